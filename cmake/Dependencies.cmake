@@ -1,0 +1,15 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(HPA_PACKAGES REQUIRED libxml-2.0 libzstd libcmark zlib liblzma yajl libxxhash)
+find_package(BZip2 REQUIRED)
+
+# By name, not by path: the installed CMake package and pkg-config file repeat this list.
+set(HPA_LINK_LIBRARIES ${HPA_PACKAGES_LIBRARIES} bz2 m)
+link_directories(${HPA_PACKAGES_LIBRARY_DIRS})
+
+if(HPA_WITH_DEMANGLER)
+    find_library(HPA_IBERTY iberty REQUIRED)
+    list(APPEND HPA_LINK_LIBRARIES iberty)
+endif()
+if(HPA_WITH_PNG)
+    pkg_check_modules(HPA_CAIRO REQUIRED IMPORTED_TARGET cairo)
+endif()

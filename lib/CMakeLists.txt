@@ -1,0 +1,26 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+
+# Compiled once, for both libraries. The program and the tests also see its inner headers.
+add_library(hpanalyze_objects OBJECT ${sources})
+target_include_directories(hpanalyze_objects PUBLIC . include)
+target_include_directories(hpanalyze_objects SYSTEM PUBLIC ${HPA_PACKAGES_INCLUDE_DIRS})
+target_compile_options(hpanalyze_objects PRIVATE ${HPA_STRICT_WARNINGS})
+target_compile_definitions(hpanalyze_objects PRIVATE
+    HPA_VERSION="${PROJECT_VERSION}" $<$<BOOL:${HPA_WITH_DEMANGLER}>:HPA_WITH_DEMANGLER>)
+
+add_library(hpanalyze_static STATIC $<TARGET_OBJECTS:hpanalyze_objects>)
+add_library(hpanalyze_shared SHARED $<TARGET_OBJECTS:hpanalyze_objects>)
+foreach(library hpanalyze_static hpanalyze_shared)
+    target_link_libraries(${library} PRIVATE ${HPA_LINK_LIBRARIES})
+    target_include_directories(${library} INTERFACE
+        $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    set_target_properties(${library} PROPERTIES OUTPUT_NAME hpanalyze)
+endforeach()
+set_target_properties(hpanalyze_shared PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_link_options(hpanalyze_shared PRIVATE LINKER:--exclude-libs,ALL)
+
+add_library(hpanalyze_internal INTERFACE)
+target_link_libraries(hpanalyze_internal INTERFACE hpanalyze_static)
+target_include_directories(hpanalyze_internal INTERFACE .)

@@ -1,0 +1,13 @@
+/* POSIX extended regular expressions. */
+#pragma once
+
+#include "base/text.h"
+
+typedef struct hpa_patterns hpa_patterns;
+
+/* `option` names the expressions in the message about a bad one. NULL if there are none. */
+const hpa_patterns *hpa_patterns_new(hpa_pool *pool, const char *const *expressions, size_t count,
+                                     const char *option);
+
+/* Whether any of them matches part of `string`. False if either is NULL. */
+bool hpa_patterns_match(const hpa_patterns *patterns, const char *string);

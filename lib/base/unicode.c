@@ -1,0 +1,124 @@
+#include "base/unicode.h"
+
+enum { STRAY = 0x110000 };
+
+typedef struct {
+    uint32_t first, last;
+} range;
+
+/* Controls, line separators, overrides of direction, and what XML forbids. */
+static const range UNPRINTABLE[] = {
+    {0, 0x1f}, {0x7f, 0x9f}, {0x2028, 0x202e}, {0x2066, 0x2069}, {0xfdd0, 0xfdef}};
+
+/* wcwidth would need the locale, which is the program's to set and often "C" over SSH. */
+static const range WIDE[] = {{0x1100, 0x115f},  {0x2e80, 0xa4cf}, {0xac00, 0xd7a3},
+                             {0xf900, 0xfaff},  {0xff00, 0xff60}, {0x1f300, 0x1faff},
+                             {0x20000, 0x3fffd}};
+
+static bool within(const range *ranges, size_t count, uint32_t code)
+{
+    for (size_t i = 0; i < count; i++)
+        if (code >= ranges[i].first && code <= ranges[i].last)
+            return true;
+    return false;
+}
+
+/* Consumes one character, or one byte that starts none. */
+static uint32_t take_character(hpa_text *text)
+{
+    static const uint32_t SMALLEST[] = {0, 0, 0x80, 0x800, 0x10000};
+    const uint8_t *bytes = (const uint8_t *)text->data;
+    size_t length = bytes[0] >= 0xf8   ? 1
+                    : bytes[0] >= 0xf0 ? 4
+                    : bytes[0] >= 0xe0 ? 3
+                    : bytes[0] >= 0xc0 ? 2
+                                       : 1;
+    uint32_t code = length == 1 ? bytes[0] : bytes[0] & (0x7fU >> length);
+    bool valid = length == 1 ? code < 0x80 : length <= text->length;
+    for (size_t i = 1; valid && i < length; i++) {
+        valid = (bytes[i] & 0xc0) == 0x80;
+        code = code << 6 | (bytes[i] & 0x3fU);
+    }
+    valid = valid && code >= SMALLEST[length] && code < STRAY && (code < 0xd800 || code > 0xdfff);
+    *text = hpa_after(*text, valid ? length : 1);
+    return valid ? code : STRAY;
+}
+
+static const char *cleaned(hpa_pool *pool, const char *string, bool keep_controls)
+{
+    const char *plain = string;
+    while (*plain >= ' ' && *plain <= '~')
+        plain++;
+    if (!*plain)
+        return string;
+
+    hpa_buffer buffer = {0};
+    const char *copied = string;
+    for (hpa_text rest = hpa_text_of(plain); rest.length;) {
+        const char *start = rest.data;
+        uint32_t code = take_character(&rest);
+        bool unprintable =
+            within(UNPRINTABLE, HPA_COUNT(UNPRINTABLE), code) || (code & 0xfffe) == 0xfffe;
+        /* JSON has no escape that a generator would use for the controls past ASCII. */
+        if (code != STRAY && (!unprintable || (keep_controls && code < ' ')))
+            continue;
+        hpa_append(pool, &buffer, hpa_between(copied, start));
+        if (code == '\n' || code == '\t')
+            hpa_append_string(pool, &buffer, code == '\n' ? "\\n" : "\\t");
+        else if (code == STRAY || code < 0x80)
+            hpa_append_format(pool, &buffer, "\\x%02x", (uint8_t)*start);
+        else
+            hpa_append_format(pool, &buffer, "\\u%04" PRIx32, code);
+        copied = rest.data;
+    }
+    if (copied == string)
+        return string;
+    hpa_append_string(pool, &buffer, copied);
+    return hpa_buffer_string(pool, &buffer);
+}
+
+const char *hpa_printable(hpa_pool *pool, const char *string)
+{
+    return cleaned(pool, string, false);
+}
+
+const char *hpa_valid_utf8(hpa_pool *pool, const char *string)
+{
+    return cleaned(pool, string, true);
+}
+
+static size_t take_columns(hpa_text *text)
+{
+    uint32_t code = take_character(text);
+    if (code < 0x300)
+        return 1;
+    return code < 0x370 ? 0 : 1 + (size_t)within(WIDE, HPA_COUNT(WIDE), code);
+}
+
+size_t hpa_columns(hpa_text text)
+{
+    size_t columns = 0;
+    while (text.length)
+        columns += take_columns(&text);
+    return columns;
+}
+
+const char *hpa_clip(hpa_pool *pool, const char *string, size_t columns, bool in_middle)
+{
+    hpa_text rest = hpa_text_of(string);
+    size_t left = hpa_columns(rest);
+    if (left <= columns)
+        return string;
+    size_t kept = columns ? columns - 1 : 0;
+    /* The end of a name says more than its namespace. */
+    size_t tail = in_middle ? kept * 2 / 3 : 0, head = kept - tail;
+    const char *head_end = string;
+    for (size_t used = 0; left > tail;) {
+        size_t width = take_columns(&rest);
+        left -= width;
+        used += width;
+        if (used <= head)
+            head_end = rest.data;
+    }
+    return hpa_format(pool, "%.*s…%s", (int)(head_end - string), string, rest.data);
+}

@@ -1,0 +1,87 @@
+#include "model/frame_label.h"
+
+static const char *known(hpa_profile *profile, hpa_text text)
+{
+    return hpa_equals(text, "???") ? NULL : hpa_profile_string(profile, text);
+}
+
+/* The last balanced "(...)", if a space precedes it. */
+static bool split_location(hpa_text text, hpa_text *name, hpa_text *location)
+{
+    if (!hpa_ends(text, ")"))
+        return false;
+    size_t open = text.length, depth = 0;
+    while (open-- > 0) {
+        depth += text.data[open] == ')';
+        depth -= text.data[open] == '(';
+        if (!depth)
+            break;
+    }
+    if (depth || (open && text.data[open - 1] != ' '))
+        return false;
+    *name = (hpa_text){text.data, open ? open - 1 : 0};
+    *location = hpa_between(text.data + open + 1, hpa_end(text) - 1);
+    return true;
+}
+
+static bool parse_location(hpa_profile *profile, hpa_text location, hpa_frame *frame)
+{
+    uint64_t line;
+    if (hpa_take(&location, "in ") || hpa_take(&location, "within ")) {
+        frame->module = known(profile, location);
+    } else if (hpa_take_last_number(&location, ":", &line)) {
+        hpa_take_last_number(&location, ":", &line); /* dhat-rs: the first was a column */
+        frame->file = known(profile, location);
+        frame->line = line <= UINT32_MAX ? (uint32_t)line : 0;
+    } else if (hpa_starts(location, "/") || hpa_starts(location, "./")
+               || hpa_equals(location, "???")) {
+        frame->module = known(profile, location); /* heaptrack */
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool is_threshold(hpa_text label)
+{
+    uint64_t places;
+    return hpa_take_any_case(&label, "in ") && hpa_take_decimal(&label, &places)
+           && hpa_take_any_case(&label, " place");
+}
+
+hpa_frame hpa_parse_frame_label(hpa_profile *profile, hpa_text label)
+{
+    hpa_frame frame = {.label = hpa_profile_string(profile, label)};
+    if (is_threshold(label)) {
+        frame.kind = HPA_FRAME_THRESHOLD;
+        return frame;
+    }
+    hpa_text rest = label, name, location;
+    uint64_t address;
+    if (hpa_take_any_case(&rest, "0x") && hpa_take_hex(&rest, &address)
+        && (hpa_take(&rest, ": ") || hpa_equals(rest, ":")))
+        frame.address = address;
+    else
+        rest = label;
+    if (!split_location(rest, &name, &location) || !parse_location(profile, location, &frame))
+        name = rest;
+    frame.has_offset = hpa_take_last_number(&name, "+", &frame.offset);
+    frame.function = hpa_equals(name, ":") ? NULL : known(profile, name);
+    return frame;
+}
+
+const char *hpa_frame_label(hpa_pool *pool, const hpa_frame *frame)
+{
+    if (frame->label)
+        return frame->label;
+    hpa_buffer label = {0};
+    hpa_append_format(pool, &label, "0x%" PRIX64 ": %s", frame->address,
+                      frame->function ? frame->function : "???");
+    if (frame->has_offset && frame->function)
+        hpa_append_format(pool, &label, "+%" PRIu64, frame->offset);
+    if (frame->file && (frame->line || !frame->module))
+        hpa_append_format(pool, &label, " (%s:%" PRIu32 ")", frame->file, frame->line);
+    else if (frame->module)
+        hpa_append_format(pool, &label, " (in %s)", frame->module);
+    return hpa_buffer_string(pool, &label);
+}

@@ -1,0 +1,77 @@
+/* What every analysis may take for granted, checked once for all formats. */
+#include "model/sizes.h"
+#include "model/timeline.h"
+
+static void require(const hpa_profile *profile, bool holds, const char *otherwise)
+{
+    if (!holds)
+        hpa_fail(profile->pool, HPA_BAD_INPUT, "inconsistent profile: %s", otherwise);
+}
+
+static void check_columns(const hpa_profile *profile)
+{
+    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++) {
+        if (!hpa_has(profile, metric) || !hpa_metric_table[metric].adds_up)
+            continue;
+        uint64_t sum = 0;
+        for (size_t record = 0; record < profile->records.count; record++)
+            sum = hpa_add(profile->pool, sum, profile->columns[metric][record]);
+        require(profile, sum <= profile->totals[metric],
+                "its stacks add up to more than its total");
+    }
+}
+
+static bool fits_within(hpa_usage part, hpa_usage whole)
+{
+    return part.total_bytes <= whole.total_bytes && part.total_blocks <= whole.total_blocks
+           && part.end_bytes <= whole.end_bytes && part.end_blocks <= whole.end_blocks;
+}
+
+static void check_sizes(const hpa_profile *profile, const hpa_size_rows *rows)
+{
+    hpa_usage sum = {0};
+    HPA_EACH (row, *rows) {
+        if (row > rows->items && row->record != row[-1].record)
+            sum = (hpa_usage){0};
+        hpa_add_usage(profile->pool, &sum, row->usage);
+        require(profile, row->min <= row->max, "a range of sizes ends before it starts");
+        require(profile, fits_within(sum, hpa_record_usage(profile, row->record)),
+                "its sizes add up to more than its total");
+    }
+}
+
+static void check_timeline(const hpa_profile *profile)
+{
+    HPA_EACH (snapshot, profile->snapshots) {
+        require(
+            profile,
+            snapshot == profile->snapshots.items
+                || (snapshot[-1].time <= snapshot->time && snapshot[-1].number < snapshot->number),
+            "its snapshots are out of order");
+        hpa_add(profile->pool, hpa_add(profile->pool, snapshot->heap, snapshot->extra),
+                snapshot->stacks);
+        uint64_t sum = 0;
+        hpa_share_reader shares = hpa_read_shares(snapshot);
+        while (hpa_next_share(&shares)) {
+            require(profile, shares.record < profile->records.count,
+                    "a snapshot names a stack that does not exist");
+            sum = hpa_add(profile->pool, sum, shares.bytes);
+        }
+        require(profile, !shares.rest.length && sum <= snapshot->heap,
+                "a snapshot's stacks do not fit its heap");
+    }
+}
+
+void hpa_profile_finish(hpa_profile *profile)
+{
+    hpa_combine_sizes(profile->pool, &profile->sizes);
+    hpa_combine_sizes(profile->pool, &profile->bins);
+    require(profile,
+            profile->words[HPA_WORD_UNIT] && profile->words[HPA_WORD_FORMAT]
+                && profile->words[HPA_WORD_PROFILER],
+            "it names no unit, format or profiler");
+    check_columns(profile);
+    check_sizes(profile, &profile->sizes);
+    check_sizes(profile, &profile->bins);
+    check_timeline(profile);
+}

@@ -1,0 +1,67 @@
+#include "model/metric.h"
+
+#define TRACES "heaptrack or mpatrol's trace"
+#define UNFREED "DHAT, heaptrack, Memcheck, mpatrol or TraceMalloc"
+#define TOTALS "DHAT, heaptrack or mpatrol"
+#define XTREE "Valgrind's --xtree-memory=full"
+
+const hpa_metric_info hpa_metric_table[HPA_METRICS] = {
+    [HPA_PEAK_BYTES] = {"peak-bytes", "Peak", "at the peak", HPA_IN_BYTES, true, HPA_PEAK_BLOCKS,
+                        "Massif, DHAT, " TRACES},
+    [HPA_PEAK_BLOCKS] = {"peak-blocks", "Blocks at peak", "at the peak", HPA_IN_BLOCKS, true,
+                         HPA_NO_METRIC, "DHAT, " TRACES},
+    [HPA_END_BYTES] = {"end-bytes", "Unfreed", "live at the end", HPA_IN_BYTES, true,
+                       HPA_END_BLOCKS, UNFREED},
+    [HPA_END_BLOCKS] = {"end-blocks", "Unfreed blocks", "live at the end", HPA_IN_BLOCKS, true,
+                        HPA_NO_METRIC, UNFREED},
+    [HPA_LAST_BYTES] = {"last-bytes", "Last", "in the last snapshot", HPA_IN_BYTES, true,
+                        HPA_NO_METRIC, "Massif"},
+    [HPA_TOTAL_BYTES] = {"total-bytes", "Total", "over the whole run", HPA_IN_BYTES, true,
+                         HPA_TOTAL_BLOCKS, TOTALS},
+    [HPA_TOTAL_BLOCKS] = {"total-blocks", "Total blocks", "over the whole run", HPA_IN_BLOCKS, true,
+                          HPA_NO_METRIC, TOTALS},
+    [HPA_MAX_BYTES] = {"max-bytes", "Max", "at each stack's maximum", HPA_IN_BYTES, false,
+                       HPA_MAX_BLOCKS, "DHAT"},
+    [HPA_MAX_BLOCKS] = {"max-blocks", "Max blocks", "at each stack's maximum", HPA_IN_BLOCKS, false,
+                        HPA_NO_METRIC, "DHAT"},
+    [HPA_LIFETIME] = {"lifetime", "Lifetime", "summed over all blocks", HPA_IN_TIME, true,
+                      HPA_TOTAL_BLOCKS, "DHAT"},
+    [HPA_READ_BYTES] = {"read-bytes", "Reads", "read", HPA_IN_BYTES, true, HPA_NO_METRIC,
+                        "Valgrind's DHAT"},
+    [HPA_WRITE_BYTES] = {"write-bytes", "Writes", "written", HPA_IN_BYTES, true, HPA_NO_METRIC,
+                         "Valgrind's DHAT"},
+    [HPA_TEMPORARY_BLOCKS] = {"temporary-blocks", "Temporary", "freed before the next allocation",
+                              HPA_IN_BLOCKS, true, HPA_NO_METRIC, TRACES},
+    [HPA_FREED_BYTES] = {"freed-bytes", "Freed", "freed, by the stack that freed them",
+                         HPA_IN_BYTES, true, HPA_FREED_BLOCKS, XTREE},
+    [HPA_FREED_BLOCKS] = {"freed-blocks", "Freed blocks", "freed, by the stack that freed them",
+                          HPA_IN_BLOCKS, true, HPA_NO_METRIC, XTREE},
+    [HPA_SPACETIME] = {"spacetime", "Spacetime", "over the whole run", HPA_IN_BYTE_TIME, true,
+                       HPA_NO_METRIC, "Massif, " TRACES},
+};
+
+hpa_metric hpa_find_metric(hpa_text name)
+{
+    hpa_metric metric = 0;
+    while (metric < HPA_METRICS && !hpa_equals(name, hpa_metric_table[metric].name))
+        metric++;
+    return metric;
+}
+
+hpa_metric hpa_metric_named(hpa_pool *pool, hpa_text name)
+{
+    hpa_metric metric = hpa_find_metric(name);
+    if (metric == HPA_NO_METRIC)
+        hpa_fail(pool, HPA_UNSUPPORTED, "unknown metric '%.*s'; the metrics are %s",
+                 HPA_QUOTE(name), hpa_metric_names(pool, ~0U));
+    return metric;
+}
+
+const char *hpa_metric_names(hpa_pool *pool, uint32_t set)
+{
+    hpa_buffer names = {0};
+    for (hpa_metric metric = 0; metric < HPA_METRICS; metric++)
+        if (set & HPA_BIT(metric))
+            hpa_append_item(pool, &names, ", ", hpa_metric_table[metric].name);
+    return hpa_buffer_string(pool, &names);
+}

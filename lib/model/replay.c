@@ -1,0 +1,108 @@
+#include "model/replay.h"
+
+#include "model/replay_timeline.h"
+
+hpa_replay *hpa_replay_new(hpa_pool *pool, hpa_profile *profile, hpa_listener listener,
+                           const hpa_moment *moments, size_t moment_count)
+{
+    hpa_replay *replay = HPA_NEW(pool, hpa_replay, 1);
+    *replay = (hpa_replay){
+        .pool = pool, .profile = profile, .listener = listener, .just_allocated = HPA_NONE};
+    hpa_start_timeline(replay, moments, moment_count);
+    return replay;
+}
+
+uint32_t hpa_append_kind(hpa_replay *replay, hpa_stack_id record, uint64_t size)
+{
+    hpa_check_count(replay->profile, replay->kinds.count + 1);
+    HPA_PUSH(replay->pool, replay->kinds, (hpa_block_kind){.size = size, .record = record});
+    return (uint32_t)replay->kinds.count - 1;
+}
+
+uint32_t hpa_intern_kind(hpa_replay *replay, hpa_stack_id record, uint64_t size)
+{
+    uint64_t key[] = {record, size}, hash = hpa_hash(key, sizeof key);
+    hpa_probe probe = hpa_index_probe(&replay->kind_index, hash);
+    uint32_t id;
+    while ((id = hpa_probe_next(&probe)) != HPA_NONE)
+        if (replay->kinds.items[id].record == record && replay->kinds.items[id].size == size)
+            return id;
+    id = hpa_append_kind(replay, record, size);
+    hpa_index_add(replay->pool, &replay->kind_index, hash, id);
+    return id;
+}
+
+void hpa_replay_announce(hpa_replay *replay, hpa_event_kind event_kind, const hpa_block_kind *kind)
+{
+    hpa_event event = {.kind = event_kind,
+                       .stack = kind->record,
+                       .bytes = kind->size,
+                       .blocks = 1,
+                       .time = (double)replay->clock,
+                       .has_bytes = true,
+                       .has_blocks = true,
+                       .has_time = event_kind != HPA_SEEN_LIVE};
+    if (!replay->listener.callback(replay->profile, &event, replay->listener.context))
+        hpa_fail(replay->pool, HPA_STOPPED, "stopped by the event callback");
+}
+
+void hpa_replay_see_live(hpa_replay *replay, uint32_t kind_id)
+{
+    hpa_block_kind *kind = &replay->kinds.items[kind_id];
+    kind->live++;
+    replay->live_bytes = hpa_add(replay->pool, replay->live_bytes, kind->size);
+    if (replay->listener.callback)
+        hpa_replay_announce(replay, HPA_SEEN_LIVE, kind);
+}
+
+/* Counts the kinds of each record first, so that the rows arrive nearly sorted. */
+static void record_sizes(hpa_replay *replay)
+{
+    hpa_profile *profile = replay->profile;
+    uint32_t *next_row = HPA_NEW(replay->pool, uint32_t, profile->records.count + 1);
+    HPA_EACH (kind, replay->kinds)
+        next_row[kind->record + 1] += kind->total || kind->live;
+    for (size_t record = 0; record < profile->records.count; record++)
+        next_row[record + 1] += next_row[record];
+    profile->sizes.count = next_row[profile->records.count];
+    HPA_RESERVE(profile->pool, profile->sizes, profile->sizes.count);
+
+    HPA_EACH (kind, replay->kinds) {
+        if (!kind->total && !kind->live)
+            continue;
+        hpa_usage usage = {hpa_multiply(replay->pool, kind->total, kind->size), kind->total,
+                           kind->live * kind->size, kind->live};
+        profile->sizes.items[next_row[kind->record]++] =
+            (hpa_size_row){kind->size, kind->size, usage, kind->record};
+    }
+    hpa_set_fact(profile, HPA_FACT_EXACT_SIZES, 1);
+}
+
+void hpa_replay_finish_dump(hpa_replay *replay)
+{
+    hpa_enable_metrics(replay->profile, HPA_BIT(HPA_END_BYTES) | HPA_BIT(HPA_END_BLOCKS));
+    HPA_EACH (kind, replay->kinds) {
+        hpa_charge(replay->profile, kind->record, HPA_END_BYTES, kind->live * kind->size);
+        hpa_charge(replay->profile, kind->record, HPA_END_BLOCKS, kind->live);
+    }
+    record_sizes(replay);
+}
+
+void hpa_replay_finish_trace(hpa_replay *replay)
+{
+    hpa_profile *profile = replay->profile;
+    hpa_finish_timeline(replay);
+    hpa_enable_metrics(profile, HPA_BIT(HPA_PEAK_BYTES) | HPA_BIT(HPA_PEAK_BLOCKS)
+                                    | HPA_BIT(HPA_TOTAL_BYTES) | HPA_BIT(HPA_TOTAL_BLOCKS)
+                                    | HPA_BIT(HPA_TEMPORARY_BLOCKS));
+    HPA_EACH (kind, replay->kinds) {
+        uint64_t at_peak = hpa_live_at_peak(replay, kind);
+        hpa_charge(profile, kind->record, HPA_PEAK_BYTES, at_peak * kind->size);
+        hpa_charge(profile, kind->record, HPA_PEAK_BLOCKS, at_peak);
+        hpa_charge(profile, kind->record, HPA_TOTAL_BYTES,
+                   hpa_multiply(replay->pool, kind->total, kind->size));
+        hpa_charge(profile, kind->record, HPA_TOTAL_BLOCKS, kind->total);
+        hpa_charge(profile, kind->record, HPA_TEMPORARY_BLOCKS, kind->temporary);
+    }
+    hpa_replay_finish_dump(replay);
+}

@@ -1,0 +1,63 @@
+/* Snapshots, their bytes by stack, and the profile's clock. */
+#pragma once
+
+#include "base/varint.h"
+#include "model/profile.h"
+
+/* A snapshot's shares are pairs of varints: the step from the record before, then the bytes. */
+typedef struct {
+    hpa_buffer packed;
+    uint64_t record;
+} hpa_share_writer;
+
+static inline void hpa_write_share(hpa_pool *pool, hpa_share_writer *writer, hpa_stack_id record,
+                                   uint64_t bytes)
+{
+    hpa_append_varint(pool, &writer->packed, hpa_step_between(writer->record, record));
+    hpa_append_varint(pool, &writer->packed, bytes);
+    writer->record = record;
+}
+
+typedef struct {
+    hpa_text rest;
+    uint64_t record, bytes;
+} hpa_share_reader;
+
+static inline hpa_share_reader hpa_read_shares(const hpa_snapshot *snapshot)
+{
+    return (hpa_share_reader){.rest = snapshot->shares};
+}
+
+/* A record may come more than once. */
+static inline bool hpa_next_share(hpa_share_reader *reader)
+{
+    hpa_text rest = reader->rest;
+    uint64_t step;
+    if (!hpa_take_varint(&rest, &step) || !hpa_take_varint(&rest, &reader->bytes))
+        return false;
+    reader->rest = rest;
+    reader->record = hpa_after_step(reader->record, step);
+    return true;
+}
+
+/* Copies the shares into the profile. */
+void hpa_append_snapshot(hpa_profile *profile, hpa_snapshot snapshot);
+
+/* The first with the most heap, a detailed one before others. NULL if there is none. */
+const hpa_snapshot *hpa_largest_snapshot(const hpa_snapshots *snapshots, bool must_be_detailed);
+
+/* Gives a metric a snapshot's heap as its total, and the bytes by stack of `tree`, if any. */
+void hpa_charge_snapshot(hpa_profile *profile, hpa_metric metric, uint64_t heap,
+                         const hpa_snapshot *tree);
+
+/* A time as the user gives it: in seconds, or else in the profile's own unit. */
+typedef struct {
+    double amount;
+    bool in_seconds;
+} hpa_moment;
+
+uint64_t hpa_moment_ticks(hpa_pool *pool, const hpa_profile *profile, hpa_moment moment);
+double hpa_time_in_units(const hpa_profile *profile, double ticks);
+
+/* 0 if the clock counts something other than time. */
+double hpa_seconds_per_unit(const hpa_profile *profile);
