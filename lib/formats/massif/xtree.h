@@ -1,0 +1,18 @@
+/* Valgrind's --xtree-memory writes measures in place of moments; each root's label names one. */
+#pragma once
+
+#include "model/metric.h"
+
+#define HPA_XTREE_DESCRIPTION "xtree.produce_report"
+
+static const struct {
+    const char *key, *meaning;
+    hpa_metric metric;
+} HPA_XTREE_TABLES[] = {
+    {"curB :", "currently allocated Bytes", HPA_END_BYTES},
+    {"curBk :", "currently allocated Blocks", HPA_END_BLOCKS},
+    {"totB :", "total allocated Bytes", HPA_TOTAL_BYTES},
+    {"totBk :", "total allocated Blocks", HPA_TOTAL_BLOCKS},
+    {"totFdB :", "total Freed Bytes", HPA_FREED_BYTES},
+    {"totFdBk :", "total Freed Blocks", HPA_FREED_BLOCKS},
+};

@@ -1,0 +1,56 @@
+/* Reading a profile, and what the readers of all formats share. */
+#pragma once
+
+#include "base/source.h"
+#include "model/replay.h"
+
+typedef struct {
+    const char *format;        /* NULL: find it from the content */
+    const char *folded_metric; /* what folded stacks measure; NULL: total-bytes, with a warning */
+    const hpa_moment *moments; /* to be taken exactly from an event trace */
+    size_t moment_count;
+    hpa_limits limits;
+    hpa_listener listener;
+    hpa_progress *progress;
+} hpa_read_options;
+
+/* The profile's pool is a child of `pool`. An error names the file and the position in it. */
+hpa_profile *hpa_read(hpa_pool *pool, const char *path, const hpa_read_options *options);
+hpa_profile *hpa_read_text(hpa_pool *pool, const char *name, hpa_text content,
+                           const hpa_read_options *options);
+
+/* How a path is shown: "-" is standard input. */
+const char *hpa_input_name(const char *path);
+
+/* ---- For the readers ---- */
+
+typedef struct {
+    hpa_pool *pool; /* ends when the file has been read */
+    const char *name;
+    hpa_source *source;
+    hpa_profile *profile;
+    const hpa_read_options *options;
+    bool told_events;
+} hpa_reader;
+
+/* Both get the file's name and the position in front. */
+#define hpa_malformed(reader, ...) hpa_fail((reader)->pool, HPA_BAD_INPUT, __VA_ARGS__)
+HPA_PRINTF(3) void hpa_reader_warn(hpa_reader *reader, const char *code, const char *format, ...);
+
+/* Warns that the file ends early, or fails if it has not one whole `unit`, such as "snapshot". */
+void hpa_report_cut(hpa_reader *reader, uint64_t whole, const char *unit);
+
+/* For a format of single events. Set the profile's time unit first. */
+hpa_replay *hpa_reader_replay(hpa_reader *reader);
+
+/* For detection: consumes a whole line of the file's head, and trims it. */
+bool hpa_take_line(hpa_text *head, hpa_text *line);
+
+/* Frames by the text that they were parsed from, so that each is parsed once. */
+typedef struct {
+    hpa_frame (*parse)(hpa_profile *profile, hpa_text text);
+    hpa_interner texts;
+    hpa_ids frames;
+} hpa_frame_cache;
+
+hpa_frame_id hpa_cached_frame(hpa_reader *reader, hpa_frame_cache *cache, hpa_text text);
