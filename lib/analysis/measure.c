@@ -1,0 +1,158 @@
+#include "analysis/measure.h"
+
+#include "analysis/spacetime.h"
+
+void hpa_require_metric(hpa_pool *pool, const hpa_profile *profile, hpa_metric metric)
+{
+    const hpa_metric_info *info = &hpa_metric_table[metric];
+    if (!hpa_has(profile, metric))
+        hpa_fail(pool, HPA_UNSUPPORTED, "this %s profile has no %s; record with %s. It has %s",
+                 profile->words[HPA_WORD_PROFILER], info->name, info->recorded_by,
+                 hpa_metric_names(
+                     pool, profile->metrics
+                               | (hpa_has(profile, HPA_SPACETIME) ? HPA_BIT(HPA_SPACETIME) : 0)));
+    if (!info->adds_up)
+        hpa_fail(pool, HPA_UNSUPPORTED,
+                 "%s does not add up across stacks; `tree` shows it on each leaf", info->name);
+}
+
+hpa_metric hpa_preferred_metric(uint32_t set)
+{
+    static const hpa_metric FAVOURITES[] = {HPA_PEAK_BYTES, HPA_TOTAL_BYTES, HPA_END_BYTES};
+    for (size_t i = 0; i < HPA_COUNT(FAVOURITES); i++)
+        if (set & HPA_BIT(FAVOURITES[i]))
+            return FAVOURITES[i];
+    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
+        if ((set & HPA_BIT(metric)) && hpa_metric_table[metric].adds_up)
+            return metric;
+    return HPA_PEAK_BYTES;
+}
+
+static void *zeroed_per_row(const hpa_view *view, size_t size)
+{
+    return memset(hpa_resize(view->pool, NULL, view->rows.count, size), 0, view->rows.count * size);
+}
+
+static hpa_measure empty_measure(const hpa_view *view)
+{
+    return (hpa_measure){.view = view,
+                         .metric = HPA_NO_METRIC,
+                         .scale = 1,
+                         .values = zeroed_per_row(view, sizeof(uint64_t)),
+                         .listed = zeroed_per_row(view, sizeof(bool))};
+}
+
+void hpa_measure_release(hpa_measure *measure)
+{
+    hpa_release(measure->values);
+    hpa_release(measure->blocks);
+    hpa_release(measure->listed);
+    *measure = (hpa_measure){0};
+}
+
+static uint64_t fill_column(const hpa_view *view, hpa_metric metric, uint64_t *values)
+{
+    for (size_t row = 0; row < view->rows.count; row++)
+        values[row] = hpa_row_value(view, &view->rows.items[row], metric);
+    return view->totals[metric];
+}
+
+hpa_measure hpa_measure_metric(const hpa_view *view, hpa_metric metric)
+{
+    hpa_require_metric(view->pool, view->profile, metric);
+    const hpa_metric_info *info = &hpa_metric_table[metric];
+    hpa_measure measure = empty_measure(view);
+    measure.metric = metric;
+    measure.name = info->name;
+    measure.dimension = info->dimension;
+    if (metric == HPA_SPACETIME)
+        hpa_spread_spacetime(&measure);
+    else
+        measure.total = fill_column(view, metric, measure.values);
+    if (hpa_has(view->profile, info->blocks)) {
+        measure.blocks = zeroed_per_row(view, sizeof(uint64_t));
+        measure.total_blocks = fill_column(view, info->blocks, measure.blocks);
+    }
+    /* The records of a timeline are those of all its moments; most are absent from any one. */
+    bool lists_all = !view->profile->snapshots.count;
+    for (size_t row = 0; row < view->rows.count; row++)
+        measure.listed[row] = measure.values[row] || (measure.blocks && measure.blocks[row])
+                              || (lists_all && view->rows.items[row].record != HPA_NONE);
+    return measure;
+}
+
+hpa_measure hpa_measure_snapshot(const hpa_view *view, const hpa_snapshot *snapshot)
+{
+    hpa_measure measure = empty_measure(view);
+    measure.snapshot = snapshot;
+    measure.name = "live-bytes";
+    hpa_share_reader shares = hpa_read_shares(snapshot);
+    while (hpa_next_share(&shares)) {
+        uint32_t row = view->row_of_record[shares.record];
+        if (row == HPA_NONE)
+            continue;
+        measure.values[row] += shares.bytes;
+        measure.listed[row] = true;
+        measure.total += shares.bytes;
+    }
+    if (!view->is_filtered) {
+        measure.values[view->rows.count - 1] = snapshot->heap - measure.total;
+        measure.listed[view->rows.count - 1] = snapshot->heap > measure.total;
+        measure.total = snapshot->heap;
+    }
+    return measure;
+}
+
+static const char *detailed_numbers(hpa_pool *pool, const hpa_profile *profile)
+{
+    enum { MOST_LISTED = 30 };
+    hpa_buffer list = {0};
+    size_t count = 0;
+    HPA_EACH (snapshot, profile->snapshots)
+        if (snapshot->detailed && count++ < MOST_LISTED)
+            hpa_append_item(pool, &list, ", ", hpa_format(pool, "%" PRIu64, snapshot->number));
+    if (count > MOST_LISTED)
+        hpa_append_string(pool, &list, " and more (`timeline` lists them)");
+    return hpa_buffer_string(pool, &list);
+}
+
+static const hpa_snapshot *chosen_snapshot(hpa_pool *pool, const hpa_profile *profile,
+                                           const hpa_measure_choice *choice)
+{
+    if (!profile->snapshots.count)
+        hpa_fail(pool, HPA_UNSUPPORTED, "this %s profile has no snapshots; record with %s",
+                 profile->words[HPA_WORD_PROFILER], hpa_metric_table[HPA_SPACETIME].recorded_by);
+    if (!hpa_largest_snapshot(&profile->snapshots, true))
+        hpa_fail(pool, HPA_UNSUPPORTED,
+                 "no snapshot of this profile is detailed; record with Massif's --detailed-freq=1");
+    if (choice->kind == HPA_AT_SNAPSHOT) {
+        HPA_EACH (snapshot, profile->snapshots)
+            if (snapshot->detailed && snapshot->number == choice->snapshot)
+                return snapshot;
+        hpa_fail(pool, HPA_UNSUPPORTED,
+                 "there is no detailed snapshot %" PRIu64 "; the detailed ones are %s",
+                 choice->snapshot, detailed_numbers(pool, profile));
+    }
+    if (choice->moment_index < profile->moments.count)
+        return &profile->moments.items[choice->moment_index];
+
+    uint64_t wanted = hpa_moment_ticks(pool, profile, choice->moment), nearest_gap = 0;
+    const hpa_snapshot *nearest = NULL;
+    HPA_EACH (snapshot, profile->snapshots) {
+        uint64_t gap = HPA_MAX(snapshot->time, wanted) - HPA_MIN(snapshot->time, wanted);
+        if (!snapshot->detailed || (nearest && gap >= nearest_gap))
+            continue;
+        nearest = snapshot;
+        nearest_gap = gap;
+    }
+    return nearest;
+}
+
+hpa_measure hpa_measure_chosen(const hpa_view *view, const hpa_measure_choice *choice)
+{
+    if (choice->kind != HPA_BY_METRIC)
+        return hpa_measure_snapshot(view, chosen_snapshot(view->pool, view->profile, choice));
+    return hpa_measure_metric(view, choice->metric
+                                        ? hpa_metric_named(view->pool, hpa_text_of(choice->metric))
+                                        : hpa_preferred_metric(view->profile->metrics));
+}

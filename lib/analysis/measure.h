@@ -1,0 +1,51 @@
+/* One figure for each row of a view: what an analysis adds up and sorts by. */
+#pragma once
+
+#include "model/timeline.h"
+#include "transform/view.h"
+
+typedef struct {
+    const hpa_view *view;
+    hpa_metric metric;            /* HPA_NO_METRIC for a snapshot */
+    const hpa_snapshot *snapshot; /* NULL for a metric */
+    const char *name;
+    hpa_dimension dimension;
+    /* Spacetime can pass 64 bits, so it is counted in steps of this size. Otherwise 1. */
+    double scale;
+    uint64_t *values, total;
+    uint64_t *blocks, total_blocks; /* NULL where blocks are not counted */
+    bool *listed;                   /* whether a row is part of the picture, even at 0 */
+} hpa_measure;
+
+/* What the options ask for. A zeroed one is the profile's default metric. */
+typedef struct {
+    const char *metric;
+    enum { HPA_BY_METRIC, HPA_AT_SNAPSHOT, HPA_AT_MOMENT } kind;
+    uint64_t snapshot;
+    hpa_moment moment;
+    size_t moment_index; /* among those that the profile was read with */
+} hpa_measure_choice;
+
+/* Says which profiler records what is missing. */
+void hpa_require_metric(hpa_pool *pool, const hpa_profile *profile, hpa_metric metric);
+
+/* The first that a profile has of a set of metrics, in order of usefulness. */
+hpa_metric hpa_preferred_metric(uint32_t set);
+
+hpa_measure hpa_measure_metric(const hpa_view *view, hpa_metric metric);
+hpa_measure hpa_measure_snapshot(const hpa_view *view, const hpa_snapshot *snapshot);
+hpa_measure hpa_measure_chosen(const hpa_view *view, const hpa_measure_choice *choice);
+
+/* Gives back the memory of one of many measures. */
+void hpa_measure_release(hpa_measure *measure);
+
+/* The same test as DHAT's viewer makes. */
+static inline bool hpa_reaches(uint64_t value, uint64_t total, double percent)
+{
+    return (double)value >= percent / 100 * (double)total;
+}
+
+static inline double hpa_ratio(uint64_t part, uint64_t whole)
+{
+    return whole ? (double)part / (double)whole : 0;
+}

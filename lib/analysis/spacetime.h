@@ -1,0 +1,15 @@
+/* Live bytes integrated over time, by trapezoids between snapshots. */
+#pragma once
+
+#include "analysis/measure.h"
+
+/* In bytes times the profile's time unit. A filtered view has no overhead and no stacks. */
+typedef struct {
+    double heap, extra, stacks;
+    double duration;
+} hpa_spacetime;
+
+hpa_spacetime hpa_spacetime_of(const hpa_view *view);
+
+/* Fills a measure's values, total and scale. */
+void hpa_spread_spacetime(hpa_measure *measure);

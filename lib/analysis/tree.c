@@ -1,0 +1,359 @@
+/* Built like a radix sort: a node's rows are split by their next symbol, level by level. */
+#include "analysis/tree.h"
+
+#include "model/sizes.h"
+#include "transform/symbols.h"
+
+const char *const hpa_tree_filter_names[HPA_TREE_FILTERS] = {
+    "any", "tiny", "short-lived", "zero-access", "low-access", "high-access"};
+
+enum { TINY_BYTES = 16, HIGH_ACCESSES_PER_BYTE = 1000 };
+static const double LOW_ACCESSES_PER_BYTE = 0.4;
+
+/* ---- Reading a row in either direction ---- */
+
+/* Top-down, a cut stack starts with "(callers unknown)", in place of a threshold if it has one. */
+static uint32_t row_length(const hpa_tree *tree, const hpa_row *row)
+{
+    const hpa_view *view = tree->measure->view;
+    if (!tree->options.top_down || !row->is_cut)
+        return row->depth;
+    return row->depth
+           + (view->frames.items[row->frames[row->depth - 1]].kind != HPA_FRAME_THRESHOLD);
+}
+
+static inline hpa_frame_id frame_in_row(const hpa_tree *tree, const hpa_row *row, uint32_t index)
+{
+    if (!tree->options.top_down)
+        return index < row->depth ? row->frames[index] : HPA_NONE;
+    if (row->is_cut && !index)
+        return hpa_pseudo_frame(tree->measure->view, HPA_SYMBOL_CALLERS_UNKNOWN);
+    uint32_t length = row_length(tree, row);
+    return index < length ? row->frames[length - 1 - index] : HPA_NONE;
+}
+
+/* No stack holds the root, so it can stand for a stack's end. */
+static inline hpa_symbol_id symbol_in_row(const hpa_tree *tree, uint32_t position, uint32_t index)
+{
+    const hpa_view *view = tree->measure->view;
+    hpa_frame_id frame = frame_in_row(tree, &view->rows.items[tree->rows[position]], index);
+    return frame == HPA_NONE ? HPA_SYMBOL_ROOT : view->symbol_of_frame[frame];
+}
+
+/* ---- Growing ---- */
+
+typedef struct {
+    hpa_node node;
+    uint32_t first_child; /* its children are together */
+    uint32_t arrival;     /* among its siblings, in the file's order */
+    uint64_t *metrics;
+    bool is_kept;
+} draft;
+
+typedef struct {
+    hpa_symbol_id symbol;
+    uint32_t row_count, draft;
+    uint64_t value;
+} branch;
+
+typedef struct {
+    hpa_pool *pool;
+    hpa_tree *tree;
+    HPA_VEC(draft) drafts; /* each before its children */
+    HPA_VEC(branch) branches;
+    uint32_t *branch_of_symbol, *branch_of_row, *sorted_rows;
+} builder;
+
+static bool reaches_threshold(const hpa_tree *tree, uint64_t value)
+{
+    return hpa_reaches(value, tree->measure->total, tree->options.threshold);
+}
+
+/* Returns false if all of the node's stacks end with its frames. */
+static bool extend_while_alike(const hpa_tree *tree, hpa_node *node)
+{
+    for (; node->row_count; node->frame_count++) {
+        uint32_t index = node->first_frame + node->frame_count;
+        hpa_symbol_id symbol = symbol_in_row(tree, node->first_row, index);
+        for (uint32_t i = 1; i < node->row_count; i++)
+            if (symbol_in_row(tree, node->first_row + i, index) != symbol)
+                return true;
+        if (symbol == HPA_SYMBOL_ROOT)
+            break;
+    }
+    return false;
+}
+
+static void find_branches(builder *self, const hpa_node *node)
+{
+    const hpa_tree *tree = self->tree;
+    self->branches.count = 0;
+    for (uint32_t position = node->first_row; position < node->first_row + node->row_count;
+         position++) {
+        hpa_symbol_id symbol = symbol_in_row(tree, position, node->first_frame + node->frame_count);
+        uint32_t *id = &self->branch_of_symbol[symbol];
+        if (*id >= self->branches.count || self->branches.items[*id].symbol != symbol) {
+            *id = (uint32_t)self->branches.count;
+            HPA_PUSH(self->pool, self->branches, (branch){.symbol = symbol});
+        }
+        self->branch_of_row[position] = *id;
+        self->branches.items[*id].row_count++;
+        self->branches.items[*id].value += tree->measure->values[tree->rows[position]];
+    }
+}
+
+/* One child for each branch that reaches the threshold, and one for all the others. */
+static void split(builder *self, uint32_t parent)
+{
+    hpa_node node = self->drafts.items[parent].node;
+    find_branches(self, &node);
+    uint32_t first_child = (uint32_t)self->drafts.count, remainder = HPA_NONE;
+    HPA_EACH (way, self->branches) {
+        bool is_small = !reaches_threshold(self->tree, way->value);
+        way->draft = is_small && remainder != HPA_NONE ? remainder : (uint32_t)self->drafts.count;
+        if (is_small)
+            remainder = way->draft;
+        if (way->draft == self->drafts.count)
+            HPA_PUSH(self->pool, self->drafts,
+                     (draft){.node = {.parent = parent,
+                                      .first_frame = node.first_frame + node.frame_count},
+                             .arrival = way->draft});
+        hpa_node *child = &self->drafts.items[way->draft].node;
+        child->folded += is_small;
+        child->row_count += way->row_count;
+    }
+    self->drafts.items[parent].first_child = first_child;
+    self->drafts.items[parent].node.children = (uint32_t)self->drafts.count - first_child;
+
+    uint32_t end = node.first_row;
+    for (size_t id = first_child; id < self->drafts.count; id++)
+        self->drafts.items[id].node.first_row = end += self->drafts.items[id].node.row_count;
+    for (uint32_t position = end; position-- > node.first_row;) {
+        hpa_node *child =
+            &self->drafts.items[self->branches.items[self->branch_of_row[position]].draft].node;
+        self->sorted_rows[--child->first_row] = self->tree->rows[position];
+    }
+    memcpy(self->tree->rows + node.first_row, self->sorted_rows + node.first_row,
+           node.row_count * sizeof(uint32_t));
+}
+
+/* ---- Sums and significance ---- */
+
+static void sum_rows(const hpa_tree *tree, draft *leaf)
+{
+    const hpa_measure *measure = tree->measure;
+    const uint32_t *rows = tree->rows + leaf->node.first_row, *end = rows + leaf->node.row_count;
+    for (const uint32_t *row = rows; row < end; row++) {
+        leaf->node.value += measure->values[*row];
+        leaf->node.blocks += measure->blocks ? measure->blocks[*row] : 0;
+    }
+    for (hpa_metric metric = 0; leaf->metrics && metric < HPA_STORED_METRICS; metric++) {
+        if (!hpa_has(measure->view->profile, metric) || !hpa_metric_table[metric].adds_up)
+            continue;
+        for (const uint32_t *row = rows; row < end; row++)
+            leaf->metrics[metric] +=
+                hpa_row_value(measure->view, &measure->view->rows.items[*row], metric);
+    }
+}
+
+static void add_sums(draft *whole, const draft *part)
+{
+    whole->node.value += part->node.value;
+    whole->node.blocks += part->node.blocks;
+    for (hpa_metric metric = 0; whole->metrics && part->metrics && metric < HPA_STORED_METRICS;
+         metric++)
+        whole->metrics[metric] += part->metrics[metric];
+}
+
+static bool passes_filter(const hpa_tree *tree, const uint64_t *sums)
+{
+    if (tree->options.only == HPA_ONLY_ANY)
+        return true;
+    double reads = hpa_ratio(sums[HPA_READ_BYTES], sums[HPA_TOTAL_BYTES]),
+           writes = hpa_ratio(sums[HPA_WRITE_BYTES], sums[HPA_TOTAL_BYTES]);
+    bool is_unused = !sums[HPA_READ_BYTES] || !sums[HPA_WRITE_BYTES];
+    switch (tree->options.only) {
+    case HPA_ONLY_TINY:
+        return hpa_ratio(sums[HPA_TOTAL_BYTES], sums[HPA_TOTAL_BLOCKS]) <= TINY_BYTES;
+    case HPA_ONLY_SHORT_LIVED:
+        return hpa_ratio(sums[HPA_LIFETIME], sums[HPA_TOTAL_BLOCKS])
+               <= (double)tree->measure->view->profile->facts[HPA_FACT_SHORT_LIFETIME];
+    case HPA_ONLY_ZERO_ACCESS:
+        return is_unused;
+    case HPA_ONLY_LOW_ACCESS:
+        return !is_unused && (reads <= LOW_ACCESSES_PER_BYTE || writes <= LOW_ACCESSES_PER_BYTE);
+    default:
+        return reads >= HIGH_ACCESSES_PER_BYTE || writes >= HIGH_ACCESSES_PER_BYTE;
+    }
+}
+
+static void judge_drafts(builder *self, hpa_pool *tree_pool)
+{
+    const hpa_tree *tree = self->tree;
+    if (tree->options.with_metrics)
+        HPA_EACH (entry, self->drafts)
+            entry->node.metrics = entry->metrics = HPA_NEW(tree_pool, uint64_t, HPA_STORED_METRICS);
+    for (size_t id = self->drafts.count; id-- > 0;) {
+        draft *entry = &self->drafts.items[id];
+        if (!entry->node.children)
+            sum_rows(tree, entry);
+        entry->node.is_significant = !entry->node.folded
+                                     && reaches_threshold(tree, entry->node.value)
+                                     && passes_filter(tree, entry->metrics);
+        entry->is_kept = entry->is_kept || entry->node.is_significant;
+        if (!id)
+            break;
+        draft *parent = &self->drafts.items[entry->node.parent];
+        add_sums(parent, entry);
+        parent->is_kept = parent->is_kept || entry->is_kept;
+    }
+}
+
+/* ---- Ordering ---- */
+
+static int by_weight(const void *left, const void *right)
+{
+    const draft *a = left, *b = right;
+    if (a->node.value != b->node.value)
+        return HPA_ORDER(b->node.value, a->node.value);
+    if (a->metrics && a->metrics[HPA_TOTAL_BYTES] != b->metrics[HPA_TOTAL_BYTES])
+        return HPA_ORDER(b->metrics[HPA_TOTAL_BYTES], a->metrics[HPA_TOTAL_BYTES]);
+    return HPA_ORDER(a->arrival, b->arrival);
+}
+
+/* Makes one remainder of the children that are not kept, sorts them, and returns their count. */
+static uint32_t settle_children(const hpa_tree *tree, draft *children, uint32_t count)
+{
+    hpa_sort(children, count, sizeof *children, by_weight);
+    draft *remainder = NULL;
+    uint32_t settled = 0, kept = 0;
+    for (const draft *child = children; child < children + count; child++) {
+        bool is_kept = child->is_kept && (!tree->options.top || kept++ < tree->options.top);
+        if (!is_kept && remainder) {
+            add_sums(remainder, child);
+            remainder->node.folded += HPA_MAX(child->node.folded, 1);
+            remainder->arrival = HPA_MIN(remainder->arrival, child->arrival);
+            continue;
+        }
+        children[settled++] = *child;
+        if (is_kept)
+            continue;
+        remainder = &children[settled - 1];
+        hpa_node *node = &remainder->node;
+        *node = (hpa_node){.folded = HPA_MAX(node->folded, 1),
+                           .value = node->value,
+                           .blocks = node->blocks,
+                           .metrics = node->metrics};
+    }
+    if (remainder)
+        hpa_sort(children, settled, sizeof *children, by_weight);
+    return settled;
+}
+
+static void emit_nodes(builder *self, hpa_pool *tree_pool)
+{
+    hpa_tree *tree = self->tree;
+    hpa_ids pending = {0};
+    self->drafts.items[0].node.is_last = true;
+    HPA_PUSH(self->pool, pending, 0);
+    while (pending.count) {
+        draft *entry = &self->drafts.items[pending.items[--pending.count]];
+        draft *children = self->drafts.items + entry->first_child;
+        entry->node.children = settle_children(tree, children, entry->node.children);
+        for (uint32_t i = entry->node.children; i-- > 0;) {
+            children[i].node.parent = (uint32_t)tree->nodes.count;
+            children[i].node.level = entry->node.level + 1;
+            children[i].node.is_last = i + 1 == entry->node.children;
+            HPA_PUSH(self->pool, pending, entry->first_child + i);
+        }
+        HPA_PUSH(tree_pool, tree->nodes, entry->node);
+    }
+}
+
+/* ---- The interface ---- */
+
+hpa_metric hpa_tree_filter_metric(hpa_tree_filter filter)
+{
+    if (filter == HPA_ONLY_TINY || filter == HPA_ONLY_SHORT_LIVED)
+        return HPA_TOTAL_BLOCKS;
+    return filter == HPA_ONLY_HIGH_ACCESS ? HPA_READ_BYTES : HPA_TOTAL_BYTES;
+}
+
+static hpa_metric tested_metric(hpa_tree_filter filter)
+{
+    return filter == HPA_ONLY_TINY          ? HPA_TOTAL_BLOCKS
+           : filter == HPA_ONLY_SHORT_LIVED ? HPA_LIFETIME
+                                            : HPA_READ_BYTES;
+}
+
+bool hpa_tree_filter_applies(const hpa_profile *profile, hpa_tree_filter filter)
+{
+    return filter == HPA_ONLY_ANY
+           || (hpa_has(profile, HPA_TOTAL_BYTES) && hpa_has(profile, HPA_TOTAL_BLOCKS)
+               && hpa_has(profile, tested_metric(filter)));
+}
+
+hpa_tree hpa_tree_of(hpa_pool *pool, const hpa_measure *measure, hpa_tree_options options)
+{
+    const hpa_view *view = measure->view;
+    if (!hpa_tree_filter_applies(view->profile, options.only))
+        hpa_fail(pool, HPA_UNSUPPORTED,
+                 "this %s profile cannot tell which blocks are %s; record with %s",
+                 view->profile->words[HPA_WORD_PROFILER], hpa_tree_filter_names[options.only],
+                 hpa_metric_table[tested_metric(options.only)].recorded_by);
+    options.with_metrics = options.with_metrics || options.only != HPA_ONLY_ANY;
+    hpa_tree tree = {
+        .measure = measure, .options = options, .rows = HPA_NEW(pool, uint32_t, view->rows.count)};
+    hpa_node root = {.parent = HPA_NONE};
+    for (uint32_t row = 0; row < view->rows.count; row++)
+        if (measure->listed[row])
+            tree.rows[root.row_count++] = row;
+
+    hpa_pool *scratch = hpa_pool_new(pool);
+    builder self = {.pool = scratch,
+                    .tree = &tree,
+                    .branch_of_symbol = HPA_NEW(scratch, uint32_t, view->symbols.count),
+                    .branch_of_row = HPA_NEW(scratch, uint32_t, root.row_count),
+                    .sorted_rows = HPA_NEW(scratch, uint32_t, root.row_count)};
+    HPA_PUSH(scratch, self.drafts, (draft){.node = root});
+    for (uint32_t id = 0; id < self.drafts.count; id++) {
+        hpa_node *node = &self.drafts.items[id].node;
+        if (!node->folded && extend_while_alike(&tree, node))
+            split(&self, id);
+    }
+    judge_drafts(&self, pool);
+    emit_nodes(&self, pool);
+    hpa_pool_free(scratch);
+    return tree;
+}
+
+hpa_frame_id hpa_node_frame(const hpa_tree *tree, const hpa_node *node, uint32_t index)
+{
+    return frame_in_row(tree, &tree->measure->view->rows.items[tree->rows[node->first_row]],
+                        node->first_frame + index);
+}
+
+hpa_symbol_id hpa_node_symbol(const hpa_tree *tree, const hpa_node *node, uint32_t index)
+{
+    return symbol_in_row(tree, node->first_row, node->first_frame + index);
+}
+
+hpa_stack_id hpa_node_record(const hpa_tree *tree, const hpa_node *node)
+{
+    return node->row_count == 1 && node->parent != HPA_NONE
+               ? tree->measure->view->rows.items[tree->rows[node->first_row]].record
+               : HPA_NONE;
+}
+
+hpa_numbers hpa_node_accesses(hpa_pool *pool, const hpa_tree *tree, const hpa_node *node)
+{
+    const hpa_view *view = tree->measure->view;
+    if (!view->profile->accesses.count)
+        return (hpa_numbers){0};
+    hpa_stack_id *records = hpa_resize(pool, NULL, node->row_count, sizeof *records);
+    for (uint32_t i = 0; i < node->row_count; i++)
+        records[i] = view->rows.items[tree->rows[node->first_row + i]].record;
+    hpa_numbers sums = hpa_sum_accesses(pool, view->profile, records, node->row_count);
+    hpa_release(records);
+    return sums;
+}

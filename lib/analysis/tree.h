@@ -1,0 +1,65 @@
+/* The radix tree of stacks: a run of frames without a branch is one node. */
+#pragma once
+
+#include "analysis/measure.h"
+
+/* The tests of DHAT's viewer, made on a node's sums. */
+typedef enum {
+    HPA_ONLY_ANY,
+    HPA_ONLY_TINY,
+    HPA_ONLY_SHORT_LIVED,
+    HPA_ONLY_ZERO_ACCESS,
+    HPA_ONLY_LOW_ACCESS,
+    HPA_ONLY_HIGH_ACCESS,
+    HPA_TREE_FILTERS
+} hpa_tree_filter;
+
+extern const char *const hpa_tree_filter_names[HPA_TREE_FILTERS];
+
+typedef struct {
+    bool top_down;    /* from main inward */
+    double threshold; /* in percent; 0 keeps all */
+    size_t top;       /* children kept of each node; 0 keeps all */
+    hpa_tree_filter only;
+    bool with_metrics; /* sum every metric, not just the measure; implied by `only` */
+} hpa_tree_options;
+
+typedef struct {
+    uint32_t parent; /* HPA_NONE for the root, which is node 0 */
+    uint32_t level;  /* how many nodes are above it */
+    uint32_t children;
+    uint32_t first_frame, frame_count; /* none: stacks that end at the parent, or a remainder */
+    uint32_t first_row, row_count;     /* into the tree's `rows`; none for a remainder */
+    uint32_t folded;                   /* for a remainder, how many children it stands for */
+    bool is_significant;               /* if not, it is kept only for a descendant that is */
+    bool is_last;                      /* of its parent's children */
+    uint64_t value, blocks;
+    const uint64_t *metrics; /* by hpa_metric, or NULL; maxima are not in it */
+} hpa_node;
+
+typedef struct {
+    const hpa_measure *measure;
+    hpa_tree_options options;
+    HPA_VEC(hpa_node) nodes; /* each before its children, and those largest first */
+    uint32_t *rows;          /* of the view, so ordered that each node's are together */
+} hpa_tree;
+
+/* The tree lives in `pool`. Only what can reach the threshold is ever built. */
+hpa_tree hpa_tree_of(hpa_pool *pool, const hpa_measure *measure, hpa_tree_options options);
+
+/* The metric that DHAT's viewer sorts by under a filter. */
+hpa_metric hpa_tree_filter_metric(hpa_tree_filter filter);
+
+/* Whether a profile has what a filter tests. */
+bool hpa_tree_filter_applies(const hpa_profile *profile, hpa_tree_filter filter);
+
+/* A node's frame at `index`, in the tree's direction: as an index into the view's frames, from
+ * the first of its rows, and as a symbol. */
+hpa_frame_id hpa_node_frame(const hpa_tree *tree, const hpa_node *node, uint32_t index);
+hpa_symbol_id hpa_node_symbol(const hpa_tree *tree, const hpa_node *node, uint32_t index);
+
+/* The record of a leaf that has just one, and so a known maximum. Otherwise HPA_NONE. */
+hpa_stack_id hpa_node_record(const hpa_tree *tree, const hpa_node *node);
+
+/* As hpa_sum_accesses gives them. */
+hpa_numbers hpa_node_accesses(hpa_pool *pool, const hpa_tree *tree, const hpa_node *node);

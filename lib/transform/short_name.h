@@ -1,0 +1,16 @@
+/* A name as a person would write it. For display only: two overloads stay two functions. */
+#pragma once
+
+#include "base/text.h"
+
+typedef enum {
+    HPA_BARE,           /* search::Cache::insert */
+    HPA_WITH_ARGUMENTS, /* search::Cache::insert(std::string const&) */
+    HPA_WITH_TEMPLATES  /* search::Cache<int>::insert(std::string const&) */
+} hpa_name_detail;
+
+/* Takes a clean name. Never returns an empty one. */
+const char *hpa_short_name(hpa_pool *pool, const char *name, hpa_name_detail detail);
+
+/* What follows the last "::" of a bare name. */
+const char *hpa_last_component(const char *bare_name);

@@ -1,0 +1,42 @@
+#include "transform/suppressions.h"
+
+#include "base/source.h"
+
+void hpa_load_suppressions(hpa_pool *pool, const char *path, hpa_strings *patterns)
+{
+    hpa_text rest = hpa_read_text_file(pool, path), line;
+    for (size_t number = 1; hpa_take_field(&rest, "\n", &line); number++) {
+        line = hpa_trim(line);
+        if (!line.length || hpa_starts(line, "#"))
+            continue;
+        if (!hpa_take_any_case(&line, "leak:") || !(line = hpa_trim(line)).length)
+            hpa_fail(pool, HPA_BAD_INPUT, "%s:%zu: expected 'leak:PATTERN'", path, number);
+        HPA_PUSH(pool, *patterns, hpa_copy(pool, line));
+    }
+}
+
+static const char *as_wildcard(hpa_pool *pool, const char *pattern)
+{
+    hpa_text text = hpa_text_of(pattern);
+    bool tied_to_start = hpa_take(&text, "^"), tied_to_end = hpa_ends(text, "$");
+    return hpa_format(pool, "%s%.*s%s", tied_to_start ? "" : "*", (int)(text.length - tied_to_end),
+                      text.data, tied_to_end ? "" : "*");
+}
+
+bool *hpa_suppressed_frames(hpa_pool *pool, const hpa_profile *profile, hpa_traits *traits,
+                            const hpa_strings *patterns)
+{
+    bool *suppressed = HPA_NEW(pool, bool, profile->frames.count);
+    HPA_EACH (pattern, *patterns) {
+        const char *wildcard = as_wildcard(pool, *pattern);
+        for (size_t id = 0; id < profile->frames.count; id++) {
+            const hpa_frame *frame = &profile->frames.items[id];
+            hpa_names names = hpa_frame_names(traits, frame);
+            const char *texts[] = {names.clean, names.bare, frame->file, frame->module};
+            for (size_t i = 0; i < HPA_COUNT(texts); i++)
+                suppressed[id] =
+                    suppressed[id] || (texts[i] && hpa_wildcard_match(wildcard, texts[i]));
+        }
+    }
+    return suppressed;
+}

@@ -1,0 +1,260 @@
+#include "transform/symbols.h"
+
+#include "model/frame_label.h"
+#include "transform/rules.h"
+#include "transform/short_name.h"
+
+const char *const hpa_grouping_names[HPA_GROUPINGS] = {"function", "line",    "file",
+                                                       "module",   "address", "type"};
+
+static const struct {
+    const char *kind, *name;
+} PSEUDO_SYMBOLS[] = {
+    [HPA_SYMBOL_ROOT] = {"root", "(root)"},
+    [HPA_SYMBOL_CALLERS_UNKNOWN] = {"callers-unknown", "(callers unknown)"},
+    [HPA_SYMBOL_UNATTRIBUTED] = {"unattributed", "(not attributed to a stack)"},
+    [HPA_SYMBOL_THRESHOLD] = {"threshold", "(below the profiler's threshold)"},
+    [HPA_SYMBOL_ALLOCATORS] = {"allocators", "(allocators; caller not recorded)"},
+    [HPA_SYMBOL_NO_STACK] = {"no-stack", "(no stack recorded)"},
+    [HPA_SYMBOL_HIDDEN] = {"hidden", "(all frames hidden)"},
+    [HPA_SYMBOL_STARTUP] = {"start-up", "(library start-up)"},
+    [HPA_SYMBOL_CODE] = {NULL, NULL},
+    [HPA_SYMBOL_REMAINDER] = {"unattributed", NULL},
+};
+
+const char *hpa_symbol_kind_name(hpa_symbol_kind kind)
+{
+    return PSEUDO_SYMBOLS[kind].kind;
+}
+
+const char *hpa_frame_place(hpa_pool *pool, const hpa_frame *frame)
+{
+    if (!frame->file)
+        return hpa_base_name(frame->module);
+    return frame->line ? hpa_format(pool, "%s:%" PRIu32, hpa_base_name(frame->file), frame->line)
+                       : hpa_base_name(frame->file);
+}
+
+void hpa_add_pseudo_frames(hpa_view *view)
+{
+    for (hpa_symbol_kind kind = 0; kind < HPA_SYMBOL_CODE; kind++) {
+        const char *name = PSEUDO_SYMBOLS[kind].name;
+        HPA_PUSH(view->pool, view->frames,
+                 (hpa_frame){.function = name,
+                             .kind = kind == HPA_SYMBOL_THRESHOLD ? HPA_FRAME_THRESHOLD
+                                                                  : HPA_FRAME_REMAINDER});
+        HPA_PUSH(
+            view->pool, view->symbols,
+            (hpa_symbol){.name = name, .bare = name, .shown = name, .key = name, .kind = kind});
+    }
+}
+
+const char *hpa_place_of(const hpa_view *view, const hpa_frame *frame)
+{
+    if (frame->kind != HPA_FRAME_CODE)
+        return frame->function;
+    /* Valgrind names a frame's file or its module, never both. */
+    if (view->selection.by == HPA_BY_FILE)
+        return frame->file ? frame->file : frame->module;
+    return frame->module;
+}
+
+static hpa_symbol place_symbol(const hpa_view *view, const hpa_frame *frame)
+{
+    const char *place = hpa_place_of(view, frame);
+    bool by_file = view->selection.by == HPA_BY_FILE;
+    const char *name = place ? place : by_file ? "(unknown file)" : "(module not recorded)";
+    return (hpa_symbol){.name = name,
+                        .bare = hpa_base_name(name),
+                        .key = name,
+                        .file = by_file ? frame->file : NULL,
+                        .module = place == frame->module ? place : NULL,
+                        .kind = HPA_SYMBOL_CODE};
+}
+
+/* A frame without a symbol is its address. mpatrol's label is just that. */
+static const char *unnamed_name(hpa_pool *pool, const hpa_frame *frame)
+{
+    if (frame->label && !strchr(frame->label, ' '))
+        return frame->label;
+    return hpa_format(pool, "??? (0x%" PRIX64 ")", frame->address ? frame->address : frame->offset);
+}
+
+static hpa_symbol function_symbol(const hpa_view *view, const hpa_frame *frame)
+{
+    hpa_pool *pool = view->pool;
+    hpa_names names = hpa_frame_names(view->traits, frame);
+    hpa_symbol symbol = {.name = names.clean,
+                         .bare = names.bare,
+                         .key = names.clean,
+                         .file = frame->file,
+                         .module = frame->module,
+                         .kind = HPA_SYMBOL_CODE};
+    const char *file = frame->file ? hpa_base_name(frame->file) : "";
+    if (!names.clean) {
+        symbol.name = symbol.bare = unnamed_name(pool, frame);
+        symbol.key = hpa_format(pool, "%s %s", symbol.name, frame->module ? frame->module : file);
+        symbol.is_unnamed = true;
+    } else if (hpa_same(names.bare, "UnknownInlinedFun")) {
+        symbol.line = frame->line;
+        symbol.name = symbol.bare = symbol.key =
+            hpa_format(pool, "(inlined) %s:%" PRIu32, file, frame->line);
+    } else if (frame->file && hpa_last_component(names.bare) == names.bare
+               && !hpa_matches_any(HPA_MAIN_NAMES, names.bare)
+               && (!hpa_ends(hpa_text_of(names.clean), ")")
+                   || hpa_same(names.clean, "operator()"))) {
+        /* "insert" or "{closure#0}" stands for many functions. */
+        symbol.key = hpa_format(pool, "%s %s", names.clean, file);
+    }
+    symbol.is_unnamed = symbol.is_unnamed || hpa_same(names.bare, "UNKNOWN");
+    if (frame->twin)
+        symbol.key = hpa_format(pool, "%s #%" PRIu32, symbol.key, frame->twin + 1);
+    return symbol;
+}
+
+static hpa_symbol line_symbol(const hpa_view *view, const hpa_frame *frame)
+{
+    hpa_symbol symbol = function_symbol(view, frame);
+    if (symbol.line || !frame->file)
+        return symbol;
+    const char *place = hpa_frame_place(view->pool, frame);
+    symbol.line = frame->line;
+    symbol.bare = hpa_format(view->pool, "%s (%s)", symbol.bare, place);
+    symbol.key = hpa_format(view->pool, "%s %s:%" PRIu32, symbol.key, frame->file, frame->line);
+    return symbol;
+}
+
+static hpa_symbol address_symbol(const hpa_view *view, const hpa_frame *frame, hpa_frame_id id)
+{
+    hpa_pool *pool = view->pool;
+    hpa_symbol symbol = function_symbol(view, frame);
+    symbol.line = frame->line;
+    if (!frame->label && frame->function && (frame->has_offset || !frame->address)
+        && !frame->file) {
+        const char *offset = !frame->offset ? "" : hpa_format(pool, "+%" PRIu64, frame->offset);
+        if (frame->module)
+            offset = hpa_format(pool, "[%s +0x%" PRIX64 "]", frame->module, frame->offset);
+        symbol.name = hpa_format(pool, "%s%s", frame->function, offset);
+        symbol.bare = hpa_format(pool, "%s%s", symbol.bare, offset);
+    } else {
+        hpa_frame plain = *frame;
+        plain.label = NULL;
+        plain.function = frame->function ? hpa_frame_names(view->traits, frame).bare : NULL;
+        plain.file = hpa_base_name(frame->file);
+        plain.module = hpa_base_name(frame->module);
+        symbol.name = hpa_frame_label(pool, frame);
+        symbol.bare = plain.function || plain.module ? hpa_frame_label(pool, &plain) : symbol.name;
+    }
+    /* DHAT's viewer tells frames apart by their place in the table, even where they read alike. */
+    symbol.key = hpa_format(pool, "%s #%" PRIu32, symbol.name, id);
+    return symbol;
+}
+
+static hpa_symbol symbol_for(const hpa_view *view, hpa_frame_id id)
+{
+    const hpa_frame *frame = &view->frames.items[id];
+    if (frame->kind != HPA_FRAME_CODE || view->selection.by == HPA_BY_TYPE) {
+        const char *name = frame->function ? frame->function : hpa_frame_label(view->pool, frame);
+        hpa_symbol_kind kind = frame->kind == HPA_FRAME_CODE        ? HPA_SYMBOL_CODE
+                               : frame->kind == HPA_FRAME_THRESHOLD ? HPA_SYMBOL_THRESHOLD
+                                                                    : HPA_SYMBOL_REMAINDER;
+        return (hpa_symbol){.name = name, .bare = name, .key = name, .kind = kind};
+    }
+    switch (view->selection.by) {
+    case HPA_BY_FUNCTION:
+        return function_symbol(view, frame);
+    case HPA_BY_LINE:
+        return line_symbol(view, frame);
+    case HPA_BY_ADDRESS:
+        return address_symbol(view, frame, id);
+    default:
+        return place_symbol(view, frame);
+    }
+}
+
+static hpa_symbol_id intern_symbol(hpa_view *view, hpa_interner *keys, hpa_frame_id id)
+{
+    const hpa_frame *frame = &view->frames.items[id];
+    if (frame->kind == HPA_FRAME_THRESHOLD && view->selection.by != HPA_BY_ADDRESS)
+        return HPA_SYMBOL_THRESHOLD;
+    hpa_symbol symbol = symbol_for(view, id);
+    hpa_symbol_id found = hpa_intern(view->pool, keys, hpa_text_of(symbol.key));
+    if (found == view->symbols.count)
+        HPA_PUSH(view->pool, view->symbols, symbol);
+    return found;
+}
+
+/* Each step says more than the one before. */
+enum { SHOW_ARGUMENTS, SHOW_TEMPLATES, SHOW_PLACE, SHOW_KEY, SHOWING_STEPS };
+
+static const char *longer_name(const hpa_view *view, const hpa_symbol *symbol, int step)
+{
+    hpa_grouping by = view->selection.by;
+    if (by != HPA_BY_FUNCTION && by != HPA_BY_LINE)
+        return symbol->name;
+    if (step == SHOW_KEY)
+        return symbol->key;
+    const char *place = hpa_frame_place(
+        view->pool,
+        &(hpa_frame){.file = symbol->file, .module = symbol->module, .line = symbol->line});
+    const char *name =
+        view->selection.full_names
+            ? symbol->name
+            : hpa_short_name(view->pool, symbol->name,
+                             step == SHOW_ARGUMENTS ? HPA_WITH_ARGUMENTS : HPA_WITH_TEMPLATES);
+    return place && (step == SHOW_PLACE || by == HPA_BY_LINE)
+               ? hpa_format(view->pool, "%s (%s)", name, place)
+               : name;
+}
+
+/* Where two symbols would look alike, both get back as much of their names as it takes. */
+static void choose_shown_names(hpa_view *view)
+{
+    hpa_pool *scratch = hpa_pool_new(view->pool);
+    hpa_ids unsettled = {0};
+    for (hpa_symbol_id id = HPA_SYMBOL_CODE; id < view->symbols.count; id++) {
+        hpa_symbol *symbol = &view->symbols.items[id];
+        symbol->shown =
+            view->selection.full_names ? longer_name(view, symbol, SHOW_ARGUMENTS) : symbol->bare;
+        HPA_PUSH(scratch, unsettled, id);
+    }
+    for (int step = 0; step < SHOWING_STEPS && unsettled.count; step++) {
+        hpa_interner names = {0};
+        uint32_t *uses = HPA_NEW(scratch, uint32_t, unsettled.count),
+                 *name_of = HPA_NEW(scratch, uint32_t, unsettled.count);
+        for (size_t i = 0; i < unsettled.count; i++)
+            uses[name_of[i] =
+                     hpa_intern(scratch, &names,
+                                hpa_text_of(view->symbols.items[unsettled.items[i]].shown))]++;
+        size_t kept = 0;
+        for (size_t i = 0; i < unsettled.count; i++) {
+            hpa_symbol *symbol = &view->symbols.items[unsettled.items[i]];
+            if (uses[name_of[i]] == 1)
+                continue;
+            symbol->shown = longer_name(view, symbol, step);
+            unsettled.items[kept++] = unsettled.items[i];
+        }
+        unsettled.count = kept;
+    }
+    hpa_pool_free(scratch);
+}
+
+void hpa_assign_symbols(hpa_view *view)
+{
+    hpa_symbol_id *symbols = view->symbol_of_frame =
+        HPA_NEW(view->pool, hpa_symbol_id, view->frames.count);
+    memset(symbols, 0xff, view->frames.count * sizeof *symbols);
+    /* A folded file that we wrote names these like functions; they are still what they were. */
+    hpa_interner keys = {0};
+    for (hpa_symbol_kind kind = 0; kind < HPA_SYMBOL_CODE; kind++) {
+        symbols[hpa_pseudo_frame(view, kind)] = kind;
+        hpa_intern(view->pool, &keys,
+                   kind == HPA_SYMBOL_ROOT ? hpa_text_of("")
+                                           : hpa_text_of(PSEUDO_SYMBOLS[kind].name));
+    }
+    HPA_EACH (row, view->rows)
+        for (const hpa_frame_id *frame = row->frames; frame < row->frames + row->depth; frame++)
+            if (symbols[*frame] == HPA_NONE)
+                symbols[*frame] = intern_symbol(view, &keys, *frame);
+    choose_shown_names(view);
+}

@@ -1,0 +1,107 @@
+/* A profile as the user chose to see it: filtered, with allocators folded and frames grouped. */
+#pragma once
+
+#include "model/profile.h"
+#include "transform/traits.h"
+
+typedef enum {
+    HPA_BY_FUNCTION,
+    HPA_BY_LINE,
+    HPA_BY_FILE,
+    HPA_BY_MODULE,
+    HPA_BY_ADDRESS,
+    HPA_BY_TYPE,
+    HPA_GROUPINGS
+} hpa_grouping;
+
+extern const char *const hpa_grouping_names[HPA_GROUPINGS];
+
+/* A zeroed one is the default. */
+typedef struct {
+    hpa_strings focus, ignore, hide; /* regular expressions */
+    hpa_strings alloc_fns;           /* wildcards */
+    hpa_strings suppressions;        /* LeakSanitizer's patterns, without "leak:" */
+    hpa_grouping by;
+    uint32_t depth; /* 0: all frames */
+    bool keep_allocators, full_names;
+} hpa_selection;
+
+typedef uint32_t hpa_symbol_id;
+
+/* The symbols that are not code come first: each kind before HPA_SYMBOL_CODE is also an id. */
+typedef enum {
+    HPA_SYMBOL_ROOT,
+    HPA_SYMBOL_CALLERS_UNKNOWN,
+    HPA_SYMBOL_UNATTRIBUTED, /* what the profile's total has beyond its stacks */
+    HPA_SYMBOL_THRESHOLD,
+    HPA_SYMBOL_ALLOCATORS, /* the stack ends before the allocator's caller */
+    HPA_SYMBOL_NO_STACK,
+    HPA_SYMBOL_HIDDEN,
+    HPA_SYMBOL_STARTUP,
+    HPA_SYMBOL_CODE,
+    HPA_SYMBOL_REMAINDER /* of the profile's own naming */
+} hpa_symbol_kind;
+
+/* What counts as one frame under --by: usually a function. */
+typedef struct {
+    const char *name;  /* in full, for JSON and CSV */
+    const char *bare;  /* for matching */
+    const char *shown; /* as short as keeps it apart from the others */
+    const char *key;   /* its identity, without anything that changes between runs if by function */
+    const char *file, *module;
+    uint32_t line; /* only where the line is part of the identity */
+    hpa_symbol_kind kind;
+    bool is_unnamed;
+} hpa_symbol;
+
+/* One record, or the remainder. Two rows may have the same symbols. */
+typedef struct {
+    const hpa_frame_id *frames; /* into the view's frames; the site first, and at least that */
+    uint32_t depth;
+    hpa_stack_id record; /* HPA_NONE for the remainder, which is the last row unless filtered */
+    uint32_t folded;     /* how many of the record's innermost frames were allocators */
+    bool is_cut;         /* its outermost callers are unknown */
+    bool is_suppressed;  /* its unfreed memory is set aside */
+} hpa_row;
+
+typedef struct {
+    hpa_pool *pool;
+    const hpa_profile *profile;
+    hpa_selection selection;
+    hpa_traits *traits;
+    bool is_filtered; /* by --focus or --ignore, so totals are those of the rows alone */
+
+    HPA_VEC(hpa_frame) frames; /* the profile's, then those that the view made up */
+    hpa_symbol_id *symbol_of_frame;
+    HPA_VEC(hpa_symbol) symbols;
+    HPA_VEC(hpa_row) rows;
+    uint32_t *row_of_record; /* HPA_NONE if filtered out */
+
+    uint64_t totals[HPA_STORED_METRICS], unattributed[HPA_STORED_METRICS];
+    uint64_t suppressed_bytes, suppressed_blocks;
+} hpa_view;
+
+hpa_view *hpa_view_new(hpa_pool *pool, const hpa_profile *profile, const hpa_selection *selection);
+
+static inline hpa_symbol_id hpa_symbol_at(const hpa_view *view, const hpa_row *row, uint32_t level)
+{
+    return view->symbol_of_frame[row->frames[level]];
+}
+
+static inline bool hpa_is_set_aside(const hpa_row *row, hpa_metric metric)
+{
+    return row->is_suppressed && (metric == HPA_END_BYTES || metric == HPA_END_BLOCKS);
+}
+
+static inline uint64_t hpa_row_value(const hpa_view *view, const hpa_row *row, hpa_metric metric)
+{
+    if (row->record == HPA_NONE)
+        return view->unattributed[metric];
+    return hpa_is_set_aside(row, metric) ? 0 : hpa_record_value(view->profile, row->record, metric);
+}
+
+/* The "kind" of JSON and CSV. NULL for code. */
+const char *hpa_symbol_kind_name(hpa_symbol_kind kind);
+
+/* "indexer.cpp:57", or else the module's name, or else NULL. */
+const char *hpa_frame_place(hpa_pool *pool, const hpa_frame *frame);

@@ -1,0 +1,82 @@
+#include "support.h"
+
+hpa_profile *profile_from(hpa_pool *pool, const char *content)
+{
+    return hpa_read_text(pool, "input", hpa_text_of(content), &(hpa_read_options){0});
+}
+
+hpa_profile *sample_profile(hpa_pool *pool, const char *name)
+{
+    return hpa_read(pool, hpa_format(pool, HPA_TESTDATA "/%s", name), &(hpa_read_options){0});
+}
+
+hpa_text sample_bytes(hpa_pool *pool, const char *name)
+{
+    return hpa_read_text_file(pool, hpa_format(pool, HPA_TESTDATA "/%s", name));
+}
+
+static void read_content(hpa_pool *pool, void *content)
+{
+    hpa_read_text(pool, "input", *(hpa_text *)content, &(hpa_read_options){0});
+}
+
+hpa_error reading_error(hpa_text content)
+{
+    hpa_error error;
+    hpa_run(read_content, &content, &error);
+    return error;
+}
+
+hpa_view *default_view(hpa_pool *pool, const hpa_profile *profile)
+{
+    return hpa_view_new(pool, profile, &(hpa_selection){0});
+}
+
+hpa_symbol_id symbol_named(const hpa_view *view, const char *shown)
+{
+    for (hpa_symbol_id id = 0; id < view->symbols.count; id++)
+        if (hpa_same(view->symbols.items[id].shown, shown))
+            return id;
+    hpa_fail(view->pool, HPA_UNSUPPORTED, "no symbol is shown as '%s'", shown);
+}
+
+uint64_t random_below(uint64_t *state, uint64_t bound)
+{
+    *state += 1;
+    return hpa_hash(state, sizeof *state) % bound;
+}
+
+static uint64_t allocations_until_failure;
+
+bool fail_allocation(uint64_t number)
+{
+    bool was_reached = allocations_until_failure == 0;
+    allocations_until_failure = number;
+    return was_reached;
+}
+
+static bool must_fail(void)
+{
+    return allocations_until_failure && --allocations_until_failure == 0;
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap chooses these names. */
+void *__real_malloc(size_t size);
+void *__real_calloc(size_t count, size_t size);
+void *__real_realloc(void *block, size_t size);
+
+void *__wrap_malloc(size_t size)
+{
+    return must_fail() ? NULL : __real_malloc(size);
+}
+
+void *__wrap_calloc(size_t count, size_t size)
+{
+    return must_fail() ? NULL : __real_calloc(count, size);
+}
+
+void *__wrap_realloc(void *block, size_t size)
+{
+    return must_fail() ? NULL : __real_realloc(block, size);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */

@@ -1,0 +1,36 @@
+/* What the unit tests share. */
+#pragma once
+
+#include "formats/reader.h"
+#include "transform/view.h"
+
+#include <criterion/criterion.h>
+
+/* A test whose body has `pool`. A failure in the library fails the test with its message. */
+#define POOL_TEST(suite, name)                                                                     \
+    static void suite##_##name(hpa_pool *pool, void *unused);                                      \
+    Test(suite, name)                                                                              \
+    {                                                                                              \
+        hpa_error error;                                                                           \
+        cr_assert(hpa_run(suite##_##name, NULL, &error), "%s", error.message);                     \
+    }                                                                                              \
+    static void suite##_##name(hpa_pool *pool, __attribute__((unused)) void *unused)
+
+hpa_profile *profile_from(hpa_pool *pool, const char *content);
+
+/* `name` is relative to testdata/. */
+hpa_profile *sample_profile(hpa_pool *pool, const char *name);
+hpa_text sample_bytes(hpa_pool *pool, const char *name);
+
+/* What reading `content` fails with; HPA_OK as its status if it does not. */
+hpa_error reading_error(hpa_text content);
+
+hpa_view *default_view(hpa_pool *pool, const hpa_profile *profile);
+hpa_symbol_id symbol_named(const hpa_view *view, const char *shown);
+
+/* A seeded generator, the same on every machine. */
+uint64_t random_below(uint64_t *state, uint64_t bound);
+
+/* The library's allocation with this number, counted from now, fails; 0 for none. Returns whether
+ * the one named before was reached. */
+bool fail_allocation(uint64_t number);
