@@ -267,3 +267,16 @@ hpa_view *hpa_view_new(hpa_pool *pool, const hpa_profile *profile, const hpa_sel
     hpa_assign_symbols(view);
     return view;
 }
+
+bool hpa_view_knows(const hpa_view *view, hpa_metric metric)
+{
+    const hpa_profile *profile = view->profile;
+    if (!hpa_has(profile, metric) || !hpa_metric_table[metric].adds_up)
+        return false;
+    if (!view->is_filtered || metric == HPA_SPACETIME || !profile->totals[metric])
+        return true;
+    for (size_t record = 0; record < profile->records.count; record++)
+        if (profile->columns[metric][record])
+            return true;
+    return false;
+}

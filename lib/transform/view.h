@@ -100,6 +100,10 @@ static inline uint64_t hpa_row_value(const hpa_view *view, const hpa_row *row, h
     return hpa_is_set_aside(row, metric) ? 0 : hpa_record_value(view->profile, row->record, metric);
 }
 
+/* Whether the view's total of a metric means anything: a filter finds nothing in a total that has
+ * no stacks, such as that of a snapshot without a tree. */
+bool hpa_view_knows(const hpa_view *view, hpa_metric metric);
+
 /* The "kind" of JSON and CSV. NULL for code. */
 const char *hpa_symbol_kind_name(hpa_symbol_kind kind);
 

@@ -1,0 +1,72 @@
+/* What changed between two measures: of two profiles, or of two moments of one. */
+#pragma once
+
+#include "analysis/sites.h"
+
+enum { HPA_OLD, HPA_NEWER, HPA_SIDES };
+
+typedef enum {
+    HPA_UNCHANGED,
+    HPA_WITHIN_PRECISION,  /* too small a change for the profiler to vouch for */
+    HPA_CROSSED_THRESHOLD, /* seen on one side only, and small enough to be hidden on the other */
+    HPA_GREW,
+    HPA_SHRANK,
+    HPA_APPEARED,
+    HPA_VANISHED,
+    HPA_CHANGE_KINDS
+} hpa_change_kind;
+
+extern const char *const hpa_change_names[HPA_CHANGE_KINDS];
+
+/* Each array has the old side first. Values are in the diff's scale. */
+typedef struct {
+    hpa_symbol_id symbols[HPA_SIDES]; /* in each side's view; HPA_NONE where it has none */
+    uint64_t self[HPA_SIDES], total[HPA_SIDES];
+    hpa_change_kind kind; /* of its own value */
+} hpa_changed_function;
+
+typedef struct {
+    const hpa_row *rows[HPA_SIDES]; /* one of each side's; NULL where it has none */
+    uint64_t values[HPA_SIDES];
+    hpa_change_kind kind;
+} hpa_changed_stack;
+
+typedef struct {
+    const hpa_measure *measures[HPA_SIDES];
+    double scale; /* as in a measure, and the same for both sides */
+    uint64_t totals[HPA_SIDES];
+    uint64_t precision; /* a change up to this is noise; 0 if both profilers are exact */
+
+    /* A function of the diff is the same code on both sides, whatever its address, line, build
+     * directory or hash. They are numbered as matched; `order` has those that hold anything, the
+     * largest change of their own first. */
+    HPA_VEC(hpa_changed_function) functions;
+    uint32_t *function_of_symbol[HPA_SIDES];
+    hpa_ids order;
+} hpa_diff;
+
+typedef HPA_VEC(hpa_changed_stack) hpa_changed_stacks;
+
+/* NULL if the two profiles' values of a metric can be compared; otherwise why they cannot. */
+const char *hpa_why_not_comparable(hpa_pool *pool, const hpa_profile *old, const hpa_profile *newer,
+                                   hpa_metric metric);
+
+/* The metric that `choice` names, or the best that both have. Fails if it does not compare. */
+hpa_metric hpa_shared_metric(hpa_pool *pool, const hpa_profile *old, const hpa_profile *newer,
+                             const char *choice);
+
+hpa_diff hpa_diff_of(const hpa_measure *old, const hpa_measure *newer);
+
+/* The stacks that changed, the largest change first. */
+hpa_changed_stacks hpa_diff_stacks(const hpa_diff *diff);
+
+static inline uint64_t hpa_distance(const uint64_t values[HPA_SIDES])
+{
+    return HPA_MAX(values[HPA_OLD], values[HPA_NEWER])
+           - HPA_MIN(values[HPA_OLD], values[HPA_NEWER]);
+}
+
+/* ---- For diff.c ---- */
+
+/* Fills `functions` with their symbols, and `function_of_symbol`. */
+void hpa_match_functions(hpa_diff *diff);

@@ -1,0 +1,35 @@
+/* What an experienced reader would point out in a profile. */
+#pragma once
+
+#include "analysis/sites.h"
+
+typedef struct {
+    const char *code;
+    const char *message;  /* a sentence that holds its figure */
+    const char *command;  /* the hpanalyze command that shows more, or NULL */
+    const char *options;  /* of that command; may be NULL */
+    hpa_symbol_id symbol; /* the site that it is about; the root if none */
+    bool is_urgent;
+} hpa_finding;
+typedef HPA_VEC(hpa_finding) hpa_findings;
+
+/* The urgent ones first. `sites` are those of the measure. */
+hpa_findings hpa_findings_of(const hpa_measure *measure, const hpa_sites *sites);
+
+/* ---- For the files that look for them ---- */
+
+typedef struct {
+    hpa_pool *pool;
+    const hpa_view *view;
+    const hpa_profile *profile;
+    hpa_findings findings;
+} hpa_inquiry;
+
+HPA_PRINTF(3)
+void hpa_add_finding(hpa_inquiry *inquiry, hpa_finding finding, const char *format, ...);
+
+/* "--focus NAME", ready for a shell. NULL where that would not single the symbol out. */
+const char *hpa_focus_option(const hpa_inquiry *inquiry, hpa_symbol_id symbol);
+
+/* Leaks, churn, unused blocks, sizes: all that needs more than live bytes. */
+void hpa_inquire_into_blocks(hpa_inquiry *inquiry);

@@ -1,0 +1,188 @@
+#include "analysis/usage.h"
+
+hpa_usage hpa_row_usage(const hpa_view *view, const hpa_row *row)
+{
+    return (hpa_usage){
+        hpa_row_value(view, row, HPA_TOTAL_BYTES), hpa_row_value(view, row, HPA_TOTAL_BLOCKS),
+        hpa_row_value(view, row, HPA_END_BYTES), hpa_row_value(view, row, HPA_END_BLOCKS)};
+}
+
+hpa_usage hpa_view_usage(const hpa_view *view)
+{
+    return (hpa_usage){view->totals[HPA_TOTAL_BYTES], view->totals[HPA_TOTAL_BLOCKS],
+                       view->totals[HPA_END_BYTES], view->totals[HPA_END_BLOCKS]};
+}
+
+uint64_t hpa_usage_value(hpa_usage usage, hpa_metric metric)
+{
+    if (metric == HPA_TOTAL_BYTES || metric == HPA_TOTAL_BLOCKS)
+        return metric == HPA_TOTAL_BYTES ? usage.total_bytes : usage.total_blocks;
+    return metric == HPA_END_BYTES ? usage.end_bytes : usage.end_blocks;
+}
+
+hpa_metric hpa_leading_usage(const hpa_profile *profile, bool by_counts)
+{
+    hpa_metric bytes = hpa_has(profile, HPA_TOTAL_BYTES) ? HPA_TOTAL_BYTES : HPA_END_BYTES;
+    return by_counts ? hpa_metric_table[bytes].blocks : bytes;
+}
+
+void hpa_require_sizes(hpa_pool *pool, const hpa_profile *profile, const char *command)
+{
+    if (!hpa_has_sizes(profile))
+        hpa_fail(pool, HPA_UNSUPPORTED,
+                 "this %s profile does not record block sizes; record with heaptrack, mpatrol or "
+                 "DHAT to use `%s`",
+                 profile->words[HPA_WORD_PROFILER], command);
+}
+
+static hpa_usage unsuppressed(const hpa_row *row, hpa_usage usage)
+{
+    if (row->is_suppressed)
+        usage.end_bytes = usage.end_blocks = 0;
+    return usage;
+}
+
+typedef struct {
+    hpa_pool *pool;
+    hpa_size_rows rows;
+    hpa_map row_of_size;
+} bin_builder;
+
+static void add_to_bin(bin_builder *self, uint64_t size, hpa_usage usage)
+{
+    if (!usage.total_blocks && !usage.total_bytes && !usage.end_blocks && !usage.end_bytes)
+        return;
+    uint32_t id = hpa_map_put(self->pool, &self->row_of_size, size, (uint32_t)self->rows.count);
+    if (id == self->rows.count)
+        HPA_PUSH(self->pool, self->rows, (hpa_size_row){size, size, {0}, HPA_NONE});
+    hpa_add_usage(self->pool, &self->rows.items[id].usage, usage);
+}
+
+hpa_bins hpa_bins_of(const hpa_view *view)
+{
+    const hpa_profile *profile = view->profile;
+    bin_builder self = {.pool = view->pool};
+    /* The profile's own bins have no stacks, so nothing can be taken out of them. */
+    if (profile->bins.count && !view->is_filtered && !view->suppressed_blocks) {
+        HPA_EACH (bin, profile->bins)
+            HPA_PUSH(view->pool, self.rows, *bin);
+        return (hpa_bins){self.rows, false};
+    }
+    const hpa_size_row *part = profile->sizes.items;
+    size_t parts_left = profile->sizes.count;
+    HPA_EACH (row, view->rows) {
+        bool has_parts = false;
+        for (; parts_left && part->record <= row->record; part++, parts_left--) {
+            if (part->record != row->record)
+                continue;
+            add_to_bin(&self, part->min == part->max ? part->min : hpa_mean_size(part->usage),
+                       unsuppressed(row, part->usage));
+            has_parts = true;
+        }
+        if (has_parts)
+            continue;
+        hpa_usage usage = hpa_row_usage(view, row);
+        add_to_bin(&self, hpa_mean_size(usage), usage);
+    }
+    hpa_combine_sizes(view->pool, &self.rows);
+    return (hpa_bins){self.rows, !hpa_knows(profile, HPA_FACT_EXACT_SIZES)};
+}
+
+void hpa_widen_bins(hpa_pool *pool, hpa_bins *bins, bool to_powers, uint64_t open_from)
+{
+    if (bins->rows.count && HPA_LAST(bins->rows).max == HPA_OPEN_ENDED)
+        open_from = HPA_MIN(open_from, HPA_LAST(bins->rows).min);
+    HPA_EACH (bin, bins->rows) {
+        if (bin->min >= open_from) {
+            bin->min = open_from;
+            bin->max = HPA_OPEN_ENDED;
+        } else if (to_powers && bin->min > 1) {
+            uint64_t half = 1ULL << (63 - __builtin_clzll(bin->min - 1));
+            bin->min = half + 1;
+            bin->max = HPA_MIN(half - 1 + half, open_from - 2) + 1;
+        }
+    }
+    hpa_combine_sizes(pool, &bins->rows);
+}
+
+hpa_classed hpa_row_classes(const hpa_view *view, const hpa_row *row)
+{
+    hpa_classed result = {.all = hpa_row_usage(view, row)};
+    if (row->record == HPA_NONE)
+        result.classes[hpa_size_class(view->profile, hpa_mean_size(result.all))] = result.all;
+    else
+        hpa_add_to_classes(view->pool, view->profile, row->record, result.classes);
+    for (int c = 0; c < HPA_SIZE_CLASSES; c++)
+        result.classes[c] = unsuppressed(row, result.classes[c]);
+    return result;
+}
+
+/* Parts of a finished profile cannot overflow. */
+static void add_part(hpa_usage *sum, const hpa_usage *more)
+{
+    sum->total_bytes += more->total_bytes;
+    sum->total_blocks += more->total_blocks;
+    sum->end_bytes += more->end_bytes;
+    sum->end_blocks += more->end_blocks;
+}
+
+void hpa_add_classed(hpa_classed *sum, const hpa_classed *more)
+{
+    add_part(&sum->all, &more->all);
+    for (int c = 0; c < HPA_SIZE_CLASSES; c++)
+        add_part(&sum->classes[c], &more->classes[c]);
+}
+
+hpa_classed *hpa_direct_allocations(const hpa_view *view)
+{
+    hpa_classed *sums = HPA_NEW(view->pool, hpa_classed, view->symbols.count);
+    HPA_EACH (row, view->rows) {
+        hpa_classed own = hpa_row_classes(view, row);
+        hpa_add_classed(&sums[hpa_symbol_at(view, row, 0)], &own);
+    }
+    return sums;
+}
+
+hpa_leaks hpa_leaks_of(const hpa_view *view, uint32_t depth, bool by_counts)
+{
+    hpa_pool *scratch = hpa_pool_new(view->pool);
+    hpa_interner stacks = {0};
+    hpa_ids symbols = {0};
+    hpa_leaks groups = {0}, leaks = {0};
+    /* Groups come from the rows that leak; then every row adds what it allocated. */
+    for (int pass = 0; pass < 2; pass++) {
+        HPA_EACH (row, view->rows) {
+            hpa_usage usage = hpa_row_usage(view, row);
+            if ((usage.end_bytes || usage.end_blocks) != (pass == 0))
+                continue;
+            symbols.count = 0;
+            for (uint32_t level = 0; level < row->depth && (!depth || level < depth); level++)
+                HPA_PUSH(scratch, symbols, hpa_symbol_at(view, row, level));
+            hpa_text key = HPA_BYTES_OF(symbols.items, symbols.count);
+            uint32_t id =
+                pass == 0 ? hpa_intern(scratch, &stacks, key) : hpa_interner_find(&stacks, key);
+            if (id == HPA_NONE)
+                continue;
+            if (id == groups.count)
+                HPA_PUSH(scratch, groups, (hpa_leak){.row = row, .depth = (uint32_t)symbols.count});
+            if (usage.end_bytes > hpa_row_value(view, groups.items[id].row, HPA_END_BYTES))
+                groups.items[id].row = row;
+            add_part(&groups.items[id].usage, &usage);
+        }
+    }
+    hpa_ranking ranking = {0};
+    HPA_EACH (group, groups)
+        HPA_PUSH(scratch, ranking,
+                 (hpa_ranked){by_counts ? group->usage.end_blocks : group->usage.end_bytes,
+                              (uint32_t)ranking.count});
+    HPA_SORT(ranking, hpa_by_rank);
+    HPA_EACH (entry, ranking) {
+        hpa_leak leak = groups.items[entry->id];
+        leak.type = leak.row->record == HPA_NONE
+                        ? NULL
+                        : view->profile->records.items[leak.row->record].type;
+        HPA_PUSH(view->pool, leaks, leak);
+    }
+    hpa_pool_free(scratch);
+    return leaks;
+}

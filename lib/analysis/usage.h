@@ -1,0 +1,53 @@
+/* What was allocated and what stayed unfreed: by size, by site and by stack. */
+#pragma once
+
+#include "analysis/measure.h"
+#include "model/sizes.h"
+
+hpa_usage hpa_row_usage(const hpa_view *view, const hpa_row *row);
+hpa_usage hpa_view_usage(const hpa_view *view);
+uint64_t hpa_usage_value(hpa_usage usage, hpa_metric metric);
+
+/* The metric that tables of usage are sorted by: allocated if known, else unfreed. */
+hpa_metric hpa_leading_usage(const hpa_profile *profile, bool by_counts);
+
+/* Says that `command` needs block sizes, and who records them. */
+void hpa_require_sizes(hpa_pool *pool, const hpa_profile *profile, const char *command);
+
+/* ---- By size ---- */
+
+typedef struct {
+    hpa_size_rows rows; /* smallest first */
+    bool is_by_mean;    /* each stack's blocks stand at their mean size */
+} hpa_bins;
+
+/* One bin for each size. */
+hpa_bins hpa_bins_of(const hpa_view *view);
+
+/* Widens the bins to powers of two if asked, and joins all from `open_from` on in the last. */
+void hpa_widen_bins(hpa_pool *pool, hpa_bins *bins, bool to_powers, uint64_t open_from);
+
+/* ---- By site ---- */
+
+typedef struct {
+    hpa_usage all, classes[HPA_SIZE_CLASSES];
+} hpa_classed;
+
+hpa_classed hpa_row_classes(const hpa_view *view, const hpa_row *row);
+void hpa_add_classed(hpa_classed *sum, const hpa_classed *more);
+
+/* For each symbol, what it allocates directly. */
+hpa_classed *hpa_direct_allocations(const hpa_view *view);
+
+/* ---- By stack ---- */
+
+typedef struct {
+    const hpa_row *row; /* the one that leaks most; its first `depth` frames are the group's */
+    uint32_t depth;
+    hpa_usage usage;
+    const char *type; /* of that row, if the profile has types */
+} hpa_leak;
+typedef HPA_VEC(hpa_leak) hpa_leaks;
+
+/* Stacks with anything unfreed, told apart by `depth` frames (0: all), largest first. */
+hpa_leaks hpa_leaks_of(const hpa_view *view, uint32_t depth, bool by_counts);

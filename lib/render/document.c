@@ -1,0 +1,111 @@
+#include "render/document.h"
+
+#include "analysis/measure.h"
+#include "model/units.h"
+
+hpa_table *hpa_table_new(hpa_pool *pool)
+{
+    hpa_table *table = HPA_NEW(pool, hpa_table, 1);
+    table->pool = pool;
+    return table;
+}
+
+void hpa_begin_row(hpa_table *table)
+{
+    table->row_count++;
+    table->next_column = 0;
+}
+
+void hpa_add_cell(hpa_table *table, const char *key, const char *title, unsigned flags,
+                  hpa_cell cell)
+{
+    if (table->next_column++ == table->columns.count)
+        HPA_PUSH(table->pool, table->columns, (hpa_column){key, title, flags});
+    HPA_PUSH(table->pool, table->cells, cell);
+}
+
+void hpa_drop_rows(hpa_table *table)
+{
+    table->row_count = table->cells.count = 0;
+}
+
+bool hpa_column_is_shown(const hpa_table *table, size_t column)
+{
+    for (size_t row = 0; table->columns.items[column].title && row < table->row_count; row++) {
+        const hpa_cell *cell = hpa_cell_at(table, row, column);
+        if (cell->text || cell->kind == HPA_CELL_BAR)
+            return true;
+    }
+    return false;
+}
+
+hpa_cell hpa_text_cell(const char *text)
+{
+    return hpa_cell_if(text, (hpa_cell){.kind = HPA_CELL_TEXT, .text = text, .data = text});
+}
+
+hpa_cell hpa_integer_cell(hpa_pool *pool, uint64_t value)
+{
+    return (hpa_cell){.kind = HPA_CELL_INTEGER, .text = hpa_grouped(pool, value), .integer = value};
+}
+
+hpa_cell hpa_real_cell(hpa_pool *pool, double value, const char *text)
+{
+    return (hpa_cell){.kind = HPA_CELL_NUMBER, .text = text, .data = hpa_real_digits(pool, value)};
+}
+
+hpa_cell hpa_share_cell(hpa_pool *pool, uint64_t part, uint64_t whole)
+{
+    return hpa_text_cell(hpa_percent(pool, hpa_ratio(part, whole)));
+}
+
+hpa_cell hpa_flag_cell(bool value, const char *text)
+{
+    return (hpa_cell){.kind = HPA_CELL_FLAG, .text = value ? text : NULL, .integer = value};
+}
+
+hpa_cell hpa_bar_cell(double length)
+{
+    return (hpa_cell){.kind = HPA_CELL_BAR, .bar = HPA_MIN(length, 1)};
+}
+
+hpa_cell hpa_list_cell(hpa_pool *pool, const uint64_t *values, size_t count)
+{
+    uint64_t *copy = HPA_NEW(pool, uint64_t, count);
+    for (size_t i = 0; i < count; i++)
+        copy[i] = values[i];
+    return (hpa_cell){.kind = HPA_CELL_LIST, .count = (uint32_t)count, .list = copy};
+}
+
+hpa_document *hpa_document_new(hpa_pool *pool)
+{
+    hpa_document *document = HPA_NEW(pool, hpa_document, 1);
+    *document = (hpa_document){.pool = pool, .fields = hpa_table_new(pool)};
+    return document;
+}
+
+void hpa_add_block(hpa_document *document, hpa_block block)
+{
+    HPA_PUSH(document->pool, document->blocks, block);
+}
+
+void hpa_add_table(hpa_document *document, const hpa_table *table)
+{
+    if (table->row_count)
+        hpa_add_block(document, (hpa_block){.kind = HPA_BLOCK_TABLE, .table = table});
+}
+
+void hpa_add_paragraph(hpa_document *document, hpa_tone tone, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = hpa_format_list(document->pool, format, arguments);
+    va_end(arguments);
+    hpa_add_block(document, (hpa_block){.kind = HPA_BLOCK_PARAGRAPH, .tone = tone, .text = text});
+}
+
+void hpa_add_field(hpa_table *fields, const char *key, hpa_cell cell)
+{
+    fields->row_count = 1;
+    hpa_add_cell(fields, key, NULL, 0, cell);
+}

@@ -1,0 +1,154 @@
+#include "base/unicode.h"
+#include "model/timeline.h"
+#include "render/axis.h"
+#include "render/text.h"
+
+#include <math.h>
+
+enum { USUAL_ROWS = 8, ROWS_PER_TICK = 2, COLUMNS_PER_TICK = 14, FEWEST_COLUMNS = 4 };
+
+typedef struct {
+    const hpa_terminal *terminal;
+    const hpa_chart *chart;
+    bool has_stacks;
+    size_t columns, margin;
+    double end; /* of the time axis */
+} plot;
+
+/* Where the call stacks were measured they are part of the question, and overhead comes along. */
+static double height_of(const plot *self, const hpa_snapshot *snapshot)
+{
+    return (double)(self->has_stacks ? snapshot->heap + snapshot->extra + snapshot->stacks
+                                     : snapshot->heap);
+}
+
+static size_t column_at(const plot *self, double time)
+{
+    return HPA_MIN((size_t)(time / self->end * (double)self->columns), self->columns - 1);
+}
+
+/* Each column shows the highest that the line through the snapshots gets within it. */
+static double *column_heights(const plot *self)
+{
+    double *heights = HPA_NEW(self->terminal->output->pool, double, self->columns);
+    HPA_EACH (snapshot, self->chart->series) {
+        size_t column = column_at(self, (double)snapshot->time);
+        heights[column] = fmax(heights[column], height_of(self, snapshot));
+        if (snapshot == self->chart->series.items)
+            continue;
+        double start = (double)snapshot[-1].time, low = height_of(self, snapshot - 1);
+        for (size_t between = column_at(self, start) + 1; between < column; between++) {
+            double time = ((double)between + 0.5) * self->end / (double)self->columns;
+            heights[between] = low
+                               + (height_of(self, snapshot) - low) * (time - start)
+                                     / ((double)snapshot->time - start);
+        }
+    }
+    return heights;
+}
+
+static void put_margin(const plot *self, const char *label, const char *axis)
+{
+    hpa_output *output = self->terminal->output;
+    hpa_put_repeated(output, " ", self->margin - hpa_columns(hpa_text_of(label)));
+    hpa_put_toned(self->terminal, HPA_FAINT,
+                  hpa_text_of(hpa_format(output->pool, "%s %s", label, axis)));
+}
+
+static void put_peak_mark(const plot *self, const hpa_snapshot *peak)
+{
+    const char *name = self->has_stacks ? "peak of heap, overhead and stacks" : "peak";
+    hpa_output *output = self->terminal->output;
+    size_t position = self->margin + 2 + column_at(self, (double)peak->time),
+           width = strlen(name) + 1;
+    bool goes_before = position >= width && position + width >= self->margin + 2 + self->columns;
+    hpa_put_repeated(output, " ", goes_before ? position - width : position);
+    hpa_put_toned(self->terminal, HPA_FAINT,
+                  hpa_text_of(hpa_format(output->pool, "%s %s", goes_before ? name : "▼",
+                                         goes_before ? "▼" : name)));
+    hpa_put(output, "\n");
+}
+
+static void put_bars(const plot *self, const double *heights, double floor, double row_height)
+{
+    static const char *const EIGHTHS[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    hpa_output *output = self->terminal->output;
+    size_t blanks = 0;
+    for (size_t column = 0; column < self->columns; column++) {
+        double eighths = fmin(round((heights[column] - floor) / row_height * 8), 8);
+        if (floor == 0 && heights[column] > 0)
+            eighths = fmax(eighths, 1);
+        blanks += eighths < 1;
+        if (eighths < 1)
+            continue;
+        hpa_put_repeated(output, " ", blanks);
+        hpa_put(output, EIGHTHS[(size_t)eighths]);
+        blanks = 0;
+    }
+    hpa_put(output, "\n");
+}
+
+static void put_time_axis(const plot *self)
+{
+    hpa_pool *pool = self->terminal->output->pool;
+    hpa_axis axis = hpa_time_axis(self->chart->profile, self->end,
+                                  HPA_MAX(self->columns / COLUMNS_PER_TICK, 1));
+    const char *title = hpa_printable(pool, axis.title);
+    size_t room = self->margin + 2 + self->columns, used = hpa_columns(hpa_text_of(title)),
+           tick = 1;
+    hpa_buffer line = {0}, labels = {0};
+    hpa_append_string(pool, &labels, title);
+    for (size_t column = 0; column < self->columns; column++) {
+        double time = (double)tick * axis.step;
+        bool has_tick = time <= self->end && column_at(self, time) <= column;
+        hpa_append_string(pool, &line, has_tick ? "┬" : "─");
+        if (!has_tick)
+            continue;
+        const char *label = hpa_axis_label(pool, &axis, tick++);
+        size_t width = hpa_columns(hpa_text_of(label)),
+               start = HPA_MIN(self->margin + 2 + column - width / 2, room - HPA_MIN(width, room));
+        if (start <= used)
+            continue;
+        hpa_append_format(pool, &labels, "%*s%s", (int)(start - used), "", label);
+        used = start + width;
+    }
+    put_margin(self, "0", hpa_format(pool, "└%s", hpa_buffer_string(pool, &line)));
+    hpa_put(self->terminal->output, "\n");
+    hpa_put_toned(self->terminal, HPA_FAINT, hpa_buffer_text(&labels));
+    hpa_put(self->terminal->output, "\n");
+}
+
+void hpa_render_text_chart(const hpa_terminal *terminal, const hpa_chart *chart)
+{
+    hpa_pool *pool = terminal->output->pool;
+    plot self = {.terminal = terminal,
+                 .chart = chart,
+                 .end = (double)HPA_MAX(HPA_LAST(chart->series).time, 1)};
+    const hpa_snapshot *peak = chart->series.items;
+    HPA_EACH (snapshot, chart->series)
+        self.has_stacks = self.has_stacks || snapshot->stacks;
+    HPA_EACH (snapshot, chart->series)
+        if (height_of(&self, snapshot) > height_of(&self, peak))
+            peak = snapshot;
+
+    size_t rows = chart->rows ? chart->rows : USUAL_ROWS, ticks = HPA_MAX(rows / ROWS_PER_TICK, 1);
+    hpa_axis axis = hpa_memory_axis(height_of(&self, peak), ticks);
+    double row_height = axis.step / (double)HPA_MIN(rows, ROWS_PER_TICK);
+    if (!chart->rows)
+        rows = HPA_MAX((size_t)ceil(height_of(&self, peak) / axis.step), 1) * ROWS_PER_TICK;
+    for (size_t tick = 0; tick <= ticks; tick++)
+        self.margin = HPA_MAX(self.margin, 1 + strlen(hpa_axis_label(pool, &axis, tick)));
+    self.columns = chart->columns ? chart->columns
+                                  : HPA_MAX(terminal->columns, self.margin + 2 + FEWEST_COLUMNS)
+                                        - self.margin - 2;
+
+    const double *heights = column_heights(&self);
+    put_peak_mark(&self, peak);
+    for (size_t row = rows; row > 0; row--) {
+        bool has_tick = row % ROWS_PER_TICK == 0;
+        put_margin(&self, has_tick ? hpa_axis_label(pool, &axis, row / ROWS_PER_TICK) : "",
+                   has_tick ? "┤" : "│");
+        put_bars(&self, heights, (double)(row - 1) * row_height, row_height);
+    }
+    put_time_axis(&self);
+}

@@ -1,0 +1,152 @@
+#include "base/unicode.h"
+#include "render/text.h"
+
+enum {
+    GAP = 2,
+    BAR_COLUMNS = 16,
+    NARROWEST_NAME = 24,
+    NARROWEST_CLIPPED = 14,
+    NARROWEST_OF_ALL = 8
+};
+
+/* One very long name must not pad every other row of a table that is not clipped. */
+enum { WIDEST_PADDING = 72 };
+
+typedef struct {
+    const hpa_terminal *terminal;
+    const hpa_table *table;
+    size_t *widths; /* 0 for a column that is left out */
+} layout;
+
+static size_t printed_width(hpa_pool *pool, const char *text)
+{
+    return text ? hpa_columns(hpa_text_of(hpa_printable(pool, text))) : 0;
+}
+
+static size_t natural_width(hpa_pool *pool, const hpa_table *table, size_t column)
+{
+    if (!hpa_column_is_shown(table, column))
+        return 0;
+    size_t width = table->has_no_header
+                       ? 1
+                       : HPA_MAX(printed_width(pool, table->columns.items[column].title), 1);
+    for (size_t row = 0; row < table->row_count; row++) {
+        const hpa_cell *cell = hpa_cell_at(table, row, column);
+        size_t own = cell->kind == HPA_CELL_BAR
+                         ? BAR_COLUMNS
+                         : printed_width(pool, cell->guide) + printed_width(pool, cell->text);
+        width = HPA_MAX(width, own);
+    }
+    return width;
+}
+
+static size_t excess(const layout *self)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < self->table->columns.count; i++)
+        total += self->widths[i] ? self->widths[i] + GAP : 0;
+    return total > self->terminal->columns + GAP ? total - GAP - self->terminal->columns : 0;
+}
+
+/* Takes from the widest of the columns with one of `flags`, down to `floor`. */
+static void narrow(layout *self, unsigned flags, size_t floor)
+{
+    for (size_t over = excess(self); over; over--) {
+        size_t *widest = NULL;
+        for (size_t i = 0; i < self->table->columns.count; i++)
+            if ((self->table->columns.items[i].flags & flags)
+                && self->widths[i] > (widest ? *widest : floor))
+                widest = &self->widths[i];
+        if (!widest)
+            return;
+        --*widest;
+    }
+}
+
+static void fit(layout *self)
+{
+    size_t count = self->table->columns.count,
+           *natural = HPA_NEW(self->terminal->output->pool, size_t, count);
+    for (size_t i = 0; i < count; i++)
+        natural[i] = HPA_MIN(self->widths[i], self->terminal->columns);
+    for (size_t droppable = count;;) {
+        memcpy(self->widths, natural, count * sizeof *natural);
+        narrow(self, HPA_CLIPPABLE | HPA_WRAPPED, NARROWEST_NAME);
+        narrow(self, HPA_NAMES, (size_t)NARROWEST_NAME * 3 / 2);
+        narrow(self, HPA_CLIPPABLE, NARROWEST_CLIPPED);
+        narrow(self, HPA_NAMES, NARROWEST_NAME);
+        while (droppable
+               && !(natural[droppable - 1]
+                    && (self->table->columns.items[droppable - 1].flags & HPA_OPTIONAL)))
+            droppable--;
+        if (!excess(self) || !droppable)
+            break;
+        natural[droppable - 1] = 0;
+    }
+    narrow(self, HPA_NAMES | HPA_CLIPPABLE, NARROWEST_OF_ALL);
+}
+
+static const char *fitted_text(const layout *self, size_t column, const hpa_cell *cell, size_t room)
+{
+    hpa_pool *pool = self->terminal->output->pool;
+    unsigned flags = self->table->columns.items[column].flags;
+    if (cell->kind == HPA_CELL_BAR)
+        return hpa_text_bar(pool, cell->bar * (double)room);
+    const char *text = hpa_printable(pool, cell->text ? cell->text : "");
+    if (!self->terminal->clips || !(flags & (HPA_NAMES | HPA_CLIPPABLE)))
+        return text;
+    return hpa_clip(pool, text, HPA_MAX(room, NARROWEST_OF_ALL), flags & HPA_NAMES);
+}
+
+/* Spaces are held back until something follows them, so that no line ends in any. */
+static void put_row(const layout *self, const hpa_cell *cells)
+{
+    const hpa_terminal *terminal = self->terminal;
+    size_t written = 0, start = 0;
+    for (size_t i = 0; i < self->table->columns.count; i++) {
+        if (!self->widths[i])
+            continue;
+        unsigned flags = self->table->columns.items[i].flags;
+        hpa_text guide = hpa_text_of(cells[i].guide);
+        size_t indent = hpa_columns(guide);
+        hpa_text text = hpa_text_of(
+            fitted_text(self, i, &cells[i], self->widths[i] - HPA_MIN(indent, self->widths[i])));
+        size_t width = indent + hpa_columns(text);
+        if (width) {
+            size_t position =
+                start
+                + ((flags & HPA_RIGHT) && width < self->widths[i] ? self->widths[i] - width : 0);
+            position = HPA_MAX(position, written ? written + GAP : 0);
+            hpa_put_repeated(terminal->output, " ", position - written);
+            if (flags & HPA_WRAPPED) {
+                hpa_put_wrapped(terminal, cells[i].tone, text.data, position);
+                return;
+            }
+            hpa_put_toned(terminal, HPA_FAINT, guide);
+            hpa_put_toned(terminal, cells[i].tone, text);
+            written = position + width;
+        }
+        start += self->widths[i] + GAP;
+    }
+    hpa_put(terminal->output, "\n");
+}
+
+void hpa_render_text_table(const hpa_terminal *terminal, const hpa_table *table)
+{
+    hpa_pool *pool = terminal->output->pool;
+    size_t count = table->columns.count;
+    layout self = {terminal, table, HPA_NEW(pool, size_t, count)};
+    hpa_cell *header = HPA_NEW(pool, hpa_cell, count);
+    for (size_t i = 0; i < count; i++) {
+        self.widths[i] = natural_width(pool, table, i);
+        if (!terminal->clips)
+            self.widths[i] = HPA_MIN(self.widths[i], WIDEST_PADDING);
+        header[i] = hpa_toned(HPA_FAINT, hpa_text_cell(table->columns.items[i].title));
+    }
+    if (terminal->clips)
+        fit(&self);
+    if (!table->has_no_header)
+        put_row(&self, header);
+    for (size_t row = 0; row < table->row_count; row++)
+        put_row(&self, hpa_cell_at(table, row, 0));
+}

@@ -1,0 +1,143 @@
+/* What is said about one node of a tree. */
+#include "model/sizes.h"
+#include "views/parts.h"
+
+typedef struct {
+    hpa_pool *pool;
+    const hpa_view *view;
+    const uint64_t *sums;
+    hpa_buffer line;
+} teller;
+
+/* "15,360 B (11.3%, 1,417.57/Minstr)" */
+static void tell_amount(teller *self, const char *before, hpa_metric metric, bool with_rate)
+{
+    const hpa_profile *profile = self->view->profile;
+    uint64_t value = self->sums[metric];
+    hpa_append_format(
+        self->pool, &self->line, "%s%s (%s%%", before,
+        hpa_exact_text(self->pool, profile, hpa_metric_table[metric].dimension, value),
+        hpa_decimal(self->pool, 100 * hpa_ratio(value, self->view->totals[metric])));
+    if (with_rate && profile->words[HPA_WORD_MILLION_TICKS] && profile->facts[HPA_FACT_END_TIME])
+        hpa_append_format(
+            self->pool, &self->line, ", %s/%s",
+            hpa_decimal(self->pool, 1e6 * hpa_ratio(value, profile->facts[HPA_FACT_END_TIME])),
+            profile->words[HPA_WORD_MILLION_TICKS]);
+    hpa_append_string(self->pool, &self->line, ")");
+}
+
+static void tell_mean_size(teller *self, uint64_t bytes, uint64_t blocks)
+{
+    if (blocks > 1)
+        hpa_append_format(self->pool, &self->line, ", avg %s",
+                          hpa_decimal(self->pool, hpa_ratio(bytes, blocks)));
+}
+
+static void end_line(teller *self, hpa_strings *lines)
+{
+    if (self->line.count)
+        HPA_PUSH(self->pool, *lines, hpa_copy(self->pool, hpa_buffer_text(&self->line)));
+    self->line.count = 0;
+}
+
+static void tell_bytes_and_blocks(teller *self, const char *label, hpa_metric bytes)
+{
+    hpa_metric blocks = hpa_metric_table[bytes].blocks;
+    if (!hpa_has(self->view->profile, bytes)
+        || (bytes != HPA_TOTAL_BYTES && !self->sums[bytes] && !self->sums[blocks]))
+        return;
+    tell_amount(self, label, bytes, bytes == HPA_TOTAL_BYTES);
+    if (!hpa_has(self->view->profile, blocks))
+        return;
+    tell_amount(self, " in ", blocks, bytes == HPA_TOTAL_BYTES);
+    tell_mean_size(self, self->sums[bytes], self->sums[blocks]);
+}
+
+static void tell_lifetime(teller *self)
+{
+    const hpa_profile *profile = self->view->profile;
+    double mean = hpa_ratio(self->sums[HPA_LIFETIME], self->sums[HPA_TOTAL_BLOCKS]);
+    hpa_append_format(self->pool, &self->line, "life   avg %s %s", hpa_decimal(self->pool, mean),
+                      hpa_time_unit_words(profile));
+    if (profile->facts[HPA_FACT_END_TIME])
+        hpa_append_format(
+            self->pool, &self->line, " (%s%% of the run)",
+            hpa_decimal(self->pool, 100 * mean / (double)profile->facts[HPA_FACT_END_TIME]));
+}
+
+hpa_strings hpa_node_details(hpa_pool *pool, const hpa_tree *tree, const hpa_node *node)
+{
+    static const struct {
+        const char *label;
+        hpa_metric metric;
+    } AMOUNTS[] = {{"total  ", HPA_TOTAL_BYTES},
+                   {"peak   ", HPA_PEAK_BYTES},
+                   {"end    ", HPA_END_BYTES}},
+      ACCESSES[] = {{"reads  ", HPA_READ_BYTES}, {"writes ", HPA_WRITE_BYTES}};
+    const hpa_profile *profile = tree->measure->view->profile;
+    teller self = {.pool = pool, .view = tree->measure->view, .sums = node->metrics};
+    hpa_strings lines = {0};
+    for (size_t i = 0; i < HPA_COUNT(AMOUNTS); i++) {
+        tell_bytes_and_blocks(&self, AMOUNTS[i].label, AMOUNTS[i].metric);
+        end_line(&self, &lines);
+    }
+    hpa_stack_id record = hpa_node_record(tree, node);
+    if (record != HPA_NONE && hpa_has(profile, HPA_MAX_BYTES)) {
+        uint64_t bytes = hpa_record_value(profile, record, HPA_MAX_BYTES),
+                 blocks = hpa_record_value(profile, record, HPA_MAX_BLOCKS);
+        hpa_append_format(pool, &self.line, "max    %s in %s",
+                          hpa_exact_text(pool, profile, HPA_IN_BYTES, bytes),
+                          hpa_exact_text(pool, profile, HPA_IN_BLOCKS, blocks));
+        tell_mean_size(&self, bytes, blocks);
+        end_line(&self, &lines);
+    }
+    if (hpa_has(profile, HPA_LIFETIME))
+        tell_lifetime(&self);
+    end_line(&self, &lines);
+    for (size_t i = 0; i < HPA_COUNT(ACCESSES) && hpa_has(profile, ACCESSES[i].metric); i++) {
+        tell_amount(&self, ACCESSES[i].label, ACCESSES[i].metric, true);
+        hpa_append_format(pool, &self.line, ", %s/byte",
+                          hpa_decimal(pool, hpa_ratio(self.sums[ACCESSES[i].metric],
+                                                      self.sums[HPA_TOTAL_BYTES])));
+        end_line(&self, &lines);
+    }
+    hpa_release(self.line.items);
+    return lines;
+}
+
+hpa_strings hpa_access_lines(hpa_pool *pool, hpa_numbers accesses, size_t columns)
+{
+    teller self = {.pool = pool};
+    hpa_strings lines = {0};
+    for (size_t start = 0, end; start < accesses.count; start = end) {
+        uint64_t count = accesses.items[start];
+        for (end = start + 1; end < accesses.count && accesses.items[end] == count;)
+            end++;
+        hpa_append_format(pool, &self.line, "%s%zu", self.line.count ? ", " : "", start);
+        if (end > start + 1)
+            hpa_append_format(pool, &self.line, "-%zu", end - 1);
+        hpa_append_format(pool, &self.line, ": %s",
+                          count == HPA_COUNTLESS ? "∞" : hpa_format(pool, "%" PRIu64, count));
+        if (self.line.count >= columns)
+            end_line(&self, &lines);
+    }
+    end_line(&self, &lines);
+    hpa_release(self.line.items);
+    return lines;
+}
+
+const char *hpa_node_place(hpa_pool *pool, const hpa_tree *tree, const hpa_node *node,
+                           uint32_t index)
+{
+    const hpa_view *view = tree->measure->view;
+    if (view->selection.by != HPA_BY_FUNCTION)
+        return NULL;
+    hpa_frame place = view->frames.items[hpa_node_frame(tree, node, index)];
+    for (hpa_node other = *node; place.line && other.first_row < node->first_row + node->row_count;
+         other.first_row++)
+        if (view->frames.items[hpa_node_frame(tree, &other, index)].line != place.line)
+            place.line = 0;
+    return view->symbols.items[hpa_node_symbol(tree, node, index)].line
+               ? NULL
+               : hpa_frame_place(pool, &place);
+}

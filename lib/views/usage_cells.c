@@ -1,0 +1,128 @@
+#include "views/usage_cells.h"
+
+static const hpa_metric USAGE_METRICS[] = {HPA_TOTAL_BYTES, HPA_TOTAL_BLOCKS, HPA_END_BYTES,
+                                           HPA_END_BLOCKS};
+static const char *const CLASS_KEYS[] = {"total-bytes-by-class", "total-blocks-by-class",
+                                         "end-bytes-by-class", "end-blocks-by-class"};
+static const char *const CLASS_LETTERS[HPA_SIZE_CLASSES] = {"s", "m", "l", "x"};
+
+void hpa_add_usage_cell(hpa_table *table, const hpa_view *view, hpa_usage usage, hpa_metric metric,
+                        const char *title)
+{
+    if (hpa_has(view->profile, metric))
+        hpa_add_cell(table, hpa_metric_table[metric].name, title, HPA_RIGHT,
+                     hpa_integer_cell(table->pool, hpa_usage_value(usage, metric)));
+}
+
+void hpa_add_usage_share(hpa_table *table, const hpa_view *view, hpa_usage usage, hpa_usage whole,
+                         hpa_metric metric)
+{
+    if (!hpa_has(view->profile, metric))
+        return;
+    double share = hpa_ratio(hpa_usage_value(usage, metric), hpa_usage_value(whole, metric));
+    hpa_add_cell(table, NULL, "%", HPA_RIGHT | HPA_OPTIONAL,
+                 hpa_toned(HPA_FAINT, hpa_text_cell(hpa_format(table->pool, "%.2f", 100 * share))));
+}
+
+void hpa_add_class_shares(hpa_table *table, const hpa_view *view, const hpa_classed *usage,
+                          hpa_usage whole, hpa_metric metric)
+{
+    for (int c = 0;
+         c < HPA_SIZE_CLASSES && hpa_has(view->profile, metric) && hpa_has_sizes(view->profile);
+         c++) {
+        double percent =
+            100
+            * hpa_ratio(hpa_usage_value(usage->classes[c], metric), hpa_usage_value(whole, metric));
+        const char *text = percent == 0     ? ""
+                           : percent <= 0.5 ? "."
+                                            : hpa_format(table->pool, "%.0f", percent);
+        hpa_add_cell(table, NULL, CLASS_LETTERS[c], HPA_RIGHT, hpa_text_cell(text));
+    }
+}
+
+void hpa_add_class_data(hpa_table *table, const hpa_view *view, const hpa_classed *usage)
+{
+    for (size_t i = 0; i < HPA_COUNT(USAGE_METRICS) && hpa_has_sizes(view->profile); i++) {
+        uint64_t values[HPA_SIZE_CLASSES];
+        if (!hpa_has(view->profile, USAGE_METRICS[i]))
+            continue;
+        for (int c = 0; c < HPA_SIZE_CLASSES; c++) {
+            values[c] = hpa_usage_value(usage->classes[c], USAGE_METRICS[i]);
+            const char *key =
+                table->next_column < table->columns.count
+                    ? NULL
+                    : hpa_format(table->pool, "%s-%s", hpa_metric_table[USAGE_METRICS[i]].name,
+                                 CLASS_LETTERS[c]);
+            hpa_add_cell(table, key, NULL, HPA_CSV_ONLY,
+                         (hpa_cell){.kind = HPA_CELL_INTEGER, .integer = values[c]});
+        }
+        hpa_add_cell(table, CLASS_KEYS[i], NULL, HPA_JSON_ONLY,
+                     hpa_list_cell(table->pool, values, HPA_SIZE_CLASSES));
+    }
+}
+
+void hpa_add_usage_fields(hpa_document *document, const hpa_view *view)
+{
+    for (size_t i = 0; i < HPA_COUNT(USAGE_METRICS); i++)
+        if (hpa_has(view->profile, USAGE_METRICS[i]))
+            hpa_add_field(document->fields, hpa_metric_table[USAGE_METRICS[i]].name,
+                          hpa_integer_cell(document->pool, view->totals[USAGE_METRICS[i]]));
+}
+
+void hpa_add_class_legend(hpa_document *document, const hpa_view *view, const char *shares_of)
+{
+    const hpa_profile *profile = view->profile;
+    if (!hpa_has_sizes(profile))
+        return;
+    uint64_t bounds[] = {hpa_class_bound(profile, 0), hpa_class_bound(profile, 1),
+                         hpa_class_bound(profile, 2)};
+    bool is_by_mean = !profile->sizes.count && profile->records.count;
+    hpa_add_field(document->fields, "class-bounds",
+                  hpa_list_cell(document->pool, bounds, HPA_COUNT(bounds)));
+    hpa_add_field(document->fields, "sizes", hpa_text_cell(is_by_mean ? "mean" : "exact"));
+    hpa_add_paragraph(
+        document, HPA_FAINT,
+        "s, m, l, x: the percentage of %s in blocks of up to %" PRIu64 ", %" PRIu64 " and %" PRIu64
+        " bytes, and larger; a dot is at most 0.5.%s",
+        shares_of, bounds[0], bounds[1], bounds[2],
+        is_by_mean ? " Only the mean size of each stack is known, and decides its class." : "");
+}
+
+const char *hpa_usage_text(const hpa_view *view)
+{
+    hpa_buffer text = {0};
+    for (size_t i = 0; i < HPA_COUNT(USAGE_METRICS); i += 2) {
+        hpa_metric bytes = USAGE_METRICS[i], blocks = USAGE_METRICS[i + 1];
+        if (!hpa_has(view->profile, bytes))
+            continue;
+        hpa_append_item(
+            view->pool, &text, ", ",
+            hpa_exact_text(view->pool, view->profile, HPA_IN_BYTES, view->totals[bytes]));
+        if (hpa_has(view->profile, blocks))
+            hpa_append_item(
+                view->pool, &text, " in ",
+                hpa_exact_text(view->pool, view->profile, HPA_IN_BLOCKS, view->totals[blocks]));
+        hpa_append_string(view->pool, &text, bytes == HPA_END_BYTES ? " unfreed" : " in all");
+    }
+    return hpa_buffer_string(view->pool, &text);
+}
+
+hpa_metric hpa_usage_order(const hpa_scene *scene, hpa_metric usual, const char *command)
+{
+    const hpa_measure_choice *choice = &scene->request->choices[0];
+    hpa_metric metric =
+        choice->metric ? hpa_metric_named(scene->pool, hpa_text_of(choice->metric)) : usual;
+    /* A report passes on its own choice, which is for its other parts. */
+    bool is_usage = choice->kind == HPA_BY_METRIC && (HPA_USAGE_METRICS & HPA_BIT(metric));
+    if (!is_usage && scene->request->format != HPA_AS_HTML)
+        hpa_fail(scene->pool, HPA_UNSUPPORTED,
+                 "`%s` shows what was allocated and what stayed unfreed; it takes no snapshot, and "
+                 "of the metrics only %s",
+                 command, hpa_metric_names(scene->pool, HPA_USAGE_METRICS));
+    if (!is_usage)
+        metric = usual;
+    if (scene->request->by_counts && hpa_metric_table[metric].blocks != HPA_NO_METRIC)
+        metric = hpa_metric_table[metric].blocks;
+    hpa_require_metric(scene->pool, scene->profile, metric);
+    return metric;
+}
