@@ -24,7 +24,6 @@ hpa_source *hpa_source_new(hpa_pool *pool, const hpa_limits *limits, hpa_produce
 
 typedef struct {
     int descriptor;
-    const char *path;
     uint64_t size;
     hpa_progress *progress;
 } open_file;
@@ -37,14 +36,14 @@ static void close_file(void *file)
 static size_t read_file(hpa_source *source, char *into, size_t room)
 {
     const open_file *file = source->producer_state;
-    if (file->progress)
-        file->progress(file->path, source->produced, file->size);
     ssize_t got;
     do
         got = read(file->descriptor, into, room);
     while (got < 0 && errno == EINTR);
     if (got < 0)
         hpa_fail(source->pool, HPA_BAD_INPUT, "%s", strerror(errno));
+    if (file->progress)
+        file->progress(source->produced, file->size, got == 0);
     return (size_t)got;
 }
 
@@ -52,7 +51,7 @@ hpa_source *hpa_source_open(hpa_pool *pool, const hpa_limits *limits, const char
                             hpa_progress *progress)
 {
     open_file *file = HPA_NEW(pool, open_file, 1);
-    *file = (open_file){.descriptor = STDIN_FILENO, .path = path, .progress = progress};
+    *file = (open_file){.descriptor = STDIN_FILENO, .progress = progress};
     if (strcmp(path, "-") != 0) {
         file->descriptor = open(path, O_RDONLY | O_CLOEXEC);
         if (file->descriptor < 0)

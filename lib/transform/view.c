@@ -1,6 +1,5 @@
 #include "transform/view.h"
 
-#include "base/pattern.h"
 #include "transform/suppressions.h"
 #include "transform/symbols.h"
 
@@ -16,8 +15,7 @@ typedef struct {
     bool has_whole_stack;
 } builder;
 
-static bool frame_matches(const hpa_view *view, const hpa_patterns *patterns,
-                          const hpa_frame *frame)
+bool hpa_frame_matches(const hpa_view *view, const hpa_patterns *patterns, const hpa_frame *frame)
 {
     if (!patterns)
         return false;
@@ -47,9 +45,9 @@ static void mark_frames(builder *self)
         const hpa_frame *frame = &view->profile->frames.items[id];
         self->marks[id] =
             (uint16_t)(hpa_frame_landmarks(view->traits, frame) | (suppressed[id] ? SUPPRESSED : 0)
-                       | (frame_matches(view, focus, frame) ? FOCUSED : 0)
-                       | (frame_matches(view, ignore, frame) ? IGNORED : 0)
-                       | (frame_matches(view, hide, frame) ? HIDDEN : 0));
+                       | (hpa_frame_matches(view, focus, frame) ? FOCUSED : 0)
+                       | (hpa_frame_matches(view, ignore, frame) ? IGNORED : 0)
+                       | (hpa_frame_matches(view, hide, frame) ? HIDDEN : 0));
     }
 }
 

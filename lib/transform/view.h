@@ -1,6 +1,7 @@
 /* A profile as the user chose to see it: filtered, with allocators folded and frames grouped. */
 #pragma once
 
+#include "base/pattern.h"
 #include "model/profile.h"
 #include "transform/traits.h"
 
@@ -103,6 +104,9 @@ static inline uint64_t hpa_row_value(const hpa_view *view, const hpa_row *row, h
 /* Whether the view's total of a metric means anything: a filter finds nothing in a total that has
  * no stacks, such as that of a snapshot without a tree. */
 bool hpa_view_knows(const hpa_view *view, hpa_metric metric);
+
+/* The test of --focus, --ignore, --hide and budgets: on the short name, unless names are full. */
+bool hpa_frame_matches(const hpa_view *view, const hpa_patterns *patterns, const hpa_frame *frame);
 
 /* The "kind" of JSON and CSV. NULL for code. */
 const char *hpa_symbol_kind_name(hpa_symbol_kind kind);

@@ -1,0 +1,61 @@
+#include "config.h"
+
+#include <ctype.h>
+
+typedef struct {
+    settings *settings;
+    const char *path;
+    hpa_text line;
+} config_line;
+
+static hpa_text unquoted(hpa_text value)
+{
+    bool is_quoted = value.length >= 2 && strchr("\"'", value.data[0])
+                     && value.data[0] == value.data[value.length - 1];
+    return is_quoted ? (hpa_text){value.data + 1, value.length - 2} : value;
+}
+
+static void apply_line(hpa_pool *pool, void *argument)
+{
+    const config_line *self = argument;
+    hpa_text rest = self->line;
+    if (memchr(rest.data, '\0', rest.length))
+        hpa_fail(pool, HPA_UNSUPPORTED, "this is not text");
+    hpa_take(&rest, "--");
+    char *name = hpa_copy(pool, rest);
+    name[strcspn(name, "= \t")] = '\0';
+    for (char *at = name; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    rest = hpa_trim(hpa_after(rest, strlen(name)));
+    hpa_take(&rest, "=");
+    const char *value = hpa_copy(pool, unquoted(hpa_trim(rest)));
+
+    const option_info *option = find_option(hpa_text_of(name));
+    if (!option)
+        fail_for_unknown_option(pool, "", hpa_text_of(name));
+    if (option->flags & OPTION_NOT_IN_CONFIG)
+        hpa_fail(pool, HPA_UNSUPPORTED, "%s belongs on the command line", name);
+    if (!option->argument && *value && !hpa_matches_any("true|false", value))
+        hpa_fail(pool, HPA_UNSUPPORTED, "%s takes true or false, not '%s'", name, value);
+    if (!(option->commands & HPA_BIT(self->settings->command))
+        || (!option->argument && hpa_same(value, "false")))
+        return;
+    if ((option->flags & OPTION_IS_PATH) && *value && *value != '/')
+        value = hpa_format(pool, "%.*s%s", (int)(hpa_base_name(self->path) - self->path),
+                           self->path, value);
+    option->apply(self->settings, option, option->argument ? value : NULL);
+}
+
+void apply_config(settings *self, const char *path)
+{
+    hpa_text rest = hpa_read_text_file(self->pool, path);
+    HPA_PUSH(self->pool, self->request.other_files, path);
+    config_line entry = {.settings = self, .path = path};
+    for (size_t number = 1; hpa_take_field(&rest, "\n", &entry.line); number++) {
+        entry.line = hpa_trim(entry.line);
+        if (entry.line.length && !hpa_starts(entry.line, "#")
+            && !hpa_attempt(self->pool, apply_line, &entry))
+            hpa_fail(self->pool, hpa_failure(self->pool)->status, "%s:%zu: %s", path, number,
+                     hpa_failure(self->pool)->message);
+    }
+}

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "base/output.h"
+#include "options.h"
+
+/* For COMMAND_COUNT, the overview. */
+void write_help(hpa_output *output, command_id command);
+
+/* "-o, --output FILE" */
+const char *option_synopsis(hpa_pool *pool, const option_info *option);
+
+/* Whether most commands take it. */
+bool is_shared_option(const option_info *option);
+
+#define EXIT_CODES                                                                                 \
+    "0 done; 1 a budget is exceeded; 2 wrong usage, or a view that this profile cannot give; 3 "   \
+    "unreadable or malformed input, or failed output."
+#define INPUTS                                                                                     \
+    "FILE is a profile from Massif, DHAT, heaptrack, Memcheck (XML), mpatrol or TraceMalloc, "     \
+    "folded stacks, or hpz. Its format is found from its content. It may be compressed (gz, bz2, " \
+    "xz, zst), and - is standard input."

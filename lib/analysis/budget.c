@@ -1,0 +1,139 @@
+#include "analysis/budget.h"
+
+#include "base/pattern.h"
+#include "model/units.h"
+
+#include <math.h>
+
+/* Beyond this share of unattributed memory, a part's figure says too little. */
+enum { MOST_UNATTRIBUTED_PERCENT = 10 };
+
+hpa_budget hpa_parse_budget(hpa_pool *pool, const char *text, bool is_growth)
+{
+    const char *option = is_growth ? "--max-growth" : "--max", *equals = strrchr(text, '=');
+    const char *examples = is_growth ? "peak-bytes=5% or peak-bytes:Cache::=1MiB"
+                                     : "peak-bytes=64MiB or peak-bytes:Cache::=8MiB";
+    if (!equals)
+        hpa_fail(pool, HPA_UNSUPPORTED, "%s takes a budget such as %s, not '%s'", option, examples,
+                 text);
+    hpa_text subject = hpa_between(text, equals), limit = hpa_trim(hpa_text_of(equals + 1));
+    const char *colon = hpa_find(subject, ":");
+    hpa_budget budget = {
+        .text = hpa_format(pool, "%s %s", option + strlen("--"), text),
+        .is_growth = is_growth,
+        .metric = hpa_metric_named(pool, hpa_trim(colon ? hpa_between(text, colon) : subject)),
+        .pattern = colon ? hpa_copy(pool, hpa_trim(hpa_between(colon + 1, equals))) : NULL,
+        .is_percentage = hpa_ends(limit, "%")};
+    bool is_valid = budget.is_percentage ? is_growth && hpa_take_real(&limit, &budget.percent)
+                                               && hpa_equals(hpa_trim(limit), "%")
+                                         : hpa_parse_size(limit, &budget.amount);
+    if (!is_valid || (budget.pattern && !*budget.pattern))
+        hpa_fail(pool, HPA_UNSUPPORTED, "%s takes a budget such as %s, not '%s'", option, examples,
+                 text);
+    return budget;
+}
+
+/* For each frame of the profile. NULL if the pattern matches none. */
+static bool *matching_frames(const hpa_view *view, const char *pattern, const char *option)
+{
+    const hpa_patterns *compiled = hpa_patterns_new(view->pool, &pattern, 1, option);
+    bool *matches = HPA_NEW(view->pool, bool, view->profile->frames.count), any = false;
+    for (size_t id = 0; id < view->profile->frames.count; id++)
+        any |= matches[id] = hpa_frame_matches(view, compiled, &view->profile->frames.items[id]);
+    return any ? matches : NULL;
+}
+
+void hpa_require_working_filters(const hpa_view *view)
+{
+    const hpa_strings *filters[] = {&view->selection.focus, &view->selection.ignore};
+    for (size_t i = 0; i < HPA_COUNT(filters); i++) {
+        const char *option = i ? "--ignore" : "--focus";
+        HPA_EACH (pattern, *filters[i])
+            if (!matching_frames(view, *pattern, option))
+                hpa_fail(view->pool, HPA_UNSUPPORTED, "%s '%s' matches no function of the profile",
+                         option, *pattern);
+    }
+    if (!view->rows.count)
+        hpa_fail(view->pool, HPA_UNSUPPORTED, "--focus and --ignore leave no stack to check");
+}
+
+static void require_attribution(const hpa_view *view, const hpa_budget *budget)
+{
+    const hpa_profile *profile = view->profile;
+    hpa_metric metric = budget->metric == HPA_SPACETIME ? HPA_PEAK_BYTES : budget->metric;
+    uint64_t unattributed = profile->totals[metric];
+    for (hpa_stack_id record = 0; record < profile->records.count; record++)
+        unattributed -= hpa_record_value(profile, record, metric);
+    if (unattributed
+        && hpa_reaches(unattributed, profile->totals[metric], MOST_UNATTRIBUTED_PERCENT))
+        hpa_fail(view->pool, HPA_UNSUPPORTED,
+                 "cannot check '%s' on part of a profile: %s of %s has no stack (record with "
+                 "Massif's --detailed-freq=1)",
+                 budget->text,
+                 hpa_percent(view->pool, hpa_ratio(unattributed, profile->totals[metric])),
+                 hpa_metric_table[metric].name);
+}
+
+/* Returns false if the budget's pattern is in none of the view's stacks. */
+static bool measure_subject(const hpa_view *view, const hpa_budget *budget, hpa_measure *measure)
+{
+    *measure = hpa_measure_metric(view, budget->metric);
+    if (budget->pattern || view->is_filtered)
+        require_attribution(view, budget);
+    if (!budget->pattern)
+        return true;
+    const bool *matches = matching_frames(view, budget->pattern, "the budget's pattern");
+    bool any = false;
+    for (size_t index = 0; index < view->rows.count; index++) {
+        hpa_stack_id record = view->rows.items[index].record;
+        const hpa_record *stack =
+            matches && record != HPA_NONE ? &view->profile->records.items[record] : NULL;
+        uint32_t level = 0;
+        while (stack && level < stack->depth && !matches[stack->frames[level]])
+            level++;
+        if (stack && level < stack->depth) {
+            any = true;
+            continue;
+        }
+        measure->total -= measure->values[index];
+        measure->values[index] = 0;
+    }
+    return any;
+}
+
+static long double value_of(const hpa_measure *measure)
+{
+    return (long double)measure->total * measure->scale;
+}
+
+hpa_verdict *hpa_judge(hpa_budget budget, const hpa_view *view, const hpa_view *baseline)
+{
+    hpa_pool *pool = view->pool;
+    hpa_verdict *verdict = HPA_NEW(pool, hpa_verdict, 1);
+    verdict->budget = budget;
+    if (!measure_subject(view, &budget, &verdict->measures[HPA_NEWER]))
+        hpa_fail(pool, HPA_UNSUPPORTED,
+                 "the pattern of '%s' matches no function of the profile; it may be renamed, "
+                 "inlined, or below the profiler's threshold",
+                 budget.text);
+    const char *obstacle =
+        baseline ? hpa_why_not_comparable(pool, baseline->profile, view->profile, budget.metric)
+                 : "there is no --baseline";
+    if (obstacle && budget.is_growth)
+        hpa_fail(pool, HPA_UNSUPPORTED, "cannot check '%s': %s", budget.text, obstacle);
+    verdict->has_baseline = !obstacle;
+    if (verdict->has_baseline)
+        measure_subject(baseline, &budget, &verdict->measures[HPA_OLD]);
+
+    long double limit = (long double)budget.amount;
+    if (budget.is_growth) {
+        /* In millionths of a percent, since 0.1 has no exact binary form. */
+        long double old = value_of(&verdict->measures[HPA_OLD]);
+        limit = old
+                + (budget.is_percentage ? old * roundl((long double)budget.percent * 1e6L) / 1e8L
+                                        : limit);
+    }
+    verdict->is_exceeded = value_of(&verdict->measures[HPA_NEWER]) > limit;
+    verdict->limit = (double)limit;
+    return verdict;
+}
