@@ -12,6 +12,7 @@ typedef enum {
     HPA_FRAME_CODE = 0,
     HPA_FRAME_THRESHOLD = 1, /* stacks that the profiler left out as too small; stored */
     HPA_FRAME_REMAINDER = 2, /* memory that no stack explains; `function` says why */
+    HPA_FRAME_INPUT = 3,     /* outermost in a merged profile; `function` names the input */
     HPA_FRAME_KINDS
 } hpa_frame_kind;
 

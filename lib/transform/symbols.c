@@ -155,9 +155,9 @@ static hpa_symbol symbol_for(const hpa_view *view, hpa_frame_id id)
     const hpa_frame *frame = &view->frames.items[id];
     if (frame->kind != HPA_FRAME_CODE || view->selection.by == HPA_BY_TYPE) {
         const char *name = frame->function ? frame->function : hpa_frame_label(view->pool, frame);
-        hpa_symbol_kind kind = frame->kind == HPA_FRAME_CODE        ? HPA_SYMBOL_CODE
+        hpa_symbol_kind kind = frame->kind == HPA_FRAME_REMAINDER   ? HPA_SYMBOL_REMAINDER
                                : frame->kind == HPA_FRAME_THRESHOLD ? HPA_SYMBOL_THRESHOLD
-                                                                    : HPA_SYMBOL_REMAINDER;
+                                                                    : HPA_SYMBOL_CODE;
         return (hpa_symbol){.name = name, .bare = name, .key = name, .kind = kind};
     }
     switch (view->selection.by) {

@@ -163,6 +163,23 @@ static void shape_stack(builder *self, hpa_row *row, const hpa_record *stack, un
         drop_frames(self, row);
 }
 
+/* The root of a merged input is no part of the program's stack, and so outlasts its shaping. */
+static void shape_rooted_stack(builder *self, hpa_row *row, const hpa_record *stack, unsigned marks)
+{
+    hpa_frame_id root = stack->frames[stack->depth - 1];
+    if (stack->depth > 1)
+        shape_stack(self, row, &(hpa_record){stack->frames, stack->depth - 1, NULL}, marks);
+    else
+        become_pseudo(self, row, HPA_SYMBOL_NO_STACK);
+    if (self->marks[root] & HIDDEN)
+        return;
+    hpa_frame_id *frames = HPA_NEW(self->view->pool, hpa_frame_id, row->depth + 1);
+    memcpy(frames, row->frames, row->depth * sizeof *frames);
+    frames[row->depth++] = root;
+    row->frames = frames;
+    row->is_cut = false;
+}
+
 static void add_row(builder *self, hpa_stack_id record)
 {
     hpa_view *view = self->view;
@@ -177,10 +194,12 @@ static void add_row(builder *self, hpa_stack_id record)
     hpa_row row = {.record = record, .is_suppressed = marks & SUPPRESSED};
     if (view->selection.by == HPA_BY_TYPE)
         become_type(self, &row, stack->type);
-    else if (stack->depth)
-        shape_stack(self, &row, stack, marks);
-    else
+    else if (!stack->depth)
         become_pseudo(self, &row, HPA_SYMBOL_NO_STACK);
+    else if (view->frames.items[stack->frames[stack->depth - 1]].kind == HPA_FRAME_INPUT)
+        shape_rooted_stack(self, &row, stack, marks);
+    else
+        shape_stack(self, &row, stack, marks);
     view->row_of_record[record] = (uint32_t)view->rows.count;
     HPA_PUSH(view->pool, view->rows, row);
 }
