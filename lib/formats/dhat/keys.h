@@ -24,4 +24,8 @@ static const hpa_dhat_key HPA_DHAT_METRICS[] = {
      | HPA_BIT(HPA_END_BLOCKS))
 #define HPA_DHAT_ACCESSES (HPA_BIT(HPA_READ_BYTES) | HPA_BIT(HPA_WRITE_BYTES))
 
+/* Our own key, which the viewer ignores: the metrics and facts that a converted file has only
+ * because the format demands them, separated by ", ". */
+#define HPA_DHAT_PLACEHOLDERS "hpanalyzePlaceholders"
+
 enum { HPA_DHAT_SHORT_LIFETIME = 500 };

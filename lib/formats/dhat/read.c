@@ -25,6 +25,7 @@ typedef enum {
     WANT_DOCUMENT,
     WANT_VERSION,
     WANT_WORD,
+    WANT_PLACEHOLDERS,
     WANT_FACT,
     WANT_FLAG,
     WANT_POINTS,
@@ -42,6 +43,7 @@ static const char *const EXPECTED[] = {
     [WANT_DOCUMENT] = "an object",
     [WANT_VERSION] = "a version number",
     [WANT_WORD] = "a string",
+    [WANT_PLACEHOLDERS] = "a string",
     [WANT_FACT] = "a whole number below 2^64",
     [WANT_FLAG] = "true or false",
     [WANT_POINTS] = "an array of program points",
@@ -70,6 +72,7 @@ typedef struct {
     size_t depth, ignored_depth;
 
     uint64_t version;
+    const char *placeholders;
     bool flags[FLAGS], has_flag[FLAGS], has_points, has_labels, has_root_label;
     short_key metric_keys[HPA_COUNT(HPA_DHAT_METRICS)][2];
     uint32_t in_every_point;
@@ -122,6 +125,8 @@ static expectation document_key(dhat_reader *self, hpa_text key)
         return WANT_POINTS;
     if (hpa_equals(key, "ftbl"))
         return WANT_LABELS;
+    if (hpa_equals(key, HPA_DHAT_PLACEHOLDERS))
+        return WANT_PLACEHOLDERS;
     if (find_key(self, WORD_KEYS, HPA_COUNT(WORD_KEYS), key))
         return WANT_WORD;
     if (find_key(self, FACT_KEYS, HPA_COUNT(FACT_KEYS), key))
@@ -231,6 +236,8 @@ static int on_string(void *context, const unsigned char *data, size_t length)
     } else if (self->want == WANT_WORD) {
         if (length)
             profile->words[self->target] = hpa_profile_string(profile, text);
+    } else if (self->want == WANT_PLACEHOLDERS) {
+        self->placeholders = hpa_copy(self->reader->pool, text);
     } else if (self->want != WANT_ANYTHING) {
         unexpected(self);
     }
@@ -418,6 +425,20 @@ static void settle_metrics(dhat_reader *self)
         profile->known_facts &= ~(HPA_BIT(HPA_FACT_PEAK_TIME) | HPA_BIT(HPA_FACT_SHORT_LIFETIME));
 }
 
+static void drop_placeholders(dhat_reader *self)
+{
+    hpa_profile *profile = self->reader->profile;
+    hpa_text names = hpa_text_of(self->placeholders);
+    for (hpa_text name; hpa_take_field(&names, ", ", &name);) {
+        hpa_drop_metrics(profile, HPA_BIT(hpa_find_metric(name)));
+        for (hpa_fact fact = 0; fact < HPA_FACTS; fact++)
+            if (hpa_equals(name, hpa_fact_names[fact]))
+                profile->known_facts &= ~HPA_BIT(fact);
+    }
+    if (!(profile->metrics & ~(HPA_BIT(HPA_MAX_BYTES) | HPA_BIT(HPA_MAX_BLOCKS))))
+        hpa_malformed(self->reader, "every metric that adds up is a placeholder");
+}
+
 void hpa_read_dhat(hpa_reader *reader)
 {
     static const yajl_callbacks CALLBACKS = {
@@ -463,6 +484,7 @@ void hpa_read_dhat(hpa_reader *reader)
                       "program point %" PRIu64 " names frame %" PRIu64 ", but \"ftbl\" ends at %zu",
                       self.point_with_highest, self.highest_frame_index, profile->frames.count);
     settle_metrics(&self);
+    drop_placeholders(&self);
     if (hpa_same(profile->words[HPA_WORD_MODE], "copy"))
         hpa_set_word(profile, HPA_WORD_UNIT, HPA_UNIT_COPIED);
     hpa_set_fact(profile, HPA_FACT_STACKS_MAY_BE_CUT, 1);
