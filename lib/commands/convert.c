@@ -1,0 +1,70 @@
+#include "commands/convert.h"
+
+#include "commands/commands.h"
+#include "formats/writer.h"
+#include "transform/rebuild.h"
+
+static const hpa_format_info *named_target(const hpa_job *job, const char *otherwise)
+{
+    const hpa_request *request = job->request;
+    if (request->target_format)
+        return hpa_writable_format(job->pool, request->target_format);
+    const hpa_format_info *format =
+        request->output_path ? hpa_format_of_output(job->pool, request->output_path) : NULL;
+    if (format)
+        return format;
+    /* Whoever names a .json file does not expect it to be binary. */
+    if (otherwise && !hpa_ends(hpa_text_of(request->output_path), ".json"))
+        return hpa_writable_format(job->pool, otherwise);
+    hpa_buffer names = {0};
+    for (format = hpa_format_table; format->name; format++)
+        if (format->write)
+            hpa_append_item(job->pool, &names, ", ", format->name);
+    hpa_fail(job->pool, HPA_UNSUPPORTED, "%s; give --to with one of %s",
+             request->output_path ? hpa_format(job->pool, "the name %s does not tell the format",
+                                               request->output_path)
+                                  : "no format to write",
+             hpa_buffer_string(job->pool, &names));
+}
+
+const hpa_format_info *hpa_target_format(const hpa_job *job, const char *otherwise)
+{
+    const hpa_request *request = job->request;
+    const hpa_format_info *format = named_target(job, otherwise);
+    if (format->binary && !request->output_path && request->output_is_terminal)
+        hpa_fail(job->pool, HPA_UNSUPPORTED,
+                 "%s is binary, and the output is a terminal; name a file with -o", format->name);
+    hpa_job_protect_inputs(job, request->output_path);
+    return format;
+}
+
+const hpa_profile *hpa_read_selected(hpa_job *job, hpa_pool *pool, const char *path)
+{
+    hpa_selection selection = job->request->selection;
+    selection.keep_allocators = !job->request->fold_allocators;
+    if (!hpa_selection_changes(&selection))
+        return hpa_job_read(job, pool, path);
+    hpa_pool *scratch = hpa_pool_new(pool);
+    const hpa_profile *selected =
+        hpa_rebuild(pool, hpa_view_new(scratch, hpa_job_read(job, scratch, path), &selection));
+    hpa_pool_free(scratch);
+    return selected;
+}
+
+void hpa_write_target(const hpa_job *job, const hpa_profile *profile, const hpa_format_info *format)
+{
+    const char *path = job->request->output_path;
+    bool is_gzip = format->write == hpa_write_pprof && hpa_ends(hpa_text_of(path), ".gz");
+    hpa_output *output = hpa_job_output(job, path, is_gzip);
+    const char *remark =
+        hpa_write_profile(job->pool, profile, format, &job->request->choices[0], output);
+    hpa_output_finish(output);
+    if (remark)
+        hpa_job_remark(job, remark);
+}
+
+void hpa_run_convert(hpa_job *job)
+{
+    const hpa_format_info *format = hpa_target_format(job, NULL);
+    hpa_write_target(job, hpa_read_selected(job, job->pool, job->request->inputs.items[0]), format);
+}

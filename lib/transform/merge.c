@@ -1,0 +1,293 @@
+#include "transform/merge.h"
+
+#include "model/sizes.h"
+#include "transform/rebuild.h"
+
+#define MIXED_SOURCES "merged"
+#define UNATTRIBUTED "(not attributed to a stack)"
+
+/* Sizes add up only between profiles that agree on all of these. */
+#define SIZE_FACTS                                                                                 \
+    (HPA_BIT(HPA_FACT_EXACT_SIZES) | HPA_BIT(HPA_FACT_SMALL_BOUND)                                 \
+     | HPA_BIT(HPA_FACT_MEDIUM_BOUND) | HPA_BIT(HPA_FACT_LARGE_BOUND))
+/* The sum has these if all inputs agree, and those if any input has them. Others are of one run. */
+#define AGREED_FACTS (SIZE_FACTS | HPA_BIT(HPA_FACT_OPEN_BIN) | HPA_BIT(HPA_FACT_SHORT_LIFETIME))
+#define CAVEAT_FACTS                                                                               \
+    (HPA_BIT(HPA_FACT_THRESHOLD) | HPA_BIT(HPA_FACT_STACKS_MAY_BE_CUT)                             \
+     | HPA_BIT(HPA_FACT_REALLOC_STAYS))
+
+struct hpa_merger {
+    hpa_pool *pool;
+    hpa_profile *sum;
+    bool root_per_input;
+    const char *first_name; /* NULL before the first input */
+    hpa_map suppressions;
+    size_t combined_sizes; /* how many rows there were when they were last added up */
+    uint32_t first_metrics, seen_metrics;
+    bool saw_timeline, saw_accesses, saw_sizes;
+};
+
+/* One input on its way into the sum. */
+typedef struct {
+    hpa_pool *pool;
+    hpa_profile *sum;
+    const hpa_profile *input;
+    hpa_frame_id root; /* HPA_NONE for none */
+    uint32_t *frame_plus_one;
+    hpa_ids stack;
+} addition;
+
+hpa_merger *hpa_merger_new(hpa_pool *pool, const hpa_limits *limits, bool root_per_input)
+{
+    hpa_merger *merger = HPA_NEW(pool, hpa_merger, 1);
+    *merger = (hpa_merger){
+        .pool = pool, .sum = hpa_profile_new(pool, limits), .root_per_input = root_per_input};
+    return merger;
+}
+
+/* ---- What the inputs have in common ---- */
+
+static void start_from(hpa_merger *merger, const hpa_profile *input, const char *name)
+{
+    hpa_profile *sum = merger->sum;
+    merger->first_name = hpa_copy(merger->pool, hpa_text_of(name));
+    for (hpa_word word = 0; word < HPA_WORDS; word++)
+        hpa_set_word(sum, word, input->words[word]);
+    for (hpa_fact fact = 0; fact < HPA_FACTS; fact++)
+        if (input->known_facts & AGREED_FACTS & HPA_BIT(fact))
+            hpa_set_fact(sum, fact, input->facts[fact]);
+    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
+        if (hpa_has(input, metric) && hpa_metric_table[metric].adds_up)
+            hpa_enable_metrics(sum, HPA_BIT(metric));
+    merger->first_metrics = sum->metrics;
+}
+
+static void require_same_word(const hpa_merger *merger, const hpa_profile *input, const char *name,
+                              hpa_word word, const char *verb)
+{
+    const char *own = input->words[word], *others = merger->sum->words[word];
+    if (!hpa_same(own, others))
+        hpa_fail(merger->pool, HPA_UNSUPPORTED, "cannot merge mixed units: %s %s %s, but %s %s %s",
+                 name, verb, own ? own : "no unit", merger->first_name, verb,
+                 others ? others : "no unit");
+}
+
+static void require_compatible(const hpa_merger *merger, const hpa_profile *input, const char *name)
+{
+    const hpa_profile *sum = merger->sum;
+    require_same_word(merger, input, name, HPA_WORD_UNIT, "counts");
+    if (hpa_has(sum, HPA_LIFETIME) && hpa_has(input, HPA_LIFETIME))
+        require_same_word(merger, input, name, HPA_WORD_TIME_UNIT, "has lifetimes in");
+    if (!(sum->metrics & input->metrics))
+        hpa_fail(merger->pool, HPA_UNSUPPORTED,
+                 "cannot merge without a metric in common: %s has %s, but what comes before it "
+                 "has %s",
+                 name, hpa_metric_names(merger->pool, input->metrics),
+                 hpa_metric_names(merger->pool, sum->metrics));
+}
+
+static void merge_facts(hpa_profile *sum, const hpa_profile *input)
+{
+    uint32_t disputed = (sum->known_facts ^ input->known_facts) & AGREED_FACTS;
+    for (hpa_fact fact = 0; fact < HPA_FACTS; fact++) {
+        if (!hpa_knows(input, fact))
+            continue;
+        if (CAVEAT_FACTS & HPA_BIT(fact))
+            hpa_set_fact(sum, fact, HPA_MAX(sum->facts[fact], input->facts[fact]));
+        else if (sum->facts[fact] != input->facts[fact])
+            disputed |= AGREED_FACTS & HPA_BIT(fact);
+    }
+    disputed |= disputed & SIZE_FACTS ? SIZE_FACTS : 0;
+    sum->known_facts &= ~disputed;
+    for (hpa_fact fact = 0; fact < HPA_FACTS; fact++)
+        sum->facts[fact] = hpa_knows(sum, fact) ? sum->facts[fact] : 0;
+    hpa_set_fact(
+        sum, HPA_FACT_MERGED,
+        hpa_add(sum->pool, sum->facts[HPA_FACT_MERGED], HPA_MAX(input->facts[HPA_FACT_MERGED], 1)));
+}
+
+static void merge_description(hpa_merger *merger, const hpa_profile *input)
+{
+    hpa_profile *sum = merger->sum;
+    for (hpa_word word = 0; word < HPA_WORDS; word++)
+        if (!hpa_same(sum->words[word], input->words[word]))
+            sum->words[word] =
+                word == HPA_WORD_FORMAT || word == HPA_WORD_PROFILER ? MIXED_SOURCES : NULL;
+    merge_facts(sum, input);
+    HPA_EACH (warning, input->warnings)
+        hpa_warn(sum, warning->code, warning->message);
+    HPA_EACH (pattern, input->suppressions) {
+        const char *own = hpa_profile_string(sum, hpa_text_of(*pattern));
+        uint32_t count = (uint32_t)sum->suppressions.count;
+        if (hpa_map_put(merger->pool, &merger->suppressions, (uintptr_t)own, count) == count)
+            HPA_PUSH(sum->pool, sum->suppressions, own);
+    }
+    hpa_drop_metrics(sum, ~input->metrics);
+    merger->seen_metrics |= input->metrics;
+    merger->saw_timeline = merger->saw_timeline || input->snapshots.count;
+    merger->saw_accesses = merger->saw_accesses || input->accesses.count;
+    merger->saw_sizes = merger->saw_sizes || input->sizes.count;
+}
+
+/* ---- Stacks ---- */
+
+static hpa_frame_id named_frame(hpa_profile *sum, const char *name, hpa_frame_kind kind)
+{
+    return hpa_intern_frame(sum,
+                            hpa_adopted_frame(sum, (hpa_frame){.function = name, .kind = kind}));
+}
+
+static hpa_stack_id end_stack(addition *self, const char *type)
+{
+    if (self->root != HPA_NONE)
+        hpa_extend_stack(self->pool, self->sum, &self->stack, self->root);
+    hpa_record record = hpa_record_of(&self->stack);
+    record.type = hpa_profile_string(self->sum, hpa_text_of(type));
+    self->stack.count = 0;
+    return hpa_intern_record(self->sum, record);
+}
+
+/* HPA_NONE for a record that holds nothing of what the sum keeps. */
+static hpa_stack_id add_record(addition *self, hpa_stack_id id)
+{
+    hpa_profile *sum = self->sum;
+    bool is_empty = true;
+    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
+        is_empty = is_empty && !(hpa_has(sum, metric) && self->input->columns[metric][id]);
+    if (is_empty)
+        return HPA_NONE;
+
+    const hpa_record *record = &self->input->records.items[id];
+    for (const hpa_frame_id *frame = record->frames; frame < record->frames + record->depth;
+         frame++) {
+        if (!self->frame_plus_one[*frame])
+            self->frame_plus_one[*frame] =
+                hpa_intern_frame(sum, hpa_adopted_frame(sum, self->input->frames.items[*frame]))
+                + 1;
+        HPA_PUSH(self->pool, self->stack, self->frame_plus_one[*frame] - 1);
+    }
+    hpa_stack_id target = end_stack(self, record->type);
+    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
+        if (hpa_has(sum, metric))
+            hpa_charge(sum, target, metric, self->input->columns[metric][id]);
+    return target;
+}
+
+/* Under a root the remainder is a stack, so that the root holds all of its input. */
+static void add_remainder(addition *self)
+{
+    hpa_stack_id target = HPA_NONE;
+    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++) {
+        if (!hpa_has(self->sum, metric))
+            continue;
+        uint64_t rest = self->input->totals[metric];
+        for (size_t record = 0; record < self->input->records.count; record++)
+            rest -= self->input->columns[metric][record];
+        if (rest && self->root != HPA_NONE && target == HPA_NONE) {
+            HPA_PUSH(self->pool, self->stack,
+                     named_frame(self->sum, UNATTRIBUTED, HPA_FRAME_REMAINDER));
+            target = end_stack(self, NULL);
+        }
+        hpa_charge(self->sum, target, metric, rest);
+    }
+}
+
+/* Leaves out the figures of metrics that the sum does not have. */
+static void add_size_row(hpa_profile *sum, hpa_size_rows *rows, hpa_size_row row)
+{
+    hpa_usage *usage = &row.usage;
+    usage->total_bytes *= hpa_has(sum, HPA_TOTAL_BYTES);
+    usage->total_blocks *= hpa_has(sum, HPA_TOTAL_BLOCKS);
+    usage->end_bytes *= hpa_has(sum, HPA_END_BYTES);
+    usage->end_blocks *= hpa_has(sum, HPA_END_BLOCKS);
+    if (usage->total_bytes || usage->total_blocks || usage->end_bytes || usage->end_blocks)
+        HPA_PUSH(sum->pool, *rows, row);
+}
+
+static void add_sizes(hpa_merger *merger, const hpa_profile *input, const hpa_stack_id *targets)
+{
+    hpa_profile *sum = merger->sum;
+    HPA_EACH (row, input->sizes)
+        if (targets[row->record] != HPA_NONE)
+            add_size_row(sum, &sum->sizes,
+                         (hpa_size_row){row->min, row->max, row->usage, targets[row->record]});
+    HPA_EACH (bin, input->bins)
+        add_size_row(sum, &sum->bins, *bin);
+    if (!(sum->known_facts & SIZE_FACTS))
+        sum->sizes.count = 0;
+    if (!hpa_knows(sum, HPA_FACT_OPEN_BIN))
+        sum->bins.count = 0;
+    hpa_combine_sizes(sum->pool, &sum->bins);
+    /* Sorting after every input would be quadratic; never sorting would keep every input's rows. */
+    if (sum->sizes.count > 2 * merger->combined_sizes) {
+        hpa_combine_sizes(sum->pool, &sum->sizes);
+        merger->combined_sizes = sum->sizes.count;
+    }
+}
+
+/* A sum that has roots keeps them and gets no other, so that stages do not show in the result. */
+static bool has_roots(const hpa_profile *profile)
+{
+    HPA_EACH (frame, profile->frames)
+        if (frame->kind == HPA_FRAME_INPUT)
+            return true;
+    return false;
+}
+
+void hpa_merger_add(hpa_merger *merger, const hpa_profile *input, const char *name)
+{
+    if (!merger->first_name)
+        start_from(merger, input, name);
+    require_compatible(merger, input, name);
+    merge_description(merger, input);
+
+    addition self = {
+        .pool = hpa_pool_new(merger->pool), .sum = merger->sum, .input = input, .root = HPA_NONE};
+    self.frame_plus_one = HPA_NEW(self.pool, uint32_t, input->frames.count);
+    if (merger->root_per_input && !has_roots(input))
+        self.root = named_frame(merger->sum, name, HPA_FRAME_INPUT);
+    hpa_stack_id *targets = HPA_NEW(self.pool, hpa_stack_id, input->records.count);
+    for (hpa_stack_id record = 0; record < input->records.count; record++)
+        targets[record] = add_record(&self, record);
+    add_remainder(&self);
+    add_sizes(merger, input, targets);
+    hpa_pool_free(self.pool);
+}
+
+hpa_profile *hpa_merger_finish(hpa_merger *merger)
+{
+    /* Earlier inputs have left stacks and sizes for metrics that a later one lacked, and roots are
+     * numbered before their stacks. A sum of the sum has neither trace of how it was made. */
+    if (merger->sum->metrics != merger->first_metrics || merger->root_per_input) {
+        hpa_merger *again = hpa_merger_new(merger->pool, &merger->sum->limits, false);
+        hpa_merger_add(again, merger->sum, merger->first_name);
+        hpa_pool_free(merger->sum->pool);
+        merger->sum = again->sum;
+    }
+    hpa_profile_finish(merger->sum);
+    return merger->sum;
+}
+
+const char *hpa_merger_remark(const hpa_merger *merger)
+{
+    hpa_pool *pool = merger->pool;
+    const hpa_profile *sum = merger->sum;
+    hpa_buffer dropped = {0}, line = {0};
+    hpa_append_string(pool, &dropped, hpa_metric_names(pool, merger->seen_metrics & ~sum->metrics));
+    if (merger->saw_timeline)
+        hpa_append_item(pool, &dropped, ", ", "timelines");
+    if (merger->saw_accesses)
+        hpa_append_item(pool, &dropped, ", ", "access counts");
+    if (merger->saw_sizes && !(sum->known_facts & SIZE_FACTS))
+        hpa_append_item(pool, &dropped, ", ", "block sizes");
+    if (hpa_has(sum, HPA_PEAK_BYTES) && sum->facts[HPA_FACT_MERGED] > 1)
+        hpa_append_format(pool, &line,
+                          "the peak is the sum of %" PRIu64 " peaks, so it is an upper bound",
+                          sum->facts[HPA_FACT_MERGED]);
+    if (dropped.count)
+        hpa_append_item(pool, &line, "; ",
+                        hpa_format(pool,
+                                   "dropped what does not add up or is not in every input: %s",
+                                   hpa_buffer_string(pool, &dropped)));
+    return line.count ? hpa_buffer_string(pool, &line) : NULL;
+}
