@@ -23,3 +23,8 @@ if(HPA_BUILD_TESTS)
     enable_testing()
     add_subdirectory(tests)
 endif()
+if(HPA_BUILD_FUZZERS)
+    add_subdirectory(tests/fuzz)
+endif()
+
+include(cmake/Install.cmake)

@@ -151,6 +151,7 @@ hpa_changed_stacks hpa_diff_stacks(const hpa_diff *diff)
     hpa_interner keys = {0};
     hpa_ids functions = {0};
     hpa_changed_stacks all = {0}, changed = {0};
+    bool *has_lost_callers = HPA_NEW(scratch, bool, diff->functions.count);
     for (int side = 0; side < HPA_SIDES; side++) {
         const hpa_view *view = diff->measures[side]->view;
         for (size_t index = 0; index < view->rows.count; index++) {
@@ -159,9 +160,13 @@ hpa_changed_stacks hpa_diff_stacks(const hpa_diff *diff)
             if (!value)
                 continue;
             functions.count = 0;
-            for (uint32_t level = 0; level < row->depth; level++)
-                HPA_PUSH(scratch, functions,
-                         diff->function_of_symbol[side][hpa_symbol_at(view, row, level)]);
+            for (uint32_t level = 0; level < row->depth; level++) {
+                uint32_t function = diff->function_of_symbol[side][hpa_symbol_at(view, row, level)];
+                /* How deep a recursion went is no difference worth a row. */
+                if (!level || function != HPA_LAST(functions))
+                    HPA_PUSH(scratch, functions, function);
+            }
+            has_lost_callers[functions.items[0]] |= row->is_cut;
             uint32_t id =
                 hpa_intern(scratch, &keys, HPA_BYTES_OF(functions.items, functions.count));
             if (id == all.count)
@@ -177,9 +182,13 @@ hpa_changed_stacks hpa_diff_stacks(const hpa_diff *diff)
     HPA_EACH (entry, ranking) {
         hpa_changed_stack stack = all.items[entry->id];
         int side = stack.rows[HPA_NEWER] ? HPA_NEWER : HPA_OLD;
-        stack.kind = kind_of_change(diff, stack.values,
-                                    hpa_symbol_at(diff->measures[side]->view, stack.rows[side], 0)
-                                        >= HPA_SYMBOL_STARTUP);
+        uint32_t site = diff->function_of_symbol[side][hpa_symbol_at(diff->measures[side]->view,
+                                                                     stack.rows[side], 0)];
+        stack.kind = kind_of_change(diff, stack.values, site >= HPA_SYMBOL_STARTUP);
+        /* The site holds what it held; the profiler just cut its stacks in other places. */
+        if (diff->precision && has_lost_callers[site]
+            && diff->functions.items[site].kind < HPA_GREW)
+            stack.kind = HPA_CROSSED_THRESHOLD;
         HPA_PUSH(pool, changed, stack);
     }
     hpa_pool_free(scratch);

@@ -5,7 +5,8 @@ enum {
     GAP = 2,
     BAR_COLUMNS = 16,
     NARROWEST_NAME = 24,
-    NARROWEST_CLIPPED = 14,
+    NARROWEST_SQUEEZED = 20,
+    NARROWEST_CLIPPED = 11,
     NARROWEST_OF_ALL = 8
 };
 
@@ -23,6 +24,16 @@ static size_t printed_width(hpa_pool *pool, const char *text)
     return text ? hpa_columns(hpa_text_of(hpa_printable(pool, text))) : 0;
 }
 
+/* A faint remark with nothing to its right may run on into the other columns. */
+static bool may_spill(const hpa_table *table, const hpa_cell *row, size_t column)
+{
+    for (size_t later = column + 1; later < table->columns.count; later++)
+        if (table->columns.items[later].title
+            && (row[later].text || row[later].kind == HPA_CELL_BAR))
+            return false;
+    return row[column].tone == HPA_FAINT && (table->columns.items[column].flags & HPA_NAMES);
+}
+
 static size_t natural_width(hpa_pool *pool, const hpa_table *table, size_t column)
 {
     if (!hpa_column_is_shown(table, column))
@@ -35,7 +46,8 @@ static size_t natural_width(hpa_pool *pool, const hpa_table *table, size_t colum
         size_t own = cell->kind == HPA_CELL_BAR
                          ? BAR_COLUMNS
                          : printed_width(pool, cell->guide) + printed_width(pool, cell->text);
-        width = HPA_MAX(width, own);
+        if (!may_spill(table, hpa_cell_at(table, row, 0), column))
+            width = HPA_MAX(width, own);
     }
     return width;
 }
@@ -63,26 +75,37 @@ static void narrow(layout *self, unsigned flags, size_t floor)
     }
 }
 
+/* Optional figures go before optional text, and each from the right. */
+static bool drop_column(const hpa_table *table, size_t *widths)
+{
+    static const unsigned IN_ORDER[] = {HPA_OPTIONAL | HPA_RIGHT, HPA_OPTIONAL};
+    for (size_t i = 0; i < HPA_COUNT(IN_ORDER); i++) {
+        for (size_t column = table->columns.count; column-- > 0;) {
+            if (!widths[column]
+                || (table->columns.items[column].flags & IN_ORDER[i]) != IN_ORDER[i])
+                continue;
+            widths[column] = 0;
+            return true;
+        }
+    }
+    return false;
+}
+
 static void fit(layout *self)
 {
-    size_t count = self->table->columns.count,
-           *natural = HPA_NEW(self->terminal->output->pool, size_t, count);
+    size_t count = self->table->columns.count;
+    size_t *natural = HPA_NEW(self->terminal->output->pool, size_t, count);
     for (size_t i = 0; i < count; i++)
         natural[i] = HPA_MIN(self->widths[i], self->terminal->columns);
-    for (size_t droppable = count;;) {
+    do {
         memcpy(self->widths, natural, count * sizeof *natural);
         narrow(self, HPA_CLIPPABLE | HPA_WRAPPED, NARROWEST_NAME);
         narrow(self, HPA_NAMES, (size_t)NARROWEST_NAME * 3 / 2);
-        narrow(self, HPA_CLIPPABLE, NARROWEST_CLIPPED);
+        narrow(self, HPA_CLIPPABLE, (size_t)NARROWEST_CLIPPED * 3 / 2);
         narrow(self, HPA_NAMES, NARROWEST_NAME);
-        while (droppable
-               && !(natural[droppable - 1]
-                    && (self->table->columns.items[droppable - 1].flags & HPA_OPTIONAL)))
-            droppable--;
-        if (!excess(self) || !droppable)
-            break;
-        natural[droppable - 1] = 0;
-    }
+        narrow(self, HPA_CLIPPABLE, NARROWEST_CLIPPED);
+        narrow(self, HPA_NAMES, NARROWEST_SQUEEZED);
+    } while (excess(self) && drop_column(self->table, natural));
     narrow(self, HPA_NAMES | HPA_CLIPPABLE, NARROWEST_OF_ALL);
 }
 
@@ -109,8 +132,9 @@ static void put_row(const layout *self, const hpa_cell *cells)
         unsigned flags = self->table->columns.items[i].flags;
         hpa_text guide = hpa_text_of(cells[i].guide);
         size_t indent = hpa_columns(guide);
-        hpa_text text = hpa_text_of(
-            fitted_text(self, i, &cells[i], self->widths[i] - HPA_MIN(indent, self->widths[i])));
+        bool spills = may_spill(self->table, cells, i) && terminal->columns > start;
+        size_t room = spills ? terminal->columns - start : self->widths[i];
+        hpa_text text = hpa_text_of(fitted_text(self, i, &cells[i], room - HPA_MIN(indent, room)));
         size_t width = indent + hpa_columns(text);
         if (width) {
             size_t position =

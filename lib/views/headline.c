@@ -93,8 +93,7 @@ static void add_peak(const headline *self)
     if (tree && tree != peak)
         hpa_append_format(self->pool, &remark, " (sites: snapshot %" PRIu64 ")", tree->number);
     if (peak && peak->extra && !self->scene->view->is_filtered)
-        hpa_append_format(self->pool, &remark, ", plus %s allocator overhead",
-                          size_of(self, peak->extra));
+        hpa_append_format(self->pool, &remark, ", plus %s of overhead", size_of(self, peak->extra));
     if (peak && peak->stacks && !self->scene->view->is_filtered)
         hpa_append_format(self->pool, &remark, ", plus %s of stacks", size_of(self, peak->stacks));
     add_metric(self, HPA_PEAK_BYTES, &remark);

@@ -25,6 +25,8 @@ static void add_site_row(hpa_table *table, const hpa_measure *measure, const hpa
                  hpa_cell_if(measure->blocks, hpa_integer_cell(table->pool, site->blocks)));
     hpa_add_symbol_cells(table, view, site->symbol, folded, "Site");
     hpa_add_place_cells(table, site->frame);
+    if (view->symbols.items[site->symbol].kind != HPA_SYMBOL_CODE)
+        HPA_LAST(table->cells).tone = HPA_FAINT;
     hpa_add_cell(table, "through", "Through", HPA_CLIPPABLE | HPA_OPTIONAL,
                  hpa_text_cell(site->through));
     hpa_add_cell(table, "called-from", "Called from", HPA_CLIPPABLE | HPA_OPTIONAL,

@@ -1,0 +1,12 @@
+/* Runs a profile through the views and writers. For the fuzzers, and for the unit tests that
+ * cut files short, nest them deeply or take memory away. */
+#pragma once
+
+#include "model/profile.h"
+
+/* How many views and writers there are. */
+size_t exercise_count(void);
+
+/* `variant` picks the options and the output format; 0 is every default. A view or writer that
+ * declines the profile is no failure. Aborts if a result breaks an invariant. */
+void exercise(hpa_pool *pool, const hpa_profile *profile, size_t which, uint64_t variant);
