@@ -14,7 +14,7 @@ static const struct {
     [HPA_SYMBOL_CALLERS_UNKNOWN] = {"callers-unknown", "(callers unknown)"},
     [HPA_SYMBOL_UNATTRIBUTED] = {"unattributed", "(not attributed to a stack)"},
     [HPA_SYMBOL_THRESHOLD] = {"threshold", "(below the profiler's threshold)"},
-    [HPA_SYMBOL_ALLOCATORS] = {"allocators", "(allocators; caller not recorded)"},
+    [HPA_SYMBOL_ALLOCATORS] = {"allocators", "(allocators, caller not recorded)"},
     [HPA_SYMBOL_NO_STACK] = {"no-stack", "(no stack recorded)"},
     [HPA_SYMBOL_HIDDEN] = {"hidden", "(all frames hidden)"},
     [HPA_SYMBOL_STARTUP] = {"start-up", "(library start-up)"},
