@@ -72,11 +72,24 @@ static hpa_frame_id copy_frame(hpa_profile *result, const hpa_view *view, hpa_fr
     return hpa_intern_frame(result, hpa_adopted_frame(result, group));
 }
 
+static uint32_t known_metrics(const hpa_view *view)
+{
+    uint32_t sums = 0, maxima = 0;
+    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++) {
+        sums |= hpa_view_knows(view, metric) ? HPA_BIT(metric) : 0;
+        maxima |= hpa_metric_table[metric].adds_up ? 0 : HPA_BIT(metric);
+    }
+    if (!sums)
+        hpa_fail(view->pool, HPA_UNSUPPORTED,
+                 "this profile gives none of its memory to a stack, so there is nothing to filter");
+    return sums | (maxima & view->profile->metrics);
+}
+
 static void copy_records(hpa_profile *result, const hpa_view *view)
 {
     uint32_t *frame_plus_one = HPA_NEW(view->pool, uint32_t, view->frames.count);
     hpa_ids stack = {0};
-    hpa_enable_metrics(result, view->profile->metrics);
+    hpa_enable_metrics(result, known_metrics(view));
     HPA_EACH (row, view->rows) {
         if (row->record == HPA_NONE)
             continue;

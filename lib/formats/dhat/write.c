@@ -11,18 +11,20 @@ typedef struct {
     hpa_json *json;
     uint32_t metrics; /* that each point must have */
     uint64_t unattributed[HPA_STORED_METRICS];
-    hpa_buffer placeholders;
+    hpa_buffer placeholders, zeros; /* the names of all that is made up, and of what is just 0 */
 } dhat_writer;
 
-static void note_placeholder(dhat_writer *self, const char *name)
+static void note_placeholder(dhat_writer *self, const char *name, bool is_zero)
 {
     hpa_append_item(self->writer->pool, &self->placeholders, ", ", name);
+    if (is_zero)
+        hpa_append_item(self->writer->pool, &self->zeros, ", ", name);
 }
 
 static void write_fact(dhat_writer *self, const char *key, hpa_fact fact)
 {
     if (!hpa_knows(self->profile, fact))
-        note_placeholder(self, hpa_fact_names[fact]);
+        note_placeholder(self, hpa_fact_names[fact], true);
     hpa_json_integer(self->json, key,
                      hpa_knows(self->profile, fact) ? self->profile->facts[fact] : 0);
 }
@@ -70,27 +72,28 @@ static void write_header(dhat_writer *self)
     if (self->placeholders.count)
         hpa_json_string(self->json, HPA_DHAT_PLACEHOLDERS,
                         hpa_buffer_string(self->writer->pool, &self->placeholders));
+    if (self->zeros.count)
+        hpa_remark(self->writer, "0 stands for %s",
+                   hpa_buffer_string(self->writer->pool, &self->zeros));
 }
 
 /* The viewer sorts and prunes by the totals. What was live is the least that they can be. */
-static hpa_metric stand_in_for_total(const hpa_profile *profile, hpa_metric total)
+static hpa_metric stand_in_for(const hpa_profile *profile, hpa_metric metric)
 {
-    hpa_metric peak = total == HPA_TOTAL_BYTES ? HPA_PEAK_BYTES : HPA_PEAK_BLOCKS;
-    hpa_metric end = total == HPA_TOTAL_BYTES ? HPA_END_BYTES : HPA_END_BLOCKS;
-    if (hpa_has(profile, total))
-        return total;
-    return hpa_has(profile, peak) ? peak : hpa_has(profile, end) ? end : total;
+    if (hpa_has(profile, metric) || !(HPA_DHAT_TOTALS & HPA_BIT(metric)))
+        return metric;
+    hpa_metric peak = metric == HPA_TOTAL_BYTES ? HPA_PEAK_BYTES : HPA_PEAK_BLOCKS;
+    hpa_metric end = metric == HPA_TOTAL_BYTES ? HPA_END_BYTES : HPA_END_BLOCKS;
+    return hpa_has(profile, peak) ? peak : hpa_has(profile, end) ? end : metric;
 }
 
 static void write_figures(const dhat_writer *self, const uint64_t *values)
 {
     for (size_t i = 0; i < HPA_COUNT(HPA_DHAT_METRICS); i++) {
         hpa_metric metric = (hpa_metric)HPA_DHAT_METRICS[i].target;
-        if (!(self->metrics & HPA_BIT(metric)))
-            continue;
-        if (HPA_DHAT_TOTALS & HPA_BIT(metric))
-            metric = stand_in_for_total(self->profile, metric);
-        hpa_json_integer(self->json, HPA_DHAT_METRICS[i].key, values[metric]);
+        if (self->metrics & HPA_BIT(metric))
+            hpa_json_integer(self->json, HPA_DHAT_METRICS[i].key,
+                             values[stand_in_for(self->profile, metric)]);
     }
 }
 
@@ -215,19 +218,15 @@ static void choose_metrics(dhat_writer *self)
         hpa_refuse(writer, "the format has no place for %s", hpa_metric_names(writer->pool, known));
     writer->kept = self->metrics | HPA_PART_ACCESSES | HPA_PART_LINES;
 
-    uint32_t zeros = self->metrics & ~known;
-    if (zeros)
-        note_placeholder(self, hpa_metric_names(writer->pool, zeros));
-    for (hpa_metric total = HPA_TOTAL_BYTES; total <= HPA_TOTAL_BLOCKS; total++) {
-        hpa_metric stand_in = stand_in_for_total(self->profile, total);
-        if (stand_in == total)
+    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++) {
+        if (!(self->metrics & ~known & HPA_BIT(metric)))
             continue;
-        hpa_remark(writer, "%s repeats %s", hpa_metric_table[total].name,
-                   hpa_metric_table[stand_in].name);
-        zeros &= ~HPA_BIT(total);
+        hpa_metric stand_in = stand_in_for(self->profile, metric);
+        note_placeholder(self, hpa_metric_table[metric].name, stand_in == metric);
+        if (stand_in != metric)
+            hpa_remark(writer, "%s repeats %s", hpa_metric_table[metric].name,
+                       hpa_metric_table[stand_in].name);
     }
-    if (zeros)
-        hpa_remark(writer, "0 stands for %s", hpa_metric_names(writer->pool, zeros));
 }
 
 void hpa_write_dhat(hpa_writer *writer)

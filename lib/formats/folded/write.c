@@ -8,18 +8,22 @@ static uint32_t *intern_names(hpa_writer *writer, hpa_interner *names)
         if (view->symbol_of_frame[frame] == HPA_NONE)
             continue;
         hpa_text name =
-            hpa_trim(hpa_text_of(hpa_one_line(writer, hpa_written_name(view, frame), ";", ':')));
+            hpa_trim(hpa_text_of(hpa_one_line(writer, hpa_written_name(view, frame), ";", ',')));
         name_of_frame[frame] =
             hpa_intern(writer->pool, names, name.length ? name : hpa_text_of("???"));
     }
     return name_of_frame;
 }
 
-/* A line may not open like a comment, or like a block of a TraceMalloc dump. */
+/* A line may not open like a comment, an encoding or another format. An empty frame prevents it. */
 static bool needs_guard(hpa_text first_name, uint32_t depth)
 {
-    return hpa_starts(first_name, "#")
-           || (hpa_starts(first_name, "0x") && (depth == 1 || hpa_find(first_name, " ")));
+    static const char *const OPENINGS[] = {"#",   "\xff\xfe", "\xfe\xff", "\xef\xbb\xbf",
+                                           "BZh", "MPTL",     "MTRC",     "events: "};
+    for (size_t i = 0; i < HPA_COUNT(OPENINGS); i++)
+        if (hpa_starts(first_name, OPENINGS[i]))
+            return true;
+    return hpa_starts(first_name, "0x") && (depth == 1 || hpa_find(first_name, " "));
 }
 
 static void write_line(hpa_output *output, const hpa_text *names, hpa_record stack, uint64_t value)

@@ -61,7 +61,7 @@ static const char *spell_line_frame(dump_writer *self, hpa_frame_id id)
     name = hpa_one_line(self->writer, name, "", 0);
     for (const char *at = name; (at = strchr(at, ';')); at++) {
         if ((!at[1] && !has_offset) || (at[1] == ' ' && !is_array_length(at + 2))) {
-            name = hpa_one_line(self->writer, name, ";", ':');
+            name = hpa_one_line(self->writer, name, ";", ',');
             break;
         }
     }

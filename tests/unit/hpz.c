@@ -1,0 +1,142 @@
+#include "base/decoder.h"
+#include "base/encoder.h"
+#include "formats/format.h"
+#include "generate.h"
+
+enum { HEADER_BYTES = 12 };
+
+static hpa_text generated_file(hpa_pool *pool, profile_shape shape)
+{
+    return convert_profile(pool, generate_profile(pool, 7, shape, false), "hpz", NULL).bytes;
+}
+
+static hpa_buffer payload_of(hpa_pool *pool, hpa_text file)
+{
+    static const hpa_limits LIMITS = {0};
+    hpa_source *source =
+        hpa_decoded(hpa_source_of_text(pool, &LIMITS, hpa_after(file, HEADER_BYTES)));
+    hpa_buffer payload = {0};
+    hpa_append(pool, &payload, hpa_source_peek(source, SIZE_MAX));
+    return payload;
+}
+
+static hpa_text file_of(hpa_pool *pool, hpa_text payload)
+{
+    hpa_output *file = hpa_output_to_memory(pool), *compressor = hpa_zstd_into(file);
+    hpa_write(file, (hpa_text){"\x89HPZ\r\n\x1a\n\1\0\0\0", HEADER_BYTES});
+    hpa_write(compressor, payload);
+    hpa_output_finish(compressor);
+    return hpa_buffer_text(&file->pending);
+}
+
+/* Written from the specification in docs/hpz.md. `tail` is the sizes and all that follows. */
+static hpa_text small_file(hpa_pool *pool, const char *tail, size_t tail_length)
+{
+    static const char HEAD[] = "\1\1\6future\1\1x"                     /* an unknown word */
+                               "\1\1\3pid\x2a"                         /* one fact */
+                               "\0\0"                                  /* no notes */
+                               "\1\0\0\1\4main\0\0\0\0\0\x20"          /* a frame at 16 */
+                               "\2\0\0\0\1\0\0\1\0\1\0"                /* main, and main main */
+                               "\2\1\11end-bytes\x64\x0a\x14\2\3\1\2"; /* and an unknown metric */
+    hpa_buffer payload = {0};
+    hpa_append(pool, &payload, (hpa_text){HEAD, sizeof HEAD - 1});
+    hpa_append(pool, &payload, (hpa_text){tail, tail_length});
+    return file_of(pool, hpa_buffer_text(&payload));
+}
+
+#define SMALL_FILE(pool, tail) small_file(pool, tail, sizeof(tail) - 1)
+
+static void assert_refused(hpa_text file, const char *reason)
+{
+    hpa_error error = reading_error(file);
+    cr_assert_eq(error.status, HPA_BAD_INPUT, "%s", reason);
+    cr_assert(strstr(error.message, reason), "%s", error.message);
+}
+
+POOL_TEST(hpz, reads_a_file_made_from_the_specification)
+{
+    const hpa_profile *profile =
+        hpa_read_text(pool, "input", SMALL_FILE(pool, "\0\0\0\0"), &(hpa_read_options){0});
+    cr_assert_eq(profile->facts[HPA_FACT_PID], 42);
+    cr_assert_eq(profile->frames.items[0].address, 16);
+    cr_assert_str_eq(describe_stacks(pool, profile, HPA_END_BYTES, NULL),
+                     "(not attributed to a stack) 70\nmain 10\nmain;main 20\n");
+    cr_assert_not_null(hpa_find_note(&profile->warnings, "unknown-metric"));
+}
+
+POOL_TEST(hpz, refuses_values_that_no_profile_has)
+{
+    assert_refused(SMALL_FILE(pool, "\1\2\1\0\0\0\0\0\0\0\0"), "a stack does not exist");
+    assert_refused(SMALL_FILE(pool, "\1\0\x0b\0\0\0\0\x16\0\0\0"), "more than its total");
+    assert_refused(SMALL_FILE(pool, "\0\0\1\0\0\1\0"), "access counts is empty");
+    assert_refused(SMALL_FILE(pool, "\0\0\2\0\x80\x80\4\1\0\1\1\0"), "too long a block");
+    assert_refused(SMALL_FILE(pool, "\0\0\1\0\1\x80\x80\4\0"), "count is too high");
+    assert_refused(SMALL_FILE(pool, "\0\0\0\1\0\0\1\0\0\3"), "unknown kind of snapshot");
+    assert_refused(SMALL_FILE(pool, "\0\0\0\1\0\0\1\0\0\1\2\4\1"), "a stack that does not exist");
+    assert_refused(SMALL_FILE(pool, "\0\0\0\1\0\0\1\0\0\1\xff\xff\xff\xff\xff\x7f"), "cut off");
+    assert_refused(SMALL_FILE(pool, "\xff\xff\xff\xff\x7f"), "past the limit");
+    assert_refused(SMALL_FILE(pool, "\0\0\0\0\0"), "something follows");
+}
+
+POOL_TEST(hpz, refuses_a_newer_version_by_number)
+{
+    hpa_text file = generated_file(pool, SHAPE_TOTALS);
+    ((char *)file.data)[8] = 2;
+    assert_refused(file, "version 2");
+}
+
+POOL_TEST(hpz, refuses_a_file_cut_at_any_byte)
+{
+    hpa_text file = generated_file(pool, SHAPE_TRACE);
+    while (--file.length >= 4)
+        assert_refused(file, "cut off");
+}
+
+POOL_TEST(hpz, no_flipped_bit_changes_a_figure)
+{
+    hpa_text file = generated_file(pool, SHAPE_CLASSES);
+    const char *expected = describe_profile(pool, generate_profile(pool, 7, SHAPE_CLASSES, false));
+    for (size_t bit = 0; bit < file.length * 8; bit++) {
+        ((char *)file.data)[bit / 8] ^= (char)(1 << bit % 8);
+        hpa_status status = reading_error(file).status;
+        /* zstd has bits that mean nothing, or only how much memory to take. */
+        if (status == HPA_OK)
+            cr_assert_str_eq(
+                describe_profile(pool, hpa_read_text(pool, "", file, &(hpa_read_options){0})),
+                expected);
+        else
+            cr_assert_eq(status, HPA_BAD_INPUT);
+        ((char *)file.data)[bit / 8] ^= (char)(1 << bit % 8);
+    }
+}
+
+static void write_every_format(hpa_pool *pool, void *file)
+{
+    const hpa_profile *profile =
+        hpa_read_text(pool, "input", *(hpa_text *)file,
+                      &(hpa_read_options){.limits.values[HPA_LIMIT_COUNT] = 10000});
+    for (const hpa_format_info *format = hpa_format_table; format->name; format++)
+        if (format->write)
+            convert_profile(pool, profile, format->name, NULL);
+}
+
+/* With a checksum that fits, only the reader's own checks stand before the writers. */
+POOL_TEST(hpz, a_changed_payload_is_refused_or_can_be_converted)
+{
+    uint64_t state = 0, accepted = 0, refused = 0;
+    for (profile_shape shape = 0; shape < SHAPES; shape++) {
+        hpa_buffer payload = payload_of(pool, generated_file(pool, shape));
+        for (int round = 0; round < 40; round++) {
+            hpa_pool *scratch = hpa_pool_new(pool);
+            char *byte = &payload.items[random_below(&state, payload.count)], original = *byte;
+            *byte = (char)random_below(&state, round % 2 ? 4 : 256);
+            hpa_text file = file_of(scratch, hpa_buffer_text(&payload));
+            hpa_error error;
+            *(hpa_run(write_every_format, &file, &error) ? &accepted : &refused) += 1;
+            cr_assert(error.status == HPA_OK || error.status == HPA_BAD_INPUT, "%s", error.message);
+            *byte = original;
+            hpa_pool_free(scratch);
+        }
+    }
+    cr_assert(accepted && refused);
+}
