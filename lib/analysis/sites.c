@@ -132,6 +132,14 @@ static const char *relative_name(const char *name, const char *site)
     return relative;
 }
 
+bool hpa_is_telling_caller(const hpa_view *view, const hpa_row *row, uint32_t level)
+{
+    if (view->symbols.items[hpa_symbol_at(view, row, level)].kind != HPA_SYMBOL_CODE)
+        return false;
+    return view->selection.keep_allocators
+           || !hpa_is_plumbing(view->traits, &(hpa_record){row->frames, row->depth, NULL}, level);
+}
+
 const char *hpa_callers_text(const hpa_view *view, const hpa_row *row, uint32_t skipped,
                              size_t most)
 {
@@ -140,7 +148,7 @@ const char *hpa_callers_text(const hpa_view *view, const hpa_row *row, uint32_t 
     for (uint32_t level = skipped; row && level < row->depth; level++) {
         hpa_symbol_id id = hpa_symbol_at(view, row, level);
         const hpa_symbol *caller = &view->symbols.items[id];
-        if (id == previous || caller->kind != HPA_SYMBOL_CODE)
+        if (id == previous || !hpa_is_telling_caller(view, row, level))
             continue;
         if (!most--) {
             hpa_append_item(view->pool, &text, " < ", "…");

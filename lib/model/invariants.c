@@ -50,6 +50,7 @@ static void check_timeline(const hpa_profile *profile)
             "its snapshots are out of order");
         hpa_add(profile->pool, hpa_add(profile->pool, snapshot->heap, snapshot->extra),
                 snapshot->stacks);
+        require(profile, snapshot->setback <= snapshot->time, "a snapshot is taken before time 0");
         uint64_t sum = 0;
         hpa_share_reader shares = hpa_read_shares(snapshot);
         while (hpa_next_share(&shares)) {

@@ -61,6 +61,9 @@ typedef struct {
 
 typedef struct {
     uint64_t number, time, heap, extra, stacks;
+    /* Massif's clock can step back a little. `time` never does; the profiler wrote this much less.
+     */
+    uint64_t setback;
     bool detailed, marked_peak;
     hpa_text shares; /* if detailed: bytes by record, packed as timeline.h says */
 } hpa_snapshot;

@@ -9,16 +9,10 @@
 /* The blocks of one size from one stack. An event touches one of these and nothing else. */
 typedef struct {
     uint64_t size, live, total, temporary;
-    uint64_t changed; /* the last event that touched it */
-    /* `live` at each mark, filled in only once an event after the mark changes it. */
-    uint64_t live_at_peak, live_at_high;
+    uint64_t changed;      /* the last event that touched it */
+    uint64_t live_at_peak; /* filled in only once an event after the peak changes `live` */
     hpa_stack_id record;
 } hpa_block_kind;
-
-/* The event at which the heap stood highest so far, within some span. */
-typedef struct {
-    uint64_t event, bytes;
-} hpa_mark;
 
 typedef struct {
     hpa_event_callback *callback;
@@ -33,7 +27,9 @@ typedef struct {
     hpa_index kind_index;
     uint64_t event, live_bytes, clock;
     uint32_t just_allocated;
-    hpa_mark peak, high; /* of the run, and since the last snapshot */
+    struct {
+        uint64_t event, bytes;
+    } peak; /* the first moment of the highest heap so far */
 
     struct hpa_replay_timeline *timeline;
 } hpa_replay;
@@ -51,7 +47,7 @@ static inline hpa_block_kind *hpa_replay_touch(hpa_replay *replay, uint32_t kind
 {
     hpa_block_kind *kind = &replay->kinds.items[kind_id];
     kind->live_at_peak = kind->changed <= replay->peak.event ? kind->live : kind->live_at_peak;
-    kind->live_at_high = kind->changed <= replay->high.event ? kind->live : kind->live_at_high;
+
     kind->changed = ++replay->event;
     return kind;
 }
@@ -63,10 +59,9 @@ static inline void hpa_replay_allocate(hpa_replay *replay, uint32_t kind_id)
     kind->total++;
     replay->just_allocated = kind_id;
     replay->live_bytes = hpa_add(replay->pool, replay->live_bytes, kind->size);
-    if (replay->live_bytes > replay->high.bytes) {
-        replay->high = (hpa_mark){replay->event, replay->live_bytes};
-        if (replay->live_bytes > replay->peak.bytes)
-            replay->peak = replay->high;
+    if (replay->live_bytes > replay->peak.bytes) {
+        replay->peak.event = replay->event;
+        replay->peak.bytes = replay->live_bytes;
     }
     if (replay->listener.callback)
         hpa_replay_announce(replay, HPA_ALLOCATED, kind);

@@ -40,8 +40,9 @@ const char HPA_CXX_HEADERS[] = "stl_*.h|*.tcc|new_allocator.h|alloc_traits.h|all
                                "std_function.h|std_thread.h|invoke.h|construct_at.h|uninitialized_"
                                "algorithms.h|pair.h|allocate_at_least.h|allocate.h";
 
-const char HPA_QT_HEADERS[] = "qarraydata*.h|qlist.h|qvector.h|qhash.h|qmap.h|qset.h|qstring.h|"
-                              "qbytearray.h|qvarlengtharray.h|qsharedpointer_impl.h|qshareddata*.h";
+const char HPA_QT_HEADERS[] =
+    "qobjectdefs_impl.h|qarraydata*.h|qlist.h|qvector.h|qhash.h|qmap.h|qset.h|qstring.h|"
+    "qbytearray.h|qvarlengtharray.h|qsharedpointer_impl.h|qshareddata*.h";
 
 const char HPA_HASHBROWN_FILES[] = "src/raw/*.rs|src/raw.rs|src/rustc_entry.rs";
 const char HPA_HASHBROWN_FACADES[] = "src/map.rs|src/set.rs|src/table.rs";
@@ -113,6 +114,7 @@ const hpa_container_rule HPA_CONTAINERS[] = {
     {"QString", "QString::*", "qstring.h"},
     {"QByteArray", "QByteArray::*", "qbytearray.h"},
     {"QHash", "QHash*::*|QSet::*", "qhash.h|qset.h"},
+    {"QSharedPointer", "QSharedPointer::*", "qsharedpointer_impl.h"},
     {"QMap", "QMap*::*", "qmap.h"},
     {"QList", "QList*::*|QVector*::*|QArrayDataPointer::*",
      "qlist.h|qvector.h|qarraydatapointer.h"},

@@ -46,7 +46,7 @@ const char *hpa_site_phrase(const hpa_view *view, const hpa_site *site)
         hpa_append_format(view->pool, &text, " (%s)", place);
     for (uint32_t level = 1; site->row && level < site->row->depth; level++) {
         hpa_symbol_id caller = hpa_symbol_at(view, site->row, level);
-        if (caller == site->symbol || view->symbols.items[caller].kind != HPA_SYMBOL_CODE)
+        if (caller == site->symbol || !hpa_is_telling_caller(view, site->row, level))
             continue;
         hpa_append_item(view->pool, &text, ", called from ", view->symbols.items[caller].shown);
         break;

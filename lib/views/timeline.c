@@ -46,7 +46,7 @@ static void add_row(hpa_table *table, const timeline *self, const hpa_snapshot *
     hpa_begin_row(table);
     hpa_add_cell(table, "snapshot", "#", HPA_RIGHT, hpa_integer_cell(pool, snapshot->number));
     hpa_add_cell(table, "time", time_title, HPA_RIGHT,
-                 hpa_time_cell(pool, profile, snapshot->time));
+                 hpa_time_cell(pool, profile, snapshot->time - snapshot->setback));
     hpa_add_cell(
         table, NULL, "Total (B)", HPA_RIGHT | HPA_OPTIONAL,
         hpa_cell_if(self->has_overhead,

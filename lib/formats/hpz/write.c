@@ -160,9 +160,12 @@ static void put_snapshots(hpz_writer *self)
         put_number(self, snapshot->heap);
         put_number(self, snapshot->extra);
         put_number(self, snapshot->stacks);
-        put_number(self, snapshot->marked_peak ? HPA_HPZ_PEAK_SNAPSHOT
-                         : snapshot->detailed  ? HPA_HPZ_DETAILED_SNAPSHOT
-                                               : HPA_HPZ_PLAIN_SNAPSHOT);
+        unsigned kind = snapshot->marked_peak ? HPA_HPZ_PEAK_SNAPSHOT
+                        : snapshot->detailed  ? HPA_HPZ_DETAILED_SNAPSHOT
+                                              : HPA_HPZ_PLAIN_SNAPSHOT;
+        put_number(self, kind + (snapshot->setback ? HPA_HPZ_SET_BACK : 0));
+        if (snapshot->setback)
+            put_number(self, snapshot->setback);
         if (snapshot->detailed)
             put_bytes(self, snapshot->shares);
         before = *snapshot;

@@ -295,11 +295,6 @@ static bool read_time(massif_reader *self, uint64_t *time, uint64_t *microsecond
             *microseconds = digits < 6 ? *microseconds * 10 : *microseconds / 10;
         self->has_fractions = true;
     }
-    const hpa_snapshots *earlier = &self->reader->profile->snapshots;
-    if (earlier->count
-        && (*time < HPA_LAST(*earlier).time
-            || (*time == HPA_LAST(*earlier).time && *microseconds < HPA_LAST(self->microseconds))))
-        hpa_malformed(self->reader, "time runs backwards");
     return true;
 }
 
@@ -399,6 +394,16 @@ static void settle_clock(massif_reader *self)
     }
 }
 
+static void keep_time_rising(hpa_profile *profile)
+{
+    uint64_t latest = 0;
+    HPA_EACH (snapshot, profile->snapshots) {
+        latest = HPA_MAX(latest, snapshot->time);
+        snapshot->setback = latest - snapshot->time;
+        snapshot->time = latest;
+    }
+}
+
 /* The mark is the peak of heap, overhead and stacks together, and is only good to 1%. So the
  * peak is the largest heap, and its sites are those of the largest snapshot with a tree. */
 static void measure_timeline(hpa_profile *profile)
@@ -434,6 +439,7 @@ void hpa_read_massif(hpa_reader *reader)
         hpa_set_word(profile, HPA_WORD_UNIT, HPA_UNIT_MAPPED);
     hpa_set_fact(profile, HPA_FACT_STACKS_MAY_BE_CUT, 1);
     settle_clock(&self);
+    keep_time_rising(profile);
     if (profile->snapshots.count)
         measure_timeline(profile);
 }

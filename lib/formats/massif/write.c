@@ -184,8 +184,8 @@ static void write_figures(const massif_writer *self, const hpa_snapshot *snapsho
               "#-----------\nsnapshot=%" PRIu64 "\n#-----------\ntime=%" PRIu64
               "\nmem_heap_B=%" PRIu64 "\nmem_heap_extra_B=%" PRIu64 "\nmem_stacks_B=%" PRIu64
               "\nheap_tree=%s\n",
-              snapshot->number, snapshot->time / self->ticks_per_unit, snapshot->heap,
-              snapshot->extra, snapshot->stacks,
+              snapshot->number, (snapshot->time - snapshot->setback) / self->ticks_per_unit,
+              snapshot->heap, snapshot->extra, snapshot->stacks,
               snapshot->marked_peak ? "peak"
               : snapshot->detailed  ? "detailed"
                                     : "empty");
