@@ -34,7 +34,7 @@ static void add_site_row(hpa_table *table, const hpa_measure *measure, const hpa
 }
 
 /* The program's own sites first; then what has no name, however small, so that all adds up. */
-static hpa_table *site_table(const hpa_scene *scene, const hpa_measure *measure,
+hpa_table *hpa_site_table(const hpa_scene *scene, const hpa_measure *measure,
                              const hpa_sites *sites)
 {
     hpa_request for_people = *scene->request;
@@ -177,7 +177,7 @@ hpa_document *hpa_summary_view(const hpa_scene *scene)
     hpa_add_chart(document, scene, hpa_series_of(scene->view));
 
     hpa_sites sites = hpa_sites_of(&measure);
-    document->data = site_table(scene, &measure, &sites);
+    document->data = hpa_site_table(scene, &measure, &sites);
     document->data_key = "sites";
     if (measure.snapshot)
         hpa_add_block(document,

@@ -1,6 +1,7 @@
 /* The views: each turns an analysis into a document. */
 #pragma once
 
+#include "analysis/sites.h"
 #include "commands/request.h"
 #include "render/document.h"
 
@@ -33,6 +34,10 @@ const char *hpa_scene_subtitle(const hpa_scene *scene);
 
 /* Three columns: a label such as "Peak", its figure, and a remark. */
 hpa_table *hpa_headline_table(const hpa_scene *scene);
+
+/* The largest of a measure's sites, with their places and callers. */
+hpa_table *hpa_site_table(const hpa_scene *scene, const hpa_measure *measure,
+                          const hpa_sites *sites);
 
 /* "hpanalyze timeline FILE --focus f", with the request's own selection. `options` may be NULL. */
 const char *hpa_command_line(const hpa_scene *scene, const char *command, const char *options);
