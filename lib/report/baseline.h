@@ -1,0 +1,44 @@
+/* What the baseline had in the places that a report shows. */
+#pragma once
+
+#include "report/study.h"
+
+/* In the metric's own unit, not in a measure's steps. */
+typedef struct {
+    double old, newer;
+} hpa_change;
+
+static inline double hpa_real_value(const hpa_measure *measure, uint64_t value)
+{
+    return (double)value * measure->scale;
+}
+
+hpa_change hpa_change_between(const hpa_diff *diff, const uint64_t values[HPA_SIDES]);
+
+/* The function of the diff that a symbol of the new profile belongs to. */
+const hpa_changed_function *hpa_changed_symbol(const hpa_diff *diff, hpa_symbol_id symbol);
+
+/* Whether it is more than the profilers' own imprecision. */
+bool hpa_is_real_change(const hpa_diff *diff, hpa_change change);
+
+/* "+504.2 KiB", toned by its direction. */
+hpa_cell hpa_difference_cell(const hpa_diff *diff, hpa_change change);
+
+/* The baseline's stacks, poured through a tree of the new profile. */
+typedef struct {
+    size_t *first; /* by node, into `values` */
+    double *values;
+} hpa_old_tree;
+
+hpa_old_tree hpa_old_tree_of(hpa_pool *pool, const hpa_tree *tree, const hpa_diff *diff);
+
+/* Of the stacks that reach a node's frame. A node without frames has index 0. */
+hpa_change hpa_change_at(const hpa_old_tree *old, const hpa_tree *tree, const hpa_node *node,
+                         uint32_t index);
+
+/* A copy with a column for the change in what the function of each row allocates itself. */
+const hpa_table *hpa_with_site_changes(const hpa_table *table, const hpa_diff *diff,
+                                       const char *title);
+
+/* A copy of the table of `bins` with a column for the change in each row's blocks. */
+const hpa_table *hpa_with_bin_changes(const hpa_table *table, const hpa_study *study);

@@ -1,0 +1,147 @@
+#include "report/flame.h"
+
+#include "report/baseline.h"
+#include "report/chain.h"
+
+#include <math.h>
+
+enum { MOST_LEVELS = 100, LONGEST_CHAIN = 40, LONGEST_NAME = 160 };
+static const double USUAL_THRESHOLD = 0.2;
+
+typedef struct {
+    const hpa_study *study;
+    const hpa_lens *lens;
+    hpa_tree tree;
+    hpa_old_tree old;
+    hpa_flame flame;
+} builder;
+
+hpa_paint hpa_change_paint(int degree)
+{
+    static const hpa_paint SCALE[] = {{0x4f9fd8, NULL},    {0x8cc1e8, NULL}, {0xc3dff4, NULL},
+                                      {0xdde2ea, "frame"}, {0xfad7bd, NULL}, {0xf3ab77, NULL},
+                                      {0xe57a33, NULL}};
+    return SCALE[degree + 3];
+}
+
+static int degree_of(const hpa_diff *diff, hpa_change change)
+{
+    if (!hpa_is_real_change(diff, change))
+        return 0;
+    double part = fabs(change.newer - change.old) / fmax(change.old, change.newer);
+    int degree = part >= 0.5 ? 3 : part >= 0.1 ? 2 : 1;
+    return change.newer > change.old ? degree : -degree;
+}
+
+static void add_box(builder *self, const hpa_node *node, hpa_flame_box box, hpa_change change)
+{
+    hpa_pool *pool = self->study->pool;
+    const hpa_measure *measure = &self->lens->measure;
+    const hpa_diff *diff = self->lens->diff;
+    if (box.level >= MOST_LEVELS) {
+        self->flame.is_too_deep = true;
+        return;
+    }
+    box.share = hpa_ratio(node->value, measure->total);
+    box.figures = hpa_format(pool, "%s, %s", hpa_rounded_cell(measure, node->value).text,
+                             hpa_percent(pool, box.share));
+    bool is_code = self->study->scene->view->symbols.items[box.symbol].kind == HPA_SYMBOL_CODE;
+    if (diff) {
+        box.paint = hpa_change_paint(degree_of(diff, change));
+        box.figures =
+            hpa_format(pool, "%s (%s)", box.figures, hpa_difference_cell(diff, change).text);
+    } else if (!hpa_paint_of(self->study, box.symbol, &box.paint)) {
+        box.paint = is_code || !box.level ? hpa_change_paint(0) : (hpa_paint){0xeef1f5, "filler"};
+    }
+    self->flame.levels = HPA_MAX(self->flame.levels, box.level + 1);
+    HPA_PUSH(pool, self->flame.boxes, box);
+}
+
+static hpa_change change_at(const builder *self, const hpa_node *node, uint32_t index)
+{
+    return self->lens->diff ? hpa_change_at(&self->old, &self->tree, node, index) : (hpa_change){0};
+}
+
+static const char *step_name(const builder *self, const hpa_step *step)
+{
+    hpa_pool *pool = self->study->pool;
+    if (!step->symbol)
+        return hpa_gap_text(pool, step);
+    const char *name = hpa_abridged(
+        pool, self->study->scene->view->symbols.items[step->symbol].shown, LONGEST_NAME);
+    return step->count > 1 ? hpa_format(pool, "%s ×%" PRIu32, name, step->count) : name;
+}
+
+static void add_boxes(builder *self, hpa_pool *scratch, size_t most_boxes)
+{
+    const hpa_diff *diff = self->lens->diff;
+    /* For each node, where its next child goes. */
+    hpa_flame_box *next = HPA_NEW(scratch, hpa_flame_box, self->tree.nodes.count);
+    hpa_chain chain = {0};
+    add_box(self, self->tree.nodes.items, (hpa_flame_box){.name = "all"},
+            diff ? hpa_change_between(diff, diff->totals) : (hpa_change){0});
+    for (size_t id = 0; id < self->tree.nodes.count && self->flame.boxes.count <= most_boxes;
+         id++) {
+        const hpa_node *node = &self->tree.nodes.items[id];
+        hpa_flame_box box = {.level = 1};
+        if (id) {
+            box = next[node->parent];
+            next[node->parent].start += hpa_ratio(node->value, self->lens->measure.total);
+        }
+        if (!node->value)
+            continue;
+        if (node->folded
+            && hpa_reaches(node->value, self->lens->measure.total, self->flame.threshold)) {
+            box.name = hpa_frameless_text(self->study->pool, &self->tree, node);
+            add_box(self, node, box, change_at(self, node, 0));
+        }
+        hpa_chain_of(scratch, &self->tree, node, LONGEST_CHAIN, &chain);
+        HPA_EACH (step, chain) {
+            box.symbol = step->symbol;
+            box.name = step_name(self, step);
+            add_box(self, node, box, change_at(self, node, step->index));
+            box.level++;
+        }
+        next[id] = (hpa_flame_box){.start = box.start, .level = box.level};
+    }
+}
+
+hpa_flame hpa_flame_of(const hpa_study *study, const hpa_lens *lens, size_t most_boxes)
+{
+    const hpa_request *request = study->scene->request;
+    hpa_tree_options options = {.top_down = true,
+                                .threshold = hpa_setting_or(request->threshold, USUAL_THRESHOLD)};
+    if (request->threshold.is_given)
+        most_boxes = SIZE_MAX;
+    /* One stack, however deep, always fits. */
+    most_boxes = HPA_MAX(most_boxes, 2 * (size_t)MOST_LEVELS);
+    builder self = {.study = study, .lens = lens};
+    while (lens->measure.total) {
+        hpa_pool *scratch = hpa_pool_new(study->pool);
+        self.flame = (hpa_flame){.threshold = options.threshold};
+        self.tree = hpa_tree_of(scratch, &lens->measure, options);
+        if (lens->diff)
+            self.old = hpa_old_tree_of(scratch, &self.tree, lens->diff);
+        add_boxes(&self, scratch, most_boxes);
+        hpa_pool_free(scratch);
+        if (self.flame.boxes.count <= most_boxes)
+            break;
+        options.threshold *= 2.5;
+    }
+    return self.flame;
+}
+
+void hpa_draw_flame(hpa_drawing *drawing, const hpa_flame *flame, double left, double width,
+                    double root_y, double step)
+{
+    HPA_EACH (box, flame->boxes)
+        hpa_draw(drawing, (hpa_shape){.kind = HPA_BOX,
+                                      .paint = box->paint,
+                                      .at = {left + width * box->start, root_y + step * box->level},
+                                      .width = width * box->share,
+                                      .height = fmax(fabs(step) - 1, fabs(step) * 0.8),
+                                      .text = box->name,
+                                      .tooltip = hpa_format(drawing->pool, "%s · %s", box->name,
+                                                            box->figures),
+                                      .symbol = box->symbol});
+}

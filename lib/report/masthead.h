@@ -1,0 +1,24 @@
+/* What surrounds a page's sections: the masthead, the navigation and the warnings. */
+#pragma once
+
+#include "report/sections.h"
+
+typedef struct {
+    const char *title;
+    hpa_strings details; /* under the title */
+    hpa_destinations sections;
+    const hpa_notes *warnings;
+    bool links_to_index;
+} hpa_masthead;
+
+/* Leaves the page's main element open, for hpa_close to end. */
+void hpa_open_main(const hpa_page *page, const hpa_masthead *masthead);
+
+/* `lead` is a sentence beside the heading, or NULL. hpa_close ends the section. */
+void hpa_open_section(const hpa_page *page, const char *id, const char *heading, const char *lead);
+
+/* The request's title if it has one that is not blank, or else `usual`. */
+const char *hpa_page_title(const hpa_request *request, const char *usual);
+
+/* The user's Markdown; empty if there is none. */
+hpa_text hpa_read_notes(hpa_pool *pool, const hpa_request *request);

@@ -1,0 +1,73 @@
+/* A page being written, and the small pieces of markup that all its parts use. */
+#pragma once
+
+#include "render/markup.h"
+#include "report/source.h"
+#include "report/study.h"
+
+#define HPA_STYLESHEET_NAME "report.css"
+#define HPA_SCRIPT_NAME "report.js"
+#define HPA_INDEX_NAME "index.html"
+
+typedef struct {
+    hpa_pool *pool;
+    const hpa_request *request;
+    hpa_markup *markup;
+    const hpa_scene *scene;
+    const hpa_study *study;   /* NULL on a page that only shows a document */
+    const char *const *links; /* "#anchor" by symbol, for those in the blame table; or NULL */
+    hpa_sources *sources;     /* NULL unless the request names a root or a URL */
+    bool has_separate_assets; /* the stylesheet and script are files beside it */
+    unsigned thrift;          /* how often the limits were halved to make the page fit */
+} hpa_page;
+
+typedef void hpa_body_writer(const hpa_page *page, const void *context);
+
+/* Fills the skeleton. Sets the page's markup, and flushes it at the end. */
+void hpa_write_page(hpa_page *page, hpa_output *output, const char *title, hpa_body_writer *body,
+                    const void *context);
+
+/* How many rows or boxes a part may have, of the `usual` number. At least 1. */
+size_t hpa_allowance(const hpa_page *page, size_t usual);
+
+/* `class` may be NULL. */
+void hpa_open(const hpa_page *page, const char *name, const char *class);
+void hpa_close(const hpa_page *page);
+void hpa_set(const hpa_page *page, const char *attribute, const char *value);
+
+/* Text of any origin, cut in the middle if it is absurdly long. */
+void hpa_say(const hpa_page *page, const char *text);
+
+/* An element that holds only text. Nothing for NULL text. */
+void hpa_leaf(const hpa_page *page, const char *name, const char *class, const char *text);
+void hpa_link(const hpa_page *page, const char *href, const char *class, const char *text);
+HPA_PRINTF(2) void hpa_write_remark(const hpa_page *page, const char *format, ...);
+
+const char *hpa_tone_class(hpa_tone tone);
+
+/* A function's name, or `text` in its place, with its colour and its link if it has them. */
+void hpa_write_function(const hpa_page *page, hpa_symbol_id symbol, const char *text);
+
+/* "file.c:12", linked to the repository if the request says where that is. */
+void hpa_write_place(const hpa_page *page, const char *text, const char *file, uint32_t line);
+
+/* Opens a fold, which hpa_close ends. */
+void hpa_open_fold(const hpa_page *page, const char *class, const char *summary);
+
+/*
+ * Panes are alternative forms of one part: folds without JavaScript, and tabs with it. Those of
+ * one `key` are switched together, and each has the anchor "PART-KEY".
+ */
+void hpa_open_pane(const hpa_page *page, const char *part, const char *key, const char *label,
+                   bool is_first);
+void hpa_close_pane(const hpa_page *page);
+
+/* A pane for each lens of the study. */
+void hpa_write_lens_panes(const hpa_page *page, const char *part,
+                          void (*write)(const hpa_page *, const hpa_lens *));
+
+/* "1.45 MiB at the peak". */
+const char *hpa_measure_caption(const hpa_measure *measure);
+
+/* A list that explains colours: open it with the class "legend". */
+void hpa_write_legend_entry(const hpa_page *page, hpa_paint paint, const char *text);

@@ -1,0 +1,26 @@
+/* From a profile's file names to the user's source files, and to their repository. */
+#pragma once
+
+#include "commands/request.h"
+
+typedef struct hpa_sources hpa_sources;
+
+/* NULL if the request has neither a root nor a URL. Fails if either is unusable. */
+hpa_sources *hpa_sources_new(hpa_pool *pool, const hpa_request *request);
+
+/* NULL if there is no template, no line, or a root that lacks the file. Any argument may be absent.
+ */
+const char *hpa_source_url(hpa_sources *sources, const char *file, uint32_t line);
+
+typedef struct {
+    uint32_t first_line;
+    hpa_strings lines; /* none if the root has no such file or line */
+} hpa_excerpt;
+
+hpa_excerpt hpa_source_excerpt(hpa_sources *sources, const char *file, uint32_t line);
+
+/* A path for use in a URL: all but unreserved characters and slashes are percent-encoded. */
+const char *hpa_url_path(hpa_pool *pool, const char *path);
+
+/* Tabs become spaces, so that they are not spelt out as control characters. */
+const char *hpa_without_tabs(hpa_pool *pool, hpa_text line);
