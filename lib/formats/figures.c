@@ -77,7 +77,6 @@ static void add_moment(hpa_writer *writer, hpa_profile *sketch, hpa_metric metri
     if (sketch->words[HPA_WORD_TIME_UNIT])
         snapshot.time = HPA_MAX(sketch->facts[time], HPA_LAST(sketch->snapshots).time);
     HPA_PUSH(writer->pool, sketch->snapshots, snapshot);
-    writer->kept |= HPA_BIT(metric);
 }
 
 void hpa_sketch_timeline(hpa_writer *writer)
@@ -97,14 +96,28 @@ void hpa_sketch_timeline(hpa_writer *writer)
     HPA_PUSH(writer->pool, sketch->snapshots, (hpa_snapshot){.detailed = true, .shares = {"", 0}});
     add_moment(writer, sketch, HPA_PEAK_BYTES, HPA_FACT_PEAK_TIME);
     hpa_metric last = hpa_has(sketch, HPA_END_BYTES) ? HPA_END_BYTES : HPA_LAST_BYTES;
-    if (hpa_has(sketch, last)) {
+    if (hpa_has(sketch, last))
         add_moment(writer, sketch, last, HPA_FACT_END_TIME);
-        hpa_remark(writer, "the snapshots are an empty start, the peak and %s",
-                   hpa_metric_table[last].name);
-    } else {
-        hpa_remark(writer, "the snapshots are an empty start and the peak");
-    }
+    hpa_remark(writer, "the snapshots are an empty start%s",
+               hpa_has(sketch, last) ? ", the peak and the end" : " and the peak");
     writer->profile = sketch;
+}
+
+void hpa_keep_timeline(hpa_writer *writer, const hpa_snapshots *written)
+{
+    const hpa_profile *profile = writer->profile;
+    const hpa_snapshot *last = &HPA_LAST(*written);
+    writer->kept |= HPA_PART_TIMELINE;
+    /* Snapshots may be left out, and filtered stacks may be largest away from the heap's peak. */
+    if (hpa_largest_snapshot(written, false)->heap == profile->totals[HPA_PEAK_BYTES])
+        writer->kept |= HPA_BIT(HPA_PEAK_BYTES);
+    if (last->number != HPA_LAST(profile->snapshots).number)
+        return;
+    writer->kept |= HPA_BIT(HPA_LAST_BYTES);
+    if (hpa_has(profile, HPA_END_BYTES) && last->heap == profile->totals[HPA_END_BYTES]) {
+        writer->kept |= HPA_BIT(HPA_END_BYTES);
+        hpa_remark(writer, "end-bytes is the last snapshot");
+    }
 }
 
 hpa_merged_rows hpa_merge_rows(hpa_writer *writer, const uint32_t *key_of_frame)

@@ -21,6 +21,9 @@ bool hpa_has_figures(const hpa_figures *figures, size_t row);
  * replaces the writer's profile, so call it first. */
 void hpa_sketch_timeline(hpa_writer *writer);
 
+/* Marks as kept the timeline, and each total that the `written` snapshots show. */
+void hpa_keep_timeline(hpa_writer *writer, const hpa_snapshots *written);
+
 /* The rows of the writer's view, merged where their frames have the same keys. */
 typedef struct {
     hpa_interner stacks; /* each a list of keys, the site first */

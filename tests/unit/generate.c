@@ -105,8 +105,10 @@ static void add_timeline(generator *self)
 {
     hpa_profile *profile = self->profile;
     for (uint64_t number = 0, count = 1 + below(self, 8), time = 0; number < count; number++) {
-        hpa_snapshot snapshot = {.number = number, .time = time += below(self, 1000)};
+        hpa_snapshot snapshot = {.number = number, .time = time += below(self, 3) * 500};
         snapshot.heap = any_figure(self);
+        if (number && time == HPA_LAST(profile->snapshots).time)
+            snapshot.setback = below(self, time + 1);
         snapshot.extra = any_figure(self);
         snapshot.stacks = any_figure(self);
         snapshot.detailed = below(self, 3);
@@ -326,8 +328,8 @@ const char *describe_profile(hpa_pool *pool, const hpa_profile *profile)
     HPA_EACH (run, profile->accesses)
         DESCRIBE(text, "accesses", run->record, run->length, run->count);
     HPA_EACH (at, profile->snapshots) {
-        DESCRIBE(text, "snapshot", at->number, at->time, at->heap, at->extra, at->stacks,
-                 at->detailed, at->marked_peak);
+        DESCRIBE(text, "snapshot", at->number, at->time, at->setback, at->heap, at->extra,
+                 at->stacks, at->detailed, at->marked_peak);
         for (hpa_share_reader shares = hpa_read_shares(at); hpa_next_share(&shares);)
             DESCRIBE(text, "share", shares.record, shares.bytes);
     }

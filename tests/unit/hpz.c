@@ -71,7 +71,7 @@ POOL_TEST(hpz, refuses_values_that_no_profile_has)
     assert_refused(SMALL_FILE(pool, "\0\0\1\0\0\1\0"), "access counts is empty");
     assert_refused(SMALL_FILE(pool, "\0\0\2\0\x80\x80\4\1\0\1\1\0"), "too long a block");
     assert_refused(SMALL_FILE(pool, "\0\0\1\0\1\x80\x80\4\0"), "count is too high");
-    assert_refused(SMALL_FILE(pool, "\0\0\0\1\0\0\1\0\0\3"), "unknown kind of snapshot");
+    assert_refused(SMALL_FILE(pool, "\0\0\0\1\0\0\1\0\0\6"), "unknown kind of snapshot");
     assert_refused(SMALL_FILE(pool, "\0\0\0\1\0\0\1\0\0\1\2\4\1"), "a stack that does not exist");
     assert_refused(SMALL_FILE(pool, "\0\0\0\1\0\0\1\0\0\1\xff\xff\xff\xff\xff\x7f"), "cut off");
     assert_refused(SMALL_FILE(pool, "\xff\xff\xff\xff\x7f"), "past the limit");

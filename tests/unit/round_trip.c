@@ -102,9 +102,9 @@ static void keeps_snapshots(hpa_pool *pool, const hpa_profile *profile, const ch
     cr_assert_eq(back->snapshots.count, profile->snapshots.count);
     for (size_t i = 0; i < back->snapshots.count; i++) {
         const hpa_snapshot *a = &profile->snapshots.items[i], *b = &back->snapshots.items[i];
-        cr_assert(a->number == b->number && a->time == b->time && a->heap == b->heap
-                  && a->extra == b->extra && a->stacks == b->stacks && a->detailed == b->detailed
-                  && a->marked_peak == b->marked_peak);
+        cr_assert(a->number == b->number && a->time == b->time && a->setback == b->setback
+                  && a->heap == b->heap && a->extra == b->extra && a->stacks == b->stacks
+                  && a->detailed == b->detailed && a->marked_peak == b->marked_peak);
         cr_assert_str_eq(describe_stacks(pool, back, HPA_NO_METRIC, b),
                          describe_stacks(pool, profile, HPA_NO_METRIC, a));
     }

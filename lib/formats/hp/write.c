@@ -62,11 +62,7 @@ void hpa_write_hp(hpa_writer *writer)
         write_sample(writer->output, written->items[i].time, &names,
                      bands.sites.count ? bands.values + i * names.count : &written->items[i].heap);
 
-    writer->kept |= HPA_PART_TIMELINE;
-    if (hpa_largest_snapshot(written, false)->heap == writer->profile->totals[HPA_PEAK_BYTES])
-        writer->kept |= HPA_BIT(HPA_PEAK_BYTES);
-    if (HPA_LAST(*written).number == HPA_LAST(*snapshots).number)
-        writer->kept |= HPA_BIT(HPA_LAST_BYTES);
+    hpa_keep_timeline(writer, written);
     if (written->count < snapshots->count)
         hpa_remark(writer, "the %zu snapshots without stacks are left out",
                    snapshots->count - written->count);

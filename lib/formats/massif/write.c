@@ -211,12 +211,7 @@ static void write_timeline(massif_writer *self)
             show_record(self, (hpa_stack_id)shares.record, shares.bytes);
         write_tree(self, snapshot->heap, root);
     }
-    writer->kept |= HPA_PART_TIMELINE | HPA_BIT(HPA_PEAK_BYTES) | HPA_BIT(HPA_LAST_BYTES);
-    if (hpa_has(profile, HPA_PEAK_BYTES)
-        && hpa_largest_snapshot(&profile->snapshots, false)->heap
-               != profile->totals[HPA_PEAK_BYTES])
-        hpa_remark(writer, "these stacks are largest at another time than the whole heap, so the "
-                           "file has another peak");
+    hpa_keep_timeline(writer, &profile->snapshots);
     if (!hpa_knows(profile, HPA_FACT_HAS_OVERHEAD))
         hpa_remark(writer, "overhead and stack bytes are 0");
 }
