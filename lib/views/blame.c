@@ -27,8 +27,7 @@ static relatives shown_relatives(const blame_view *self, hpa_neighbours all)
 {
     relatives shown = {0};
     relative rest = {0};
-    for (const hpa_neighbour *neighbour = all.items; neighbour < all.items + all.count;
-         neighbour++) {
+    HPA_EACH (neighbour, all) {
         if ((self->is_shown[neighbour->symbol] || self->most_neighbours < SIZE_MAX)
             && shown.count < self->most_neighbours) {
             HPA_PUSH(self->view->pool, shown, (relative){*neighbour, 0});

@@ -1,0 +1,213 @@
+/* Cut files, deep stacks, failing allocations, and what the fuzzers once found. */
+#include "support.h"
+
+#include "../fuzz/exercise.h"
+
+#include <glob.h>
+
+typedef struct {
+    hpa_text content;
+    const char *format;
+    const hpa_profile *profile;
+    size_t which;
+} attempt;
+
+static void read_attempt(hpa_pool *pool, void *argument)
+{
+    attempt *self = argument;
+    self->profile =
+        hpa_read_text(pool, "input", self->content, &(hpa_read_options){.format = self->format});
+}
+
+/* ---- Every byte at which a file can be cut ---- */
+
+/* `may_end` tells where the format cannot know that more was to follow. */
+static void cut_everywhere(hpa_pool *pool, hpa_text whole, const char *format,
+                           bool (*may_end)(hpa_text kept))
+{
+    const hpa_profile *full = hpa_read_text(pool, "input", whole, &(hpa_read_options){0});
+    hpa_metric metric = hpa_has(full, HPA_TOTAL_BYTES)  ? HPA_TOTAL_BYTES
+                        : hpa_has(full, HPA_PEAK_BYTES) ? HPA_PEAK_BYTES
+                                                        : HPA_END_BYTES;
+    uint64_t before = 0;
+    for (size_t length = 0; length < whole.length; length++) {
+        hpa_pool *scratch = hpa_pool_new(pool);
+        attempt cut = {.content = {whole.data, length}, .format = format};
+        cut.content.data = memcpy(hpa_resize(scratch, NULL, length, 1), whole.data, length);
+        if (hpa_attempt(scratch, read_attempt, &cut)) {
+            uint64_t total = cut.profile->totals[metric];
+            bool is_warned = hpa_find_note(&cut.profile->warnings, HPA_CUT_OFF);
+            cr_assert(total >= before && total <= full->totals[metric], "%s at %zu: %" PRIu64,
+                      format, length, total);
+            cr_assert(is_warned || may_end(cut.content), "%s at %zu: no warning", format, length);
+            before = total;
+        } else {
+            cr_assert(hpa_failure(pool)->status == HPA_BAD_INPUT
+                          && hpa_starts(hpa_text_of(hpa_failure(pool)->message), "input"),
+                      "%s", hpa_failure(pool)->message);
+        }
+        hpa_pool_free(scratch);
+    }
+}
+
+static bool nowhere(hpa_text kept)
+{
+    (void)kept;
+    return false;
+}
+
+static bool after_a_line(hpa_text kept)
+{
+    return hpa_ends(hpa_trim(kept), "\n");
+}
+
+static bool after_a_paragraph(hpa_text kept)
+{
+    return hpa_ends(kept, "\n\n");
+}
+
+static bool after_a_snapshot(hpa_text kept)
+{
+    return hpa_ends(kept, "=empty\n") || hpa_ends(kept, "-\n") || hpa_ends(kept, ")\n");
+}
+
+static bool after_the_root(hpa_text kept)
+{
+    return hpa_find(kept, "</valgrindoutput>") || hpa_find(kept, "\n]\n}")
+           || hpa_find(kept, " ]\n}");
+}
+
+static bool in_the_trailer(hpa_text kept)
+{
+    return hpa_find(kept, "# strings:") && after_a_line(kept);
+}
+
+POOL_TEST(cut_files, give_an_error_or_whole_records_with_a_warning)
+{
+    cut_everywhere(pool, sample_bytes(pool, "massif/no-peak.massif"), "massif", after_a_snapshot);
+    cut_everywhere(pool, sample_bytes(pool, "dhat/heap.json"), "dhat", after_the_root);
+    cut_everywhere(pool, sample_bytes(pool, "memcheck/indexer.xml"), "memcheck", after_the_root);
+    cut_everywhere(pool, sample_bytes(pool, "languages/realloc.heaptrack.zst"), "heaptrack",
+                   in_the_trailer);
+    cut_everywhere(pool, sample_bytes(pool, "mpatrol/forest-32.out"), "mpatrol", nowhere);
+    cut_everywhere(pool, sample_bytes(pool, "mpatrol-trace/forest.trace"), "mpatrol-trace",
+                   nowhere);
+    cut_everywhere(pool, sample_bytes(pool, "folded/parser.folded"), "folded", after_a_line);
+    cut_everywhere(pool, hpa_text_of("0x10 1600 f+1; main+2\n0x20 3200 g+3; main+4\n"),
+                   "tracemalloc", after_a_line);
+    cut_everywhere(
+        pool,
+        hpa_text_of(
+            "0x10 <T> (16)\n\t0x0\nf[a +0x1]\nmain[a +0x2]\n\n0x20 <T> (32)\ng[a +0x3]\n\n"),
+        "tracemalloc", after_a_paragraph);
+}
+
+/* ---- Depth ---- */
+
+POOL_TEST(deep_stacks, overflow_no_view_and_no_writer)
+{
+    enum { DEPTH = 100000, EVERY_NODE_AS_JSON = 1 };
+    hpa_buffer dump = {0};
+    for (int block = 1; block <= 2; block++) {
+        hpa_append_format(pool, &dump, "0x%d0 64 site%d", block, block);
+        for (int level = 0; level < DEPTH; level++)
+            hpa_append_format(pool, &dump, "; f%d", level % 50);
+        hpa_append_string(pool, &dump, "\n");
+    }
+    const hpa_profile *profile = profile_from(pool, hpa_buffer_string(pool, &dump));
+    cr_assert_eq(profile->records.items[1].depth, DEPTH + 1);
+    for (size_t which = 0; which < exercise_count(); which++) {
+        exercise(pool, profile, which, 0);
+        exercise(pool, profile, which, EVERY_NODE_AS_JSON);
+    }
+}
+
+/* ---- Memory ---- */
+
+static void exercise_attempt(hpa_pool *pool, void *argument)
+{
+    const attempt *self = argument;
+    exercise(pool, self->profile, self->which, 0);
+}
+
+/* The sanitizers see what a failure leaks or frees twice. */
+static void fail_each_allocation(hpa_task *task, attempt *argument)
+{
+    for (uint64_t number = 1;; number++) {
+        hpa_error error;
+        fail_allocation(number);
+        bool succeeded = hpa_run(task, argument, &error), was_reached = fail_allocation(0);
+        cr_assert(was_reached ? error.status == HPA_NO_MEMORY : succeeded,
+                  "allocation %" PRIu64 " of exercise %zu: %s", number, argument->which,
+                  error.message);
+        if (!was_reached)
+            return;
+    }
+}
+
+POOL_TEST(running_out_of_memory, is_an_error_in_every_reader)
+{
+    static const char *const SAMPLES[] = {
+        "massif/no-peak.massif", "dhat/heap.json",
+        "memcheck/indexer.xml",  "languages/realloc.heaptrack.zst",
+        "mpatrol/forest.out",    "mpatrol-trace/forest.trace",
+        "folded/parser.folded"};
+    for (size_t i = 0; i < HPA_COUNT(SAMPLES); i++)
+        fail_each_allocation(read_attempt, &(attempt){.content = sample_bytes(pool, SAMPLES[i])});
+    fail_each_allocation(
+        read_attempt,
+        &(attempt){.content = hpa_text_of("0x10 16 f; main\n0x20 <T> (8)\ng[a +0x1]\n\n")});
+}
+
+POOL_TEST(running_out_of_memory, is_an_error_in_every_view_and_writer)
+{
+    attempt self = {
+        .profile = profile_from(
+            pool, "v 10400 3\ns 1 f\ni 1 0 1\nt 1 0\na 10 1\n+ 0\nc 1\n+ 0\n# strings: 1\n")};
+    for (; self.which < exercise_count(); self.which++)
+        fail_each_allocation(exercise_attempt, &self);
+}
+
+/* ---- Properties ---- */
+
+static void exercise_variously(hpa_pool *pool, const hpa_profile *profile, uint64_t seed,
+                               int rounds)
+{
+    for (size_t which = 0; which < exercise_count(); which++)
+        for (int round = 0; round < rounds; round++)
+            exercise(pool, profile, which, round ? random_below(&seed, UINT64_MAX) : 0);
+}
+
+POOL_TEST(invariants, hold_in_every_format_under_random_options)
+{
+    static const char *const SAMPLES[] = {"massif/cxx.massif",
+                                          "massif/xtree-full.massif",
+                                          "massif/no-allocations.massif",
+                                          "dhat/access.json",
+                                          "dhat/ad-hoc.json",
+                                          "dhat/no-allocations.json",
+                                          "memcheck/indexer.xml",
+                                          "languages/glib.heaptrack.zst",
+                                          "mpatrol/forest.out",
+                                          "mpatrol-trace/forest.trace",
+                                          "folded/parser.folded"};
+    for (size_t i = 0; i < HPA_COUNT(SAMPLES); i++)
+        exercise_variously(pool, sample_profile(pool, SAMPLES[i]), i << 32, 6);
+}
+
+/* Each is named for its format. */
+POOL_TEST(fuzz_findings, stay_fixed)
+{
+    glob_t files;
+    cr_assert_eq(glob(HPA_TESTDATA "/fuzz/*.*", 0, NULL, &files), 0);
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        attempt self = {.content = hpa_read_text_file(pool, files.gl_pathv[i]),
+                        .format = strrchr(files.gl_pathv[i], '.') + 1};
+        if (hpa_attempt(pool, read_attempt, &self))
+            exercise_variously(pool, self.profile, 1, 40);
+        else
+            cr_assert_eq(hpa_failure(pool)->status, HPA_BAD_INPUT, "%s",
+                         hpa_failure(pool)->message);
+    }
+    globfree(&files);
+}
