@@ -7,3 +7,7 @@ target_compile_definitions(unit_tests PRIVATE HPA_TESTDATA="${PROJECT_SOURCE_DIR
 # So that a test can make any one of the library's allocations fail.
 target_link_options(unit_tests PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 add_test(NAME unit COMMAND unit_tests)
+
+# The install test builds this against the installed library; here it only meets the linters.
+add_executable(top_stack EXCLUDE_FROM_ALL ../examples/top-stack/top_stack.c)
+target_link_libraries(top_stack PRIVATE hpanalyze_static)
