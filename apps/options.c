@@ -254,7 +254,7 @@ const option_info OPTIONS[] = {
      "Measure the live bytes of detailed snapshot N"},
     {"at", 0, "TIME", ALL & ~IN(CHECK), OPTION_NOT_IN_CONFIG, add_moment, 0,
      "Measure the live bytes at that time (1.5s, 40M), or of the nearest detailed snapshot"},
-    {"threshold", 0, "PCT", VIEWS, 0, set_threshold, 0,
+    {"threshold", 0, "PCT", ALL, 0, set_threshold, 0,
      "Fold what is below this share into one remainder; 0 shows all"},
     {"top", 0, "N", VIEWS, 0, set_count, AT(request.top),
      "Show N rows and fold the rest; 0 shows all"},
