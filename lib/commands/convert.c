@@ -56,8 +56,8 @@ void hpa_write_target(const hpa_job *job, const hpa_profile *profile, const hpa_
     const char *path = job->request->output_path;
     bool is_gzip = format->write == hpa_write_pprof && hpa_ends(hpa_text_of(path), ".gz");
     hpa_output *output = hpa_job_output(job, path, is_gzip);
-    const char *remark =
-        hpa_write_profile(job->pool, profile, format, &job->request->choices[0], output);
+    const char *remark = hpa_write_pruned(job->pool, profile, format, &job->request->choices[0],
+                                          hpa_setting_or(job->request->threshold, 0), output);
     hpa_output_finish(output);
     if (remark)
         hpa_job_remark(job, remark);

@@ -137,18 +137,26 @@ static const char *whole_remark(hpa_pool *pool, hpa_writer *writer, const hpa_pr
     return line.count ? hpa_buffer_string(pool, &line) : NULL;
 }
 
-const char *hpa_write_profile(hpa_pool *pool, const hpa_profile *profile,
-                              const hpa_format_info *format, const hpa_measure_choice *choice,
-                              hpa_output *output)
+const char *hpa_write_pruned(hpa_pool *pool, const hpa_profile *profile,
+                             const hpa_format_info *format, const hpa_measure_choice *choice,
+                             double threshold, hpa_output *output)
 {
     static const hpa_measure_choice DEFAULT_CHOICE = {0};
     hpa_writer writer = {.pool = hpa_pool_new(pool),
                          .profile = profile,
                          .format = format,
                          .choice = choice ? choice : &DEFAULT_CHOICE,
+                         .threshold = threshold,
                          .output = output};
     format->write(&writer);
     const char *remark = whole_remark(pool, &writer, profile);
     hpa_pool_free(writer.pool);
     return remark;
+}
+
+const char *hpa_write_profile(hpa_pool *pool, const hpa_profile *profile,
+                              const hpa_format_info *format, const hpa_measure_choice *choice,
+                              hpa_output *output)
+{
+    return hpa_write_pruned(pool, profile, format, choice, 0, output);
 }

@@ -13,6 +13,11 @@ const char *hpa_write_profile(hpa_pool *pool, const hpa_profile *profile,
                               const hpa_format_info *format, const hpa_measure_choice *choice,
                               hpa_output *output);
 
+/* The same, but Massif's trees fold what is below `threshold` percent, as Massif's own do. */
+const char *hpa_write_pruned(hpa_pool *pool, const hpa_profile *profile,
+                             const hpa_format_info *format, const hpa_measure_choice *choice,
+                             double threshold, hpa_output *output);
+
 /* ---- For the writers ---- */
 
 /* What a profile holds besides metrics. These bits follow those of the metrics. */
@@ -30,6 +35,7 @@ struct hpa_writer {
     const hpa_profile *profile;
     const hpa_format_info *format;
     const hpa_measure_choice *choice;
+    double threshold;
     hpa_output *output;
     uint32_t kept; /* metrics and parts; the remark names the others */
     hpa_buffer remarks;

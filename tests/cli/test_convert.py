@@ -273,6 +273,19 @@ class Choices(Case):
         self.assertEqual([(s["heap-bytes"], s["detailed"]) for s in peaks],
                          [(totals(trace)["peak-bytes"], True)])
 
+    def test_a_threshold_folds_the_small_branches_of_a_massif_tree(self):
+        page = text("convert", "-", "--to", "massif", "--threshold", 10,
+                    input=b"main;big 80\nother;big 5\nmain;a 9\nmain;b 6\n")
+        self.assertEqual(page.splitlines()[-4:], [
+            " n2: 85 0x0: big",
+            "  n0: 80 0x0: main",
+            "  n0: 5 in 1 place, below massif's threshold (10.00%)",
+            " n0: 15 in 2 places, all below massif's threshold (10.00%)",
+        ])
+        trace, output = TESTDATA / "heaptrack" / "indexer.zst", self.folder / "trace.massif"
+        run("convert", trace, "--threshold", 1, "-o", output)
+        self.assertEqual(totals(output)["peak-bytes"], totals(trace)["peak-bytes"])
+
     def test_hp_has_the_largest_bands_and_the_rest(self):
         names = ["END_SAMPLE", "7 up", '"q"'] + [f"f{number}" for number in range(30)]
         stacks = "".join(f"main;{name} {100 - i}\n" for i, name in enumerate(names))

@@ -18,6 +18,12 @@ typedef struct {
     uint64_t bytes;
 } shown_node;
 
+/* A node to be written, or else the leaf for so many `places` below the threshold. */
+typedef struct {
+    uint32_t node, places, depth;
+    uint64_t bytes;
+} pending_node;
+
 typedef struct {
     hpa_writer *writer;
     const hpa_view *view;
@@ -29,7 +35,9 @@ typedef struct {
     hpa_map child_by_label;
     uint32_t *node_of_record; /* 0 until it is needed */
     HPA_VEC(shown_node) shown;
-    hpa_ids pending;
+    HPA_VEC(pending_node) pending;
+    const char *threshold; /* the profiler's or the user's, whichever is higher */
+    hpa_buffer rest_label;
 } massif_writer;
 
 /* ---- Trees ---- */
@@ -96,29 +104,70 @@ static void arrange_tree(massif_writer *self)
     HPA_SORT(self->shown, by_parent_then_size);
 }
 
+static void write_node(const massif_writer *self, const tree_node *node, hpa_text label)
+{
+    hpa_output *output = self->writer->output;
+    hpa_put_repeated(output, " ", self->is_indented ? node->depth : 0);
+    hpa_put(output, "n");
+    hpa_put_number(output, node->children);
+    hpa_put(output, ": ");
+    hpa_put_number(output, node->bytes);
+    hpa_put(output, " ");
+    hpa_write(output, label);
+    hpa_put(output, "\n");
+}
+
+/* The children below the threshold are the last, and become one leaf. */
+static void queue_children(massif_writer *self, tree_node *parent, uint64_t total)
+{
+    hpa_pool *pool = self->writer->pool;
+    pending_node rest = {.depth = parent->depth + 1};
+    for (; parent->children; parent->children--, rest.places++) {
+        uint64_t bytes = self->shown.items[parent->first_child + parent->children - 1].bytes;
+        if (hpa_reaches(bytes, total, self->writer->threshold))
+            break;
+        rest.bytes += bytes;
+    }
+    if (rest.places)
+        HPA_PUSH(pool, self->pending, rest);
+    for (uint32_t i = parent->children; i-- > 0;)
+        HPA_PUSH(pool, self->pending,
+                 (pending_node){.node = self->shown.items[parent->first_child + i].node});
+    parent->children += rest.places > 0;
+}
+
+static void write_rest(massif_writer *self, pending_node rest)
+{
+    self->rest_label.count = 0;
+    hpa_append_format(self->writer->pool, &self->rest_label,
+                      "in %" PRIu32 " %s below massif's threshold (%s%%)", rest.places,
+                      rest.places == 1 ? "place," : "places, all", self->threshold);
+    write_node(self, &(tree_node){.depth = rest.depth, .bytes = rest.bytes},
+               hpa_buffer_text(&self->rest_label));
+}
+
 /* Writes the records shown since the last tree. What they lack of `total` stays at the root. */
 static void write_tree(massif_writer *self, uint64_t total, const char *root_label)
 {
-    hpa_output *output = self->writer->output;
+    tree_node *nodes = self->nodes.items;
     arrange_tree(self);
-    self->nodes.items[0].bytes = total;
-    HPA_PUSH(self->writer->pool, self->pending, 0);
+    nodes[0].bytes = total;
+    HPA_PUSH(self->writer->pool, self->pending, (pending_node){0});
     while (self->pending.count) {
-        tree_node *node = &self->nodes.items[self->pending.items[--self->pending.count]];
-        hpa_put_repeated(output, " ", self->is_indented ? node->depth : 0);
-        hpa_put(output, "n");
-        hpa_put_number(output, node->children);
-        hpa_put(output, ": ");
-        hpa_put_number(output, node->bytes);
-        hpa_put(output, " ");
-        hpa_write(output,
-                  node->depth ? self->labels.keys.items[node->label] : hpa_text_of(root_label));
-        hpa_put(output, "\n");
-        while (node->children)
-            HPA_PUSH(self->writer->pool, self->pending,
-                     self->shown.items[node->first_child + --node->children].node);
-        node->is_shown = false;
-        node->bytes = 0;
+        pending_node next = self->pending.items[--self->pending.count];
+        tree_node *node = &nodes[next.node];
+        if (next.places) {
+            write_rest(self, next);
+            continue;
+        }
+        queue_children(self, node, total);
+        write_node(self, node,
+                   next.node ? self->labels.keys.items[node->label] : hpa_text_of(root_label));
+    }
+    nodes[0] = (tree_node){0};
+    HPA_EACH (shown, self->shown) {
+        tree_node *node = &nodes[shown->node];
+        *node = (tree_node){.parent = node->parent, .label = node->label, .depth = node->depth};
     }
     self->shown.count = 0;
 }
@@ -130,16 +179,22 @@ static bool counts_pages(const hpa_profile *profile)
     return hpa_same(profile->words[HPA_WORD_UNIT], HPA_UNIT_MAPPED);
 }
 
-static void write_description(hpa_writer *writer, bool as_tables)
+static const char *threshold_digits(const hpa_writer *writer)
 {
+    uint64_t hundredths = HPA_MAX(writer->profile->facts[HPA_FACT_THRESHOLD],
+                                  (uint64_t)(HPA_MIN(writer->threshold, 100) * 100 + 0.5));
+    return hpa_format(writer->pool, "%" PRIu64 ".%02" PRIu64, hundredths / 100, hundredths % 100);
+}
+
+static void write_description(const massif_writer *self, bool as_tables)
+{
+    hpa_writer *writer = self->writer;
     const hpa_profile *profile = writer->profile;
     hpa_text lines = hpa_text_of(profile->words[HPA_WORD_DESCRIPTION]), line;
-    uint64_t threshold = profile->facts[HPA_FACT_THRESHOLD];
     if (!lines.length)
-        hpa_print(writer->output, "desc: %s%s--threshold=%" PRIu64 ".%02" PRIu64 "\n",
+        hpa_print(writer->output, "desc: %s%s--threshold=%s\n",
                   as_tables ? HPA_XTREE_DESCRIPTION " " : "",
-                  counts_pages(profile) ? "--pages-as-heap=yes " : "", threshold / 100,
-                  threshold % 100);
+                  counts_pages(profile) ? "--pages-as-heap=yes " : "", self->threshold);
     while (hpa_take_field(&lines, "\n", &line))
         hpa_print(writer->output, "desc: %s\n",
                   hpa_one_line(writer, hpa_copy(writer->pool, line), "", 0));
@@ -171,7 +226,7 @@ static void write_header(massif_writer *self, bool as_tables)
 {
     hpa_writer *writer = self->writer;
     const char *command = writer->profile->words[HPA_WORD_COMMAND];
-    write_description(writer, as_tables);
+    write_description(self, as_tables);
     hpa_print(writer->output, "cmd: %s\n", command ? hpa_one_line(writer, command, "", 0) : "");
     hpa_print(writer->output, "time_unit: %s\n", choose_clock(self, !as_tables));
 }
@@ -269,12 +324,15 @@ void hpa_write_massif(hpa_writer *writer)
     massif_writer self = {.writer = writer,
                           .view = view,
                           .is_indented = true,
+                          .threshold = threshold_digits(writer),
                           .label_plus_one = HPA_NEW(writer->pool, uint32_t, view->frames.count),
                           .node_of_record = HPA_NEW(writer->pool, uint32_t, view->rows.count)};
     HPA_PUSH(writer->pool, self.nodes, (tree_node){0});
     HPA_EACH (row, view->rows)
         self.is_indented = self.is_indented && row->depth <= DEEPEST_INDENTED;
     writer->kept |= HPA_PART_LINES;
+    if (writer->threshold > 0)
+        hpa_remark(writer, "branches below the threshold are folded");
     write_header(&self, as_tables);
     if (as_tables)
         write_tables(&self);
