@@ -160,13 +160,13 @@ static void write_points(dhat_writer *self)
     hpa_pool *pool = self->writer->pool;
     const hpa_profile *profile = self->profile;
     hpa_interner stacks = {0};
-    hpa_ids first = {0}, same = {0};
+    hpa_ids first = {.items = HPA_NEW(pool, uint32_t, profile->records.count)}, same = {0};
     uint32_t *next = HPA_NEW(pool, uint32_t, profile->records.count);
     for (hpa_stack_id id = 0; id < profile->records.count; id++) {
         const hpa_record *record = &profile->records.items[id];
         uint32_t stack = hpa_intern(pool, &stacks, HPA_BYTES_OF(record->frames, record->depth));
         if (stack == first.count)
-            HPA_PUSH(pool, first, HPA_NONE);
+            first.items[first.count++] = HPA_NONE;
         next[id] = first.items[stack];
         first.items[stack] = id;
     }

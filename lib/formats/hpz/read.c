@@ -241,7 +241,7 @@ static void read_snapshots(hpz_reader *self)
         snapshot.heap = get_number(self);
         snapshot.extra = get_number(self);
         snapshot.stacks = get_number(self);
-        uint32_t kind = get_below(self, 2 * HPA_HPZ_SET_BACK, "unknown kind of snapshot");
+        uint32_t kind = get_below(self, 2ULL * HPA_HPZ_SET_BACK, "unknown kind of snapshot");
         snapshot.setback = kind >= HPA_HPZ_SET_BACK ? get_number(self) : 0;
         kind %= HPA_HPZ_SET_BACK;
         snapshot.detailed = kind != HPA_HPZ_PLAIN_SNAPSHOT;
