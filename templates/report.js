@@ -33,6 +33,15 @@
     return element;
   }
 
+  /** @type {(parent: Element, className: string, label: string, action: () => void) => HTMLInputElement} */
+  function addCheckbox(parent, className, label, action) {
+    const box = make("input", "");
+    box.type = "checkbox";
+    box.addEventListener("change", action);
+    parent.append(make("label", className, box, ` ${label}`));
+    return box;
+  }
+
   /** As the program rounds sizes. @param {number} bytes */
   function size(bytes) {
     if (bytes < 1023.5) return `${bytes} B`;
@@ -103,15 +112,16 @@
   /** @param {HTMLElement} group */
   function setUpPanes(group) {
     const panes = all(":scope > .pane", group);
-    if (panes.length < 2) return;
     /** @param {number} index */
     const display = (index) =>
       panes.forEach((pane, i) => {
         pane.hidden = i !== index;
         pane.toggleAttribute("open", i === index);
+        if (i === index) all(".flame:not(.zoomable)", pane).forEach(setUpFlame);
       });
     const labels = panes.map((pane) => one("summary", pane)?.textContent ?? "");
-    group.prepend(makeTabs(panes.map((pane) => pane.dataset.key ?? ""), labels, display));
+    const keys = panes.map((pane) => pane.dataset.key ?? "");
+    if (panes.length > 1) group.prepend(makeTabs(keys, labels, display));
     display(0);
   }
 
@@ -172,15 +182,14 @@
   /** @param {HTMLElement} table */
   function setUpBlame(table) {
     const headings = all("thead th", table);
-    const ownOnly = make("input", "");
-    ownOnly.type = "checkbox";
+    const tools = make("p", "tools");
+    let current = 1;
+    const ownOnly = addCheckbox(tools, "", "Sort by what each allocates itself", () => sort(current, true));
     const sort = makeSortable(table, all("tbody", table), (entry, column) => {
       const row = one(ownOnly.checked && column ? ".self" : ".function", entry);
       return row ? cellOfRow(row, column) : undefined;
     });
-    let current = 1;
-    ownOnly.addEventListener("change", () => sort(current, true));
-    table.before(make("p", "tools", make("label", "", ownOnly, " Sort by what each allocates itself")));
+    table.before(tools);
 
     const metrics = switches.find(({ bar }) => bar.closest("#top"));
     if (!metrics) return;
@@ -192,7 +201,9 @@
       table.dataset.column = headings[column].classList[0].slice(1);
       sort(column, true);
     });
-    table.previousElementSibling?.before(tabs);
+    tools.before(tabs);
+    table.classList.add("one-metric");
+    addCheckbox(tools, "all-metrics", "All metrics side by side", () => table.classList.toggle("one-metric"));
   }
 
   // ---- The charts: hover values, and picking a snapshot ----
@@ -340,33 +351,45 @@
     const path = [];
     return all(".drawing > *", flame).map((element) => {
       const [title, frame] = element.children;
-      const label = title.textContent ?? "";
-      const split = label.lastIndexOf(" · ");
+      const caption = title.textContent ?? "";
+      const split = caption.lastIndexOf(" · ");
       const [start, width, row] = ["x", "width", "y"].map((name) => parseFloat(frame.getAttribute(name) ?? ""));
       while (path.length && path[path.length - 1].row >= row) path.pop();
-      const name = label.slice(0, split);
+      const name = caption.slice(0, split);
       /** @type {Box} */
-      const box = { element, frame, start, width, row, name, figures: label.slice(split + 3), parent: path.at(-1), children: [] };
+      const box = { element, frame, start, width, row, name, figures: caption.slice(split + 3), parent: path.at(-1), children: [] };
       box.parent?.children.push(box);
       path.push(box);
       title.remove();
-      element.setAttribute("aria-label", label);
+      element.setAttribute("aria-label", caption);
       element.setAttribute("role", "button");
       element.setAttribute("tabindex", box.parent ? "-1" : "0");
       return box;
     });
   }
 
-  /** Narrow boxes are written without text. @param {Box} box */
-  function addLabel(box) {
-    if (box.frame.querySelector("text")) return;
-    const text = document.createElementNS("http://www.w3.org/2000/svg", "text");
-    const [red, green, blue] = (box.frame.children[0].getAttribute("fill")?.match(/\w\w/g) ?? []).map((hex) => parseInt(hex, 16));
-    text.setAttribute("x", "5");
-    text.setAttribute("y", "14.7");
-    text.setAttribute("fill", 0.3 * red + 0.59 * green + 0.11 * blue < 100 ? "#fff" : "#0b0f14");
-    text.textContent = box.name;
-    box.frame.append(text);
+  /** Fits a box's name to its width on this screen. @type {(box: Box, pixels: number) => void} */
+  function label(box, pixels) {
+    const room = Math.floor((pixels - 6) / 6.6);
+    let text = box.frame.querySelector("text");
+    if (room < 4) {
+      text?.remove();
+      return;
+    }
+    if (!text) {
+      const fill = box.frame.children[0].getAttribute("fill") ?? "";
+      const [red, green, blue] = [1, 3, 5].map((at) => parseInt(fill.slice(at, at + 2), 16));
+      text = document.createElementNS("http://www.w3.org/2000/svg", "text");
+      text.setAttribute("x", "5");
+      text.setAttribute("y", "14.7");
+      text.setAttribute("fill", 0.3 * red + 0.59 * green + 0.11 * blue < 100 ? "#fff" : "#0b0f14");
+      box.frame.append(text);
+    }
+    let { name } = box;
+    while (name.length > room && /^\w*::/.test(name)) name = name.replace(/^\w*::/, "");
+    const tail = room < 14 ? 0 : Math.floor((room * 2) / 3);
+    text.textContent =
+      name.length <= room ? name : `${name.slice(0, room - 1 - tail)}…${name.slice(name.length - tail)}`;
   }
 
   /** @param {HTMLElement} flame */
@@ -376,6 +399,7 @@
     const status = make("p", "tools");
     let zoomed = boxes[0];
     for (const box of boxes) allBoxes.push(box);
+    dimUnmatchedBoxes();
     flame.classList.add("zoomable");
     flame.after(status);
 
@@ -392,7 +416,8 @@
 
     /** @param {Box} target */
     function zoom(target) {
-      if (target === zoomed || !target.width) return;
+      if (!target.width) return;
+      const pixels = Math.min(innerWidth, 1280) * 0.92;
       const outer = new Set();
       const inner = new Set([target]);
       for (let box = target.parent; box; box = box.parent) outer.add(box);
@@ -403,7 +428,7 @@
         box.element.classList.toggle("outside", !outer.has(box) && !inner.has(box));
         box.frame.setAttribute("x", `${outer.has(box) ? 0 : (100 * (box.start - target.start)) / target.width}%`);
         box.frame.setAttribute("width", `${width}%`);
-        if (width > 1.4 && (outer.has(box) || inner.has(box))) addLabel(box);
+        if (outer.has(box) || inner.has(box)) label(box, (pixels * width) / 100);
       }
       zoomed = target;
       tellZoom();
@@ -452,7 +477,7 @@
       describe(next, left, bottom);
     });
     resets.push(() => zoom(boxes[0]));
-    tellZoom();
+    zoom(boxes[0]);
   }
 
   // ---- Search ----
@@ -460,23 +485,29 @@
   const searchField = make("input", "");
   const searchCount = make("output", "");
 
+  const query = () => searchField.value.trim().toLowerCase();
+
+  /** @param {string | null | undefined} text */
+  const matches = (text) => (text ?? "").toLowerCase().includes(query());
+
+  function dimUnmatchedBoxes() {
+    for (const box of allBoxes) box.element.classList.toggle("unmatched", !matches(box.name));
+  }
+
   function search() {
-    const query = searchField.value.trim().toLowerCase();
-    /** @param {string | null | undefined} text */
-    const matches = (text) => (text ?? "").toLowerCase().includes(query);
     const entries = all(".blame tbody");
     for (const entry of entries) entry.hidden = !matches(one("th", entry)?.textContent);
     for (const row of all(".sortable tbody tr:has(.name)"))
       row.hidden = !all(".name, .where, .aside", row).some((cell) => matches(cell.textContent));
-    for (const box of allBoxes) box.element.classList.toggle("unmatched", !matches(box.name));
+    dimUnmatchedBoxes();
     for (const context of all(".context")) {
-      const isMatch = query !== "" && matches(one(".frames", context)?.textContent);
+      const isMatch = query() !== "" && matches(one(".frames", context)?.textContent);
       context.classList.toggle("matched", isMatch);
       for (let fold = context.closest(".branches"); isMatch && fold; fold = fold.parentElement?.closest(".branches") ?? null)
         fold.setAttribute("open", "");
     }
     const count = entries.filter((entry) => !entry.hidden).length;
-    searchCount.value = query && entries.length ? `${count} of ${entries.length}` : "";
+    searchCount.value = query() && entries.length ? `${count} of ${entries.length}` : "";
   }
 
   function clearSearch() {
@@ -547,7 +578,6 @@
 
   all(".panes").forEach(setUpPanes);
   all("#timeline").forEach(setUpTimeline);
-  all(".flame").forEach(setUpFlame);
   all(".tree").forEach(setUpTree);
   all(".blame").forEach(setUpBlame);
   for (const table of all(".sortable")) makeSortable(table, all("tbody tr", table), cellOfRow);

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { USUAL_FUNCTIONS = 500, FAVOURED_SITES = 50 };
+enum { USUAL_FUNCTIONS = 400, FAVOURED_SITES = 50 };
 
 /* A count of blocks that already stands beside its bytes needs no column of its own. */
 static bool is_shown_beside(const hpa_study *study, const hpa_lens *lens)

@@ -3,7 +3,9 @@
 #include "report/sections.h"
 #include "report/tables.h"
 
-enum { USUAL_NEIGHBOURS = 100, USUAL_EDGES = 3000, FEWEST_NEIGHBOURS = 3 };
+#include <math.h>
+
+enum { USUAL_GENEROSITY = 10000, LEAST_GENEROSITY = 16, USUAL_EDGES = 1800, FEWEST_NEIGHBOURS = 2 };
 
 /* One row's figures, by column. */
 typedef struct {
@@ -17,7 +19,7 @@ typedef struct {
     const hpa_page *page;
     const hpa_blame_plan *plan;
     const char *classes[HPA_MOST_LENSES][2]; /* of each column's value and its blocks */
-    size_t most_neighbours;
+    size_t generosity;
     HPA_VEC(line) neighbours;
     uint32_t *neighbour_of; /* by symbol; stale unless that neighbour has the symbol */
 } writer;
@@ -69,6 +71,14 @@ static line *find_neighbour(const writer *self, hpa_symbol_id symbol)
 static hpa_neighbours side_of(const hpa_blame *blame, hpa_symbol_id symbol, bool callers)
 {
     return callers ? blame->functions[symbol].ancestors : blame->functions[symbol].descendants;
+}
+
+/* The larger a function, the more of its callers and callees are named. */
+static size_t most_neighbours(const hpa_blame_plan *plan, hpa_symbol_id symbol, size_t generosity)
+{
+    return generosity == SIZE_MAX
+               ? SIZE_MAX
+               : FEWEST_NEIGHBOURS + (size_t)((double)generosity * sqrt(plan->shares[symbol]));
 }
 
 static void add_old_edges(const writer *self, size_t column, hpa_symbol_id symbol, bool callers)
@@ -140,7 +150,7 @@ static void write_line(const writer *self, const char *class, const char *relati
     if (text)
         hpa_leaf(page, "span", "faint", text);
     else
-        hpa_write_function(page, figures->symbol, NULL);
+        hpa_write_function(page, figures->symbol);
     hpa_close(page);
     write_amounts(self, figures, false);
     hpa_close(page);
@@ -154,9 +164,9 @@ static void write_neighbours(writer *self, hpa_symbol_id symbol, bool callers)
     gather_neighbours(self, symbol, callers);
     HPA_SORT(self->neighbours, by_weight);
     line rest = {0};
-    size_t shown = 0;
+    size_t shown = 0, most = most_neighbours(self->plan, symbol, self->generosity);
     HPA_EACH (neighbour, self->neighbours) {
-        if (page->links[neighbour->symbol] && shown < self->most_neighbours) {
+        if (page->links[neighbour->symbol] && shown < most) {
             self->neighbours.items[shown++] = *neighbour;
             continue;
         }
@@ -183,9 +193,9 @@ static void write_name(const hpa_page *page, hpa_symbol_id id)
     hpa_frame place = hpa_symbol_place(symbol);
     hpa_open(page, "th", NULL);
     hpa_set(page, "scope", "rowgroup");
-    hpa_write_function(page, id, NULL);
+    hpa_write_function(page, id);
     hpa_write_place(page, hpa_frame_place(page->pool, &place), place.file, place.line);
-    if (!hpa_same(symbol->name, symbol->shown))
+    if (!hpa_same(symbol->name, symbol->shown) || hpa_cuts_name(page, symbol->shown))
         hpa_leaf(page, "small", "signature", symbol->name);
     hpa_close(page);
 }
@@ -269,40 +279,63 @@ static void write_head(writer *self)
     hpa_close(page);
 }
 
-/* As many of each function's neighbours as keep the whole table quick to lay out. */
-static size_t affordable_neighbours(const hpa_page *page, const hpa_blame_plan *plan,
+static size_t count_edges(const hpa_blame_plan *plan, hpa_ids functions, size_t generosity)
+{
+    size_t edges = 0;
+    HPA_EACH (id, functions) {
+        size_t callers = 0, callees = 0, most = most_neighbours(plan, *id, generosity);
+        for (size_t i = 0; i < plan->column_count; i++) {
+            callers = HPA_MAX(callers, side_of(&plan->columns[i].blame, *id, true).count);
+            callees = HPA_MAX(callees, side_of(&plan->columns[i].blame, *id, false).count);
+        }
+        edges += HPA_MIN(callers, most) + HPA_MIN(callees, most);
+    }
+    return edges;
+}
+
+/* As much as keeps the whole table quick to load. */
+static size_t affordable_generosity(const hpa_page *page, const hpa_blame_plan *plan,
                                     hpa_ids functions)
 {
-    size_t most = hpa_allowance(page, USUAL_NEIGHBOURS);
-    for (; most > FEWEST_NEIGHBOURS; most = most * 3 / 4) {
-        size_t edges = 0;
-        HPA_EACH (id, functions) {
-            size_t callers = 0, callees = 0;
-            for (size_t i = 0; i < plan->column_count; i++) {
-                callers = HPA_MAX(callers, side_of(&plan->columns[i].blame, *id, true).count);
-                callees = HPA_MAX(callees, side_of(&plan->columns[i].blame, *id, false).count);
-            }
-            edges += HPA_MIN(callers, most) + HPA_MIN(callees, most);
-        }
-        if (edges <= hpa_allowance(page, USUAL_EDGES))
-            break;
+    size_t generosity = hpa_allowance(page, USUAL_GENEROSITY);
+    while (generosity > LEAST_GENEROSITY
+           && count_edges(plan, functions, generosity) > hpa_allowance(page, USUAL_EDGES))
+        generosity = generosity * 3 / 4;
+    return generosity;
+}
+
+/* The stylesheet sizes the columns by these, so that a browser need not measure every row. */
+static void set_widths(const hpa_page *page, const hpa_blame_plan *plan)
+{
+    size_t value = 0, blocks = 0;
+    for (size_t i = 0; i < plan->column_count; i++) {
+        const hpa_measure *measure = &plan->columns[i].lens->measure;
+        value = HPA_MAX(value, strlen(hpa_exact_cell(measure, measure->total).text));
+        blocks = HPA_MAX(blocks, strlen(hpa_grouped(page->pool, measure->total_blocks)));
     }
-    return most;
+    enum { GROUP = sizeof "000," - 1 };
+    hpa_set(page, "data-value-groups", hpa_format(page->pool, "%zu", value / GROUP + 1));
+    hpa_set(page, "data-block-groups", hpa_format(page->pool, "%zu", blocks / GROUP + 1));
 }
 
 void hpa_write_blame(const hpa_page *page, const hpa_blame_plan *plan, hpa_ids functions)
 {
     writer self = {.page = page,
                    .plan = plan,
-                   .most_neighbours = affordable_neighbours(page, plan, functions),
+                   .generosity = affordable_generosity(page, plan, functions),
                    .neighbour_of = HPA_NEW(page->pool, uint32_t, page->scene->view->symbols.count)};
     size_t left_out = plan->candidates.count - functions.count;
     if (left_out)
         hpa_write_remark(page, "The %s that matter most, of %s; --threshold 0 shows all.",
                          hpa_counted(page->pool, functions.count - 1, "function"),
                          hpa_grouped(page->pool, plan->candidates.count - 1));
+    else if (count_edges(plan, functions, self.generosity) < count_edges(plan, functions, SIZE_MAX))
+        hpa_write_remark(
+            page,
+            "The smallest callers and callees are counted together; --threshold 0 names all.");
     hpa_open(page, "table", "blame");
     hpa_set(page, "data-column", "0");
+    set_widths(page, plan);
     write_head(&self);
     HPA_EACH (id, functions)
         write_entry(&self, *id);

@@ -96,8 +96,9 @@ hpa_plot hpa_plot_sites(const hpa_study *study)
         HPA_PUSH(pool, plot.layers, layer);
     }
     size_t others = bands->sites.count - study->drawn_bands + bands->other_sites;
-    const char *name =
-        others ? hpa_format(pool, "(%s)", hpa_counted(pool, others, "other site")) : "(the rest)";
+    const char *name = others > 1
+                           ? hpa_format(pool, "(%s)", hpa_counted(pool, others, "other site"))
+                           : "(the rest)";
     add_layer(&plot, (hpa_layer){name, HPA_REST, 0, rest});
     if (bands->snapshots.count < study->series.count)
         plot.outline_name = "Heap, in all snapshots";
@@ -190,26 +191,39 @@ static void draw_layers(const canvas *self)
     }
 }
 
-static void draw_heap_line(const canvas *self, hpa_snapshots series, double stretch, hpa_shape line)
+static hpa_points heap_line(const canvas *self, hpa_snapshots series, double stretch)
 {
     hpa_ids kept = hpa_thinned(self->drawing->pool, series);
+    hpa_points line = {0};
     HPA_EACH (i, kept)
         HPA_PUSH(
-            self->drawing->pool, line.points,
+            self->drawing->pool, line,
             point_at(self, (double)series.items[*i].time * stretch, (double)series.items[*i].heap));
-    line.kind = HPA_LINE;
-    hpa_draw(self->drawing, line);
+    return line;
 }
 
 static void draw_data(const canvas *self)
 {
     const hpa_plot *plot = self->plot;
+    hpa_drawing *drawing = self->drawing;
+    if (plot->outline_name) {
+        hpa_points whole = heap_line(self, plot->series, 1);
+        HPA_PUSH(drawing->pool, whole, point_at(self, (double)HPA_LAST(plot->series).time, 0));
+        HPA_PUSH(drawing->pool, whole, point_at(self, (double)plot->series.items[0].time, 0));
+        hpa_draw(drawing, (hpa_shape){.kind = HPA_AREA, .paint = HPA_FILLER, .points = whole});
+    }
     draw_layers(self);
     if (plot->outline_name)
-        draw_heap_line(self, plot->series, 1, (hpa_shape){.paint = HPA_PALE_INK, .width = 1.2});
+        hpa_draw(drawing, (hpa_shape){.kind = HPA_LINE,
+                                      .paint = HPA_PALE_INK,
+                                      .points = heap_line(self, plot->series, 1),
+                                      .width = 1.2});
     if (plot->old_name)
-        draw_heap_line(self, plot->old, plot->old_stretch,
-                       (hpa_shape){.paint = HPA_INK, .width = 2, .is_dashed = true});
+        hpa_draw(drawing, (hpa_shape){.kind = HPA_LINE,
+                                      .paint = HPA_INK,
+                                      .points = heap_line(self, plot->old, plot->old_stretch),
+                                      .width = 2,
+                                      .is_dashed = true});
 }
 
 static void draw_rule(const canvas *self, hpa_point from, hpa_point to, hpa_paint paint)
@@ -273,7 +287,7 @@ static void mark_peak(const canvas *self)
     hpa_draw(self->drawing, (hpa_shape){.kind = HPA_DOT, .paint = HPA_INK, .at = at});
     hpa_shape label =
         label_at(at.x, self->area.top - 10,
-                 hpa_format(plot->pool, "Peak %s", hpa_size(plot->pool, (double)peak->heap)));
+                 hpa_format(plot->pool, "Peak heap %s", hpa_size(plot->pool, (double)peak->heap)));
     bool is_late = (double)peak->time > plot->end / 2;
     label.paint = HPA_INK;
     label.is_bold = true;

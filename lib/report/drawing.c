@@ -58,10 +58,10 @@ const char *hpa_abridged(hpa_pool *pool, const char *text, size_t bytes)
 
 const char *hpa_fitted(hpa_pool *pool, const char *text, double width, double type_size)
 {
-    enum { FEWEST_COLUMNS = 4, BYTES_PER_COLUMN = 4 };
-    double columns = width / (0.58 * type_size);
+    enum { FEWEST_COLUMNS = 4, FEWEST_FOR_BOTH_ENDS = 14, BYTES_PER_COLUMN = 4 };
+    double columns = hpa_fitting_columns(width, type_size);
     if (!text || columns < FEWEST_COLUMNS)
         return NULL;
     return hpa_clip(pool, hpa_abridged(pool, text, (size_t)columns * BYTES_PER_COLUMN),
-                    (size_t)columns, true);
+                    (size_t)columns, columns >= FEWEST_FOR_BOTH_ENDS);
 }

@@ -13,6 +13,7 @@ typedef struct {
 #define HPA_INK ((hpa_paint){0x1b2330, "ink"})
 #define HPA_PALE_INK ((hpa_paint){0x566173, "pale-ink"})
 #define HPA_GRID ((hpa_paint){0xe3e7ed, "grid"})
+#define HPA_FILLER ((hpa_paint){0xeef1f5, "filler"})
 #define HPA_REST ((hpa_paint){0xc3cad5, "rest"})
 
 enum { HPA_SITE_HUES = 7, HPA_SITE_PAINTS = 3 * HPA_SITE_HUES };
@@ -57,5 +58,11 @@ void hpa_draw(hpa_drawing *drawing, hpa_shape shape);
 /* Printable, and cut in the middle to about `bytes`. NULL for NULL. */
 const char *hpa_abridged(hpa_pool *pool, const char *text, size_t bytes);
 
-/* Printable, and cut to what fits `width` in any usual font. NULL if hardly anything does. */
+/* An estimate that holds for the usual sans-serif fonts. */
+static inline double hpa_fitting_columns(double width, double type_size)
+{
+    return width / (0.58 * type_size);
+}
+
+/* Printable, and cut to what fits `width`. NULL if hardly anything does. */
 const char *hpa_fitted(hpa_pool *pool, const char *text, double width, double type_size);

@@ -51,7 +51,7 @@ static void add_box(builder *self, const hpa_node *node, hpa_flame_box box, hpa_
         box.figures =
             hpa_format(pool, "%s (%s)", box.figures, hpa_difference_cell(diff, change).text);
     } else if (!hpa_paint_of(self->study, box.symbol, &box.paint)) {
-        box.paint = is_code || !box.level ? hpa_change_paint(0) : (hpa_paint){0xeef1f5, "filler"};
+        box.paint = is_code || !box.level ? hpa_change_paint(0) : HPA_FILLER;
     }
     self->flame.levels = HPA_MAX(self->flame.levels, box.level + 1);
     HPA_PUSH(pool, self->flame.boxes, box);
@@ -84,12 +84,13 @@ static void add_boxes(builder *self, hpa_pool *scratch, size_t most_boxes)
          id++) {
         const hpa_node *node = &self->tree.nodes.items[id];
         hpa_flame_box box = {.level = 1};
+        /* What a function allocates itself has no box, and leaves its gap after the callees. */
+        if (!node->value || (id && !node->frame_count && !node->folded))
+            continue;
         if (id) {
             box = next[node->parent];
             next[node->parent].start += hpa_ratio(node->value, self->lens->measure.total);
         }
-        if (!node->value)
-            continue;
         if (node->folded
             && hpa_reaches(node->value, self->lens->measure.total, self->flame.threshold)) {
             box.name = hpa_frameless_text(self->study->pool, &self->tree, node);
@@ -131,17 +132,34 @@ hpa_flame hpa_flame_of(const hpa_study *study, const hpa_lens *lens, size_t most
     return self.flame;
 }
 
+/* Namespaces give way first: in a narrow box they would be all that shows. */
+static const char *label_for(hpa_pool *pool, const char *name, double width)
+{
+    while ((double)strlen(name) > hpa_fitting_columns(width, HPA_TEXT_SIZE)) {
+        const char *end = name;
+        while (hpa_is_word(*end))
+            end++;
+        if (strncmp(end, "::", 2) != 0)
+            break;
+        name = end + 2;
+    }
+    return hpa_fitted(pool, name, width, HPA_TEXT_SIZE);
+}
+
 void hpa_draw_flame(hpa_drawing *drawing, const hpa_flame *flame, double left, double width,
                     double root_y, double step)
 {
-    HPA_EACH (box, flame->boxes)
-        hpa_draw(drawing, (hpa_shape){.kind = HPA_BOX,
-                                      .paint = box->paint,
-                                      .at = {left + width * box->start, root_y + step * box->level},
-                                      .width = width * box->share,
-                                      .height = fmax(fabs(step) - 1, fabs(step) * 0.8),
-                                      .text = box->name,
-                                      .tooltip = hpa_format(drawing->pool, "%s · %s", box->name,
-                                                            box->figures),
-                                      .symbol = box->symbol});
+    hpa_pool *pool = drawing->pool;
+    HPA_EACH (box, flame->boxes) {
+        hpa_shape shape = {.kind = HPA_BOX,
+                           .paint = box->paint,
+                           .at = {left + width * box->start, root_y + step * box->level},
+                           .width = width * box->share,
+                           .height = fmax(fabs(step) - 1, fabs(step) * 0.8),
+                           .tooltip = hpa_format(pool, "%s · %s", box->name, box->figures),
+                           .symbol = box->symbol};
+        if (shape.height >= HPA_TEXT_SIZE)
+            shape.text = label_for(pool, box->name, shape.width - HPA_BOX_PADDING);
+        hpa_draw(drawing, shape);
+    }
 }

@@ -3,7 +3,7 @@
 #include "report/sections.h"
 #include "report/svg.h"
 
-enum { NOMINAL_WIDTH = 1000, ROW_HEIGHT = 22, USUAL_BOXES = 2400 };
+enum { NOMINAL_WIDTH = 1200, ROW_HEIGHT = 22, USUAL_BOXES = 1800 };
 
 static void write_change_legend(const hpa_page *page)
 {
@@ -18,7 +18,7 @@ static void write_change_legend(const hpa_page *page)
 
 static void write_flame(const hpa_page *page, const hpa_lens *lens)
 {
-    size_t usual = lens == page->study->lenses ? USUAL_BOXES : USUAL_BOXES / 2;
+    size_t usual = lens == page->study->lenses ? USUAL_BOXES : USUAL_BOXES / 3;
     hpa_flame flame = hpa_flame_of(page->study, lens, hpa_allowance(page, usual));
     if (!flame.boxes.count) {
         hpa_write_remark(page, "No stack holds anything %s.", hpa_measure_phrase(&lens->measure));

@@ -70,7 +70,7 @@ static void write_evidence(const hpa_page *page, const hpa_finding *finding,
     }
     if (finding->symbol) {
         hpa_open(page, "span", NULL);
-        hpa_write_function(page, finding->symbol, NULL);
+        hpa_write_function(page, finding->symbol);
         hpa_close(page);
     }
     if (finding->command)

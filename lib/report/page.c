@@ -3,7 +3,7 @@
 #include "report/svg.h"
 #include "report/templates.h"
 
-enum { LONGEST_TEXT = 1024, LONGEST_NAME = 256, SHORTEST_CUT = 64 };
+enum { LONGEST_TEXT = 1024, LONGEST_NAME = 120, SHORTEST_CUT = 64 };
 
 static void write_asset(const hpa_page *page, const char *element, hpa_text content)
 {
@@ -124,18 +124,22 @@ const char *hpa_tone_class(hpa_tone tone)
     return CLASSES[tone];
 }
 
-void hpa_write_function(const hpa_page *page, hpa_symbol_id id, const char *text)
+bool hpa_cuts_name(const hpa_page *page, const char *name)
+{
+    return !page->request->selection.full_names && strlen(name) > LONGEST_NAME;
+}
+
+void hpa_write_function(const hpa_page *page, hpa_symbol_id id)
 {
     const hpa_symbol *symbol = &page->scene->view->symbols.items[id];
+    const char *link = page->links ? page->links[id] : NULL;
+    const char *name = hpa_trim(hpa_text_of(symbol->shown)).length ? symbol->shown : "(blank name)";
     hpa_paint paint;
     if (hpa_paint_of(page->study, id, &paint))
         hpa_write_swatch(page->markup, page->pool, paint);
-    text = text ? text : symbol->shown;
-    if (!hpa_trim(hpa_text_of(text)).length)
-        text = "(blank name)";
-    hpa_link(page, page->links ? page->links[id] : NULL,
-             symbol->kind == HPA_SYMBOL_CODE ? "fn" : "fn faint",
-             page->request->selection.full_names ? text : within(page, text, LONGEST_NAME));
+    /* A name may be cut short where its link leads to the whole of it. */
+    hpa_link(page, link, symbol->kind == HPA_SYMBOL_CODE ? "fn" : "fn faint",
+             link && hpa_cuts_name(page, name) ? within(page, name, LONGEST_NAME) : name);
 }
 
 void hpa_write_place(const hpa_page *page, const char *text, const char *file, uint32_t line)

@@ -45,8 +45,11 @@ HPA_PRINTF(2) void hpa_write_remark(const hpa_page *page, const char *format, ..
 
 const char *hpa_tone_class(hpa_tone tone);
 
-/* A function's name, or `text` in its place, with its colour and its link if it has them. */
-void hpa_write_function(const hpa_page *page, hpa_symbol_id symbol, const char *text);
+/* Whether a link to a function of this name shows only part of it. */
+bool hpa_cuts_name(const hpa_page *page, const char *name);
+
+/* A function's name, with its colour and its link if it has them. */
+void hpa_write_function(const hpa_page *page, hpa_symbol_id symbol);
 
 /* "file.c:12", linked to the repository if the request says where that is. */
 void hpa_write_place(const hpa_page *page, const char *text, const char *file, uint32_t line);

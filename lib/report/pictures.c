@@ -128,11 +128,8 @@ void hpa_write_flame_picture(hpa_output *output, const hpa_scene *scene)
     size_t first = drawing.shapes.count;
     hpa_draw_flame(&drawing, &flame, MARGIN, drawing.width - 2 * MARGIN,
                    drawing.height - MARGIN - step, -step);
-    for (hpa_shape *box = drawing.shapes.items + first; first++ < drawing.shapes.count; box++) {
+    /* A gap between neighbours, which a page makes with its stylesheet. */
+    for (hpa_shape *box = drawing.shapes.items + first; first++ < drawing.shapes.count; box++)
         box->width = fmax(box->width - 1, box->width / 2);
-        box->text = step < HPA_TEXT_SIZE ? NULL
-                                         : hpa_fitted(scene->pool, box->text,
-                                                      box->width - HPA_BOX_PADDING, HPA_TEXT_SIZE);
-    }
     write_picture(output, scene, &drawing);
 }

@@ -109,7 +109,6 @@ static void write_path(writer *self, const hpa_shape *shape)
 /* Its own viewport clips the text, however wide the page makes the box. */
 static void write_box(writer *self, const hpa_shape *shape)
 {
-    enum { NARROWEST_LABELLED = 14 };
     hpa_open_element(self->markup, "svg");
     horizontal(self, "x", shape->at.x);
     pixels(self, "y", shape->at.y);
@@ -120,7 +119,7 @@ static void write_box(writer *self, const hpa_shape *shape)
     hpa_attribute(self->markup, "height", "100%");
     colour(self, "fill", shape->paint.rgb);
     hpa_close_empty_element(self->markup);
-    if (shape->text && shape->width >= NARROWEST_LABELLED) {
+    if (shape->text) {
         hpa_open_element(self->markup, "text");
         pixels(self, "x", HPA_BOX_PADDING);
         pixels(self, "y", (shape->height + 0.7 * HPA_TEXT_SIZE) / 2);
@@ -187,7 +186,7 @@ void hpa_write_svg_file(hpa_output *output, const hpa_drawing *drawing)
     pixels(&self, "width", drawing->width);
     pixels(&self, "height", drawing->height);
     view_box(&self);
-    hpa_attribute(self.markup, "font-family", "Inter, system-ui, sans-serif");
+    hpa_attribute(self.markup, "font-family", "system-ui, sans-serif");
     pixels(&self, "font-size", HPA_TEXT_SIZE);
     write_title(&self, drawing->description);
     write_shapes(&self);

@@ -3,7 +3,7 @@
 #include "report/sections.h"
 #include "report/svg.h"
 
-enum { USUAL_ROWS = 2000, FEWEST_SORTED_ROWS = 3 };
+enum { USUAL_ROWS = 2000, LONGEST_ASIDE = 160, FEWEST_SORTED_ROWS = 3 };
 
 const hpa_cell *hpa_keyed_cell(const hpa_table *table, size_t row, const char *key)
 {
@@ -71,21 +71,34 @@ static void write_share_bar(const hpa_page *page, const hpa_table *table, size_t
     hpa_write_bar(page->markup, page->pool, percent / 100, has_paint ? &paint : NULL);
 }
 
+/* A cell may go on after the name, with a place or a remark after each pair of spaces. */
+static bool take_function(const hpa_page *page, hpa_symbol_id link, hpa_text *text)
+{
+    const hpa_view *view = page->scene->view;
+    return link && link < view->symbols.count && hpa_take(text, view->symbols.items[link].shown);
+}
+
 static void write_cell(const hpa_page *page, const hpa_table *table, size_t row, size_t index)
 {
     const hpa_column *column = &table->columns.items[index];
     const hpa_cell *cell = hpa_cell_at(table, row, index);
+    hpa_text rest = hpa_text_of(cell->text);
     open_cell(page, cell->kind == HPA_CELL_BAR ? "long" : column_class(column), cell);
     hpa_leaf(page, "span", "guide", cell->guide);
     if (cell->kind == HPA_CELL_BAR) {
         hpa_write_bar(page->markup, page->pool, cell->bar, NULL);
-    } else if (cell->link && page->study) {
-        hpa_write_function(page, cell->link, cell->text);
+    } else if (take_function(page, cell->link, &rest)) {
+        hpa_write_function(page, cell->link);
+        for (hpa_text part; hpa_take_field(&rest, "  ", &part);)
+            if (part.length)
+                hpa_leaf(page, "span", "place", hpa_copy(page->pool, part));
     } else if (hpa_same(column->title, "Where")) {
         hpa_write_place(page, cell->text, hpa_keyed_cell(table, row, "file")->text,
                         (uint32_t)hpa_keyed_cell(table, row, "line")->integer);
     } else {
-        hpa_say(page, cell->text);
+        hpa_say(page, column->flags & HPA_CLIPPABLE && !page->request->selection.full_names
+                          ? hpa_abridged(page->pool, cell->text, LONGEST_ASIDE)
+                          : cell->text);
         if (cell->text && hpa_same(column->title, "Share"))
             write_share_bar(page, table, row, cell->text);
     }

@@ -20,7 +20,7 @@ static void write_legend(const hpa_page *page, const hpa_plot *plot)
             continue;
         }
         hpa_open(page, "li", NULL);
-        hpa_write_function(page, layer->symbol, NULL);
+        hpa_write_function(page, layer->symbol);
         hpa_close(page);
     }
     hpa_close(page);
@@ -127,7 +127,7 @@ static void write_listed_sites(const hpa_page *page)
             hpa_abridged(page->pool, hpa_command_line(page->scene, "tree", "--snapshot"), 1024));
     HPA_EACH (site, page->study->bands.sites) {
         hpa_open(page, "li", NULL);
-        hpa_write_function(page, *site, NULL);
+        hpa_write_function(page, *site);
         hpa_close(page);
     }
     hpa_close(page);

@@ -71,7 +71,7 @@ static void write_step(const writer *self, const hpa_node *node, const hpa_step 
         hpa_leaf(page, "span", "faint", hpa_gap_text(self->pool, step));
         return;
     }
-    hpa_write_function(page, step->symbol, NULL);
+    hpa_write_function(page, step->symbol);
     if (step->count > 1)
         hpa_leaf(page, "span", "times", hpa_format(self->pool, "×%" PRIu32, step->count));
     const hpa_frame *frame =
@@ -182,6 +182,14 @@ static void link_siblings(writer *self)
     }
 }
 
+static size_t count_branches(const writer *self, uint32_t parent)
+{
+    size_t count = 0;
+    for (uint32_t child = parent + 1; child; child = self->next_sibling[child])
+        count += HPA_MAX(self->tree.nodes.items[child].folded, 1);
+    return count;
+}
+
 static void write_nodes(writer *self)
 {
     const hpa_page *page = self->page;
@@ -201,7 +209,7 @@ static void write_nodes(writer *self)
         hpa_set(page, "open",
                 hpa_reaches(node->value, tree->measure->total, OPEN_PERCENT) ? "" : NULL);
         hpa_leaf(page, "summary", NULL,
-                 hpa_counted(self->pool, node->children,
+                 hpa_counted(self->pool, count_branches(self, id),
                              !id && !node->frame_count ? "context"
                              : tree->options.top_down  ? "callee"
                                                        : "caller"));
