@@ -184,7 +184,9 @@
     const headings = all("thead th", table);
     const tools = make("p", "tools");
     let current = 1;
-    const ownOnly = addCheckbox(tools, "", "Sort by what each allocates itself", () => sort(current, true));
+    const ownOnly = addCheckbox(tools, "", "Sort by what each allocates itself", () =>
+      sort(current, true),
+    );
     const sort = makeSortable(table, all("tbody", table), (entry, column) => {
       const row = one(ownOnly.checked && column ? ".self" : ".function", entry);
       return row ? cellOfRow(row, column) : undefined;
@@ -203,7 +205,9 @@
     });
     tools.before(tabs);
     table.classList.add("one-metric");
-    addCheckbox(tools, "all-metrics", "All metrics side by side", () => table.classList.toggle("one-metric"));
+    addCheckbox(tools, "all-metrics", "All metrics side by side", () =>
+      table.classList.toggle("one-metric"),
+    );
   }
 
   // ---- The charts: hover values, and picking a snapshot ----
@@ -234,7 +238,9 @@
       if (!mostSites || !snapshot.dataset.sites) return list;
       const amounts = snapshot.dataset.sites.split(" ").map(Number);
       let rest = amounts.pop() ?? 0;
-      const ranked = amounts.map((bytes, band) => ({ bytes, band })).sort((a, b) => b.bytes - a.bytes);
+      const ranked = amounts
+        .map((bytes, band) => ({ bytes, band }))
+        .sort((a, b) => b.bytes - a.bytes);
       ranked.forEach(({ bytes, band }, rank) => {
         const name = sites?.children[band].cloneNode(true).childNodes ?? [];
         if (rank >= mostSites) rest += bytes;
@@ -248,7 +254,12 @@
     function pick(snapshot) {
       const number = figureOf(cellOfRow(snapshot, 0));
       picked.replaceChildren(
-        make("p", "tools", make("b", "", heading(snapshot)), button("Close", () => (picked.hidden = true), "tool")),
+        make(
+          "p",
+          "tools",
+          make("b", "", heading(snapshot)),
+          button("Close", () => (picked.hidden = true), "tool"),
+        ),
         values(snapshot, Infinity),
         snapshot.dataset.sites
           ? make("p", "", make("code", "command", `${sites?.dataset.command} ${number}`))
@@ -260,10 +271,11 @@
     for (const plot of all(".plot", section)) {
       const bySite = plot.closest(".by-site") !== null;
       const stops = snapshots.filter((snapshot) => !bySite || snapshot.dataset.sites);
-      if (stops.length) setUpPlot(plot, stops, pick, (snapshot) => [
-        make("div", "strong", heading(snapshot)),
-        values(snapshot, bySite ? 8 : 0),
-      ]);
+      if (stops.length)
+        setUpPlot(plot, stops, pick, (snapshot) => [
+          make("div", "strong", heading(snapshot)),
+          values(snapshot, bySite ? 8 : 0),
+        ]);
     }
   }
 
@@ -276,12 +288,18 @@
   function setUpPlot(plot, stops, pick, describe) {
     const places = stops.map((snapshot) => Number(snapshot.dataset.x) / 1e4);
     const cursor = make("div", "cursor");
-    let current = Math.max(0, stops.findIndex((snapshot) => snapshot.matches(".peak")));
+    let current = Math.max(
+      0,
+      stops.findIndex((snapshot) => snapshot.matches(".peak")),
+    );
     cursor.hidden = true;
     plot.append(cursor);
     plot.tabIndex = 0;
     plot.setAttribute("role", "group");
-    plot.setAttribute("aria-label", "Chart. Arrow keys step through snapshots, and Enter picks one.");
+    plot.setAttribute(
+      "aria-label",
+      "Chart. Arrow keys step through snapshots, and Enter picks one.",
+    );
     for (const title of all("title", plot)) {
       if (title.parentElement?.matches("a")) title.parentElement.ariaLabel = title.textContent;
       title.remove();
@@ -300,7 +318,10 @@
     function follow(event) {
       const { left, width } = plot.getBoundingClientRect();
       const gaps = places.map((place) => Math.abs(left + width * place - event.clientX));
-      rest(gaps.reduce((best, gap, i) => (gap < gaps[best] ? i : best), 0), event.clientY);
+      rest(
+        gaps.reduce((best, gap, i) => (gap < gaps[best] ? i : best), 0),
+        event.clientY,
+      );
     }
 
     function leave() {
@@ -313,13 +334,19 @@
     plot.addEventListener("blur", leave);
     plot.addEventListener("click", (event) => {
       // A band is also a link; the keyboard, a double click and the legend still follow it.
-      if (event.detail !== 1) return;
+      if (event.detail !== 1 || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
       follow(event);
       pick(stops[current]);
     });
     plot.addEventListener("keydown", (event) => {
-      const moves = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: Infinity, Enter: current };
+      const moves = {
+        ArrowLeft: current - 1,
+        ArrowRight: current + 1,
+        Home: 0,
+        End: Infinity,
+        Enter: current,
+      };
       if (event.target !== plot || !(event.key in moves)) return;
       event.preventDefault();
       rest(moves[/** @type {keyof moves} */ (event.key)], plot.getBoundingClientRect().top + 20);
@@ -332,6 +359,7 @@
   /**
    * @typedef {object} Box
    * @property {HTMLElement} element
+   * @property {Element} title
    * @property {Element} frame
    * @property {number} start in percent of the whole, as is `width`
    * @property {number} width
@@ -353,15 +381,27 @@
       const [title, frame] = element.children;
       const caption = title.textContent ?? "";
       const split = caption.lastIndexOf(" · ");
-      const [start, width, row] = ["x", "width", "y"].map((name) => parseFloat(frame.getAttribute(name) ?? ""));
+      const [start, width, row] = ["x", "width", "y"].map((name) =>
+        parseFloat(frame.getAttribute(name) ?? ""),
+      );
       while (path.length && path[path.length - 1].row >= row) path.pop();
       const name = caption.slice(0, split);
       /** @type {Box} */
-      const box = { element, frame, start, width, row, name, figures: caption.slice(split + 3), parent: path.at(-1), children: [] };
+      const box = {
+        element,
+        title,
+        frame,
+        start,
+        width,
+        row,
+        name,
+        figures: caption.slice(split + 3),
+        parent: path.at(-1),
+        children: [],
+      };
       box.parent?.children.push(box);
       path.push(box);
-      title.remove();
-      element.setAttribute("aria-label", caption);
+
       element.setAttribute("role", "button");
       element.setAttribute("tabindex", box.parent ? "-1" : "0");
       return box;
@@ -369,7 +409,7 @@
   }
 
   /** Fits a box's name to its width on this screen. @type {(box: Box, pixels: number) => void} */
-  function label(box, pixels) {
+  function fitLabel(box, pixels) {
     const room = Math.floor((pixels - 6) / 6.6);
     let text = box.frame.querySelector("text");
     if (room < 4) {
@@ -389,7 +429,9 @@
     while (name.length > room && /^\w*::/.test(name)) name = name.replace(/^\w*::/, "");
     const tail = room < 14 ? 0 : Math.floor((room * 2) / 3);
     text.textContent =
-      name.length <= room ? name : `${name.slice(0, room - 1 - tail)}…${name.slice(name.length - tail)}`;
+      name.length <= room
+        ? name
+        : `${name.slice(0, room - 1 - tail)}…${name.slice(name.length - tail)}`;
   }
 
   /** @param {HTMLElement} flame */
@@ -411,7 +453,11 @@
       const href = zoomed.element.getAttribute("href");
       const name = make(href ? "a" : "span", "strong", zoomed.name);
       if (href) name.setAttribute("href", href);
-      status.replaceChildren(button("Zoom out", () => zoom(boxes[0]), "tool"), name, zoomed.figures);
+      status.replaceChildren(
+        button("Zoom out", () => zoom(boxes[0]), "tool"),
+        name,
+        zoomed.figures,
+      );
     }
 
     /** @param {Box} target */
@@ -426,9 +472,12 @@
         const width = outer.has(box) ? 100 : (100 * box.width) / target.width;
         box.element.classList.toggle("outer", outer.has(box));
         box.element.classList.toggle("outside", !outer.has(box) && !inner.has(box));
-        box.frame.setAttribute("x", `${outer.has(box) ? 0 : (100 * (box.start - target.start)) / target.width}%`);
+        box.frame.setAttribute(
+          "x",
+          `${outer.has(box) ? 0 : (100 * (box.start - target.start)) / target.width}%`,
+        );
         box.frame.setAttribute("width", `${width}%`);
-        if (outer.has(box) || inner.has(box)) label(box, (pixels * width) / 100);
+        if (outer.has(box) || inner.has(box)) fitLabel(box, (pixels * width) / 100);
       }
       zoomed = target;
       tellZoom();
@@ -446,7 +495,15 @@
       else hideTooltip();
     }
 
-    flame.addEventListener("pointermove", (event) => describe(boxAt(event), event.clientX, event.clientY));
+    // The title names a box for screen readers. Under the pointer it would be a second tooltip.
+    flame.addEventListener("pointerover", (event) => boxAt(event)?.title.remove());
+    flame.addEventListener("pointerout", (event) => {
+      const box = boxAt(event);
+      box?.element.prepend(box.title);
+    });
+    flame.addEventListener("pointermove", (event) =>
+      describe(boxAt(event), event.clientX, event.clientY),
+    );
     flame.addEventListener("pointerleave", hideTooltip);
     flame.addEventListener("focusout", hideTooltip);
     flame.addEventListener("click", (event) => {
@@ -503,7 +560,11 @@
     for (const context of all(".context")) {
       const isMatch = query() !== "" && matches(one(".frames", context)?.textContent);
       context.classList.toggle("matched", isMatch);
-      for (let fold = context.closest(".branches"); isMatch && fold; fold = fold.parentElement?.closest(".branches") ?? null)
+      for (
+        let fold = context.closest(".branches");
+        isMatch && fold;
+        fold = fold.parentElement?.closest(".branches") ?? null
+      )
         fold.setAttribute("open", "");
     }
     const count = entries.filter((entry) => !entry.hidden).length;
@@ -539,7 +600,11 @@
     if (target.hidden) clearSearch();
     const pane = /** @type {HTMLElement | null} */ (target.closest(".pane"));
     if (pane) choose(pane.dataset.key ?? "");
-    for (let fold = target.closest("details"); fold; fold = fold.parentElement?.closest("details") ?? null)
+    for (
+      let fold = target.closest("details");
+      fold;
+      fold = fold.parentElement?.closest("details") ?? null
+    )
       fold.open = true;
     target.scrollIntoView();
   }
@@ -573,7 +638,14 @@
     /** @param {boolean} open */
     const setAll = (open) => () => folds.forEach((fold) => fold.toggleAttribute("open", open));
     if (folds.length)
-      tree.before(make("p", "tools", button("Expand all", setAll(true), "tool"), button("Collapse all", setAll(false), "tool")));
+      tree.before(
+        make(
+          "p",
+          "tools",
+          button("Expand all", setAll(true), "tool"),
+          button("Collapse all", setAll(false), "tool"),
+        ),
+      );
   }
 
   all(".panes").forEach(setUpPanes);

@@ -15,8 +15,11 @@ static double whole_of(const hpa_snapshot *snapshot)
 
 static size_t bucket_of(hpa_snapshots series, size_t index)
 {
-    return (size_t)(TIME_BUCKETS
-                    * fmin(hpa_ratio(series.items[index].time, HPA_LAST(series).time), 1));
+    uint64_t first = series.items[0].time;
+    return (
+        size_t)(TIME_BUCKETS
+                * fmin(hpa_ratio(series.items[index].time - first, HPA_LAST(series).time - first),
+                       1));
 }
 
 hpa_ids hpa_thinned(hpa_pool *pool, hpa_snapshots series)
@@ -38,12 +41,15 @@ hpa_ids hpa_thinned(hpa_pool *pool, hpa_snapshots series)
     return kept;
 }
 
+/* A profiler that starts late would leave most of the chart empty, so the axis starts late too. */
 static hpa_plot empty_plot(hpa_pool *pool, const hpa_profile *profile, hpa_snapshots series)
 {
+    double first = (double)series.items[0].time, end = fmax((double)HPA_LAST(series).time, 1);
     return (hpa_plot){.pool = pool,
                       .profile = profile,
                       .series = series,
-                      .end = fmax((double)HPA_LAST(series).time, 1)};
+                      .start = first > end / 4 && first < end ? fmin(first, end * 0.99) : 0,
+                      .end = end};
 }
 
 /* A layer that never holds anything was not measured, and gets no place in the legend. */
@@ -119,6 +125,7 @@ void hpa_overlay_baseline(hpa_plot *plot, const hpa_scene *baseline)
         plot->old_stretch = plot->end / old_end;
         plot->old_name = "Baseline heap, stretched: its clock differs";
     }
+    plot->start = fmin(plot->start, (double)plot->old.items[0].time * plot->old_stretch);
 }
 
 /* ---- Where it goes ---- */
@@ -130,9 +137,14 @@ typedef struct {
     double top; /* the bytes at the upper edge */
 } canvas;
 
+double hpa_place_in_time(const hpa_plot *plot, double ticks)
+{
+    return fmin(fmax((ticks - plot->start) / (plot->end - plot->start), 0), 1);
+}
+
 static hpa_point point_at(const canvas *self, double time, double bytes)
 {
-    return (hpa_point){self->area.left + self->area.width * fmin(time / self->plot->end, 1),
+    return (hpa_point){self->area.left + self->area.width * hpa_place_in_time(self->plot, time),
                        self->area.top + self->area.height * (1 - bytes / self->top)};
 }
 
@@ -163,7 +175,8 @@ static hpa_points edge_along(const canvas *self, const double *heights, size_t c
             HPA_PUSH(pool, edge, point_at(self, (double)times->items[i], heights[i]));
         return edge;
     }
-    double width = self->plot->end / 40, from = fmax((double)times->items[0] - width, 0);
+    double width = (self->plot->end - self->plot->start) / 40,
+           from = fmax((double)times->items[0] - width, self->plot->start);
     HPA_PUSH(pool, edge, point_at(self, from, heights[column]));
     HPA_PUSH(pool, edge, point_at(self, from + width, heights[column]));
     return edge;
@@ -262,10 +275,11 @@ static void draw_time_axis(const canvas *self)
     enum { PIXELS_PER_TICK = 90, MOST_TICKS = 7, LONGEST_TITLE = 60 };
     const hpa_plot *plot = self->plot;
     size_t steps = (size_t)fmin(fmax(self->area.width / PIXELS_PER_TICK, 2), MOST_TICKS);
-    hpa_axis axis = hpa_time_axis(plot->profile, plot->end, steps);
+    hpa_axis axis = hpa_time_axis(plot->profile, plot->end - plot->start, steps);
     hpa_point corner = point_at(self, plot->end, 0);
     draw_rule(self, point_at(self, 0, 0), corner, HPA_PALE_INK);
-    for (size_t tick = 0; tick <= steps && (double)tick * axis.step <= plot->end; tick++) {
+    for (size_t tick = (size_t)ceil(plot->start / axis.step); (double)tick * axis.step <= plot->end;
+         tick++) {
         hpa_point foot = point_at(self, (double)tick * axis.step, 0);
         draw_rule(self, foot, (hpa_point){foot.x, foot.y + 5}, HPA_PALE_INK);
         hpa_draw(self->drawing,
@@ -288,7 +302,7 @@ static void mark_peak(const canvas *self)
     hpa_shape label =
         label_at(at.x, self->area.top - 10,
                  hpa_format(plot->pool, "Peak heap %s", hpa_size(plot->pool, (double)peak->heap)));
-    bool is_late = (double)peak->time > plot->end / 2;
+    bool is_late = hpa_place_in_time(plot, (double)peak->time) > 0.5;
     label.paint = HPA_INK;
     label.is_bold = true;
     label.alignment = is_late ? HPA_FROM_RIGHT : HPA_FROM_LEFT;

@@ -20,7 +20,7 @@ typedef struct {
     hpa_snapshots old;         /* the baseline's series */
     double old_stretch;        /* from its ticks to ours */
     const char *old_name;
-    double end; /* of the time axis, in ticks; above 0 */
+    double start, end; /* of the time axis, in ticks; the second is larger */
 } hpa_plot;
 
 typedef struct {
@@ -38,6 +38,9 @@ hpa_plot hpa_plot_sites(const hpa_study *study);
 
 /* Does nothing without a baseline that has a timeline. */
 void hpa_overlay_baseline(hpa_plot *plot, const hpa_scene *baseline);
+
+/* How far along the time axis a moment is, from 0 to 1. */
+double hpa_place_in_time(const hpa_plot *plot, double ticks);
 
 /* The axes' labels and the peak's lie outside `area`. */
 void hpa_draw_plot(hpa_drawing *drawing, const hpa_plot *plot, hpa_rectangle area);

@@ -176,7 +176,7 @@ static void write_body(const hpa_page *page, const void *context)
     hpa_leaf(page, "th", NULL, "Over time, or by site");
     for (size_t i = 0; i < HPA_COUNT(FIGURES); i++)
         hpa_leaf(page, "th", "n", index->has_figure[i] ? hpa_metric_table[FIGURES[i]].title : NULL);
-    hpa_leaf(page, "th", NULL, "Largest site");
+    hpa_leaf(page, "th", "name", "Largest site");
     hpa_close(page);
     hpa_close(page);
     hpa_open(page, "tbody", NULL);
@@ -198,9 +198,7 @@ void hpa_write_index(hpa_output *output, const hpa_index_page *index, const hpa_
     *masthead =
         (hpa_masthead){.title = hpa_page_title(request, "Heap profiles"), .warnings = warnings};
     HPA_PUSH(pool, masthead->details, hpa_counted(pool, index->entries.count, "profile"));
-    if (request->baseline_path)
-        HPA_PUSH(pool, masthead->details,
-                 hpa_format(pool, "compared with %s", hpa_base_name(request->baseline_path)));
+    hpa_name_baseline(pool, masthead, request->baseline_path);
     if (index->notes.length)
         HPA_PUSH(pool, masthead->sections, (hpa_destination){"notes", "Notes"});
     HPA_PUSH(pool, masthead->sections, (hpa_destination){"profiles", "Profiles"});

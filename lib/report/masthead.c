@@ -34,6 +34,13 @@ static void write_navigation(const hpa_page *page, const hpa_destinations *secti
     hpa_close(page);
 }
 
+void hpa_name_baseline(hpa_pool *pool, hpa_masthead *masthead, const char *path)
+{
+    if (path)
+        HPA_PUSH(pool, masthead->details,
+                 hpa_format(pool, "compared with %s", hpa_base_name(hpa_input_name(path))));
+}
+
 void hpa_open_main(const hpa_page *page, const hpa_masthead *masthead)
 {
     write_header(page, masthead);

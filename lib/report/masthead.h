@@ -11,6 +11,9 @@ typedef struct {
     bool links_to_index;
 } hpa_masthead;
 
+/* Does nothing for a NULL path. */
+void hpa_name_baseline(hpa_pool *pool, hpa_masthead *masthead, const char *path);
+
 /* Leaves the page's main element open, for hpa_close to end. */
 void hpa_open_main(const hpa_page *page, const hpa_masthead *masthead);
 

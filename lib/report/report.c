@@ -242,9 +242,7 @@ static void add_usage(report *self, section which, hpa_document *document)
 static void add_changes(report *self, const hpa_scene *baseline)
 {
     const hpa_scene *scene = self->page.scene;
-    HPA_PUSH(
-        scene->pool, self->masthead.details,
-        hpa_format(scene->pool, "compared with %s", hpa_base_name(hpa_input_name(baseline->path))));
+    hpa_name_baseline(scene->pool, &self->masthead, baseline->path);
     /* A snapshot's number means nothing in another run, so the runs are compared as wholes. */
     hpa_request *request = HPA_NEW(scene->pool, hpa_request, 1);
     *request = *scene->request;
@@ -316,6 +314,10 @@ void hpa_write_html_part(hpa_output *output, const hpa_scene *scene, const char 
     while (which < DOCUMENT && !hpa_same(SECTION_TEXTS[which].id, part))
         which++;
     self.part = part;
+    if (hpa_same(part, "diff") && scene->request->inputs.count > 1)
+        hpa_name_baseline(scene->pool, &self.masthead, scene->request->inputs.items[0]);
+    else if (hpa_same(part, "check"))
+        hpa_name_baseline(scene->pool, &self.masthead, scene->request->baseline_path);
     if (hpa_matches_any("summary|timeline|flame|tree|blame", part))
         self.page.study = study_for_part(scene);
     if (hpa_same(part, "summary")) {

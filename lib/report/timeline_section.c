@@ -64,7 +64,8 @@ static void write_snapshot(const hpa_page *page, const hpa_plot *plot, const hpa
                            size_t detailed_index, bool has_overhead)
 {
     hpa_pool *pool = page->pool;
-    hpa_set(page, "data-x", hpa_format(pool, "%.0f", 1e4 * (double)snapshot->time / plot->end));
+    hpa_set(page, "data-x",
+            hpa_format(pool, "%.0f", 1e4 * hpa_place_in_time(plot, (double)snapshot->time)));
     hpa_set(page, "data-sites", snapshot->detailed ? band_values(page, detailed_index) : NULL);
     hpa_write_figure(page, "n", hpa_integer_cell(pool, snapshot->number));
     hpa_cell time = hpa_integer_cell(pool, snapshot->time);
