@@ -34,14 +34,14 @@ static void write_amounts(const writer *self, const line *figures, bool with_sha
         hpa_open(page, "td", self->classes[i][0]);
         hpa_set(page, "data-value", value.kind == HPA_CELL_NUMBER ? value.data : NULL);
         hpa_say(page, value.text);
+        hpa_cell change =
+            lens->diff ? hpa_difference_cell(lens->diff, figures->changes[i]) : (hpa_cell){0};
+        if (change.text && !hpa_same(change.text, "0"))
+            hpa_leaf(page, "small",
+                     hpa_format(page->pool, "change %s", hpa_tone_class(change.tone)), change.text);
         if (with_share && amount.value)
             hpa_leaf(page, "small", NULL,
                      hpa_percent(page->pool, hpa_ratio(amount.value, lens->measure.total)));
-        if (lens->diff) {
-            hpa_cell change = hpa_difference_cell(lens->diff, figures->changes[i]);
-            if (!hpa_same(change.text, "0"))
-                hpa_leaf(page, "small", hpa_tone_class(change.tone), change.text);
-        }
         hpa_close(page);
         if (lens->measure.blocks)
             hpa_leaf(page, "td", self->classes[i][1], hpa_grouped(page->pool, amount.blocks));
@@ -333,7 +333,7 @@ void hpa_write_blame(const hpa_page *page, const hpa_blame_plan *plan, hpa_ids f
         hpa_write_remark(
             page,
             "The smallest callers and callees are counted together; --threshold 0 names all.");
-    hpa_open(page, "table", "blame");
+    hpa_open(page, "table", page->study->baseline ? "blame compared" : "blame");
     hpa_set(page, "data-column", "0");
     set_widths(page, plan);
     write_head(&self);

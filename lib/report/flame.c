@@ -84,6 +84,7 @@ static void add_boxes(builder *self, hpa_pool *scratch, size_t most_boxes)
          id++) {
         const hpa_node *node = &self->tree.nodes.items[id];
         hpa_flame_box box = {.level = 1};
+        self->flame.has_joined = self->flame.has_joined || (node->folded && node->value);
         /* What a function allocates itself has no box, and leaves its gap after the callees. */
         if (!node->value || (id && !node->frame_count && !node->folded))
             continue;

@@ -15,6 +15,7 @@ typedef struct {
     HPA_VEC(hpa_flame_box) boxes; /* each before those that it calls */
     uint32_t levels;
     double threshold; /* in percent: narrower stacks are joined */
+    bool has_joined;  /* there are such stacks */
     bool is_too_deep; /* some frames have no row */
 } hpa_flame;
 

@@ -36,7 +36,7 @@ static void write_flame(const hpa_page *page, const hpa_lens *lens)
     hpa_close(page);
     if (lens->diff)
         write_change_legend(page);
-    if (flame.threshold > 0)
+    if (flame.has_joined)
         hpa_write_remark(page, "Stacks under %g%% are joined; --threshold 0 draws all.",
                          flame.threshold);
     if (flame.is_too_deep)

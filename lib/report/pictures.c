@@ -118,9 +118,12 @@ void hpa_write_flame_picture(hpa_output *output, const hpa_scene *scene)
     const hpa_measure *measure = &study->lenses[0].measure;
     hpa_flame flame = hpa_flame_of(study, study->lenses, MOST_BOXES);
     const char *subtitle =
-        hpa_format(scene->pool, "%s %s; stacks under %g%% are joined%s",
-                   hpa_rounded_cell(measure, measure->total).text, hpa_measure_phrase(measure),
-                   flame.threshold, flame.is_too_deep ? ", and the deepest frames left out" : "");
+        hpa_format(scene->pool, "%s %s%s%s", hpa_rounded_cell(measure, measure->total).text,
+                   hpa_measure_phrase(measure),
+                   flame.has_joined
+                       ? hpa_format(scene->pool, "; stacks under %g%% are joined", flame.threshold)
+                       : "",
+                   flame.is_too_deep ? "; the deepest frames are left out" : "");
     hpa_drawing drawing = start_picture(
         scene, fmax(LOWEST, HEADING_HEIGHT + MARGIN + (double)USUAL_STEP * flame.levels), subtitle);
     double step =

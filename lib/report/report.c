@@ -174,16 +174,18 @@ static void write_within_size(hpa_output *output, report *self)
 static report report_on(const hpa_scene *scene, const hpa_notes *warnings)
 {
     hpa_pool *pool = scene->pool;
-    const char *command = hpa_scene_title(scene);
-    report self = {
-        .page = {.request = scene->request,
-                 .scene = scene,
-                 .sources = hpa_sources_new(pool, scene->request)},
-        .masthead = {.title = hpa_page_title(scene->request, command), .warnings = warnings}};
-    if (self.masthead.title == scene->request->title)
+    const char *command = scene->profile->words[HPA_WORD_COMMAND],
+               *file = hpa_base_name(hpa_input_name(scene->path));
+    const char *title = hpa_page_title(scene->request, command ? command : file);
+    report self = {.page = {.request = scene->request,
+                            .scene = scene,
+                            .sources = hpa_sources_new(pool, scene->request)},
+                   .masthead = {.title = title, .warnings = warnings}};
+    if (command && title != command)
         HPA_PUSH(pool, self.masthead.details, command);
     HPA_PUSH(pool, self.masthead.details, hpa_scene_subtitle(scene));
-    HPA_PUSH(pool, self.masthead.details, hpa_base_name(hpa_input_name(scene->path)));
+    if (title != file)
+        HPA_PUSH(pool, self.masthead.details, file);
     if (scene->view->is_filtered)
         HPA_PUSH(pool, self.masthead.details, "selected stacks only");
     return self;
@@ -197,10 +199,9 @@ static void add_document(report *self, section which, const hpa_document *docume
 
 static void add_timeline(report *self)
 {
-    const hpa_snapshots *series = &self->page.study->series;
-    if (!series->count)
-        return;
-    self->sections |= HPA_BIT(TIMELINE);
+    HPA_EACH (snapshot, self->page.study->series)
+        if (snapshot->heap || snapshot->stacks)
+            self->sections |= HPA_BIT(TIMELINE);
     hpa_spacetime spacetime = hpa_spacetime_of(self->page.scene->view);
     if (spacetime.heap + spacetime.extra + spacetime.stacks > 0)
         self->sections |= HPA_BIT(SPACETIME);
@@ -263,8 +264,11 @@ static void write_whole(hpa_output *output, const hpa_scene *scene, const hpa_sc
     self.page.study = study;
     self.page.has_separate_assets = has_separate_assets;
     self.masthead.links_to_index = has_separate_assets && scene->request->inputs.count > 1;
-    self.sections = HPA_BIT(FLAME) | HPA_BIT(TREE) | HPA_BIT(BLAME) | HPA_BIT(HELP);
-    self.blame = hpa_plan_blame(study);
+    self.sections = HPA_BIT(HELP);
+    if (study->lenses[0].measure.total || study->lens_count > 1) {
+        self.sections |= HPA_BIT(FLAME) | HPA_BIT(TREE) | HPA_BIT(BLAME);
+        self.blame = hpa_plan_blame(study);
+    }
     if (!self.masthead.links_to_index)
         self.notes = hpa_read_notes(scene->pool, scene->request);
     if (self.notes.length)
@@ -324,6 +328,7 @@ void hpa_write_html_part(hpa_output *output, const hpa_scene *scene, const char 
         add_overview(&self);
         add_timeline(&self);
     } else if (which == TIMELINE) {
+        self.sections = HPA_BIT(TIMELINE);
         add_timeline(&self);
     } else if (self.page.study) {
         self.sections = HPA_BIT(which);

@@ -69,6 +69,7 @@ static void write_step(const writer *self, const hpa_node *node, const hpa_step 
     const hpa_page *page = self->page;
     if (!step->symbol) {
         hpa_leaf(page, "span", "faint", hpa_gap_text(self->pool, step));
+        hpa_leaf(page, "span", "place", "--threshold 1 shows them");
         return;
     }
     hpa_write_function(page, step->symbol);
@@ -86,7 +87,7 @@ static void write_frames(writer *self, const hpa_node *node)
 {
     const hpa_page *page = self->page;
     hpa_open(page, "ol", self->tree.options.top_down ? "frames inward" : "frames");
-    if (node->parent == HPA_NONE)
+    if (node->parent == HPA_NONE && !node->frame_count)
         hpa_leaf(page, "li", NULL, "All stacks");
     else if (!node->frame_count)
         hpa_leaf(page, "li", "faint", hpa_frameless_text(self->pool, &self->tree, node));
@@ -257,7 +258,10 @@ static void write_tree(const hpa_page *page, const hpa_lens *lens, hpa_tree_filt
     link_siblings(&self);
     hpa_leaf(page, "p", "caption", hpa_measure_caption(&lens->measure));
     write_nodes(&self);
-    if (options.threshold > 0 || only)
+    bool has_folded = false;
+    HPA_EACH (node, self.tree.nodes)
+        has_folded = has_folded || node->folded;
+    if (has_folded || only)
         hpa_write_remark(page, "Significant: at least %g%% of %s%s%s. --threshold 0 shows all.",
                          options.threshold, lens->measure.name, only ? ", and " : "",
                          only ? hpa_tree_filter_names[only] : "");

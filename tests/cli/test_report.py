@@ -62,6 +62,11 @@ class Contents(ReportCase):
             ["overview", "top", "flame", "tree", "bins", "sites", "leaks", "blame", "help"],
         )
 
+    def test_a_profile_without_allocations_has_no_empty_charts(self):
+        page = report(TESTDATA / "massif" / "no-allocations.massif")
+        self.assertEqual(sections(page), ["overview", "top", "help"])
+        self.assertIn("No stack holds anything at the peak.", words(page))
+
     def test_same_input_same_bytes(self):
         self.assertEqual(text("report", DHAT), text("report", DHAT, env={"LC_ALL": "C.UTF-8"}))
 
