@@ -59,7 +59,7 @@ static void find_growth(hpa_inquiry *inquiry, const hpa_measure *measure, const 
     for (size_t band = 0, told = 0; band < watched.count && told < 2; band++) {
         hpa_growth growth = hpa_growth_of(&bands, band);
         hpa_symbol_id site = watched.items[band];
-        const char *name = view->symbols.items[site].shown, *from = size_of(inquiry, growth.first),
+        const char *name = hpa_plain_name(view, site), *from = size_of(inquiry, growth.first),
                    *to = size_of(inquiry, growth.last);
         const char *focus = hpa_focus_option(inquiry, site);
         hpa_finding finding = {.code = "growing-site",
@@ -106,7 +106,7 @@ static void find_dominant_site(hpa_inquiry *inquiry, const hpa_measure *measure,
                                   .command = "tree",
                                   .options = hpa_focus_option(inquiry, top->symbol),
                                   .symbol = top->symbol},
-                    "%s alone accounts for %s.", symbol->shown,
+                    "%s alone accounts for %s.", hpa_plain_name(inquiry->view, top->symbol),
                     share_of(inquiry, measure, top->value));
 }
 

@@ -47,10 +47,10 @@ static tally tally_rows(const hpa_inquiry *inquiry, hpa_metric metric, hpa_metri
     result.most =
         site->kind != HPA_SYMBOL_CODE ? ""
         : result.at_site == result.total
-            ? hpa_format(pool, ", all from %s", site->shown)
+            ? hpa_format(pool, ", all from %s", hpa_plain_name(view, result.site))
             : hpa_format(pool, "; %s from %s",
                          hpa_amount_text(pool, view->profile, dimension, (double)result.at_site),
-                         site->shown);
+                         hpa_plain_name(view, result.site));
     return result;
 }
 

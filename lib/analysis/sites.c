@@ -156,7 +156,7 @@ const char *hpa_callers_text(const hpa_view *view, const hpa_row *row, uint32_t 
         }
         const char *name = view->selection.full_names
                                ? caller->shown
-                               : relative_name(caller->shown, view->symbols.items[site].shown);
+                               : relative_name(caller->bare, view->symbols.items[site].bare);
         hpa_append_item(view->pool, &text, " < ", id == site ? "itself" : name);
         previous = id;
     }

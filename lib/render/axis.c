@@ -21,7 +21,8 @@ static hpa_axis axis_in(const unit *units, size_t count, double tick, double top
 {
     static const double ROUND[] = {1, 2, 2.5, 4, 5, 10};
     top = HPA_MAX(top, (double)steps);
-    while (count > 1 && units[count - 1].size > top * tick)
+    /* "0.4 MiB" and "0.2 s" read well; "0.2 k" does not. */
+    while (count > 1 && units[count - 1].size > top * tick / (units == COUNTS ? (double)steps : 1))
         count--;
     hpa_axis axis = {
         .per_label = units[count - 1].size / tick, .suffix = units[count - 1].suffix, .title = ""};

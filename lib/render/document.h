@@ -37,7 +37,8 @@ enum {
     HPA_WRAPPED = 8,   /* a last column of prose */
     HPA_OPTIONAL = 16, /* is left out of a narrow terminal */
     HPA_JSON_ONLY = 32,
-    HPA_CSV_ONLY = 64
+    HPA_CSV_ONLY = 64,
+    HPA_ASIDE = 128 /* on a narrow terminal, goes on a line of its own under the first rows */
 };
 
 /* Without a key it is for people only, and without a title for programs only. People are not

@@ -1,10 +1,14 @@
 #include "base/unicode.h"
 #include "render/text.h"
 
+#include <ctype.h>
+
 enum {
     GAP = 2,
     BAR_COLUMNS = 16,
     NARROWEST_NAME = 24,
+    NARROWEST_ASIDE = 15,
+    ROWS_WITH_ASIDES = 5,
     NARROWEST_SQUEEZED = 20,
     NARROWEST_CLIPPED = 11,
     NARROWEST_OF_ALL = 8
@@ -17,6 +21,7 @@ typedef struct {
     const hpa_terminal *terminal;
     const hpa_table *table;
     size_t *widths; /* 0 for a column that is left out */
+    bool has_asides_below;
 } layout;
 
 static size_t printed_width(hpa_pool *pool, const char *text)
@@ -97,6 +102,12 @@ static void fit(layout *self)
     size_t *natural = HPA_NEW(self->terminal->output->pool, size_t, count);
     for (size_t i = 0; i < count; i++)
         natural[i] = HPA_MIN(self->widths[i], self->terminal->columns);
+    narrow(self, HPA_CLIPPABLE, NARROWEST_ASIDE);
+    narrow(self, HPA_NAMES, (size_t)NARROWEST_NAME * 3 / 2);
+    self->has_asides_below = excess(self) > 0;
+    for (size_t i = 0; i < count && self->has_asides_below; i++)
+        if (self->table->columns.items[i].flags & HPA_ASIDE)
+            natural[i] = 0;
     do {
         memcpy(self->widths, natural, count * sizeof *natural);
         narrow(self, HPA_CLIPPABLE | HPA_WRAPPED, NARROWEST_NAME);
@@ -155,11 +166,36 @@ static void put_row(const layout *self, const hpa_cell *cells)
     hpa_put(terminal->output, "\n");
 }
 
+/* "through std::vector, called from main", under the row's name. */
+static void put_asides(const layout *self, const hpa_cell *cells)
+{
+    hpa_pool *pool = self->terminal->output->pool;
+    hpa_buffer text = {0};
+    size_t indent = GAP;
+    bool is_before_name = true;
+    for (size_t i = 0; i < self->table->columns.count; i++) {
+        const hpa_column *column = &self->table->columns.items[i];
+        is_before_name = is_before_name && !(column->flags & HPA_NAMES);
+        indent += is_before_name && self->widths[i] ? self->widths[i] + GAP : 0;
+        if ((column->flags & HPA_ASIDE) && cells[i].text)
+            hpa_append_item(pool, &text, ", ",
+                            hpa_format(pool, "%c%s %s", tolower(column->title[0]),
+                                       column->title + 1, cells[i].text));
+    }
+    if (!text.count || indent >= self->terminal->columns)
+        return;
+    hpa_put_repeated(self->terminal->output, " ", indent);
+    hpa_put_toned(self->terminal, HPA_FAINT,
+                  hpa_text_of(hpa_clip(pool, hpa_printable(pool, hpa_buffer_string(pool, &text)),
+                                       self->terminal->columns - indent, false)));
+    hpa_put(self->terminal->output, "\n");
+}
+
 void hpa_render_text_table(const hpa_terminal *terminal, const hpa_table *table)
 {
     hpa_pool *pool = terminal->output->pool;
     size_t count = table->columns.count;
-    layout self = {terminal, table, HPA_NEW(pool, size_t, count)};
+    layout self = {terminal, table, HPA_NEW(pool, size_t, count), false};
     hpa_cell *header = HPA_NEW(pool, hpa_cell, count);
     for (size_t i = 0; i < count; i++) {
         self.widths[i] = natural_width(pool, table, i);
@@ -171,6 +207,9 @@ void hpa_render_text_table(const hpa_terminal *terminal, const hpa_table *table)
         fit(&self);
     if (!table->has_no_header)
         put_row(&self, header);
-    for (size_t row = 0; row < table->row_count; row++)
+    for (size_t row = 0; row < table->row_count; row++) {
         put_row(&self, hpa_cell_at(table, row, 0));
+        if (self.has_asides_below && row < ROWS_WITH_ASIDES)
+            put_asides(&self, hpa_cell_at(table, row, 0));
+    }
 }

@@ -20,6 +20,8 @@ const char HPA_ALLOCATOR_NAMES[] =
     "__mp_*|__rust_*|__rdl_*|__rg_*|__rustc::*|*::__rust_*alloc*|*::__rg_*alloc*|dhat::*|"
     "g_malloc*|g_realloc*|g_try_*|g_slice_*|g_str*|g_memdup*|g_vasprintf|g_object_new*|g_type_"
     "create_instance|"
+    "_obstack_begin|_obstack_newchunk|new_heap|arena_get2|_int_new_arena|"
+    "heap.*Alloc*|mem.Allocator.*|array_list.*|hash_map.*|" /* Zig */
     "g_array_*|g_ptr_array_*|g_byte_array_*|g_bytes_*|g_list_*|g_slist_*|g_queue_*|g_hash_table_*|"
     "g_tree_*|"
     "QArrayData*::*|QTypedArrayData::*|QListData::*|QHash*::*|QMap*::*|QString*::*|QByteArray::*|"
@@ -30,7 +32,8 @@ const char HPA_RUST_LIBRARY_NAMES[] = RUST_LIBRARY;
 
 const char HPA_LIBRARY_PATHS[] = "*/include/c++/*|*/QtCore/*|*/glib-2.0/*|*library/alloc/src/"
                                  "*|*library/core/src/*|*library/std/src/*|"
-                                 "*/rustc/*|*/rust/deps/*|*/hashbrown-*|*vg_replace_malloc.c";
+                                 "*/rustc/*|*/rust/deps/*|*/hashbrown-*|*vg_replace_malloc.c|*/lib/"
+                                 "std/*.zig|Allocator.zig|PageAllocator.zig";
 
 /* A header without an extension counts too. */
 const char HPA_CXX_HEADERS[] = "stl_*.h|*.tcc|new_allocator.h|alloc_traits.h|allocator.h|allocator_"

@@ -100,6 +100,11 @@ static bool is_start_up(const builder *self, const hpa_record *stack, unsigned m
 {
     if (marks & (HPA_IS_MAIN | HPA_IS_RUNTIME))
         return false;
+    /* Under --pages-as-heap, what was mapped before the first instruction has no real frame. */
+    const hpa_frame *first = &self->view->frames.items[stack->frames[0]];
+    if (stack->depth == 1 && first->kind == HPA_FRAME_CODE && !first->function
+        && (!first->address || first->address == UINT64_MAX))
+        return hpa_same(self->view->profile->words[HPA_WORD_UNIT], HPA_UNIT_MAPPED);
     return (marks & HPA_IS_LOADER)
            || (self->marks[stack->frames[stack->depth - 1]] & HPA_IS_IN_LOADER_MODULE);
 }
@@ -148,7 +153,8 @@ static void shape_stack(builder *self, hpa_row *row, const hpa_record *stack, un
         become_pseudo(self, row, HPA_SYMBOL_STARTUP);
         return;
     }
-    if (row->folded == stack->depth) {
+    if (row->folded == stack->depth
+        || (row->folded && (self->marks[stack->frames[row->folded]] & HPA_IS_RUNTIME))) {
         become_pseudo(self, row, marks & HIDDEN ? HPA_SYMBOL_HIDDEN : HPA_SYMBOL_ALLOCATORS);
         return;
     }

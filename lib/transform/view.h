@@ -108,6 +108,13 @@ bool hpa_view_knows(const hpa_view *view, hpa_metric metric);
 /* The test of --focus, --ignore, --hide and budgets: on the short name, unless names are full. */
 bool hpa_frame_matches(const hpa_view *view, const hpa_patterns *patterns, const hpa_frame *frame);
 
+/* For a sentence or a chain of callers, where no other row stands beside it to tell it from. */
+static inline const char *hpa_plain_name(const hpa_view *view, hpa_symbol_id symbol)
+{
+    return view->selection.full_names ? view->symbols.items[symbol].shown
+                                      : view->symbols.items[symbol].bare;
+}
+
 /* The "kind" of JSON and CSV. NULL for code. */
 const char *hpa_symbol_kind_name(hpa_symbol_kind kind);
 

@@ -41,14 +41,14 @@ const char *hpa_site_phrase(const hpa_view *view, const hpa_site *site)
 {
     hpa_buffer text = {0};
     const char *place = site->frame ? hpa_frame_place(view->pool, site->frame) : NULL;
-    hpa_append_string(view->pool, &text, view->symbols.items[site->symbol].shown);
+    hpa_append_string(view->pool, &text, hpa_plain_name(view, site->symbol));
     if (place)
         hpa_append_format(view->pool, &text, " (%s)", place);
     for (uint32_t level = 1; site->row && level < site->row->depth; level++) {
         hpa_symbol_id caller = hpa_symbol_at(view, site->row, level);
         if (caller == site->symbol || !hpa_is_telling_caller(view, site->row, level))
             continue;
-        hpa_append_item(view->pool, &text, ", called from ", view->symbols.items[caller].shown);
+        hpa_append_item(view->pool, &text, ", called from ", hpa_plain_name(view, caller));
         break;
     }
     return hpa_buffer_string(view->pool, &text);

@@ -27,7 +27,7 @@ static hpa_table *largest_sites(const hpa_scene *scene, const hpa_measure *measu
                      hpa_rounded_cell(measure, site->value));
         hpa_add_symbol_cells(table, scene->view, site->symbol, 0, "Site");
         hpa_add_place_cells(table, site->frame);
-        hpa_add_cell(table, NULL, "Called from", HPA_CLIPPABLE | HPA_OPTIONAL,
+        hpa_add_cell(table, NULL, "Called from", HPA_CLIPPABLE | HPA_ASIDE,
                      hpa_text_cell(hpa_callers_text(scene->view, site->row, 1, SHOWN_CALLERS)));
     }
     return table;
@@ -144,7 +144,13 @@ hpa_document *hpa_check_view(const hpa_scene *scene, const hpa_outcomes *outcome
         hpa_add_block(
             document,
             (hpa_block){.kind = HPA_BLOCK_FINDING, .tone = HPA_BAD, .text = outcome->message});
-        hpa_add_table(document, outcome->causes);
+        const hpa_outcome *earlier = outcomes->items;
+        while (!earlier->causes
+               || earlier->verdict->budget.metric != outcome->verdict->budget.metric
+               || !hpa_same(earlier->verdict->budget.pattern, outcome->verdict->budget.pattern))
+            earlier++;
+        if (earlier == outcome)
+            hpa_add_table(document, outcome->causes);
     }
     hpa_add_table(document, document->data);
     return document;

@@ -68,7 +68,7 @@ static void add_stack(const leaks_view *self, stack_cells cells)
     hpa_add_place_cells(table, cells.place);
     hpa_add_cell(table, "main-type", "Mostly", HPA_CLIPPABLE | HPA_OPTIONAL,
                  hpa_text_cell(cells.type));
-    hpa_add_cell(table, NULL, "Mostly called from", HPA_CLIPPABLE | HPA_OPTIONAL,
+    hpa_add_cell(table, NULL, "Mostly called from", HPA_CLIPPABLE | HPA_ASIDE,
                  hpa_text_cell(cells.callers));
 }
 

@@ -27,15 +27,15 @@ static void add_site_row(hpa_table *table, const hpa_measure *measure, const hpa
     hpa_add_place_cells(table, site->frame);
     if (view->symbols.items[site->symbol].kind != HPA_SYMBOL_CODE)
         HPA_LAST(table->cells).tone = HPA_FAINT;
-    hpa_add_cell(table, "through", "Through", HPA_CLIPPABLE | HPA_OPTIONAL,
+    hpa_add_cell(table, "through", "Through", HPA_CLIPPABLE | HPA_ASIDE,
                  hpa_text_cell(site->through));
-    hpa_add_cell(table, "called-from", "Called from", HPA_CLIPPABLE | HPA_OPTIONAL,
+    hpa_add_cell(table, "called-from", "Called from", HPA_CLIPPABLE | HPA_ASIDE,
                  hpa_text_cell(hpa_callers_text(view, site->row, 1, SHOWN_CALLERS)));
 }
 
 /* The program's own sites first; then what has no name, however small, so that all adds up. */
 hpa_table *hpa_site_table(const hpa_scene *scene, const hpa_measure *measure,
-                             const hpa_sites *sites)
+                          const hpa_sites *sites)
 {
     hpa_request for_people = *scene->request;
     for_people.format = HPA_AS_TEXT;
