@@ -12,9 +12,12 @@ hpa_change hpa_change_between(const hpa_diff *diff, const uint64_t values[HPA_SI
                         (double)values[HPA_NEWER] * diff->scale};
 }
 
-const hpa_changed_function *hpa_changed_symbol(const hpa_diff *diff, hpa_symbol_id symbol)
+const hpa_changed_function *hpa_changed_symbol(const hpa_lens *lens, hpa_symbol_id symbol)
 {
-    return &diff->functions.items[diff->function_of_symbol[HPA_NEWER][symbol]];
+    if (!lens->diff)
+        return NULL;
+    uint32_t function = lens->diff->function_of_symbol[HPA_NEWER][symbol];
+    return lens->is_shared[function] ? NULL : &lens->diff->functions.items[function];
 }
 
 /* Sums of scaled values differ in their last bits with the order of adding. */
@@ -40,6 +43,8 @@ static hpa_cell signed_cell(const hpa_measure *unit, hpa_change change, bool is_
 
 hpa_cell hpa_difference_cell(const hpa_diff *diff, hpa_change change)
 {
+    if (isnan(change.old))
+        return (hpa_cell){0};
     if (is_rounding(diff, change))
         change.old = change.newer;
     hpa_cell cell =
@@ -52,71 +57,136 @@ hpa_cell hpa_difference_cell(const hpa_diff *diff, hpa_change change)
     return cell;
 }
 
+hpa_cell hpa_notable_difference(const hpa_diff *diff, hpa_change change)
+{
+    bool is_notable = diff && change.old != change.newer && !is_rounding(diff, change);
+    return is_notable ? hpa_difference_cell(diff, change) : (hpa_cell){0};
+}
+
 /* ---- Trees ---- */
 
-/* A row's functions in the tree's direction, ended by the root's. */
-static void list_functions(hpa_pool *pool, const hpa_tree *tree, const hpa_diff *diff,
-                           const hpa_row *row, hpa_ids *path)
+typedef struct {
+    hpa_pool *pool;
+    const hpa_tree *tree;
+    const hpa_lens *lens;
+    uint32_t *identities[HPA_SIDES]; /* by symbol: equal for what is the same on both sides */
+    hpa_map children;                /* by parent and first identity; the remainder by HPA_NONE */
+    hpa_old_tree old;
+} pouring;
+
+/* A symbol is its function of the diff; or, where that is shared, its own key if both sides have
+ * that. */
+static void assign_identities(pouring *self)
 {
-    const hpa_view *view = diff->measures[HPA_OLD]->view;
-    const uint32_t *function_of = diff->function_of_symbol[HPA_OLD];
-    bool top_down = tree->options.top_down;
+    const hpa_diff *diff = self->lens->diff;
+    hpa_interner keys = {0};
+    hpa_ids old_of_key = {0};
+    for (int side = 0; side < HPA_SIDES; side++) {
+        const hpa_view *view = diff->measures[side]->view;
+        uint32_t *identities = HPA_NEW(self->pool, uint32_t, view->symbols.count);
+        self->identities[side] = identities;
+        for (hpa_symbol_id id = 0; id < view->symbols.count; id++) {
+            identities[id] = diff->function_of_symbol[side][id];
+            if (!self->lens->is_shared[identities[id]])
+                continue;
+            uint32_t key = hpa_intern(self->pool, &keys, hpa_text_of(view->symbols.items[id].key));
+            if (side == HPA_OLD && key == old_of_key.count)
+                HPA_PUSH(self->pool, old_of_key, id);
+            else if (side == HPA_NEWER && key < old_of_key.count)
+                identities[id] = self->identities[HPA_OLD][old_of_key.items[key]] =
+                    (uint32_t)diff->functions.count + key;
+        }
+    }
+}
+
+static uint32_t identity_at(const pouring *self, const hpa_node *node, uint32_t index)
+{
+    return self->identities[HPA_NEWER][hpa_node_symbol(self->tree, node, index)];
+}
+
+/* A row's identities in the tree's direction, ended by the root's. */
+static void trace_row(const pouring *self, const hpa_row *row, hpa_ids *path)
+{
+    const hpa_view *view = self->lens->diff->measures[HPA_OLD]->view;
+    const uint32_t *identity_of = self->identities[HPA_OLD];
+    bool top_down = self->tree->options.top_down;
     uint32_t depth = row->depth;
     path->count = 0;
     if (top_down && row->is_cut) {
-        HPA_PUSH(pool, *path, function_of[HPA_SYMBOL_CALLERS_UNKNOWN]);
+        HPA_PUSH(self->pool, *path, identity_of[HPA_SYMBOL_CALLERS_UNKNOWN]);
         depth -= view->frames.items[row->frames[depth - 1]].kind == HPA_FRAME_THRESHOLD;
     }
     for (uint32_t i = 0; i < depth; i++)
-        HPA_PUSH(pool, *path, function_of[hpa_symbol_at(view, row, top_down ? depth - 1 - i : i)]);
-    HPA_PUSH(pool, *path, function_of[HPA_SYMBOL_ROOT]);
+        HPA_PUSH(self->pool, *path,
+                 identity_of[hpa_symbol_at(view, row, top_down ? depth - 1 - i : i)]);
+    HPA_PUSH(self->pool, *path, identity_of[HPA_SYMBOL_ROOT]);
 }
 
-static void pour(const hpa_old_tree *old, const hpa_tree *tree, const hpa_diff *diff,
-                 const hpa_map *children, const uint32_t *path, double value)
+static void pour(const pouring *self, const uint32_t *path, double value)
 {
     for (uint32_t id = 0; id != HPA_NONE;) {
-        const hpa_node *node = &tree->nodes.items[id];
-        double *slots = old->values + old->first[id];
+        const hpa_node *node = &self->tree->nodes.items[id];
+        double *slots = self->old.values + self->old.first[id];
         if (!node->frame_count)
             *slots += value;
         for (uint32_t i = 0; i < node->frame_count; i++) {
-            if (*path++ != diff->function_of_symbol[HPA_NEWER][hpa_node_symbol(tree, node, i)])
+            if (*path++ != identity_at(self, node, i))
                 return;
             slots[i] += value;
         }
-        uint32_t child = hpa_map_get(children, hpa_pair(id, *path));
-        id = child != HPA_NONE ? child : hpa_map_get(children, hpa_pair(id, HPA_NONE));
+        uint32_t child = hpa_map_get(&self->children, hpa_pair(id, *path));
+        id = child != HPA_NONE ? child : hpa_map_get(&self->children, hpa_pair(id, HPA_NONE));
     }
 }
 
-hpa_old_tree hpa_old_tree_of(hpa_pool *pool, const hpa_tree *tree, const hpa_diff *diff)
+/* Where a branch starts with a shared function, there is no telling which stacks took it. The
+ * remainder beside it is then in doubt too, and so is all that lies beyond. */
+static void mark_unknown(const pouring *self)
 {
-    hpa_old_tree old = {.first = HPA_NEW(pool, size_t, tree->nodes.count)};
-    hpa_map children = {0};
+    const hpa_tree *tree = self->tree;
+    for (uint32_t id = 1; id < tree->nodes.count; id++) {
+        const hpa_node *node = &tree->nodes.items[id];
+        uint32_t identity = identity_at(self, node, 0);
+        bool is_vague = node->frame_count && identity < self->lens->diff->functions.count
+                        && self->lens->is_shared[identity];
+        if (!is_vague && !isnan(self->old.values[self->old.first[node->parent]]))
+            continue;
+        for (uint32_t i = 0; i < HPA_MAX(node->frame_count, 1); i++)
+            self->old.values[self->old.first[id] + i] = NAN;
+        uint32_t remainder = hpa_map_get(&self->children, hpa_pair(node->parent, HPA_NONE));
+        if (remainder != HPA_NONE)
+            self->old.values[self->old.first[remainder]] = NAN;
+    }
+}
+
+hpa_old_tree hpa_old_tree_of(hpa_pool *pool, const hpa_tree *tree, const hpa_lens *lens)
+{
+    pouring self = {.pool = pool,
+                    .tree = tree,
+                    .lens = lens,
+                    .old = {.first = HPA_NEW(pool, size_t, tree->nodes.count)}};
+    assign_identities(&self);
     size_t slots = 0;
     for (uint32_t id = 0; id < tree->nodes.count; id++) {
         const hpa_node *node = &tree->nodes.items[id];
-        old.first[id] = slots;
+        self.old.first[id] = slots;
         slots += HPA_MAX(node->frame_count, 1);
-        if (!id)
-            continue;
-        uint32_t function =
-            node->folded ? HPA_NONE
-                         : diff->function_of_symbol[HPA_NEWER][hpa_node_symbol(tree, node, 0)];
-        hpa_map_put(pool, &children, hpa_pair(node->parent, function), id);
+        if (id)
+            hpa_map_put(
+                pool, &self.children,
+                hpa_pair(node->parent, node->folded ? HPA_NONE : identity_at(&self, node, 0)), id);
     }
-    old.values = HPA_NEW(pool, double, slots);
-    const hpa_measure *measure = diff->measures[HPA_OLD];
+    self.old.values = HPA_NEW(pool, double, slots);
+    const hpa_measure *measure = lens->diff->measures[HPA_OLD];
     hpa_ids path = {0};
     for (size_t row = 0; row < measure->view->rows.count; row++) {
         if (!measure->values[row])
             continue;
-        list_functions(pool, tree, diff, &measure->view->rows.items[row], &path);
-        pour(&old, tree, diff, &children, path.items,
-             hpa_real_value(measure, measure->values[row]));
+        trace_row(&self, &measure->view->rows.items[row], &path);
+        pour(&self, path.items, hpa_real_value(measure, measure->values[row]));
     }
-    return old;
+    mark_unknown(&self);
+    return self.old;
 }
 
 hpa_change hpa_change_at(const hpa_old_tree *old, const hpa_tree *tree, const hpa_node *node,
@@ -145,20 +215,21 @@ static const hpa_table *with_column(const hpa_table *table, size_t before, const
     return wider;
 }
 
-const hpa_table *hpa_with_site_changes(const hpa_table *table, const hpa_diff *diff,
+const hpa_table *hpa_with_site_changes(const hpa_table *table, const hpa_lens *lens,
                                        const char *title)
 {
     size_t names = 0;
     while (names < table->columns.count && !(table->columns.items[names].flags & HPA_NAMES))
         names++;
-    if (!diff || names == table->columns.count)
+    if (!lens || !lens->diff || names == table->columns.count)
         return table;
     hpa_cell *cells = HPA_NEW(table->pool, hpa_cell, table->row_count);
     for (size_t row = 0; row < table->row_count; row++) {
         const hpa_cell *name = hpa_cell_at(table, row, names);
-        if (name->link && !name->guide)
-            cells[row] = hpa_difference_cell(
-                diff, hpa_change_between(diff, hpa_changed_symbol(diff, name->link)->self));
+        const hpa_changed_function *function = hpa_changed_symbol(lens, name->link);
+        if (name->link && !name->guide && function)
+            cells[row] =
+                hpa_difference_cell(lens->diff, hpa_change_between(lens->diff, function->self));
     }
     return with_column(table, names, title, cells);
 }

@@ -34,9 +34,8 @@ static void write_amounts(const writer *self, const line *figures, bool with_sha
         hpa_open(page, "td", self->classes[i][0]);
         hpa_set(page, "data-value", value.kind == HPA_CELL_NUMBER ? value.data : NULL);
         hpa_say(page, value.text);
-        hpa_cell change =
-            lens->diff ? hpa_difference_cell(lens->diff, figures->changes[i]) : (hpa_cell){0};
-        if (change.text && !hpa_same(change.text, "0"))
+        hpa_cell change = hpa_notable_difference(lens->diff, figures->changes[i]);
+        if (change.text)
             hpa_leaf(page, "small",
                      hpa_format(page->pool, "change %s", hpa_tone_class(change.tone)), change.text);
         if (with_share && amount.value)
@@ -85,10 +84,10 @@ static void add_old_edges(const writer *self, size_t column, hpa_symbol_id symbo
 {
     const hpa_blame_column *source = &self->plan->columns[column];
     const hpa_diff *diff = source->lens->diff;
-    hpa_symbol_id old_symbol = hpa_changed_symbol(diff, symbol)->symbols[HPA_OLD];
+    const hpa_changed_function *own = hpa_changed_symbol(source->lens, symbol);
     hpa_neighbours old = {0};
-    if (old_symbol != HPA_NONE)
-        old = side_of(&source->old_blame, old_symbol, callers);
+    if (own && own->symbols[HPA_OLD] != HPA_NONE)
+        old = side_of(&source->old_blame, own->symbols[HPA_OLD], callers);
     for (size_t i = 0; i < old.count; i++) {
         uint32_t function = diff->function_of_symbol[HPA_OLD][old.items[i].symbol];
         hpa_symbol_id same = diff->functions.items[function].symbols[HPA_NEWER];
@@ -97,11 +96,9 @@ static void add_old_edges(const writer *self, size_t column, hpa_symbol_id symbo
             neighbour->changes[column].old +=
                 hpa_real_value(diff->measures[HPA_OLD], old.items[i].amount.value);
     }
-    /* Frames without a name cannot be told apart from one build to the next. */
-    const hpa_symbol *symbols = self->page->scene->view->symbols.items;
     HPA_EACH (neighbour, self->neighbours)
-        if (symbols[symbol].is_unnamed || symbols[neighbour->symbol].is_unnamed)
-            neighbour->changes[column] = (hpa_change){0};
+        if (!own || !hpa_changed_symbol(source->lens, neighbour->symbol))
+            neighbour->changes[column].old = NAN;
 }
 
 static int by_weight(const void *left, const void *right)
@@ -210,9 +207,10 @@ static void write_entry(writer *self, hpa_symbol_id id)
         const hpa_diff *diff = column->lens->diff;
         total.amounts[i] = column->blame.functions[id].total;
         own.amounts[i] = column->blame.functions[id].self;
-        if (diff && !page->scene->view->symbols.items[id].is_unnamed) {
-            total.changes[i] = hpa_change_between(diff, hpa_changed_symbol(diff, id)->total);
-            own.changes[i] = hpa_change_between(diff, hpa_changed_symbol(diff, id)->self);
+        const hpa_changed_function *function = hpa_changed_symbol(column->lens, id);
+        if (function) {
+            total.changes[i] = hpa_change_between(diff, function->total);
+            own.changes[i] = hpa_change_between(diff, function->self);
         }
         allocates =
             allocates || own.amounts[i].value || own.amounts[i].blocks || own.changes[i].old > 0;

@@ -47,9 +47,10 @@ static void add_box(builder *self, const hpa_node *node, hpa_flame_box box, hpa_
                              hpa_percent(pool, box.share));
     bool is_code = self->study->scene->view->symbols.items[box.symbol].kind == HPA_SYMBOL_CODE;
     if (diff) {
-        box.paint = hpa_change_paint(degree_of(diff, change));
+        const char *difference = hpa_difference_cell(diff, change).text;
+        box.paint = difference ? hpa_change_paint(degree_of(diff, change)) : HPA_FILLER;
         box.figures =
-            hpa_format(pool, "%s (%s)", box.figures, hpa_difference_cell(diff, change).text);
+            hpa_format(pool, "%s (%s)", box.figures, difference ? difference : "change unknown");
     } else if (!hpa_paint_of(self->study, box.symbol, &box.paint)) {
         box.paint = is_code || !box.level ? hpa_change_paint(0) : HPA_FILLER;
     }
@@ -123,7 +124,7 @@ hpa_flame hpa_flame_of(const hpa_study *study, const hpa_lens *lens, size_t most
         self.flame = (hpa_flame){.threshold = options.threshold};
         self.tree = hpa_tree_of(scratch, &lens->measure, options);
         if (lens->diff)
-            self.old = hpa_old_tree_of(scratch, &self.tree, lens->diff);
+            self.old = hpa_old_tree_of(scratch, &self.tree, lens);
         add_boxes(&self, scratch, most_boxes);
         hpa_pool_free(scratch);
         if (self.flame.boxes.count <= most_boxes)

@@ -132,7 +132,7 @@ static void write_sites(const hpa_page *page, const hpa_lens *lens)
     }
     const hpa_table *table = hpa_site_table(page->scene, &lens->measure, &lens->sites);
     hpa_leaf(page, "p", "caption", hpa_measure_caption(&lens->measure));
-    hpa_write_table(page, hpa_with_site_changes(table, lens->diff, "Change"));
+    hpa_write_table(page, hpa_with_site_changes(table, lens, "Change"));
     size_t excerpts = 0;
     for (size_t row = 0; row < table->row_count && excerpts < MOST_EXCERPTS; row++)
         excerpts += write_excerpt(page, table, row, !excerpts);

@@ -49,7 +49,7 @@ const char *hpa_tone_class(hpa_tone tone);
 bool hpa_cuts_name(const hpa_page *page, const char *name);
 
 /* A function's name, with its colour and its link if it has them. */
-void hpa_write_function(const hpa_page *page, hpa_symbol_id symbol);
+void hpa_write_function(const hpa_page *page, hpa_symbol_id id);
 
 /* "file.c:12", linked to the repository if the request says where that is. */
 void hpa_write_place(const hpa_page *page, const char *text, const char *file, uint32_t line);

@@ -214,14 +214,11 @@ static void add_overview(report *self)
     self->sections |= HPA_BIT(OVERVIEW) | HPA_BIT(TOP_SITES);
 }
 
-/* The diff by the metric that orders a table of usage, if the baseline has that too. */
-static const hpa_diff *usage_diff(const hpa_study *study, const hpa_document *document,
-                                  hpa_metric usual)
+/* That of the metric which orders a table of usage. May be NULL. */
+static const hpa_lens *usage_lens(const hpa_study *study, const hpa_document *document)
 {
     const char *name = hpa_keyed_cell(document->fields, 0, "metric")->text;
-    hpa_metric metric = name ? hpa_find_metric(hpa_text_of(name)) : usual;
-    const hpa_lens *lens = hpa_find_lens(study, metric);
-    return lens ? lens->diff : NULL;
+    return hpa_find_lens(study, name ? hpa_find_metric(hpa_text_of(name)) : HPA_END_BYTES);
 }
 
 static void add_usage(report *self, section which, hpa_document *document)
@@ -231,11 +228,10 @@ static void add_usage(report *self, section which, hpa_document *document)
     HPA_EACH (block, document->blocks) {
         if (block->kind != HPA_BLOCK_TABLE)
             continue;
-        block->table =
-            which == BINS
-                ? hpa_with_bin_changes(block->table, study)
-                : hpa_with_site_changes(block->table, usage_diff(study, document, HPA_END_BYTES),
-                                        is_by_stack ? "Site’s change" : "Change");
+        block->table = which == BINS
+                           ? hpa_with_bin_changes(block->table, study)
+                           : hpa_with_site_changes(block->table, usage_lens(study, document),
+                                                   is_by_stack ? "Site’s change" : "Change");
     }
     add_document(self, which, document);
 }

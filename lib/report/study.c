@@ -2,6 +2,18 @@
 
 enum { LISTED_BANDS = 24, USUAL_BAND_PERCENT = 1 };
 
+static const bool *shared_functions(hpa_pool *pool, const hpa_diff *diff)
+{
+    bool *is_shared = HPA_NEW(pool, bool, diff->functions.count);
+    for (int side = 0; side < HPA_SIDES; side++) {
+        const uint32_t *function_of = diff->function_of_symbol[side];
+        for (hpa_symbol_id id = 0; id < diff->measures[side]->view->symbols.count; id++)
+            if (diff->functions.items[function_of[id]].symbols[side] != id)
+                is_shared[function_of[id]] = true;
+    }
+    return is_shared;
+}
+
 void hpa_focus_lens(const hpa_study *study, hpa_lens *lens, hpa_measure measure)
 {
     *lens = (hpa_lens){.measure = measure};
@@ -15,6 +27,7 @@ void hpa_focus_lens(const hpa_study *study, hpa_lens *lens, hpa_measure measure)
     hpa_diff *diff = HPA_NEW(study->pool, hpa_diff, 1);
     *diff = hpa_diff_of(old, &lens->measure);
     lens->diff = diff;
+    lens->is_shared = shared_functions(study->pool, diff);
 }
 
 static void choose_bands(hpa_study *study)

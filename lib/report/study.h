@@ -12,6 +12,9 @@ typedef struct {
     hpa_measure measure;
     hpa_sites sites;
     const hpa_diff *diff; /* NULL without a baseline that compares */
+    /* By function of the diff: whether it stands for several symbols of a side, as the frames
+     * without a name in one module do. Its change then belongs to no single one of them. */
+    const bool *is_shared;
 } hpa_lens;
 
 enum { HPA_MOST_LENSES = 8 };

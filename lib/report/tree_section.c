@@ -57,9 +57,8 @@ static void write_amounts(const writer *self, const hpa_node *node)
         hpa_change change = node->parent == HPA_NONE
                                 ? hpa_change_between(self->lens->diff, self->lens->diff->totals)
                                 : hpa_change_at(&self->old, &self->tree, node, 0);
-        hpa_cell cell = hpa_difference_cell(self->lens->diff, change);
-        if (!hpa_same(cell.text, "0"))
-            hpa_leaf(page, "small", hpa_tone_class(cell.tone), cell.text);
+        hpa_cell cell = hpa_notable_difference(self->lens->diff, change);
+        hpa_leaf(page, "small", hpa_tone_class(cell.tone), cell.text);
     }
     hpa_close(page);
 }
@@ -254,7 +253,7 @@ static void write_tree(const hpa_page *page, const hpa_lens *lens, hpa_tree_filt
         hpa_pool_free(self.pool);
     }
     if (lens->diff)
-        self.old = hpa_old_tree_of(self.pool, &self.tree, lens->diff);
+        self.old = hpa_old_tree_of(self.pool, &self.tree, lens);
     link_siblings(&self);
     hpa_leaf(page, "p", "caption", hpa_measure_caption(&lens->measure));
     write_nodes(&self);

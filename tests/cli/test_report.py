@@ -202,12 +202,19 @@ class Baseline(ReportCase):
         self.assertEqual(amounts, ["550 B -70 B", "500 B", "400 B +300 B", "100 B -300 B", "50 B"])
 
     def test_a_profile_against_itself_shows_no_change(self):
-        deep = TESTDATA / "massif" / "deep.massif"
-        for profile in (MASSIF, DHAT, REGRESSION / "new.heaptrack.zst", deep):
+        others = ["massif/deep.massif", "languages/rust.massif.zst", "heaptrack/sqlite3.zst"]
+        for profile in (MASSIF, DHAT, *(TESTDATA / name for name in others)):
             html = text("report", profile, "--baseline", profile)
             page = parse(html)
             self.assertEqual(by_class(page, "bad") + by_class(page, "good"), [], profile)
             self.assertEqual(set(re.findall(r"%\)? \(([^()]*)\)</title>", html)), {"0"}, profile)
+
+    def test_frames_that_cannot_be_matched_claim_no_change(self):
+        old = massif_at(["in /lib/z.so"] * 2).replace("f0", "???").replace("f1", "???")
+        new = old.replace("0x", "0x7")
+        html = text("report", self.write("new", new), "--baseline", self.write("old", old))
+        self.assertEqual(by_class(parse(html), "bad") + by_class(parse(html), "good"), [])
+        self.assertIn("50.0% (change unknown)", html)
 
     def test_timelines_are_overlaid_and_unlike_clocks_are_told(self):
         for old, legend in (
