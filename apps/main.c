@@ -6,10 +6,12 @@
 #include "png.h"
 #endif
 
+#include <malloc.h>
 #include <signal.h>
 #include <unistd.h>
 
 enum { EXIT_DONE, EXIT_OVER_BUDGET, EXIT_USAGE, EXIT_BAD_DATA };
+enum { LARGE_BLOCK_BYTES = 128 * 1024 };
 
 typedef struct {
     int argc;
@@ -54,6 +56,10 @@ int main(int argc, char **argv)
      */
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
+#ifdef M_MMAP_THRESHOLD
+    /* Otherwise glibc raises it as arrays grow, then copies them and keeps the old memory. */
+    mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES);
+#endif
     invocation call = {argc, argv, false};
     hpa_error error;
     if (hpa_run(run_program, &call, &error))

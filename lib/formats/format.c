@@ -99,6 +99,8 @@ static bool skip_to_dump(hpa_source *source)
 const hpa_format_info *hpa_detect_format(hpa_reader *reader)
 {
     hpa_text head = head_of(reader->source);
+    if (hpa_is_plainly_folded(head))
+        return hpa_readable_format(reader->pool, "folded");
     for (const hpa_format_info *format = hpa_format_table; format->name; format++) {
         /* Nearly any text with numbers looks like folded stacks. */
         if (format->detect == hpa_detect_folded)

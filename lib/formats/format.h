@@ -41,6 +41,9 @@ HPA_DECLARE_READER(memcheck);
 HPA_DECLARE_READER(folded);
 HPA_DECLARE_READER(hpz);
 
+/* Stacks on every line, whatever other format their names may resemble. */
+bool hpa_is_plainly_folded(hpa_text head);
+
 HPA_DECLARE_WRITER(massif);
 HPA_DECLARE_WRITER(dhat);
 HPA_DECLARE_WRITER(mpatrol);

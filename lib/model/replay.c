@@ -15,7 +15,8 @@ hpa_replay *hpa_replay_new(hpa_pool *pool, hpa_profile *profile, hpa_listener li
 uint32_t hpa_append_kind(hpa_replay *replay, hpa_stack_id record, uint64_t size)
 {
     hpa_check_count(replay->profile, replay->kinds.count + 1);
-    HPA_PUSH(replay->pool, replay->kinds, (hpa_block_kind){.size = size, .record = record});
+    HPA_PUSH(replay->profile->pool, replay->kinds,
+             (hpa_block_kind){.size = size, .record = record});
     return (uint32_t)replay->kinds.count - 1;
 }
 
@@ -55,27 +56,24 @@ void hpa_replay_see_live(hpa_replay *replay, uint32_t kind_id)
         hpa_replay_announce(replay, HPA_SEEN_LIVE, kind);
 }
 
-/* Counts the kinds of each record first, so that the rows arrive nearly sorted. */
-static void record_sizes(hpa_replay *replay)
+/* Each kind becomes a row of sizes in its own memory, which is much of a large trace's. */
+static void turn_kinds_into_sizes(hpa_replay *replay)
 {
-    hpa_profile *profile = replay->profile;
-    uint32_t *next_row = HPA_NEW(replay->pool, uint32_t, profile->records.count + 1);
-    HPA_EACH (kind, replay->kinds)
-        next_row[kind->record + 1] += kind->total || kind->live;
-    for (size_t record = 0; record < profile->records.count; record++)
-        next_row[record + 1] += next_row[record];
-    profile->sizes.count = next_row[profile->records.count];
-    HPA_RESERVE(profile->pool, profile->sizes, profile->sizes.count);
-
-    HPA_EACH (kind, replay->kinds) {
-        if (!kind->total && !kind->live)
-            continue;
-        hpa_usage usage = {hpa_multiply(replay->pool, kind->total, kind->size), kind->total,
-                           kind->live * kind->size, kind->live};
-        profile->sizes.items[next_row[kind->record]++] =
-            (hpa_size_row){kind->size, kind->size, usage, kind->record};
+    _Static_assert(sizeof(hpa_size_row) <= sizeof(hpa_block_kind),
+                   "a row never overtakes its kind");
+    hpa_size_rows *sizes = &replay->profile->sizes;
+    *sizes = (hpa_size_rows){(hpa_size_row *)replay->kinds.items, 0, replay->kinds.capacity};
+    for (size_t id = 0; id < replay->kinds.count; id++) {
+        hpa_block_kind kind;
+        memcpy(&kind, &replay->kinds.items[id], sizeof kind);
+        hpa_usage usage = {hpa_multiply(replay->pool, kind.total, kind.size), kind.total,
+                           kind.live * kind.size, kind.live};
+        hpa_size_row row = {kind.size, kind.size, usage, kind.record};
+        if (kind.total || kind.live)
+            memcpy(&sizes->items[sizes->count++], &row, sizeof row);
     }
-    hpa_set_fact(profile, HPA_FACT_EXACT_SIZES, 1);
+    replay->kinds.count = 0;
+    hpa_set_fact(replay->profile, HPA_FACT_EXACT_SIZES, 1);
 }
 
 void hpa_replay_finish_dump(hpa_replay *replay)
@@ -85,7 +83,7 @@ void hpa_replay_finish_dump(hpa_replay *replay)
         hpa_charge(replay->profile, kind->record, HPA_END_BYTES, kind->live * kind->size);
         hpa_charge(replay->profile, kind->record, HPA_END_BLOCKS, kind->live);
     }
-    record_sizes(replay);
+    turn_kinds_into_sizes(replay);
 }
 
 void hpa_replay_finish_trace(hpa_replay *replay)

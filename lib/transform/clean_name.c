@@ -18,7 +18,8 @@ static void collect(const char *piece, size_t length, void *argument)
     demangled *result = argument;
     if (length > LONGEST_DEMANGLED - result->length)
         longjmp(result->too_long, 1);
-    memcpy(result->text + result->length, piece, length);
+    if (length)
+        memcpy(result->text + result->length, piece, length);
     result->length += length;
 }
 

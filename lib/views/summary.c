@@ -33,6 +33,21 @@ static void add_site_row(hpa_table *table, const hpa_measure *measure, const hpa
                  hpa_text_cell(hpa_callers_text(view, site->row, 1, SHOWN_CALLERS)));
 }
 
+/* A name needs its arguments only where this table has its namesake too. */
+static void shorten_lone_names(hpa_table *table, const hpa_view *view)
+{
+    hpa_interner names = {0};
+    uint32_t *uses = HPA_NEW(table->pool, uint32_t, table->row_count);
+    HPA_EACH (cell, table->cells)
+        if (cell->link)
+            uses[hpa_intern(table->pool, &names, hpa_text_of(hpa_plain_name(view, cell->link)))]++;
+    HPA_EACH (cell, table->cells) {
+        const char *plain = hpa_plain_name(view, cell->link);
+        if (cell->link && uses[hpa_interner_find(&names, hpa_text_of(plain))] == 1)
+            cell->text = plain;
+    }
+}
+
 /* The program's own sites first; then what has no name, however small, so that all adds up. */
 hpa_table *hpa_site_table(const hpa_scene *scene, const hpa_measure *measure,
                           const hpa_sites *sites)
@@ -68,6 +83,7 @@ hpa_table *hpa_site_table(const hpa_scene *scene, const hpa_measure *measure,
         if (i < shown.count)
             add_site_row(table, measure, &shown.items[i], 0);
     }
+    shorten_lone_names(table, scene->view);
     return table;
 }
 

@@ -158,9 +158,15 @@ static const struct {
     {.write = hpa_write_flame_picture},
 };
 
-static void read_back(hpa_pool *pool, void *written)
+typedef struct {
+    hpa_text content;
+    const char *format;
+} written_file;
+
+static void read_back(hpa_pool *pool, void *argument)
 {
-    hpa_read_text(pool, "written", *(hpa_text *)written, &(hpa_read_options){0});
+    const written_file *file = argument;
+    hpa_read_text(pool, "written", file->content, &(hpa_read_options){.format = file->format});
 }
 
 static void convert(hpa_output *output, const hpa_profile *profile, const hpa_format_info *format)
@@ -169,7 +175,7 @@ static void convert(hpa_output *output, const hpa_profile *profile, const hpa_fo
     if (!format->write)
         return;
     hpa_write_profile(pool, profile, format, &(hpa_measure_choice){0}, output);
-    hpa_text written = hpa_buffer_text(&output->pending);
+    written_file written = {hpa_buffer_text(&output->pending), format->name};
     if (!format->read || hpa_attempt(pool, read_back, &written))
         return;
     if (hpa_failure(pool)->status == HPA_NO_MEMORY)

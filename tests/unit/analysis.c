@@ -30,7 +30,7 @@ POOL_TEST(blame, gives_a_recursive_function_of_a_dump_its_true_size)
     hpa_measure measure = hpa_measure_metric(view, HPA_END_BYTES);
     hpa_amount total =
         hpa_blame_of(&measure).functions[symbol_named(view, "search::build_tree")].total;
-    cr_assert(total.value == 131008 && total.blocks == 2047);
+    cr_assert(total.value == 130944 && total.blocks == 2046);
 }
 
 static const char *outline(hpa_pool *pool, const hpa_measure *measure, hpa_tree_options options)

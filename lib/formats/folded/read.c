@@ -13,6 +13,20 @@ static bool take_value(hpa_text *line, uint64_t *value)
     return hpa_take_last_number(line, " ", value) || hpa_take_last_number(line, "\t", value);
 }
 
+bool hpa_is_plainly_folded(hpa_text head)
+{
+    bool has_chain = false;
+    uint64_t value;
+    for (hpa_text line; hpa_take_line(&head, &line);) {
+        if (is_comment(line))
+            continue;
+        if (!take_value(&line, &value))
+            return has_chain && !head.length;
+        has_chain = has_chain || (hpa_find(line, ";") && !hpa_find(line, "; "));
+    }
+    return has_chain;
+}
+
 bool hpa_detect_folded(hpa_text head)
 {
     size_t stacks = 0, chains = 0, others = 0;

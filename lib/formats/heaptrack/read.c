@@ -1,18 +1,10 @@
 /* One record a line, its kind in the first character. Every number is hexadecimal. */
 #include "formats/format.h"
+#include "formats/heaptrack/traces.h"
 
 #include <endian.h>
 
 enum { NEWEST_VERSION = 3, FIRST_VERSION_WITH_LENGTHS = 3 };
-
-typedef struct {
-    uint32_t pointer, caller;
-    hpa_stack_id record;
-} trace_node;
-
-/* There are millions of traces. Most are called from the one before and never allocate, so they
- * are kept as their pointer alone; this bit marks the index of a whole node instead. */
-static const uint32_t IS_NODE = 1U << 31;
 
 typedef struct {
     hpa_reader *reader;
@@ -26,9 +18,8 @@ typedef struct {
     hpa_strings strings;
     hpa_ids
         pointer_ends; /* into pointer_frames, which has several for a pointer with inlined calls */
-    hpa_ids traces;
-    HPA_VEC(trace_node) nodes;
-    hpa_ids pointer_frames, stack;
+    hpa_traces traces;
+    hpa_ids pointer_frames, pointers, stack;
 
 } heaptrack_reader;
 
@@ -105,62 +96,40 @@ static void read_pointer(heaptrack_reader *self, hpa_text *line)
     HPA_PUSH(self->tables, self->pointer_ends, (uint32_t)self->pointer_frames.count);
 }
 
-static inline trace_node trace_at(const heaptrack_reader *self, uint32_t trace)
-{
-    uint32_t entry = self->traces.items[trace];
-    return entry & IS_NODE ? self->nodes.items[entry - IS_NODE]
-                           : (trace_node){entry, trace - 1, HPA_NONE};
-}
-
-static trace_node *whole_node(heaptrack_reader *self, uint32_t trace)
-{
-    if (!(self->traces.items[trace] & IS_NODE)) {
-        hpa_check_count(self->reader->profile, self->nodes.count + 1);
-        HPA_PUSH(self->tables, self->nodes, trace_at(self, trace));
-        self->traces.items[trace] = IS_NODE | (uint32_t)(self->nodes.count - 1);
-    }
-    return &self->nodes.items[self->traces.items[trace] - IS_NODE];
-}
-
 /* "t POINTER CALLER" */
 static void read_trace(heaptrack_reader *self, hpa_text *line)
 {
-    uint32_t trace = (uint32_t)self->traces.count;
     uint32_t pointer = read_id(self, line, self->pointer_ends.count, "instruction pointer");
-    uint32_t caller = read_id(self, line, trace, "trace");
-    hpa_check_limit(self->tables, &self->reader->profile->limits, HPA_LIMIT_FRAMES, trace);
-    if (trace == HPA_NONE)
-        hpa_fail_for_overflow(self->tables);
-    HPA_PUSH(self->tables, self->traces, pointer);
-    if (caller != trace - 1)
-        whole_node(self, trace)->caller = caller;
+    uint32_t caller = read_id(self, line, (size_t)self->traces.count + 1, "trace");
+    hpa_check_limit(self->tables, &self->reader->profile->limits, HPA_LIMIT_FRAMES,
+                    self->traces.count);
+    hpa_add_trace(self->tables, &self->traces, pointer, caller);
 }
 
 static hpa_stack_id record_of(heaptrack_reader *self, uint32_t trace)
 {
     hpa_profile *profile = self->reader->profile;
-    trace_node *innermost = whole_node(self, trace);
-    if (innermost->record != HPA_NONE)
-        return innermost->record;
+    hpa_stack_id record = hpa_trace_record(&self->traces, trace);
+    if (record != HPA_NONE)
+        return record;
+    hpa_trace_pointers(self->tables, &self->traces, trace, &profile->limits, &self->pointers);
     self->stack.count = 0;
-    size_t walked = 0;
-    for (uint32_t at = trace; at;) {
-        trace_node node = trace_at(self, at);
-        hpa_check_limit(self->tables, &profile->limits, HPA_LIMIT_DEPTH, ++walked);
-        for (uint32_t i = node.pointer ? self->pointer_ends.items[node.pointer - 1] : 0;
-             i < self->pointer_ends.items[node.pointer]; i++)
+    HPA_EACH (pointer, self->pointers)
+        for (uint32_t i = *pointer ? self->pointer_ends.items[*pointer - 1] : 0;
+             i < self->pointer_ends.items[*pointer]; i++)
             hpa_extend_stack(self->tables, profile, &self->stack, self->pointer_frames.items[i]);
-        at = node.caller;
-    }
     /* Traces are distinct already, so their stacks need no lookup. */
-    return innermost->record = hpa_append_record(profile, hpa_record_of(&self->stack));
+    record = hpa_append_record(profile, hpa_record_of(&self->stack));
+    hpa_set_trace_record(self->tables, &self->traces, trace, record);
+    return record;
 }
 
 /* "a SIZE TRACE": a kind of block, which "+" and "-" name by its number from 0. */
 static void read_block_kind(heaptrack_reader *self, hpa_text *line)
 {
     uint64_t size = read_number(self, line);
-    hpa_append_kind(self->replay, record_of(self, read_id(self, line, self->traces.count, "trace")),
+    hpa_append_kind(self->replay,
+                    record_of(self, read_id(self, line, (size_t)self->traces.count + 1, "trace")),
                     size);
 }
 
@@ -327,7 +296,6 @@ void hpa_read_heaptrack(hpa_reader *reader)
                              .tables = hpa_pool_new(reader->pool)};
     HPA_PUSH(self.tables, self.strings, NULL);
     HPA_PUSH(self.tables, self.pointer_ends, 0);
-    HPA_PUSH(self.tables, self.traces, 0);
 
     read_version(&self);
     for (hpa_text line; hpa_source_line(reader->source, &line); replay_plain_events(&self)) {
