@@ -26,7 +26,7 @@ static void clear_progress(void)
     progress_is_showing = false;
 }
 
-static void show_progress(uint64_t done, uint64_t size, bool is_over)
+static void show_progress(const char *verb, uint64_t done, uint64_t size, bool is_over)
 {
     if (is_over)
         clear_progress();
@@ -34,7 +34,7 @@ static void show_progress(uint64_t done, uint64_t size, bool is_over)
         return;
     next_update = seconds_now() + SECONDS_BETWEEN_UPDATES;
     progress_is_showing = true;
-    (void)fprintf(stderr, "\rhpanalyze: read %" PRIu64 " MiB", done >> 20);
+    (void)fprintf(stderr, "\rhpanalyze: %s %" PRIu64 " MiB", verb, done >> 20);
     if (size)
         (void)fprintf(stderr, " of %" PRIu64 " (%.0f%%)", size >> 20, 100 * hpa_ratio(done, size));
     (void)fputs("\033[K", stderr);

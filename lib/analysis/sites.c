@@ -70,14 +70,20 @@ static const char *containers_text(hpa_pool *pool, const tally *sums, uint64_t s
     while (count < HPA_MIN(ranking.count, MOST_CONTAINERS)
            && hpa_reaches(ranking.items[count].value, site_value, NEGLIGIBLE_PERCENT))
         count++;
+    if (count < 2)
+        return count ? hpa_copy(pool, sums->containers.keys.items[ranking.items[0].id]) : NULL;
+    /* In a list, "std::string in map" is just "string". */
+    hpa_interner listed = {0};
     hpa_buffer text = {0};
     for (size_t i = 0; i < count; i++) {
-        hpa_text name = sums->containers.keys.items[ranking.items[i].id];
-        if (count > 1)
-            hpa_take(&name, "std::");
-        hpa_append_item(pool, &text, ", ", name.data);
+        hpa_text rest = sums->containers.keys.items[ranking.items[i].id], name = rest;
+        hpa_take_field(&rest, " in ", &name);
+        hpa_take(&name, "std::");
+        size_t known = listed.keys.count;
+        if (hpa_intern(pool, &listed, name) == known)
+            hpa_append_item(pool, &text, ", ", HPA_LAST(listed.keys).data);
     }
-    return count ? hpa_buffer_string(pool, &text) : NULL;
+    return hpa_buffer_string(pool, &text);
 }
 
 void hpa_describe_sites(const hpa_measure *measure, hpa_site *sites, size_t count)

@@ -43,7 +43,7 @@ static size_t read_file(hpa_source *source, char *into, size_t room)
     if (got < 0)
         hpa_fail(source->pool, HPA_BAD_INPUT, "%s", strerror(errno));
     if (file->progress)
-        file->progress(source->produced, file->size, got == 0);
+        file->progress("read", source->produced, file->size, got == 0);
     return (size_t)got;
 }
 

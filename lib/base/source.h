@@ -8,8 +8,8 @@ typedef struct hpa_source hpa_source;
 /* Fills part of `into`, and returns 0 only at the end. */
 typedef size_t hpa_producer(hpa_source *source, char *into, size_t room);
 
-/* `size` is 0 for a pipe. The last call for a file is `is_over`. */
-typedef void hpa_progress(uint64_t done, uint64_t size, bool is_over);
+/* `size` is 0 where it is not known. The last call for a file is `is_over`. */
+typedef void hpa_progress(const char *verb, uint64_t done, uint64_t size, bool is_over);
 
 struct hpa_source {
     hpa_pool *pool;

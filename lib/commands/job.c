@@ -52,11 +52,30 @@ void hpa_job_protect_inputs(const hpa_job *job, const char *path)
     refuse_if_same(job, &output, request->notes_path);
 }
 
+typedef struct {
+    hpa_output *into;
+    hpa_progress *progress;
+    uint64_t written;
+} watched_output;
+
+static void write_with_progress(hpa_output *output, hpa_text bytes, bool last)
+{
+    watched_output *self = output->consumer_state;
+    self->into->consume(self->into, bytes, last);
+    self->progress("wrote", self->written += bytes.length, 0, last);
+}
+
 hpa_output *hpa_job_output(const hpa_job *job, const char *path, bool is_compressed)
 {
     hpa_job_protect_inputs(job, path);
+    /* Standard output may lead to the terminal, or to a pager on it. */
     if (!path)
         return hpa_output_to_descriptor(job->pool, STDOUT_FILENO, "standard output");
-    return is_compressed ? hpa_output_to_file(job->pool, path)
-                         : hpa_output_to_named_file(job->pool, path);
+    hpa_output *file = is_compressed ? hpa_output_to_file(job->pool, path)
+                                     : hpa_output_to_named_file(job->pool, path);
+    if (!job->request->reading.progress)
+        return file;
+    watched_output *watched = HPA_NEW(job->pool, watched_output, 1);
+    *watched = (watched_output){.into = file, .progress = job->request->reading.progress};
+    return hpa_output_new(job->pool, write_with_progress, watched);
 }

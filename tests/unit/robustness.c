@@ -199,7 +199,7 @@ POOL_TEST(invariants, hold_in_every_format_under_random_options)
 POOL_TEST(fuzz_findings, stay_fixed)
 {
     glob_t files;
-    cr_assert_eq(glob(HPA_TESTDATA "/fuzz/*.*", 0, NULL, &files), 0);
+    cr_assert_eq(glob(HPA_TESTDATA "/fuzz/*-*.*", 0, NULL, &files), 0);
     for (size_t i = 0; i < files.gl_pathc; i++) {
         attempt self = {.content = hpa_read_text_file(pool, files.gl_pathv[i]),
                         .format = strrchr(files.gl_pathv[i], '.') + 1};
