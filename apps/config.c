@@ -8,11 +8,22 @@ typedef struct {
     hpa_text line;
 } config_line;
 
-static hpa_text unquoted(hpa_text value)
+/* What is in quotes, or else what precedes a comment. */
+static hpa_text bare_value(hpa_text text)
 {
-    bool is_quoted = value.length >= 2 && strchr("\"'", value.data[0])
-                     && value.data[0] == value.data[value.length - 1];
-    return is_quoted ? (hpa_text){value.data + 1, value.length - 2} : value;
+    const char *closing = text.length > 1 && strchr("\"'", text.data[0])
+                              ? memrchr(text.data + 1, text.data[0], text.length - 1)
+                              : NULL;
+    if (closing) {
+        hpa_text after = hpa_trim(hpa_between(closing + 1, hpa_end(text)));
+        if (!after.length || hpa_starts(after, "#"))
+            return hpa_between(text.data + 1, closing);
+    }
+    size_t length = 0;
+    while (length < text.length
+           && (text.data[length] != '#' || (length && !hpa_is_blank(text.data[length - 1]))))
+        length++;
+    return hpa_trim((hpa_text){text.data, length});
 }
 
 static void apply_line(hpa_pool *pool, void *argument)
@@ -28,7 +39,7 @@ static void apply_line(hpa_pool *pool, void *argument)
         *at = (char)tolower((unsigned char)*at);
     rest = hpa_trim(hpa_after(rest, strlen(name)));
     hpa_take(&rest, "=");
-    const char *value = hpa_copy(pool, unquoted(hpa_trim(rest)));
+    const char *value = hpa_copy(pool, bare_value(hpa_trim(rest)));
 
     const option_info *option = find_option(hpa_text_of(name));
     if (!option)

@@ -93,6 +93,15 @@ bool hpa_source_fill(hpa_source *source)
     return got > 0;
 }
 
+static void refuse_lone_returns(hpa_pool *pool, hpa_text text)
+{
+    text = hpa_trim(text);
+    if (memchr(text.data, '\r', text.length) && !memchr(text.data, '\n', text.length)
+        && !memchr(text.data, '\0', text.length))
+        hpa_fail(pool, HPA_BAD_INPUT,
+                 "lines end in a carriage return alone; convert them with tr '\\r' '\\n'");
+}
+
 const char *hpa_source_seek(hpa_source *source, char terminator)
 {
     for (size_t searched = 0;;) {
@@ -105,8 +114,11 @@ const char *hpa_source_seek(hpa_source *source, char terminator)
             source->line += terminator == '\n';
             hpa_fail_for_limit(source->pool, source->limits, HPA_LIMIT_LINE);
         }
-        if (!hpa_source_fill(source))
-            return NULL;
+        if (hpa_source_fill(source))
+            continue;
+        if (terminator == '\n' && !source->line)
+            refuse_lone_returns(source->pool, source->unread);
+        return NULL;
     }
 }
 
@@ -145,6 +157,7 @@ static void load_text_file(hpa_pool *pool, void *argument)
     } while (hpa_source_fill(source));
     if (source->cut)
         hpa_fail(pool, HPA_BAD_INPUT, "the file is cut off");
+    refuse_lone_returns(pool, source->unread);
     hpa_append(pool, &file->content, source->unread);
     hpa_pool_free(scratch);
 }

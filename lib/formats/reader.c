@@ -61,6 +61,17 @@ bool hpa_take_line(hpa_text *head, hpa_text *line)
     return true;
 }
 
+bool hpa_opens_with(hpa_text head, const char *opening)
+{
+    enum { TITLE_LINES = 8 };
+    hpa_text line;
+    for (int count = 0; count < TITLE_LINES && hpa_take_line(&head, &line);
+         count += line.length > 0)
+        if (hpa_starts(line, opening))
+            return true;
+    return false;
+}
+
 hpa_frame_id hpa_cached_frame(hpa_reader *reader, hpa_frame_cache *cache, hpa_text text)
 {
     uint32_t id = hpa_intern(reader->pool, &cache->texts, text);

@@ -46,6 +46,9 @@ hpa_replay *hpa_reader_replay(hpa_reader *reader);
 /* For detection: consumes a whole line of the file's head, and trims it. */
 bool hpa_take_line(hpa_text *head, hpa_text *line);
 
+/* For detection: whether the first line, or one after a short title, starts so. */
+bool hpa_opens_with(hpa_text head, const char *opening);
+
 /* Frames by the text that they were parsed from, so that each is parsed once. */
 typedef struct {
     hpa_frame (*parse)(hpa_profile *profile, hpa_text text);

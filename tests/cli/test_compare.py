@@ -133,7 +133,7 @@ class Check(Case):
     def test_a_config_holds_budgets_options_and_relative_paths(self):
         self.write("base.massif", OLD.read_bytes())
         config = self.write("memory.conf", (
-            "\ufeff# Budgets\r\n\r\nbaseline = base.massif\r\nmax-growth = peak-bytes=5%\r\n"
+            "\ufeff# Budgets\r\n\r\nbaseline = base.massif\r\nmax-growth = peak-bytes=5% # why\r\n"
             "Alloc-Fn 'search::Cache::*'\r\ntop-down\r\n"
         ))
         message = data("check", NEW, "--config", config, status=1)["budgets"][0]["message"]

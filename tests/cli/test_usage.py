@@ -162,6 +162,7 @@ class SavedFiles(Case):
     def test_other_files_are_named(self):
         for content, words in [
             (b"", "is empty"),
+            (MASSIF.read_bytes().replace(b"\n", b"\r"), "carriage return"),
             (b"Dear reader,\nthis is a letter.\n", "not a heap profile"),
             (b"XPCOM\nTMLog\r\n\032\0\0", "--trace-malloc"),
             (b"# callgrind format\ncmd: ./a\nevents: Ir\nfn=main\n1 20\n", "Callgrind"),

@@ -12,11 +12,12 @@ static void read_and_use(hpa_pool *pool, void *argument)
     hpa_text content = *(hpa_text *)argument;
     uint64_t dice = hpa_hash(content.data, content.length);
     /* Every fourth input goes through detection. The limits keep each run short. */
-    hpa_read_options options = {
-        .format = dice % 4 ? getenv("HPA_FUZZ_FORMAT") : NULL,
-        .moments = &MOMENT,
-        .moment_count = 1,
-        .limits.values = {[HPA_LIMIT_DECOMPRESSED] = 1 << 18, [HPA_LIMIT_FRAMES] = 1 << 17}};
+    hpa_read_options options = {.format = dice % 4 ? getenv("HPA_FUZZ_FORMAT") : NULL,
+                                .moments = &MOMENT,
+                                .moment_count = 1,
+                                .limits.values = {[HPA_LIMIT_DECOMPRESSED] = 1 << 18,
+                                                  [HPA_LIMIT_FRAMES] = 1 << 17,
+                                                  [HPA_LIMIT_COUNT] = 1 << 14}};
     const hpa_profile *profile = hpa_read_text(pool, "input", content, &options);
     for (int i = 0; i < EXERCISES_PER_INPUT; i++) {
         dice = hpa_hash(&dice, sizeof dice);

@@ -123,8 +123,10 @@ POOL_TEST(readers, tell_offsets_from_operators_in_a_dump)
     cr_expect_eq(profile->totals[HPA_END_BYTES], 24);
 }
 
-POOL_TEST(readers, know_folded_stacks_whatever_their_names_resemble)
+POOL_TEST(readers, know_a_format_whatever_its_names_resemble)
 {
+    cr_assert_eq(profile_from(pool, "0x10 16 <valgrindoutput>; \"tbk\"\n")->totals[HPA_END_BYTES],
+                 16);
     const hpa_profile *profile =
         profile_from(pool, "0x7F10 16\ncmd: 44\nmain;<valgrindoutput> 40\n");
     cr_assert_eq(profile->totals[HPA_TOTAL_BYTES], 100);

@@ -89,7 +89,7 @@ typedef struct {
 bool hpa_detect_dhat(hpa_text head)
 {
     bool has_points = hpa_find(head, "\"tbk\"") || hpa_find(head, "\"ftbl\"");
-    return has_points || hpa_find(head, "\"dhatFileVersion\"");
+    return hpa_opens_with(head, "{") && (has_points || hpa_find(head, "\"dhatFileVersion\""));
 }
 
 static noreturn void unexpected(const dhat_reader *self)

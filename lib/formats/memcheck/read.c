@@ -40,7 +40,7 @@ typedef struct {
 
 bool hpa_detect_memcheck(hpa_text head)
 {
-    return hpa_find(head, "<valgrindoutput") != NULL;
+    return hpa_opens_with(head, "<") && hpa_find(head, "<valgrindoutput");
 }
 
 static uint64_t content_number(memcheck_reader *self, hpa_text content)
