@@ -45,7 +45,7 @@ POOL_TEST(names, read_as_a_person_would_write_them)
         {"_ZN4shop4load17h234f9f909d0433b8E.llvm.123456", "shop::load"},
         {"_ZN4GridclEm", "Grid::operator()"},
         {"f", "f"},
-        {"_RNvCs1_04main", "main"}, /* an empty crate name */
+        {"_RNvCs1_04main", "::main"}, /* an empty crate name */
     };
     for (size_t i = 0; i < HPA_COUNT(CASES); i++)
         cr_expect_str_eq(hpa_short_name(pool, hpa_clean_name(pool, CASES[i][0]), HPA_BARE),

@@ -1,5 +1,18 @@
 #include "support.h"
 
+#ifdef HPA_SANITIZED
+#include <sanitizer/lsan_interface.h>
+#endif
+
+bool has_leaked(void)
+{
+#ifdef HPA_SANITIZED
+    return __lsan_do_recoverable_leak_check();
+#else
+    return false;
+#endif
+}
+
 hpa_profile *profile_from(hpa_pool *pool, const char *content)
 {
     return hpa_read_text(pool, "input", hpa_text_of(content), &(hpa_read_options){0});

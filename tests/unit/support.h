@@ -6,6 +6,9 @@
 
 #include <criterion/criterion.h>
 
+/* Criterion does not fail a test for what LeakSanitizer finds at its exit. */
+bool has_leaked(void);
+
 /* A test whose body has `pool`. A failure in the library fails the test with its message. */
 #define POOL_TEST(suite, name)                                                                     \
     static void suite##_##name(hpa_pool *pool, void *unused);                                      \
@@ -13,6 +16,7 @@
     {                                                                                              \
         hpa_error error;                                                                           \
         cr_assert(hpa_run(suite##_##name, NULL, &error), "%s", error.message);                     \
+        cr_assert(!has_leaked());                                                                  \
     }                                                                                              \
     static void suite##_##name(hpa_pool *pool, __attribute__((unused)) void *unused)
 
