@@ -24,24 +24,17 @@ static void add_figures(const leaks_view *self, hpa_usage usage)
                  hpa_text_cell(hpa_format(
                      table->pool, "%.2f%%",
                      100 * hpa_ratio(hpa_usage_value(usage, self->order), self->total))));
-    hpa_add_usage_cell(table, view, usage, HPA_END_BYTES, "Unfreed");
-    if (hpa_has(view->profile, HPA_TOTAL_BYTES))
-        hpa_add_cell(
-            table, NULL, "%", HPA_RIGHT | HPA_OPTIONAL,
-            hpa_cell_if(
-                knows_allocated,
-                hpa_toned(HPA_FAINT, hpa_text_cell(hpa_format(
-                                         table->pool, "%.2f",
-                                         100 * hpa_ratio(usage.end_bytes, usage.total_bytes))))));
-    hpa_add_usage_cell(table, view, usage, HPA_END_BLOCKS, "Blocks");
-    if (hpa_has(view->profile, HPA_TOTAL_BLOCKS))
-        hpa_add_cell(
-            table, NULL, "%", HPA_RIGHT | HPA_OPTIONAL,
-            hpa_cell_if(
-                knows_allocated,
-                hpa_toned(HPA_FAINT, hpa_text_cell(hpa_format(
-                                         table->pool, "%.2f",
-                                         100 * hpa_ratio(usage.end_blocks, usage.total_blocks))))));
+    for (int in_blocks = 0; in_blocks < 2; in_blocks++) {
+        hpa_metric unfreed = in_blocks ? HPA_END_BLOCKS : HPA_END_BYTES,
+                   allocated = in_blocks ? HPA_TOTAL_BLOCKS : HPA_TOTAL_BYTES;
+        const char *share = hpa_format(
+            table->pool, "%.2f",
+            100 * hpa_ratio(hpa_usage_value(usage, unfreed), hpa_usage_value(usage, allocated)));
+        hpa_add_usage_cell(table, view, usage, unfreed, in_blocks ? "Blocks" : "Unfreed");
+        hpa_add_cell(table, NULL, "%", HPA_RIGHT | HPA_OPTIONAL,
+                     hpa_cell_if(knows_allocated && hpa_has(view->profile, allocated),
+                                 hpa_toned(HPA_FAINT, hpa_text_cell(share))));
+    }
     hpa_add_cell(table, "total-bytes", "Allocated", HPA_RIGHT,
                  hpa_cell_if(knows_allocated, hpa_integer_cell(table->pool, usage.total_bytes)));
     hpa_add_cell(table, "total-blocks", "Blocks", HPA_RIGHT,

@@ -30,7 +30,9 @@ class Diff(Case):
         for old, new in itertools.product(RUNS.glob("old*"), RUNS.glob("new.*")):
             with self.subTest(old=old.name, new=new.name):
                 self.assertTrue(data("diff", old, new)["functions"][0]["name"].startswith(CAUSE))
-                self.assertIn(f"{CAUSE} (indexer.cpp:57)", " ".join(text("diff", old, new).split()[:16]))
+                self.assertIn(
+                    f"{CAUSE} (indexer.cpp:57)", " ".join(text("diff", old, new).split()[:16])
+                )
 
     def test_figures(self):
         result = data("diff", OLD, NEW)
@@ -40,7 +42,9 @@ class Diff(Case):
         self.assertEqual([entry["metric"] for entry in result["not-compared"]], ["last-bytes"])
 
     def test_an_exact_profiler_finds_no_change_beside_the_cause(self):
-        functions = data("diff", RUNS / "old.dhat.json.zst", RUNS / "new.dhat.json.zst")["functions"]
+        functions = data("diff", RUNS / "old.dhat.json.zst", RUNS / "new.dhat.json.zst")[
+            "functions"
+        ]
         added = next(f for f in functions if f["name"].startswith("search::Index::add"))
         self.assertEqual(added["status"], "unchanged")
 
@@ -73,8 +77,10 @@ class Diff(Case):
         below = "in 3 places, all below massif's threshold (1.00%)"
         old = massif((90000, "0x1: big (a.c:1)"), (8000, "0x2: A::f() (a.c:2)"), (2000, below))
         new = massif(
-            (90000, "0x1: big (a.c:1)"), (9000, "0x3: B::f() (a.c:3)"),
-            (1100, "0x4: small (a.c:4)"), (1100, below),
+            (90000, "0x1: big (a.c:1)"),
+            (9000, "0x3: B::f() (a.c:3)"),
+            (1100, "0x4: small (a.c:4)"),
+            (1100, below),
         )
         changes = self.changes(old, new)
         self.assertEqual(changes["B::f()"], ("appeared", 9000))
@@ -87,7 +93,9 @@ class Diff(Case):
         self.assertIn("reallocated", text("diff", OLD, RUNS / "new.dhat.json.zst"))
         copies, heap = TESTDATA / "dhat/copy.json", TESTDATA / "dhat/heap.json"
         self.assertIn("copied-bytes", error("diff", heap, copies, status=2))
-        self.assertIn("share no metric", error("diff", OLD, TESTDATA / "mpatrol/forest.out", status=2))
+        self.assertIn(
+            "share no metric", error("diff", OLD, TESTDATA / "mpatrol/forest.out", status=2)
+        )
 
     def test_two_moments_of_one_run(self):
         detailed = [s for s in data("timeline", NEW)["snapshots"] if s["detailed"]]
@@ -104,7 +112,9 @@ class Check(Case):
 
     def test_a_regression_fails_and_names_its_cause(self):
         for old, new in itertools.product(RUNS.glob("old*"), RUNS.glob("new.*")):
-            result = data("check", new, "--baseline", old, "--max-growth", "peak-bytes=5%", status=1)
+            result = data(
+                "check", new, "--baseline", old, "--max-growth", "peak-bytes=5%", status=1
+            )
             self.assertIn(
                 f"of it in {CAUSE} (indexer.cpp:57), called from search::load_index",
                 result["budgets"][0]["message"],
@@ -116,9 +126,19 @@ class Check(Case):
     def test_limits_are_exact(self):
         run("check", NEW, "--max", "peak-bytes=1521880")
         self.assertIn(CAUSE, text("check", NEW, "--max", "peak-bytes=1521879", status=1))
-        old, new = self.write("o", massif((1000, "0x1: f"))), self.write("n", massif((1001, "0x1: f")))
+        old, new = self.write("o", massif((1000, "0x1: f"))), self.write(
+            "n", massif((1001, "0x1: f"))
+        )
         for allowed, status in [("0.1%", 0), ("0.09%", 1), ("1", 0), ("0", 1), ("1KiB", 0)]:
-            run("check", new, "--baseline", old, "--max-growth", f"peak-bytes={allowed}", status=status)
+            run(
+                "check",
+                new,
+                "--baseline",
+                old,
+                "--max-growth",
+                f"peak-bytes={allowed}",
+                status=status,
+            )
 
     def test_a_budget_for_a_pattern(self):
         result = data("check", NEW, "--max", "peak-bytes:Cache::insert=500KiB", status=1)
@@ -132,10 +152,14 @@ class Check(Case):
 
     def test_a_config_holds_budgets_options_and_relative_paths(self):
         self.write("base.massif", OLD.read_bytes())
-        config = self.write("memory.conf", (
-            "\ufeff# Budgets\r\n\r\nbaseline = base.massif\r\nmax-growth = peak-bytes=5% # why\r\n"
-            "Alloc-Fn 'search::Cache::*'\r\ntop-down\r\n"
-        ))
+        config = self.write(
+            "memory.conf",
+            (
+                "\ufeff# Budgets\r\n\r\nbaseline = base.massif\r\n"
+                "max-growth = peak-bytes=5% # why\r\n"
+                "Alloc-Fn 'search::Cache::*'\r\ntop-down\r\n"
+            ),
+        )
         message = data("check", NEW, "--config", config, status=1)["budgets"][0]["message"]
         self.assertIn("of it in search::load_index", message)
         self.assertEqual(data("tree", NEW, "--config", config)["direction"], "top-down")
@@ -152,11 +176,19 @@ class Check(Case):
             (2, "takes a budget", [NEW, "--max", "peak-bytes=1GiBs"]),
             (2, "matches no function", [NEW, "--max", "peak-bytes:Cashe=1GiB"]),
             (2, "matches no function", [NEW, "--max", "peak-bytes=1GiB", "--focus", "Cashe"]),
-            (2, "no stack to check", [NEW, "--max", "peak-bytes=1", "--focus", "add", "--ignore", "."]),
+            (
+                2,
+                "no stack to check",
+                [NEW, "--max", "peak-bytes=1", "--focus", "add", "--ignore", "."],
+            ),
             (2, "has no stack", [treeless, "--max", "peak-bytes:main=1GiB"]),
             (2, "needs a --baseline", [NEW, "--max-growth", "peak-bytes=5%"]),
             (2, "last snapshot", [NEW, "--baseline", OLD, "--max-growth", "last-bytes=5%"]),
-            (2, "c:2: unknown option 'max-grwth'; did you mean max-growth", [NEW, "--config", misspelt]),
+            (
+                2,
+                "c:2: unknown option 'max-grwth'; did you mean max-growth",
+                [NEW, "--config", misspelt],
+            ),
             (3, "cut-off profile", [cut, "--max", "peak-bytes=1GiB"]),
             (3, "cut-off profile", [NEW, "--baseline", cut, "--max-growth", "peak-bytes=900%"]),
         ]:

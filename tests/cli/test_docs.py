@@ -48,19 +48,29 @@ class Examples(InShell):
         for line in lines:
             with self.subTest(line):
                 result = self.shell(line)
-                self.assertEqual(result.returncode, "hpanalyze check" in line and result.returncode == 1, result.stderr)
+                self.assertEqual(
+                    result.returncode,
+                    "hpanalyze check" in line and result.returncode == 1,
+                    result.stderr,
+                )
 
     def test_in_the_help(self):
         helps = "".join(text(command, "--help") for command in COMMANDS)
         self.assert_run(re.findall(r"^  (hpanalyze .*)", helps, re.MULTILINE))
 
     def test_in_the_manual(self):
-        blocks = [b for page in PAGES for b in re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL)]
+        blocks = [
+            b for page in PAGES for b in re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL)
+        ]
         lines = "".join(blocks).replace("\\\n", "").splitlines()
         self.assert_run([line for line in lines if line.startswith("hpanalyze ")])
 
     def test_screens_are_what_the_program_prints(self):
-        screens = [s for page in PAGES for s in re.findall(r"```console\n\$ (.*?)\n(.*?)```", page.read_text(), re.DOTALL)]
+        screens = [
+            s
+            for page in PAGES
+            for s in re.findall(r"```console\n\$ (.*?)\n(.*?)```", page.read_text(), re.DOTALL)
+        ]
         self.assertTrue(screens)
         for command, screen in screens:
             self.assertEqual(self.shell(command).stdout, screen)
@@ -71,7 +81,9 @@ class Reference(Case):
         manual = (DOCS / "commands.md").read_text()
         for command in COMMANDS:
             self.assertIn(f"`{command}", manual)
-            for option in re.findall(r"^  (?:-\w, )?(--[\w-]+)", text(command, "--help"), re.MULTILINE):
+            for option in re.findall(
+                r"^  (?:-\w, )?(--[\w-]+)", text(command, "--help"), re.MULTILINE
+            ):
                 self.assertRegex(manual, rf"`{option}[` ]")
 
     def test_links_lead_somewhere(self):
@@ -89,7 +101,9 @@ class Recipes(InShell):
         (self.folder / "ci").mkdir()
         shutil.copy(DOCS / "ci/memory.conf", self.folder / "ci")
         self.write("Makefile", "CXXFLAGS = -g -O2\n")
-        first_baseline = re.search(r"```sh\n(make app.*?)```", (DOCS / "ci.md").read_text(), re.DOTALL)[1]
+        first_baseline = re.search(
+            r"```sh\n(make app.*?)```", (DOCS / "ci.md").read_text(), re.DOTALL
+        )[1]
         self.assertEqual(self.shell(first_baseline).returncode, 0)
         self.assertEqual(self.shell(steps).returncode, 0)
 
@@ -100,7 +114,9 @@ class Recipes(InShell):
         self.assertIn("search::Cache::insert", (self.folder / report).read_text())
 
     def assert_one_failure(self):
-        self.assertEqual(len(ElementTree.parse(self.folder / "memory.xml").findall(".//failure")), 1)
+        self.assertEqual(
+            len(ElementTree.parse(self.folder / "memory.xml").findall(".//failure")), 1
+        )
 
     def test_github(self):
         blocks = re.findall(r"run: \|\n((?: {10}.*\n)+)", (DOCS / "ci/github.yml").read_text())

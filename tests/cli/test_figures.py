@@ -8,8 +8,14 @@ from support import Case, data, error, expectations, profiles, run
 
 USAGE = ["total-bytes", "total-blocks", "end-bytes", "end-blocks"]
 SUMMARY_KEYS = [
-    "format", "snapshots", "detailed-snapshots", "time-unit", "end-time", "marked-peak-bytes",
-    "mode", "most-live-blocks",
+    "format",
+    "snapshots",
+    "detailed-snapshots",
+    "time-unit",
+    "end-time",
+    "marked-peak-bytes",
+    "mode",
+    "most-live-blocks",
 ]
 
 
@@ -54,18 +60,20 @@ class Totals(Case):
 class Mprof(Case):
     def assert_rows(self, found, expected, keys):
         """The expected rows are the first of a table. mprof orders ties by address."""
+
         def spelt(rows):
             return [json.dumps(picked(row, keys)) for row in rows]
+
         self.assertLessEqual(set(spelt(expected)), set(spelt(found)))
         self.assertEqual(
-            [row[keys[1]] for row in found[:len(expected)]], [row[keys[1]] for row in expected]
+            [row[keys[1]] for row in found[: len(expected)]], [row[keys[1]] for row in expected]
         )
 
     def test_bins(self):
         for path, expected in having("bins"):
             with self.subTest(path):
                 bins = data("bins", path, "--keep-allocators")["bins"]
-                self.assertEqual(bins[:len(expected["bins"])], expected["bins"])
+                self.assertEqual(bins[: len(expected["bins"])], expected["bins"])
                 self.assertEqual(bins[-1], expected["last-bin"])
                 self.assertEqual(len(bins), expected["row-counts"]["bins"])
 

@@ -29,7 +29,8 @@ class Installed(Case):
         cls.home = Path(tempfile.mkdtemp())
         cls.addClassCleanup(shutil.rmtree, cls.home)
         cls.prefix = cls.home / "prefix"
-        shell(f"""
+        shell(
+            f"""
             git clone --quiet file://{ROOT} clone
             cmake -S clone -B clone/build
             cmake --build clone/build --parallel $(nproc)
@@ -37,12 +38,16 @@ class Installed(Case):
             cpack --config clone/build/CPackConfig.cmake -B package
             rm -rf clone
             dpkg-deb --extract package/*.deb unpacked
-        """, cwd=cls.home)
+        """,
+            cwd=cls.home,
+        )
 
     def test_the_program_writes_a_report_from_anywhere(self):
         for prefix in [self.prefix, self.home / "unpacked/usr"]:
             shell(f"{prefix}/bin/hpanalyze report {PROFILE} -o report.html", cwd=self.folder)
-            self.assertRegex((self.folder / "report.html").read_text(), r"(?s)<style.*grow.*</html>")
+            self.assertRegex(
+                (self.folder / "report.html").read_text(), r"(?s)<style.*grow.*</html>"
+            )
 
     def test_the_package_depends_on_what_it_links(self):
         depends = shell("dpkg-deb --field package/*.deb Depends", cwd=self.home)
@@ -69,25 +74,38 @@ class Installed(Case):
             output = shell(
                 f"{compiler} -Wall -Wextra -Wpedantic -Werror {EXAMPLE}/top_stack.c "
                 f"$(pkg-config --cflags hpanalyze) {flags} && ./a.out {PROFILE}",
-                cwd=self.folder, PKG_CONFIG_PATH=libraries / "pkgconfig", LD_LIBRARY_PATH=libraries,
+                cwd=self.folder,
+                PKG_CONFIG_PATH=libraries / "pkgconfig",
+                LD_LIBRARY_PATH=libraries,
             )
             self.assertEqual(output, EXAMPLE_OUTPUT)
 
     def test_the_man_page(self):
-        page = shell(f"man --warnings -l {self.prefix}/share/man/man1/hpanalyze.1 2>&1", MANWIDTH=100)
+        page = shell(
+            f"man --warnings -l {self.prefix}/share/man/man1/hpanalyze.1 2>&1", MANWIDTH=100
+        )
         self.assertIn("--max-growth", page)
         self.assertNotIn("troff:", page)
 
     def test_the_completions(self):
         share = self.prefix / "share"
-        self.assertEqual(shell(f"""
+        self.assertEqual(
+            shell(
+                f"""
             set +e; source {share}/bash-completion/completions/hpanalyze
             COMP_WORDS=(hpanalyze tree --top-); COMP_CWORD=2; _hpanalyze; echo "${{COMPREPLY[@]}}"
             COMP_WORDS=(hpanalyze --by f); _hpanalyze; echo "${{COMPREPLY[@]}}"
-        """), "--top-down\nfunction file\n")
-        self.assertIn("--top-down", shell(
-            f"fish -c 'source {share}/fish/vendor_completions.d/hpanalyze.fish; "
-            "complete -C \"hpanalyze tree --top-\"'",
-            PATH=f"{self.prefix}/bin:{os.environ['PATH']}", HOME=self.folder,
-        ))
+        """
+            ),
+            "--top-down\nfunction file\n",
+        )
+        self.assertIn(
+            "--top-down",
+            shell(
+                f"fish -c 'source {share}/fish/vendor_completions.d/hpanalyze.fish; "
+                'complete -C "hpanalyze tree --top-"\'',
+                PATH=f"{self.prefix}/bin:{os.environ['PATH']}",
+                HOME=self.folder,
+            ),
+        )
         shell(f"zsh -n {share}/zsh/vendor-completions/_hpanalyze")

@@ -42,17 +42,26 @@ class MsPrint(Case):
             if re.fullmatch(r"\s*\d+(\s+[\d,]+){5}", line):
                 rows.append([number(field) for field in line.split()])
             elif match := re.match(r"([ |]*)->\d+\.\d+% \(([\d,]+)B\) (.*)", line):
-                path[len(match[1]) // 2:] = [match[3]]
+                path[len(match[1]) // 2 :] = [match[3]]
                 trees.setdefault(rows[-1][0], Counter())[tuple(path)] += number(match[2])
         return rows, trees
 
     def compare(self, profile):
         rows, trees = self.parse(output_of("ms_print", "--threshold=0", profile))
-        self.assertEqual(rows, [
-            [s["snapshot"], s["time"], s["heap-bytes"] + s["extra-bytes"] + s["stack-bytes"],
-             s["heap-bytes"], s["extra-bytes"], s["stack-bytes"]]
-            for s in data("timeline", profile)["snapshots"]
-        ])
+        self.assertEqual(
+            rows,
+            [
+                [
+                    s["snapshot"],
+                    s["time"],
+                    s["heap-bytes"] + s["extra-bytes"] + s["stack-bytes"],
+                    s["heap-bytes"],
+                    s["extra-bytes"],
+                    s["stack-bytes"],
+                ]
+                for s in data("timeline", profile)["snapshots"]
+            ],
+        )
         self.assertTrue(trees)
         for snapshot, expected in trees.items():
             tree = data("tree", profile, "--snapshot", snapshot, "--threshold", 0, *AS_WRITTEN)
@@ -75,15 +84,27 @@ class MsPrint(Case):
 
 class DhatViewer(Case):
     ORDERS = [
-        ("total-bytes", None), ("total-blocks", None), ("total-blocks", "tiny"),
-        ("total-blocks", "short-lived"), ("total-bytes", "zero-access"),
-        ("total-blocks", "zero-access"), ("total-bytes", "low-access"),
-        ("total-blocks", "low-access"), ("peak-bytes", None), ("end-bytes", None),
-        ("read-bytes", None), ("read-bytes", "high-access"), ("write-bytes", None),
+        ("total-bytes", None),
+        ("total-blocks", None),
+        ("total-blocks", "tiny"),
+        ("total-blocks", "short-lived"),
+        ("total-bytes", "zero-access"),
+        ("total-blocks", "zero-access"),
+        ("total-bytes", "low-access"),
+        ("total-blocks", "low-access"),
+        ("peak-bytes", None),
+        ("end-bytes", None),
+        ("read-bytes", None),
+        ("read-bytes", "high-access"),
+        ("write-bytes", None),
         ("write-bytes", "high-access"),
     ]
     LINES = {
-        "Total": "total", "Max": "max", "At t-gmax": "peak", "At t-end": "end", "Reads": "read",
+        "Total": "total",
+        "Max": "max",
+        "At t-gmax": "peak",
+        "At t-end": "end",
+        "Reads": "read",
         "Writes": "write",
     }
 
@@ -118,7 +139,7 @@ class DhatViewer(Case):
             levels[node["id"]] = levels[node.get("parent")] + 1
             found = {
                 "level": levels[node["id"]],
-                "frames": list(stack[len(above):]),
+                "frames": list(stack[len(above) :]),
                 "metrics": {key: node["metrics"].get(key) for key in wanted["metrics"]},
             }
             if "count" in node:
@@ -130,13 +151,16 @@ class DhatViewer(Case):
 
     def test_all_orders_on_every_file_that_it_accepts(self):
         files = {p.read_bytes(): p for p, e in expectations() if e["format"] == "dhat"}
-        larger = self.write("new.json", output_of("zstd", "-dc", TESTDATA / "regression/new.dhat.json.zst"))
+        larger = self.write(
+            "new.json", output_of("zstd", "-dc", TESTDATA / "regression/new.dhat.json.zst")
+        )
         compared = 0
         for path in [*files.values(), larger]:
             for index, (metric, only) in enumerate(self.ORDERS):
                 viewer = subprocess.run(
                     ["node", ROOT / "tests/judges/dhat_viewer.js", path, str(index)],
-                    capture_output=True, text=True,
+                    capture_output=True,
+                    text=True,
                 )
                 if viewer.returncode == 1:
                     break

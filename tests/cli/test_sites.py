@@ -49,8 +49,12 @@ class OwnCode(Case):
             site = data(recording("new", profiler))["sites"][0]
             self.assertEqual(
                 [site["name"], site["line"], site["through"], site["called-from"]],
-                ["search::Cache::insert(search::Document const&)", 57, "std::string in list",
-                 "load_index < main"],
+                [
+                    "search::Cache::insert(search::Document const&)",
+                    57,
+                    "std::string in list",
+                    "load_index < main",
+                ],
             )
 
     def test_alloc_fn_and_keep_allocators_adjust_it(self):
@@ -103,7 +107,9 @@ class Findings(Case):
         self.assertIn("hidden-by-threshold", [finding["code"] for finding in findings])
 
     def test_stacks_that_end_in_the_allocator(self):
-        self.assertIn("--num-callers", text("-", input=b"std::vector<int>::reserve(int);malloc 9\nf 1\n"))
+        self.assertIn(
+            "--num-callers", text("-", input=b"std::vector<int>::reserve(int);malloc 9\nf 1\n")
+        )
 
     def test_their_commands_run(self):
         for name in ["regression/new.massif", "languages/rust.dhat.json.zst", "dhat/cxx.json"]:

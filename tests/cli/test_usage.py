@@ -18,9 +18,14 @@ from support import PROGRAM, TESTDATA, Case, data, error, run, text
 MASSIF = TESTDATA / "massif/default.massif"
 MPATROL = TESTDATA / "mpatrol/forest.out"
 TEXT_SAMPLES = [
-    "massif/cxx.massif", "massif/heaptrack.massif", "dhat/heap.json", "memcheck/indexer.xml",
-    "languages/realloc.heaptrack.zst", "tracemalloc/sqlite3-line.txt",
-    "tracemalloc/indexer-block.txt.zst", "folded/parser.folded",
+    "massif/cxx.massif",
+    "massif/heaptrack.massif",
+    "dhat/heap.json",
+    "memcheck/indexer.xml",
+    "languages/realloc.heaptrack.zst",
+    "tracemalloc/sqlite3-line.txt",
+    "tracemalloc/indexer-block.txt.zst",
+    "folded/parser.folded",
 ]
 
 
@@ -76,7 +81,11 @@ class Options(Case):
         self.assertIn("edges+", text("sites", "-a", MPATROL))
         run("--graph-file", self.folder / "g.dot", "--leaks", MPATROL)
         self.assertNotIn("stretch", (self.folder / "g.dot").read_text())
-        chart = [line for line in text(MASSIF, "--x=30", "--y=5").splitlines() if "█" in line or "└" in line]
+        chart = [
+            line
+            for line in text(MASSIF, "--x=30", "--y=5").splitlines()
+            if "█" in line or "└" in line
+        ]
         self.assertEqual(len(chart[-1].split("└")[1]), 30)
         self.assertLessEqual(len(chart), 6)
         self.assertRegex(text(TESTDATA / "dhat/heap.json", "--heap-admin=8"), r"Overhead +208 B")
@@ -87,7 +96,9 @@ class Options(Case):
 
     def test_the_extension_picks_the_format(self):
         run(MASSIF, "-o", self.folder / "s.json.gz")
-        self.assertEqual(json.loads(gzip.decompress((self.folder / "s.json.gz").read_bytes())), data(MASSIF))
+        self.assertEqual(
+            json.loads(gzip.decompress((self.folder / "s.json.gz").read_bytes())), data(MASSIF)
+        )
 
     def test_a_closed_pipe_is_quiet_and_keeps_the_exit_code(self):
         reader, writer = os.pipe()
@@ -107,7 +118,10 @@ class Options(Case):
         terminal, far_end = pty.openpty()
         self.addCleanup(os.close, terminal)
         with subprocess.Popen(
-            [PROGRAM, "-"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=far_end,
+            [PROGRAM, "-"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=far_end,
             env={"TERM": "xterm"},
         ) as process:
             os.close(far_end)
@@ -142,7 +156,10 @@ class SavedFiles(Case):
 
     def test_massif_in_other_case_and_without_indentation(self):
         content = MASSIF.read_bytes()
-        for changed in [content.replace(b"mem_heap_B", b"MEM_HEAP_B"), re.sub(rb"\n +", b"\n", content)]:
+        for changed in [
+            content.replace(b"mem_heap_B", b"MEM_HEAP_B"),
+            re.sub(rb"\n +", b"\n", content),
+        ]:
             self.assertEqual(functions("-", input=changed), functions(MASSIF))
 
     def test_a_dump_after_much_other_output(self):
@@ -152,7 +169,12 @@ class SavedFiles(Case):
 
     def test_damaged_and_cut_streams(self):
         content = (TESTDATA / "regression/new.massif").read_bytes() + b"#\n" * 100000
-        for packed in [gzip.compress(content), bz2.compress(content), lzma.compress(content), zstd(content=content)]:
+        for packed in [
+            gzip.compress(content),
+            bz2.compress(content),
+            lzma.compress(content),
+            zstd(content=content),
+        ]:
             damaged = bytearray(packed)
             damaged[-2] ^= 0x10
             self.assertRegex(error("-", input=damaged, status=3), "stream is damaged")
@@ -178,14 +200,20 @@ class Limits(Case):
         def cap():
             resource.setrlimit(resource.RLIMIT_AS, (400 << 20, 400 << 20))
             resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+
         return error(self.write("input", content), *options, status=3, preexec_fn=cap)
 
     def test_an_endless_line(self):
-        bomb = gzip.compress(b"cmd: ./a\ntime_unit: i\nsnapshot=0\n") + gzip.compress(b"x" * (1 << 24)) * 500
+        bomb = (
+            gzip.compress(b"cmd: ./a\ntime_unit: i\nsnapshot=0\n")
+            + gzip.compress(b"x" * (1 << 24)) * 500
+        )
         self.assertIn("input:4: past the limit of 16777216 bytes in a line", self.refusal(bomb))
 
     def test_an_endless_json_string(self):
-        bomb = gzip.compress(b'{"dhatFileVersion":2,"cmd":"') + gzip.compress(b"x" * (1 << 24)) * 500
+        bomb = (
+            gzip.compress(b'{"dhatFileVersion":2,"cmd":"') + gzip.compress(b"x" * (1 << 24)) * 500
+        )
         self.assertIn("--limit line=N", self.refusal(bomb))
 
     def test_nesting(self):
@@ -195,7 +223,9 @@ class Limits(Case):
     def test_depth_and_raising_it(self):
         deep = b"a;" * 1000001 + b"b 1\n"
         self.assertIn("--limit depth=N", self.refusal(deep, "--from", "folded"))
-        self.assertEqual(data("-", "--from", "folded", "--limit", "depth=2M", input=deep)["total"], 1)
+        self.assertEqual(
+            data("-", "--from", "folded", "--limit", "depth=2M", input=deep)["total"], 1
+        )
 
     def test_decompressed_size(self):
         bomb = gzip.compress(b"v 10400 3\n") + gzip.compress(b"\n" * (1 << 24)) * 500
@@ -208,7 +238,9 @@ class Limits(Case):
 
     def test_a_count_in_a_binary_header_is_not_trusted(self):
         header = MPATROL.read_bytes()[:44]
-        self.assertIn("ends inside the bins", self.refusal(header + (49000000).to_bytes(8, "little")))
+        self.assertIn(
+            "ends inside the bins", self.refusal(header + (49000000).to_bytes(8, "little"))
+        )
         self.assertIn("offset 52: past the limit", self.refusal(header + b"\xff" * 8))
 
     def test_entities_are_not_expanded(self):
@@ -216,25 +248,35 @@ class Limits(Case):
         self.assertIn("DOCTYPE", self.refusal(laughs))
 
     def test_memory_runs_out_as_an_error(self):
-        trace = ["v 10400 3", "s 1 f", "i 1 1 1"] + [f"t 1 {n:x}\na 1 {n + 1:x}" for n in range(19000)]
+        trace = ["v 10400 3", "s 1 f", "i 1 1 1"] + [
+            f"t 1 {n:x}\na 1 {n + 1:x}" for n in range(19000)
+        ]
         self.assertEqual(self.refusal("\n".join(trace) + "\n"), "hpanalyze: out of memory\n")
 
 
 class TextStaysText(Case):
     NAMES = [
-        b"=cmd|' /C calc'!A0", b"\x1b]0;title\x07\x1b[2J", b"caf\xe9\xc0\xaf\xed\xa0\x80",
-        b"`x` [a](http://e) <img src=x> **b** | @all", b'q"];n9->n9[label="\\', "\u009b2J\u202e".encode(),
+        b"=cmd|' /C calc'!A0",
+        b"\x1b]0;title\x07\x1b[2J",
+        b"caf\xe9\xc0\xaf\xed\xa0\x80",
+        b"`x` [a](http://e) <img src=x> **b** | @all",
+        b'q"];n9->n9[label="\\',
+        "\u009b2J\u202e".encode(),
     ]
 
     def setUp(self):
         super().setUp()
-        blocks = b"".join(b"0x%d0 64 %s; main\n" % (n + 1, name) for n, name in enumerate(self.NAMES))
+        blocks = b"".join(
+            b"0x%d0 64 %s; main\n" % (n + 1, name) for n, name in enumerate(self.NAMES)
+        )
         self.dump = self.write("dump", blocks)
 
     def outputs(self, form):
         for view in ["summary", "blame", "tree", "sites", "leaks", "graph"]:
             yield text(view, self.dump, "--full-names", "--format", form)
-        yield text("check", self.dump, "--max", "end-bytes=1", "--full-names", "--format", form, status=1)
+        yield text(
+            "check", self.dump, "--max", "end-bytes=1", "--full-names", "--format", form, status=1
+        )
 
     def test_in_a_terminal(self):
         for output in self.outputs("text"):
@@ -253,12 +295,16 @@ class TextStaysText(Case):
 
     def test_in_markdown(self):
         for output in self.outputs("markdown"):
-            html = subprocess.run(["cmark", "--unsafe"], input=output, capture_output=True, text=True).stdout
+            html = subprocess.run(
+                ["cmark", "--unsafe"], input=output, capture_output=True, text=True
+            ).stdout
             self.assertNotRegex(html, "<img|<a |<strong>b<")
             self.assertIn("calc", html)
 
     def test_in_dot(self):
         dot = run("graph", self.dump, "--full-names", "--format", "dot").stdout
-        graph = json.loads(subprocess.run(["dot", "-Tdot_json"], input=dot, capture_output=True).stdout)
+        graph = json.loads(
+            subprocess.run(["dot", "-Tdot_json"], input=dot, capture_output=True).stdout
+        )
         self.assertEqual(len(graph["objects"]), len(self.NAMES) + 3)
         self.assertEqual(len(graph["edges"]), 2 * len(self.NAMES) + 1)
