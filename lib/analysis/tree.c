@@ -40,6 +40,21 @@ static inline hpa_symbol_id symbol_in_row(const hpa_tree *tree, uint32_t positio
     return frame == HPA_NONE ? HPA_SYMBOL_ROOT : view->symbol_of_frame[frame];
 }
 
+/* A pass over a node's rows is all cache misses: first on the row, then on its frame.
+ * Unless this is inlined first, GCC takes it for a function without effect and drops it. */
+__attribute__((always_inline)) static inline void
+prefetch_ahead(const hpa_tree *tree, uint32_t position, uint32_t end, uint32_t index)
+{
+    enum { ROWS_AHEAD = 32, FRAMES_AHEAD = 16 };
+    if (end - position <= ROWS_AHEAD)
+        return;
+    const hpa_row *rows = tree->measure->view->rows.items;
+    const hpa_row *row = &rows[tree->rows[position + FRAMES_AHEAD]];
+    uint32_t level = HPA_MIN(index, row->depth - 1);
+    __builtin_prefetch(&rows[tree->rows[position + ROWS_AHEAD]]);
+    __builtin_prefetch(&row->frames[tree->options.top_down ? row->depth - 1 - level : level]);
+}
+
 /* ---- Growing ---- */
 
 typedef struct {
@@ -75,9 +90,11 @@ static bool extend_while_alike(const hpa_tree *tree, hpa_node *node)
     for (; node->row_count; node->frame_count++) {
         uint32_t index = node->first_frame + node->frame_count;
         hpa_symbol_id symbol = symbol_in_row(tree, node->first_row, index);
-        for (uint32_t i = 1; i < node->row_count; i++)
+        for (uint32_t i = 1; i < node->row_count; i++) {
+            prefetch_ahead(tree, node->first_row + i, node->first_row + node->row_count, index);
             if (symbol_in_row(tree, node->first_row + i, index) != symbol)
                 return true;
+        }
         if (symbol == HPA_SYMBOL_ROOT)
             break;
     }
@@ -90,7 +107,9 @@ static void find_branches(builder *self, const hpa_node *node)
     self->branches.count = 0;
     for (uint32_t position = node->first_row; position < node->first_row + node->row_count;
          position++) {
-        hpa_symbol_id symbol = symbol_in_row(tree, position, node->first_frame + node->frame_count);
+        uint32_t index = node->first_frame + node->frame_count;
+        prefetch_ahead(tree, position, node->first_row + node->row_count, index);
+        hpa_symbol_id symbol = symbol_in_row(tree, position, index);
         uint32_t *id = &self->branch_of_symbol[symbol];
         if (*id >= self->branches.count || self->branches.items[*id].symbol != symbol) {
             *id = (uint32_t)self->branches.count;
