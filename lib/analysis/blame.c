@@ -40,7 +40,7 @@ static edges sum_rows(hpa_pool *scratch, const hpa_blame *blame)
 
             uint32_t id = hpa_map_put(scratch, &edge_of_pair, hpa_pair(caller, callee),
                                       (uint32_t)found.count);
-            if (id == found.count)
+            if (id >= found.count)
                 HPA_PUSH(scratch, found, (edge){.caller = caller, .callee = callee});
             if (found.items[id].last_row_plus_one != index + 1)
                 add_amount(&found.items[id].amount, amount);

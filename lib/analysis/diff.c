@@ -166,21 +166,22 @@ hpa_changed_stacks hpa_diff_stacks(const hpa_diff *diff)
                 if (!level || function != HPA_LAST(functions))
                     HPA_PUSH(scratch, functions, function);
             }
-            has_lost_callers[functions.items[0]] |= row->is_cut;
+            has_lost_callers[diff->function_of_symbol[side][hpa_symbol_at(view, row, 0)]] |=
+                row->is_cut;
             uint32_t id =
                 hpa_intern(scratch, &keys, HPA_BYTES_OF(functions.items, functions.count));
-            if (id == all.count)
+            if (id >= all.count)
                 HPA_PUSH(scratch, all, (hpa_changed_stack){0});
             all.items[id].rows[side] = row;
             all.items[id].values[side] += value;
         }
     }
     uint64_t *distances = HPA_NEW(scratch, uint64_t, all.count);
-    for (size_t id = 0; id < all.count; id++)
-        distances[id] = hpa_distance(all.items[id].values);
+    HPA_EACH (stack, all)
+        distances[stack - all.items] = hpa_distance(stack->values);
     hpa_ranking ranking = hpa_rank(scratch, distances, all.count);
-    HPA_EACH (entry, ranking) {
-        hpa_changed_stack stack = all.items[entry->id];
+    for (size_t rank = 0; all.count && rank < ranking.count; rank++) {
+        hpa_changed_stack stack = all.items[ranking.items[rank].id];
         int side = stack.rows[HPA_NEWER] ? HPA_NEWER : HPA_OLD;
         uint32_t site = diff->function_of_symbol[side][hpa_symbol_at(diff->measures[side]->view,
                                                                      stack.rows[side], 0)];

@@ -29,7 +29,7 @@ HPA_PRINTF(3)
 void hpa_add_finding(hpa_inquiry *inquiry, hpa_finding finding, const char *format, ...);
 
 /* "--focus NAME", ready for a shell. NULL where that would not single the symbol out. */
-const char *hpa_focus_option(const hpa_inquiry *inquiry, hpa_symbol_id symbol);
+const char *hpa_focus_option(const hpa_inquiry *inquiry, hpa_symbol_id id);
 
 /* Leaks, churn, unused blocks, sizes: all that needs more than live bytes. */
 void hpa_inquire_into_blocks(hpa_inquiry *inquiry);

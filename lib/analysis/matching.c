@@ -91,7 +91,7 @@ static void join_unmatched(hpa_pool *scratch, hpa_diff *diff, uint32_t *joined_t
         if (!key)
             continue;
         uint32_t index = hpa_intern(scratch, &keys, hpa_text_of(key));
-        if (index == by_key.count)
+        if (index >= by_key.count)
             HPA_PUSH(scratch, by_key, (candidates){0});
         by_key.items[index].count[side]++;
         by_key.items[index].function[side] = id;
@@ -123,7 +123,7 @@ void hpa_match_functions(hpa_diff *diff)
                     : key_of(scratch, view, &view->symbols.items[symbol], BY_IDENTITY);
             uint32_t id = diff->function_of_symbol[side][symbol] =
                 hpa_intern(scratch, &identities, hpa_text_of(key));
-            if (id == diff->functions.count)
+            if (id >= diff->functions.count)
                 HPA_PUSH(pool, diff->functions,
                          (hpa_changed_function){.symbols = {HPA_NONE, HPA_NONE}});
             if (diff->functions.items[id].symbols[side] == HPA_NONE)

@@ -56,7 +56,7 @@ static void tally_container(hpa_pool *pool, const hpa_view *view, const hpa_row 
     if (!container)
         return;
     uint32_t id = hpa_intern(pool, &sums->containers, hpa_text_of(container));
-    if (id == sums->container_values.count)
+    if (id >= sums->container_values.count)
         HPA_PUSH(pool, sums->container_values, 0);
     sums->container_values.items[id] += value;
 }
@@ -108,7 +108,7 @@ void hpa_describe_sites(const hpa_measure *measure, hpa_site *sites, size_t coun
             tally *sums = &tallies[index];
             uint32_t line = hpa_map_put(scratch, &line_ids, hpa_pair(index, frame->line),
                                         (uint32_t)line_values.count);
-            if (line == line_values.count)
+            if (line >= line_values.count)
                 HPA_PUSH(scratch, line_values, 0);
             if (pass == 0) {
                 line_values.items[line] += measure->values[i];

@@ -163,7 +163,7 @@ hpa_leaks hpa_leaks_of(const hpa_view *view, uint32_t depth, bool by_counts)
                 pass == 0 ? hpa_intern(scratch, &stacks, key) : hpa_interner_find(&stacks, key);
             if (id == HPA_NONE)
                 continue;
-            if (id == groups.count)
+            if (id >= groups.count)
                 HPA_PUSH(scratch, groups, (hpa_leak){.row = row, .depth = (uint32_t)symbols.count});
             if (usage.end_bytes > hpa_row_value(view, groups.items[id].row, HPA_END_BYTES))
                 groups.items[id].row = row;

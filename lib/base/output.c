@@ -48,12 +48,13 @@ void hpa_put(hpa_output *output, const char *string)
 
 void hpa_put_repeated(hpa_output *output, const char *string, size_t times)
 {
-    size_t length = strlen(string), bytes = length * times;
+    hpa_text piece = hpa_text_of(string);
+    size_t length = piece.length, bytes = length * times;
     if (!bytes)
         return;
     HPA_RESERVE(output->pool, output->pending, output->pending.count + bytes);
     char *start = output->pending.items + output->pending.count;
-    memcpy(start, string, length);
+    memcpy(start, piece.data, length);
     for (size_t done = length; done < bytes; done *= 2)
         memcpy(start + done, start, HPA_MIN(done, bytes - done));
     output->pending.count += bytes;

@@ -47,6 +47,7 @@ static void start_pool(hpa_pool *pool, trap *shared_trap)
 }
 
 /* Children go first: they may still write to what their parent owns. */
+/* NOLINTNEXTLINE(misc-no-recursion): pools nest as deep as our calls do, not as the input does. */
 static void empty_pool(hpa_pool *pool)
 {
     for (hpa_pool *child = pool->newest_child, *older; child; child = older) {

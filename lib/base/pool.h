@@ -41,9 +41,9 @@ __attribute__((returns_nonnull)) void *hpa_alloc(hpa_pool *pool, size_t count, s
 #define HPA_NEW(pool, type, count) ((type *)hpa_alloc(pool, count, sizeof(type)))
 
 /* Memory that can be resized or given back early. It is not zeroed. */
-__attribute__((returns_nonnull)) void *hpa_resize(hpa_pool *pool, void *block, size_t count,
+__attribute__((returns_nonnull)) void *hpa_resize(hpa_pool *pool, void *memory, size_t count,
                                                   size_t size);
-void hpa_release(void *block);
+void hpa_release(void *memory);
 
 /* Calls `close` when the pool ends, latest first. A NULL resource is a failed allocation. */
 void *hpa_own(hpa_pool *pool, void *resource, void (*close)(void *));

@@ -27,18 +27,18 @@ static bool split_location(hpa_text text, hpa_text *name, hpa_text *location)
 static bool parse_location(hpa_profile *profile, hpa_text location, hpa_frame *frame)
 {
     uint64_t line;
-    if (hpa_take(&location, "in ") || hpa_take(&location, "within ")) {
-        frame->module = known(profile, location);
-    } else if (hpa_take_last_number(&location, ":", &line)) {
+    bool says_module = hpa_take(&location, "in ") || hpa_take(&location, "within ");
+    if (!says_module && hpa_take_last_number(&location, ":", &line)) {
         hpa_take_last_number(&location, ":", &line); /* dhat-rs: the first was a column */
         frame->file = known(profile, location);
         frame->line = line <= UINT32_MAX ? (uint32_t)line : 0;
-    } else if (hpa_starts(location, "/") || hpa_starts(location, "./")
-               || hpa_equals(location, "???")) {
-        frame->module = known(profile, location); /* heaptrack */
-    } else {
-        return false;
+        return true;
     }
+    /* heaptrack gives a module without "in". */
+    if (!says_module && !hpa_starts(location, "/") && !hpa_starts(location, "./")
+        && !hpa_equals(location, "???"))
+        return false;
+    frame->module = known(profile, location);
     return true;
 }
 

@@ -62,7 +62,12 @@ class Examples(InShell):
         blocks = [
             b for page in PAGES for b in re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL)
         ]
-        lines = "".join(blocks).replace("\\\n", "").splitlines()
+        # The steps of a recipe have a test of their own.
+        lines = (
+            "".join(block for block in blocks if not block.startswith("make app"))
+            .replace("\\\n", "")
+            .splitlines()
+        )
         self.assert_run([line for line in lines if line.startswith("hpanalyze ")])
 
     def test_screens_are_what_the_program_prints(self):

@@ -222,10 +222,8 @@ class Limits(Case):
 
     def test_depth_and_raising_it(self):
         deep = b"a;" * 1000001 + b"b 1\n"
-        self.assertIn("--limit depth=N", self.refusal(deep, "--from", "folded"))
-        self.assertEqual(
-            data("-", "--from", "folded", "--limit", "depth=2M", input=deep)["total"], 1
-        )
+        self.assertIn("--limit depth=N", self.refusal(deep))
+        self.assertEqual(data("-", "--limit", "depth=2M", input=deep)["total"], 1)
 
     def test_decompressed_size(self):
         bomb = gzip.compress(b"v 10400 3\n") + gzip.compress(b"\n" * (1 << 24)) * 500

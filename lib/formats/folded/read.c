@@ -1,7 +1,7 @@
 /* "outer;inner VALUE" on each line. */
 #include "formats/format.h"
 
-enum { MOST_TITLE_LINES = 3 };
+enum { MOST_TITLE_LINES = 3, LONG_LINE_BYTES = 100000 };
 
 static bool is_comment(hpa_text line)
 {
@@ -36,7 +36,9 @@ bool hpa_detect_folded(hpa_text head)
     for (hpa_text line; hpa_take_line(&head, &line);) {
         if (is_comment(line))
             continue;
-        bool is_stack = take_value(&line, &value);
+        /* One very deep stack can fill the head, and have its value beyond. */
+        bool is_stack =
+            take_value(&line, &value) || (!head.length && line.length > LONG_LINE_BYTES);
         stacks += is_stack;
         chains += is_stack && hpa_find(line, ";");
         others += !is_stack && (head.length || !stacks); /* the head may end inside a line */

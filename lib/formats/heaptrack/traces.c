@@ -11,9 +11,8 @@ void hpa_add_trace(hpa_pool *pool, hpa_traces *traces, uint32_t pointer, uint32_
     if (traces->pointers.count >= UINT32_MAX - HPA_VARINT_BYTES)
         hpa_fail_for_overflow(pool);
     uint32_t trace = ++traces->count;
-    const chain *last = traces->chains.count ? &HPA_LAST(traces->chains) : NULL;
-    if (!last || caller != trace - 1 || last->record != HPA_NONE
-        || trace - last->first == LONGEST_CHAIN)
+    if (!traces->chains.count || caller != trace - 1 || HPA_LAST(traces->chains).record != HPA_NONE
+        || trace - HPA_LAST(traces->chains).first == LONGEST_CHAIN)
         HPA_PUSH(pool, traces->chains,
                  (chain){trace, caller, (uint32_t)traces->pointers.count, HPA_NONE});
     hpa_append_varint(pool, &traces->pointers, pointer);

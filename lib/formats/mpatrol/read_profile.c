@@ -164,7 +164,7 @@ static void make_frames(profile_reader *self)
                 (hpa_frame){.function = hpa_profile_string(profile, name), .has_offset = true};
             uint32_t slot = hpa_map_put(pool, &twins_by_name, (uintptr_t)symbol->function,
                                         (uint32_t)twins.count);
-            if (slot == twins.count)
+            if (slot >= twins.count)
                 HPA_PUSH(pool, twins, 0);
             symbol->twin = twins.items[slot]++;
         }
