@@ -58,6 +58,7 @@ hpa_document *hpa_bins_view(const hpa_scene *scene)
         HPA_PUSH(scene->pool, ranking,
                  (hpa_ranked){hpa_usage_value(bin->usage, order), (uint32_t)ranking.count});
     HPA_SORT(ranking, hpa_by_rank);
+    uint64_t longest_bar = ranking.count ? ranking.items[0].value : 0;
     bool *is_shown = HPA_NEW(scene->pool, bool, ranking.count);
     for (size_t rank = 0; rank < ranking.count; rank++)
         is_shown[ranking.items[rank].id] =
@@ -71,7 +72,7 @@ hpa_document *hpa_bins_view(const hpa_scene *scene)
         const hpa_size_row *bin = &bins.rows.items[i];
         if (is_shown[i])
             add_row(table, view, bin, 0,
-                    hpa_ratio(hpa_usage_value(bin->usage, order), ranking.items[0].value));
+                    hpa_ratio(hpa_usage_value(bin->usage, order), longest_bar));
         else
             hpa_add_usage(scene->pool, &rest.usage, bin->usage);
     }

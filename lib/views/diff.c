@@ -160,11 +160,12 @@ static void add_caveats(hpa_document *document, const diff_view *self)
 
 /* ---- Functions, for programs ---- */
 
-static void add_function(hpa_table *table, const hpa_diff *diff, uint32_t id,
+static void add_function(hpa_table *table, const diff_view *self, uint32_t id,
                          const hpa_changed_function *function, size_t folded)
 {
+    const hpa_diff *diff = &self->diff;
     int side = hpa_naming_side(function);
-    const hpa_view *view = diff->measures[side]->view;
+    const hpa_view *view = self->scenes[side]->view;
     const hpa_symbol *symbol = &view->symbols.items[function->symbols[side]];
     hpa_frame place = hpa_symbol_place(symbol);
     hpa_begin_row(table);
@@ -194,19 +195,19 @@ static hpa_table *function_table(const diff_view *self)
     hpa_cutoff cutoff = hpa_cutoff_of(self->request, 0, 0);
     hpa_table *table = hpa_table_new(self->pool);
     hpa_changed_function rest = {0};
-    add_function(table, diff, 0, &rest, 1);
+    add_function(table, self, 0, &rest, 1);
     hpa_drop_rows(table);
     HPA_EACH (id, diff->order) {
         const hpa_changed_function *function = &diff->functions.items[*id];
         bool is_shown = hpa_makes_the_cut(cutoff, table->row_count, hpa_distance(function->self),
                                           HPA_MAX(diff->totals[HPA_OLD], diff->totals[HPA_NEWER]));
         if (is_shown)
-            add_function(table, diff, *id, function, 0);
+            add_function(table, self, *id, function, 0);
         for (int side = 0; !is_shown && side < HPA_SIDES; side++)
             rest.self[side] += function->self[side];
     }
     if (table->row_count < diff->order.count)
-        add_function(table, diff, (uint32_t)diff->functions.count, &rest,
+        add_function(table, self, (uint32_t)diff->functions.count, &rest,
                      diff->order.count - table->row_count);
     return table;
 }
@@ -217,7 +218,7 @@ static void add_stack(const diff_view *self, const hpa_changed_stack *stack)
 {
     const hpa_diff *diff = &self->diff;
     int side = stack->rows[HPA_NEWER] ? HPA_NEWER : HPA_OLD;
-    const hpa_view *view = diff->measures[side]->view;
+    const hpa_view *view = self->scenes[side]->view;
     const hpa_row *row = stack->rows[side];
     hpa_numbers functions = {0};
     for (uint32_t level = 0; level < row->depth; level++)
