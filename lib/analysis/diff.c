@@ -18,7 +18,7 @@ const char *hpa_why_not_comparable(hpa_pool *pool, const hpa_profile *old, const
         return hpa_format(pool, "the old profile counts %s and the new one %s",
                           old->words[HPA_WORD_UNIT], newer->words[HPA_WORD_UNIT]);
     if (!hpa_has(old, metric) || !hpa_has(newer, metric))
-        return hpa_format(pool, "the %s profile (%s) does not record it",
+        return hpa_format(pool, "the %s profile (%s) records none",
                           hpa_has(old, metric) ? "new" : "old",
                           (hpa_has(old, metric) ? newer : old)->words[HPA_WORD_PROFILER]);
     if (!info->adds_up)

@@ -41,6 +41,14 @@ class Diff(Case):
         self.assertEqual(sum(stack["change"] for stack in result["stacks"]), 1521880 - 993431)
         self.assertEqual([entry["metric"] for entry in result["not-compared"]], ["last-bytes"])
 
+    def test_one_program_has_the_same_sites_under_every_profiler(self):
+        for program in ["rust", "libcxx", "qt"]:
+            for old, new in itertools.combinations(TESTDATA.glob(f"languages/{program}.*.zst"), 2):
+                with self.subTest(old=old.name, new=new.name):
+                    result = data("diff", old, new)
+                    code = [f for f in result["functions"] if "kind" not in f]
+                    self.assertLess(abs(code[0]["change"]), result["new"] * 0.02, code[0])
+
     def test_an_exact_profiler_finds_no_change_beside_the_cause(self):
         functions = data("diff", RUNS / "old.dhat.json.zst", RUNS / "new.dhat.json.zst")[
             "functions"

@@ -116,7 +116,7 @@ POOL_TEST(convert, a_stack_of_100000_frames_takes_linear_room)
         if (!format->write)
             continue;
         conversion result = convert_profile(pool, profile, format->name, NULL);
-        cr_assert(!result.refusal && result.bytes.length < 200 * DEPTH, "%s", format->name);
+        cr_assert(!result.refusal && result.bytes.length < (size_t)200 * DEPTH, "%s", format->name);
         if (format->read)
             cr_assert_geq(through_format(pool, profile, format->name, NULL)->frames_in_records,
                           DEPTH, "%s", format->name);
@@ -156,7 +156,7 @@ POOL_TEST(rebuild, holds_what_the_view_shows)
     const hpa_selection selections[] = {
         {.focus = patterns},     {.ignore = patterns},       {.hide = patterns}, {.depth = 2},
         {.alloc_fns = patterns}, {.suppressions = patterns}, {.by = HPA_BY_FILE}};
-    for (uint64_t seed = 0; seed < 10 * SHAPES * HPA_COUNT(selections); seed++) {
+    for (uint64_t seed = 0; seed < HPA_COUNT(selections) * SHAPES * 10; seed++) {
         hpa_pool *scratch = hpa_pool_new(pool);
         const hpa_view *view =
             hpa_view_new(scratch, generate_profile(scratch, seed, 1 + seed % (SHAPES - 1), false),

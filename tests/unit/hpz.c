@@ -97,7 +97,7 @@ POOL_TEST(hpz, no_flipped_bit_changes_a_figure)
     hpa_text file = generated_file(pool, SHAPE_CLASSES);
     const char *expected = describe_profile(pool, generate_profile(pool, 7, SHAPE_CLASSES, false));
     for (size_t bit = 0; bit < file.length * 8; bit++) {
-        ((char *)file.data)[bit / 8] ^= (char)(1 << bit % 8);
+        ((uint8_t *)file.data)[bit / 8] ^= (uint8_t)(1U << bit % 8);
         hpa_status status = reading_error(file).status;
         /* zstd has bits that mean nothing, or only how much memory to take. */
         if (status == HPA_OK)
@@ -106,7 +106,7 @@ POOL_TEST(hpz, no_flipped_bit_changes_a_figure)
                 expected);
         else
             cr_assert_eq(status, HPA_BAD_INPUT);
-        ((char *)file.data)[bit / 8] ^= (char)(1 << bit % 8);
+        ((uint8_t *)file.data)[bit / 8] ^= (uint8_t)(1U << bit % 8);
     }
 }
 
