@@ -4,9 +4,6 @@
 #include "transform/rules.h"
 #include "transform/short_name.h"
 
-const char *const hpa_grouping_names[HPA_GROUPINGS] = {"function", "line",    "file",
-                                                       "module",   "address", "type"};
-
 static const struct {
     const char *kind, *name;
 } PSEUDO_SYMBOLS[] = {

@@ -15,8 +15,6 @@ typedef enum {
     HPA_GROUPINGS
 } hpa_grouping;
 
-extern const char *const hpa_grouping_names[HPA_GROUPINGS];
-
 /* A zeroed one is the default. */
 typedef struct {
     hpa_strings focus, ignore, hide; /* regular expressions */
