@@ -165,6 +165,13 @@ POOL_TEST(readers, count_indirectly_lost_memory_once)
     cr_expect(hpa_find_note(&some->warnings, "reachable-not-recorded"));
 }
 
+POOL_TEST(readers, take_the_bytes_that_valgrind_copies_into_xml)
+{
+    const hpa_profile *profile = profile_from(
+        pool, "<valgrindoutput><args><argv><exe>caf\xe9\x1b</exe></argv></args></valgrindoutput>");
+    cr_expect_str_eq(profile->words[HPA_WORD_COMMAND], "caf\\xe9\\x1b");
+}
+
 POOL_TEST(readers, refuse_a_broken_mpatrol_profile)
 {
     enum { WORD = 8, RECORDS = 4 + WORD * (6 + 2 * 1025) };

@@ -1,8 +1,9 @@
 /* The loss records of Valgrind's XML. Its other errors are not about memory use. */
+#include "base/unicode.h"
 #include "formats/format.h"
 
-#include <libxml/SAX2.h>
 #include <libxml/parser.h>
+#include <limits.h>
 
 enum { OLDEST_PROTOCOL = 4 };
 
@@ -24,11 +25,11 @@ typedef struct {
 typedef struct {
     hpa_reader *reader;
     xmlParserCtxtPtr parser;
-    uint64_t title_lines;
+
     bool failed, is_ending, is_closed;
     hpa_text argument; /* of the callback that is running */
 
-    hpa_buffer path, content, command, directory, file;
+    hpa_buffer line, path, content, command, directory, file;
     size_t depth;
     hpa_frame frame;
     hpa_ids stack;
@@ -242,7 +243,7 @@ static void handle(memcheck_reader *self, hpa_task *task, hpa_text argument)
     if (self->failed)
         return;
     self->argument = argument;
-    self->reader->source->line = self->title_lines + (uint64_t)xmlSAX2GetLineNumber(self->parser);
+
     self->failed = !hpa_attempt(self->reader->pool, task, self);
 }
 
@@ -289,9 +290,21 @@ static void free_parser(void *parser)
     xmlFreeParserCtxt(parser);
 }
 
+/* Valgrind copies arguments and paths byte for byte, whether XML allows those bytes or not. */
+static void feed_line(memcheck_reader *self, hpa_text line)
+{
+    hpa_pool *pool = self->reader->pool;
+    if (memchr(line.data, '\0', line.length))
+        hpa_malformed(self->reader, "not well-formed XML: a NUL byte");
+    self->line.count = 0;
+    hpa_append(pool, &self->line, hpa_trim(line));
+    hpa_text spelt = hpa_text_of(hpa_printable(pool, hpa_buffer_string(pool, &self->line)));
+    xmlParseChunk(self->parser, spelt.data, (int)HPA_MIN(spelt.length, INT_MAX), 0);
+    xmlParseChunk(self->parser, "\n", 1, 0);
+}
+
 static void parse_xml(memcheck_reader *self)
 {
-    enum { CHUNK_BYTES = 64 * 1024 };
     hpa_source *source = self->reader->source;
     xmlSAXHandler handler = {.initialized = XML_SAX2_MAGIC,
                              .startElementNs = on_start,
@@ -301,16 +314,16 @@ static void parse_xml(memcheck_reader *self)
                              .internalSubset = on_document_type,
                              .serror = (xmlStructuredErrorFunc)on_error};
     hpa_source_skip_title(source, "<");
-    source->unread = hpa_between(hpa_trim(source->unread).data, hpa_end(source->unread));
-    self->title_lines = source->line;
+
     self->parser = hpa_own(self->reader->pool,
                            xmlCreatePushParserCtxt(&handler, self, NULL, 0, NULL), free_parser);
     /* The source has turned the text into UTF-8 already, whatever the declaration says. */
     xmlCtxtUseOptions(self->parser, XML_PARSE_NONET | XML_PARSE_IGNORE_ENC);
-    for (hpa_text chunk; !self->failed && (chunk = hpa_source_peek(source, 1)).length;) {
-        chunk.length = HPA_MIN(chunk.length, CHUNK_BYTES);
-        xmlParseChunk(self->parser, chunk.data, (int)chunk.length, 0);
-        hpa_source_skip(source, chunk.length);
+    for (hpa_text line; !self->failed && hpa_source_line(source, &line);)
+        feed_line(self, line);
+    if (!self->failed && source->unread.length) {
+        source->line++;
+        feed_line(self, source->unread);
     }
     self->is_ending = true;
     if (!self->failed)
