@@ -221,9 +221,9 @@ static void put_dot_label(hpa_output *output, const graph_view *self, const char
                                         : (hpa_text){at, 1});
 }
 
-static void put_dot_vertex(hpa_output *output, const graph_view *self, hpa_symbol_id id)
+static void put_dot_vertex(hpa_output *output, const graph_view *self, hpa_symbol_id id,
+                           bool is_function)
 {
-    bool is_function = id != HPA_SYMBOL_ROOT && id < self->others;
     hpa_print(output, "    n%" PRIu32 " [label=\"", id);
     put_dot_label(output, self, vertex_cell(self, id).text);
     hpa_put(output, is_function ? "\\n" : "");
@@ -238,12 +238,12 @@ void hpa_write_graph_dot(hpa_output *output, const hpa_scene *scene)
     hpa_put(output, "digraph calls {\n    node [shape=box, style=\"rounded,filled\", "
                     "fillcolor=\"#e8f0fb\", fontname=\"sans-serif\"];\n"
                     "    edge [fontname=\"sans-serif\", fontsize=10, color=\"#555555\"];\n");
-    put_dot_vertex(output, self, HPA_SYMBOL_ROOT);
+    put_dot_vertex(output, self, HPA_SYMBOL_ROOT, false);
     for (size_t i = 0; i < self->shown; i++)
-        put_dot_vertex(output, self, self->graph.functions.items[i]);
+        put_dot_vertex(output, self, self->graph.functions.items[i], true);
     if (self->folded)
-        put_dot_vertex(output, self, self->others);
-    put_dot_vertex(output, self, self->alloc);
+        put_dot_vertex(output, self, self->others, false);
+    put_dot_vertex(output, self, self->alloc, false);
     HPA_EACH (edge, self->edges) {
         hpa_print(output, "    n%" PRIu32 " -> n%" PRIu32 " [label=\" %s", edge->caller,
                   edge->callee, hpa_exact_cell(&self->measure, edge->value).text);

@@ -42,7 +42,7 @@ hpa_cell hpa_time_cell(hpa_pool *pool, const hpa_profile *profile, uint64_t tick
 const char *hpa_spacetime_shares(const hpa_scene *scene);
 
 /* Shown short, and given to programs in full. */
-hpa_cell hpa_symbol_cell(const hpa_view *view, hpa_symbol_id symbol);
+hpa_cell hpa_symbol_cell(const hpa_view *view, hpa_symbol_id id);
 
 /* "(12 more functions)". */
 hpa_cell hpa_remainder_cell(hpa_pool *pool, size_t count, const char *singular);
@@ -56,7 +56,7 @@ void hpa_add_place_cells(hpa_table *table, const hpa_frame *frame);
 hpa_frame hpa_symbol_place(const hpa_symbol *symbol);
 
 /* id, name, kind, file, line and module, into the open object. */
-void hpa_json_symbol(hpa_json *json, const hpa_view *view, hpa_symbol_id symbol);
+void hpa_json_symbol(hpa_json *json, const hpa_view *view, hpa_symbol_id id);
 
 /* The "frames" that other rows refer to by id. */
 void hpa_json_frames(hpa_json *json, const hpa_view *view, const bool *is_used);
