@@ -3,7 +3,7 @@ pkg_check_modules(HPA_PACKAGES REQUIRED libxml-2.0 libzstd libcmark zlib liblzma
 find_package(BZip2 REQUIRED)
 
 # By name, not by path: the installed CMake package and pkg-config file repeat this list.
-set(HPA_LINK_LIBRARIES ${HPA_PACKAGES_LIBRARIES} bz2 m)
+set(HPA_LINK_LIBRARIES ${HPA_PACKAGES_LIBRARIES} bz2 m pthread)
 link_directories(${HPA_PACKAGES_LIBRARY_DIRS})
 
 if(HPA_WITH_DEMANGLER)

@@ -1,6 +1,7 @@
 #include "formats/reader.h"
 
 #include "base/decoder.h"
+#include "base/read_ahead.h"
 #include "formats/format.h"
 #include "model/events.h"
 
@@ -95,9 +96,9 @@ static void read_profile(hpa_pool *pool, void *argument)
     reading *job = argument;
     hpa_reader *reader = &job->reader;
     const hpa_read_options *options = reader->options;
-    reader->source = hpa_decoded(
-        job->path ? hpa_source_open(pool, &options->limits, job->path, options->progress)
-                  : hpa_source_of_text(pool, &options->limits, job->content));
+    reader->source = job->path
+                         ? hpa_open_decoded(pool, &options->limits, job->path, options->progress)
+                         : hpa_decoded(hpa_source_of_text(pool, &options->limits, job->content));
     if (!hpa_source_peek(reader->source, 1).length)
         hpa_malformed(reader, reader->source->cut
                                   ? "the compressed stream is cut off before any content"

@@ -43,41 +43,39 @@ uint32_t hpa_intern_kind(hpa_replay *replay, hpa_stack_id record, uint64_t size)
 
 void hpa_replay_announce(hpa_replay *replay, hpa_event_kind event_kind, const hpa_block_kind *kind);
 
-static inline hpa_block_kind *hpa_replay_touch(hpa_replay *replay, uint32_t kind_id)
+/* One block is allocated or freed. Which of the two is as good as random, so this does not branch
+ * on it. */
+static inline void hpa_replay_event(hpa_replay *replay, uint32_t kind_id, bool frees)
 {
     hpa_block_kind *kind = &replay->kinds.items[kind_id];
-    kind->live_at_peak = kind->changed <= replay->peak.event ? kind->live : kind->live_at_peak;
-
+    uint64_t freed = frees, freed_mask = 0 - freed, size = kind->size;
+    if (kind->live < freed)
+        hpa_fail(replay->pool, HPA_BAD_INPUT, "a block is freed that is not live");
+    uint64_t is_from_peak = 0 - (uint64_t)(kind->changed <= replay->peak.event);
+    kind->live_at_peak ^= (kind->live_at_peak ^ kind->live) & is_from_peak;
     kind->changed = ++replay->event;
-    return kind;
-}
-
-static inline void hpa_replay_allocate(hpa_replay *replay, uint32_t kind_id)
-{
-    hpa_block_kind *kind = hpa_replay_touch(replay, kind_id);
-    kind->live++;
-    kind->total++;
-    replay->just_allocated = kind_id;
-    replay->live_bytes = hpa_add(replay->pool, replay->live_bytes, kind->size);
+    kind->live += 1 - 2 * freed;
+    kind->total += 1 - freed;
+    kind->temporary += freed & (replay->just_allocated == kind_id);
+    replay->just_allocated = kind_id | (uint32_t)freed_mask; /* HPA_NONE after a free */
+    replay->live_bytes =
+        hpa_add(replay->pool, replay->live_bytes - (size & freed_mask), size & ~freed_mask);
     if (replay->live_bytes > replay->peak.bytes) {
         replay->peak.event = replay->event;
         replay->peak.bytes = replay->live_bytes;
     }
     if (replay->listener.callback)
-        hpa_replay_announce(replay, HPA_ALLOCATED, kind);
+        hpa_replay_announce(replay, frees ? HPA_FREED : HPA_ALLOCATED, kind);
+}
+
+static inline void hpa_replay_allocate(hpa_replay *replay, uint32_t kind_id)
+{
+    hpa_replay_event(replay, kind_id, false);
 }
 
 static inline void hpa_replay_free(hpa_replay *replay, uint32_t kind_id)
 {
-    hpa_block_kind *kind = hpa_replay_touch(replay, kind_id);
-    if (!kind->live)
-        hpa_fail(replay->pool, HPA_BAD_INPUT, "a block is freed that is not live");
-    kind->live--;
-    kind->temporary += replay->just_allocated == kind_id;
-    replay->just_allocated = HPA_NONE;
-    replay->live_bytes -= kind->size;
-    if (replay->listener.callback)
-        hpa_replay_announce(replay, HPA_FREED, kind);
+    hpa_replay_event(replay, kind_id, true);
 }
 
 /* One block of a dump. */

@@ -181,14 +181,9 @@ static void read_access(dhat_reader *self, uint64_t number, bool negative)
         (hpa_access_run){(hpa_stack_id)profile->records.count, (uint32_t)length, (uint32_t)number});
 }
 
-static int on_number(void *context, const char *data, size_t length)
+static __attribute__((noinline)) int read_number(dhat_reader *self, hpa_text text)
 {
-    dhat_reader *self = context;
     hpa_profile *profile = self->reader->profile;
-    self->tokens++;
-    if (self->want == WANT_ANYTHING)
-        return 1;
-    hpa_text text = {data, length};
     bool negative = self->want == WANT_ACCESS && hpa_take(&text, "-");
     uint64_t number;
     if (!hpa_take_decimal(&text, &number) || text.length)
@@ -220,6 +215,38 @@ static int on_number(void *context, const char *data, size_t length)
         unexpected(self);
     }
     return 1;
+}
+
+/* Up to four digits, without a loop whose end the processor would have to guess. */
+static inline bool parse_short_number(const char *digits, size_t length, uint32_t *number)
+{
+    static const uint32_t PLACES[][4] = {{0}, {1}, {10, 1}, {100, 10, 1}, {1000, 100, 10, 1}};
+    if (length >= HPA_COUNT(PLACES))
+        return false;
+    bool has_other = false;
+    *number = 0;
+    for (size_t i = 0; i < 4; i++) {
+        uint32_t digit = (uint32_t)(uint8_t)digits[HPA_MIN(i, length - 1)] - '0';
+        has_other |= digit > 9;
+        *number += digit * PLACES[length][i];
+    }
+    return !has_other && *number;
+}
+
+static int on_number(void *context, const char *data, size_t length)
+{
+    dhat_reader *self = context;
+    self->tokens++;
+    if (self->want == WANT_ANYTHING)
+        return 1;
+    /* Most of a file is frame indexes: short, and no higher than one seen before. */
+    uint32_t index;
+    if (self->want == WANT_FRAME_INDEX && parse_short_number(data, length, &index)
+        && index - 1 < self->highest_frame_index) {
+        hpa_extend_stack(self->reader->pool, self->reader->profile, &self->stack, index - 1);
+        return 1;
+    }
+    return read_number(self, (hpa_text){data, length});
 }
 
 static int on_string(void *context, const unsigned char *data, size_t length)

@@ -266,10 +266,7 @@ static void replay_plain_events(heaptrack_reader *self)
         source->unread = hpa_between(at, end);
         for (size_t i = 0; i < count; i++) {
             source->line++;
-            if (frees[i])
-                hpa_replay_free(replay, kinds[i]);
-            else
-                hpa_replay_allocate(replay, kinds[i]);
+            hpa_replay_event(replay, kinds[i], frees[i]);
         }
     }
 }
