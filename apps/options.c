@@ -104,7 +104,7 @@ static void set_threshold(settings *self, const option_info *option, const char 
 
 static void set_depth(settings *self, const option_info *option, const char *value)
 {
-    self->request.selection.depth = (uint32_t)whole_number(self, option, value, 0, LARGEST_COUNT);
+    self->request.selecting.depth = (uint32_t)whole_number(self, option, value, 0, LARGEST_COUNT);
     self->request.depth_is_given = true;
 }
 
@@ -153,7 +153,7 @@ static void add_moment(settings *self, const option_info *option, const char *va
 
 static void set_grouping(settings *self, const option_info *option, const char *value)
 {
-    self->request.selection.by = value ? choice_of(self, option, value) : HPA_BY_ADDRESS;
+    self->request.selecting.by = value ? choice_of(self, option, value) : HPA_BY_ADDRESS;
 }
 
 static void set_colour(settings *self, const option_info *option, const char *value)
@@ -207,7 +207,7 @@ static void set_image_size(settings *self, const option_info *option, const char
 static void add_suppressions(settings *self, const option_info *option, const char *value)
 {
     add_string(self, option, value);
-    hpa_load_suppressions(self->pool, value, &self->request.selection.suppressions);
+    hpa_load_suppressions(self->pool, value, &self->request.selecting.suppressions);
 }
 
 static void set_limit(settings *self, const option_info *option, const char *value)
@@ -260,19 +260,19 @@ const option_info OPTIONS[] = {
      "Show N rows and fold the rest; 0 shows all"},
     {"depth", 0, "N", ALL, 0, set_depth, 0,
      "Keep N frames from the allocation site outward; 0 keeps all"},
-    {"focus", 0, "RE", ALL, 0, add_string, AT(request.selection.focus),
+    {"focus", 0, "RE", ALL, 0, add_string, AT(request.selecting.focus),
      "Keep only stacks with a matching frame; repeatable"},
-    {"ignore", 0, "RE", ALL, 0, add_string, AT(request.selection.ignore),
+    {"ignore", 0, "RE", ALL, 0, add_string, AT(request.selecting.ignore),
      "Drop stacks with a matching frame; repeatable"},
-    {"hide", 0, "RE", ALL, 0, add_string, AT(request.selection.hide),
+    {"hide", 0, "RE", ALL, 0, add_string, AT(request.selecting.hide),
      "Drop matching frames and keep their bytes; repeatable"},
-    {"alloc-fn", 0, "NAME", ALL, 0, add_string, AT(request.selection.alloc_fns),
+    {"alloc-fn", 0, "NAME", ALL, 0, add_string, AT(request.selecting.alloc_fns),
      "Treat this function as an allocator and blame its caller; * is a wildcard; repeatable"},
-    {"keep-allocators", 0, NULL, ALL, 0, set_flag, AT(request.selection.keep_allocators),
+    {"keep-allocators", 0, NULL, ALL, 0, set_flag, AT(request.selecting.keep_allocators),
      "Keep the frames of allocators, containers and start-up code"},
     {"by", 0, "function|line|file|module|address|type", ALL, 0, set_grouping, 0,
      "What counts as one frame (default: function)"},
-    {"full-names", 0, NULL, ALL, 0, set_flag, AT(request.selection.full_names),
+    {"full-names", 0, NULL, ALL, 0, set_flag, AT(request.selecting.full_names),
      "Do not shorten or clip names"},
     {"suppressions", 0, "FILE", ALL, OPTION_IS_PATH, add_suppressions, AT(request.other_files),
      "Set aside the leaks that this file's leak:PATTERN lines name"},

@@ -63,11 +63,11 @@ bool hpa_profile_write(const hpa_profile *profile, const char *format, const cha
 
 const char *hpa_profile_property(const hpa_profile *profile, const char *name)
 {
-    static const hpa_word PUBLIC[] = {HPA_WORD_FORMAT, HPA_WORD_COMMAND, HPA_WORD_UNIT,
-                                      HPA_WORD_TIME_UNIT};
+    static const hpa_property PUBLIC[] = {HPA_PROPERTY_FORMAT, HPA_PROPERTY_COMMAND,
+                                          HPA_PROPERTY_UNIT, HPA_PROPERTY_TIME_UNIT};
     for (size_t i = 0; i < HPA_COUNT(PUBLIC); i++)
-        if (hpa_same(hpa_word_names[PUBLIC[i]], name))
-            return profile->words[PUBLIC[i]];
+        if (hpa_same(hpa_property_names[PUBLIC[i]], name))
+            return profile->properties[PUBLIC[i]];
     return NULL;
 }
 

@@ -19,21 +19,21 @@ static void add_amount(hpa_amount *sum, hpa_amount more)
 static edges sum_rows(hpa_pool *scratch, const hpa_blame *blame)
 {
     const hpa_measure *measure = blame->measure;
-    const hpa_view *view = measure->view;
-    uint32_t *last_row_plus_one = HPA_NEW(scratch, uint32_t, view->symbols.count);
+    const hpa_selection *selection = measure->selection;
+    uint32_t *last_row_plus_one = HPA_NEW(scratch, uint32_t, selection->symbols.count);
     hpa_map edge_of_pair = {0};
     edges found = {0};
-    for (uint32_t index = 0; index < view->rows.count; index++) {
-        const hpa_row *row = &view->rows.items[index];
+    for (uint32_t index = 0; index < selection->rows.count; index++) {
+        const hpa_row *row = &selection->rows.items[index];
         hpa_amount amount = {measure->values[index], measure->blocks ? measure->blocks[index] : 0};
         if (!amount.value && !amount.blocks)
             continue;
-        add_amount(&blame->functions[hpa_symbol_at(view, row, 0)].self, amount);
+        add_amount(&blame->functions[hpa_symbol_at(selection, row, 0)].self, amount);
         add_amount(&blame->functions[HPA_SYMBOL_ROOT].total, amount);
         for (uint32_t level = 0; level < row->depth; level++) {
-            hpa_symbol_id callee = hpa_symbol_at(view, row, level);
+            hpa_symbol_id callee = hpa_symbol_at(selection, row, level);
             hpa_symbol_id caller =
-                level + 1 < row->depth ? hpa_symbol_at(view, row, level + 1) : HPA_SYMBOL_ROOT;
+                level + 1 < row->depth ? hpa_symbol_at(selection, row, level + 1) : HPA_SYMBOL_ROOT;
             if (last_row_plus_one[callee] != index + 1)
                 add_amount(&blame->functions[callee].total, amount);
             last_row_plus_one[callee] = index + 1;
@@ -72,14 +72,14 @@ static void add_neighbour(hpa_neighbours *list, hpa_neighbour *all, hpa_neighbou
 
 static void list_neighbours(const hpa_blame *blame, edges found)
 {
-    const hpa_view *view = blame->measure->view;
+    const hpa_selection *selection = blame->measure->selection;
     HPA_SORT(found, by_amount);
     HPA_EACH (link, found) {
         blame->functions[link->callee].ancestors.count++;
         blame->functions[link->caller].descendants.count++;
     }
-    hpa_neighbour *all = HPA_NEW(view->pool, hpa_neighbour, found.count * 2), *room = all;
-    for (size_t id = 0; id < view->symbols.count; id++)
+    hpa_neighbour *all = HPA_NEW(selection->pool, hpa_neighbour, found.count * 2), *room = all;
+    for (size_t id = 0; id < selection->symbols.count; id++)
         room = make_room(&blame->functions[id].descendants,
                          make_room(&blame->functions[id].ancestors, room));
     HPA_EACH (link, found) {
@@ -102,7 +102,7 @@ static int by_total(const void *left, const void *right, void *argument)
 
 static int by_name(const void *left, const void *right, void *argument)
 {
-    const hpa_symbol *symbols = ((const hpa_blame *)argument)->measure->view->symbols.items;
+    const hpa_symbol *symbols = ((const hpa_blame *)argument)->measure->selection->symbols.items;
     hpa_symbol_id a = *(const hpa_symbol_id *)left, b = *(const hpa_symbol_id *)right;
     int order = strcmp(symbols[a].shown, symbols[b].shown);
     return order ? order : HPA_ORDER(a, b);
@@ -110,16 +110,16 @@ static int by_name(const void *left, const void *right, void *argument)
 
 hpa_blame hpa_blame_of(const hpa_measure *measure)
 {
-    const hpa_view *view = measure->view;
+    const hpa_selection *selection = measure->selection;
     hpa_blame blame = {.measure = measure,
-                       .functions = HPA_NEW(view->pool, hpa_blamed, view->symbols.count)};
-    hpa_pool *scratch = hpa_pool_new(view->pool);
+                       .functions = HPA_NEW(selection->pool, hpa_blamed, selection->symbols.count)};
+    hpa_pool *scratch = hpa_pool_new(selection->pool);
     list_neighbours(&blame, sum_rows(scratch, &blame));
     hpa_pool_free(scratch);
-    HPA_PUSH(view->pool, blame.order, HPA_SYMBOL_ROOT);
-    for (hpa_symbol_id id = 0; id < view->symbols.count; id++)
+    HPA_PUSH(selection->pool, blame.order, HPA_SYMBOL_ROOT);
+    for (hpa_symbol_id id = 0; id < selection->symbols.count; id++)
         if (blame.functions[id].ancestors.count)
-            HPA_PUSH(view->pool, blame.order, id);
+            HPA_PUSH(selection->pool, blame.order, id);
     qsort_r(blame.order.items + 1, blame.order.count - 1, sizeof(hpa_symbol_id), by_total, &blame);
     return blame;
 }

@@ -34,60 +34,63 @@ hpa_budget hpa_parse_budget(hpa_pool *pool, const char *text, bool is_growth)
 }
 
 /* For each frame of the profile. NULL if the pattern matches none. */
-static bool *matching_frames(const hpa_view *view, const char *pattern, const char *option)
+static bool *matching_frames(const hpa_selection *selection, const char *pattern,
+                             const char *option)
 {
-    const hpa_patterns *compiled = hpa_patterns_new(view->pool, &pattern, 1, option);
-    bool *matches = HPA_NEW(view->pool, bool, view->profile->frames.count), any = false;
-    for (size_t id = 0; id < view->profile->frames.count; id++)
-        any |= matches[id] = hpa_frame_matches(view, compiled, &view->profile->frames.items[id]);
+    const hpa_patterns *compiled = hpa_patterns_new(selection->pool, &pattern, 1, option);
+    bool *matches = HPA_NEW(selection->pool, bool, selection->profile->frames.count), any = false;
+    for (size_t id = 0; id < selection->profile->frames.count; id++)
+        any |= matches[id] =
+            hpa_frame_matches(selection, compiled, &selection->profile->frames.items[id]);
     return any ? matches : NULL;
 }
 
-void hpa_require_working_filters(const hpa_view *view)
+void hpa_require_working_filters(const hpa_selection *selection)
 {
-    const hpa_strings *filters[] = {&view->selection.focus, &view->selection.ignore};
+    const hpa_strings *filters[] = {&selection->options.focus, &selection->options.ignore};
     for (size_t i = 0; i < HPA_COUNT(filters); i++) {
         const char *option = i ? "--ignore" : "--focus";
         HPA_EACH (pattern, *filters[i])
-            if (!matching_frames(view, *pattern, option))
-                hpa_fail(view->pool, HPA_UNSUPPORTED, "%s '%s' matches no function of the profile",
-                         option, *pattern);
+            if (!matching_frames(selection, *pattern, option))
+                hpa_fail(selection->pool, HPA_UNSUPPORTED,
+                         "%s '%s' matches no function of the profile", option, *pattern);
     }
-    if (!view->rows.count)
-        hpa_fail(view->pool, HPA_UNSUPPORTED, "--focus and --ignore leave no stack to check");
+    if (!selection->rows.count)
+        hpa_fail(selection->pool, HPA_UNSUPPORTED, "--focus and --ignore leave no stack to check");
 }
 
-static void require_attribution(const hpa_view *view, const hpa_budget *budget)
+static void require_attribution(const hpa_selection *selection, const hpa_budget *budget)
 {
-    const hpa_profile *profile = view->profile;
+    const hpa_profile *profile = selection->profile;
     hpa_metric metric = budget->metric == HPA_SPACETIME ? HPA_PEAK_BYTES : budget->metric;
     uint64_t unattributed = profile->totals[metric];
     for (hpa_stack_id record = 0; record < profile->records.count; record++)
         unattributed -= hpa_record_value(profile, record, metric);
     if (unattributed
         && hpa_reaches(unattributed, profile->totals[metric], MOST_UNATTRIBUTED_PERCENT))
-        hpa_fail(view->pool, HPA_UNSUPPORTED,
+        hpa_fail(selection->pool, HPA_UNSUPPORTED,
                  "cannot check '%s' on part of a profile: %s of %s has no stack (record with "
                  "Massif's --detailed-freq=1)",
                  budget->text,
-                 hpa_percent(view->pool, hpa_ratio(unattributed, profile->totals[metric])),
+                 hpa_percent(selection->pool, hpa_ratio(unattributed, profile->totals[metric])),
                  hpa_metric_table[metric].name);
 }
 
-/* Returns false if the budget's pattern is in none of the view's stacks. */
-static bool measure_subject(const hpa_view *view, const hpa_budget *budget, hpa_measure *measure)
+/* Returns false if the budget's pattern is in none of the selection's stacks. */
+static bool measure_subject(const hpa_selection *selection, const hpa_budget *budget,
+                            hpa_measure *measure)
 {
-    *measure = hpa_measure_metric(view, budget->metric);
-    if (budget->pattern || view->is_filtered)
-        require_attribution(view, budget);
+    *measure = hpa_measure_metric(selection, budget->metric);
+    if (budget->pattern || selection->is_filtered)
+        require_attribution(selection, budget);
     if (!budget->pattern)
         return true;
-    const bool *matches = matching_frames(view, budget->pattern, "the budget's pattern");
+    const bool *matches = matching_frames(selection, budget->pattern, "the budget's pattern");
     bool any = false;
-    for (size_t index = 0; index < view->rows.count; index++) {
-        hpa_stack_id record = view->rows.items[index].record;
+    for (size_t index = 0; index < selection->rows.count; index++) {
+        hpa_stack_id record = selection->rows.items[index].record;
         const hpa_record *stack =
-            matches && record != HPA_NONE ? &view->profile->records.items[record] : NULL;
+            matches && record != HPA_NONE ? &selection->profile->records.items[record] : NULL;
         uint32_t level = 0;
         while (stack && level < stack->depth && !matches[stack->frames[level]])
             level++;
@@ -106,19 +109,20 @@ static long double value_of(const hpa_measure *measure)
     return (long double)measure->total * measure->scale;
 }
 
-hpa_verdict *hpa_judge(hpa_budget budget, const hpa_view *view, const hpa_view *baseline)
+hpa_verdict *hpa_judge(hpa_budget budget, const hpa_selection *selection,
+                       const hpa_selection *baseline)
 {
-    hpa_pool *pool = view->pool;
+    hpa_pool *pool = selection->pool;
     hpa_verdict *verdict = HPA_NEW(pool, hpa_verdict, 1);
     verdict->budget = budget;
-    if (!measure_subject(view, &budget, &verdict->measures[HPA_NEWER]))
+    if (!measure_subject(selection, &budget, &verdict->measures[HPA_NEWER]))
         hpa_fail(pool, HPA_UNSUPPORTED,
                  "the pattern of '%s' matches no function of the profile; it may be renamed, "
                  "inlined, or below the profiler's threshold",
                  budget.text);
-    const char *obstacle =
-        baseline ? hpa_why_not_comparable(pool, baseline->profile, view->profile, budget.metric)
-                 : "there is no --baseline";
+    const char *obstacle = baseline ? hpa_why_not_comparable(pool, baseline->profile,
+                                                             selection->profile, budget.metric)
+                                    : "there is no --baseline";
     if (obstacle && budget.is_growth)
         hpa_fail(pool, HPA_UNSUPPORTED, "cannot check '%s': %s", budget.text, obstacle);
     verdict->has_baseline = !obstacle;

@@ -14,13 +14,13 @@ const char *hpa_why_not_comparable(hpa_pool *pool, const hpa_profile *old, const
                                    hpa_metric metric)
 {
     const hpa_metric_info *info = &hpa_metric_table[metric];
-    if (!hpa_same(old->words[HPA_WORD_UNIT], newer->words[HPA_WORD_UNIT]))
+    if (!hpa_same(old->properties[HPA_PROPERTY_UNIT], newer->properties[HPA_PROPERTY_UNIT]))
         return hpa_format(pool, "the old profile counts %s and the new one %s",
-                          old->words[HPA_WORD_UNIT], newer->words[HPA_WORD_UNIT]);
+                          old->properties[HPA_PROPERTY_UNIT], newer->properties[HPA_PROPERTY_UNIT]);
     if (!hpa_has(old, metric) || !hpa_has(newer, metric))
         return hpa_format(pool, "the %s profile (%s) records none",
                           hpa_has(old, metric) ? "new" : "old",
-                          (hpa_has(old, metric) ? newer : old)->words[HPA_WORD_PROFILER]);
+                          (hpa_has(old, metric) ? newer : old)->properties[HPA_PROPERTY_PROFILER]);
     if (!info->adds_up)
         return "maxima do not add up";
     if (metric == HPA_LAST_BYTES)
@@ -28,7 +28,7 @@ const char *hpa_why_not_comparable(hpa_pool *pool, const hpa_profile *old, const
     if ((info->dimension == HPA_IN_TIME || info->dimension == HPA_IN_BYTE_TIME)
         && !hpa_same(hpa_common_time_unit(old), hpa_common_time_unit(newer)))
         return hpa_format(pool, "the old profile's clock counts %s and the new one's %s",
-                          hpa_time_unit_words(old), hpa_time_unit_words(newer));
+                          hpa_time_unit_name(old), hpa_time_unit_name(newer));
     return NULL;
 }
 
@@ -60,7 +60,7 @@ static uint64_t rescaled(const hpa_diff *diff, int side, uint64_t value)
 static uint64_t hidden_at_most(const hpa_diff *diff, int side)
 {
     const hpa_measure *measure = diff->measures[side];
-    const hpa_profile *profile = measure->view->profile;
+    const hpa_profile *profile = measure->selection->profile;
     const hpa_snapshot *snapshot = measure->snapshot ? measure->snapshot
                                    : measure->metric == HPA_PEAK_BYTES
                                        ? hpa_largest_snapshot(&profile->snapshots, true)
@@ -94,14 +94,14 @@ static hpa_change_kind kind_of_change(const hpa_diff *diff, const uint64_t value
 static void sum_side(hpa_diff *diff, int side)
 {
     const hpa_measure *measure = diff->measures[side];
-    const hpa_view *view = measure->view;
-    uint32_t *last_row_plus_one = HPA_NEW(view->pool, uint32_t, diff->functions.count);
-    for (uint32_t index = 0; index < view->rows.count; index++) {
-        const hpa_row *row = &view->rows.items[index];
+    const hpa_selection *selection = measure->selection;
+    uint32_t *last_row_plus_one = HPA_NEW(selection->pool, uint32_t, diff->functions.count);
+    for (uint32_t index = 0; index < selection->rows.count; index++) {
+        const hpa_row *row = &selection->rows.items[index];
         uint64_t value = rescaled(diff, side, measure->values[index]);
         diff->totals[side] += value;
         for (uint32_t level = 0; value && level < row->depth; level++) {
-            uint32_t id = diff->function_of_symbol[side][hpa_symbol_at(view, row, level)];
+            uint32_t id = diff->function_of_symbol[side][hpa_symbol_at(selection, row, level)];
             if (!level)
                 diff->functions.items[id].self[side] += value;
             if (last_row_plus_one[id] != index + 1)
@@ -138,7 +138,7 @@ hpa_diff hpa_diff_of(const hpa_measure *old, const hpa_measure *newer)
         hpa_changed_function *function = &diff.functions.items[id];
         function->kind = kind_of_change(&diff, function->self, id >= HPA_SYMBOL_STARTUP);
         if (function->total[HPA_OLD] || function->total[HPA_NEWER])
-            HPA_PUSH(newer->view->pool, diff.order, id);
+            HPA_PUSH(newer->selection->pool, diff.order, id);
     }
     if (diff.order.count)
         qsort_r(diff.order.items, diff.order.count, sizeof *diff.order.items, by_change, &diff);
@@ -147,26 +147,27 @@ hpa_diff hpa_diff_of(const hpa_measure *old, const hpa_measure *newer)
 
 hpa_changed_stacks hpa_diff_stacks(const hpa_diff *diff)
 {
-    hpa_pool *pool = diff->measures[HPA_NEWER]->view->pool, *scratch = hpa_pool_new(pool);
+    hpa_pool *pool = diff->measures[HPA_NEWER]->selection->pool, *scratch = hpa_pool_new(pool);
     hpa_interner keys = {0};
     hpa_ids functions = {0};
     hpa_changed_stacks all = {0}, changed = {0};
     bool *has_lost_callers = HPA_NEW(scratch, bool, diff->functions.count);
     for (int side = 0; side < HPA_SIDES; side++) {
-        const hpa_view *view = diff->measures[side]->view;
-        for (size_t index = 0; index < view->rows.count; index++) {
-            const hpa_row *row = &view->rows.items[index];
+        const hpa_selection *selection = diff->measures[side]->selection;
+        for (size_t index = 0; index < selection->rows.count; index++) {
+            const hpa_row *row = &selection->rows.items[index];
             uint64_t value = rescaled(diff, side, diff->measures[side]->values[index]);
             if (!value)
                 continue;
             functions.count = 0;
             for (uint32_t level = 0; level < row->depth; level++) {
-                uint32_t function = diff->function_of_symbol[side][hpa_symbol_at(view, row, level)];
+                uint32_t function =
+                    diff->function_of_symbol[side][hpa_symbol_at(selection, row, level)];
                 /* How deep a recursion went is no difference worth a row. */
                 if (!level || function != HPA_LAST(functions))
                     HPA_PUSH(scratch, functions, function);
             }
-            has_lost_callers[diff->function_of_symbol[side][hpa_symbol_at(view, row, 0)]] |=
+            has_lost_callers[diff->function_of_symbol[side][hpa_symbol_at(selection, row, 0)]] |=
                 row->is_cut;
             uint32_t id =
                 hpa_intern(scratch, &keys, HPA_BYTES_OF(functions.items, functions.count));
@@ -183,8 +184,8 @@ hpa_changed_stacks hpa_diff_stacks(const hpa_diff *diff)
     for (size_t rank = 0; all.count && rank < ranking.count; rank++) {
         hpa_changed_stack stack = all.items[ranking.items[rank].id];
         int side = stack.rows[HPA_NEWER] ? HPA_NEWER : HPA_OLD;
-        uint32_t site = diff->function_of_symbol[side][hpa_symbol_at(diff->measures[side]->view,
-                                                                     stack.rows[side], 0)];
+        uint32_t site = diff->function_of_symbol[side][hpa_symbol_at(
+            diff->measures[side]->selection, stack.rows[side], 0)];
         stack.kind = kind_of_change(diff, stack.values, site >= HPA_SYMBOL_STARTUP);
         /* The site holds what it held; the profiler just cut its stacks in other places. */
         if (diff->precision && has_lost_callers[site]

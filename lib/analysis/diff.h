@@ -20,7 +20,7 @@ extern const char *const hpa_change_names[HPA_CHANGE_KINDS];
 
 /* Each array has the old side first. Values are in the diff's scale. */
 typedef struct {
-    hpa_symbol_id symbols[HPA_SIDES]; /* in each side's view; HPA_NONE where it has none */
+    hpa_symbol_id symbols[HPA_SIDES]; /* in each side's selection; HPA_NONE where it has none */
     uint64_t self[HPA_SIDES], total[HPA_SIDES];
     hpa_change_kind kind; /* of its own value */
 } hpa_changed_function;

@@ -11,57 +11,57 @@ enum {
     TREELESS_PERCENT = 2
 };
 
-void hpa_add_finding(hpa_inquiry *inquiry, hpa_finding finding, const char *format, ...)
+void hpa_add_finding(hpa_finder *finder, hpa_finding finding, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    finding.message = hpa_format_list(inquiry->pool, format, arguments);
+    finding.message = hpa_format_list(finder->pool, format, arguments);
     va_end(arguments);
-    HPA_PUSH(inquiry->pool, inquiry->findings, finding);
+    HPA_PUSH(finder->pool, finder->findings, finding);
 }
 
-const char *hpa_focus_option(const hpa_inquiry *inquiry, hpa_symbol_id id)
+const char *hpa_focus_option(const hpa_finder *finder, hpa_symbol_id id)
 {
-    const hpa_selection *selection = &inquiry->view->selection;
-    const hpa_symbol *symbol = &inquiry->view->symbols.items[id];
+    const hpa_select_options *options = &finder->selection->options;
+    const hpa_symbol *symbol = &finder->selection->symbols.items[id];
     if (symbol->kind != HPA_SYMBOL_CODE || symbol->is_unnamed || symbol->line
-        || selection->by != HPA_BY_FUNCTION || hpa_same(symbol->bare, "main"))
+        || options->by != HPA_BY_FUNCTION || hpa_same(symbol->bare, "main"))
         return NULL;
     hpa_buffer pattern = {0};
     /* A short name is likely to be part of others. */
     bool needs_anchors = !strstr(symbol->bare, "::");
-    hpa_append_string(inquiry->pool, &pattern, needs_anchors ? "^" : "");
+    hpa_append_string(finder->pool, &pattern, needs_anchors ? "^" : "");
     for (const char *at = symbol->bare; *at; at++) {
         if (strchr("\\^$.|?*+()[]{}", *at))
-            HPA_PUSH(inquiry->pool, pattern, '\\');
-        HPA_PUSH(inquiry->pool, pattern, *at);
+            HPA_PUSH(finder->pool, pattern, '\\');
+        HPA_PUSH(finder->pool, pattern, *at);
     }
-    hpa_append_string(inquiry->pool, &pattern, needs_anchors ? "$" : "");
-    return hpa_format(inquiry->pool, "--focus %s",
-                      hpa_shell_word(inquiry->pool, hpa_buffer_string(inquiry->pool, &pattern)));
+    hpa_append_string(finder->pool, &pattern, needs_anchors ? "$" : "");
+    return hpa_format(finder->pool, "--focus %s",
+                      hpa_shell_word(finder->pool, hpa_buffer_string(finder->pool, &pattern)));
 }
 
-static const char *size_of(const hpa_inquiry *inquiry, uint64_t bytes)
+static const char *size_of(const hpa_finder *finder, uint64_t bytes)
 {
-    return hpa_amount_text(inquiry->pool, inquiry->profile, HPA_IN_BYTES, (double)bytes);
+    return hpa_amount_text(finder->pool, finder->profile, HPA_IN_BYTES, (double)bytes);
 }
 
-static void find_growth(hpa_inquiry *inquiry, const hpa_measure *measure, const hpa_sites *sites)
+static void find_growth(hpa_finder *finder, const hpa_measure *measure, const hpa_sites *sites)
 {
-    const hpa_view *view = inquiry->view;
+    const hpa_selection *selection = finder->selection;
     hpa_ids watched = {0};
     HPA_EACH (site, *sites)
         if (watched.count < WATCHED_SITES
-            && view->symbols.items[site->symbol].kind == HPA_SYMBOL_CODE
+            && selection->symbols.items[site->symbol].kind == HPA_SYMBOL_CODE
             && hpa_reaches(site->value, measure->total, WATCHED_PERCENT))
-            HPA_PUSH(inquiry->pool, watched, site->symbol);
-    hpa_bands bands = hpa_bands_of(view, watched);
+            HPA_PUSH(finder->pool, watched, site->symbol);
+    hpa_bands bands = hpa_bands_of(selection, watched);
     for (size_t band = 0, told = 0; band < watched.count && told < 2; band++) {
         hpa_growth growth = hpa_growth_of(&bands, band);
         hpa_symbol_id site = watched.items[band];
-        const char *name = hpa_plain_name(view, site), *from = size_of(inquiry, growth.first),
-                   *to = size_of(inquiry, growth.last);
-        const char *focus = hpa_focus_option(inquiry, site);
+        const char *name = hpa_plain_name(selection, site), *from = size_of(finder, growth.first),
+                   *to = size_of(finder, growth.last);
+        const char *focus = hpa_focus_option(finder, site);
         hpa_finding finding = {.code = "growing-site",
                                .command = "timeline",
                                .options = focus ? focus : "--detailed",
@@ -69,13 +69,13 @@ static void find_growth(hpa_inquiry *inquiry, const hpa_measure *measure, const 
                                .is_urgent = true};
         if (growth.trend == HPA_GROWING) {
             hpa_add_finding(
-                inquiry, finding,
+                finder, finding,
                 "%s grows over %zu detailed snapshots, from %s to %s, and is not slowing.", name,
                 growth.snapshots, from, to);
         } else if (growth.trend == HPA_SLOWING) {
             finding.code = "slowing-site";
             finding.is_urgent = false;
-            hpa_add_finding(inquiry, finding,
+            hpa_add_finding(finder, finding,
                             "%s grows from %s to %s, but has slowed to %.0f%% of its early pace.",
                             name, from, to, growth.late_pace * 100);
         }
@@ -83,123 +83,122 @@ static void find_growth(hpa_inquiry *inquiry, const hpa_measure *measure, const 
     }
 }
 
-static const char *share_of(const hpa_inquiry *inquiry, const hpa_measure *measure, uint64_t value)
+static const char *share_of(const hpa_finder *finder, const hpa_measure *measure, uint64_t value)
 {
     const char *whole = measure->metric == HPA_PEAK_BYTES ? "the peak"
                         : measure->snapshot               ? "this snapshot"
                                                           : measure->name;
-    return hpa_format(inquiry->pool, "%s of %s (%s)",
-                      hpa_percent(inquiry->pool, hpa_ratio(value, measure->total)), whole,
-                      hpa_amount_text(inquiry->pool, inquiry->profile, measure->dimension,
+    return hpa_format(finder->pool, "%s of %s (%s)",
+                      hpa_percent(finder->pool, hpa_ratio(value, measure->total)), whole,
+                      hpa_amount_text(finder->pool, finder->profile, measure->dimension,
                                       (double)value * measure->scale));
 }
 
-static void find_dominant_site(hpa_inquiry *inquiry, const hpa_measure *measure,
-                               const hpa_site *top)
+static void find_dominant_site(hpa_finder *finder, const hpa_measure *measure, const hpa_site *top)
 {
-    const hpa_symbol *symbol = &inquiry->view->symbols.items[top->symbol];
-    if (symbol->kind != HPA_SYMBOL_CODE || inquiry->view->is_filtered
+    const hpa_symbol *symbol = &finder->selection->symbols.items[top->symbol];
+    if (symbol->kind != HPA_SYMBOL_CODE || finder->selection->is_filtered
         || !hpa_reaches(top->value, measure->total, DOMINANT_PERCENT))
         return;
-    hpa_add_finding(inquiry,
+    hpa_add_finding(finder,
                     (hpa_finding){.code = "dominant-site",
                                   .command = "tree",
-                                  .options = hpa_focus_option(inquiry, top->symbol),
+                                  .options = hpa_focus_option(finder, top->symbol),
                                   .symbol = top->symbol},
-                    "%s alone accounts for %s.", hpa_plain_name(inquiry->view, top->symbol),
-                    share_of(inquiry, measure, top->value));
+                    "%s alone accounts for %s.", hpa_plain_name(finder->selection, top->symbol),
+                    share_of(finder, measure, top->value));
 }
 
 /* What the recording itself leaves in the dark, and how to record better. */
-static void find_blind_spots(hpa_inquiry *inquiry, const hpa_measure *measure,
-                             const hpa_sites *sites)
+static void find_blind_spots(hpa_finder *finder, const hpa_measure *measure, const hpa_sites *sites)
 {
     uint64_t hidden[HPA_SYMBOL_REMAINDER + 1] = {0}, unnamed = 0;
     HPA_EACH (site, *sites) {
-        const hpa_symbol *symbol = &inquiry->view->symbols.items[site->symbol];
+        const hpa_symbol *symbol = &finder->selection->symbols.items[site->symbol];
         hidden[symbol->kind] += site->value;
         unnamed += symbol->is_unnamed ? site->value : 0;
     }
     if (hpa_reaches(hidden[HPA_SYMBOL_THRESHOLD], measure->total, NOTABLE_PERCENT))
-        hpa_add_finding(inquiry,
+        hpa_add_finding(finder,
                         (hpa_finding){.code = "hidden-by-threshold",
                                       .command = "tree",
                                       .options = "--keep-allocators"},
                         "%s is in stacks below the profiler's threshold; record with "
                         "--threshold=0.1 to name them.",
-                        share_of(inquiry, measure, hidden[HPA_SYMBOL_THRESHOLD]));
+                        share_of(finder, measure, hidden[HPA_SYMBOL_THRESHOLD]));
     if (hpa_reaches(hidden[HPA_SYMBOL_ALLOCATORS], measure->total, NOTABLE_PERCENT))
-        hpa_add_finding(inquiry,
+        hpa_add_finding(finder,
                         (hpa_finding){.code = "callers-not-recorded",
                                       .command = "tree",
                                       .options = "--keep-allocators"},
                         "%s is in stacks that end inside library code; record deeper stacks "
                         "(Massif's --depth, DHAT's --num-callers).",
-                        share_of(inquiry, measure, hidden[HPA_SYMBOL_ALLOCATORS]));
+                        share_of(finder, measure, hidden[HPA_SYMBOL_ALLOCATORS]));
     if (hpa_reaches(unnamed, measure->total, NOTABLE_PERCENT))
         hpa_add_finding(
-            inquiry,
+            finder,
             (hpa_finding){.code = "no-symbols", .command = "blame", .options = "--by module"},
             "%s is allocated by frames without symbols; build with -g and do not strip, or install "
             "debug packages.",
-            share_of(inquiry, measure, unnamed));
+            share_of(finder, measure, unnamed));
 }
 
-static void find_doubtful_peak(hpa_inquiry *inquiry)
+static void find_doubtful_peak(hpa_finder *finder)
 {
-    const hpa_snapshots *all = &inquiry->profile->snapshots;
+    const hpa_snapshots *all = &finder->profile->snapshots;
     const hpa_snapshot *peak = hpa_largest_snapshot(all, false),
                        *tree = hpa_largest_snapshot(all, true);
-    uint64_t unexplained = inquiry->view->unattributed[HPA_PEAK_BYTES];
+    uint64_t unexplained = finder->selection->unattributed[HPA_PEAK_BYTES];
     hpa_finding finding = {.code = "peak-without-tree", .command = "timeline"};
     if (unexplained && hpa_reaches(unexplained, peak->heap, TREELESS_PERCENT)) {
-        const char *share = hpa_percent(inquiry->pool, hpa_ratio(unexplained, peak->heap));
+        const char *share = hpa_percent(finder->pool, hpa_ratio(unexplained, peak->heap));
         if (tree == peak)
-            hpa_add_finding(inquiry, finding,
+            hpa_add_finding(finder, finding,
                             "The peak's tree leaves %s of it (%s) without a stack. If heaptrack "
                             "wrote this file, read its own data file instead.",
-                            share, size_of(inquiry, unexplained));
+                            share, size_of(finder, unexplained));
         else
             hpa_add_finding(
-                inquiry, finding,
+                finder, finding,
                 "The peak, snapshot %" PRIu64
                 ", has no tree, so %s of it (%s) has no site; record with --detailed-freq=1.",
-                peak->number, share, size_of(inquiry, unexplained));
+                peak->number, share, size_of(finder, unexplained));
     }
     finding.code = "marked-peak-differs";
     HPA_EACH (marked, *all) {
         if (!marked->marked_peak || hpa_reaches(marked->heap, peak->heap, 100 - NOTABLE_PERCENT))
             continue;
-        hpa_add_finding(inquiry, finding,
+        hpa_add_finding(finder, finding,
                         "The profiler marks snapshot %" PRIu64
                         " as the peak, with a heap of only %s: its mark counts stacks too, and is "
                         "set only when memory is freed.",
-                        marked->number, size_of(inquiry, marked->heap));
+                        marked->number, size_of(finder, marked->heap));
         break;
     }
 }
 
 hpa_findings hpa_findings_of(const hpa_measure *measure, const hpa_sites *sites)
 {
-    const hpa_view *view = measure->view;
-    hpa_inquiry inquiry = {.pool = view->pool, .view = view, .profile = view->profile};
+    const hpa_selection *selection = measure->selection;
+    hpa_finder finder = {
+        .pool = selection->pool, .selection = selection, .profile = selection->profile};
     if (sites->count) {
-        if (view->profile->snapshots.count)
-            find_growth(&inquiry, measure, sites);
-        find_dominant_site(&inquiry, measure, sites->items);
-        if (view->profile->snapshots.count)
-            find_doubtful_peak(&inquiry);
-        find_blind_spots(&inquiry, measure, sites);
+        if (selection->profile->snapshots.count)
+            find_growth(&finder, measure, sites);
+        find_dominant_site(&finder, measure, sites->items);
+        if (selection->profile->snapshots.count)
+            find_doubtful_peak(&finder);
+        find_blind_spots(&finder, measure, sites);
     }
-    if (hpa_same(view->profile->words[HPA_WORD_UNIT], HPA_UNIT_BYTES))
-        hpa_inquire_into_blocks(&inquiry);
+    if (hpa_same(selection->profile->properties[HPA_PROPERTY_UNIT], HPA_UNIT_BYTES))
+        hpa_find_in_blocks(&finder);
 
     hpa_findings ordered = {0};
-    HPA_EACH (finding, inquiry.findings)
+    HPA_EACH (finding, finder.findings)
         if (finding->is_urgent)
-            HPA_PUSH(view->pool, ordered, *finding);
-    HPA_EACH (finding, inquiry.findings)
+            HPA_PUSH(selection->pool, ordered, *finding);
+    HPA_EACH (finding, finder.findings)
         if (!finding->is_urgent)
-            HPA_PUSH(view->pool, ordered, *finding);
+            HPA_PUSH(selection->pool, ordered, *finding);
     return ordered;
 }

@@ -20,16 +20,16 @@ hpa_findings hpa_findings_of(const hpa_measure *measure, const hpa_sites *sites)
 
 typedef struct {
     hpa_pool *pool;
-    const hpa_view *view;
+    const hpa_selection *selection;
     const hpa_profile *profile;
     hpa_findings findings;
-} hpa_inquiry;
+} hpa_finder;
 
 HPA_PRINTF(3)
-void hpa_add_finding(hpa_inquiry *inquiry, hpa_finding finding, const char *format, ...);
+void hpa_add_finding(hpa_finder *finder, hpa_finding finding, const char *format, ...);
 
 /* "--focus NAME", ready for a shell. NULL where that would not single the symbol out. */
-const char *hpa_focus_option(const hpa_inquiry *inquiry, hpa_symbol_id id);
+const char *hpa_focus_option(const hpa_finder *finder, hpa_symbol_id id);
 
 /* Leaks, churn, unused blocks, sizes: all that needs more than live bytes. */
-void hpa_inquire_into_blocks(hpa_inquiry *inquiry);
+void hpa_find_in_blocks(hpa_finder *finder);

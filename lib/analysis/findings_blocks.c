@@ -12,7 +12,7 @@ enum {
 };
 enum { FEWEST_REGROWTHS = 5, FEWEST_EVEN_STEPS = 16 };
 
-typedef bool row_test(const hpa_view *view, const hpa_row *row);
+typedef bool row_test(const hpa_selection *selection, const hpa_row *row);
 
 typedef struct {
     uint64_t total, at_site;
@@ -20,18 +20,18 @@ typedef struct {
     const char *share, *amount, *most; /* as text */
 } tally;
 
-static tally tally_rows(const hpa_inquiry *inquiry, hpa_metric metric, hpa_metric whole,
+static tally tally_rows(const hpa_finder *finder, hpa_metric metric, hpa_metric whole,
                         row_test *test)
 {
-    const hpa_view *view = inquiry->view;
-    hpa_pool *pool = inquiry->pool;
-    uint64_t *sums = HPA_NEW(pool, uint64_t, view->symbols.count);
+    const hpa_selection *selection = finder->selection;
+    hpa_pool *pool = finder->pool;
+    uint64_t *sums = HPA_NEW(pool, uint64_t, selection->symbols.count);
     tally result = {0};
-    HPA_EACH (row, view->rows) {
-        uint64_t value = hpa_row_value(view, row, metric);
-        hpa_symbol_id site = hpa_symbol_at(view, row, 0);
+    HPA_EACH (row, selection->rows) {
+        uint64_t value = hpa_row_value(selection, row, metric);
+        hpa_symbol_id site = hpa_symbol_at(selection, row, 0);
         if (!value || site == HPA_SYMBOL_STARTUP
-            || (test && (row->record == HPA_NONE || !test(view, row))))
+            || (test && (row->record == HPA_NONE || !test(selection, row))))
             continue;
         result.total += value;
         sums[site] += value;
@@ -41,72 +41,73 @@ static tally tally_rows(const hpa_inquiry *inquiry, hpa_metric metric, hpa_metri
         result.site = site;
     }
     hpa_dimension dimension = hpa_metric_table[metric].dimension;
-    const hpa_symbol *site = &view->symbols.items[result.site];
-    result.share = hpa_percent(pool, hpa_ratio(result.total, view->totals[whole]));
-    result.amount = hpa_amount_text(pool, view->profile, dimension, (double)result.total);
-    result.most =
-        site->kind != HPA_SYMBOL_CODE ? ""
-        : result.at_site == result.total
-            ? hpa_format(pool, ", all from %s", hpa_plain_name(view, result.site))
-            : hpa_format(pool, "; %s from %s",
-                         hpa_amount_text(pool, view->profile, dimension, (double)result.at_site),
-                         hpa_plain_name(view, result.site));
+    const hpa_symbol *site = &selection->symbols.items[result.site];
+    result.share = hpa_percent(pool, hpa_ratio(result.total, selection->totals[whole]));
+    result.amount = hpa_amount_text(pool, selection->profile, dimension, (double)result.total);
+    result.most = site->kind != HPA_SYMBOL_CODE ? ""
+                  : result.at_site == result.total
+                      ? hpa_format(pool, ", all from %s", hpa_plain_name(selection, result.site))
+                      : hpa_format(pool, "; %s from %s",
+                                   hpa_amount_text(pool, selection->profile, dimension,
+                                                   (double)result.at_site),
+                                   hpa_plain_name(selection, result.site));
     return result;
 }
 
-static bool is_lost(const hpa_view *view, const hpa_row *row)
+static bool is_lost(const hpa_selection *selection, const hpa_row *row)
 {
     return hpa_matches_any("definitely lost|indirectly lost",
-                           view->profile->records.items[row->record].type);
+                           selection->profile->records.items[row->record].type);
 }
 
-static void find_leaks(hpa_inquiry *inquiry)
+static void find_leaks(hpa_finder *finder)
 {
-    if (!hpa_has(inquiry->profile, HPA_END_BYTES))
+    if (!hpa_has(finder->profile, HPA_END_BYTES))
         return;
-    tally lost = tally_rows(inquiry, HPA_END_BYTES, HPA_END_BYTES, is_lost);
+    tally lost = tally_rows(finder, HPA_END_BYTES, HPA_END_BYTES, is_lost);
     hpa_finding finding = {
         .code = "leak", .command = "leaks", .symbol = lost.site, .is_urgent = true};
     if (lost.total)
-        hpa_add_finding(inquiry, finding, "%s is lost: nothing points to it at the exit%s.",
+        hpa_add_finding(finder, finding, "%s is lost: nothing points to it at the exit%s.",
                         lost.amount, lost.most);
     /* A dump of live blocks does not say that the program was about to end. */
-    if (lost.total || !hpa_has(inquiry->profile, HPA_TOTAL_BYTES))
+    if (lost.total || !hpa_has(finder->profile, HPA_TOTAL_BYTES))
         return;
-    tally unfreed = tally_rows(inquiry, HPA_END_BYTES, HPA_END_BYTES, NULL);
+    tally unfreed = tally_rows(finder, HPA_END_BYTES, HPA_END_BYTES, NULL);
     finding.symbol = unfreed.site;
-    finding.is_urgent = hpa_reaches(
-        unfreed.total, inquiry->view->totals[hpa_preferred_metric(inquiry->profile->metrics)], 1);
+    finding.is_urgent =
+        hpa_reaches(unfreed.total,
+                    finder->selection->totals[hpa_preferred_metric(finder->profile->metrics)], 1);
     if (unfreed.total)
-        hpa_add_finding(inquiry, finding, "%s was never freed%s.", unfreed.amount, unfreed.most);
+        hpa_add_finding(finder, finding, "%s was never freed%s.", unfreed.amount, unfreed.most);
 }
 
-static bool is_short_lived(const hpa_view *view, const hpa_row *row)
+static bool is_short_lived(const hpa_selection *selection, const hpa_row *row)
 {
-    return hpa_ratio(hpa_row_value(view, row, HPA_LIFETIME),
-                     hpa_row_value(view, row, HPA_TOTAL_BLOCKS))
-           <= (double)view->profile->facts[HPA_FACT_SHORT_LIFETIME];
+    return hpa_ratio(hpa_row_value(selection, row, HPA_LIFETIME),
+                     hpa_row_value(selection, row, HPA_TOTAL_BLOCKS))
+           <= (double)selection->profile->facts[HPA_FACT_SHORT_LIFETIME];
 }
 
-static void find_churn(hpa_inquiry *inquiry)
+static void find_churn(hpa_finder *finder)
 {
-    const hpa_profile *profile = inquiry->profile;
+    const hpa_profile *profile = finder->profile;
     bool has_lifetimes = hpa_has(profile, HPA_LIFETIME);
     if (!has_lifetimes && !hpa_has(profile, HPA_TEMPORARY_BLOCKS))
         return;
     tally churn = has_lifetimes
-                      ? tally_rows(inquiry, HPA_TOTAL_BLOCKS, HPA_TOTAL_BLOCKS, is_short_lived)
-                      : tally_rows(inquiry, HPA_TEMPORARY_BLOCKS, HPA_TOTAL_BLOCKS, NULL);
+                      ? tally_rows(finder, HPA_TOTAL_BLOCKS, HPA_TOTAL_BLOCKS, is_short_lived)
+                      : tally_rows(finder, HPA_TEMPORARY_BLOCKS, HPA_TOTAL_BLOCKS, NULL);
     if (churn.total < FEWEST_BLOCKS
-        || !hpa_reaches(churn.total, inquiry->view->totals[HPA_TOTAL_BLOCKS], CHURN_PERCENT))
+        || !hpa_reaches(churn.total, finder->selection->totals[HPA_TOTAL_BLOCKS], CHURN_PERCENT))
         return;
     const char *how =
         has_lifetimes ? hpa_format(
-            inquiry->pool, "live at most %s on average",
-            hpa_time_text(inquiry->pool, profile, (double)profile->facts[HPA_FACT_SHORT_LIFETIME]))
+            finder->pool, "live at most %s on average",
+            hpa_time_text(finder->pool, profile, (double)profile->facts[HPA_FACT_SHORT_LIFETIME]))
                       : "are freed before the next allocation";
     hpa_add_finding(
-        inquiry,
+        finder,
         (hpa_finding){.code = "short-lived",
                       .command = "tree",
                       .options = has_lifetimes ? "--only short-lived" : "--metric temporary-blocks",
@@ -114,24 +115,24 @@ static void find_churn(hpa_inquiry *inquiry)
         "%s (%s) %s%s.", churn.amount, churn.share, how, churn.most);
 }
 
-static bool is_never_written(const hpa_view *view, const hpa_row *row)
+static bool is_never_written(const hpa_selection *selection, const hpa_row *row)
 {
-    return !hpa_row_value(view, row, HPA_WRITE_BYTES);
+    return !hpa_row_value(selection, row, HPA_WRITE_BYTES);
 }
 
-static bool is_only_written(const hpa_view *view, const hpa_row *row)
+static bool is_only_written(const hpa_selection *selection, const hpa_row *row)
 {
-    return !hpa_row_value(view, row, HPA_READ_BYTES) && !is_never_written(view, row);
+    return !hpa_row_value(selection, row, HPA_READ_BYTES) && !is_never_written(selection, row);
 }
 
-static void find_unused(hpa_inquiry *inquiry, const char *code, const char *how, row_test *test)
+static void find_unused(hpa_finder *finder, const char *code, const char *how, row_test *test)
 {
-    if (!hpa_has(inquiry->profile, HPA_READ_BYTES) || !hpa_has(inquiry->profile, HPA_WRITE_BYTES))
+    if (!hpa_has(finder->profile, HPA_READ_BYTES) || !hpa_has(finder->profile, HPA_WRITE_BYTES))
         return;
-    tally unused = tally_rows(inquiry, HPA_TOTAL_BYTES, HPA_TOTAL_BYTES, test);
+    tally unused = tally_rows(finder, HPA_TOTAL_BYTES, HPA_TOTAL_BYTES, test);
     if (unused.total
-        && hpa_reaches(unused.total, inquiry->view->totals[HPA_TOTAL_BYTES], UNUSED_PERCENT))
-        hpa_add_finding(inquiry,
+        && hpa_reaches(unused.total, finder->selection->totals[HPA_TOTAL_BYTES], UNUSED_PERCENT))
+        hpa_add_finding(finder,
                         (hpa_finding){.code = code,
                                       .command = "tree",
                                       .options = "--only zero-access",
@@ -158,61 +159,62 @@ static bool sizes_form_a_ladder(hpa_size_rows sizes)
            || (even_steps >= FEWEST_EVEN_STEPS && even_steps + 2 >= sizes.count);
 }
 
-static bool regrows(const hpa_view *view, const hpa_row *row)
+static bool regrows(const hpa_selection *selection, const hpa_row *row)
 {
-    const hpa_record *stack = &view->profile->records.items[row->record];
-    uint64_t blocks = hpa_row_value(view, row, HPA_TOTAL_BLOCKS);
+    const hpa_record *stack = &selection->profile->records.items[row->record];
+    uint64_t blocks = hpa_row_value(selection, row, HPA_TOTAL_BLOCKS);
     if (blocks < FEWEST_REGROWTHS)
         return false;
     for (uint32_t level = 0; level < HPA_MIN(row->folded + 1, stack->depth); level++)
-        if (hpa_is_regrower(view->traits, stack->frames[level]))
+        if (hpa_is_regrower(selection->traits, stack->frames[level]))
             return true;
-    return sizes_form_a_ladder(hpa_record_sizes(view->profile, row->record));
+    return sizes_form_a_ladder(hpa_record_sizes(selection->profile, row->record));
 }
 
-static void find_regrowth(hpa_inquiry *inquiry)
+static void find_regrowth(hpa_finder *finder)
 {
-    tally regrown = tally_rows(inquiry, HPA_TOTAL_BYTES, HPA_TOTAL_BYTES, regrows);
+    tally regrown = tally_rows(finder, HPA_TOTAL_BYTES, HPA_TOTAL_BYTES, regrows);
     if (regrown.total
-        && hpa_reaches(regrown.total, inquiry->view->totals[HPA_TOTAL_BYTES], REGROWN_PERCENT))
-        hpa_add_finding(inquiry,
+        && hpa_reaches(regrown.total, finder->selection->totals[HPA_TOTAL_BYTES], REGROWN_PERCENT))
+        hpa_add_finding(finder,
                         (hpa_finding){.code = "repeated-reallocation",
                                       .command = "bins",
-                                      .options = hpa_focus_option(inquiry, regrown.site),
+                                      .options = hpa_focus_option(finder, regrown.site),
                                       .symbol = regrown.site},
                         "%s (%s of all allocated) goes to blocks that grow by repeated "
                         "reallocation%s. Reserving the final size saves the copies.",
                         regrown.amount, regrown.share, regrown.most);
 }
 
-static void find_dominant_size(hpa_inquiry *inquiry)
+static void find_dominant_size(hpa_finder *finder)
 {
-    const hpa_profile *profile = inquiry->profile;
+    const hpa_profile *profile = finder->profile;
     if (!profile->bins.count && !hpa_knows(profile, HPA_FACT_EXACT_SIZES))
         return;
     hpa_metric blocks = hpa_leading_usage(profile, true);
-    hpa_bins bins = hpa_bins_of(inquiry->view);
+    hpa_bins bins = hpa_bins_of(finder->selection);
     HPA_EACH (bin, bins.rows) {
-        uint64_t count = hpa_usage_value(bin->usage, blocks), all = inquiry->view->totals[blocks];
+        uint64_t count = hpa_usage_value(bin->usage, blocks),
+                 all = finder->selection->totals[blocks];
         if (bins.is_by_mean || bin->min != bin->max || count < FEWEST_BLOCKS
             || !hpa_reaches(count, all, DOMINANT_SIZE_PERCENT))
             continue;
-        hpa_add_finding(inquiry, (hpa_finding){.code = "dominant-size", .command = "bins"},
+        hpa_add_finding(finder, (hpa_finding){.code = "dominant-size", .command = "bins"},
                         "%s (%s) are of one size, %s: a pool might serve them.",
-                        hpa_counted(inquiry->pool, count, "block"),
-                        hpa_percent(inquiry->pool, hpa_ratio(count, all)),
-                        hpa_counted(inquiry->pool, bin->min, "byte"));
+                        hpa_counted(finder->pool, count, "block"),
+                        hpa_percent(finder->pool, hpa_ratio(count, all)),
+                        hpa_counted(finder->pool, bin->min, "byte"));
         return;
     }
 }
 
-void hpa_inquire_into_blocks(hpa_inquiry *inquiry)
+void hpa_find_in_blocks(hpa_finder *finder)
 {
-    find_leaks(inquiry);
-    find_churn(inquiry);
-    find_unused(inquiry, "never-written", "never written", is_never_written);
-    find_unused(inquiry, "never-read", "written but never read", is_only_written);
-    if (hpa_has(inquiry->profile, HPA_TOTAL_BLOCKS))
-        find_regrowth(inquiry);
-    find_dominant_size(inquiry);
+    find_leaks(finder);
+    find_churn(finder);
+    find_unused(finder, "never-written", "never written", is_never_written);
+    find_unused(finder, "never-read", "written but never read", is_only_written);
+    if (hpa_has(finder->profile, HPA_TOTAL_BLOCKS))
+        find_regrowth(finder);
+    find_dominant_size(finder);
 }

@@ -25,20 +25,20 @@ static int by_value(const void *left, const void *right)
 
 hpa_graph hpa_graph_of(const hpa_measure *measure)
 {
-    const hpa_view *view = measure->view;
-    builder self = {.pool = view->pool,
-                    .scratch = hpa_pool_new(view->pool),
-                    .graph.totals = HPA_NEW(view->pool, uint64_t, view->symbols.count)};
-    uint32_t *last_row_plus_one = HPA_NEW(self.scratch, uint32_t, view->symbols.count);
-    for (uint32_t index = 0; index < view->rows.count; index++) {
-        const hpa_row *row = &view->rows.items[index];
-        hpa_classed usage = hpa_row_classes(view, row);
+    const hpa_selection *selection = measure->selection;
+    builder self = {.pool = selection->pool,
+                    .scratch = hpa_pool_new(selection->pool),
+                    .graph.totals = HPA_NEW(selection->pool, uint64_t, selection->symbols.count)};
+    uint32_t *last_row_plus_one = HPA_NEW(self.scratch, uint32_t, selection->symbols.count);
+    for (uint32_t index = 0; index < selection->rows.count; index++) {
+        const hpa_row *row = &selection->rows.items[index];
+        hpa_classed usage = hpa_row_classes(selection, row);
         if (!measure->values[index] && !usage.all.total_blocks && !usage.all.end_blocks)
             continue;
         hpa_symbol_id callee = HPA_GRAPH_ALLOC;
         for (uint32_t level = 0; level <= row->depth; level++) {
             hpa_symbol_id caller =
-                level < row->depth ? hpa_symbol_at(view, row, level) : HPA_SYMBOL_ROOT;
+                level < row->depth ? hpa_symbol_at(selection, row, level) : HPA_SYMBOL_ROOT;
             hpa_edge *edge = edge_between(&self, caller, callee);
             callee = caller;
             if (last_row_plus_one[caller] == index + 1) {
@@ -53,12 +53,12 @@ hpa_graph hpa_graph_of(const hpa_measure *measure)
     }
     HPA_SORT(self.graph.edges, by_value);
     hpa_ranking ranking = {0};
-    for (hpa_symbol_id id = HPA_SYMBOL_ROOT + 1; id < view->symbols.count; id++)
+    for (hpa_symbol_id id = HPA_SYMBOL_ROOT + 1; id < selection->symbols.count; id++)
         if (last_row_plus_one[id])
             HPA_PUSH(self.scratch, ranking, (hpa_ranked){self.graph.totals[id], id});
     HPA_SORT(ranking, hpa_by_rank);
     HPA_EACH (entry, ranking)
-        HPA_PUSH(view->pool, self.graph.functions, entry->id);
+        HPA_PUSH(selection->pool, self.graph.functions, entry->id);
     hpa_pool_free(self.scratch);
     return self.graph;
 }

@@ -15,7 +15,7 @@ typedef enum {
 typedef struct {
     hpa_pool *pool;
     hpa_diff *diff;
-    const hpa_view *views[HPA_SIDES];
+    const hpa_selection *selections[HPA_SIDES];
     uint32_t *allocating_lines[HPA_SIDES]; /* by symbol; 0 if it allocates nothing itself */
     bool both_have_nameless;               /* inlined frames that Valgrind knows by line alone */
     uint32_t *joined_to;
@@ -23,7 +23,7 @@ typedef struct {
 
 static const hpa_symbol *symbol_of(const matcher *self, int side, hpa_symbol_id id)
 {
-    return &self->views[side]->symbols.items[id];
+    return &self->selections[side]->symbols.items[id];
 }
 
 /* Whatever moves with a rebuild is left out, so several symbols of one side may share a key. */
@@ -53,7 +53,7 @@ static const char *last_component(const hpa_symbol *symbol)
 static const char *key_of(const matcher *self, int side, hpa_symbol_id id, matching_step step)
 {
     const hpa_symbol *symbol = symbol_of(self, side, id);
-    hpa_grouping by = self->views[side]->selection.by;
+    hpa_grouping by = self->selections[side]->options.by;
     if (step == BY_IDENTITY)
         return id == HPA_SYMBOL_ROOT ? "" : stable_identity(self, by, symbol);
     if (by != HPA_BY_FUNCTION || symbol->kind != HPA_SYMBOL_CODE || symbol->is_unnamed)
@@ -130,27 +130,28 @@ static void join_unmatched(const matcher *self, matching_step step)
 
 static void survey_side(matcher *self, int side)
 {
-    const hpa_view *view = self->views[side] = self->diff->measures[side]->view;
-    self->allocating_lines[side] = HPA_NEW(self->pool, uint32_t, view->symbols.count);
-    HPA_EACH (row, view->rows)
-        self->allocating_lines[side][hpa_symbol_at(view, row, 0)] =
-            view->frames.items[row->frames[0]].line;
+    const hpa_selection *selection = self->selections[side] = self->diff->measures[side]->selection;
+    self->allocating_lines[side] = HPA_NEW(self->pool, uint32_t, selection->symbols.count);
+    HPA_EACH (row, selection->rows)
+        self->allocating_lines[side][hpa_symbol_at(selection, row, 0)] =
+            selection->frames.items[row->frames[0]].line;
     bool has_nameless = false;
-    HPA_EACH (symbol, view->symbols)
+    HPA_EACH (symbol, selection->symbols)
         has_nameless = has_nameless || symbol->line;
     self->both_have_nameless = self->both_have_nameless && has_nameless;
 }
 
 void hpa_match_functions(hpa_diff *diff)
 {
-    hpa_pool *pool = diff->measures[HPA_NEWER]->view->pool;
+    hpa_pool *pool = diff->measures[HPA_NEWER]->selection->pool;
     matcher self = {.pool = hpa_pool_new(pool), .diff = diff, .both_have_nameless = true};
     survey_side(&self, HPA_OLD);
     survey_side(&self, HPA_NEWER);
     hpa_interner identities = {0};
     for (int side = 0; side < HPA_SIDES; side++) {
-        diff->function_of_symbol[side] = HPA_NEW(pool, uint32_t, self.views[side]->symbols.count);
-        for (hpa_symbol_id symbol = 0; symbol < self.views[side]->symbols.count; symbol++) {
+        diff->function_of_symbol[side] =
+            HPA_NEW(pool, uint32_t, self.selections[side]->symbols.count);
+        for (hpa_symbol_id symbol = 0; symbol < self.selections[side]->symbols.count; symbol++) {
             uint32_t id = diff->function_of_symbol[side][symbol] = hpa_intern(
                 self.pool, &identities, hpa_text_of(key_of(&self, side, symbol, BY_IDENTITY)));
             if (id >= diff->functions.count)
@@ -165,7 +166,7 @@ void hpa_match_functions(hpa_diff *diff)
         self.joined_to[id] = id;
     for (matching_step step = BY_IDENTITY + 1; step < MATCHING_STEPS; step++)
         join_unmatched(&self, step);
-    for (size_t symbol = 0; symbol < self.views[HPA_NEWER]->symbols.count; symbol++)
+    for (size_t symbol = 0; symbol < self.selections[HPA_NEWER]->symbols.count; symbol++)
         diff->function_of_symbol[HPA_NEWER][symbol] =
             self.joined_to[diff->function_of_symbol[HPA_NEWER][symbol]];
     hpa_pool_free(self.pool);

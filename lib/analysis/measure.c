@@ -7,7 +7,7 @@ void hpa_require_metric(hpa_pool *pool, const hpa_profile *profile, hpa_metric m
     const hpa_metric_info *info = &hpa_metric_table[metric];
     if (!hpa_has(profile, metric))
         hpa_fail(pool, HPA_UNSUPPORTED, "this %s profile has no %s; record with %s. It has %s",
-                 profile->words[HPA_WORD_PROFILER], info->name, info->recorded_by,
+                 profile->properties[HPA_PROPERTY_PROFILER], info->name, info->recorded_by,
                  hpa_metric_names(
                      pool, profile->metrics
                                | (hpa_has(profile, HPA_SPACETIME) ? HPA_BIT(HPA_SPACETIME) : 0)));
@@ -28,18 +28,19 @@ hpa_metric hpa_preferred_metric(uint32_t set)
     return HPA_PEAK_BYTES;
 }
 
-static void *zeroed_per_row(const hpa_view *view, size_t size)
+static void *zeroed_per_row(const hpa_selection *selection, size_t size)
 {
-    return memset(hpa_resize(view->pool, NULL, view->rows.count, size), 0, view->rows.count * size);
+    return memset(hpa_resize(selection->pool, NULL, selection->rows.count, size), 0,
+                  selection->rows.count * size);
 }
 
-static hpa_measure empty_measure(const hpa_view *view)
+static hpa_measure empty_measure(const hpa_selection *selection)
 {
-    return (hpa_measure){.view = view,
+    return (hpa_measure){.selection = selection,
                          .metric = HPA_NO_METRIC,
                          .scale = 1,
-                         .values = zeroed_per_row(view, sizeof(uint64_t)),
-                         .listed = zeroed_per_row(view, sizeof(bool))};
+                         .values = zeroed_per_row(selection, sizeof(uint64_t)),
+                         .listed = zeroed_per_row(selection, sizeof(bool))};
 }
 
 void hpa_measure_release(hpa_measure *measure)
@@ -50,54 +51,54 @@ void hpa_measure_release(hpa_measure *measure)
     *measure = (hpa_measure){0};
 }
 
-static uint64_t fill_column(const hpa_view *view, hpa_metric metric, uint64_t *values)
+static uint64_t fill_column(const hpa_selection *selection, hpa_metric metric, uint64_t *values)
 {
-    for (size_t row = 0; row < view->rows.count; row++)
-        values[row] = hpa_row_value(view, &view->rows.items[row], metric);
-    return view->totals[metric];
+    for (size_t row = 0; row < selection->rows.count; row++)
+        values[row] = hpa_row_value(selection, &selection->rows.items[row], metric);
+    return selection->totals[metric];
 }
 
-hpa_measure hpa_measure_metric(const hpa_view *view, hpa_metric metric)
+hpa_measure hpa_measure_metric(const hpa_selection *selection, hpa_metric metric)
 {
-    hpa_require_metric(view->pool, view->profile, metric);
+    hpa_require_metric(selection->pool, selection->profile, metric);
     const hpa_metric_info *info = &hpa_metric_table[metric];
-    hpa_measure measure = empty_measure(view);
+    hpa_measure measure = empty_measure(selection);
     measure.metric = metric;
     measure.name = info->name;
     measure.dimension = info->dimension;
     if (metric == HPA_SPACETIME)
         hpa_spread_spacetime(&measure);
     else
-        measure.total = fill_column(view, metric, measure.values);
-    if (hpa_has(view->profile, info->blocks)) {
-        measure.blocks = zeroed_per_row(view, sizeof(uint64_t));
-        measure.total_blocks = fill_column(view, info->blocks, measure.blocks);
+        measure.total = fill_column(selection, metric, measure.values);
+    if (hpa_has(selection->profile, info->blocks)) {
+        measure.blocks = zeroed_per_row(selection, sizeof(uint64_t));
+        measure.total_blocks = fill_column(selection, info->blocks, measure.blocks);
     }
     /* The records of a timeline are those of all its moments; most are absent from any one. */
-    bool lists_all = !view->profile->snapshots.count;
-    for (size_t row = 0; row < view->rows.count; row++)
+    bool lists_all = !selection->profile->snapshots.count;
+    for (size_t row = 0; row < selection->rows.count; row++)
         measure.listed[row] = measure.values[row] || (measure.blocks && measure.blocks[row])
-                              || (lists_all && view->rows.items[row].record != HPA_NONE);
+                              || (lists_all && selection->rows.items[row].record != HPA_NONE);
     return measure;
 }
 
-hpa_measure hpa_measure_snapshot(const hpa_view *view, const hpa_snapshot *snapshot)
+hpa_measure hpa_measure_snapshot(const hpa_selection *selection, const hpa_snapshot *snapshot)
 {
-    hpa_measure measure = empty_measure(view);
+    hpa_measure measure = empty_measure(selection);
     measure.snapshot = snapshot;
     measure.name = "live-bytes";
     hpa_share_reader shares = hpa_read_shares(snapshot);
     while (hpa_next_share(&shares)) {
-        uint32_t row = view->row_of_record[shares.record];
+        uint32_t row = selection->row_of_record[shares.record];
         if (row == HPA_NONE)
             continue;
         measure.values[row] += shares.bytes;
         measure.listed[row] = true;
         measure.total += shares.bytes;
     }
-    if (!view->is_filtered) {
-        measure.values[view->rows.count - 1] = snapshot->heap - measure.total;
-        measure.listed[view->rows.count - 1] = snapshot->heap > measure.total;
+    if (!selection->is_filtered) {
+        measure.values[selection->rows.count - 1] = snapshot->heap - measure.total;
+        measure.listed[selection->rows.count - 1] = snapshot->heap > measure.total;
         measure.total = snapshot->heap;
     }
     return measure;
@@ -121,7 +122,8 @@ static const hpa_snapshot *chosen_snapshot(hpa_pool *pool, const hpa_profile *pr
 {
     if (!profile->snapshots.count)
         hpa_fail(pool, HPA_UNSUPPORTED, "this %s profile has no snapshots; record with %s",
-                 profile->words[HPA_WORD_PROFILER], hpa_metric_table[HPA_SPACETIME].recorded_by);
+                 profile->properties[HPA_PROPERTY_PROFILER],
+                 hpa_metric_table[HPA_SPACETIME].recorded_by);
     if (!hpa_largest_snapshot(&profile->snapshots, true))
         hpa_fail(pool, HPA_UNSUPPORTED,
                  "no snapshot of this profile is detailed; record with Massif's --detailed-freq=1");
@@ -148,11 +150,12 @@ static const hpa_snapshot *chosen_snapshot(hpa_pool *pool, const hpa_profile *pr
     return nearest;
 }
 
-hpa_measure hpa_measure_chosen(const hpa_view *view, const hpa_measure_choice *choice)
+hpa_measure hpa_measure_chosen(const hpa_selection *selection, const hpa_measure_choice *choice)
 {
     if (choice->kind != HPA_BY_METRIC)
-        return hpa_measure_snapshot(view, chosen_snapshot(view->pool, view->profile, choice));
-    return hpa_measure_metric(view, choice->metric
-                                        ? hpa_metric_named(view->pool, hpa_text_of(choice->metric))
-                                        : hpa_preferred_metric(view->profile->metrics));
+        return hpa_measure_snapshot(selection,
+                                    chosen_snapshot(selection->pool, selection->profile, choice));
+    return hpa_measure_metric(
+        selection, choice->metric ? hpa_metric_named(selection->pool, hpa_text_of(choice->metric))
+                                  : hpa_preferred_metric(selection->profile->metrics));
 }

@@ -1,11 +1,11 @@
-/* One figure for each row of a view: what an analysis adds up and sorts by. */
+/* One figure for each row of a selection: what an analysis adds up and sorts by. */
 #pragma once
 
 #include "model/timeline.h"
-#include "transform/view.h"
+#include "transform/selection.h"
 
 typedef struct {
-    const hpa_view *view;
+    const hpa_selection *selection;
     hpa_metric metric;            /* HPA_NO_METRIC for a snapshot */
     const hpa_snapshot *snapshot; /* NULL for a metric */
     const char *name;
@@ -32,9 +32,9 @@ void hpa_require_metric(hpa_pool *pool, const hpa_profile *profile, hpa_metric m
 /* The first that a profile has of a set of metrics, in order of usefulness. */
 hpa_metric hpa_preferred_metric(uint32_t set);
 
-hpa_measure hpa_measure_metric(const hpa_view *view, hpa_metric metric);
-hpa_measure hpa_measure_snapshot(const hpa_view *view, const hpa_snapshot *snapshot);
-hpa_measure hpa_measure_chosen(const hpa_view *view, const hpa_measure_choice *choice);
+hpa_measure hpa_measure_metric(const hpa_selection *selection, hpa_metric metric);
+hpa_measure hpa_measure_snapshot(const hpa_selection *selection, const hpa_snapshot *snapshot);
+hpa_measure hpa_measure_chosen(const hpa_selection *selection, const hpa_measure_choice *choice);
 
 /* Gives back the memory of one of many measures. */
 void hpa_measure_release(hpa_measure *measure);

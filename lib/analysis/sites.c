@@ -7,19 +7,19 @@ enum { MOST_CONTAINERS = 3 };
 
 hpa_sites hpa_sites_of(const hpa_measure *measure)
 {
-    const hpa_view *view = measure->view;
-    hpa_pool *scratch = hpa_pool_new(view->pool);
-    uint64_t *values = HPA_NEW(scratch, uint64_t, view->symbols.count),
-             *blocks = HPA_NEW(scratch, uint64_t, view->symbols.count);
-    for (size_t row = 0; row < view->rows.count; row++) {
-        hpa_symbol_id site = hpa_symbol_at(view, &view->rows.items[row], 0);
+    const hpa_selection *selection = measure->selection;
+    hpa_pool *scratch = hpa_pool_new(selection->pool);
+    uint64_t *values = HPA_NEW(scratch, uint64_t, selection->symbols.count),
+             *blocks = HPA_NEW(scratch, uint64_t, selection->symbols.count);
+    for (size_t row = 0; row < selection->rows.count; row++) {
+        hpa_symbol_id site = hpa_symbol_at(selection, &selection->rows.items[row], 0);
         values[site] += measure->values[row];
         blocks[site] += measure->blocks ? measure->blocks[row] : 0;
     }
-    hpa_ranking ranking = hpa_rank(scratch, values, view->symbols.count);
+    hpa_ranking ranking = hpa_rank(scratch, values, selection->symbols.count);
     hpa_sites sites = {0};
     HPA_EACH (site, ranking)
-        HPA_PUSH(view->pool, sites,
+        HPA_PUSH(selection->pool, sites,
                  (hpa_site){.symbol = site->id, .value = site->value, .blocks = blocks[site->id]});
     hpa_pool_free(scratch);
     return sites;
@@ -32,27 +32,29 @@ typedef struct {
 } tally;
 
 /* Start-up has no frame of its own: its place is the library that allocated. */
-static const hpa_frame *site_frame(const hpa_view *view, const hpa_row *row)
+static const hpa_frame *site_frame(const hpa_selection *selection, const hpa_row *row)
 {
-    if (hpa_symbol_at(view, row, 0) != HPA_SYMBOL_STARTUP || row->record == HPA_NONE)
-        return &view->frames.items[row->frames[0]];
-    const hpa_record *stack = &view->profile->records.items[row->record];
+    if (hpa_symbol_at(selection, row, 0) != HPA_SYMBOL_STARTUP || row->record == HPA_NONE)
+        return &selection->frames.items[row->frames[0]];
+    const hpa_record *stack = &selection->profile->records.items[row->record];
     uint32_t level = 0;
     while (level + 1 < stack->depth
            && hpa_name_matches(
                HPA_PLAIN_ALLOCATORS,
-               hpa_frame_names(view->traits, &view->frames.items[stack->frames[level]]).bare))
+               hpa_frame_names(selection->traits, &selection->frames.items[stack->frames[level]])
+                   .bare))
         level++;
-    return &view->frames.items[stack->frames[level]];
+    return &selection->frames.items[stack->frames[level]];
 }
 
-static void tally_container(hpa_pool *pool, const hpa_view *view, const hpa_row *row,
+static void tally_container(hpa_pool *pool, const hpa_selection *selection, const hpa_row *row,
                             uint64_t value, tally *sums)
 {
-    if (!row->folded || view->symbols.items[hpa_symbol_at(view, row, 0)].kind != HPA_SYMBOL_CODE)
+    if (!row->folded
+        || selection->symbols.items[hpa_symbol_at(selection, row, 0)].kind != HPA_SYMBOL_CODE)
         return;
-    const char *container =
-        hpa_folded_container(view->traits, &view->profile->records.items[row->record], row->folded);
+    const char *container = hpa_folded_container(
+        selection->traits, &selection->profile->records.items[row->record], row->folded);
     if (!container)
         return;
     uint32_t id = hpa_intern(pool, &sums->containers, hpa_text_of(container));
@@ -88,10 +90,10 @@ static const char *containers_text(hpa_pool *pool, const tally *sums, uint64_t s
 
 void hpa_describe_sites(const hpa_measure *measure, hpa_site *sites, size_t count)
 {
-    const hpa_view *view = measure->view;
-    hpa_pool *scratch = hpa_pool_new(view->pool);
+    const hpa_selection *selection = measure->selection;
+    hpa_pool *scratch = hpa_pool_new(selection->pool);
     tally *tallies = HPA_NEW(scratch, tally, count);
-    uint32_t *index_plus_one = HPA_NEW(scratch, uint32_t, view->symbols.count);
+    uint32_t *index_plus_one = HPA_NEW(scratch, uint32_t, selection->symbols.count);
     for (uint32_t i = 0; i < count; i++)
         index_plus_one[sites[i].symbol] = i + 1;
 
@@ -99,12 +101,12 @@ void hpa_describe_sites(const hpa_measure *measure, hpa_site *sites, size_t coun
     hpa_map line_ids = {0};
     hpa_numbers line_values = {0};
     for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < view->rows.count; i++) {
-            const hpa_row *row = &view->rows.items[i];
-            uint32_t index = index_plus_one[hpa_symbol_at(view, row, 0)];
+        for (size_t i = 0; i < selection->rows.count; i++) {
+            const hpa_row *row = &selection->rows.items[i];
+            uint32_t index = index_plus_one[hpa_symbol_at(selection, row, 0)];
             if (!index-- || !measure->values[i])
                 continue;
-            const hpa_frame *frame = site_frame(view, row);
+            const hpa_frame *frame = site_frame(selection, row);
             tally *sums = &tallies[index];
             uint32_t line = hpa_map_put(scratch, &line_ids, hpa_pair(index, frame->line),
                                         (uint32_t)line_values.count);
@@ -112,7 +114,7 @@ void hpa_describe_sites(const hpa_measure *measure, hpa_site *sites, size_t coun
                 HPA_PUSH(scratch, line_values, 0);
             if (pass == 0) {
                 line_values.items[line] += measure->values[i];
-                tally_container(scratch, view, row, measure->values[i], sums);
+                tally_container(scratch, selection, row, measure->values[i], sums);
             } else if (line_values.items[line] > sums->line_value
                        || (line_values.items[line] == sums->line_value
                            && measure->values[i] > sums->row_value)) {
@@ -124,7 +126,7 @@ void hpa_describe_sites(const hpa_measure *measure, hpa_site *sites, size_t coun
         }
     }
     for (size_t i = 0; i < count; i++)
-        sites[i].through = containers_text(view->pool, &tallies[i], sites[i].value);
+        sites[i].through = containers_text(selection->pool, &tallies[i], sites[i].value);
     hpa_pool_free(scratch);
 }
 
@@ -138,33 +140,34 @@ static const char *relative_name(const char *name, const char *site)
     return relative;
 }
 
-bool hpa_is_telling_caller(const hpa_view *view, const hpa_row *row, uint32_t level)
+bool hpa_is_telling_caller(const hpa_selection *selection, const hpa_row *row, uint32_t level)
 {
-    if (view->symbols.items[hpa_symbol_at(view, row, level)].kind != HPA_SYMBOL_CODE)
+    if (selection->symbols.items[hpa_symbol_at(selection, row, level)].kind != HPA_SYMBOL_CODE)
         return false;
-    return view->selection.keep_allocators
-           || !hpa_is_plumbing(view->traits, &(hpa_record){row->frames, row->depth, NULL}, level);
+    return selection->options.keep_allocators
+           || !hpa_is_plumbing(selection->traits, &(hpa_record){row->frames, row->depth, NULL},
+                               level);
 }
 
-const char *hpa_callers_text(const hpa_view *view, const hpa_row *row, uint32_t skipped,
+const char *hpa_callers_text(const hpa_selection *selection, const hpa_row *row, uint32_t skipped,
                              size_t most)
 {
     hpa_buffer text = {0};
-    hpa_symbol_id site = row ? hpa_symbol_at(view, row, 0) : 0, previous = HPA_NONE;
+    hpa_symbol_id site = row ? hpa_symbol_at(selection, row, 0) : 0, previous = HPA_NONE;
     for (uint32_t level = skipped; row && level < row->depth; level++) {
-        hpa_symbol_id id = hpa_symbol_at(view, row, level);
-        const hpa_symbol *caller = &view->symbols.items[id];
-        if (id == previous || !hpa_is_telling_caller(view, row, level))
+        hpa_symbol_id id = hpa_symbol_at(selection, row, level);
+        const hpa_symbol *caller = &selection->symbols.items[id];
+        if (id == previous || !hpa_is_telling_caller(selection, row, level))
             continue;
         if (!most--) {
-            hpa_append_item(view->pool, &text, " < ", "…");
+            hpa_append_item(selection->pool, &text, " < ", "…");
             break;
         }
-        const char *name = view->selection.full_names
+        const char *name = selection->options.full_names
                                ? caller->shown
-                               : relative_name(caller->bare, view->symbols.items[site].bare);
-        hpa_append_item(view->pool, &text, " < ", id == site ? "itself" : name);
+                               : relative_name(caller->bare, selection->symbols.items[site].bare);
+        hpa_append_item(selection->pool, &text, " < ", id == site ? "itself" : name);
         previous = id;
     }
-    return text.count ? hpa_buffer_string(view->pool, &text) : NULL;
+    return text.count ? hpa_buffer_string(selection->pool, &text) : NULL;
 }

@@ -21,8 +21,8 @@ hpa_sites hpa_sites_of(const hpa_measure *measure);
 void hpa_describe_sites(const hpa_measure *measure, hpa_site *sites, size_t count);
 
 /* Whether a frame after the site is worth naming in a short chain: not if it is library code. */
-bool hpa_is_telling_caller(const hpa_view *view, const hpa_row *row, uint32_t level);
+bool hpa_is_telling_caller(const hpa_selection *selection, const hpa_row *row, uint32_t level);
 
 /* "load_index < main": up to `most` callers after the first `skipped` frames. NULL if none. */
-const char *hpa_callers_text(const hpa_view *view, const hpa_row *row, uint32_t skipped,
+const char *hpa_callers_text(const hpa_selection *selection, const hpa_row *row, uint32_t skipped,
                              size_t most);

@@ -62,15 +62,15 @@ static hpa_spacetime whole_spacetime(const hpa_profile *profile)
 void hpa_spread_spacetime(hpa_measure *measure)
 {
     enum { EXACT_BITS = 52, ROUNDING_BITS = 20 };
-    const hpa_view *view = measure->view;
-    const hpa_profile *profile = view->profile;
+    const hpa_selection *selection = measure->selection;
+    const hpa_profile *profile = selection->profile;
     double whole = whole_spacetime(profile).heap;
     if (whole == 0)
         return;
     measure->scale = ldexp(1, ilogb(whole) - EXACT_BITS);
 
-    long double *answerable = answerable_spacetime(view->pool, profile);
-    double *parts = HPA_NEW(view->pool, double, view->rows.count);
+    long double *answerable = answerable_spacetime(selection->pool, profile);
+    double *parts = HPA_NEW(selection->pool, double, selection->rows.count);
     for (size_t i = 0; i < profile->snapshots.count; i++) {
         const hpa_snapshot *snapshot = &profile->snapshots.items[i];
         if (!shows_stacks(snapshot))
@@ -78,33 +78,33 @@ void hpa_spread_spacetime(hpa_measure *measure)
         double per_byte = (double)(answerable[i] / (long double)snapshot->heap);
         hpa_share_reader shares = hpa_read_shares(snapshot);
         while (hpa_next_share(&shares))
-            if (view->row_of_record[shares.record] != HPA_NONE)
-                parts[view->row_of_record[shares.record]] += per_byte * (double)shares.bytes;
+            if (selection->row_of_record[shares.record] != HPA_NONE)
+                parts[selection->row_of_record[shares.record]] += per_byte * (double)shares.bytes;
     }
     hpa_release(answerable);
 
     size_t largest = 0;
-    for (size_t row = 0; row < view->rows.count; row++) {
+    for (size_t row = 0; row < selection->rows.count; row++) {
         measure->values[row] = (uint64_t)llround(parts[row] / measure->scale);
         measure->total += measure->values[row];
         if (measure->values[row] > measure->values[largest])
             largest = row;
     }
-    if (view->is_filtered)
+    if (selection->is_filtered)
         return;
     /* What is missing has no stack, unless it is so little that it comes from rounding. */
     uint64_t total = (uint64_t)(whole / measure->scale);
     bool is_rounding = measure->total + (1U << ROUNDING_BITS) > total;
-    measure->values[is_rounding ? largest : view->rows.count - 1] += total - measure->total;
+    measure->values[is_rounding ? largest : selection->rows.count - 1] += total - measure->total;
     measure->total = total;
 }
 
-hpa_spacetime hpa_spacetime_of(const hpa_view *view)
+hpa_spacetime hpa_spacetime_of(const hpa_selection *selection)
 {
-    hpa_spacetime whole = whole_spacetime(view->profile);
-    if (!view->is_filtered || !view->profile->snapshots.count)
+    hpa_spacetime whole = whole_spacetime(selection->profile);
+    if (!selection->is_filtered || !selection->profile->snapshots.count)
         return whole;
-    hpa_measure measure = hpa_measure_metric(view, HPA_SPACETIME);
+    hpa_measure measure = hpa_measure_metric(selection, HPA_SPACETIME);
     hpa_spacetime part = {.heap = (double)measure.total * measure.scale,
                           .duration = whole.duration};
     hpa_measure_release(&measure);

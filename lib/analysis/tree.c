@@ -15,11 +15,11 @@ static const double LOW_ACCESSES_PER_BYTE = 0.4;
 /* Top-down, a cut stack starts with "(callers unknown)", in place of a threshold if it has one. */
 static uint32_t row_length(const hpa_tree *tree, const hpa_row *row)
 {
-    const hpa_view *view = tree->measure->view;
+    const hpa_selection *selection = tree->measure->selection;
     if (!tree->options.top_down || !row->is_cut)
         return row->depth;
     return row->depth
-           + (view->frames.items[row->frames[row->depth - 1]].kind != HPA_FRAME_THRESHOLD);
+           + (selection->frames.items[row->frames[row->depth - 1]].kind != HPA_FRAME_THRESHOLD);
 }
 
 static inline hpa_frame_id frame_in_row(const hpa_tree *tree, const hpa_row *row, uint32_t index)
@@ -27,7 +27,7 @@ static inline hpa_frame_id frame_in_row(const hpa_tree *tree, const hpa_row *row
     if (!tree->options.top_down)
         return index < row->depth ? row->frames[index] : HPA_NONE;
     if (row->is_cut && !index)
-        return hpa_pseudo_frame(tree->measure->view, HPA_SYMBOL_CALLERS_UNKNOWN);
+        return hpa_pseudo_frame(tree->measure->selection, HPA_SYMBOL_CALLERS_UNKNOWN);
     uint32_t length = row_length(tree, row);
     return index < length ? row->frames[length - 1 - index] : HPA_NONE;
 }
@@ -35,9 +35,9 @@ static inline hpa_frame_id frame_in_row(const hpa_tree *tree, const hpa_row *row
 /* No stack holds the root, so it can stand for a stack's end. */
 static inline hpa_symbol_id symbol_in_row(const hpa_tree *tree, uint32_t position, uint32_t index)
 {
-    const hpa_view *view = tree->measure->view;
-    hpa_frame_id frame = frame_in_row(tree, &view->rows.items[tree->rows[position]], index);
-    return frame == HPA_NONE ? HPA_SYMBOL_ROOT : view->symbol_of_frame[frame];
+    const hpa_selection *selection = tree->measure->selection;
+    hpa_frame_id frame = frame_in_row(tree, &selection->rows.items[tree->rows[position]], index);
+    return frame == HPA_NONE ? HPA_SYMBOL_ROOT : selection->symbol_of_frame[frame];
 }
 
 /* A pass over a node's rows is all cache misses: first on the row, then on its frame.
@@ -48,7 +48,7 @@ prefetch_ahead(const hpa_tree *tree, uint32_t position, uint32_t end, uint32_t i
     enum { ROWS_AHEAD = 32, FRAMES_AHEAD = 16 };
     if (end - position <= ROWS_AHEAD)
         return;
-    const hpa_row *rows = tree->measure->view->rows.items;
+    const hpa_row *rows = tree->measure->selection->rows.items;
     const hpa_row *row = &rows[tree->rows[position + FRAMES_AHEAD]];
     uint32_t level = HPA_MIN(index, row->depth - 1);
     __builtin_prefetch(&rows[tree->rows[position + ROWS_AHEAD]]);
@@ -167,11 +167,11 @@ static void sum_rows(const hpa_tree *tree, draft *leaf)
         leaf->node.blocks += measure->blocks ? measure->blocks[*row] : 0;
     }
     for (hpa_metric metric = 0; leaf->metrics && metric < HPA_STORED_METRICS; metric++) {
-        if (!hpa_has(measure->view->profile, metric) || !hpa_metric_table[metric].adds_up)
+        if (!hpa_has(measure->selection->profile, metric) || !hpa_metric_table[metric].adds_up)
             continue;
         for (const uint32_t *row = rows; row < end; row++)
             leaf->metrics[metric] +=
-                hpa_row_value(measure->view, &measure->view->rows.items[*row], metric);
+                hpa_row_value(measure->selection, &measure->selection->rows.items[*row], metric);
     }
 }
 
@@ -196,7 +196,7 @@ static bool passes_filter(const hpa_tree *tree, const uint64_t *sums)
         return hpa_ratio(sums[HPA_TOTAL_BYTES], sums[HPA_TOTAL_BLOCKS]) <= TINY_BYTES;
     case HPA_ONLY_SHORT_LIVED:
         return hpa_ratio(sums[HPA_LIFETIME], sums[HPA_TOTAL_BLOCKS])
-               <= (double)tree->measure->view->profile->facts[HPA_FACT_SHORT_LIFETIME];
+               <= (double)tree->measure->selection->profile->facts[HPA_FACT_SHORT_LIFETIME];
     case HPA_ONLY_ZERO_ACCESS:
         return is_unused;
     case HPA_ONLY_LOW_ACCESS:
@@ -314,24 +314,26 @@ bool hpa_tree_filter_applies(const hpa_profile *profile, hpa_tree_filter filter)
 
 hpa_tree hpa_tree_of(hpa_pool *pool, const hpa_measure *measure, hpa_tree_options options)
 {
-    const hpa_view *view = measure->view;
-    if (!hpa_tree_filter_applies(view->profile, options.only))
+    const hpa_selection *selection = measure->selection;
+    if (!hpa_tree_filter_applies(selection->profile, options.only))
         hpa_fail(pool, HPA_UNSUPPORTED,
                  "this %s profile cannot tell which blocks are %s; record with %s",
-                 view->profile->words[HPA_WORD_PROFILER], hpa_tree_filter_names[options.only],
+                 selection->profile->properties[HPA_PROPERTY_PROFILER],
+                 hpa_tree_filter_names[options.only],
                  hpa_metric_table[tested_metric(options.only)].recorded_by);
     options.with_metrics = options.with_metrics || options.only != HPA_ONLY_ANY;
-    hpa_tree tree = {
-        .measure = measure, .options = options, .rows = HPA_NEW(pool, uint32_t, view->rows.count)};
+    hpa_tree tree = {.measure = measure,
+                     .options = options,
+                     .rows = HPA_NEW(pool, uint32_t, selection->rows.count)};
     hpa_node root = {.parent = HPA_NONE};
-    for (uint32_t row = 0; row < view->rows.count; row++)
+    for (uint32_t row = 0; row < selection->rows.count; row++)
         if (measure->listed[row])
             tree.rows[root.row_count++] = row;
 
     hpa_pool *scratch = hpa_pool_new(pool);
     builder self = {.pool = scratch,
                     .tree = &tree,
-                    .branch_of_symbol = HPA_NEW(scratch, uint32_t, view->symbols.count),
+                    .branch_of_symbol = HPA_NEW(scratch, uint32_t, selection->symbols.count),
                     .branch_of_row = HPA_NEW(scratch, uint32_t, root.row_count),
                     .sorted_rows = HPA_NEW(scratch, uint32_t, root.row_count)};
     HPA_PUSH(scratch, self.drafts, (draft){.node = root});
@@ -348,7 +350,7 @@ hpa_tree hpa_tree_of(hpa_pool *pool, const hpa_measure *measure, hpa_tree_option
 
 hpa_frame_id hpa_node_frame(const hpa_tree *tree, const hpa_node *node, uint32_t index)
 {
-    return frame_in_row(tree, &tree->measure->view->rows.items[tree->rows[node->first_row]],
+    return frame_in_row(tree, &tree->measure->selection->rows.items[tree->rows[node->first_row]],
                         node->first_frame + index);
 }
 
@@ -360,19 +362,19 @@ hpa_symbol_id hpa_node_symbol(const hpa_tree *tree, const hpa_node *node, uint32
 hpa_stack_id hpa_node_record(const hpa_tree *tree, const hpa_node *node)
 {
     return node->row_count == 1 && node->parent != HPA_NONE
-               ? tree->measure->view->rows.items[tree->rows[node->first_row]].record
+               ? tree->measure->selection->rows.items[tree->rows[node->first_row]].record
                : HPA_NONE;
 }
 
 hpa_numbers hpa_node_accesses(hpa_pool *pool, const hpa_tree *tree, const hpa_node *node)
 {
-    const hpa_view *view = tree->measure->view;
-    if (!view->profile->accesses.count)
+    const hpa_selection *selection = tree->measure->selection;
+    if (!selection->profile->accesses.count)
         return (hpa_numbers){0};
     hpa_stack_id *records = hpa_resize(pool, NULL, node->row_count, sizeof *records);
     for (uint32_t i = 0; i < node->row_count; i++)
-        records[i] = view->rows.items[tree->rows[node->first_row + i]].record;
-    hpa_numbers sums = hpa_sum_accesses(pool, view->profile, records, node->row_count);
+        records[i] = selection->rows.items[tree->rows[node->first_row + i]].record;
+    hpa_numbers sums = hpa_sum_accesses(pool, selection->profile, records, node->row_count);
     hpa_release(records);
     return sums;
 }

@@ -41,7 +41,7 @@ typedef struct {
     const hpa_measure *measure;
     hpa_tree_options options;
     HPA_VEC(hpa_node) nodes; /* each before its children, and those largest first */
-    uint32_t *rows;          /* of the view, so ordered that each node's are together */
+    uint32_t *rows;          /* of the selection, so ordered that each node's are together */
 } hpa_tree;
 
 /* The tree lives in `pool`. Only what can reach the threshold is ever built. */
@@ -53,7 +53,7 @@ hpa_metric hpa_tree_filter_metric(hpa_tree_filter filter);
 /* Whether a profile has what a filter tests. */
 bool hpa_tree_filter_applies(const hpa_profile *profile, hpa_tree_filter filter);
 
-/* A node's frame at `index`, in the tree's direction: as an index into the view's frames, from
+/* A node's frame at `index`, in the tree's direction: as an index into the selection's frames, from
  * the first of its rows, and as a symbol. */
 hpa_frame_id hpa_node_frame(const hpa_tree *tree, const hpa_node *node, uint32_t index);
 hpa_symbol_id hpa_node_symbol(const hpa_tree *tree, const hpa_node *node, uint32_t index);

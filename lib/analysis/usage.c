@@ -1,16 +1,17 @@
 #include "analysis/usage.h"
 
-hpa_usage hpa_row_usage(const hpa_view *view, const hpa_row *row)
+hpa_usage hpa_row_usage(const hpa_selection *selection, const hpa_row *row)
 {
-    return (hpa_usage){
-        hpa_row_value(view, row, HPA_TOTAL_BYTES), hpa_row_value(view, row, HPA_TOTAL_BLOCKS),
-        hpa_row_value(view, row, HPA_END_BYTES), hpa_row_value(view, row, HPA_END_BLOCKS)};
+    return (hpa_usage){hpa_row_value(selection, row, HPA_TOTAL_BYTES),
+                       hpa_row_value(selection, row, HPA_TOTAL_BLOCKS),
+                       hpa_row_value(selection, row, HPA_END_BYTES),
+                       hpa_row_value(selection, row, HPA_END_BLOCKS)};
 }
 
-hpa_usage hpa_view_usage(const hpa_view *view)
+hpa_usage hpa_selection_usage(const hpa_selection *selection)
 {
-    return (hpa_usage){view->totals[HPA_TOTAL_BYTES], view->totals[HPA_TOTAL_BLOCKS],
-                       view->totals[HPA_END_BYTES], view->totals[HPA_END_BLOCKS]};
+    return (hpa_usage){selection->totals[HPA_TOTAL_BYTES], selection->totals[HPA_TOTAL_BLOCKS],
+                       selection->totals[HPA_END_BYTES], selection->totals[HPA_END_BLOCKS]};
 }
 
 uint64_t hpa_usage_value(hpa_usage usage, hpa_metric metric)
@@ -32,7 +33,7 @@ void hpa_require_sizes(hpa_pool *pool, const hpa_profile *profile, const char *c
         hpa_fail(pool, HPA_UNSUPPORTED,
                  "this %s profile does not record block sizes; record with heaptrack, mpatrol or "
                  "DHAT to use `%s`",
-                 profile->words[HPA_WORD_PROFILER], command);
+                 profile->properties[HPA_PROPERTY_PROFILER], command);
 }
 
 static hpa_usage unsuppressed(const hpa_row *row, hpa_usage usage)
@@ -58,19 +59,19 @@ static void add_to_bin(bin_builder *self, uint64_t size, hpa_usage usage)
     hpa_add_usage(self->pool, &self->rows.items[id].usage, usage);
 }
 
-hpa_bins hpa_bins_of(const hpa_view *view)
+hpa_bins hpa_bins_of(const hpa_selection *selection)
 {
-    const hpa_profile *profile = view->profile;
-    bin_builder self = {.pool = view->pool};
+    const hpa_profile *profile = selection->profile;
+    bin_builder self = {.pool = selection->pool};
     /* The profile's own bins have no stacks, so nothing can be taken out of them. */
-    if (profile->bins.count && !view->is_filtered && !view->suppressed_blocks) {
+    if (profile->bins.count && !selection->is_filtered && !selection->suppressed_blocks) {
         HPA_EACH (bin, profile->bins)
-            HPA_PUSH(view->pool, self.rows, *bin);
+            HPA_PUSH(selection->pool, self.rows, *bin);
         return (hpa_bins){self.rows, false};
     }
     const hpa_size_row *part = profile->sizes.items;
     size_t parts_left = profile->sizes.count;
-    HPA_EACH (row, view->rows) {
+    HPA_EACH (row, selection->rows) {
         bool has_parts = false;
         for (; parts_left && part->record <= row->record; part++, parts_left--) {
             if (part->record != row->record)
@@ -81,10 +82,10 @@ hpa_bins hpa_bins_of(const hpa_view *view)
         }
         if (has_parts)
             continue;
-        hpa_usage usage = hpa_row_usage(view, row);
+        hpa_usage usage = hpa_row_usage(selection, row);
         add_to_bin(&self, hpa_mean_size(usage), usage);
     }
-    hpa_combine_sizes(view->pool, &self.rows);
+    hpa_combine_sizes(selection->pool, &self.rows);
     return (hpa_bins){self.rows, !hpa_knows(profile, HPA_FACT_EXACT_SIZES)};
 }
 
@@ -105,13 +106,13 @@ void hpa_widen_bins(hpa_pool *pool, hpa_bins *bins, bool to_powers, uint64_t ope
     hpa_combine_sizes(pool, &bins->rows);
 }
 
-hpa_classed hpa_row_classes(const hpa_view *view, const hpa_row *row)
+hpa_classed hpa_row_classes(const hpa_selection *selection, const hpa_row *row)
 {
-    hpa_classed result = {.all = hpa_row_usage(view, row)};
+    hpa_classed result = {.all = hpa_row_usage(selection, row)};
     if (row->record == HPA_NONE)
-        result.classes[hpa_size_class(view->profile, hpa_mean_size(result.all))] = result.all;
+        result.classes[hpa_size_class(selection->profile, hpa_mean_size(result.all))] = result.all;
     else
-        hpa_add_to_classes(view->pool, view->profile, row->record, result.classes);
+        hpa_add_to_classes(selection->pool, selection->profile, row->record, result.classes);
     for (int c = 0; c < HPA_SIZE_CLASSES; c++)
         result.classes[c] = unsuppressed(row, result.classes[c]);
     return result;
@@ -133,31 +134,31 @@ void hpa_add_classed(hpa_classed *sum, const hpa_classed *more)
         add_part(&sum->classes[c], &more->classes[c]);
 }
 
-hpa_classed *hpa_direct_allocations(const hpa_view *view)
+hpa_classed *hpa_direct_allocations(const hpa_selection *selection)
 {
-    hpa_classed *sums = HPA_NEW(view->pool, hpa_classed, view->symbols.count);
-    HPA_EACH (row, view->rows) {
-        hpa_classed own = hpa_row_classes(view, row);
-        hpa_add_classed(&sums[hpa_symbol_at(view, row, 0)], &own);
+    hpa_classed *sums = HPA_NEW(selection->pool, hpa_classed, selection->symbols.count);
+    HPA_EACH (row, selection->rows) {
+        hpa_classed own = hpa_row_classes(selection, row);
+        hpa_add_classed(&sums[hpa_symbol_at(selection, row, 0)], &own);
     }
     return sums;
 }
 
-hpa_leaks hpa_leaks_of(const hpa_view *view, uint32_t depth, bool by_counts)
+hpa_leaks hpa_leaks_of(const hpa_selection *selection, uint32_t depth, bool by_counts)
 {
-    hpa_pool *scratch = hpa_pool_new(view->pool);
+    hpa_pool *scratch = hpa_pool_new(selection->pool);
     hpa_interner stacks = {0};
     hpa_ids symbols = {0};
     hpa_leaks groups = {0}, leaks = {0};
     /* Groups come from the rows that leak; then every row adds what it allocated. */
     for (int pass = 0; pass < 2; pass++) {
-        HPA_EACH (row, view->rows) {
-            hpa_usage usage = hpa_row_usage(view, row);
+        HPA_EACH (row, selection->rows) {
+            hpa_usage usage = hpa_row_usage(selection, row);
             if ((usage.end_bytes || usage.end_blocks) != (pass == 0))
                 continue;
             symbols.count = 0;
             for (uint32_t level = 0; level < row->depth && (!depth || level < depth); level++)
-                HPA_PUSH(scratch, symbols, hpa_symbol_at(view, row, level));
+                HPA_PUSH(scratch, symbols, hpa_symbol_at(selection, row, level));
             hpa_text key = HPA_BYTES_OF(symbols.items, symbols.count);
             uint32_t id =
                 pass == 0 ? hpa_intern(scratch, &stacks, key) : hpa_interner_find(&stacks, key);
@@ -165,7 +166,7 @@ hpa_leaks hpa_leaks_of(const hpa_view *view, uint32_t depth, bool by_counts)
                 continue;
             if (id >= groups.count)
                 HPA_PUSH(scratch, groups, (hpa_leak){.row = row, .depth = (uint32_t)symbols.count});
-            if (usage.end_bytes > hpa_row_value(view, groups.items[id].row, HPA_END_BYTES))
+            if (usage.end_bytes > hpa_row_value(selection, groups.items[id].row, HPA_END_BYTES))
                 groups.items[id].row = row;
             add_part(&groups.items[id].usage, &usage);
         }
@@ -180,8 +181,8 @@ hpa_leaks hpa_leaks_of(const hpa_view *view, uint32_t depth, bool by_counts)
         hpa_leak leak = groups.items[entry->id];
         leak.type = leak.row->record == HPA_NONE
                         ? NULL
-                        : view->profile->records.items[leak.row->record].type;
-        HPA_PUSH(view->pool, leaks, leak);
+                        : selection->profile->records.items[leak.row->record].type;
+        HPA_PUSH(selection->pool, leaks, leak);
     }
     hpa_pool_free(scratch);
     return leaks;

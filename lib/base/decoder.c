@@ -33,7 +33,7 @@ typedef struct {
 
 struct decoder {
     const codec *codec;
-    hpa_source *upstream;
+    hpa_stream *upstream;
     bool started;
     union {
         z_stream gzip;
@@ -193,49 +193,49 @@ static void stop_decoder(void *argument)
 }
 
 /* A file may hold several streams, one after another. */
-static size_t decode(hpa_source *source, char *into, size_t room)
+static size_t decode(hpa_stream *stream, char *into, size_t room)
 {
-    decoder *self = source->producer_state;
-    hpa_source *upstream = self->upstream;
+    decoder *self = stream->producer_state;
+    hpa_stream *upstream = self->upstream;
     room = HPA_MIN(room, INT_MAX);
     for (;;) {
-        hpa_text input = hpa_source_peek(upstream, 1);
+        hpa_text input = hpa_stream_peek(upstream, 1);
         if (!self->started) {
             if (!input.length) {
-                source->cut = upstream->cut;
+                stream->cut = upstream->cut;
                 return 0;
             }
             if (!self->codec->start(self))
-                hpa_fail_for_memory(source->pool);
+                hpa_fail_for_memory(stream->pool);
             self->started = true;
         }
         input.length = HPA_MIN(input.length, INT_MAX);
         transfer io = {input, into, room};
         step_result result = self->codec->step(self, &io);
         size_t taken = input.length - io.input.length, made = room - io.room;
-        hpa_source_skip(upstream, taken);
+        hpa_stream_skip(upstream, taken);
         if (result == STEP_NO_MEMORY)
-            hpa_fail_for_memory(source->pool);
+            hpa_fail_for_memory(stream->pool);
         if (result == STEP_DAMAGED)
-            hpa_fail(source->pool, HPA_BAD_INPUT,
+            hpa_fail(stream->pool, HPA_BAD_INPUT,
                      "the %s stream is damaged before its byte %" PRIu64, self->codec->name,
-                     hpa_source_offset(upstream));
+                     hpa_stream_offset(upstream));
         if (result == STEP_FINISHED)
             stop_decoder(self);
-        hpa_check_limit(source->pool, source->limits, HPA_LIMIT_DECOMPRESSED,
-                        source->produced + made);
+        hpa_check_limit(stream->pool, stream->limits, HPA_LIMIT_DECOMPRESSED,
+                        stream->produced + made);
         if (made)
             return made;
-        if (result == STEP_GOING && !taken && !hpa_source_fill(upstream)) {
-            source->cut = true;
+        if (result == STEP_GOING && !taken && !hpa_stream_fill(upstream)) {
+            stream->cut = true;
             return 0;
         }
     }
 }
 
-static const codec *codec_of(hpa_source *source)
+static const codec *codec_of(hpa_stream *stream)
 {
-    hpa_text head = hpa_source_peek(source, 8);
+    hpa_text head = hpa_stream_peek(stream, 8);
     for (const codec *entry = CODECS; entry < CODECS + HPA_COUNT(CODECS); entry++)
         if (head.length >= entry->magic_length
             && memcmp(head.data, entry->magic, entry->magic_length) == 0)
@@ -243,19 +243,19 @@ static const codec *codec_of(hpa_source *source)
     return NULL;
 }
 
-hpa_source *hpa_decoded(hpa_source *source)
+hpa_stream *hpa_decoded(hpa_stream *stream)
 {
     const codec *found;
-    for (int layers = 0; (found = codec_of(source)); layers++) {
+    for (int layers = 0; (found = codec_of(stream)); layers++) {
         if (layers == MOST_LAYERS)
-            hpa_fail(source->pool, HPA_BAD_INPUT, "compressed more than %d times over",
+            hpa_fail(stream->pool, HPA_BAD_INPUT, "compressed more than %d times over",
                      MOST_LAYERS);
-        decoder *self = HPA_NEW(source->pool, decoder, 1);
+        decoder *self = HPA_NEW(stream->pool, decoder, 1);
         self->codec = found;
-        self->upstream = source;
-        source = hpa_source_new(source->pool, source->limits, decode,
-                                hpa_own(source->pool, self, stop_decoder));
+        self->upstream = stream;
+        stream = hpa_stream_new(stream->pool, stream->limits, decode,
+                                hpa_own(stream->pool, self, stop_decoder));
     }
-    hpa_take(&source->unread, "\xef\xbb\xbf");
-    return source;
+    hpa_take(&stream->unread, "\xef\xbb\xbf");
+    return stream;
 }

@@ -43,18 +43,18 @@ static bool await_room(pipeline *self, bool has_filled)
 static void decode_file(hpa_pool *pool, void *argument)
 {
     pipeline *self = argument;
-    hpa_source *source =
-        hpa_decoded(hpa_source_open(pool, self->limits, self->path, self->progress));
+    hpa_stream *stream =
+        hpa_decoded(hpa_stream_open(pool, self->limits, self->path, self->progress));
     hpa_text chunk;
     for (bool has_filled = false;
-         await_room(self, has_filled) && (chunk = hpa_source_peek(source, 1)).length;
+         await_room(self, has_filled) && (chunk = hpa_stream_peek(stream, 1)).length;
          has_filled = true) {
         size_t length = self->slots[self->filled % SLOTS].length =
             HPA_MIN(chunk.length, SLOT_BYTES);
         memcpy(self->slots[self->filled % SLOTS].bytes, chunk.data, length);
-        hpa_source_skip(source, length);
+        hpa_stream_skip(stream, length);
     }
-    self->is_cut = source->cut;
+    self->is_cut = stream->cut;
 }
 
 static void *run_thread(void *argument)
@@ -68,9 +68,9 @@ static void *run_thread(void *argument)
     return NULL;
 }
 
-static size_t take_decoded(hpa_source *source, char *into, size_t room)
+static size_t take_decoded(hpa_stream *stream, char *into, size_t room)
 {
-    pipeline *self = source->producer_state;
+    pipeline *self = stream->producer_state;
     pthread_mutex_lock(&self->lock);
     if (self->taken && self->taken == self->slots[self->emptied % SLOTS].length) {
         self->emptied++;
@@ -83,8 +83,8 @@ static size_t take_decoded(hpa_source *source, char *into, size_t room)
     pthread_mutex_unlock(&self->lock);
     if (is_drained) {
         if (self->error.status != HPA_OK)
-            hpa_fail(source->pool, self->error.status, "%s", self->error.message);
-        source->cut = self->is_cut;
+            hpa_fail(stream->pool, self->error.status, "%s", self->error.message);
+        stream->cut = self->is_cut;
         return 0;
     }
     size_t length = HPA_MIN(room, self->slots[self->emptied % SLOTS].length - self->taken);
@@ -106,11 +106,11 @@ static void stop_thread(void *argument)
     pthread_mutex_destroy(&self->lock);
 }
 
-hpa_source *hpa_open_decoded(hpa_pool *pool, const hpa_limits *limits, const char *path,
+hpa_stream *hpa_open_decoded(hpa_pool *pool, const hpa_limits *limits, const char *path,
                              hpa_progress *progress)
 {
     hpa_pool *own = hpa_pool_new(pool);
-    hpa_source *file = hpa_source_open(own, limits, path, progress), *decoded = hpa_decoded(file);
+    hpa_stream *file = hpa_stream_open(own, limits, path, progress), *decoded = hpa_decoded(file);
     /* Only a regular file can be opened again, and never keeps a thread waiting. */
     struct stat status;
     if (decoded == file || hpa_same(path, "-") || stat(path, &status) != 0
@@ -128,5 +128,5 @@ hpa_source *hpa_open_decoded(hpa_pool *pool, const hpa_limits *limits, const cha
     self->has_started = pthread_create(&self->thread, NULL, run_thread, self) == 0;
     if (!self->has_started)
         hpa_fail_for_memory(pool);
-    return hpa_source_new(pool, limits, take_decoded, self);
+    return hpa_stream_new(pool, limits, take_decoded, self);
 }

@@ -64,13 +64,13 @@ void hpa_run_check(hpa_job *job)
     const hpa_request *request = job->request;
     budgets all = requested_budgets(job);
     hpa_scene scene = whole_scene(job, request->inputs.items[0]);
-    const hpa_view *baseline =
-        request->baseline_path ? whole_scene(job, request->baseline_path).view : NULL;
-    hpa_require_working_filters(scene.view);
+    const hpa_selection *baseline =
+        request->baseline_path ? whole_scene(job, request->baseline_path).selection : NULL;
+    hpa_require_working_filters(scene.selection);
     hpa_outcomes outcomes = {0};
     HPA_EACH (budget, all)
         HPA_PUSH(job->pool, outcomes,
-                 hpa_outcome_of(&scene, hpa_judge(*budget, scene.view, baseline)));
+                 hpa_outcome_of(&scene, hpa_judge(*budget, scene.selection, baseline)));
 
     if (request->format == HPA_AS_JUNIT) {
         hpa_output *output = hpa_job_output(job, request->output_path, false);

@@ -40,13 +40,13 @@ const hpa_format_info *hpa_target_format(const hpa_job *job, const char *otherwi
 
 const hpa_profile *hpa_read_selected(hpa_job *job, hpa_pool *pool, const char *path)
 {
-    hpa_selection selection = job->request->selection;
-    selection.keep_allocators = !job->request->fold_allocators;
-    if (!hpa_selection_changes(&selection))
+    hpa_select_options options = job->request->selecting;
+    options.keep_allocators = !job->request->fold_allocators;
+    if (!hpa_select_options_change(&options))
         return hpa_job_read(job, pool, path);
     hpa_pool *scratch = hpa_pool_new(pool);
     const hpa_profile *selected =
-        hpa_rebuild(pool, hpa_view_new(scratch, hpa_job_read(job, scratch, path), &selection));
+        hpa_rebuild(pool, hpa_select(scratch, hpa_job_read(job, scratch, path), &options));
     hpa_pool_free(scratch);
     return selected;
 }

@@ -19,7 +19,7 @@ void hpa_render(hpa_output *output, const hpa_scene *scene, const char *part,
     const hpa_request *request = scene->request;
     /* In a pipe or a file, only the screens that are meant to be read at a glance are clipped. */
     hpa_terminal terminal = {output, request->columns ? request->columns : HPA_USUAL_COLUMNS,
-                             !request->selection.full_names
+                             !request->selecting.full_names
                                  && (request->columns || hpa_same(part, "summary")),
                              request->is_coloured};
     switch (request->format) {

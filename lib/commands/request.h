@@ -42,7 +42,7 @@ typedef struct {
     bool is_strict;
 
     hpa_read_options reading;
-    hpa_selection selection;
+    hpa_select_options selecting;
     bool depth_is_given;
     hpa_measure_choice choices[HPA_MOST_CHOICES]; /* the second is for a diff within one run */
     hpa_setting threshold, top;

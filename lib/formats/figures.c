@@ -9,7 +9,7 @@ static void make_whole(hpa_writer *writer, hpa_measure *measure)
         scale /= 1000;
     uint64_t steps = 0;
     measure->total = 0;
-    for (size_t row = 0; row < measure->view->rows.count; row++) {
+    for (size_t row = 0; row < measure->selection->rows.count; row++) {
         steps += measure->values[row];
         measure->values[row] = (uint64_t)((double)steps * scale + 0.5) - measure->total;
         measure->total += measure->values[row];
@@ -21,7 +21,7 @@ static void make_whole(hpa_writer *writer, hpa_measure *measure)
 
 hpa_measure hpa_chosen_figures(hpa_writer *writer)
 {
-    hpa_measure measure = hpa_measure_chosen(hpa_writer_view(writer), writer->choice);
+    hpa_measure measure = hpa_measure_chosen(hpa_writer_selection(writer), writer->choice);
     if (measure.metric == HPA_SPACETIME)
         make_whole(writer, &measure);
     else if (measure.metric != HPA_NO_METRIC)
@@ -45,7 +45,7 @@ hpa_figures hpa_all_figures(hpa_writer *writer)
         if (*metric == chosen.metric)
             figures.chosen = figures.all.count;
         HPA_PUSH(writer->pool, figures.all,
-                 *metric == chosen.metric ? chosen : hpa_measure_metric(chosen.view, *metric));
+                 *metric == chosen.metric ? chosen : hpa_measure_metric(chosen.selection, *metric));
     }
     if (chosen.metric >= HPA_STORED_METRICS) {
         figures.chosen = figures.all.count;
@@ -74,7 +74,7 @@ static void add_moment(hpa_writer *writer, hpa_profile *sketch, hpa_metric metri
                              .detailed = true,
                              .marked_peak = metric == HPA_PEAK_BYTES,
                              .shares = hpa_buffer_text(&shares.packed)};
-    if (sketch->words[HPA_WORD_TIME_UNIT])
+    if (sketch->properties[HPA_PROPERTY_TIME_UNIT])
         snapshot.time = HPA_MAX(sketch->facts[time], HPA_LAST(sketch->snapshots).time);
     HPA_PUSH(writer->pool, sketch->snapshots, snapshot);
 }
@@ -90,7 +90,7 @@ void hpa_sketch_timeline(hpa_writer *writer)
     *sketch = *writer->profile;
     sketch->snapshots = (hpa_snapshots){0};
     if (!hpa_knows(sketch, HPA_FACT_PEAK_TIME) || !hpa_knows(sketch, HPA_FACT_END_TIME)) {
-        sketch->words[HPA_WORD_TIME_UNIT] = NULL;
+        sketch->properties[HPA_PROPERTY_TIME_UNIT] = NULL;
         sketch->facts[HPA_FACT_TICKS_PER_UNIT] = 1;
     }
     HPA_PUSH(writer->pool, sketch->snapshots, (hpa_snapshot){.detailed = true, .shares = {"", 0}});
@@ -122,14 +122,15 @@ void hpa_keep_timeline(hpa_writer *writer, const hpa_snapshots *written)
 
 hpa_merged_rows hpa_merge_rows(hpa_writer *writer, const uint32_t *key_of_frame)
 {
-    const hpa_view *view = hpa_writer_view(writer);
-    hpa_merged_rows merged = {.stack_of_row = HPA_NEW(writer->pool, uint32_t, view->rows.count)};
+    const hpa_selection *selection = hpa_writer_selection(writer);
+    hpa_merged_rows merged = {.stack_of_row =
+                                  HPA_NEW(writer->pool, uint32_t, selection->rows.count)};
     hpa_ids keys = {0};
-    HPA_EACH (row, view->rows) {
+    HPA_EACH (row, selection->rows) {
         HPA_RESERVE(writer->pool, keys, row->depth);
         for (uint32_t level = 0; level < row->depth; level++)
             keys.items[level] = key_of_frame[row->frames[level]];
-        merged.stack_of_row[row - view->rows.items] =
+        merged.stack_of_row[row - selection->rows.items] =
             hpa_intern(writer->pool, &merged.stacks, HPA_BYTES_OF(keys.items, row->depth));
     }
     return merged;
@@ -141,7 +142,7 @@ uint64_t *hpa_merged_values(hpa_pool *pool, const hpa_merged_rows *merged,
     size_t count = merged->stacks.keys.count;
     uint64_t *values =
         memset(hpa_resize(pool, NULL, count, sizeof *values), 0, count * sizeof *values);
-    for (size_t row = 0; row < measure->view->rows.count; row++)
+    for (size_t row = 0; row < measure->selection->rows.count; row++)
         values[merged->stack_of_row[row]] += measure->values[row];
     return values;
 }

@@ -14,7 +14,7 @@ typedef struct {
 /* Every metric that adds up, and the chosen measure if it is none of them. Marks them as kept. */
 hpa_figures hpa_all_figures(hpa_writer *writer);
 
-/* Whether any of them is above 0 in a row of the writer's view. */
+/* Whether any of them is above 0 in a row of the writer's selection. */
 bool hpa_has_figures(const hpa_figures *figures, size_t row);
 
 /* Gives a profile that has a peak but no timeline three snapshots: its start, peak and end. This
@@ -24,7 +24,7 @@ void hpa_sketch_timeline(hpa_writer *writer);
 /* Marks as kept the timeline, and each total that the `written` snapshots show. */
 void hpa_keep_timeline(hpa_writer *writer, const hpa_snapshots *written);
 
-/* The rows of the writer's view, merged where their frames have the same keys. */
+/* The rows of the writer's selection, merged where their frames have the same keys. */
 typedef struct {
     hpa_interner stacks; /* each a list of keys, the site first */
     uint32_t *stack_of_row;

@@ -77,20 +77,20 @@ static void refuse_foreign(hpa_reader *reader, hpa_text head)
                 hpa_malformed(reader, "%s", FOREIGN[i].advice);
 }
 
-static hpa_text head_of(hpa_source *source)
+static hpa_text head_of(hpa_stream *stream)
 {
-    hpa_text head = hpa_source_peek(source, HEAD_BYTES);
+    hpa_text head = hpa_stream_peek(stream, HEAD_BYTES);
     return (hpa_text){head.data, HPA_MIN(head.length, HEAD_BYTES)};
 }
 
 /* A dump may follow any amount of the program's other output. */
-static bool skip_to_dump(hpa_source *source)
+static bool skip_to_dump(hpa_stream *stream)
 {
     hpa_text line;
-    while (!hpa_detect_tracemalloc(head_of(source))) {
-        for (uint64_t enough = hpa_source_offset(source) + HEAD_BYTES / 2;
-             hpa_source_offset(source) < enough;)
-            if (!hpa_source_line(source, &line))
+    while (!hpa_detect_tracemalloc(head_of(stream))) {
+        for (uint64_t enough = hpa_stream_offset(stream) + HEAD_BYTES / 2;
+             hpa_stream_offset(stream) < enough;)
+            if (!hpa_stream_line(stream, &line))
                 return false;
     }
     return true;
@@ -98,7 +98,7 @@ static bool skip_to_dump(hpa_source *source)
 
 const hpa_format_info *hpa_detect_format(hpa_reader *reader)
 {
-    hpa_text head = head_of(reader->source);
+    hpa_text head = head_of(reader->stream);
     if (hpa_is_plainly_folded(head))
         return hpa_readable_format(reader->pool, "folded");
     for (const hpa_format_info *format = hpa_format_table; format->name; format++) {
@@ -108,9 +108,9 @@ const hpa_format_info *hpa_detect_format(hpa_reader *reader)
         if (format->detect && format->detect(head))
             return format;
     }
-    if (!memchr(head.data, '\0', head.length) && skip_to_dump(reader->source))
+    if (!memchr(head.data, '\0', head.length) && skip_to_dump(reader->stream))
         return hpa_readable_format(reader->pool, "tracemalloc");
-    reader->source = NULL; /* no position is to blame */
+    reader->stream = NULL; /* no position is to blame */
     hpa_malformed(reader, "not a heap profile of a known format (Massif, DHAT, heaptrack, Memcheck "
                           "XML, mpatrol, TraceMalloc, folded stacks, hpz); --from names one");
 }

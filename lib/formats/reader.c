@@ -14,12 +14,12 @@ const char *hpa_input_name(const char *path)
 
 static const char *position(const hpa_reader *reader)
 {
-    const hpa_source *source = reader->source;
-    if (source && source->line)
-        return hpa_format(reader->pool, "%s:%" PRIu64, reader->name, source->line);
-    if (source && hpa_source_offset(source))
+    const hpa_stream *stream = reader->stream;
+    if (stream && stream->line)
+        return hpa_format(reader->pool, "%s:%" PRIu64, reader->name, stream->line);
+    if (stream && hpa_stream_offset(stream))
         return hpa_format(reader->pool, "%s: offset %" PRIu64, reader->name,
-                          hpa_source_offset(source));
+                          hpa_stream_offset(stream));
     return reader->name;
 }
 
@@ -48,7 +48,7 @@ void hpa_report_cut(hpa_reader *reader, uint64_t whole, const char *unit)
 hpa_replay *hpa_reader_replay(hpa_reader *reader)
 {
     const hpa_read_options *options = reader->options;
-    bool has_clock = reader->profile->words[HPA_WORD_TIME_UNIT] != NULL;
+    bool has_clock = reader->profile->properties[HPA_PROPERTY_TIME_UNIT] != NULL;
     reader->told_events = true;
     return hpa_replay_new(reader->pool, reader->profile, options->listener, options->moments,
                           has_clock ? options->moment_count : 0);
@@ -96,16 +96,16 @@ static void read_profile(hpa_pool *pool, void *argument)
     reading *job = argument;
     hpa_reader *reader = &job->reader;
     const hpa_read_options *options = reader->options;
-    reader->source = job->path
+    reader->stream = job->path
                          ? hpa_open_decoded(pool, &options->limits, job->path, options->progress)
-                         : hpa_decoded(hpa_source_of_text(pool, &options->limits, job->content));
-    if (!hpa_source_peek(reader->source, 1).length)
-        hpa_malformed(reader, reader->source->cut
+                         : hpa_decoded(hpa_stream_of_text(pool, &options->limits, job->content));
+    if (!hpa_stream_peek(reader->stream, 1).length)
+        hpa_malformed(reader, reader->stream->cut
                                   ? "the compressed stream is cut off before any content"
                                   : "the file is empty");
     const hpa_format_info *format = job->format ? job->format : hpa_detect_format(reader);
-    hpa_set_word(reader->profile, HPA_WORD_FORMAT, format->name);
-    hpa_set_word(reader->profile, HPA_WORD_PROFILER, format->title);
+    hpa_set_property(reader->profile, HPA_PROPERTY_FORMAT, format->name);
+    hpa_set_property(reader->profile, HPA_PROPERTY_PROFILER, format->title);
     format->read(reader);
     hpa_profile_finish(reader->profile);
     if (options->listener.callback && !reader->told_events
@@ -126,8 +126,8 @@ static hpa_profile *read_input(hpa_pool *pool, reading job)
             hpa_fail_again(pool);
         const char *message = hpa_format(pool, "%s: %s", position(reader), error->message);
         (void)snprintf(error->message, sizeof error->message, "%s", message);
-        error->line = reader->source ? reader->source->line : 0;
-        error->offset = reader->source ? hpa_source_offset(reader->source) : 0;
+        error->line = reader->stream ? reader->stream->line : 0;
+        error->offset = reader->stream ? hpa_stream_offset(reader->stream) : 0;
         hpa_fail_again(pool);
     }
     hpa_pool_free(reader->pool);

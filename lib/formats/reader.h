@@ -1,7 +1,7 @@
 /* Reading a profile, and what the readers of all formats share. */
 #pragma once
 
-#include "base/source.h"
+#include "base/stream.h"
 #include "model/replay.h"
 
 typedef struct {
@@ -27,7 +27,7 @@ const char *hpa_input_name(const char *path);
 typedef struct {
     hpa_pool *pool; /* ends when the file has been read */
     const char *name;
-    hpa_source *source;
+    hpa_stream *stream;
     hpa_profile *profile;
     const hpa_read_options *options;
     bool told_events;

@@ -18,7 +18,7 @@ void hpa_refuse(const hpa_writer *writer, const char *format, ...)
     const char *reason = hpa_format_list(writer->pool, format, arguments);
     va_end(arguments);
     hpa_fail(writer->pool, HPA_UNSUPPORTED, "cannot write this %s profile as %s: %s",
-             writer->profile->words[HPA_WORD_PROFILER], writer->format->name, reason);
+             writer->profile->properties[HPA_PROPERTY_PROFILER], writer->format->name, reason);
 }
 
 void hpa_remark(hpa_writer *writer, const char *format, ...)
@@ -33,7 +33,7 @@ void hpa_remark(hpa_writer *writer, const char *format, ...)
 
 void hpa_require_heap(const hpa_writer *writer)
 {
-    const char *unit = writer->profile->words[HPA_WORD_UNIT];
+    const char *unit = writer->profile->properties[HPA_PROPERTY_UNIT];
     if (!hpa_same(unit, HPA_UNIT_BYTES))
         hpa_refuse(writer,
                    "it counts %s, which would pass for bytes of a heap; hpz and pprof keep the "
@@ -52,18 +52,18 @@ void hpa_require_unfreed_blocks(const hpa_writer *writer)
                    hpa_metric_names(writer->pool, missing));
 }
 
-const hpa_view *hpa_writer_view(hpa_writer *writer)
+const hpa_selection *hpa_writer_selection(hpa_writer *writer)
 {
-    if (!writer->view)
-        writer->view =
-            hpa_view_new(writer->pool, writer->profile, &(hpa_selection){.keep_allocators = true});
-    return writer->view;
+    if (!writer->selection)
+        writer->selection = hpa_select(writer->pool, writer->profile,
+                                       &(hpa_select_options){.keep_allocators = true});
+    return writer->selection;
 }
 
-const char *hpa_written_name(const hpa_view *view, hpa_frame_id frame)
+const char *hpa_written_name(const hpa_selection *selection, hpa_frame_id frame)
 {
-    const hpa_symbol *symbol = &view->symbols.items[view->symbol_of_frame[frame]];
-    const char *function = view->frames.items[frame].function;
+    const hpa_symbol *symbol = &selection->symbols.items[selection->symbol_of_frame[frame]];
+    const char *function = selection->frames.items[frame].function;
     /* A symbol has a line only where the profiler's name for it says nothing. */
     return function && !symbol->line ? function : symbol->name;
 }
@@ -98,7 +98,7 @@ const char *hpa_tick_name(const hpa_profile *profile)
         {"i", "instructions"}, {"instrs", "instructions"}, {"B", "bytes"},
         {"s", "seconds"},      {"ms", "milliseconds"},     {"µs", "microseconds"},
     };
-    const char *unit = profile->words[HPA_WORD_TIME_UNIT];
+    const char *unit = profile->properties[HPA_PROPERTY_TIME_UNIT];
     uint64_t ticks = profile->facts[HPA_FACT_TICKS_PER_UNIT];
     if (ticks > 1)
         return hpa_same(unit, "s") && ticks == 1000000 ? "microseconds" : "ticks";

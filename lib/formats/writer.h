@@ -39,7 +39,7 @@ struct hpa_writer {
     hpa_output *output;
     uint32_t kept; /* metrics and parts; the remark names the others */
     hpa_buffer remarks;
-    const hpa_view *view;
+    const hpa_selection *selection;
 };
 
 HPA_PRINTF(2) noreturn void hpa_refuse(const hpa_writer *writer, const char *format, ...);
@@ -54,10 +54,10 @@ void hpa_require_heap(const hpa_writer *writer);
 void hpa_require_unfreed_blocks(const hpa_writer *writer);
 
 /* Every frame of every record: row i is record i, and the last row is the remainder. */
-const hpa_view *hpa_writer_view(hpa_writer *writer);
+const hpa_selection *hpa_writer_selection(hpa_writer *writer);
 
 /* A function as the profiler spelt it; for a frame without one, what the views call it. */
-const char *hpa_written_name(const hpa_view *view, hpa_frame_id frame);
+const char *hpa_written_name(const hpa_selection *selection, hpa_frame_id frame);
 
 /* A frame as Valgrind spells it. */
 const char *hpa_written_label(hpa_pool *pool, const hpa_frame *frame);

@@ -50,7 +50,8 @@ static void check_timeline(const hpa_profile *profile)
             "its snapshots are out of order");
         hpa_add(profile->pool, hpa_add(profile->pool, snapshot->heap, snapshot->extra),
                 snapshot->stacks);
-        require(profile, snapshot->setback <= snapshot->time, "a snapshot is taken before time 0");
+        require(profile, snapshot->clock_rewind <= snapshot->time,
+                "a snapshot is taken before time 0");
         uint64_t sum = 0;
         hpa_share_reader shares = hpa_read_shares(snapshot);
         while (hpa_next_share(&shares)) {
@@ -68,8 +69,8 @@ void hpa_profile_finish(hpa_profile *profile)
     hpa_combine_sizes(profile->pool, &profile->sizes);
     hpa_combine_sizes(profile->pool, &profile->bins);
     require(profile,
-            profile->words[HPA_WORD_UNIT] && profile->words[HPA_WORD_FORMAT]
-                && profile->words[HPA_WORD_PROFILER],
+            profile->properties[HPA_PROPERTY_UNIT] && profile->properties[HPA_PROPERTY_FORMAT]
+                && profile->properties[HPA_PROPERTY_PROFILER],
             "it names no unit, format or profiler");
     check_columns(profile);
     check_sizes(profile, &profile->sizes);

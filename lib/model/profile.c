@@ -1,19 +1,19 @@
 #include "model/profile.h"
 
 /* These are keys in JSON output and in hpz files. */
-const char *const hpa_word_names[HPA_WORDS] = {
-    [HPA_WORD_FORMAT] = "format",
-    [HPA_WORD_PROFILER] = "profiler",
-    [HPA_WORD_COMMAND] = "command",
-    [HPA_WORD_DESCRIPTION] = "description",
-    [HPA_WORD_UNIT] = "unit",
-    [HPA_WORD_TIME_UNIT] = "time-unit",
-    [HPA_WORD_ROOT_LABEL] = "root-label",
-    [HPA_WORD_MODE] = "mode",
-    [HPA_WORD_VERB] = "verb",
-    [HPA_WORD_ONE_UNIT] = "one-unit",
-    [HPA_WORD_BLOCKS] = "blocks-word",
-    [HPA_WORD_MILLION_TICKS] = "million-ticks",
+const char *const hpa_property_names[HPA_PROPERTIES] = {
+    [HPA_PROPERTY_FORMAT] = "format",
+    [HPA_PROPERTY_PROFILER] = "profiler",
+    [HPA_PROPERTY_COMMAND] = "command",
+    [HPA_PROPERTY_DESCRIPTION] = "description",
+    [HPA_PROPERTY_UNIT] = "unit",
+    [HPA_PROPERTY_TIME_UNIT] = "time-unit",
+    [HPA_PROPERTY_ROOT_LABEL] = "root-label",
+    [HPA_PROPERTY_MODE] = "mode",
+    [HPA_PROPERTY_VERB] = "verb",
+    [HPA_PROPERTY_ONE_UNIT] = "one-unit",
+    [HPA_PROPERTY_BLOCKS] = "blocks-word",
+    [HPA_PROPERTY_MILLION_TICKS] = "million-ticks",
 };
 
 const char *const hpa_fact_names[HPA_FACTS] = {
@@ -44,14 +44,14 @@ hpa_profile *hpa_profile_new(hpa_pool *parent, const hpa_limits *limits)
     hpa_profile *profile = HPA_NEW(pool, hpa_profile, 1);
     profile->pool = pool;
     profile->limits = *limits;
-    profile->words[HPA_WORD_UNIT] = HPA_UNIT_BYTES;
+    profile->properties[HPA_PROPERTY_UNIT] = HPA_UNIT_BYTES;
     HPA_RESERVE(pool, profile->records, 1);
     return profile;
 }
 
 bool hpa_counts_bytes(const hpa_profile *profile)
 {
-    return hpa_ends(hpa_text_of(profile->words[HPA_WORD_UNIT]), HPA_UNIT_BYTES);
+    return hpa_ends(hpa_text_of(profile->properties[HPA_PROPERTY_UNIT]), HPA_UNIT_BYTES);
 }
 
 const hpa_note *hpa_find_note(const hpa_notes *notes, const char *code)
@@ -79,9 +79,9 @@ const char *hpa_profile_string(hpa_profile *profile, hpa_text text)
     return profile->strings.keys.items[id].data;
 }
 
-void hpa_set_word(hpa_profile *profile, hpa_word word, const char *value)
+void hpa_set_property(hpa_profile *profile, hpa_property property, const char *value)
 {
-    profile->words[word] = hpa_profile_string(profile, hpa_text_of(value));
+    profile->properties[property] = hpa_profile_string(profile, hpa_text_of(value));
 }
 
 void hpa_set_fact(hpa_profile *profile, hpa_fact fact, uint64_t value)

@@ -24,12 +24,12 @@ typedef struct {
     uint64_t address;
     uint64_t offset; /* from the function's start; from the module's if there is a module */
     uint32_t line;
-    uint32_t twin; /* tells apart the symbols of one name, where no file does */
+    uint32_t homonym; /* tells apart the symbols of one name, where no file does */
     uint32_t kind;
     uint32_t has_offset;
 } hpa_frame;
 
-/* One row of the source. Two may have the same stack: maxima do not add up, so views merge them. */
+/* One row of the file. Two may have the same stack, because their maxima do not add up. */
 typedef struct {
     const hpa_frame_id *frames; /* allocation site first */
     uint32_t depth;
@@ -63,27 +63,27 @@ typedef struct {
     uint64_t number, time, heap, extra, stacks;
     /* Massif's clock can step back a little. `time` never does; the profiler wrote this much less.
      */
-    uint64_t setback;
+    uint64_t clock_rewind;
     bool detailed, marked_peak;
     hpa_text shares; /* if detailed: bytes by record, packed as timeline.h says */
 } hpa_snapshot;
 typedef HPA_VEC(hpa_snapshot) hpa_snapshots;
 
 typedef enum {
-    HPA_WORD_FORMAT,
-    HPA_WORD_PROFILER,
-    HPA_WORD_COMMAND,
-    HPA_WORD_DESCRIPTION,
-    HPA_WORD_UNIT, /* what the metrics "in bytes" count */
-    HPA_WORD_TIME_UNIT,
-    HPA_WORD_ROOT_LABEL,
-    HPA_WORD_MODE,
-    HPA_WORD_VERB,
-    HPA_WORD_ONE_UNIT,
-    HPA_WORD_BLOCKS,
-    HPA_WORD_MILLION_TICKS,
-    HPA_WORDS
-} hpa_word;
+    HPA_PROPERTY_FORMAT,
+    HPA_PROPERTY_PROFILER,
+    HPA_PROPERTY_COMMAND,
+    HPA_PROPERTY_DESCRIPTION,
+    HPA_PROPERTY_UNIT, /* what the metrics "in bytes" count */
+    HPA_PROPERTY_TIME_UNIT,
+    HPA_PROPERTY_ROOT_LABEL,
+    HPA_PROPERTY_MODE,
+    HPA_PROPERTY_VERB,
+    HPA_PROPERTY_ONE_UNIT,
+    HPA_PROPERTY_BLOCKS,
+    HPA_PROPERTY_MILLION_TICKS,
+    HPA_PROPERTIES
+} hpa_property;
 
 #define HPA_UNIT_BYTES "bytes"
 #define HPA_UNIT_COPIED "copied-bytes"
@@ -112,7 +112,7 @@ typedef enum {
     HPA_FACTS
 } hpa_fact;
 
-extern const char *const hpa_word_names[HPA_WORDS];
+extern const char *const hpa_property_names[HPA_PROPERTIES];
 extern const char *const hpa_fact_names[HPA_FACTS];
 
 typedef struct {
@@ -125,7 +125,7 @@ typedef HPA_VEC(hpa_note) hpa_notes;
 struct hpa_profile {
     hpa_pool *pool;
     hpa_limits limits;
-    const char *words[HPA_WORDS];
+    const char *properties[HPA_PROPERTIES];
     uint64_t facts[HPA_FACTS];
     uint32_t known_facts;
 
@@ -178,7 +178,7 @@ const hpa_note *hpa_find_note(const hpa_notes *notes, const char *code);
 
 /* Interns a string. Empty text is NULL. */
 const char *hpa_profile_string(hpa_profile *profile, hpa_text text);
-void hpa_set_word(hpa_profile *profile, hpa_word word, const char *value);
+void hpa_set_property(hpa_profile *profile, hpa_property property, const char *value);
 void hpa_set_fact(hpa_profile *profile, hpa_fact fact, uint64_t value);
 
 /* Keeps the first warning of each code. */

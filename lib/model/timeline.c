@@ -46,7 +46,7 @@ double hpa_time_in_units(const hpa_profile *profile, double ticks)
 
 double hpa_seconds_per_unit(const hpa_profile *profile)
 {
-    const char *unit = profile->words[HPA_WORD_TIME_UNIT];
+    const char *unit = profile->properties[HPA_PROPERTY_TIME_UNIT];
     return hpa_same(unit, "s") ? 1 : hpa_same(unit, "ms") ? 1e-3 : hpa_same(unit, "µs") ? 1e-6 : 0;
 }
 

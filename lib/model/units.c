@@ -63,11 +63,11 @@ const char *hpa_counted(hpa_pool *pool, uint64_t count, const char *singular)
 
 const char *hpa_common_time_unit(const hpa_profile *profile)
 {
-    const char *unit = profile->words[HPA_WORD_TIME_UNIT];
+    const char *unit = profile->properties[HPA_PROPERTY_TIME_UNIT];
     return hpa_same(unit, "instrs") ? "i" : unit;
 }
 
-const char *hpa_time_unit_words(const hpa_profile *profile)
+const char *hpa_time_unit_name(const hpa_profile *profile)
 {
     const char *unit = hpa_common_time_unit(profile);
     return !unit                 ? "ticks"
@@ -87,19 +87,19 @@ const char *hpa_time_text(hpa_pool *pool, const hpa_profile *profile, double tic
         return hpa_format(pool, "%s s", hpa_decimal(pool, seconds));
     if (seconds >= 1e-3)
         return hpa_format(pool, "%s ms", hpa_decimal(pool, seconds * 1e3));
-    if (hpa_same(profile->words[HPA_WORD_TIME_UNIT], "B"))
+    if (hpa_same(profile->properties[HPA_PROPERTY_TIME_UNIT], "B"))
         return hpa_format(pool, "%s allocated and freed", hpa_size(pool, time));
     return hpa_format(pool, "%s %s",
                       time < 1000 ? hpa_decimal(pool, time) : hpa_rounded(pool, time),
-                      hpa_time_unit_words(profile));
+                      hpa_time_unit_name(profile));
 }
 
 static const char *blocks_word(const hpa_profile *profile, bool is_one)
 {
-    const char *own = profile->words[HPA_WORD_BLOCKS];
+    const char *own = profile->properties[HPA_PROPERTY_BLOCKS];
     if (own && !hpa_same(own, "blocks"))
         return own;
-    if (hpa_same(profile->words[HPA_WORD_UNIT], HPA_UNIT_COPIED))
+    if (hpa_same(profile->properties[HPA_PROPERTY_UNIT], HPA_UNIT_COPIED))
         return is_one ? "call" : "calls";
     return is_one ? "block" : "blocks";
 }
@@ -130,11 +130,12 @@ const char *hpa_exact_text(hpa_pool *pool, const hpa_profile *profile, hpa_dimen
 const char *hpa_unit_name(hpa_pool *pool, const hpa_profile *profile, hpa_dimension dimension)
 {
     if (dimension == HPA_IN_BYTES)
-        return profile->words[HPA_WORD_UNIT];
+        return profile->properties[HPA_PROPERTY_UNIT];
     if (dimension == HPA_IN_BLOCKS)
         return blocks_word(profile, false);
-    const char *time =
-        hpa_same(profile->words[HPA_WORD_TIME_UNIT], "B") ? "bytes" : hpa_time_unit_words(profile);
+    const char *time = hpa_same(profile->properties[HPA_PROPERTY_TIME_UNIT], "B")
+                           ? "bytes"
+                           : hpa_time_unit_name(profile);
     return dimension == HPA_IN_TIME ? time : hpa_format(pool, "byte-%s", time);
 }
 

@@ -22,7 +22,7 @@ const char *hpa_exact_text(hpa_pool *pool, const hpa_profile *profile, hpa_dimen
 const char *hpa_time_text(hpa_pool *pool, const hpa_profile *profile, double ticks);
 
 /* What the clock counts, in words: "instructions". */
-const char *hpa_time_unit_words(const hpa_profile *profile);
+const char *hpa_time_unit_name(const hpa_profile *profile);
 
 /* The "unit" of JSON. */
 const char *hpa_unit_name(hpa_pool *pool, const hpa_profile *profile, hpa_dimension dimension);

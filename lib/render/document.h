@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "transform/view.h"
+#include "transform/selection.h"
 
 typedef enum { HPA_PLAIN, HPA_STRONG, HPA_FAINT, HPA_BAD, HPA_GOOD } hpa_tone;
 

@@ -16,14 +16,14 @@ static void spell(hpa_pool *pool, const hpa_symbol *symbol, hpa_buffer *link)
                           (uint32_t)hpa_hash(symbol->key, strlen(symbol->key)));
 }
 
-const char *const *hpa_links_to(hpa_pool *pool, const hpa_view *view, hpa_ids functions)
+const char *const *hpa_links_to(hpa_pool *pool, const hpa_selection *selection, hpa_ids functions)
 {
-    const char **links = HPA_NEW(pool, const char *, view->symbols.count);
+    const char **links = HPA_NEW(pool, const char *, selection->symbols.count);
     hpa_interner taken = {0};
     hpa_buffer link = {0};
     HPA_EACH (id, functions) {
         link.count = 0;
-        spell(pool, &view->symbols.items[*id], &link);
+        spell(pool, &selection->symbols.items[*id], &link);
         if (hpa_interner_find(&taken, hpa_buffer_text(&link)) != HPA_NONE)
             hpa_append_format(pool, &link, ".%" PRIu32, *id);
         uint32_t index = hpa_intern(pool, &taken, hpa_buffer_text(&link));

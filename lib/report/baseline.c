@@ -37,7 +37,7 @@ static hpa_cell signed_cell(const hpa_measure *unit, hpa_change change, bool is_
     return hpa_toned(!is_real                    ? HPA_FAINT
                      : change.newer > change.old ? HPA_BAD
                                                  : HPA_GOOD,
-                     hpa_real_cell(unit->view->pool, change.newer - change.old,
+                     hpa_real_cell(unit->selection->pool, change.newer - change.old,
                                    hpa_change_text(unit, change.old, change.newer)));
 }
 
@@ -51,9 +51,9 @@ hpa_cell hpa_difference_cell(const hpa_diff *diff, hpa_change change)
         signed_cell(diff->measures[HPA_NEWER], change, hpa_is_real_change(diff, change));
     /* Spacetime's unit is too long to repeat in every cell. */
     if (diff->measures[HPA_NEWER]->dimension == HPA_IN_BYTE_TIME && change.old != change.newer)
-        cell.text = hpa_format(
-            diff->measures[HPA_NEWER]->view->pool, "%c%s", *cell.text,
-            hpa_rounded(diff->measures[HPA_NEWER]->view->pool, fabs(change.newer - change.old)));
+        cell.text = hpa_format(diff->measures[HPA_NEWER]->selection->pool, "%c%s", *cell.text,
+                               hpa_rounded(diff->measures[HPA_NEWER]->selection->pool,
+                                           fabs(change.newer - change.old)));
     return cell;
 }
 
@@ -82,14 +82,15 @@ static void assign_identities(pouring *self)
     hpa_interner keys = {0};
     hpa_ids old_of_key = {0};
     for (int side = 0; side < HPA_SIDES; side++) {
-        const hpa_view *view = diff->measures[side]->view;
-        uint32_t *identities = HPA_NEW(self->pool, uint32_t, view->symbols.count);
+        const hpa_selection *selection = diff->measures[side]->selection;
+        uint32_t *identities = HPA_NEW(self->pool, uint32_t, selection->symbols.count);
         self->identities[side] = identities;
-        for (hpa_symbol_id id = 0; id < view->symbols.count; id++) {
+        for (hpa_symbol_id id = 0; id < selection->symbols.count; id++) {
             identities[id] = diff->function_of_symbol[side][id];
             if (!self->lens->is_shared[identities[id]])
                 continue;
-            uint32_t key = hpa_intern(self->pool, &keys, hpa_text_of(view->symbols.items[id].key));
+            uint32_t key =
+                hpa_intern(self->pool, &keys, hpa_text_of(selection->symbols.items[id].key));
             if (side == HPA_OLD && key == old_of_key.count)
                 HPA_PUSH(self->pool, old_of_key, id);
             else if (side == HPA_NEWER && key < old_of_key.count)
@@ -107,18 +108,18 @@ static uint32_t identity_at(const pouring *self, const hpa_node *node, uint32_t 
 /* A row's identities in the tree's direction, ended by the root's. */
 static void trace_row(const pouring *self, const hpa_row *row, hpa_ids *path)
 {
-    const hpa_view *view = self->lens->diff->measures[HPA_OLD]->view;
+    const hpa_selection *selection = self->lens->diff->measures[HPA_OLD]->selection;
     const uint32_t *identity_of = self->identities[HPA_OLD];
     bool top_down = self->tree->options.top_down;
     uint32_t depth = row->depth;
     path->count = 0;
     if (top_down && row->is_cut) {
         HPA_PUSH(self->pool, *path, identity_of[HPA_SYMBOL_CALLERS_UNKNOWN]);
-        depth -= view->frames.items[row->frames[depth - 1]].kind == HPA_FRAME_THRESHOLD;
+        depth -= selection->frames.items[row->frames[depth - 1]].kind == HPA_FRAME_THRESHOLD;
     }
     for (uint32_t i = 0; i < depth; i++)
         HPA_PUSH(self->pool, *path,
-                 identity_of[hpa_symbol_at(view, row, top_down ? depth - 1 - i : i)]);
+                 identity_of[hpa_symbol_at(selection, row, top_down ? depth - 1 - i : i)]);
     HPA_PUSH(self->pool, *path, identity_of[HPA_SYMBOL_ROOT]);
 }
 
@@ -179,10 +180,10 @@ hpa_old_tree hpa_old_tree_of(hpa_pool *pool, const hpa_tree *tree, const hpa_len
     self.old.values = HPA_NEW(pool, double, slots);
     const hpa_measure *measure = lens->diff->measures[HPA_OLD];
     hpa_ids path = {0};
-    for (size_t row = 0; row < measure->view->rows.count; row++) {
+    for (size_t row = 0; row < measure->selection->rows.count; row++) {
         if (!measure->values[row])
             continue;
-        trace_row(&self, &measure->view->rows.items[row], &path);
+        trace_row(&self, &measure->selection->rows.items[row], &path);
         pour(&self, path.items, hpa_real_value(measure, measure->values[row]));
     }
     mark_unknown(&self);
@@ -241,8 +242,8 @@ const hpa_table *hpa_with_bin_changes(const hpa_table *table, const hpa_study *s
     if (!study->baseline || !hpa_has_sizes(study->baseline->profile)
         || hpa_why_not_comparable(study->pool, study->baseline->profile, profile, metric))
         return table;
-    hpa_measure unit = {.view = study->scene->view, .dimension = HPA_IN_BLOCKS};
-    hpa_size_rows old = hpa_bins_of(study->baseline->view).rows;
+    hpa_measure unit = {.selection = study->scene->selection, .dimension = HPA_IN_BLOCKS};
+    hpa_size_rows old = hpa_bins_of(study->baseline->selection).rows;
     hpa_cell *cells = HPA_NEW(table->pool, hpa_cell, table->row_count);
     for (size_t row = 0, next = 0; row < table->row_count; row++) {
         const hpa_cell *min = hpa_keyed_cell(table, row, "min"),

@@ -186,7 +186,7 @@ static void write_neighbours(writer *self, hpa_symbol_id symbol, bool callers)
 
 static void write_name(const hpa_page *page, hpa_symbol_id id)
 {
-    const hpa_symbol *symbol = &page->scene->view->symbols.items[id];
+    const hpa_symbol *symbol = &page->scene->selection->symbols.items[id];
     hpa_frame place = hpa_symbol_place(symbol);
     hpa_open(page, "th", NULL);
     hpa_set(page, "scope", "rowgroup");
@@ -321,7 +321,8 @@ void hpa_write_blame(const hpa_page *page, const hpa_blame_plan *plan, hpa_ids f
     writer self = {.page = page,
                    .plan = plan,
                    .generosity = affordable_generosity(page, plan, functions),
-                   .neighbour_of = HPA_NEW(page->pool, uint32_t, page->scene->view->symbols.count)};
+                   .neighbour_of =
+                       HPA_NEW(page->pool, uint32_t, page->scene->selection->symbols.count)};
     size_t left_out = plan->candidates.count - functions.count;
     if (left_out)
         hpa_write_remark(page, "The %s that matter most, of %s; --threshold 0 shows all.",

@@ -95,7 +95,7 @@ hpa_plot hpa_plot_sites(const hpa_study *study)
     for (size_t band = 0; band < study->drawn_bands; band++) {
         hpa_symbol_id site = bands->sites.items[band];
         hpa_layer layer = {
-            hpa_abridged(pool, study->scene->view->symbols.items[site].shown, LONGEST_NAME),
+            hpa_abridged(pool, study->scene->selection->symbols.items[site].shown, LONGEST_NAME),
             hpa_site_paint(band), site, HPA_NEW(pool, uint64_t, kept.count)};
         for (size_t i = 0; i < kept.count; i++)
             rest[i] -= layer.values[i] = hpa_band_value(bands, kept.items[i], band);
@@ -113,7 +113,7 @@ hpa_plot hpa_plot_sites(const hpa_study *study)
 
 void hpa_overlay_baseline(hpa_plot *plot, const hpa_scene *baseline)
 {
-    if (!baseline || !(plot->old = hpa_series_of(baseline->view)).count)
+    if (!baseline || !(plot->old = hpa_series_of(baseline->selection)).count)
         return;
     double old_end = fmax((double)HPA_LAST(plot->old).time, 1);
     if (hpa_same(hpa_common_time_unit(plot->profile), hpa_common_time_unit(baseline->profile))) {

@@ -55,7 +55,7 @@ static void draw_shares(hpa_drawing *drawing, const hpa_study *study)
             continue;
         box.width = CHART_WIDTH * hpa_ratio(site->value, lens->measure.total);
         box.tooltip = hpa_abridged(
-            study->pool, study->scene->view->symbols.items[site->symbol].shown, LONGEST_TEXT);
+            study->pool, study->scene->selection->symbols.items[site->symbol].shown, LONGEST_TEXT);
         hpa_draw(drawing, box);
         box.at.x += box.width;
     }
@@ -82,21 +82,21 @@ static hpa_text small_chart(const hpa_index_page *index, const hpa_study *study)
 
 static void add_figures(hpa_index_page *index, const hpa_study *study, entry *row)
 {
-    const hpa_view *view = study->scene->view;
+    const hpa_selection *selection = study->scene->selection;
     for (size_t i = 0; i < HPA_COUNT(FIGURES); i++) {
-        if (!hpa_view_knows(view, FIGURES[i]))
+        if (!hpa_selection_knows(selection, FIGURES[i]))
             continue;
         index->has_figure[i] = true;
-        uint64_t total = view->totals[FIGURES[i]];
+        uint64_t total = selection->totals[FIGURES[i]];
         row->figures[i] =
             (hpa_cell){.kind = HPA_CELL_INTEGER,
                        .integer = total,
-                       .text = kept(index, hpa_amount_text(study->pool, view->profile, HPA_IN_BYTES,
-                                                           (double)total))};
+                       .text = kept(index, hpa_amount_text(study->pool, selection->profile,
+                                                           HPA_IN_BYTES, (double)total))};
         hpa_lens lens;
         if (!study->baseline)
             continue;
-        hpa_focus_lens(study, &lens, hpa_measure_metric(view, FIGURES[i]));
+        hpa_focus_lens(study, &lens, hpa_measure_metric(selection, FIGURES[i]));
         if (!lens.diff)
             continue;
         hpa_cell change =
@@ -111,13 +111,13 @@ void hpa_add_to_index(hpa_index_page *index, const hpa_scene *scene, const hpa_s
     const hpa_study *study = hpa_study_of(scene, baseline);
     entry row = {.name = kept(index, hpa_input_name(scene->path)),
                  .link = page_name ? hpa_url_path(index->pool, page_name) : NULL,
-                 .command = kept(index, scene->profile->words[HPA_WORD_COMMAND]),
+                 .command = kept(index, scene->profile->properties[HPA_PROPERTY_COMMAND]),
                  .subtitle = kept(index, hpa_scene_subtitle(scene)),
                  .chart = small_chart(index, study)};
     add_figures(index, study, &row);
     const hpa_lens *lens = study->lenses;
     HPA_EACH (site, lens->sites) {
-        const hpa_symbol *symbol = &scene->view->symbols.items[site->symbol];
+        const hpa_symbol *symbol = &scene->selection->symbols.items[site->symbol];
         if (symbol->kind != HPA_SYMBOL_CODE)
             continue;
         row.site = kept(index, symbol->shown);

@@ -1,6 +1,6 @@
 #include "report/masthead.h"
 
-#include "base/source.h"
+#include "base/stream.h"
 
 static void write_header(const hpa_page *page, const hpa_masthead *masthead)
 {

@@ -126,12 +126,12 @@ const char *hpa_tone_class(hpa_tone tone)
 
 bool hpa_cuts_name(const hpa_page *page, const char *name)
 {
-    return !page->request->selection.full_names && strlen(name) > LONGEST_NAME;
+    return !page->request->selecting.full_names && strlen(name) > LONGEST_NAME;
 }
 
 void hpa_write_function(const hpa_page *page, hpa_symbol_id id)
 {
-    const hpa_symbol *symbol = &page->scene->view->symbols.items[id];
+    const hpa_symbol *symbol = &page->scene->selection->symbols.items[id];
     const char *link = page->links ? page->links[id] : NULL;
     const char *name = hpa_trim(hpa_text_of(symbol->shown)).length ? symbol->shown : "(blank name)";
     hpa_paint paint;
@@ -188,8 +188,8 @@ void hpa_write_lens_panes(const hpa_page *page, const char *part,
 
 const char *hpa_measure_caption(const hpa_measure *measure)
 {
-    return hpa_format(measure->view->pool, "%s %s", hpa_rounded_cell(measure, measure->total).text,
-                      hpa_measure_phrase(measure));
+    return hpa_format(measure->selection->pool, "%s %s",
+                      hpa_rounded_cell(measure, measure->total).text, hpa_measure_phrase(measure));
 }
 
 void hpa_write_legend_entry(const hpa_page *page, hpa_paint paint, const char *text)

@@ -49,7 +49,7 @@ static hpa_drawing start_picture(const hpa_scene *scene, double usual_height, co
     add_label(&drawing, (hpa_point){MARGIN, 30}, title,
               (hpa_shape){.paint = HPA_INK, .height = 16, .is_bold = true});
     add_label(&drawing, (hpa_point){MARGIN, 49},
-              scene->view->is_filtered
+              scene->selection->is_filtered
                   ? hpa_format(scene->pool, "%s; selected stacks only", subtitle)
                   : subtitle,
               (hpa_shape){.paint = HPA_PALE_INK, .height = HPA_TEXT_SIZE});
@@ -87,14 +87,14 @@ static void draw_legend(hpa_drawing *drawing, const hpa_plot *plot, hpa_point co
 static hpa_plot chosen_plot(const hpa_scene *scene)
 {
     hpa_require_timeline(scene->pool, scene->profile);
-    bool needs_stacks = scene->request->by_site || scene->view->is_filtered;
+    bool needs_stacks = scene->request->by_site || scene->selection->is_filtered;
     if (needs_stacks && !hpa_largest_snapshot(&scene->profile->snapshots, true))
         hpa_fail(scene->pool, HPA_UNSUPPORTED,
                  "a chart by stack needs a detailed snapshot, and this profile has none; record "
                  "with Massif's --detailed-freq=1");
     return scene->request->by_site
                ? hpa_plot_sites(hpa_study_of(scene, NULL))
-               : hpa_plot_totals(scene->pool, scene->profile, hpa_series_of(scene->view));
+               : hpa_plot_totals(scene->pool, scene->profile, hpa_series_of(scene->selection));
 }
 
 void hpa_write_timeline_picture(hpa_output *output, const hpa_scene *scene)

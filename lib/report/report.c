@@ -157,7 +157,7 @@ static void write_within_size(hpa_output *output, report *self)
         page->pool = hpa_pool_new(output->pool);
         if (self->blame) {
             self->blamed = hpa_blamed_functions(page, self->blame);
-            page->links = hpa_links_to(page->pool, page->scene->view, self->blamed);
+            page->links = hpa_links_to(page->pool, page->scene->selection, self->blamed);
         }
         hpa_output *draft = hpa_output_to_memory(page->pool);
         hpa_write_page(page, draft, self->masthead.title, write_body, self);
@@ -174,7 +174,7 @@ static void write_within_size(hpa_output *output, report *self)
 static report report_on(const hpa_scene *scene, const hpa_notes *warnings)
 {
     hpa_pool *pool = scene->pool;
-    const char *command = scene->profile->words[HPA_WORD_COMMAND],
+    const char *command = scene->profile->properties[HPA_PROPERTY_COMMAND],
                *file = hpa_base_name(hpa_input_name(scene->path));
     const char *title = hpa_page_title(scene->request, command ? command : file);
     report self = {.page = {.request = scene->request,
@@ -186,7 +186,7 @@ static report report_on(const hpa_scene *scene, const hpa_notes *warnings)
     HPA_PUSH(pool, self.masthead.details, hpa_scene_subtitle(scene));
     if (title != file)
         HPA_PUSH(pool, self.masthead.details, file);
-    if (scene->view->is_filtered)
+    if (scene->selection->is_filtered)
         HPA_PUSH(pool, self.masthead.details, "selected stacks only");
     return self;
 }
@@ -202,7 +202,7 @@ static void add_timeline(report *self)
     HPA_EACH (snapshot, self->page.study->series)
         if (snapshot->heap || snapshot->stacks)
             self->sections |= HPA_BIT(TIMELINE);
-    hpa_spacetime spacetime = hpa_spacetime_of(self->page.scene->view);
+    hpa_spacetime spacetime = hpa_spacetime_of(self->page.scene->selection);
     if (spacetime.heap + spacetime.extra + spacetime.stacks > 0)
         self->sections |= HPA_BIT(SPACETIME);
 }

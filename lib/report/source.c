@@ -1,6 +1,6 @@
 #include "report/source.h"
 
-#include "base/source.h"
+#include "base/stream.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -216,11 +216,11 @@ static void read_excerpt(hpa_pool *pool, void *argument)
     static const hpa_limits LIMITS = {0};
     reading *self = argument;
     hpa_pool *scratch = hpa_pool_new(pool);
-    hpa_source *source = hpa_source_open(scratch, &LIMITS, self->path, NULL);
+    hpa_stream *source = hpa_stream_open(scratch, &LIMITS, self->path, NULL);
     bool goes_on = true;
     for (uint64_t number = 1; goes_on && number <= (uint64_t)self->line + CONTEXT_LINES; number++) {
         hpa_text line;
-        if (!(goes_on = hpa_source_line(source, &line)))
+        if (!(goes_on = hpa_stream_line(source, &line)))
             line = source->unread;
         if (number >= self->excerpt.first_line && (goes_on || line.length))
             HPA_PUSH(pool, self->excerpt.lines, hpa_without_tabs(pool, line));

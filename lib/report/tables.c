@@ -74,8 +74,9 @@ static void write_share_bar(const hpa_page *page, const hpa_table *table, size_t
 /* A cell may go on after the name, with a place or a remark after each pair of spaces. */
 static bool take_function(const hpa_page *page, hpa_symbol_id link, hpa_text *text)
 {
-    const hpa_view *view = page->scene->view;
-    return link && link < view->symbols.count && hpa_take(text, view->symbols.items[link].shown);
+    const hpa_selection *selection = page->scene->selection;
+    return link && link < selection->symbols.count
+           && hpa_take(text, selection->symbols.items[link].shown);
 }
 
 static void write_cell(const hpa_page *page, const hpa_table *table, size_t row, size_t index)
@@ -96,7 +97,7 @@ static void write_cell(const hpa_page *page, const hpa_table *table, size_t row,
         hpa_write_place(page, cell->text, hpa_keyed_cell(table, row, "file")->text,
                         (uint32_t)hpa_keyed_cell(table, row, "line")->integer);
     } else {
-        hpa_say(page, column->flags & HPA_CLIPPABLE && !page->request->selection.full_names
+        hpa_say(page, column->flags & HPA_CLIPPABLE && !page->request->selecting.full_names
                           ? hpa_abridged(page->pool, cell->text, LONGEST_ASIDE)
                           : cell->text);
         if (cell->text && hpa_same(column->title, "Share"))

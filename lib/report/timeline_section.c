@@ -89,7 +89,7 @@ static void write_snapshots(const hpa_page *page, const hpa_plot *plot)
     else
         listed = hpa_thinned(page->pool, series);
     bool has_overhead =
-        hpa_knows(plot->profile, HPA_FACT_HAS_OVERHEAD) && !page->scene->view->is_filtered;
+        hpa_knows(plot->profile, HPA_FACT_HAS_OVERHEAD) && !page->scene->selection->is_filtered;
     hpa_open_fold(page, "more", hpa_counted(page->pool, series.count, "snapshot"));
     hpa_open_table(page, "snapshots sortable");
     hpa_open(page, "thead", NULL);
@@ -203,10 +203,10 @@ static void add_spacetime_row(hpa_table *table, const hpa_page *page, const char
 void hpa_write_spacetime(const hpa_page *page)
 {
     const hpa_lens *lens = hpa_find_lens(page->study, HPA_SPACETIME);
-    hpa_spacetime now = hpa_spacetime_of(page->scene->view), old = {0};
+    hpa_spacetime now = hpa_spacetime_of(page->scene->selection), old = {0};
     bool compares = lens && lens->diff;
     if (compares)
-        old = hpa_spacetime_of(page->study->baseline->view);
+        old = hpa_spacetime_of(page->study->baseline->selection);
     hpa_table *table = hpa_table_new(page->pool);
     add_spacetime_row(table, page, "Heap", now.heap, &now, compares ? &old.heap : NULL);
     add_spacetime_row(table, page, "Overhead", now.extra, &now, compares ? &old.extra : NULL);

@@ -75,7 +75,7 @@ static void write_step(const writer *self, const hpa_node *node, const hpa_step 
     if (step->count > 1)
         hpa_leaf(page, "span", "times", hpa_format(self->pool, "×%" PRIu32, step->count));
     const hpa_frame *frame =
-        &page->scene->view->frames.items[hpa_node_frame(&self->tree, node, step->index)];
+        &page->scene->selection->frames.items[hpa_node_frame(&self->tree, node, step->index)];
     const char *place = hpa_node_place(self->pool, &self->tree, node, step->index);
     /* The node's stacks may pass through different lines of the function. */
     bool has_line = hpa_same(place, hpa_frame_place(self->pool, frame));
@@ -243,7 +243,8 @@ static void write_tree(const hpa_page *page, const hpa_lens *lens, hpa_tree_filt
             hpa_setting_or(request->threshold, only ? FILTERED_THRESHOLD : USUAL_THRESHOLD),
         .top = (size_t)request->top.value,
         .only = only,
-        .with_metrics = hpa_has(profile, HPA_LIFETIME) || profile->words[HPA_WORD_MILLION_TICKS]};
+        .with_metrics =
+            hpa_has(profile, HPA_LIFETIME) || profile->properties[HPA_PROPERTY_MILLION_TICKS]};
     writer self = {.page = page, .lens = lens, .key = key};
     for (;; options.threshold *= 2) {
         self.pool = hpa_pool_new(page->pool);
@@ -277,7 +278,7 @@ static void write_order(const hpa_page *page, hpa_metric metric, hpa_tree_filter
         return;
     hpa_lens own;
     if (!lens)
-        hpa_focus_lens(page->study, &own, hpa_measure_metric(page->scene->view, metric));
+        hpa_focus_lens(page->study, &own, hpa_measure_metric(page->scene->selection, metric));
     const char *key = only ? hpa_tree_filter_names[only] : hpa_metric_table[metric].name;
     hpa_open_pane(page, "tree", key, only ? LABELS[only] : hpa_metric_table[metric].title, false);
     write_tree(page, lens ? lens : &own, only, key);

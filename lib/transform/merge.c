@@ -51,8 +51,8 @@ static void start_from(hpa_merger *merger, const hpa_profile *input, const char 
 {
     hpa_profile *sum = merger->sum;
     merger->first_name = hpa_copy(merger->pool, hpa_text_of(name));
-    for (hpa_word word = 0; word < HPA_WORDS; word++)
-        hpa_set_word(sum, word, input->words[word]);
+    for (hpa_property property = 0; property < HPA_PROPERTIES; property++)
+        hpa_set_property(sum, property, input->properties[property]);
     for (hpa_fact fact = 0; fact < HPA_FACTS; fact++)
         if (input->known_facts & AGREED_FACTS & HPA_BIT(fact))
             hpa_set_fact(sum, fact, input->facts[fact]);
@@ -62,10 +62,10 @@ static void start_from(hpa_merger *merger, const hpa_profile *input, const char 
     merger->first_metrics = sum->metrics;
 }
 
-static void require_same_word(const hpa_merger *merger, const hpa_profile *input, const char *name,
-                              hpa_word word, const char *verb)
+static void require_same_property(const hpa_merger *merger, const hpa_profile *input,
+                                  const char *name, hpa_property property, const char *verb)
 {
-    const char *own = input->words[word], *others = merger->sum->words[word];
+    const char *own = input->properties[property], *others = merger->sum->properties[property];
     if (!hpa_same(own, others))
         hpa_fail(merger->pool, HPA_UNSUPPORTED, "cannot merge mixed units: %s %s %s, but %s %s %s",
                  name, verb, own ? own : "no unit", merger->first_name, verb,
@@ -75,9 +75,9 @@ static void require_same_word(const hpa_merger *merger, const hpa_profile *input
 static void require_compatible(const hpa_merger *merger, const hpa_profile *input, const char *name)
 {
     const hpa_profile *sum = merger->sum;
-    require_same_word(merger, input, name, HPA_WORD_UNIT, "counts");
+    require_same_property(merger, input, name, HPA_PROPERTY_UNIT, "counts");
     if (hpa_has(sum, HPA_LIFETIME) && hpa_has(input, HPA_LIFETIME))
-        require_same_word(merger, input, name, HPA_WORD_TIME_UNIT, "has lifetimes in");
+        require_same_property(merger, input, name, HPA_PROPERTY_TIME_UNIT, "has lifetimes in");
     if (!(sum->metrics & input->metrics))
         hpa_fail(merger->pool, HPA_UNSUPPORTED,
                  "cannot merge without a metric in common: %s has %s, but what comes before it "
@@ -109,10 +109,11 @@ static void merge_facts(hpa_profile *sum, const hpa_profile *input)
 static void merge_description(hpa_merger *merger, const hpa_profile *input)
 {
     hpa_profile *sum = merger->sum;
-    for (hpa_word word = 0; word < HPA_WORDS; word++)
-        if (!hpa_same(sum->words[word], input->words[word]))
-            sum->words[word] =
-                word == HPA_WORD_FORMAT || word == HPA_WORD_PROFILER ? MIXED_SOURCES : NULL;
+    for (hpa_property property = 0; property < HPA_PROPERTIES; property++)
+        if (!hpa_same(sum->properties[property], input->properties[property]))
+            sum->properties[property] =
+                property == HPA_PROPERTY_FORMAT || property == HPA_PROPERTY_PROFILER ? MIXED_SOURCES
+                                                                                     : NULL;
     merge_facts(sum, input);
     HPA_EACH (warning, input->warnings)
         hpa_warn(sum, warning->code, warning->message);

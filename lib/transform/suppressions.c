@@ -1,6 +1,6 @@
 #include "transform/suppressions.h"
 
-#include "base/source.h"
+#include "base/stream.h"
 
 void hpa_load_suppressions(hpa_pool *pool, const char *path, hpa_strings *patterns)
 {

@@ -32,34 +32,34 @@ const char *hpa_frame_place(hpa_pool *pool, const hpa_frame *frame)
                        : hpa_base_name(frame->file);
 }
 
-void hpa_add_pseudo_frames(hpa_view *view)
+void hpa_add_pseudo_frames(hpa_selection *selection)
 {
     for (hpa_symbol_kind kind = 0; kind < HPA_SYMBOL_CODE; kind++) {
         const char *name = PSEUDO_SYMBOLS[kind].name;
-        HPA_PUSH(view->pool, view->frames,
+        HPA_PUSH(selection->pool, selection->frames,
                  (hpa_frame){.function = name,
                              .kind = kind == HPA_SYMBOL_THRESHOLD ? HPA_FRAME_THRESHOLD
                                                                   : HPA_FRAME_REMAINDER});
         HPA_PUSH(
-            view->pool, view->symbols,
+            selection->pool, selection->symbols,
             (hpa_symbol){.name = name, .bare = name, .shown = name, .key = name, .kind = kind});
     }
 }
 
-const char *hpa_place_of(const hpa_view *view, const hpa_frame *frame)
+const char *hpa_place_of(const hpa_selection *selection, const hpa_frame *frame)
 {
     if (frame->kind != HPA_FRAME_CODE)
         return frame->function;
     /* Valgrind names a frame's file or its module, never both. */
-    if (view->selection.by == HPA_BY_FILE)
+    if (selection->options.by == HPA_BY_FILE)
         return frame->file ? frame->file : frame->module;
     return frame->module;
 }
 
-static hpa_symbol place_symbol(const hpa_view *view, const hpa_frame *frame)
+static hpa_symbol place_symbol(const hpa_selection *selection, const hpa_frame *frame)
 {
-    const char *place = hpa_place_of(view, frame);
-    bool by_file = view->selection.by == HPA_BY_FILE;
+    const char *place = hpa_place_of(selection, frame);
+    bool by_file = selection->options.by == HPA_BY_FILE;
     const char *name = place ? place : by_file ? "(unknown file)" : "(module not recorded)";
     return (hpa_symbol){.name = name,
                         .bare = hpa_base_name(name),
@@ -77,10 +77,10 @@ static const char *unnamed_name(hpa_pool *pool, const hpa_frame *frame)
     return hpa_format(pool, "??? (0x%" PRIX64 ")", frame->address ? frame->address : frame->offset);
 }
 
-static hpa_symbol function_symbol(const hpa_view *view, const hpa_frame *frame)
+static hpa_symbol function_symbol(const hpa_selection *selection, const hpa_frame *frame)
 {
-    hpa_pool *pool = view->pool;
-    hpa_names names = hpa_frame_names(view->traits, frame);
+    hpa_pool *pool = selection->pool;
+    hpa_names names = hpa_frame_names(selection->traits, frame);
     hpa_symbol symbol = {.name = names.clean,
                          .bare = names.bare,
                          .key = names.clean,
@@ -104,27 +104,29 @@ static hpa_symbol function_symbol(const hpa_view *view, const hpa_frame *frame)
         symbol.key = hpa_format(pool, "%s %s", names.clean, file);
     }
     symbol.is_unnamed = symbol.is_unnamed || hpa_same(names.bare, "UNKNOWN");
-    if (frame->twin)
-        symbol.key = hpa_format(pool, "%s #%" PRIu32, symbol.key, frame->twin + 1);
+    if (frame->homonym)
+        symbol.key = hpa_format(pool, "%s #%" PRIu32, symbol.key, frame->homonym + 1);
     return symbol;
 }
 
-static hpa_symbol line_symbol(const hpa_view *view, const hpa_frame *frame)
+static hpa_symbol line_symbol(const hpa_selection *selection, const hpa_frame *frame)
 {
-    hpa_symbol symbol = function_symbol(view, frame);
+    hpa_symbol symbol = function_symbol(selection, frame);
     if (symbol.line || !frame->file)
         return symbol;
-    const char *place = hpa_frame_place(view->pool, frame);
+    const char *place = hpa_frame_place(selection->pool, frame);
     symbol.line = frame->line;
-    symbol.bare = hpa_format(view->pool, "%s (%s)", symbol.bare, place);
-    symbol.key = hpa_format(view->pool, "%s %s:%" PRIu32, symbol.key, frame->file, frame->line);
+    symbol.bare = hpa_format(selection->pool, "%s (%s)", symbol.bare, place);
+    symbol.key =
+        hpa_format(selection->pool, "%s %s:%" PRIu32, symbol.key, frame->file, frame->line);
     return symbol;
 }
 
-static hpa_symbol address_symbol(const hpa_view *view, const hpa_frame *frame, hpa_frame_id id)
+static hpa_symbol address_symbol(const hpa_selection *selection, const hpa_frame *frame,
+                                 hpa_frame_id id)
 {
-    hpa_pool *pool = view->pool;
-    hpa_symbol symbol = function_symbol(view, frame);
+    hpa_pool *pool = selection->pool;
+    hpa_symbol symbol = function_symbol(selection, frame);
     symbol.line = frame->line;
     if (!frame->label && frame->function && (frame->has_offset || !frame->address)
         && !frame->file) {
@@ -136,7 +138,7 @@ static hpa_symbol address_symbol(const hpa_view *view, const hpa_frame *frame, h
     } else {
         hpa_frame plain = *frame;
         plain.label = NULL;
-        plain.function = frame->function ? hpa_frame_names(view->traits, frame).bare : NULL;
+        plain.function = frame->function ? hpa_frame_names(selection->traits, frame).bare : NULL;
         plain.file = hpa_base_name(frame->file);
         plain.module = hpa_base_name(frame->module);
         symbol.name = hpa_frame_label(pool, frame);
@@ -147,72 +149,74 @@ static hpa_symbol address_symbol(const hpa_view *view, const hpa_frame *frame, h
     return symbol;
 }
 
-static hpa_symbol symbol_for(const hpa_view *view, hpa_frame_id id)
+static hpa_symbol symbol_for(const hpa_selection *selection, hpa_frame_id id)
 {
-    const hpa_frame *frame = &view->frames.items[id];
-    if (frame->kind != HPA_FRAME_CODE || view->selection.by == HPA_BY_TYPE) {
-        const char *name = frame->function ? frame->function : hpa_frame_label(view->pool, frame);
+    const hpa_frame *frame = &selection->frames.items[id];
+    if (frame->kind != HPA_FRAME_CODE || selection->options.by == HPA_BY_TYPE) {
+        const char *name =
+            frame->function ? frame->function : hpa_frame_label(selection->pool, frame);
         hpa_symbol_kind kind = frame->kind == HPA_FRAME_REMAINDER   ? HPA_SYMBOL_REMAINDER
                                : frame->kind == HPA_FRAME_THRESHOLD ? HPA_SYMBOL_THRESHOLD
                                                                     : HPA_SYMBOL_CODE;
         return (hpa_symbol){.name = name, .bare = name, .key = name, .kind = kind};
     }
-    switch (view->selection.by) {
+    switch (selection->options.by) {
     case HPA_BY_FUNCTION:
-        return function_symbol(view, frame);
+        return function_symbol(selection, frame);
     case HPA_BY_LINE:
-        return line_symbol(view, frame);
+        return line_symbol(selection, frame);
     case HPA_BY_ADDRESS:
-        return address_symbol(view, frame, id);
+        return address_symbol(selection, frame, id);
     default:
-        return place_symbol(view, frame);
+        return place_symbol(selection, frame);
     }
 }
 
-static hpa_symbol_id intern_symbol(hpa_view *view, hpa_interner *keys, hpa_frame_id id)
+static hpa_symbol_id intern_symbol(hpa_selection *selection, hpa_interner *keys, hpa_frame_id id)
 {
-    const hpa_frame *frame = &view->frames.items[id];
-    if (frame->kind == HPA_FRAME_THRESHOLD && view->selection.by != HPA_BY_ADDRESS)
+    const hpa_frame *frame = &selection->frames.items[id];
+    if (frame->kind == HPA_FRAME_THRESHOLD && selection->options.by != HPA_BY_ADDRESS)
         return HPA_SYMBOL_THRESHOLD;
-    hpa_symbol symbol = symbol_for(view, id);
-    hpa_symbol_id found = hpa_intern(view->pool, keys, hpa_text_of(symbol.key));
-    if (found == view->symbols.count)
-        HPA_PUSH(view->pool, view->symbols, symbol);
+    hpa_symbol symbol = symbol_for(selection, id);
+    hpa_symbol_id found = hpa_intern(selection->pool, keys, hpa_text_of(symbol.key));
+    if (found == selection->symbols.count)
+        HPA_PUSH(selection->pool, selection->symbols, symbol);
     return found;
 }
 
 /* Each step says more than the one before. */
 enum { SHOW_ARGUMENTS, SHOW_TEMPLATES, SHOW_PLACE, SHOW_KEY, SHOWING_STEPS };
 
-static const char *longer_name(const hpa_view *view, const hpa_symbol *symbol, int step)
+static const char *longer_name(const hpa_selection *selection, const hpa_symbol *symbol, int step)
 {
-    hpa_grouping by = view->selection.by;
+    hpa_grouping by = selection->options.by;
     if (by != HPA_BY_FUNCTION && by != HPA_BY_LINE)
         return symbol->name;
     if (step == SHOW_KEY)
         return symbol->key;
     const char *place = hpa_frame_place(
-        view->pool,
+        selection->pool,
         &(hpa_frame){.file = symbol->file, .module = symbol->module, .line = symbol->line});
     const char *name =
-        view->selection.full_names
+        selection->options.full_names
             ? symbol->name
-            : hpa_short_name(view->pool, symbol->name,
+            : hpa_short_name(selection->pool, symbol->name,
                              step == SHOW_ARGUMENTS ? HPA_WITH_ARGUMENTS : HPA_WITH_TEMPLATES);
     return place && (step == SHOW_PLACE || by == HPA_BY_LINE)
-               ? hpa_format(view->pool, "%s (%s)", name, place)
+               ? hpa_format(selection->pool, "%s (%s)", name, place)
                : name;
 }
 
 /* Where two symbols would look alike, both get back as much of their names as it takes. */
-static void choose_shown_names(hpa_view *view)
+static void choose_shown_names(hpa_selection *selection)
 {
-    hpa_pool *scratch = hpa_pool_new(view->pool);
+    hpa_pool *scratch = hpa_pool_new(selection->pool);
     hpa_ids unsettled = {0};
-    for (hpa_symbol_id id = HPA_SYMBOL_CODE; id < view->symbols.count; id++) {
-        hpa_symbol *symbol = &view->symbols.items[id];
-        symbol->shown =
-            view->selection.full_names ? longer_name(view, symbol, SHOW_ARGUMENTS) : symbol->bare;
+    for (hpa_symbol_id id = HPA_SYMBOL_CODE; id < selection->symbols.count; id++) {
+        hpa_symbol *symbol = &selection->symbols.items[id];
+        symbol->shown = selection->options.full_names
+                            ? longer_name(selection, symbol, SHOW_ARGUMENTS)
+                            : symbol->bare;
         HPA_PUSH(scratch, unsettled, id);
     }
     for (int step = 0; step < SHOWING_STEPS && unsettled.count; step++) {
@@ -222,13 +226,13 @@ static void choose_shown_names(hpa_view *view)
         for (size_t i = 0; i < unsettled.count; i++)
             uses[name_of[i] =
                      hpa_intern(scratch, &names,
-                                hpa_text_of(view->symbols.items[unsettled.items[i]].shown))]++;
+                                hpa_text_of(selection->symbols.items[unsettled.items[i]].shown))]++;
         size_t kept = 0;
         for (size_t i = 0; i < unsettled.count; i++) {
-            hpa_symbol *symbol = &view->symbols.items[unsettled.items[i]];
+            hpa_symbol *symbol = &selection->symbols.items[unsettled.items[i]];
             if (uses[name_of[i]] == 1)
                 continue;
-            symbol->shown = longer_name(view, symbol, step);
+            symbol->shown = longer_name(selection, symbol, step);
             unsettled.items[kept++] = unsettled.items[i];
         }
         unsettled.count = kept;
@@ -236,22 +240,22 @@ static void choose_shown_names(hpa_view *view)
     hpa_pool_free(scratch);
 }
 
-void hpa_assign_symbols(hpa_view *view)
+void hpa_assign_symbols(hpa_selection *selection)
 {
-    hpa_symbol_id *symbols = view->symbol_of_frame =
-        HPA_NEW(view->pool, hpa_symbol_id, view->frames.count);
-    memset(symbols, 0xff, view->frames.count * sizeof *symbols);
+    hpa_symbol_id *symbols = selection->symbol_of_frame =
+        HPA_NEW(selection->pool, hpa_symbol_id, selection->frames.count);
+    memset(symbols, 0xff, selection->frames.count * sizeof *symbols);
     /* A folded file that we wrote names these like functions; they are still what they were. */
     hpa_interner keys = {0};
     for (hpa_symbol_kind kind = 0; kind < HPA_SYMBOL_CODE; kind++) {
-        symbols[hpa_pseudo_frame(view, kind)] = kind;
-        hpa_intern(view->pool, &keys,
+        symbols[hpa_pseudo_frame(selection, kind)] = kind;
+        hpa_intern(selection->pool, &keys,
                    kind == HPA_SYMBOL_ROOT ? hpa_text_of("")
                                            : hpa_text_of(PSEUDO_SYMBOLS[kind].name));
     }
-    HPA_EACH (row, view->rows)
+    HPA_EACH (row, selection->rows)
         for (const hpa_frame_id *frame = row->frames; frame < row->frames + row->depth; frame++)
             if (symbols[*frame] == HPA_NONE)
-                symbols[*frame] = intern_symbol(view, &keys, *frame);
-    choose_shown_names(view);
+                symbols[*frame] = intern_symbol(selection, &keys, *frame);
+    choose_shown_names(selection);
 }

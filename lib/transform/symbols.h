@@ -1,18 +1,18 @@
-/* Groups a view's frames into symbols and names them. Private to the view. */
+/* Groups a selection's frames into symbols and names them. Private to the selection. */
 #pragma once
 
-#include "transform/view.h"
+#include "transform/selection.h"
 
 /* The made-up frame of a kind before HPA_SYMBOL_CODE. */
-static inline hpa_frame_id hpa_pseudo_frame(const hpa_view *view, hpa_symbol_kind kind)
+static inline hpa_frame_id hpa_pseudo_frame(const hpa_selection *selection, hpa_symbol_kind kind)
 {
-    return (hpa_frame_id)view->profile->frames.count + kind;
+    return (hpa_frame_id)selection->profile->frames.count + kind;
 }
 
-void hpa_add_pseudo_frames(hpa_view *view);
+void hpa_add_pseudo_frames(hpa_selection *selection);
 
 /* The file or module that stands for a frame under --by file and --by module. */
-const char *hpa_place_of(const hpa_view *view, const hpa_frame *frame);
+const char *hpa_place_of(const hpa_selection *selection, const hpa_frame *frame);
 
 /* Once the rows are made: gives a symbol to each frame that they use. */
-void hpa_assign_symbols(hpa_view *view);
+void hpa_assign_symbols(hpa_selection *selection);

@@ -11,8 +11,8 @@ static const char *size_range(hpa_pool *pool, const hpa_size_row *bin)
                                              hpa_grouped(pool, bin->max));
 }
 
-static void add_row(hpa_table *table, const hpa_view *view, const hpa_size_row *bin, size_t folded,
-                    double bar)
+static void add_row(hpa_table *table, const hpa_selection *selection, const hpa_size_row *bin,
+                    size_t folded, double bar)
 {
     static const struct {
         hpa_metric metric;
@@ -31,8 +31,9 @@ static void add_row(hpa_table *table, const hpa_view *view, const hpa_size_row *
                  folded ? hpa_remainder_cell(pool, folded, "size")
                         : hpa_text_cell(size_range(pool, bin)));
     for (size_t i = 0; i < HPA_COUNT(COLUMNS); i++) {
-        hpa_add_usage_cell(table, view, bin->usage, COLUMNS[i].metric, COLUMNS[i].title);
-        hpa_add_usage_share(table, view, bin->usage, hpa_view_usage(view), COLUMNS[i].metric);
+        hpa_add_usage_cell(table, selection, bin->usage, COLUMNS[i].metric, COLUMNS[i].title);
+        hpa_add_usage_share(table, selection, bin->usage, hpa_selection_usage(selection),
+                            COLUMNS[i].metric);
     }
     hpa_add_cell(table, NULL, "", HPA_CLIPPABLE, hpa_bar_cell(bar));
     hpa_add_cell(table, "kind", NULL, 0, hpa_text_cell(folded ? "remainder" : NULL));
@@ -42,10 +43,10 @@ static void add_row(hpa_table *table, const hpa_view *view, const hpa_size_row *
 hpa_document *hpa_bins_view(const hpa_scene *scene)
 {
     const hpa_request *request = scene->request;
-    const hpa_view *view = scene->view;
+    const hpa_selection *selection = scene->selection;
     hpa_require_sizes(scene->pool, scene->profile, "bins");
     hpa_metric order = hpa_usage_order(scene, hpa_leading_usage(scene->profile, true), "bins");
-    hpa_bins bins = hpa_bins_of(view);
+    hpa_bins bins = hpa_bins_of(selection);
     hpa_cutoff cutoff = hpa_cutoff_of(request, 0, 0);
     bool is_too_long = request->binning == HPA_BINS_FITTING && bins.rows.count > MOST_EXACT_ROWS
                        && !scene->profile->bins.count && !hpa_is_for_programs(request)
@@ -62,26 +63,26 @@ hpa_document *hpa_bins_view(const hpa_scene *scene)
     bool *is_shown = HPA_NEW(scene->pool, bool, ranking.count);
     for (size_t rank = 0; rank < ranking.count; rank++)
         is_shown[ranking.items[rank].id] =
-            hpa_makes_the_cut(cutoff, rank, ranking.items[rank].value, view->totals[order]);
+            hpa_makes_the_cut(cutoff, rank, ranking.items[rank].value, selection->totals[order]);
 
     hpa_table *table = hpa_table_new(scene->pool);
     hpa_size_row rest = {0};
-    add_row(table, view, &rest, 1, 0);
+    add_row(table, selection, &rest, 1, 0);
     hpa_drop_rows(table);
     for (size_t i = 0; i < bins.rows.count; i++) {
         const hpa_size_row *bin = &bins.rows.items[i];
         if (is_shown[i])
-            add_row(table, view, bin, 0,
+            add_row(table, selection, bin, 0,
                     hpa_ratio(hpa_usage_value(bin->usage, order), longest_bar));
         else
             hpa_add_usage(scene->pool, &rest.usage, bin->usage);
     }
     if (table->row_count < bins.rows.count)
-        add_row(table, view, &rest, bins.rows.count - table->row_count, 0);
+        add_row(table, selection, &rest, bins.rows.count - table->row_count, 0);
 
-    hpa_document *document =
-        hpa_start_document(scene, hpa_format(scene->pool, "block sizes: %s", hpa_usage_text(view)));
-    hpa_add_usage_fields(document, view);
+    hpa_document *document = hpa_start_document(
+        scene, hpa_format(scene->pool, "block sizes: %s", hpa_usage_text(selection)));
+    hpa_add_usage_fields(document, selection);
     hpa_add_field(document->fields, "sizes", hpa_text_cell(bins.is_by_mean ? "mean" : "exact"));
     if (bins.is_by_mean)
         hpa_add_paragraph(document, HPA_PLAIN,

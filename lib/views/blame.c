@@ -5,7 +5,7 @@
 enum { USUAL_FUNCTIONS = 20, USUAL_THRESHOLD = 1, USUAL_NEIGHBOURS = 8 };
 
 typedef struct {
-    const hpa_view *view;
+    const hpa_selection *selection;
     hpa_measure measure;
     hpa_blame blame;
     bool *is_shown;
@@ -30,24 +30,24 @@ static relatives shown_relatives(const blame_view *self, hpa_neighbours all)
     HPA_EACH (neighbour, all) {
         if ((self->is_shown[neighbour->symbol] || self->most_neighbours < SIZE_MAX)
             && shown.count < self->most_neighbours) {
-            HPA_PUSH(self->view->pool, shown, (relative){*neighbour, 0});
+            HPA_PUSH(self->selection->pool, shown, (relative){*neighbour, 0});
             continue;
         }
         /* Under recursion one block can pass along several edges, so their sum has no bound. */
         rest.neighbour.amount.value =
-            hpa_add(self->view->pool, rest.neighbour.amount.value, neighbour->amount.value);
+            hpa_add(self->selection->pool, rest.neighbour.amount.value, neighbour->amount.value);
         rest.neighbour.amount.blocks =
-            hpa_add(self->view->pool, rest.neighbour.amount.blocks, neighbour->amount.blocks);
+            hpa_add(self->selection->pool, rest.neighbour.amount.blocks, neighbour->amount.blocks);
         rest.folded++;
     }
     if (rest.folded)
-        HPA_PUSH(self->view->pool, shown, rest);
+        HPA_PUSH(self->selection->pool, shown, rest);
     return shown;
 }
 
 static hpa_cell blocks_cell(const blame_view *self, const hpa_amount *amount)
 {
-    return amount && self->measure.blocks ? hpa_integer_cell(self->view->pool, amount->blocks)
+    return amount && self->measure.blocks ? hpa_integer_cell(self->selection->pool, amount->blocks)
                                           : (hpa_cell){0};
 }
 
@@ -102,11 +102,11 @@ static void add_relatives(hpa_table *table, const blame_view *self, hpa_symbol_i
         hpa_symbol_id id = entry->neighbour.symbol;
         hpa_cell name = entry->folded ? hpa_remainder_cell(table->pool, entry->folded,
                                                            are_ancestors ? "caller" : "callee")
-                                      : hpa_symbol_cell(self->view, id);
+                                      : hpa_symbol_cell(self->selection, id);
         name.guide = are_ancestors ? "  ← " : "  → ";
         add_row(table, self,
                 (table_row){are_ancestors ? "ancestor" : "descendant", function, name,
-                            entry->folded ? NULL : &self->view->symbols.items[id],
+                            entry->folded ? NULL : &self->selection->symbols.items[id],
                             &entry->neighbour.amount, NULL});
     }
     hpa_release(shown.items);
@@ -114,7 +114,7 @@ static void add_relatives(hpa_table *table, const blame_view *self, hpa_symbol_i
 
 static hpa_table *blame_table(const blame_view *self, bool is_spaced)
 {
-    hpa_table *table = hpa_table_new(self->view->pool);
+    hpa_table *table = hpa_table_new(self->selection->pool);
     HPA_EACH (id, self->blame.order) {
         const hpa_blamed *blamed = &self->blame.functions[*id];
         if (!self->is_shown[*id])
@@ -122,8 +122,8 @@ static hpa_table *blame_table(const blame_view *self, bool is_spaced)
         if (is_spaced && table->row_count)
             add_row(table, self, (table_row){0});
         add_row(table, self,
-                (table_row){"function", *id, hpa_symbol_cell(self->view, *id),
-                            &self->view->symbols.items[*id], &blamed->total, &blamed->self});
+                (table_row){"function", *id, hpa_symbol_cell(self->selection, *id),
+                            &self->selection->symbols.items[*id], &blamed->total, &blamed->self});
         add_relatives(table, self, *id, true);
         add_relatives(table, self, *id, false);
     }
@@ -131,7 +131,7 @@ static hpa_table *blame_table(const blame_view *self, bool is_spaced)
         add_row(table, self, (table_row){0});
     if (self->folded)
         add_row(table, self,
-                (table_row){"function", (hpa_symbol_id)self->view->symbols.count,
+                (table_row){"function", (hpa_symbol_id)self->selection->symbols.count,
                             hpa_remainder_cell(table->pool, self->folded, "function"), NULL, NULL,
                             &self->folded_self});
     return table;
@@ -139,8 +139,8 @@ static hpa_table *blame_table(const blame_view *self, bool is_spaced)
 
 static void write_remainder(hpa_json *json, const blame_view *self, size_t count)
 {
-    hpa_json_integer(json, "id", self->view->symbols.count);
-    hpa_json_cell(json, "name", hpa_remainder_cell(self->view->pool, count, "function"));
+    hpa_json_integer(json, "id", self->selection->symbols.count);
+    hpa_json_cell(json, "name", hpa_remainder_cell(self->selection->pool, count, "function"));
     hpa_json_string(json, "kind", "remainder");
     hpa_json_integer(json, "count", count);
 }
@@ -151,7 +151,7 @@ static void write_relatives(hpa_json *json, const blame_view *self, const char *
     relatives shown = shown_relatives(self, all);
     hpa_json_array(json, key);
     HPA_EACH (entry, shown) {
-        const hpa_symbol *symbol = &self->view->symbols.items[entry->neighbour.symbol];
+        const hpa_symbol *symbol = &self->selection->symbols.items[entry->neighbour.symbol];
         hpa_json_object(json, NULL);
         if (entry->folded) {
             write_remainder(json, self, entry->folded);
@@ -187,7 +187,7 @@ static void write_json(hpa_json *json, const void *context)
         if (!self->is_shown[*id])
             continue;
         hpa_json_object(json, NULL);
-        hpa_json_symbol(json, self->view, *id);
+        hpa_json_symbol(json, self->selection, *id);
         write_figures(json, self, &self->blame.functions[*id]);
     }
     if (self->folded) {
@@ -207,7 +207,7 @@ static void choose_functions(blame_view *self, hpa_cutoff cutoff, bool favours_s
     hpa_ranking sites = {0};
     HPA_EACH (id, self->blame.order)
         if (favours_sites)
-            HPA_PUSH(self->view->pool, sites,
+            HPA_PUSH(self->selection->pool, sites,
                      (hpa_ranked){self->blame.functions[*id].self.value, *id});
     HPA_SORT(sites, hpa_by_rank);
     HPA_EACH (site, sites)
@@ -234,9 +234,9 @@ hpa_document *hpa_blame_view(const hpa_scene *scene)
     bool is_a_screen =
         !hpa_is_for_programs(request) && !request->top.is_given && !request->threshold.is_given;
     blame_view *self = HPA_NEW(scene->pool, blame_view, 1);
-    *self = (blame_view){.view = scene->view,
-                         .measure = hpa_measure_chosen(scene->view, &request->choices[0]),
-                         .is_shown = HPA_NEW(scene->pool, bool, scene->view->symbols.count),
+    *self = (blame_view){.selection = scene->selection,
+                         .measure = hpa_measure_chosen(scene->selection, &request->choices[0]),
+                         .is_shown = HPA_NEW(scene->pool, bool, scene->selection->symbols.count),
                          .most_neighbours = is_a_screen ? USUAL_NEIGHBOURS : SIZE_MAX};
     self->blame = hpa_blame_of(&self->measure);
     choose_functions(self, hpa_cutoff_of(request, USUAL_THRESHOLD, USUAL_FUNCTIONS), is_a_screen);

@@ -9,7 +9,7 @@ static const double USUAL_THRESHOLD = 0.05;
 
 hpa_culprits hpa_describe_changes(const hpa_diff *diff, const hpa_ids *functions)
 {
-    hpa_pool *pool = diff->measures[HPA_NEWER]->view->pool;
+    hpa_pool *pool = diff->measures[HPA_NEWER]->selection->pool;
     hpa_culprits culprits = {0};
     HPA_EACH (id, *functions)
         HPA_PUSH(pool, culprits, (hpa_culprit){.function = &diff->functions.items[*id]});
@@ -37,30 +37,31 @@ const hpa_site *hpa_culprit_site(const hpa_culprit *culprit, int *side)
     return &culprit->sites[*side];
 }
 
-const char *hpa_site_phrase(const hpa_view *view, const hpa_site *site)
+const char *hpa_site_phrase(const hpa_selection *selection, const hpa_site *site)
 {
     hpa_buffer text = {0};
-    const char *place = site->frame ? hpa_frame_place(view->pool, site->frame) : NULL;
-    hpa_append_string(view->pool, &text, hpa_plain_name(view, site->symbol));
+    const char *place = site->frame ? hpa_frame_place(selection->pool, site->frame) : NULL;
+    hpa_append_string(selection->pool, &text, hpa_plain_name(selection, site->symbol));
     if (place)
-        hpa_append_format(view->pool, &text, " (%s)", place);
+        hpa_append_format(selection->pool, &text, " (%s)", place);
     for (uint32_t level = 1; site->row && level < site->row->depth; level++) {
-        hpa_symbol_id caller = hpa_symbol_at(view, site->row, level);
-        if (caller == site->symbol || !hpa_is_telling_caller(view, site->row, level))
+        hpa_symbol_id caller = hpa_symbol_at(selection, site->row, level);
+        if (caller == site->symbol || !hpa_is_telling_caller(selection, site->row, level))
             continue;
-        hpa_append_item(view->pool, &text, ", called from ", hpa_plain_name(view, caller));
+        hpa_append_item(selection->pool, &text, ", called from ",
+                        hpa_plain_name(selection, caller));
         break;
     }
-    return hpa_buffer_string(view->pool, &text);
+    return hpa_buffer_string(selection->pool, &text);
 }
 
 const char *hpa_change_text(const hpa_measure *measure, double old, double newer)
 {
-    const hpa_view *view = measure->view;
+    const hpa_selection *selection = measure->selection;
     return old == newer ? "0"
-                        : hpa_format(view->pool, "%c%s", newer > old ? '+' : '-',
-                                     hpa_amount_text(view->pool, view->profile, measure->dimension,
-                                                     fabs(newer - old)));
+                        : hpa_format(selection->pool, "%c%s", newer > old ? '+' : '-',
+                                     hpa_amount_text(selection->pool, selection->profile,
+                                                     measure->dimension, fabs(newer - old)));
 }
 
 const char *hpa_change_percent(hpa_pool *pool, double old, double newer)
@@ -85,20 +86,21 @@ hpa_cell hpa_change_cell(const hpa_diff *diff, const uint64_t values[HPA_SIDES])
     hpa_cell size = hpa_side_cell(diff, hpa_distance(values));
     const char *digits = size.kind == HPA_CELL_NUMBER
                              ? size.data
-                             : hpa_format(measure->view->pool, "%" PRIu64, size.integer);
-    return (hpa_cell){.kind = HPA_CELL_NUMBER,
-                      .tone = falls                  ? HPA_GOOD
-                              : hpa_distance(values) ? HPA_BAD
-                                                     : HPA_PLAIN,
-                      .text = hpa_distance(values) ? hpa_format(measure->view->pool, "%c%s",
-                                                                falls ? '-' : '+', size.text)
-                                                   : "0",
-                      .data = hpa_format(measure->view->pool, "%s%s", falls ? "-" : "", digits)};
+                             : hpa_format(measure->selection->pool, "%" PRIu64, size.integer);
+    return (hpa_cell){
+        .kind = HPA_CELL_NUMBER,
+        .tone = falls                  ? HPA_GOOD
+                : hpa_distance(values) ? HPA_BAD
+                                       : HPA_PLAIN,
+        .text = hpa_distance(values)
+                    ? hpa_format(measure->selection->pool, "%c%s", falls ? '-' : '+', size.text)
+                    : "0",
+        .data = hpa_format(measure->selection->pool, "%s%s", falls ? "-" : "", digits)};
 }
 
 const char *hpa_change_sentence(const hpa_diff *diff, const char *subject)
 {
-    hpa_pool *pool = diff->measures[HPA_NEWER]->view->pool;
+    hpa_pool *pool = diff->measures[HPA_NEWER]->selection->pool;
     uint64_t change = hpa_distance(diff->totals);
     bool grew = diff->totals[HPA_NEWER] > diff->totals[HPA_OLD];
     if (!change)
@@ -117,7 +119,7 @@ const char *hpa_change_sentence(const hpa_diff *diff, const char *subject)
         int side;
         const hpa_site *site =
             hpa_culprit_site(hpa_describe_changes(diff, &(hpa_ids){id, 1, 0}).items, &side);
-        const char *phrase = hpa_site_phrase(diff->measures[side]->view, site);
+        const char *phrase = hpa_site_phrase(diff->measures[side]->selection, site);
         if (hpa_distance(function->self) > change)
             return hpa_format(pool, "%s. The largest change is %s in %s.", opening,
                               hpa_change_cell(diff, function->self).text, phrase);
@@ -182,11 +184,11 @@ static const char *trend_text(const hpa_diff *diff, const hpa_culprit *culprit)
 {
     bool grows[HPA_SIDES] = {false, false};
     for (int side = 0; side < HPA_SIDES; side++) {
-        const hpa_view *view = diff->measures[side]->view;
+        const hpa_selection *selection = diff->measures[side]->selection;
         hpa_symbol_id symbol = culprit->sites[side].symbol;
-        if (diff->measures[side]->snapshot || !view->profile->snapshots.count || !symbol)
+        if (diff->measures[side]->snapshot || !selection->profile->snapshots.count || !symbol)
             return NULL;
-        hpa_bands bands = hpa_bands_of(view, (hpa_ids){&symbol, 1, 0});
+        hpa_bands bands = hpa_bands_of(selection, (hpa_ids){&symbol, 1, 0});
         grows[side] = hpa_growth_of(&bands, 0).trend == HPA_GROWING;
     }
     if (grows[HPA_OLD] == grows[HPA_NEWER])
@@ -200,13 +202,13 @@ static void add_culprit(hpa_table *table, const hpa_diff *diff, const hpa_culpri
 {
     int side;
     const hpa_site *site = hpa_culprit_site(culprit, &side);
-    const hpa_view *view = diff->measures[side]->view;
-    hpa_cell name = hpa_symbol_cell(view, site->symbol);
+    const hpa_selection *selection = diff->measures[side]->selection;
+    hpa_cell name = hpa_symbol_cell(selection, site->symbol);
     name.link = side == HPA_NEWER ? name.link : 0;
     add_line(table, diff, culprit->function->self, name, place_text(table->pool, culprit),
              remark_text(table->pool, culprit->function));
     hpa_buffer how = {0};
-    const char *callers = hpa_callers_text(view, site->row, 1, SHOWN_CALLERS);
+    const char *callers = hpa_callers_text(selection, site->row, 1, SHOWN_CALLERS);
     hpa_append_string(table->pool, &how, site->through);
     if (callers)
         hpa_append_item(table->pool, &how, ", ",
@@ -237,7 +239,7 @@ static void add_fold(hpa_table *table, const hpa_diff *diff, const fold *folded,
 
 hpa_table *hpa_changes_table(const hpa_diff *diff, const hpa_request *request, size_t usual_rows)
 {
-    hpa_pool *pool = diff->measures[HPA_NEWER]->view->pool;
+    hpa_pool *pool = diff->measures[HPA_NEWER]->selection->pool;
     hpa_request for_people = *request;
     for_people.format = HPA_AS_TEXT;
     hpa_cutoff cutoff = hpa_cutoff_of(&for_people, USUAL_THRESHOLD, usual_rows);

@@ -23,7 +23,7 @@ static inline int hpa_naming_side(const hpa_changed_function *function)
 const hpa_site *hpa_culprit_site(const hpa_culprit *culprit, int *side);
 
 /* "search::Cache::insert (indexer.cpp:57), called from load_index" */
-const char *hpa_site_phrase(const hpa_view *view, const hpa_site *site);
+const char *hpa_site_phrase(const hpa_selection *selection, const hpa_site *site);
 
 /* "+516.1 KiB" and "+53.2%"; the second is NULL for a rise from nothing. */
 const char *hpa_change_text(const hpa_measure *measure, double old, double newer);

@@ -25,10 +25,11 @@ static hpa_table *largest_sites(const hpa_scene *scene, const hpa_measure *measu
                      hpa_share_cell(scene->pool, site->value, measure->total));
         hpa_add_cell(table, NULL, hpa_measure_title(measure), HPA_RIGHT,
                      hpa_rounded_cell(measure, site->value));
-        hpa_add_symbol_cells(table, scene->view, site->symbol, 0, "Site");
+        hpa_add_symbol_cells(table, scene->selection, site->symbol, 0, "Site");
         hpa_add_place_cells(table, site->frame);
-        hpa_add_cell(table, NULL, "Called from", HPA_CLIPPABLE | HPA_ASIDE,
-                     hpa_text_cell(hpa_callers_text(scene->view, site->row, 1, SHOWN_CALLERS)));
+        hpa_add_cell(
+            table, NULL, "Called from", HPA_CLIPPABLE | HPA_ASIDE,
+            hpa_text_cell(hpa_callers_text(scene->selection, site->row, 1, SHOWN_CALLERS)));
     }
     return table;
 }
@@ -75,7 +76,7 @@ hpa_outcome hpa_outcome_of(const hpa_scene *scene, const hpa_verdict *verdict)
         hpa_sites sites = top_sites(scene, measure);
         hpa_append_format(pool, &message, " %s of it is in %s.",
                           hpa_rounded_cell(measure, sites.items[0].value).text,
-                          hpa_site_phrase(scene->view, sites.items));
+                          hpa_site_phrase(scene->selection, sites.items));
         outcome.causes = largest_sites(scene, measure, sites);
     }
     outcome.message = hpa_buffer_string(pool, &message);

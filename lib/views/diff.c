@@ -28,11 +28,11 @@ static void choose_measures(diff_view *self)
         hpa_shared_metric(self->pool, old, newer,
                           by_metric ? choices[0].metric : hpa_metric_table[HPA_PEAK_BYTES].name);
     for (int side = 0; side < HPA_SIDES; side++) {
-        const hpa_view *view = self->scenes[side]->view;
+        const hpa_selection *selection = self->scenes[side]->selection;
         self->measures[side] =
-            by_metric ? hpa_measure_metric(view, metric)
+            by_metric ? hpa_measure_metric(selection, metric)
                       : hpa_measure_chosen(
-                          view, &choices[choices[side].kind == HPA_BY_METRIC ? 0 : side]);
+                          selection, &choices[choices[side].kind == HPA_BY_METRIC ? 0 : side]);
     }
 }
 
@@ -43,7 +43,7 @@ static void add_figure(const diff_view *self, const char *key, const char *title
                        const double values[HPA_SIDES])
 {
     hpa_table *table = self->figures;
-    hpa_measure unit = {.view = self->scenes[HPA_NEWER]->view, .dimension = dimension};
+    hpa_measure unit = {.selection = self->scenes[HPA_NEWER]->selection, .dimension = dimension};
     hpa_tone tone = values[HPA_NEWER] > values[HPA_OLD]   ? HPA_BAD
                     : values[HPA_NEWER] < values[HPA_OLD] ? HPA_GOOD
                                                           : HPA_PLAIN;
@@ -81,8 +81,8 @@ static void add_real_figure(const diff_view *self, const char *key, const char *
 
 static void add_spacetime(const diff_view *self)
 {
-    hpa_spacetime old = hpa_spacetime_of(self->scenes[HPA_OLD]->view),
-                  newer = hpa_spacetime_of(self->scenes[HPA_NEWER]->view);
+    hpa_spacetime old = hpa_spacetime_of(self->scenes[HPA_OLD]->selection),
+                  newer = hpa_spacetime_of(self->scenes[HPA_NEWER]->selection);
     if (old.duration > 0 && newer.duration > 0)
         add_real_figure(self, "mean-bytes", "Mean", HPA_IN_BYTES, old.heap / old.duration,
                         newer.heap / newer.duration);
@@ -92,7 +92,8 @@ static void add_spacetime(const diff_view *self)
 
 static void compare_figures(const diff_view *self)
 {
-    const hpa_view *old = self->scenes[HPA_OLD]->view, *newer = self->scenes[HPA_NEWER]->view;
+    const hpa_selection *old = self->scenes[HPA_OLD]->selection,
+                        *newer = self->scenes[HPA_NEWER]->selection;
     const hpa_snapshot *snapshots[] = {self->measures[HPA_OLD].snapshot,
                                        self->measures[HPA_NEWER].snapshot};
     if (snapshots[HPA_OLD])
@@ -151,8 +152,8 @@ static void add_caveats(hpa_document *document, const diff_view *self)
             document, HPA_FAINT,
             "DHAT blames a reallocated block on its first allocation, and other profilers on the "
             "last realloc, so memory may seem to move between sites.");
-    if (hpa_same(old->words[HPA_WORD_FORMAT], "heaptrack")
-        != hpa_same(newer->words[HPA_WORD_FORMAT], "heaptrack"))
+    if (hpa_same(old->properties[HPA_PROPERTY_FORMAT], "heaptrack")
+        != hpa_same(newer->properties[HPA_PROPERTY_FORMAT], "heaptrack"))
         hpa_add_paragraph(document, HPA_FAINT,
                           "heaptrack loads libstdc++ into any program, which adds its start-up "
                           "pool to those in C and Rust.");
@@ -165,14 +166,14 @@ static void add_function(hpa_table *table, const diff_view *self, uint32_t id,
 {
     const hpa_diff *diff = &self->diff;
     int side = hpa_naming_side(function);
-    const hpa_view *view = self->scenes[side]->view;
-    const hpa_symbol *symbol = &view->symbols.items[function->symbols[side]];
+    const hpa_selection *selection = self->scenes[side]->selection;
+    const hpa_symbol *symbol = &selection->symbols.items[function->symbols[side]];
     hpa_frame place = hpa_symbol_place(symbol);
     hpa_begin_row(table);
     hpa_add_cell(table, "id", NULL, 0, hpa_integer_cell(table->pool, id));
     hpa_add_cell(table, "name", NULL, 0,
                  folded ? hpa_remainder_cell(table->pool, folded, "function")
-                        : hpa_symbol_cell(view, function->symbols[side]));
+                        : hpa_symbol_cell(selection, function->symbols[side]));
     hpa_add_cell(table, "kind", NULL, 0,
                  hpa_text_cell(folded ? "remainder" : hpa_symbol_kind_name(symbol->kind)));
     hpa_add_cell(table, "count", NULL, 0,
@@ -218,14 +219,14 @@ static void add_stack(const diff_view *self, const hpa_changed_stack *stack)
 {
     const hpa_diff *diff = &self->diff;
     int side = stack->rows[HPA_NEWER] ? HPA_NEWER : HPA_OLD;
-    const hpa_view *view = self->scenes[side]->view;
+    const hpa_selection *selection = self->scenes[side]->selection;
     const hpa_row *row = stack->rows[side];
     hpa_numbers functions = {0};
     for (uint32_t level = 0; level < row->depth; level++)
         HPA_PUSH(self->pool, functions,
-                 diff->function_of_symbol[side][hpa_symbol_at(view, row, level)]);
-    const char *site = view->symbols.items[hpa_symbol_at(view, row, 0)].shown,
-               *callers = hpa_callers_text(view, row, 1, SHOWN_FRAMES);
+                 diff->function_of_symbol[side][hpa_symbol_at(selection, row, level)]);
+    const char *site = selection->symbols.items[hpa_symbol_at(selection, row, 0)].shown,
+               *callers = hpa_callers_text(selection, row, 1, SHOWN_FRAMES);
     hpa_table *table = self->stacks;
     hpa_begin_row(table);
     hpa_add_cell(table, "change", "Change", HPA_RIGHT, hpa_change_cell(diff, stack->values));

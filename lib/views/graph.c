@@ -8,7 +8,7 @@ enum { USUAL_FUNCTIONS = 60, LONGEST_DOT_LABEL = 60 };
 
 typedef struct {
     hpa_pool *pool;
-    const hpa_view *view;
+    const hpa_selection *selection;
     const hpa_request *request;
     hpa_measure measure;
     hpa_graph graph;
@@ -23,12 +23,12 @@ static hpa_measure chosen_measure(const hpa_scene *scene)
     const hpa_request *request = scene->request;
     const hpa_measure_choice *choice = &request->choices[0];
     if (choice->metric || choice->kind != HPA_BY_METRIC)
-        return hpa_measure_chosen(scene->view, choice);
+        return hpa_measure_chosen(scene->selection, choice);
     hpa_metric metric = request->leaks_only ? HPA_END_BYTES
                         : hpa_has(scene->profile, HPA_TOTAL_BYTES)
                             ? HPA_TOTAL_BYTES
                             : hpa_preferred_metric(scene->profile->metrics);
-    return hpa_measure_metric(scene->view,
+    return hpa_measure_metric(scene->selection,
                               request->by_counts && hpa_metric_table[metric].blocks != HPA_NO_METRIC
                                   ? hpa_metric_table[metric].blocks
                                   : metric);
@@ -36,7 +36,7 @@ static hpa_measure chosen_measure(const hpa_scene *scene)
 
 static void fold_edges(graph_view *self)
 {
-    bool *is_shown = HPA_NEW(self->pool, bool, self->view->symbols.count);
+    bool *is_shown = HPA_NEW(self->pool, bool, self->selection->symbols.count);
     is_shown[HPA_SYMBOL_ROOT] = true;
     for (size_t i = 0; i < self->shown; i++)
         is_shown[self->graph.functions.items[i]] = true;
@@ -63,9 +63,9 @@ static void fold_edges(graph_view *self)
 static graph_view *graph_view_new(const hpa_scene *scene)
 {
     graph_view *self = HPA_NEW(scene->pool, graph_view, 1);
-    hpa_symbol_id symbols = (hpa_symbol_id)scene->view->symbols.count;
+    hpa_symbol_id symbols = (hpa_symbol_id)scene->selection->symbols.count;
     *self = (graph_view){.pool = scene->pool,
-                         .view = scene->view,
+                         .selection = scene->selection,
                          .request = scene->request,
                          .measure = chosen_measure(scene),
                          .others = symbols,
@@ -89,7 +89,7 @@ static hpa_cell vertex_cell(const graph_view *self, hpa_symbol_id id)
         return hpa_remainder_cell(self->pool, self->folded, "function");
     if (id == self->alloc || id == HPA_SYMBOL_ROOT)
         return hpa_toned(HPA_FAINT, hpa_text_cell(id == self->alloc ? "ALLOC" : "START"));
-    return hpa_symbol_cell(self->view, id);
+    return hpa_symbol_cell(self->selection, id);
 }
 
 /* ---- For programs ---- */
@@ -108,8 +108,8 @@ static hpa_table *edge_table(const graph_view *self)
         hpa_add_cell(table, "value", NULL, 0, hpa_exact_cell(&self->measure, edge->value));
         for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
             if (HPA_USAGE_METRICS & HPA_BIT(metric))
-                hpa_add_usage_cell(table, self->view, edge->usage.all, metric, NULL);
-        hpa_add_class_data(table, self->view, &edge->usage);
+                hpa_add_usage_cell(table, self->selection, edge->usage.all, metric, NULL);
+        hpa_add_class_data(table, self->selection, &edge->usage);
         if (!i)
             hpa_drop_rows(table);
     }
@@ -123,7 +123,7 @@ static void write_json(hpa_json *json, const void *context)
     for (size_t i = 0; i < self->shown; i++) {
         hpa_symbol_id id = self->graph.functions.items[i];
         hpa_json_object(json, NULL);
-        hpa_json_symbol(json, self->view, id);
+        hpa_json_symbol(json, self->selection, id);
         hpa_json_cell(json, "total", hpa_exact_cell(&self->measure, self->graph.totals[id]));
         hpa_json_end_object(json);
     }
@@ -146,14 +146,14 @@ static void add_line(hpa_table *table, const graph_view *self, const hpa_edge *e
     for (size_t i = 0; i < HPA_COUNT(BYTES); i++) {
         hpa_metric metric =
             self->measure.dimension == HPA_IN_BLOCKS ? hpa_metric_table[BYTES[i]].blocks : BYTES[i];
-        if (!hpa_has(self->view->profile, metric))
+        if (!hpa_has(self->selection->profile, metric))
             continue;
         hpa_add_cell(table, NULL, i ? "Unfreed" : "Allocated", HPA_RIGHT,
                      metric == self->measure.metric
                          ? value
                          : hpa_cell_if(edge, hpa_integer_cell(
                                                  self->pool, hpa_usage_value(usage->all, metric))));
-        hpa_add_class_shares(table, self->view, usage, usage->all, metric);
+        hpa_add_class_shares(table, self->selection, usage, usage->all, metric);
     }
     hpa_add_cell(table, NULL, "", 0, hpa_text_cell(edge && edge->is_cyclic ? "(*)" : NULL));
     hpa_add_cell(table, NULL, "Function (← called from, → calls)", HPA_NAMES, name);
@@ -199,7 +199,7 @@ hpa_document *hpa_graph_view(const hpa_scene *scene)
         document->data = edge_table(self);
     else
         hpa_add_table(document, function_table(self));
-    hpa_add_class_legend(document, scene->view, "that edge");
+    hpa_add_class_legend(document, scene->selection, "that edge");
     hpa_add_paragraph(document, HPA_FAINT,
                       "(*) marks an edge in a cycle; a block counts once for each function.%s",
                       self->folded ? " --threshold 0 shows every function." : "");
@@ -211,7 +211,7 @@ hpa_document *hpa_graph_view(const hpa_scene *scene)
 static void put_dot_label(hpa_output *output, const graph_view *self, const char *raw)
 {
     const char *text = hpa_printable(output->pool, raw);
-    if (!self->view->selection.full_names)
+    if (!self->selection->options.full_names)
         text = hpa_clip(output->pool, text, LONGEST_DOT_LABEL, true);
     /* Graphviz also decodes entities in plain labels. */
     for (const char *at = text; *at; at++)

@@ -16,11 +16,11 @@ const char *hpa_scene_subtitle(const hpa_scene *scene)
     const hpa_profile *profile = scene->profile;
     hpa_pool *pool = scene->pool;
     hpa_buffer text = {0};
-    hpa_append_string(pool, &text, profile->words[HPA_WORD_PROFILER]);
-    const char *mode = profile->words[HPA_WORD_MODE];
+    hpa_append_string(pool, &text, profile->properties[HPA_PROPERTY_PROFILER]);
+    const char *mode = profile->properties[HPA_PROPERTY_MODE];
     if (mode && !hpa_same(mode, "heap"))
         hpa_append_format(pool, &text, " (%s)", mode);
-    if (hpa_same(profile->words[HPA_WORD_UNIT], HPA_UNIT_MAPPED))
+    if (hpa_same(profile->properties[HPA_PROPERTY_UNIT], HPA_UNIT_MAPPED))
         hpa_append_string(pool, &text, " (mapped pages, not heap blocks)");
     if (hpa_knows(profile, HPA_FACT_MERGED))
         hpa_append_format(pool, &text, ", %s merged",
@@ -92,22 +92,22 @@ static void add_peak(const headline *self)
                        *tree = hpa_largest_snapshot(&profile->snapshots, true);
     if (tree && tree != peak)
         hpa_append_format(self->pool, &remark, " (sites: snapshot %" PRIu64 ")", tree->number);
-    if (peak && peak->extra && !self->scene->view->is_filtered)
+    if (peak && peak->extra && !self->scene->selection->is_filtered)
         hpa_append_format(self->pool, &remark, ", plus %s of overhead", size_of(self, peak->extra));
-    if (peak && peak->stacks && !self->scene->view->is_filtered)
+    if (peak && peak->stacks && !self->scene->selection->is_filtered)
         hpa_append_format(self->pool, &remark, ", plus %s of stacks", size_of(self, peak->stacks));
     add_metric(self, HPA_PEAK_BYTES, &remark);
 }
 
 static void add_mean(const headline *self)
 {
-    hpa_spacetime spacetime = hpa_spacetime_of(self->scene->view);
+    hpa_spacetime spacetime = hpa_spacetime_of(self->scene->selection);
     if (spacetime.duration == 0)
         return;
     hpa_buffer remark = {0};
     hpa_append_format(self->pool, &remark, "spacetime %s",
                       hpa_amount_text(self->pool, self->profile, HPA_IN_BYTE_TIME, spacetime.heap));
-    if (hpa_knows(self->profile, HPA_FACT_HAS_OVERHEAD) && !self->scene->view->is_filtered
+    if (hpa_knows(self->profile, HPA_FACT_HAS_OVERHEAD) && !self->scene->selection->is_filtered
         && spacetime.stacks == 0)
         hpa_append_string(self->pool, &remark, "; stacks were not measured");
     add_line(self, "Mean", hpa_size(self->pool, spacetime.heap / spacetime.duration),
@@ -142,23 +142,23 @@ static void add_total(const headline *self)
 
 static void add_others(const headline *self, uint32_t told)
 {
-    const hpa_view *view = self->scene->view;
+    const hpa_selection *selection = self->scene->selection;
     for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++) {
         const hpa_metric_info *info = &hpa_metric_table[metric];
         if (!hpa_has(self->profile, metric) || !info->adds_up)
             continue;
         bool is_told = told & HPA_BIT(metric);
         told |= HPA_BIT(info->blocks);
-        if (is_told || !hpa_view_knows(view, metric))
+        if (is_told || !hpa_selection_knows(selection, metric))
             continue;
         hpa_buffer remark = exactly(self, metric);
         hpa_append_item(self->pool, &remark, " ", info->phrase);
         if (metric == HPA_LAST_BYTES)
             hpa_append_string(self->pool, &remark,
                               ", which may precede the exit: not a leak figure");
-        if (metric == HPA_END_BYTES && view->suppressed_bytes)
+        if (metric == HPA_END_BYTES && selection->suppressed_bytes)
             hpa_append_format(self->pool, &remark, "; another %s is suppressed",
-                              size_of(self, view->suppressed_bytes));
+                              size_of(self, selection->suppressed_bytes));
         if ((metric == HPA_READ_BYTES || metric == HPA_WRITE_BYTES)
             && self->totals[HPA_TOTAL_BYTES])
             hpa_append_format(self->pool, &remark, ", %s for each byte allocated",
@@ -171,7 +171,8 @@ static void add_others(const headline *self, uint32_t told)
 hpa_table *hpa_headline_table(const hpa_scene *scene)
 {
     const hpa_profile *profile = scene->profile;
-    headline self = {scene->pool, scene, profile, scene->view->totals, hpa_table_new(scene->pool)};
+    headline self = {scene->pool, scene, profile, scene->selection->totals,
+                     hpa_table_new(scene->pool)};
     self.table->has_no_header = true;
     uint32_t told = HPA_BIT(HPA_PEAK_BYTES);
     if (hpa_has(profile, HPA_PEAK_BYTES))
@@ -189,7 +190,7 @@ hpa_table *hpa_headline_table(const hpa_scene *scene)
                  hpa_size(scene->pool, admin.value * (double)self.totals[counted]),
                  hpa_format(scene->pool, "estimated: %.0f B for each block %s", admin.value,
                             hpa_metric_table[counted].phrase));
-    if (hpa_knows(profile, HPA_FACT_PEAK_RSS) && !scene->view->is_filtered)
+    if (hpa_knows(profile, HPA_FACT_PEAK_RSS) && !scene->selection->is_filtered)
         add_line(&self, "RSS", size_of(&self, profile->facts[HPA_FACT_PEAK_RSS]),
                  "the process at its largest, with its code and the profiler");
     return self.table;

@@ -4,7 +4,7 @@
 
 typedef struct {
     hpa_pool *pool;
-    const hpa_view *view;
+    const hpa_selection *selection;
     const uint64_t *sums;
     hpa_buffer line;
 } teller;
@@ -12,17 +12,18 @@ typedef struct {
 /* "15,360 B (11.3%, 1,417.57/Minstr)" */
 static void tell_amount(teller *self, const char *before, hpa_metric metric, bool with_rate)
 {
-    const hpa_profile *profile = self->view->profile;
+    const hpa_profile *profile = self->selection->profile;
     uint64_t value = self->sums[metric];
     hpa_append_format(
         self->pool, &self->line, "%s%s (%s%%", before,
         hpa_exact_text(self->pool, profile, hpa_metric_table[metric].dimension, value),
-        hpa_decimal(self->pool, 100 * hpa_ratio(value, self->view->totals[metric])));
-    if (with_rate && profile->words[HPA_WORD_MILLION_TICKS] && profile->facts[HPA_FACT_END_TIME])
+        hpa_decimal(self->pool, 100 * hpa_ratio(value, self->selection->totals[metric])));
+    if (with_rate && profile->properties[HPA_PROPERTY_MILLION_TICKS]
+        && profile->facts[HPA_FACT_END_TIME])
         hpa_append_format(
             self->pool, &self->line, ", %s/%s",
             hpa_decimal(self->pool, 1e6 * hpa_ratio(value, profile->facts[HPA_FACT_END_TIME])),
-            profile->words[HPA_WORD_MILLION_TICKS]);
+            profile->properties[HPA_PROPERTY_MILLION_TICKS]);
     hpa_append_string(self->pool, &self->line, ")");
 }
 
@@ -43,11 +44,11 @@ static void end_line(teller *self, hpa_strings *lines)
 static void tell_bytes_and_blocks(teller *self, const char *label, hpa_metric bytes)
 {
     hpa_metric blocks = hpa_metric_table[bytes].blocks;
-    if (!hpa_has(self->view->profile, bytes)
+    if (!hpa_has(self->selection->profile, bytes)
         || (bytes != HPA_TOTAL_BYTES && !self->sums[bytes] && !self->sums[blocks]))
         return;
     tell_amount(self, label, bytes, bytes == HPA_TOTAL_BYTES);
-    if (!hpa_has(self->view->profile, blocks))
+    if (!hpa_has(self->selection->profile, blocks))
         return;
     tell_amount(self, " in ", blocks, bytes == HPA_TOTAL_BYTES);
     tell_mean_size(self, self->sums[bytes], self->sums[blocks]);
@@ -55,10 +56,10 @@ static void tell_bytes_and_blocks(teller *self, const char *label, hpa_metric by
 
 static void tell_lifetime(teller *self)
 {
-    const hpa_profile *profile = self->view->profile;
+    const hpa_profile *profile = self->selection->profile;
     double mean = hpa_ratio(self->sums[HPA_LIFETIME], self->sums[HPA_TOTAL_BLOCKS]);
     hpa_append_format(self->pool, &self->line, "life   avg %s %s", hpa_decimal(self->pool, mean),
-                      hpa_time_unit_words(profile));
+                      hpa_time_unit_name(profile));
     if (profile->facts[HPA_FACT_END_TIME])
         hpa_append_format(
             self->pool, &self->line, " (%s%% of the run)",
@@ -74,8 +75,8 @@ hpa_strings hpa_node_details(hpa_pool *pool, const hpa_tree *tree, const hpa_nod
                    {"peak   ", HPA_PEAK_BYTES},
                    {"end    ", HPA_END_BYTES}},
       ACCESSES[] = {{"reads  ", HPA_READ_BYTES}, {"writes ", HPA_WRITE_BYTES}};
-    const hpa_profile *profile = tree->measure->view->profile;
-    teller self = {.pool = pool, .view = tree->measure->view, .sums = node->metrics};
+    const hpa_profile *profile = tree->measure->selection->profile;
+    teller self = {.pool = pool, .selection = tree->measure->selection, .sums = node->metrics};
     hpa_strings lines = {0};
     for (size_t i = 0; i < HPA_COUNT(AMOUNTS); i++) {
         tell_bytes_and_blocks(&self, AMOUNTS[i].label, AMOUNTS[i].metric);
@@ -129,15 +130,15 @@ hpa_strings hpa_access_lines(hpa_pool *pool, hpa_numbers accesses, size_t column
 const char *hpa_node_place(hpa_pool *pool, const hpa_tree *tree, const hpa_node *node,
                            uint32_t index)
 {
-    const hpa_view *view = tree->measure->view;
-    if (view->selection.by != HPA_BY_FUNCTION)
+    const hpa_selection *selection = tree->measure->selection;
+    if (selection->options.by != HPA_BY_FUNCTION)
         return NULL;
-    hpa_frame place = view->frames.items[hpa_node_frame(tree, node, index)];
+    hpa_frame place = selection->frames.items[hpa_node_frame(tree, node, index)];
     for (hpa_node other = *node; place.line && other.first_row < node->first_row + node->row_count;
          other.first_row++)
-        if (view->frames.items[hpa_node_frame(tree, &other, index)].line != place.line)
+        if (selection->frames.items[hpa_node_frame(tree, &other, index)].line != place.line)
             place.line = 0;
-    return view->symbols.items[hpa_node_symbol(tree, node, index)].line
+    return selection->symbols.items[hpa_node_symbol(tree, node, index)].line
                ? NULL
                : hpa_frame_place(pool, &place);
 }

@@ -6,7 +6,7 @@ hpa_scene hpa_scene_of(hpa_pool *pool, const hpa_request *request, const char *p
                        const hpa_profile *profile)
 {
     return (hpa_scene){pool, request, path, profile,
-                       hpa_view_new(pool, profile, &request->selection)};
+                       hpa_select(pool, profile, &request->selecting)};
 }
 
 bool hpa_is_for_programs(const hpa_request *request)
@@ -25,10 +25,10 @@ hpa_cutoff hpa_cutoff_of(const hpa_request *request, double threshold, size_t to
 
 const char *hpa_scene_title(const hpa_scene *scene)
 {
-    const char *command = scene->profile->words[HPA_WORD_COMMAND];
-    return command
-               ? command
-               : hpa_format(scene->pool, "%s profile", scene->profile->words[HPA_WORD_PROFILER]);
+    const char *command = scene->profile->properties[HPA_PROPERTY_COMMAND];
+    return command ? command
+                   : hpa_format(scene->pool, "%s profile",
+                                scene->profile->properties[HPA_PROPERTY_PROFILER]);
 }
 
 static void append_options(hpa_pool *pool, hpa_buffer *line, const char *option,
@@ -40,18 +40,18 @@ static void append_options(hpa_pool *pool, hpa_buffer *line, const char *option,
 
 const char *hpa_command_line(const hpa_scene *scene, const char *command, const char *options)
 {
-    const hpa_selection *selection = &scene->request->selection;
+    const hpa_select_options *selecting = &scene->request->selecting;
     const char *metric = scene->request->reading.folded_metric;
     hpa_buffer line = {0};
     hpa_append_format(scene->pool, &line, "hpanalyze %s %s", command,
                       hpa_shell_word(scene->pool, scene->path));
     if (metric)
         hpa_append_format(scene->pool, &line, " --input-metric %s", metric);
-    append_options(scene->pool, &line, "--alloc-fn", &selection->alloc_fns);
-    append_options(scene->pool, &line, "--hide", &selection->hide);
-    append_options(scene->pool, &line, "--ignore", &selection->ignore);
+    append_options(scene->pool, &line, "--alloc-fn", &selecting->alloc_fns);
+    append_options(scene->pool, &line, "--hide", &selecting->hide);
+    append_options(scene->pool, &line, "--ignore", &selecting->ignore);
     if (!options || !strstr(options, "--focus"))
-        append_options(scene->pool, &line, "--focus", &selection->focus);
+        append_options(scene->pool, &line, "--focus", &selecting->focus);
     if (options)
         hpa_append_item(scene->pool, &line, " ", options);
     return hpa_buffer_string(scene->pool, &line);
@@ -61,15 +61,16 @@ static hpa_document *start_in_unit(const hpa_scene *scene, const char *what,
                                    hpa_dimension dimension)
 {
     hpa_document *document = hpa_document_new(scene->pool);
-    const char *detail =
-        scene->view->is_filtered ? hpa_format(scene->pool, "%s; selected stacks only", what) : what;
+    const char *detail = scene->selection->is_filtered
+                             ? hpa_format(scene->pool, "%s; selected stacks only", what)
+                             : what;
     hpa_add_block(
         document,
         (hpa_block){.kind = HPA_BLOCK_TITLE, .text = hpa_scene_title(scene), .detail = detail});
     hpa_add_field(document->fields, "unit",
                   hpa_text_cell(hpa_unit_name(scene->pool, scene->profile, dimension)));
     hpa_add_field(document->fields, "time-unit",
-                  hpa_text_cell(scene->profile->words[HPA_WORD_TIME_UNIT]));
+                  hpa_text_cell(scene->profile->properties[HPA_PROPERTY_TIME_UNIT]));
     return document;
 }
 
@@ -80,14 +81,15 @@ hpa_document *hpa_start_document(const hpa_scene *scene, const char *what)
 
 const char *hpa_measure_phrase(const hpa_measure *measure)
 {
-    const hpa_view *view = measure->view;
+    const hpa_selection *selection = measure->selection;
     if (!measure->snapshot)
         return hpa_metric_table[measure->metric].phrase;
-    const char *time = hpa_time_text(view->pool, view->profile, (double)measure->snapshot->time);
+    const char *time =
+        hpa_time_text(selection->pool, selection->profile, (double)measure->snapshot->time);
     if (measure->snapshot->number == HPA_NONE)
-        return hpa_format(view->pool, "live after %s", time);
-    return hpa_format(view->pool, "in snapshot %" PRIu64 ", after %s", measure->snapshot->number,
-                      time);
+        return hpa_format(selection->pool, "live after %s", time);
+    return hpa_format(selection->pool, "in snapshot %" PRIu64 ", after %s",
+                      measure->snapshot->number, time);
 }
 
 const char *hpa_measure_title(const hpa_measure *measure)
@@ -124,7 +126,7 @@ hpa_document *hpa_start_measured(const hpa_scene *scene, const char *what,
     hpa_add_field(document->fields, "total", hpa_exact_cell(measure, measure->total));
     hpa_add_field(document->fields, "blocks",
                   hpa_cell_if(measure->blocks, hpa_integer_cell(pool, measure->total_blocks)));
-    if (measure->metric == HPA_SPACETIME && !scene->view->is_filtered)
+    if (measure->metric == HPA_SPACETIME && !scene->selection->is_filtered)
         hpa_add_paragraph(document, HPA_FAINT, "%s", hpa_spacetime_shares(scene));
     return document;
 }
@@ -132,7 +134,7 @@ hpa_document *hpa_start_measured(const hpa_scene *scene, const char *what,
 const char *hpa_spacetime_shares(const hpa_scene *scene)
 {
     hpa_pool *pool = scene->pool;
-    hpa_spacetime spacetime = hpa_spacetime_of(scene->view);
+    hpa_spacetime spacetime = hpa_spacetime_of(scene->selection);
     double all = spacetime.heap + spacetime.extra + spacetime.stacks;
     if (all == 0)
         return "No memory was held over any length of time.";
@@ -154,7 +156,7 @@ hpa_cell hpa_time_cell(hpa_pool *pool, const hpa_profile *profile, uint64_t tick
 
 hpa_cell hpa_exact_cell(const hpa_measure *measure, uint64_t value)
 {
-    hpa_pool *pool = measure->view->pool;
+    hpa_pool *pool = measure->selection->pool;
     double real = (double)value * measure->scale;
     return measure->metric == HPA_SPACETIME ? hpa_real_cell(pool, real, hpa_rounded(pool, real))
                                             : hpa_integer_cell(pool, value);
@@ -163,14 +165,14 @@ hpa_cell hpa_exact_cell(const hpa_measure *measure, uint64_t value)
 hpa_cell hpa_rounded_cell(const hpa_measure *measure, uint64_t value)
 {
     hpa_cell cell = hpa_exact_cell(measure, value);
-    cell.text = hpa_amount_text(measure->view->pool, measure->view->profile, measure->dimension,
-                                (double)value * measure->scale);
+    cell.text = hpa_amount_text(measure->selection->pool, measure->selection->profile,
+                                measure->dimension, (double)value * measure->scale);
     return cell;
 }
 
-hpa_cell hpa_symbol_cell(const hpa_view *view, hpa_symbol_id id)
+hpa_cell hpa_symbol_cell(const hpa_selection *selection, hpa_symbol_id id)
 {
-    const hpa_symbol *symbol = &view->symbols.items[id];
+    const hpa_symbol *symbol = &selection->symbols.items[id];
     return (hpa_cell){.kind = HPA_CELL_TEXT,
                       .tone = symbol->kind == HPA_SYMBOL_CODE ? HPA_PLAIN : HPA_FAINT,
                       .link = id,
@@ -185,17 +187,19 @@ hpa_cell hpa_remainder_cell(hpa_pool *pool, size_t count, const char *singular)
                                               singular, count == 1 ? "" : "s")));
 }
 
-void hpa_add_symbol_cells(hpa_table *table, const hpa_view *view, hpa_symbol_id symbol,
+void hpa_add_symbol_cells(hpa_table *table, const hpa_selection *selection, hpa_symbol_id symbol,
                           size_t folded, const char *title)
 {
     hpa_pool *pool = table->pool;
     hpa_add_cell(table, "id", NULL, 0,
-                 hpa_integer_cell(pool, folded ? view->symbols.count : symbol));
+                 hpa_integer_cell(pool, folded ? selection->symbols.count : symbol));
     hpa_add_cell(table, "name", title, HPA_NAMES,
-                 folded ? hpa_remainder_cell(pool, folded, "site") : hpa_symbol_cell(view, symbol));
+                 folded ? hpa_remainder_cell(pool, folded, "site")
+                        : hpa_symbol_cell(selection, symbol));
     hpa_add_cell(table, "kind", NULL, 0,
-                 hpa_text_cell(folded ? "remainder"
-                                      : hpa_symbol_kind_name(view->symbols.items[symbol].kind)));
+                 hpa_text_cell(folded
+                                   ? "remainder"
+                                   : hpa_symbol_kind_name(selection->symbols.items[symbol].kind)));
     hpa_add_cell(table, "count", NULL, 0, hpa_cell_if(folded, hpa_integer_cell(pool, folded)));
 }
 
@@ -216,9 +220,9 @@ hpa_frame hpa_symbol_place(const hpa_symbol *symbol)
     return (hpa_frame){.file = symbol->file, .module = symbol->module, .line = symbol->line};
 }
 
-void hpa_json_symbol(hpa_json *json, const hpa_view *view, hpa_symbol_id id)
+void hpa_json_symbol(hpa_json *json, const hpa_selection *selection, hpa_symbol_id id)
 {
-    const hpa_symbol *symbol = &view->symbols.items[id];
+    const hpa_symbol *symbol = &selection->symbols.items[id];
     hpa_json_integer(json, "id", id);
     hpa_json_string(json, "name", symbol->name);
     hpa_json_string(json, "kind", hpa_symbol_kind_name(symbol->kind));
@@ -228,14 +232,14 @@ void hpa_json_symbol(hpa_json *json, const hpa_view *view, hpa_symbol_id id)
     hpa_json_string(json, "module", symbol->module);
 }
 
-void hpa_json_frames(hpa_json *json, const hpa_view *view, const bool *is_used)
+void hpa_json_frames(hpa_json *json, const hpa_selection *selection, const bool *is_used)
 {
     hpa_json_array(json, "frames");
-    for (hpa_symbol_id id = 0; id < view->symbols.count; id++) {
+    for (hpa_symbol_id id = 0; id < selection->symbols.count; id++) {
         if (!is_used[id])
             continue;
         hpa_json_object(json, NULL);
-        hpa_json_symbol(json, view, id);
+        hpa_json_symbol(json, selection, id);
         hpa_json_end_object(json);
     }
     hpa_json_end_array(json);

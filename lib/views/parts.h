@@ -42,13 +42,13 @@ hpa_cell hpa_time_cell(hpa_pool *pool, const hpa_profile *profile, uint64_t tick
 const char *hpa_spacetime_shares(const hpa_scene *scene);
 
 /* Shown short, and given to programs in full. */
-hpa_cell hpa_symbol_cell(const hpa_view *view, hpa_symbol_id id);
+hpa_cell hpa_symbol_cell(const hpa_selection *selection, hpa_symbol_id id);
 
 /* "(12 more functions)". */
 hpa_cell hpa_remainder_cell(hpa_pool *pool, size_t count, const char *singular);
 
 /* The columns id, name, kind and count. With a `folded` count the row is the remainder. */
-void hpa_add_symbol_cells(hpa_table *table, const hpa_view *view, hpa_symbol_id symbol,
+void hpa_add_symbol_cells(hpa_table *table, const hpa_selection *selection, hpa_symbol_id symbol,
                           size_t folded, const char *title);
 
 /* The columns file, line and module, and "Where" for people. `frame` may be NULL. */
@@ -56,10 +56,10 @@ void hpa_add_place_cells(hpa_table *table, const hpa_frame *frame);
 hpa_frame hpa_symbol_place(const hpa_symbol *symbol);
 
 /* id, name, kind, file, line and module, into the open object. */
-void hpa_json_symbol(hpa_json *json, const hpa_view *view, hpa_symbol_id id);
+void hpa_json_symbol(hpa_json *json, const hpa_selection *selection, hpa_symbol_id id);
 
 /* The "frames" that other rows refer to by id. */
-void hpa_json_frames(hpa_json *json, const hpa_view *view, const bool *is_used);
+void hpa_json_frames(hpa_json *json, const hpa_selection *selection, const bool *is_used);
 
 /* Adds nothing for a series that is empty or takes no time. */
 void hpa_add_chart(hpa_document *document, const hpa_scene *scene, hpa_snapshots series);

@@ -15,7 +15,7 @@ typedef struct {
 static void add_site_row(hpa_table *table, const hpa_measure *measure, const hpa_site *site,
                          size_t folded)
 {
-    const hpa_view *view = measure->view;
+    const hpa_selection *selection = measure->selection;
     hpa_begin_row(table);
     hpa_add_cell(table, NULL, "Share", HPA_RIGHT,
                  hpa_share_cell(table->pool, site->value, measure->total));
@@ -23,26 +23,27 @@ static void add_site_row(hpa_table *table, const hpa_measure *measure, const hpa
                  hpa_rounded_cell(measure, site->value));
     hpa_add_cell(table, "blocks", "Blocks", HPA_RIGHT | HPA_OPTIONAL,
                  hpa_cell_if(measure->blocks, hpa_integer_cell(table->pool, site->blocks)));
-    hpa_add_symbol_cells(table, view, site->symbol, folded, "Site");
+    hpa_add_symbol_cells(table, selection, site->symbol, folded, "Site");
     hpa_add_place_cells(table, site->frame);
-    if (view->symbols.items[site->symbol].kind != HPA_SYMBOL_CODE)
+    if (selection->symbols.items[site->symbol].kind != HPA_SYMBOL_CODE)
         HPA_LAST(table->cells).tone = HPA_FAINT;
     hpa_add_cell(table, "through", "Through", HPA_CLIPPABLE | HPA_ASIDE,
                  hpa_text_cell(site->through));
     hpa_add_cell(table, "called-from", "Called from", HPA_CLIPPABLE | HPA_ASIDE,
-                 hpa_text_cell(hpa_callers_text(view, site->row, 1, SHOWN_CALLERS)));
+                 hpa_text_cell(hpa_callers_text(selection, site->row, 1, SHOWN_CALLERS)));
 }
 
 /* A name needs its arguments only where this table has its namesake too. */
-static void shorten_lone_names(hpa_table *table, const hpa_view *view)
+static void shorten_lone_names(hpa_table *table, const hpa_selection *selection)
 {
     hpa_interner names = {0};
     uint32_t *uses = HPA_NEW(table->pool, uint32_t, table->row_count);
     HPA_EACH (cell, table->cells)
         if (cell->link)
-            uses[hpa_intern(table->pool, &names, hpa_text_of(hpa_plain_name(view, cell->link)))]++;
+            uses[hpa_intern(table->pool, &names,
+                            hpa_text_of(hpa_plain_name(selection, cell->link)))]++;
     HPA_EACH (cell, table->cells) {
-        const char *plain = hpa_plain_name(view, cell->link);
+        const char *plain = hpa_plain_name(selection, cell->link);
         if (cell->link && uses[hpa_interner_find(&names, hpa_text_of(plain))] == 1)
             cell->text = plain;
     }
@@ -60,7 +61,8 @@ hpa_table *hpa_site_table(const hpa_scene *scene, const hpa_measure *measure,
     size_t folded = 0, named = 0;
     for (int wants_code = 1; wants_code >= 0; wants_code--) {
         HPA_EACH (site, *sites) {
-            if ((scene->view->symbols.items[site->symbol].kind == HPA_SYMBOL_CODE) != wants_code)
+            if ((scene->selection->symbols.items[site->symbol].kind == HPA_SYMBOL_CODE)
+                != wants_code)
                 continue;
             if (!wants_code || hpa_makes_the_cut(cutoff, named, site->value, measure->total)
                 || (!named && !for_people.threshold.is_given)) {
@@ -83,7 +85,7 @@ hpa_table *hpa_site_table(const hpa_scene *scene, const hpa_measure *measure,
         if (i < shown.count)
             add_site_row(table, measure, &shown.items[i], 0);
     }
-    shorten_lone_names(table, scene->view);
+    shorten_lone_names(table, scene->selection);
     return table;
 }
 
@@ -121,19 +123,19 @@ static hpa_table *metric_fields(const hpa_scene *scene)
 {
     hpa_table *metrics = hpa_table_new(scene->pool);
     for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
-        if (hpa_view_knows(scene->view, metric))
+        if (hpa_selection_knows(scene->selection, metric))
             hpa_add_field(metrics, hpa_metric_table[metric].name,
-                          hpa_integer_cell(scene->pool, scene->view->totals[metric]));
+                          hpa_integer_cell(scene->pool, scene->selection->totals[metric]));
     if (hpa_has(scene->profile, HPA_SPACETIME))
         hpa_add_field(metrics, "spacetime",
-                      hpa_real_cell(scene->pool, hpa_spacetime_of(scene->view).heap, NULL));
+                      hpa_real_cell(scene->pool, hpa_spacetime_of(scene->selection).heap, NULL));
     return metrics;
 }
 
 static void add_profile_fields(hpa_table *fields, const hpa_scene *scene)
 {
-    static const hpa_word WORDS[] = {HPA_WORD_FORMAT, HPA_WORD_COMMAND, HPA_WORD_DESCRIPTION,
-                                     HPA_WORD_MODE};
+    static const hpa_property WORDS[] = {HPA_PROPERTY_FORMAT, HPA_PROPERTY_COMMAND,
+                                         HPA_PROPERTY_DESCRIPTION, HPA_PROPERTY_MODE};
     static const hpa_fact TIMES[] = {HPA_FACT_PEAK_TIME, HPA_FACT_END_TIME};
     static const hpa_fact NUMBERS[] = {HPA_FACT_PID,
                                        HPA_FACT_MERGED,
@@ -144,7 +146,8 @@ static void add_profile_fields(hpa_table *fields, const hpa_scene *scene)
     const hpa_profile *profile = scene->profile;
     hpa_pool *pool = scene->pool;
     for (size_t i = 0; i < HPA_COUNT(WORDS); i++)
-        hpa_add_field(fields, hpa_word_names[WORDS[i]], hpa_text_cell(profile->words[WORDS[i]]));
+        hpa_add_field(fields, hpa_property_names[WORDS[i]],
+                      hpa_text_cell(profile->properties[WORDS[i]]));
     for (size_t i = 0; i < HPA_COUNT(TIMES); i++)
         if (hpa_knows(profile, TIMES[i]))
             hpa_add_field(fields, hpa_fact_names[TIMES[i]],
@@ -154,8 +157,8 @@ static void add_profile_fields(hpa_table *fields, const hpa_scene *scene)
             hpa_add_field(fields, hpa_fact_names[NUMBERS[i]],
                           hpa_integer_cell(pool, profile->facts[NUMBERS[i]]));
     hpa_add_field(fields, "suppressed-bytes",
-                  hpa_cell_if(scene->view->suppressed_bytes,
-                              hpa_integer_cell(pool, scene->view->suppressed_bytes)));
+                  hpa_cell_if(scene->selection->suppressed_bytes,
+                              hpa_integer_cell(pool, scene->selection->suppressed_bytes)));
     if (!profile->snapshots.count)
         return;
     size_t detailed = 0;
@@ -182,15 +185,16 @@ static void write_json(hpa_json *json, const void *context)
 hpa_document *hpa_summary_view(const hpa_scene *scene)
 {
     const hpa_request *request = scene->request;
-    hpa_measure measure = hpa_measure_chosen(scene->view, &request->choices[0]);
+    hpa_measure measure = hpa_measure_chosen(scene->selection, &request->choices[0]);
     hpa_document *document = hpa_start_measured(scene, "", &measure);
     const char *subtitle = hpa_scene_subtitle(scene);
     document->blocks.items[0].detail =
-        scene->view->is_filtered ? hpa_format(scene->pool, "%s; selected stacks only", subtitle)
-                                 : subtitle;
+        scene->selection->is_filtered
+            ? hpa_format(scene->pool, "%s; selected stacks only", subtitle)
+            : subtitle;
     add_profile_fields(document->fields, scene);
     hpa_add_table(document, hpa_headline_table(scene));
-    hpa_add_chart(document, scene, hpa_series_of(scene->view));
+    hpa_add_chart(document, scene, hpa_series_of(scene->selection));
 
     hpa_sites sites = hpa_sites_of(&measure);
     document->data = hpa_site_table(scene, &measure, &sites);
@@ -204,8 +208,8 @@ hpa_document *hpa_summary_view(const hpa_scene *scene)
     hpa_add_table(document, document->data);
     if (!sites.count)
         hpa_add_paragraph(document, HPA_PLAIN,
-                          scene->view->is_filtered ? "No selected stack holds anything %s."
-                                                   : "No stack holds anything %s.",
+                          scene->selection->is_filtered ? "No selected stack holds anything %s."
+                                                        : "No stack holds anything %s.",
                           hpa_measure_phrase(&measure));
 
     summary *self = HPA_NEW(scene->pool, summary, 1);

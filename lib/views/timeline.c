@@ -17,9 +17,10 @@ static void add_band_cells(hpa_table *table, const timeline *self, size_t index)
     const hpa_bands *bands = &self->bands;
     hpa_numbers values = {0};
     for (size_t band = 0; band <= bands->sites.count; band++) {
-        const hpa_symbol *site = band < bands->sites.count
-                                     ? &self->scene->view->symbols.items[bands->sites.items[band]]
-                                     : NULL;
+        const hpa_symbol *site =
+            band < bands->sites.count
+                ? &self->scene->selection->symbols.items[bands->sites.items[band]]
+                : NULL;
         HPA_PUSH(table->pool, values, hpa_band_value(bands, index, band));
         hpa_add_cell(table, site ? site->name : "other-bytes", site ? site->shown : "Other",
                      HPA_RIGHT | HPA_NAMES | HPA_CSV_ONLY,
@@ -35,18 +36,18 @@ static void add_row(hpa_table *table, const timeline *self, const hpa_snapshot *
 {
     hpa_pool *pool = table->pool;
     const hpa_profile *profile = self->scene->profile;
-    const char *time_title =
-        table->columns.count
-            ? NULL
-            : hpa_format(pool, "Time (%s)",
-                         profile->words[HPA_WORD_TIME_UNIT] ? profile->words[HPA_WORD_TIME_UNIT]
-                                                            : "?");
+    const char *time_title = table->columns.count
+                                 ? NULL
+                                 : hpa_format(pool, "Time (%s)",
+                                              profile->properties[HPA_PROPERTY_TIME_UNIT]
+                                                  ? profile->properties[HPA_PROPERTY_TIME_UNIT]
+                                                  : "?");
     const char *remark = is_peak ? "peak" : snapshot->marked_peak ? "marked as the peak" : NULL;
     hpa_tone tone = is_peak ? HPA_STRONG : HPA_PLAIN;
     hpa_begin_row(table);
     hpa_add_cell(table, "snapshot", "#", HPA_RIGHT, hpa_integer_cell(pool, snapshot->number));
     hpa_add_cell(table, "time", time_title, HPA_RIGHT,
-                 hpa_time_cell(pool, profile, snapshot->time - snapshot->setback));
+                 hpa_time_cell(pool, profile, snapshot->time - snapshot->clock_rewind));
     hpa_add_cell(
         table, NULL, "Total (B)", HPA_RIGHT | HPA_OPTIONAL,
         hpa_cell_if(self->has_overhead,
@@ -95,7 +96,7 @@ static void write_json(hpa_json *json, const void *context)
     hpa_json_array(json, "sites");
     HPA_EACH (site, self->bands.sites) {
         hpa_json_object(json, NULL);
-        hpa_json_symbol(json, self->scene->view, *site);
+        hpa_json_symbol(json, self->scene->selection, *site);
         hpa_json_end_object(json);
     }
     hpa_json_end_array(json);
@@ -114,14 +115,14 @@ hpa_document *hpa_timeline_view(const hpa_scene *scene)
                  metric);
     timeline *self = HPA_NEW(pool, timeline, 1);
     *self = (timeline){.scene = scene,
-                       .spacetime = hpa_spacetime_of(scene->view),
+                       .spacetime = hpa_spacetime_of(scene->selection),
                        .has_overhead = hpa_knows(scene->profile, HPA_FACT_HAS_OVERHEAD)
-                                       && !scene->view->is_filtered && !request->by_site};
-    hpa_snapshots series = hpa_series_of(scene->view), listed = series;
+                                       && !scene->selection->is_filtered && !request->by_site};
+    hpa_snapshots series = hpa_series_of(scene->selection), listed = series;
     if (request->by_site) {
         hpa_cutoff cutoff = hpa_cutoff_of(request, USUAL_THRESHOLD, USUAL_BANDS);
-        self->bands =
-            hpa_largest_bands(scene->view, cutoff.top ? cutoff.top : SIZE_MAX, cutoff.threshold);
+        self->bands = hpa_largest_bands(scene->selection, cutoff.top ? cutoff.top : SIZE_MAX,
+                                        cutoff.threshold);
         listed = self->bands.snapshots;
     }
     if (!listed.count)
@@ -133,8 +134,8 @@ hpa_document *hpa_timeline_view(const hpa_scene *scene)
     hpa_add_chart(document, scene, series);
     hpa_add_paragraph(document, HPA_PLAIN, "Spacetime is %s. %s",
                       hpa_amount_text(pool, scene->profile, HPA_IN_BYTE_TIME, self->spacetime.heap),
-                      scene->view->is_filtered ? "Only detailed snapshots can be filtered."
-                                               : hpa_spacetime_shares(scene));
+                      scene->selection->is_filtered ? "Only detailed snapshots can be filtered."
+                                                    : hpa_spacetime_shares(scene));
     hpa_table *table = hpa_table_new(pool);
     const hpa_snapshot *peak = hpa_largest_snapshot(&series, false);
     const bool *is_shown = shown_snapshots(scene, listed);

@@ -7,7 +7,7 @@ static const double FILTERED_THRESHOLD = 0.5;
 
 typedef struct {
     hpa_pool *pool;
-    const hpa_view *view;
+    const hpa_selection *selection;
     hpa_measure measure;
     hpa_tree tree;
 } tree_view;
@@ -49,7 +49,7 @@ static uint32_t frame_cell(const tree_view *self, const hpa_node *node, uint32_t
     while (end < node->frame_count && hpa_node_symbol(&self->tree, node, end) == symbol)
         end++;
     const char *place = hpa_node_place(self->pool, &self->tree, node, index);
-    *cell = hpa_symbol_cell(self->view, symbol);
+    *cell = hpa_symbol_cell(self->selection, symbol);
     cell->text =
         hpa_format(self->pool, "%s%s%s%s", cell->text,
                    end > index + 1 ? hpa_format(self->pool, " ×%" PRIu32, end - index) : "",
@@ -76,7 +76,7 @@ static void add_details(hpa_table *table, const tree_view *self, const hpa_node 
 static void add_node(hpa_table *table, const tree_view *self, const hpa_node *node,
                      const char *branch, const char *trunk)
 {
-    hpa_cell cell = hpa_symbol_cell(self->view, HPA_SYMBOL_ROOT);
+    hpa_cell cell = hpa_symbol_cell(self->selection, HPA_SYMBOL_ROOT);
     uint32_t index = 0;
     if (node->folded)
         cell =
@@ -96,9 +96,9 @@ static void add_node(hpa_table *table, const tree_view *self, const hpa_node *no
         add_line(table, self, NULL, trunk, cell);
     }
     /* DHAT's further figures, where they are what the profile is for. */
-    const hpa_profile *profile = self->view->profile;
+    const hpa_profile *profile = self->selection->profile;
     if (node->is_significant
-        && (hpa_has(profile, HPA_LIFETIME) || profile->words[HPA_WORD_MILLION_TICKS]))
+        && (hpa_has(profile, HPA_LIFETIME) || profile->properties[HPA_PROPERTY_MILLION_TICKS]))
         add_details(table, self, node,
                     hpa_format(self->pool, "%s%s", trunk, node->children ? "│ " : "  "));
 }
@@ -130,7 +130,7 @@ static hpa_table *drawing(const tree_view *self)
 
 static hpa_cell metric_cell(const tree_view *self, const hpa_node *node, hpa_metric metric)
 {
-    const hpa_profile *profile = self->view->profile;
+    const hpa_profile *profile = self->selection->profile;
     if (!hpa_has(profile, metric))
         return (hpa_cell){0};
     hpa_stack_id record = hpa_node_record(&self->tree, node);
@@ -165,11 +165,11 @@ static void write_accesses(hpa_json *json, const tree_view *self, const hpa_node
 static void write_json(hpa_json *json, const void *context)
 {
     const tree_view *self = context;
-    bool *is_used = HPA_NEW(self->pool, bool, self->view->symbols.count);
+    bool *is_used = HPA_NEW(self->pool, bool, self->selection->symbols.count);
     HPA_EACH (node, self->tree.nodes)
         for (uint32_t i = 0; i < node->frame_count; i++)
             is_used[hpa_node_symbol(&self->tree, node, i)] = true;
-    hpa_json_frames(json, self->view, is_used);
+    hpa_json_frames(json, self->selection, is_used);
     hpa_json_array(json, "nodes");
     HPA_EACH (node, self->tree.nodes) {
         hpa_json_object(json, NULL);
@@ -203,8 +203,9 @@ static hpa_table *node_table(const tree_view *self)
     HPA_EACH (node, self->tree.nodes) {
         hpa_buffer frames = {0};
         for (uint32_t i = 0; i < node->frame_count; i++)
-            hpa_append_item(self->pool, &frames, self->tree.options.top_down ? " > " : " < ",
-                            self->view->symbols.items[hpa_node_symbol(&self->tree, node, i)].name);
+            hpa_append_item(
+                self->pool, &frames, self->tree.options.top_down ? " > " : " < ",
+                self->selection->symbols.items[hpa_node_symbol(&self->tree, node, i)].name);
         hpa_begin_row(table);
         hpa_add_cell(table, "id", NULL, 0, hpa_integer_cell(self->pool, table->row_count - 1));
         hpa_add_cell(
@@ -215,7 +216,7 @@ static hpa_table *node_table(const tree_view *self)
                      hpa_cell_if(node->folded, hpa_integer_cell(self->pool, node->folded)));
         hpa_add_cell(table, "value", NULL, 0, hpa_exact_cell(&self->measure, node->value));
         for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
-            if (hpa_has(self->view->profile, metric))
+            if (hpa_has(self->selection->profile, metric))
                 hpa_add_cell(table, hpa_metric_table[metric].name, NULL, 0,
                              metric_cell(self, node, metric));
         hpa_add_cell(table, "frames", NULL, 0,
@@ -233,8 +234,8 @@ hpa_document *hpa_tree_view(const hpa_scene *scene)
         choice.metric = hpa_metric_table[hpa_tree_filter_metric(request->only)].name;
     tree_view *self = HPA_NEW(scene->pool, tree_view, 1);
     *self = (tree_view){.pool = scene->pool,
-                        .view = scene->view,
-                        .measure = hpa_measure_chosen(scene->view, &choice)};
+                        .selection = scene->selection,
+                        .measure = hpa_measure_chosen(scene->selection, &choice)};
     hpa_tree_options options = {
         .top_down = request->top_down,
         .threshold =

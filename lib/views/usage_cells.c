@@ -6,29 +6,29 @@ static const char *const CLASS_KEYS[] = {"total-bytes-by-class", "total-blocks-b
                                          "end-bytes-by-class", "end-blocks-by-class"};
 static const char *const CLASS_LETTERS[HPA_SIZE_CLASSES] = {"s", "m", "l", "x"};
 
-void hpa_add_usage_cell(hpa_table *table, const hpa_view *view, hpa_usage usage, hpa_metric metric,
-                        const char *title)
+void hpa_add_usage_cell(hpa_table *table, const hpa_selection *selection, hpa_usage usage,
+                        hpa_metric metric, const char *title)
 {
-    if (hpa_has(view->profile, metric))
+    if (hpa_has(selection->profile, metric))
         hpa_add_cell(table, hpa_metric_table[metric].name, title, HPA_RIGHT,
                      hpa_integer_cell(table->pool, hpa_usage_value(usage, metric)));
 }
 
-void hpa_add_usage_share(hpa_table *table, const hpa_view *view, hpa_usage usage, hpa_usage whole,
-                         hpa_metric metric)
+void hpa_add_usage_share(hpa_table *table, const hpa_selection *selection, hpa_usage usage,
+                         hpa_usage whole, hpa_metric metric)
 {
-    if (!hpa_has(view->profile, metric))
+    if (!hpa_has(selection->profile, metric))
         return;
     double share = hpa_ratio(hpa_usage_value(usage, metric), hpa_usage_value(whole, metric));
     hpa_add_cell(table, NULL, "%", HPA_RIGHT | HPA_OPTIONAL,
                  hpa_toned(HPA_FAINT, hpa_text_cell(hpa_format(table->pool, "%.2f", 100 * share))));
 }
 
-void hpa_add_class_shares(hpa_table *table, const hpa_view *view, const hpa_classed *usage,
-                          hpa_usage whole, hpa_metric metric)
+void hpa_add_class_shares(hpa_table *table, const hpa_selection *selection,
+                          const hpa_classed *usage, hpa_usage whole, hpa_metric metric)
 {
-    for (int c = 0;
-         c < HPA_SIZE_CLASSES && hpa_has(view->profile, metric) && hpa_has_sizes(view->profile);
+    for (int c = 0; c < HPA_SIZE_CLASSES && hpa_has(selection->profile, metric)
+                    && hpa_has_sizes(selection->profile);
          c++) {
         double percent =
             100
@@ -40,11 +40,11 @@ void hpa_add_class_shares(hpa_table *table, const hpa_view *view, const hpa_clas
     }
 }
 
-void hpa_add_class_data(hpa_table *table, const hpa_view *view, const hpa_classed *usage)
+void hpa_add_class_data(hpa_table *table, const hpa_selection *selection, const hpa_classed *usage)
 {
-    for (size_t i = 0; i < HPA_COUNT(USAGE_METRICS) && hpa_has_sizes(view->profile); i++) {
+    for (size_t i = 0; i < HPA_COUNT(USAGE_METRICS) && hpa_has_sizes(selection->profile); i++) {
         uint64_t values[HPA_SIZE_CLASSES];
-        if (!hpa_has(view->profile, USAGE_METRICS[i]))
+        if (!hpa_has(selection->profile, USAGE_METRICS[i]))
             continue;
         for (int c = 0; c < HPA_SIZE_CLASSES; c++) {
             values[c] = hpa_usage_value(usage->classes[c], USAGE_METRICS[i]);
@@ -61,17 +61,18 @@ void hpa_add_class_data(hpa_table *table, const hpa_view *view, const hpa_classe
     }
 }
 
-void hpa_add_usage_fields(hpa_document *document, const hpa_view *view)
+void hpa_add_usage_fields(hpa_document *document, const hpa_selection *selection)
 {
     for (size_t i = 0; i < HPA_COUNT(USAGE_METRICS); i++)
-        if (hpa_has(view->profile, USAGE_METRICS[i]))
+        if (hpa_has(selection->profile, USAGE_METRICS[i]))
             hpa_add_field(document->fields, hpa_metric_table[USAGE_METRICS[i]].name,
-                          hpa_integer_cell(document->pool, view->totals[USAGE_METRICS[i]]));
+                          hpa_integer_cell(document->pool, selection->totals[USAGE_METRICS[i]]));
 }
 
-void hpa_add_class_legend(hpa_document *document, const hpa_view *view, const char *shares_of)
+void hpa_add_class_legend(hpa_document *document, const hpa_selection *selection,
+                          const char *shares_of)
 {
-    const hpa_profile *profile = view->profile;
+    const hpa_profile *profile = selection->profile;
     if (!hpa_has_sizes(profile))
         return;
     uint64_t bounds[] = {hpa_class_bound(profile, 0), hpa_class_bound(profile, 1),
@@ -88,23 +89,23 @@ void hpa_add_class_legend(hpa_document *document, const hpa_view *view, const ch
         is_by_mean ? " Only the mean size of each stack is known, and decides its class." : "");
 }
 
-const char *hpa_usage_text(const hpa_view *view)
+const char *hpa_usage_text(const hpa_selection *selection)
 {
     hpa_buffer text = {0};
     for (size_t i = 0; i < HPA_COUNT(USAGE_METRICS); i += 2) {
         hpa_metric bytes = USAGE_METRICS[i], blocks = USAGE_METRICS[i + 1];
-        if (!hpa_has(view->profile, bytes))
+        if (!hpa_has(selection->profile, bytes))
             continue;
-        hpa_append_item(
-            view->pool, &text, ", ",
-            hpa_exact_text(view->pool, view->profile, HPA_IN_BYTES, view->totals[bytes]));
-        if (hpa_has(view->profile, blocks))
-            hpa_append_item(
-                view->pool, &text, " in ",
-                hpa_exact_text(view->pool, view->profile, HPA_IN_BLOCKS, view->totals[blocks]));
-        hpa_append_string(view->pool, &text, bytes == HPA_END_BYTES ? " unfreed" : " in all");
+        hpa_append_item(selection->pool, &text, ", ",
+                        hpa_exact_text(selection->pool, selection->profile, HPA_IN_BYTES,
+                                       selection->totals[bytes]));
+        if (hpa_has(selection->profile, blocks))
+            hpa_append_item(selection->pool, &text, " in ",
+                            hpa_exact_text(selection->pool, selection->profile, HPA_IN_BLOCKS,
+                                           selection->totals[blocks]));
+        hpa_append_string(selection->pool, &text, bytes == HPA_END_BYTES ? " unfreed" : " in all");
     }
-    return hpa_buffer_string(view->pool, &text);
+    return hpa_buffer_string(selection->pool, &text);
 }
 
 hpa_metric hpa_usage_order(const hpa_scene *scene, hpa_metric usual, const char *command)

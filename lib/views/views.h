@@ -11,7 +11,7 @@ typedef struct {
     const hpa_request *request;
     const char *path;
     const hpa_profile *profile;
-    const hpa_view *view;
+    const hpa_selection *selection;
 } hpa_scene;
 
 hpa_scene hpa_scene_of(hpa_pool *pool, const hpa_request *request, const char *path,

@@ -37,13 +37,13 @@ static hpa_request varied_request(const hpa_profile *profile, uint64_t variant)
     static const char *PATTERN[] = {"a"};
     static const hpa_strings PATTERNS = {PATTERN, 1, 0}, NONE = {0};
     hpa_request request = {.format = HPA_AS_TEXT + pick(&variant, HPA_AS_HTML)};
-    request.selection.by = pick(&variant, 2) ? pick(&variant, HPA_GROUPINGS) : HPA_BY_FUNCTION;
-    request.selection.keep_allocators = pick(&variant, 2);
-    request.selection.full_names = pick(&variant, 4) == 1;
-    request.selection.depth = pick(&variant, 3);
-    request.selection.focus = pick(&variant, 6) == 1 ? PATTERNS : NONE;
-    request.selection.hide = pick(&variant, 6) == 1 ? PATTERNS : NONE;
-    request.selection.suppressions = pick(&variant, 6) == 1 ? PATTERNS : NONE;
+    request.selecting.by = pick(&variant, 2) ? pick(&variant, HPA_GROUPINGS) : HPA_BY_FUNCTION;
+    request.selecting.keep_allocators = pick(&variant, 2);
+    request.selecting.full_names = pick(&variant, 4) == 1;
+    request.selecting.depth = pick(&variant, 3);
+    request.selecting.focus = pick(&variant, 6) == 1 ? PATTERNS : NONE;
+    request.selecting.hide = pick(&variant, 6) == 1 ? PATTERNS : NONE;
+    request.selecting.suppressions = pick(&variant, 6) == 1 ? PATTERNS : NONE;
     request.threshold.is_given = pick(&variant, 2);
     request.top = (hpa_setting){pick(&variant, 4) == 1, 0};
     request.top.value = request.top.is_given;
@@ -74,7 +74,7 @@ static void require_text(hpa_pool *pool, const hpa_output *output)
 static void check_sums(hpa_output *output, const hpa_scene *scene)
 {
     (void)output;
-    hpa_measure measure = hpa_measure_chosen(scene->view, &scene->request->choices[0]);
+    hpa_measure measure = hpa_measure_chosen(scene->selection, &scene->request->choices[0]);
     hpa_blame blame = hpa_blame_of(&measure);
     uint64_t sum = 0;
     HPA_EACH (id, blame.order) {
@@ -100,8 +100,8 @@ static hpa_scene other_side(const hpa_scene *scene)
 {
     hpa_request *request = HPA_NEW(scene->pool, hpa_request, 1);
     *request = *scene->request;
-    request->selection.keep_allocators = !request->selection.keep_allocators;
-    request->selection.focus.count = 0;
+    request->selecting.keep_allocators = !request->selecting.keep_allocators;
+    request->selecting.focus.count = 0;
     return hpa_scene_of(scene->pool, request, scene->path, scene->profile);
 }
 
@@ -121,7 +121,7 @@ static void write_check(hpa_output *output, const hpa_scene *scene)
     for (int is_growth = 0; is_growth < 2; is_growth++)
         HPA_PUSH(scene->pool, outcomes,
                  hpa_outcome_of(scene, hpa_judge(hpa_parse_budget(scene->pool, budget, is_growth),
-                                                 scene->view, other_side(scene).view)));
+                                                 scene->selection, other_side(scene).selection)));
     hpa_render(output, scene, "check", hpa_check_view(scene, &outcomes), &scene->profile->warnings);
     hpa_write_junit(output, scene, &outcomes);
 }

@@ -8,28 +8,28 @@
 
 static hpa_measure usual_measure(hpa_pool *pool, const char *content)
 {
-    return hpa_measure_chosen(default_view(pool, profile_from(pool, content)),
+    return hpa_measure_chosen(default_selection(pool, profile_from(pool, content)),
                               &(hpa_measure_choice){0});
 }
 
 POOL_TEST(blame, counts_a_recursive_function_and_its_edges_once)
 {
     hpa_measure measure = usual_measure(pool, "main;walk;walk;walk 100\nmain;walk;leaf 20\n");
-    hpa_blamed walk = hpa_blame_of(&measure).functions[symbol_named(measure.view, "walk")];
+    hpa_blamed walk = hpa_blame_of(&measure).functions[symbol_named(measure.selection, "walk")];
     cr_assert(walk.total.value == 120 && walk.self.value == 100);
     cr_assert(walk.ancestors.count == 2 && walk.ancestors.items[0].amount.value == 120
               && walk.ancestors.items[1].amount.value == 100);
-    cr_assert_eq(walk.descendants.items[1].symbol, symbol_named(measure.view, "leaf"));
+    cr_assert_eq(walk.descendants.items[1].symbol, symbol_named(measure.selection, "leaf"));
 }
 
 POOL_TEST(blame, gives_a_recursive_function_of_a_dump_its_true_size)
 {
-    const hpa_view *view =
-        hpa_view_new(pool, sample_profile(pool, "tracemalloc/indexer-line.txt.zst"),
-                     &(hpa_selection){.keep_allocators = true});
-    hpa_measure measure = hpa_measure_metric(view, HPA_END_BYTES);
+    const hpa_selection *selection =
+        hpa_select(pool, sample_profile(pool, "tracemalloc/indexer-line.txt.zst"),
+                   &(hpa_select_options){.keep_allocators = true});
+    hpa_measure measure = hpa_measure_metric(selection, HPA_END_BYTES);
     hpa_amount total =
-        hpa_blame_of(&measure).functions[symbol_named(view, "search::build_tree")].total;
+        hpa_blame_of(&measure).functions[symbol_named(selection, "search::build_tree")].total;
     cr_assert(total.value == 130944 && total.blocks == 2046);
 }
 
@@ -40,8 +40,9 @@ static const char *outline(hpa_pool *pool, const hpa_measure *measure, hpa_tree_
     HPA_EACH (node, tree.nodes) {
         hpa_append_format(pool, &text, "%*s%" PRIu64, (int)node->level, "", node->value);
         for (uint32_t i = 0; i < node->frame_count; i++)
-            hpa_append_item(pool, &text, " ",
-                            measure->view->symbols.items[hpa_node_symbol(&tree, node, i)].shown);
+            hpa_append_item(
+                pool, &text, " ",
+                measure->selection->symbols.items[hpa_node_symbol(&tree, node, i)].shown);
         if (node->folded)
             hpa_append_format(pool, &text, " +%" PRIu32, node->folded);
         hpa_append_string(pool, &text, "\n");
@@ -77,32 +78,32 @@ POOL_TEST(tree, puts_cut_stacks_under_unknown_callers)
 /* The middle snapshot is taken to be half f and half g. Each end weighs 5 ticks, the middle 10. */
 POOL_TEST(spacetime, is_spread_over_the_stacks_of_the_nearest_trees)
 {
-    const hpa_view *view = default_view(
+    const hpa_selection *selection = default_selection(
         pool, profile_from(
                   pool, "cmd: a\ntime_unit: i\n" SNAPSHOT(
                             0, 0, 100,
                             detailed) "n1: 100 root\n n0: 100 0x1: f\n" SNAPSHOT(1, 10, 400, empty)
                             SNAPSHOT(2, 20, 300, detailed) "n1: 300 root\n n0: 300 0x2: g\n"));
-    hpa_spacetime whole = hpa_spacetime_of(view);
+    hpa_spacetime whole = hpa_spacetime_of(selection);
     cr_expect(whole.heap == 6000 && whole.extra == 200 && whole.duration == 20);
-    hpa_measure measure = hpa_measure_metric(view, HPA_SPACETIME);
+    hpa_measure measure = hpa_measure_metric(selection, HPA_SPACETIME);
     cr_expect_eq((double)measure.values[0] * measure.scale, 500 + 2000);
     cr_expect_eq((double)measure.values[1] * measure.scale, 1500 + 2000);
 }
 
 POOL_TEST(spacetime, may_pass_64_bits)
 {
-    const hpa_view *view = default_view(
+    const hpa_selection *selection = default_selection(
         pool, profile_from(pool, "cmd: a\ntime_unit: i\n" SNAPSHOT(0, 0, 1099511627776, empty)
                                      SNAPSHOT(1, 1099511627776, 1099511627776, empty)));
-    hpa_measure measure = hpa_measure_metric(view, HPA_SPACETIME);
+    hpa_measure measure = hpa_measure_metric(selection, HPA_SPACETIME);
     cr_expect_eq((double)measure.total * measure.scale, 0x1p80);
-    cr_expect_eq(measure.values[view->rows.count - 1], measure.total);
+    cr_expect_eq(measure.values[selection->rows.count - 1], measure.total);
 }
 
 POOL_TEST(bins, widen_to_powers_of_two_and_an_open_end)
 {
-    hpa_bins bins = hpa_bins_of(default_view(
+    hpa_bins bins = hpa_bins_of(default_selection(
         pool, profile_from(pool, "0x1 0\n0x2 1\n0x3 3\n0x4 4\n0x5 5\n0x6 70\n0x7 100\n0x8 900\n")));
     hpa_widen_bins(pool, &bins, true, 100);
     static const uint64_t EXPECTED[][3] = {{0, 0, 0}, {1, 1, 1},    {3, 4, 7},

@@ -149,24 +149,24 @@ POOL_TEST(convert, survives_each_allocation_failing)
     }
 }
 
-POOL_TEST(rebuild, holds_what_the_view_shows)
+POOL_TEST(rebuild, holds_what_the_selection_shows)
 {
     const char *pattern = "parse";
     const hpa_strings patterns = {&pattern, 1, 0};
-    const hpa_selection selections[] = {
+    const hpa_select_options selections[] = {
         {.focus = patterns},     {.ignore = patterns},       {.hide = patterns}, {.depth = 2},
         {.alloc_fns = patterns}, {.suppressions = patterns}, {.by = HPA_BY_FILE}};
     for (uint64_t seed = 0; seed < HPA_COUNT(selections) * SHAPES * 10; seed++) {
         hpa_pool *scratch = hpa_pool_new(pool);
-        const hpa_view *view =
-            hpa_view_new(scratch, generate_profile(scratch, seed, 1 + seed % (SHAPES - 1), false),
-                         &selections[seed % HPA_COUNT(selections)]);
+        const hpa_selection *selection =
+            hpa_select(scratch, generate_profile(scratch, seed, 1 + seed % (SHAPES - 1), false),
+                       &selections[seed % HPA_COUNT(selections)]);
         const hpa_profile *rebuilt =
-            through_format(scratch, hpa_rebuild(scratch, view), "hpz", NULL);
-        cr_assert_arr_eq(rebuilt->totals, view->totals, sizeof view->totals);
-        cr_assert_eq(rebuilt->records.count, view->rows.count - !view->is_filtered);
+            through_format(scratch, hpa_rebuild(scratch, selection), "hpz", NULL);
+        cr_assert_arr_eq(rebuilt->totals, selection->totals, sizeof selection->totals);
+        cr_assert_eq(rebuilt->records.count, selection->rows.count - !selection->is_filtered);
         for (size_t i = 0; i < rebuilt->records.count; i++)
-            cr_assert_eq(rebuilt->records.items[i].depth, view->rows.items[i].depth);
+            cr_assert_eq(rebuilt->records.items[i].depth, selection->rows.items[i].depth);
         hpa_pool_free(scratch);
     }
 }

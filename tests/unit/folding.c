@@ -2,25 +2,26 @@
 
 #include "model/frame_label.h"
 
-/* The stack that a view shows for Valgrind's frames, innermost first, each on a line. */
-static const char *shown_stack(hpa_pool *pool, const char *labels, hpa_selection selection)
+/* The stack that a selection shows for Valgrind's frames, innermost first, each on a line. */
+static const char *shown_stack(hpa_pool *pool, const char *labels, hpa_select_options options)
 {
     hpa_profile *profile = hpa_profile_new(pool, &(hpa_limits){0});
     hpa_ids stack = {0};
     for (hpa_text rest = hpa_text_of(labels), label; hpa_take_field(&rest, "\n", &label);)
         HPA_PUSH(pool, stack, hpa_intern_frame(profile, hpa_parse_frame_label(profile, label)));
     hpa_charge(profile, hpa_append_record(profile, hpa_record_of(&stack)), HPA_END_BYTES, 1);
-    const hpa_view *view = hpa_view_new(pool, profile, &selection);
+    const hpa_selection *selection = hpa_select(pool, profile, &options);
     hpa_buffer text = {0};
-    for (uint32_t level = 0; level < view->rows.items[0].depth; level++)
+    for (uint32_t level = 0; level < selection->rows.items[0].depth; level++)
         hpa_append_item(
             pool, &text, " < ",
-            view->symbols.items[hpa_symbol_at(view, &view->rows.items[0], level)].shown);
+            selection->symbols.items[hpa_symbol_at(selection, &selection->rows.items[0], level)]
+                .shown);
     return hpa_buffer_string(pool, &text);
 }
 
 #define EXPECT_STACK(labels, expected)                                                             \
-    cr_expect_str_eq(shown_stack(pool, labels, (hpa_selection){0}), expected)
+    cr_expect_str_eq(shown_stack(pool, labels, (hpa_select_options){0}), expected)
 
 POOL_TEST(folding, by_name_file_module_and_address)
 {
@@ -59,9 +60,9 @@ POOL_TEST(folding, names_what_has_no_site)
                  "(library start-up)");
     EXPECT_STACK("0x1: malloc\nin 2 places, all below massif's threshold (1.00%)",
                  "(below the profiler's threshold)");
-    cr_expect(
-        strstr(shown_stack(pool, "0x1: malloc\n0x2: std::string::reserve(int)", (hpa_selection){0}),
-               "caller not recorded"));
+    cr_expect(strstr(
+        shown_stack(pool, "0x1: malloc\n0x2: std::string::reserve(int)", (hpa_select_options){0}),
+        "caller not recorded"));
 }
 
 POOL_TEST(folding, drops_what_lies_outside_main)
@@ -78,18 +79,19 @@ POOL_TEST(folding, follows_the_options)
     const char *stack = "0x1: malloc\n0x2: pool_get (p.c:1)\n0x3: helper (a.c:1)\n0x4: f "
                         "(a.c:5)\n0x5: main (m.c:2)";
     const char *wrapper[] = {"pool_*"}, *helper[] = {"^helper$"};
-    cr_expect_str_eq(shown_stack(pool, stack, (hpa_selection){.keep_allocators = true, .depth = 2}),
-                     "malloc < pool_get");
-    cr_expect_str_eq(shown_stack(pool, stack, (hpa_selection){.alloc_fns = {wrapper, 1, 0}}),
+    cr_expect_str_eq(
+        shown_stack(pool, stack, (hpa_select_options){.keep_allocators = true, .depth = 2}),
+        "malloc < pool_get");
+    cr_expect_str_eq(shown_stack(pool, stack, (hpa_select_options){.alloc_fns = {wrapper, 1, 0}}),
                      "helper < f < main");
     cr_expect_str_eq(
         shown_stack(pool, stack,
-                    (hpa_selection){.alloc_fns = {wrapper, 1, 0}, .keep_allocators = true}),
+                    (hpa_select_options){.alloc_fns = {wrapper, 1, 0}, .keep_allocators = true}),
         "helper < f < main");
-    cr_expect_str_eq(shown_stack(pool, stack, (hpa_selection){.hide = {helper, 1, 0}}),
+    cr_expect_str_eq(shown_stack(pool, stack, (hpa_select_options){.hide = {helper, 1, 0}}),
                      "pool_get < f < main");
-    cr_expect_str_eq(shown_stack(pool, stack, (hpa_selection){.by = HPA_BY_FILE}),
+    cr_expect_str_eq(shown_stack(pool, stack, (hpa_select_options){.by = HPA_BY_FILE}),
                      "p.c < a.c < m.c");
-    cr_expect_str_eq(shown_stack(pool, stack, (hpa_selection){.by = HPA_BY_LINE, .depth = 1}),
+    cr_expect_str_eq(shown_stack(pool, stack, (hpa_select_options){.by = HPA_BY_LINE, .depth = 1}),
                      "pool_get (p.c:1)");
 }

@@ -108,7 +108,7 @@ static void add_timeline(generator *self)
         hpa_snapshot snapshot = {.number = number, .time = time += below(self, 3) * 500};
         snapshot.heap = any_figure(self);
         if (number && time == HPA_LAST(profile->snapshots).time)
-            snapshot.setback = below(self, time + 1);
+            snapshot.clock_rewind = below(self, time + 1);
         snapshot.extra = any_figure(self);
         snapshot.stacks = any_figure(self);
         snapshot.detailed = below(self, 3);
@@ -205,10 +205,10 @@ hpa_profile *generate_profile(hpa_pool *pool, uint64_t seed, profile_shape shape
         [SHAPE_TIMELINE] = "B", [SHAPE_POINTS] = "instrs", [SHAPE_TRACE] = "ms"};
     hpa_profile *profile = hpa_profile_new(pool, &(hpa_limits){0});
     generator self = {pool, profile, seed << 32, odd_names};
-    hpa_set_word(profile, HPA_WORD_FORMAT, FORMATS[shape]);
-    hpa_set_word(profile, HPA_WORD_PROFILER, "generated");
-    hpa_set_word(profile, HPA_WORD_TIME_UNIT, CLOCKS[shape]);
-    hpa_set_word(profile, HPA_WORD_COMMAND, any_name(&self));
+    hpa_set_property(profile, HPA_PROPERTY_FORMAT, FORMATS[shape]);
+    hpa_set_property(profile, HPA_PROPERTY_PROFILER, "generated");
+    hpa_set_property(profile, HPA_PROPERTY_TIME_UNIT, CLOCKS[shape]);
+    hpa_set_property(profile, HPA_PROPERTY_COMMAND, any_name(&self));
     add_stacks(&self, shape);
     if (shape == SHAPE_TIMELINE)
         add_timeline(&self);
@@ -287,7 +287,7 @@ static void describe_records(hpa_output *text, const hpa_profile *profile)
         const char *strings[] = {frame->function, frame->file, frame->module, frame->label};
         for (size_t i = 0; i < HPA_COUNT(strings); i++)
             describe_string(text, strings[i]);
-        DESCRIBE(text, "frame", frame->address, frame->offset, frame->line, frame->twin,
+        DESCRIBE(text, "frame", frame->address, frame->offset, frame->line, frame->homonym,
                  frame->kind, frame->has_offset);
     }
     HPA_EACH (record, profile->records) {
@@ -312,8 +312,8 @@ static void describe_sizes(hpa_output *text, const hpa_size_rows *rows)
 const char *describe_profile(hpa_pool *pool, const hpa_profile *profile)
 {
     hpa_output *text = hpa_output_to_memory(pool);
-    for (hpa_word word = 0; word < HPA_WORDS; word++)
-        describe_string(text, profile->words[word]);
+    for (hpa_property property = 0; property < HPA_PROPERTIES; property++)
+        describe_string(text, profile->properties[property]);
     for (hpa_fact fact = 0; fact < HPA_FACTS; fact++)
         if (hpa_knows(profile, fact))
             DESCRIBE(text, hpa_fact_names[fact], profile->facts[fact]);
@@ -328,7 +328,7 @@ const char *describe_profile(hpa_pool *pool, const hpa_profile *profile)
     HPA_EACH (run, profile->accesses)
         DESCRIBE(text, "accesses", run->record, run->length, run->count);
     HPA_EACH (at, profile->snapshots) {
-        DESCRIBE(text, "snapshot", at->number, at->time, at->setback, at->heap, at->extra,
+        DESCRIBE(text, "snapshot", at->number, at->time, at->clock_rewind, at->heap, at->extra,
                  at->stacks, at->detailed, at->marked_peak);
         for (hpa_share_reader shares = hpa_read_shares(at); hpa_next_share(&shares);)
             DESCRIBE(text, "share", shares.record, shares.bytes);
@@ -344,18 +344,19 @@ static int by_text(const void *left, const void *right)
 const char *describe_stacks(hpa_pool *pool, const hpa_profile *profile, hpa_metric metric,
                             const hpa_snapshot *snapshot)
 {
-    const hpa_view *view = hpa_view_new(pool, profile, &(hpa_selection){.keep_allocators = true});
-    hpa_measure measure =
-        snapshot ? hpa_measure_snapshot(view, snapshot) : hpa_measure_metric(view, metric);
+    const hpa_selection *selection =
+        hpa_select(pool, profile, &(hpa_select_options){.keep_allocators = true});
+    hpa_measure measure = snapshot ? hpa_measure_snapshot(selection, snapshot)
+                                   : hpa_measure_metric(selection, metric);
     hpa_interner stacks = {0};
-    uint64_t *sums = HPA_NEW(pool, uint64_t, view->rows.count);
-    HPA_EACH (row, view->rows) {
+    uint64_t *sums = HPA_NEW(pool, uint64_t, selection->rows.count);
+    HPA_EACH (row, selection->rows) {
         hpa_buffer stack = {0};
         for (uint32_t level = row->depth; level-- > 0;)
             hpa_append_item(pool, &stack, ";",
-                            view->symbols.items[hpa_symbol_at(view, row, level)].name);
+                            selection->symbols.items[hpa_symbol_at(selection, row, level)].name);
         sums[hpa_intern(pool, &stacks, hpa_buffer_text(&stack))] +=
-            measure.values[row - view->rows.items];
+            measure.values[row - selection->rows.items];
     }
     hpa_strings lines = {0};
     for (size_t i = 0; i < stacks.keys.count; i++)

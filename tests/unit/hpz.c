@@ -13,10 +13,10 @@ static hpa_text generated_file(hpa_pool *pool, profile_shape shape)
 static hpa_buffer payload_of(hpa_pool *pool, hpa_text file)
 {
     static const hpa_limits LIMITS = {0};
-    hpa_source *source =
-        hpa_decoded(hpa_source_of_text(pool, &LIMITS, hpa_after(file, HEADER_BYTES)));
+    hpa_stream *source =
+        hpa_decoded(hpa_stream_of_text(pool, &LIMITS, hpa_after(file, HEADER_BYTES)));
     hpa_buffer payload = {0};
-    hpa_append(pool, &payload, hpa_source_peek(source, SIZE_MAX));
+    hpa_append(pool, &payload, hpa_stream_peek(source, SIZE_MAX));
     return payload;
 }
 

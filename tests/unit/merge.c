@@ -52,11 +52,13 @@ POOL_TEST(merge, keeps_sizes_only_of_one_kind)
 POOL_TEST(merge, a_root_outlasts_the_cut_at_main)
 {
     const hpa_profile *input = profile_from(pool, "__libc_start_main;main;f;malloc 5\n");
-    const hpa_view *view = default_view(
+    const hpa_selection *selection = default_selection(
         pool, merged(pool, (const hpa_profile *[]){input, input}, (const char *[]){"x", "y"}, 2));
-    cr_assert_eq(view->rows.items[1].depth, 3);
-    cr_assert_eq(hpa_symbol_at(view, &view->rows.items[1], 1), symbol_named(view, "main"));
-    cr_assert_eq(hpa_symbol_at(view, &view->rows.items[1], 2), symbol_named(view, "y"));
+    cr_assert_eq(selection->rows.items[1].depth, 3);
+    cr_assert_eq(hpa_symbol_at(selection, &selection->rows.items[1], 1),
+                 symbol_named(selection, "main"));
+    cr_assert_eq(hpa_symbol_at(selection, &selection->rows.items[1], 2),
+                 symbol_named(selection, "y"));
 }
 
 static void assert_same_sum(hpa_pool *pool, const hpa_profile *a, const hpa_profile *b,

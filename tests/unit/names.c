@@ -54,14 +54,15 @@ POOL_TEST(names, read_as_a_person_would_write_them)
 
 POOL_TEST(names, that_would_look_alike_get_back_what_tells_them_apart)
 {
-    const hpa_view *view = default_view(
+    const hpa_selection *selection = default_selection(
         pool, profile_from(pool, "a::put(int) 1\na::put(" STRING
                                  ") 2\nvoid a::get<1>() 3\nvoid a::get<2>() 4\na::one(int) 5\n"));
     static const char *const SHOWN[] = {"a::put(int)", "a::put(std::string)", "a::get<1>()",
                                         "a::get<2>()", "a::one"};
     for (size_t i = 0; i < HPA_COUNT(SHOWN); i++)
-        cr_expect_str_eq(view->symbols.items[hpa_symbol_at(view, &view->rows.items[i], 0)].shown,
-                         SHOWN[i]);
+        cr_expect_str_eq(
+            selection->symbols.items[hpa_symbol_at(selection, &selection->rows.items[i], 0)].shown,
+            SHOWN[i]);
 }
 
 POOL_TEST(names, a_mangled_name_cannot_expand_without_bound)

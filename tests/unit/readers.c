@@ -102,7 +102,7 @@ POOL_TEST(readers, keep_a_massif_clock_that_steps_back)
     const hpa_profile *profile =
         profile_from(pool, HEADER SNAPSHOT(0, 100, 1, empty) SNAPSHOT(1, 85, 2, empty));
     cr_assert(HPA_LAST(profile->snapshots).time == 100
-              && HPA_LAST(profile->snapshots).setback == 15);
+              && HPA_LAST(profile->snapshots).clock_rewind == 15);
 }
 
 POOL_TEST(readers, keep_integers_exact_past_2_to_the_53)
@@ -137,10 +137,13 @@ POOL_TEST(readers, group_a_dump_by_type)
     const hpa_profile *profile =
         profile_from(pool, "0810A008 <Map<int> > (16)\n\t0x0\noperator new[][a.dll "
                            "+0x1A]\n\n0810A108 <void*> (8)\n\n0810A208 <Map<int> > (4)\n\n");
-    const hpa_view *view = hpa_view_new(pool, profile, &(hpa_selection){.by = HPA_BY_TYPE});
+    const hpa_selection *selection =
+        hpa_select(pool, profile, &(hpa_select_options){.by = HPA_BY_TYPE});
     cr_expect_str_eq(profile->frames.items[0].function, "operator new[]");
-    cr_expect_eq(hpa_symbol_at(view, &view->rows.items[0], 0), symbol_named(view, "Map<int> "));
-    cr_expect_eq(hpa_symbol_at(view, &view->rows.items[2], 0), symbol_named(view, "Map<int> "));
+    cr_expect_eq(hpa_symbol_at(selection, &selection->rows.items[0], 0),
+                 symbol_named(selection, "Map<int> "));
+    cr_expect_eq(hpa_symbol_at(selection, &selection->rows.items[2], 0),
+                 symbol_named(selection, "Map<int> "));
 }
 
 #define LOSS(kind, text, bytes)                                                                    \
@@ -169,7 +172,7 @@ POOL_TEST(readers, take_the_bytes_that_valgrind_copies_into_xml)
 {
     const hpa_profile *profile = profile_from(
         pool, "<valgrindoutput><args><argv><exe>caf\xe9\x1b</exe></argv></args></valgrindoutput>");
-    cr_expect_str_eq(profile->words[HPA_WORD_COMMAND], "caf\\xe9\\x1b");
+    cr_expect_str_eq(profile->properties[HPA_PROPERTY_COMMAND], "caf\\xe9\\x1b");
 }
 
 POOL_TEST(readers, refuse_a_broken_mpatrol_profile)

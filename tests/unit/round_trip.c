@@ -44,7 +44,8 @@ static void keeps_totals(hpa_pool *pool, const hpa_profile *profile, const char 
     for (hpa_metric metric = 0; back && metric < HPA_STORED_METRICS; metric++)
         if (hpa_has(profile, metric) && hpa_has(back, metric))
             cr_assert_eq(back->totals[metric], profile->totals[metric], "%s from %s to %s",
-                         hpa_metric_table[metric].name, profile->words[HPA_WORD_FORMAT], format);
+                         hpa_metric_table[metric].name, profile->properties[HPA_PROPERTY_FORMAT],
+                         format);
 }
 
 static void keeps_stacks(hpa_pool *pool, const hpa_profile *profile, const char *format)
@@ -54,8 +55,8 @@ static void keeps_stacks(hpa_pool *pool, const hpa_profile *profile, const char 
         if (hpa_has(profile, metric) && hpa_has(back, metric) && hpa_metric_table[metric].adds_up)
             cr_assert_str_eq(describe_stacks(pool, back, metric, NULL),
                              describe_stacks(pool, profile, metric, NULL), "%s from %s to %s",
-                             hpa_metric_table[metric].name, profile->words[HPA_WORD_FORMAT],
-                             format);
+                             hpa_metric_table[metric].name,
+                             profile->properties[HPA_PROPERTY_FORMAT], format);
 }
 
 static void names_what_is_lost(hpa_pool *pool, const hpa_profile *profile, const char *format)
@@ -102,7 +103,7 @@ static void keeps_snapshots(hpa_pool *pool, const hpa_profile *profile, const ch
     cr_assert_eq(back->snapshots.count, profile->snapshots.count);
     for (size_t i = 0; i < back->snapshots.count; i++) {
         const hpa_snapshot *a = &profile->snapshots.items[i], *b = &back->snapshots.items[i];
-        cr_assert(a->number == b->number && a->time == b->time && a->setback == b->setback
+        cr_assert(a->number == b->number && a->time == b->time && a->clock_rewind == b->clock_rewind
                   && a->heap == b->heap && a->extra == b->extra && a->stacks == b->stacks
                   && a->detailed == b->detailed && a->marked_peak == b->marked_peak);
         cr_assert_str_eq(describe_stacks(pool, back, HPA_NO_METRIC, b),

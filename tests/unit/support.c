@@ -40,17 +40,17 @@ hpa_error reading_error(hpa_text content)
     return error;
 }
 
-hpa_view *default_view(hpa_pool *pool, const hpa_profile *profile)
+hpa_selection *default_selection(hpa_pool *pool, const hpa_profile *profile)
 {
-    return hpa_view_new(pool, profile, &(hpa_selection){0});
+    return hpa_select(pool, profile, &(hpa_select_options){0});
 }
 
-hpa_symbol_id symbol_named(const hpa_view *view, const char *shown)
+hpa_symbol_id symbol_named(const hpa_selection *selection, const char *shown)
 {
-    for (hpa_symbol_id id = 0; id < view->symbols.count; id++)
-        if (hpa_same(view->symbols.items[id].shown, shown))
+    for (hpa_symbol_id id = 0; id < selection->symbols.count; id++)
+        if (hpa_same(selection->symbols.items[id].shown, shown))
             return id;
-    hpa_fail(view->pool, HPA_UNSUPPORTED, "no symbol is shown as '%s'", shown);
+    hpa_fail(selection->pool, HPA_UNSUPPORTED, "no symbol is shown as '%s'", shown);
 }
 
 uint64_t random_below(uint64_t *state, uint64_t bound)

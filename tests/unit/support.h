@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/reader.h"
-#include "transform/view.h"
+#include "transform/selection.h"
 
 #include <criterion/criterion.h>
 
@@ -29,8 +29,8 @@ hpa_text sample_bytes(hpa_pool *pool, const char *name);
 /* What reading `content` fails with; HPA_OK as its status if it does not. */
 hpa_error reading_error(hpa_text content);
 
-hpa_view *default_view(hpa_pool *pool, const hpa_profile *profile);
-hpa_symbol_id symbol_named(const hpa_view *view, const char *shown);
+hpa_selection *default_selection(hpa_pool *pool, const hpa_profile *profile);
+hpa_symbol_id symbol_named(const hpa_selection *selection, const char *shown);
 
 /* A seeded generator, the same on every machine. */
 uint64_t random_below(uint64_t *state, uint64_t bound);

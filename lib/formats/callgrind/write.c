@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     hpa_writer *writer;
-    const hpa_view *view;
+    const hpa_selection *selection;
     hpa_figures figures;
     hpa_interner places;
     HPA_VEC(cost_line) lines;
@@ -46,17 +46,17 @@ static void charge(const callgrind_writer *self, uint64_t *costs, size_t row)
  * root, and under recursion only a function's outermost call is charged. */
 static void add_row(callgrind_writer *self, size_t index)
 {
-    const hpa_view *view = self->view;
-    const hpa_row *row = &view->rows.items[index];
+    const hpa_selection *selection = self->selection;
+    const hpa_row *row = &selection->rows.items[index];
     place where = {.function = HPA_SYMBOL_ROOT};
     for (uint32_t level = row->depth; level-- > 0;) {
-        where.callee = hpa_symbol_at(view, row, level);
+        where.callee = hpa_symbol_at(selection, row, level);
         uint64_t *costs = costs_at(self, where);
         if (self->called_in[where.callee] != index + 1)
             charge(self, costs, index);
         self->called_in[where.callee] = index + 1;
-        const hpa_frame *frame = &view->frames.items[row->frames[level]];
-        bool is_own_file = frame->file == view->symbols.items[where.callee].file;
+        const hpa_frame *frame = &selection->frames.items[row->frames[level]];
+        bool is_own_file = frame->file == selection->symbols.items[where.callee].file;
         where = (place){where.callee, is_own_file ? frame->line : 0, HPA_SYMBOL_ROOT};
     }
     charge(self, costs_at(self, where), index);
@@ -88,11 +88,11 @@ static void write_header(callgrind_writer *self)
     hpa_put(output, "# callgrind format\nversion: 1\ncreator: hpanalyze\n");
     if (hpa_knows(profile, HPA_FACT_PID))
         hpa_print(output, "pid: %" PRIu64 "\n", profile->facts[HPA_FACT_PID]);
-    if (profile->words[HPA_WORD_COMMAND])
+    if (profile->properties[HPA_PROPERTY_COMMAND])
         hpa_print(output, "cmd: %s\n",
-                  hpa_one_line(writer, profile->words[HPA_WORD_COMMAND], "", 0));
+                  hpa_one_line(writer, profile->properties[HPA_PROPERTY_COMMAND], "", 0));
     hpa_print(output, "desc: Unit: %s\npositions: line\nevents:",
-              hpa_one_line(writer, profile->words[HPA_WORD_UNIT], "", 0));
+              hpa_one_line(writer, profile->properties[HPA_PROPERTY_UNIT], "", 0));
     HPA_EACH (measure, self->figures.all) {
         hpa_put(output, " ");
         put_event_name(output, measure->name);
@@ -125,7 +125,7 @@ static void put_path(callgrind_writer *self, const char *key, hpa_interner *path
 
 static void put_function(callgrind_writer *self, hpa_symbol_id id, bool is_callee)
 {
-    const hpa_symbol *symbol = &self->view->symbols.items[id];
+    const hpa_symbol *symbol = &self->selection->symbols.items[id];
     put_path(self, is_callee ? "cob" : "ob", &self->modules, symbol->module);
     put_path(self, is_callee ? "cfl" : "fl", &self->files, symbol->file);
     put_name(self, is_callee ? "cfn" : "fn", id, self->is_named[id] ? NULL : symbol->name);
@@ -153,18 +153,18 @@ static void write_cost_line(callgrind_writer *self, const cost_line *line)
 
 void hpa_write_callgrind(hpa_writer *writer)
 {
-    const hpa_view *view = hpa_writer_view(writer);
+    const hpa_selection *selection = hpa_writer_selection(writer);
     callgrind_writer self = {.writer = writer,
-                             .view = view,
+                             .selection = selection,
                              .figures = hpa_all_figures(writer),
-                             .called_in = HPA_NEW(writer->pool, size_t, view->symbols.count),
-                             .is_named = HPA_NEW(writer->pool, bool, view->symbols.count)};
+                             .called_in = HPA_NEW(writer->pool, size_t, selection->symbols.count),
+                             .is_named = HPA_NEW(writer->pool, bool, selection->symbols.count)};
     /* Readers sort by the first event. */
     hpa_measure *measures = self.figures.all.items, chosen = measures[self.figures.chosen];
     memmove(measures + 1, measures, self.figures.chosen * sizeof *measures);
     measures[0] = chosen;
 
-    for (size_t row = 0; row < view->rows.count; row++)
+    for (size_t row = 0; row < selection->rows.count; row++)
         if (hpa_has_figures(&self.figures, row))
             add_row(&self, row);
     HPA_SORT(self.lines, by_place);

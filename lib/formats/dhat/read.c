@@ -5,11 +5,11 @@
 
 #include <yajl/yajl_parse.h>
 
-static const hpa_dhat_key WORD_KEYS[] = {
-    {"mode", NULL, HPA_WORD_MODE},    {"verb", NULL, HPA_WORD_VERB},
-    {"cmd", NULL, HPA_WORD_COMMAND},  {"bu", NULL, HPA_WORD_ONE_UNIT},
-    {"bsu", NULL, HPA_WORD_UNIT},     {"bksu", NULL, HPA_WORD_BLOCKS},
-    {"tu", NULL, HPA_WORD_TIME_UNIT}, {"Mtu", NULL, HPA_WORD_MILLION_TICKS},
+static const hpa_dhat_key PROPERTY_KEYS[] = {
+    {"mode", NULL, HPA_PROPERTY_MODE},    {"verb", NULL, HPA_PROPERTY_VERB},
+    {"cmd", NULL, HPA_PROPERTY_COMMAND},  {"bu", NULL, HPA_PROPERTY_ONE_UNIT},
+    {"bsu", NULL, HPA_PROPERTY_UNIT},     {"bksu", NULL, HPA_PROPERTY_BLOCKS},
+    {"tu", NULL, HPA_PROPERTY_TIME_UNIT}, {"Mtu", NULL, HPA_PROPERTY_MILLION_TICKS},
 };
 
 static const hpa_dhat_key FACT_KEYS[] = {
@@ -24,7 +24,7 @@ typedef enum {
     WANT_ANYTHING,
     WANT_DOCUMENT,
     WANT_VERSION,
-    WANT_WORD,
+    WANT_PROPERTY,
     WANT_PLACEHOLDERS,
     WANT_FACT,
     WANT_FLAG,
@@ -42,7 +42,7 @@ typedef enum {
 static const char *const EXPECTED[] = {
     [WANT_DOCUMENT] = "an object",
     [WANT_VERSION] = "a version number",
-    [WANT_WORD] = "a string",
+    [WANT_PROPERTY] = "a string",
     [WANT_PLACEHOLDERS] = "a string",
     [WANT_FACT] = "a whole number below 2^64",
     [WANT_FLAG] = "true or false",
@@ -127,8 +127,8 @@ static expectation document_key(dhat_reader *self, hpa_text key)
         return WANT_LABELS;
     if (hpa_equals(key, HPA_DHAT_PLACEHOLDERS))
         return WANT_PLACEHOLDERS;
-    if (find_key(self, WORD_KEYS, HPA_COUNT(WORD_KEYS), key))
-        return WANT_WORD;
+    if (find_key(self, PROPERTY_KEYS, HPA_COUNT(PROPERTY_KEYS), key))
+        return WANT_PROPERTY;
     if (find_key(self, FACT_KEYS, HPA_COUNT(FACT_KEYS), key))
         return WANT_FACT;
     self->target = hpa_equals(key, "bklt") ? FLAG_LIFETIMES : FLAG_ACCESSES;
@@ -260,9 +260,9 @@ static int on_string(void *context, const unsigned char *data, size_t length)
         if (self->has_root_label)
             hpa_append_frame(profile, hpa_parse_frame_label(profile, text));
         self->has_root_label = true;
-    } else if (self->want == WANT_WORD) {
+    } else if (self->want == WANT_PROPERTY) {
         if (length)
-            profile->words[self->target] = hpa_profile_string(profile, text);
+            profile->properties[self->target] = hpa_profile_string(profile, text);
     } else if (self->want == WANT_PLACEHOLDERS) {
         self->placeholders = hpa_copy(self->reader->pool, text);
     } else if (self->want != WANT_ANYTHING) {
@@ -289,7 +289,7 @@ static int on_null(void *context)
 {
     dhat_reader *self = context;
     self->tokens++;
-    if (self->want != WANT_ANYTHING && self->want != WANT_WORD && self->want != WANT_FACT
+    if (self->want != WANT_ANYTHING && self->want != WANT_PROPERTY && self->want != WANT_FACT
         && self->want != WANT_METRIC && self->want != WANT_ACCESSES)
         unexpected(self);
     return 1;
@@ -380,21 +380,21 @@ static int on_end_array(void *context)
     return 1;
 }
 
-static void advance(hpa_source *source, size_t bytes)
+static void advance(hpa_stream *stream, size_t bytes)
 {
     uint64_t newlines = 0;
     for (size_t i = 0; i < bytes; i++)
-        newlines += source->unread.data[i] == '\n';
-    source->line += newlines;
-    hpa_source_skip(source, bytes);
+        newlines += stream->unread.data[i] == '\n';
+    stream->line += newlines;
+    hpa_stream_skip(stream, bytes);
 }
 
 static void parse_json(hpa_pool *pool, void *argument)
 {
     dhat_reader *self = argument;
-    hpa_source *source = self->reader->source;
+    hpa_stream *stream = self->reader->stream;
     uint64_t bytes_in_token = 0;
-    for (hpa_text chunk; (chunk = hpa_source_peek(source, 1)).length;) {
+    for (hpa_text chunk; (chunk = hpa_stream_peek(stream, 1)).length;) {
         uint64_t tokens_before = self->tokens;
         self->feeding = true;
         if (yajl_parse(self->parser, (const unsigned char *)chunk.data, chunk.length)
@@ -406,10 +406,10 @@ static void parse_json(hpa_pool *pool, void *argument)
         self->feeding = false;
         /* yajl scans an unfinished token again with each chunk. */
         bytes_in_token = self->tokens == tokens_before ? bytes_in_token + chunk.length : 0;
-        hpa_check_limit(pool, source->limits, HPA_LIMIT_LINE, bytes_in_token);
-        advance(source, chunk.length);
+        hpa_check_limit(pool, stream->limits, HPA_LIMIT_LINE, bytes_in_token);
+        advance(stream, chunk.length);
     }
-    if (self->depth || !self->tokens || source->cut)
+    if (self->depth || !self->tokens || stream->cut)
         hpa_malformed(self->reader,
                       "the file is cut off; DHAT names its frames last, so nothing can be shown");
 }
@@ -425,10 +425,10 @@ static void apply_version_1(dhat_reader *self)
     hpa_profile *profile = self->reader->profile;
     self->flags[FLAG_LIFETIMES] = self->flags[FLAG_ACCESSES] = true;
     self->has_flag[FLAG_LIFETIMES] = self->has_flag[FLAG_ACCESSES] = true;
-    hpa_set_word(profile, HPA_WORD_MODE, "heap");
-    hpa_set_word(profile, HPA_WORD_VERB, "Allocated");
-    hpa_set_word(profile, HPA_WORD_TIME_UNIT, "instrs");
-    hpa_set_word(profile, HPA_WORD_MILLION_TICKS, "Minstr");
+    hpa_set_property(profile, HPA_PROPERTY_MODE, "heap");
+    hpa_set_property(profile, HPA_PROPERTY_VERB, "Allocated");
+    hpa_set_property(profile, HPA_PROPERTY_TIME_UNIT, "instrs");
+    hpa_set_property(profile, HPA_PROPERTY_MILLION_TICKS, "Minstr");
     hpa_set_fact(profile, HPA_FACT_SHORT_LIFETIME, HPA_DHAT_SHORT_LIFETIME);
 }
 
@@ -490,12 +490,12 @@ void hpa_read_dhat(hpa_reader *reader)
     yajl_config(self.parser, yajl_dont_validate_strings,
                 1); /* Valgrind copies paths byte for byte */
 
-    hpa_source_skip_title(reader->source, "{");
-    reader->source->line++;
+    hpa_stream_skip_title(reader->stream, "{");
+    reader->stream->line++;
     if (!hpa_attempt(reader->pool, parse_json, &self)) {
         if (self.feeding)
-            advance(reader->source,
-                    HPA_MIN(yajl_get_bytes_consumed(self.parser), reader->source->unread.length));
+            advance(reader->stream,
+                    HPA_MIN(yajl_get_bytes_consumed(self.parser), reader->stream->unread.length));
         hpa_fail_again(reader->pool);
     }
 
@@ -512,8 +512,8 @@ void hpa_read_dhat(hpa_reader *reader)
                       self.point_with_highest, self.highest_frame_index, profile->frames.count);
     settle_metrics(&self);
     drop_placeholders(&self);
-    if (hpa_same(profile->words[HPA_WORD_MODE], "copy"))
-        hpa_set_word(profile, HPA_WORD_UNIT, HPA_UNIT_COPIED);
+    if (hpa_same(profile->properties[HPA_PROPERTY_MODE], "copy"))
+        hpa_set_property(profile, HPA_PROPERTY_UNIT, HPA_UNIT_COPIED);
     hpa_set_fact(profile, HPA_FACT_STACKS_MAY_BE_CUT, 1);
     hpa_set_fact(profile, HPA_FACT_REALLOC_STAYS, 1);
 }

@@ -29,40 +29,40 @@ static void write_fact(dhat_writer *self, const char *key, hpa_fact fact)
                      hpa_knows(self->profile, fact) ? self->profile->facts[fact] : 0);
 }
 
-static void write_word(const dhat_writer *self, const char *key, hpa_word word,
-                       const char *otherwise)
+static void write_property(const dhat_writer *self, const char *key, hpa_property property,
+                           const char *otherwise)
 {
-    const char *value = self->profile->words[word];
+    const char *value = self->profile->properties[property];
     hpa_json_string(self->json, key, value ? value : otherwise);
 }
 
 static void write_clock(const dhat_writer *self)
 {
     const char *tick = hpa_tick_name(self->profile),
-               *unit = self->profile->words[HPA_WORD_TIME_UNIT];
+               *unit = self->profile->properties[HPA_PROPERTY_TIME_UNIT];
     if (hpa_same(tick, "microseconds"))
         unit = "µs";
     else if (!tick || hpa_same(tick, "ticks"))
         unit = "ticks";
     hpa_json_string(self->json, "tu", unit);
-    write_word(self, "Mtu", HPA_WORD_MILLION_TICKS,
-               hpa_same(unit, "µs") ? "s" : hpa_format(self->writer->pool, "10^6 %s", unit));
+    write_property(self, "Mtu", HPA_PROPERTY_MILLION_TICKS,
+                   hpa_same(unit, "µs") ? "s" : hpa_format(self->writer->pool, "10^6 %s", unit));
 }
 
 static void write_header(dhat_writer *self)
 {
-    const char *unit = self->profile->words[HPA_WORD_UNIT];
+    const char *unit = self->profile->properties[HPA_PROPERTY_UNIT];
     bool is_copy = hpa_same(unit, HPA_UNIT_COPIED);
     hpa_json_integer(self->json, "dhatFileVersion", 2);
-    write_word(self, "mode", HPA_WORD_MODE, is_copy ? "copy" : "heap");
-    write_word(self, "verb", HPA_WORD_VERB, is_copy ? "Copied" : "Allocated");
+    write_property(self, "mode", HPA_PROPERTY_MODE, is_copy ? "copy" : "heap");
+    write_property(self, "verb", HPA_PROPERTY_VERB, is_copy ? "Copied" : "Allocated");
     hpa_json_bool(self->json, "bklt", self->metrics & HPA_DHAT_LIFETIMES);
     hpa_json_bool(self->json, "bkacc", self->metrics & HPA_DHAT_ACCESSES);
-    write_word(self, "bu", HPA_WORD_ONE_UNIT, NULL);
+    write_property(self, "bu", HPA_PROPERTY_ONE_UNIT, NULL);
     hpa_json_string(self->json, "bsu", is_copy || hpa_same(unit, HPA_UNIT_BYTES) ? NULL : unit);
-    write_word(self, "bksu", HPA_WORD_BLOCKS, NULL);
+    write_property(self, "bksu", HPA_PROPERTY_BLOCKS, NULL);
     write_clock(self);
-    write_word(self, "cmd", HPA_WORD_COMMAND, "");
+    write_property(self, "cmd", HPA_PROPERTY_COMMAND, "");
     write_fact(self, "pid", HPA_FACT_PID);
     write_fact(self, "te", HPA_FACT_END_TIME);
     if (self->metrics & HPA_DHAT_LIFETIMES) {
@@ -203,8 +203,9 @@ static void write_labels(const dhat_writer *self, bool has_remainder)
         hpa_json_string(self->json, NULL, hpa_written_label(pool, frame));
     }
     if (has_remainder)
-        hpa_json_string(self->json, NULL,
-                        hpa_writer_view(self->writer)->symbols.items[HPA_SYMBOL_UNATTRIBUTED].name);
+        hpa_json_string(
+            self->json, NULL,
+            hpa_writer_selection(self->writer)->symbols.items[HPA_SYMBOL_UNATTRIBUTED].name);
     hpa_json_end_array(self->json);
 }
 

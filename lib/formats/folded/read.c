@@ -73,7 +73,7 @@ void hpa_read_folded(hpa_reader *reader)
     hpa_frame_cache frames = {.parse = parse_frame};
     hpa_ids stack = {0};
     uint64_t stacks = 0, titles = 0, value;
-    for (hpa_text line; hpa_source_line(reader->source, &line);) {
+    for (hpa_text line; hpa_stream_line(reader->stream, &line);) {
         line = hpa_trim(line);
         if (is_comment(line))
             continue;
@@ -101,7 +101,7 @@ void hpa_read_folded(hpa_reader *reader)
                    metric, value);
         stacks++;
     }
-    if (hpa_source_ends_early(reader->source))
+    if (hpa_stream_ends_early(reader->stream))
         hpa_report_cut(reader, stacks, "line");
     if (!stacks)
         hpa_malformed(reader, "the file holds no stack");

@@ -2,13 +2,13 @@
 
 static uint32_t *intern_names(hpa_writer *writer, hpa_interner *names)
 {
-    const hpa_view *view = hpa_writer_view(writer);
-    uint32_t *name_of_frame = HPA_NEW(writer->pool, uint32_t, view->frames.count);
-    for (hpa_frame_id frame = 0; frame < view->frames.count; frame++) {
-        if (view->symbol_of_frame[frame] == HPA_NONE)
+    const hpa_selection *selection = hpa_writer_selection(writer);
+    uint32_t *name_of_frame = HPA_NEW(writer->pool, uint32_t, selection->frames.count);
+    for (hpa_frame_id frame = 0; frame < selection->frames.count; frame++) {
+        if (selection->symbol_of_frame[frame] == HPA_NONE)
             continue;
-        hpa_text name =
-            hpa_trim(hpa_text_of(hpa_one_line(writer, hpa_written_name(view, frame), ";", ',')));
+        hpa_text name = hpa_trim(
+            hpa_text_of(hpa_one_line(writer, hpa_written_name(selection, frame), ";", ',')));
         name_of_frame[frame] =
             hpa_intern(writer->pool, names, name.length ? name : hpa_text_of("???"));
     }
@@ -49,9 +49,9 @@ void hpa_write_folded(hpa_writer *writer)
         hpa_remark(writer, "its values are spacetime");
     else if (measure.metric != HPA_TOTAL_BYTES)
         hpa_remark(writer, "read it with --input-metric %s", measure.name);
-    if (!hpa_same(profile->words[HPA_WORD_UNIT], HPA_UNIT_BYTES))
+    if (!hpa_same(profile->properties[HPA_PROPERTY_UNIT], HPA_UNIT_BYTES))
         hpa_remark(writer, "the file does not say that the profile counts %s",
-                   profile->words[HPA_WORD_UNIT]);
+                   profile->properties[HPA_PROPERTY_UNIT]);
 
     hpa_interner names = {0};
     hpa_merged_rows merged = hpa_merge_rows(writer, intern_names(writer, &names));

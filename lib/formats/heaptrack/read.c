@@ -244,12 +244,12 @@ static inline size_t leading_hex(const char *text, uint32_t *value)
 static void replay_plain_events(heaptrack_reader *self)
 {
     enum { BATCH = 64, LONGEST_ID = 7, LONGEST_LINE = LONGEST_ID + 3 };
-    hpa_source *source = self->reader->source;
+    hpa_stream *stream = self->reader->stream;
     hpa_replay *replay = self->replay;
     for (size_t count = BATCH; count == BATCH;) {
         uint32_t kinds[BATCH];
         bool frees[BATCH];
-        const char *at = source->unread.data, *end = hpa_end(source->unread);
+        const char *at = stream->unread.data, *end = hpa_end(stream->unread);
         for (count = 0; count < BATCH && end - at >= LONGEST_LINE && (at[0] == '+') + (at[0] == '-')
                         && at[1] == ' ';
              count++) {
@@ -263,9 +263,9 @@ static void replay_plain_events(heaptrack_reader *self)
             frees[count] = at[0] == '-';
             at += digits + 3;
         }
-        source->unread = hpa_between(at, end);
+        stream->unread = hpa_between(at, end);
         for (size_t i = 0; i < count; i++) {
-            source->line++;
+            stream->line++;
             hpa_replay_event(replay, kinds[i], frees[i]);
         }
     }
@@ -275,7 +275,7 @@ static void read_version(heaptrack_reader *self)
 {
     hpa_text line;
     do {
-        if (!hpa_source_line(self->reader->source, &line))
+        if (!hpa_stream_line(self->reader->stream, &line))
             hpa_malformed(self->reader, "expected heaptrack's version line, as in 'v 10400 3'");
     } while (!parse_version(hpa_trim(line), &self->version));
     if (self->version < 1 || self->version > NEWEST_VERSION)
@@ -287,7 +287,7 @@ static void read_version(heaptrack_reader *self)
 void hpa_read_heaptrack(hpa_reader *reader)
 {
     hpa_profile *profile = reader->profile;
-    hpa_set_word(profile, HPA_WORD_TIME_UNIT, "ms");
+    hpa_set_property(profile, HPA_PROPERTY_TIME_UNIT, "ms");
     heaptrack_reader self = {.reader = reader,
                              .replay = hpa_reader_replay(reader),
                              .tables = hpa_pool_new(reader->pool)};
@@ -295,21 +295,22 @@ void hpa_read_heaptrack(hpa_reader *reader)
     HPA_PUSH(self.tables, self.pointer_ends, 0);
 
     read_version(&self);
-    for (hpa_text line; hpa_source_line(reader->source, &line); replay_plain_events(&self)) {
+    for (hpa_text line; hpa_stream_line(reader->stream, &line); replay_plain_events(&self)) {
         line = hpa_trim(line);
         if (hpa_starts(line, "#"))
             self.has_trailer = self.has_trailer || hpa_starts(line, "# strings:");
         else if (line.length)
             read_record(&self, line);
     }
-    if (hpa_source_ends_early(reader->source) || !self.has_trailer)
+    if (hpa_stream_ends_early(reader->stream) || !self.has_trailer)
         hpa_report_cut(reader, self.replay->event, "event");
     hpa_pool_free(self.tables);
 
     /* No clock follows the last events; heaptrack puts them a millisecond later. */
     hpa_replay_tick(self.replay, hpa_add(reader->pool, self.replay->clock, 1));
     hpa_replay_finish_trace(self.replay);
-    profile->words[HPA_WORD_COMMAND] = hpa_profile_string(profile, hpa_buffer_text(&self.command));
+    profile->properties[HPA_PROPERTY_COMMAND] =
+        hpa_profile_string(profile, hpa_buffer_text(&self.command));
     if (self.peak_pages && self.page_bytes)
         hpa_set_fact(profile, HPA_FACT_PEAK_RSS,
                      hpa_multiply(reader->pool, self.peak_pages, self.page_bytes));

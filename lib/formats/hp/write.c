@@ -27,11 +27,11 @@ static void put_setting(hpa_writer *writer, const char *key, const char *value)
 static void write_header(hpa_writer *writer)
 {
     const hpa_profile *profile = writer->profile;
-    const char *command = profile->words[HPA_WORD_COMMAND], *tick = hpa_tick_name(profile);
-    put_setting(writer, "JOB", command ? command : profile->words[HPA_WORD_PROFILER]);
+    const char *command = profile->properties[HPA_PROPERTY_COMMAND], *tick = hpa_tick_name(profile);
+    put_setting(writer, "JOB", command ? command : profile->properties[HPA_PROPERTY_PROFILER]);
     put_setting(writer, "DATE", "date not recorded");
     put_setting(writer, "SAMPLE_UNIT", tick ? tick : "steps");
-    put_setting(writer, "VALUE_UNIT", profile->words[HPA_WORD_UNIT]);
+    put_setting(writer, "VALUE_UNIT", profile->properties[HPA_PROPERTY_UNIT]);
 }
 
 static void write_sample(hpa_output *output, uint64_t time, const hpa_strings *names,
@@ -48,11 +48,11 @@ void hpa_write_hp(hpa_writer *writer)
 {
     hpa_sketch_timeline(writer);
     const hpa_snapshots *snapshots = &writer->profile->snapshots;
-    const hpa_view *view = hpa_writer_view(writer);
-    hpa_bands bands = hpa_largest_bands(view, MOST_BANDS, 0);
+    const hpa_selection *selection = hpa_writer_selection(writer);
+    hpa_bands bands = hpa_largest_bands(selection, MOST_BANDS, 0);
     hpa_strings names = {0};
     HPA_EACH (site, bands.sites)
-        HPA_PUSH(writer->pool, names, band_name(writer, view->symbols.items[*site].shown));
+        HPA_PUSH(writer->pool, names, band_name(writer, selection->symbols.items[*site].shown));
     HPA_PUSH(writer->pool, names, names.count ? "(other)" : "(heap)");
 
     /* Without any band, the snapshots that have no stacks are as good as the others. */

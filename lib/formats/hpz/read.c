@@ -8,7 +8,7 @@
 typedef struct {
     hpa_reader *reader;
     hpa_profile *profile;
-    hpa_source *source;
+    hpa_stream *stream;
     hpa_strings strings;
     hpa_buffer bytes;
 } hpz_reader;
@@ -27,10 +27,10 @@ static void require(const hpz_reader *self, bool holds, const char *otherwise)
 static inline uint64_t get_number(hpz_reader *self)
 {
     uint64_t number = 0;
-    hpa_source_peek(self->source, HPA_VARINT_BYTES);
-    if (!hpa_take_varint(&self->source->unread, &number))
+    hpa_stream_peek(self->stream, HPA_VARINT_BYTES);
+    if (!hpa_take_varint(&self->stream->unread, &number))
         require(self, false,
-                self->source->unread.length < HPA_VARINT_BYTES ? "it is cut off"
+                self->stream->unread.length < HPA_VARINT_BYTES ? "it is cut off"
                                                                : "a number has more than 64 bits");
     return number;
 }
@@ -53,11 +53,11 @@ static size_t get_count(hpz_reader *self)
 static hpa_text get_bytes(hpz_reader *self, uint64_t length)
 {
     for (self->bytes.count = 0; self->bytes.count < length;) {
-        hpa_text chunk = hpa_source_peek(self->source, 1);
+        hpa_text chunk = hpa_stream_peek(self->stream, 1);
         require(self, chunk.length, "it is cut off");
         chunk.length = (size_t)HPA_MIN(chunk.length, length - self->bytes.count);
         hpa_append(self->reader->pool, &self->bytes, chunk);
-        hpa_source_skip(self->source, chunk.length);
+        hpa_stream_skip(self->stream, chunk.length);
     }
     return hpa_buffer_text(&self->bytes);
 }
@@ -99,10 +99,10 @@ static void read_description(hpz_reader *self)
     enum { MOST_WARNINGS = 1000 };
     hpa_profile *profile = self->profile;
     for (size_t left = get_count(self); left; left--) {
-        unsigned word = get_index_of_name(self, hpa_word_names, HPA_WORDS);
+        unsigned property = get_index_of_name(self, hpa_property_names, HPA_PROPERTIES);
         const char *value = get_string(self);
-        if (word < HPA_WORDS)
-            profile->words[word] = value;
+        if (property < HPA_PROPERTIES)
+            profile->properties[property] = value;
     }
     for (size_t left = get_count(self); left; left--) {
         unsigned fact = get_index_of_name(self, hpa_fact_names, HPA_FACTS);
@@ -135,7 +135,7 @@ static void read_frames(hpz_reader *self)
         frame.file = get_string(self);
         frame.module = get_string(self);
         frame.line = get_below(self, 1ULL << 32, "a line number has more than 32 bits");
-        frame.twin = get_below(self, UINT32_MAX, "too many functions have one name");
+        frame.homonym = get_below(self, UINT32_MAX, "too many functions have one name");
         frame.has_offset = get_below(self, 2, "a flag is neither 0 nor 1");
         frame.offset = frame.has_offset ? get_number(self) : 0;
         frame.address = address = hpa_after_step(address, get_number(self));
@@ -242,7 +242,7 @@ static void read_snapshots(hpz_reader *self)
         snapshot.extra = get_number(self);
         snapshot.stacks = get_number(self);
         uint32_t kind = get_below(self, 2ULL * HPA_HPZ_SET_BACK, "unknown kind of snapshot");
-        snapshot.setback = kind >= HPA_HPZ_SET_BACK ? get_number(self) : 0;
+        snapshot.clock_rewind = kind >= HPA_HPZ_SET_BACK ? get_number(self) : 0;
         kind %= HPA_HPZ_SET_BACK;
         snapshot.detailed = kind != HPA_HPZ_PLAIN_SNAPSHOT;
         snapshot.marked_peak = kind == HPA_HPZ_PEAK_SNAPSHOT;
@@ -254,7 +254,7 @@ static void read_snapshots(hpz_reader *self)
 static void read_header(hpz_reader *self)
 {
     enum { HEADER_BYTES = sizeof HPA_HPZ_MAGIC - 1 + HPA_HPZ_VERSION_BYTES };
-    hpa_text head = hpa_source_peek(self->source, HEADER_BYTES);
+    hpa_text head = hpa_stream_peek(self->stream, HEADER_BYTES);
     if (!hpa_detect_hpz(head))
         hpa_malformed(self->reader, "not an hpz file");
     require(self, head.length >= HEADER_BYTES, "it is cut off");
@@ -268,7 +268,7 @@ static void read_header(hpz_reader *self)
                       "this hpz file has version %" PRIu32
                       ", newer than the version %d that this release reads; upgrade hpanalyze",
                       version, HPA_HPZ_VERSION);
-    hpa_source_skip(self->source, HEADER_BYTES);
+    hpa_stream_skip(self->stream, HEADER_BYTES);
 }
 
 static void open_payload(hpz_reader *self)
@@ -276,17 +276,17 @@ static void open_payload(hpz_reader *self)
     /* A fuzzer cannot guess checksums, so it may give the payload uncompressed. */
 #ifndef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
     enum { ZSTD_HAS_CHECKSUM = 4 };
-    hpa_text head = hpa_source_peek(self->source, 5);
+    hpa_text head = hpa_stream_peek(self->stream, 5);
     require(self, head.length >= 5, "it is cut off");
     require(self, hpa_take(&head, "\x28\xb5\x2f\xfd") && (head.data[0] & ZSTD_HAS_CHECKSUM),
             "no checksummed zstd frame follows its header");
 #endif
-    self->source = self->reader->source = hpa_decoded(self->source);
+    self->stream = self->reader->stream = hpa_decoded(self->stream);
 }
 
 void hpa_read_hpz(hpa_reader *reader)
 {
-    hpz_reader self = {.reader = reader, .profile = reader->profile, .source = reader->source};
+    hpz_reader self = {.reader = reader, .profile = reader->profile, .stream = reader->stream};
     read_header(&self);
     open_payload(&self);
     read_description(&self);
@@ -297,6 +297,6 @@ void hpa_read_hpz(hpa_reader *reader)
     read_sizes(&self, &self.profile->bins, false);
     read_accesses(&self);
     read_snapshots(&self);
-    require(&self, !hpa_source_peek(self.source, 1).length, "something follows its end");
-    require(&self, !self.source->cut, "it is cut off");
+    require(&self, !hpa_stream_peek(self.stream, 1).length, "something follows its end");
+    require(&self, !self.stream->cut, "it is cut off");
 }

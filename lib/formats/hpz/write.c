@@ -37,15 +37,15 @@ static void put_string(hpz_writer *self, const char *string)
 static void put_description(hpz_writer *self)
 {
     const hpa_profile *profile = self->profile;
-    size_t words = 0;
-    for (hpa_word word = 0; word < HPA_WORDS; word++)
-        words += profile->words[word] != NULL;
-    put_number(self, words);
-    for (hpa_word word = 0; word < HPA_WORDS; word++) {
-        if (!profile->words[word])
+    size_t properties = 0;
+    for (hpa_property property = 0; property < HPA_PROPERTIES; property++)
+        properties += profile->properties[property] != NULL;
+    put_number(self, properties);
+    for (hpa_property property = 0; property < HPA_PROPERTIES; property++) {
+        if (!profile->properties[property])
             continue;
-        put_string(self, hpa_word_names[word]);
-        put_string(self, profile->words[word]);
+        put_string(self, hpa_property_names[property]);
+        put_string(self, profile->properties[property]);
     }
     put_number(self, (uint64_t)__builtin_popcount(profile->known_facts));
     for (hpa_fact fact = 0; fact < HPA_FACTS; fact++) {
@@ -75,7 +75,7 @@ static void put_frames(hpz_writer *self)
         put_string(self, frame->file);
         put_string(self, frame->module);
         put_number(self, frame->line);
-        put_number(self, frame->twin);
+        put_number(self, frame->homonym);
         put_number(self, frame->has_offset);
         if (frame->has_offset)
             put_number(self, frame->offset);
@@ -163,9 +163,9 @@ static void put_snapshots(hpz_writer *self)
         unsigned kind = snapshot->marked_peak ? HPA_HPZ_PEAK_SNAPSHOT
                         : snapshot->detailed  ? HPA_HPZ_DETAILED_SNAPSHOT
                                               : HPA_HPZ_PLAIN_SNAPSHOT;
-        put_number(self, kind + (snapshot->setback ? HPA_HPZ_SET_BACK : 0));
-        if (snapshot->setback)
-            put_number(self, snapshot->setback);
+        put_number(self, kind + (snapshot->clock_rewind ? HPA_HPZ_SET_BACK : 0));
+        if (snapshot->clock_rewind)
+            put_number(self, snapshot->clock_rewind);
         if (snapshot->detailed)
             put_bytes(self, snapshot->shares);
         before = *snapshot;

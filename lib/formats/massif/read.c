@@ -51,7 +51,7 @@ static inline bool next_line(massif_reader *self)
         self->line_is_pending = false;
         return true;
     }
-    while (hpa_source_line(self->reader->source, &self->line)) {
+    while (hpa_stream_line(self->reader->stream, &self->line)) {
         hpa_text content = hpa_trim(self->line);
         self->line.length = (size_t)(hpa_end(content) - self->line.data);
         if (content.length && content.data[0] != '#')
@@ -98,7 +98,7 @@ static void read_time_unit(massif_reader *self, hpa_text unit)
     for (size_t i = 0; i < HPA_COUNT(UNITS); i++) {
         hpa_text rest = unit;
         if (hpa_take_any_case(&rest, UNITS[i]) && !rest.length) {
-            hpa_set_word(self->reader->profile, HPA_WORD_TIME_UNIT, UNITS[i]);
+            hpa_set_property(self->reader->profile, HPA_PROPERTY_TIME_UNIT, UNITS[i]);
             self->has_header = true;
             return;
         }
@@ -113,10 +113,10 @@ static bool read_command(massif_reader *self, hpa_text first_line)
     hpa_reader *reader = self->reader;
     hpa_buffer command = {0};
     hpa_append(reader->pool, &command, hpa_trim(first_line));
-    for (hpa_text line; hpa_source_line(reader->source, &line);) {
+    for (hpa_text line; hpa_stream_line(reader->stream, &line);) {
         hpa_text content = hpa_trim(line);
         if (hpa_take_any_case(&content, "time_unit:")) {
-            reader->profile->words[HPA_WORD_COMMAND] =
+            reader->profile->properties[HPA_PROPERTY_COMMAND] =
                 hpa_profile_string(reader->profile, hpa_buffer_text(&command));
             read_time_unit(self, hpa_trim(content));
             return true;
@@ -172,7 +172,7 @@ static void read_root(massif_reader *self, uint64_t heap, size_t *indent)
         if (hpa_starts(label, HPA_XTREE_TABLES[i].key))
             self->table = HPA_XTREE_TABLES[i].metric;
     if (self->table == HPA_NO_METRIC)
-        profile->words[HPA_WORD_ROOT_LABEL] = hpa_profile_string(profile, label);
+        profile->properties[HPA_PROPERTY_ROOT_LABEL] = hpa_profile_string(profile, label);
     HPA_PUSH(self->reader->pool, self->open_nodes, root);
 }
 
@@ -287,7 +287,7 @@ static bool read_time(massif_reader *self, uint64_t *time, uint64_t *microsecond
     *time = whole_number(self, whole.data ? whole : fraction);
     *microseconds = 0;
     if (fraction.length) {
-        const char *unit = self->reader->profile->words[HPA_WORD_TIME_UNIT];
+        const char *unit = self->reader->profile->properties[HPA_PROPERTY_TIME_UNIT];
         if (unit && !hpa_same(unit, "s"))
             hpa_malformed(self->reader, "a time in the unit '%s' must be a whole number", unit);
         *microseconds = whole_number(self, fraction);
@@ -380,8 +380,8 @@ static void settle_clock(massif_reader *self)
 {
     hpa_profile *profile = self->reader->profile;
     if (!self->has_header && self->has_fractions)
-        hpa_set_word(profile, HPA_WORD_TIME_UNIT, "s");
-    if (!hpa_same(profile->words[HPA_WORD_TIME_UNIT], "s")) {
+        hpa_set_property(profile, HPA_PROPERTY_TIME_UNIT, "s");
+    if (!hpa_same(profile->properties[HPA_PROPERTY_TIME_UNIT], "s")) {
         if (self->has_fractions)
             hpa_malformed(self->reader, "times have fractions, but their unit is not 's'");
         return;
@@ -399,7 +399,7 @@ static void keep_time_rising(hpa_profile *profile)
     uint64_t latest = 0;
     HPA_EACH (snapshot, profile->snapshots) {
         latest = HPA_MAX(latest, snapshot->time);
-        snapshot->setback = latest - snapshot->time;
+        snapshot->clock_rewind = latest - snapshot->time;
         snapshot->time = latest;
     }
 }
@@ -423,20 +423,21 @@ void hpa_read_massif(hpa_reader *reader)
     hpa_profile *profile = reader->profile;
     massif_reader self = {.reader = reader, .frames = {.parse = parse_label}};
     bool complete = read_items(&self);
-    if (hpa_source_ends_early(reader->source) || !complete)
+    if (hpa_stream_ends_early(reader->stream) || !complete)
         hpa_report_cut(reader, self.whole_snapshots, "snapshot");
     if (!self.whole_snapshots)
         hpa_malformed(reader, "the file holds no snapshot");
 
     hpa_text description = hpa_buffer_text(&self.description);
-    profile->words[HPA_WORD_DESCRIPTION] = hpa_profile_string(profile, description);
+    profile->properties[HPA_PROPERTY_DESCRIPTION] = hpa_profile_string(profile, description);
     if (!hpa_knows(profile, HPA_FACT_THRESHOLD)) {
         hpa_set_fact(profile, HPA_FACT_THRESHOLD, DEFAULT_THRESHOLD);
         note_threshold(profile, description, "--threshold=");
     }
     if (hpa_find(description, "--pages-as-heap=yes")
-        || hpa_starts(hpa_text_of(profile->words[HPA_WORD_ROOT_LABEL]), "(page allocation"))
-        hpa_set_word(profile, HPA_WORD_UNIT, HPA_UNIT_MAPPED);
+        || hpa_starts(hpa_text_of(profile->properties[HPA_PROPERTY_ROOT_LABEL]),
+                      "(page allocation"))
+        hpa_set_property(profile, HPA_PROPERTY_UNIT, HPA_UNIT_MAPPED);
     hpa_set_fact(profile, HPA_FACT_STACKS_MAY_BE_CUT, 1);
     settle_clock(&self);
     keep_time_rising(profile);

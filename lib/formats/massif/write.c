@@ -26,7 +26,7 @@ typedef struct {
 
 typedef struct {
     hpa_writer *writer;
-    const hpa_view *view;
+    const hpa_selection *selection;
     bool is_indented;
     uint64_t ticks_per_unit;
     hpa_interner labels;
@@ -46,7 +46,7 @@ static uint32_t label_of(massif_writer *self, hpa_frame_id frame)
 {
     hpa_pool *pool = self->writer->pool;
     if (!self->label_plus_one[frame]) {
-        const char *label = hpa_written_label(pool, &self->view->frames.items[frame]);
+        const char *label = hpa_written_label(pool, &self->selection->frames.items[frame]);
         self->label_plus_one[frame] =
             hpa_intern(pool, &self->labels, hpa_text_of(hpa_one_line(self->writer, label, "", 0)))
             + 1;
@@ -57,7 +57,7 @@ static uint32_t label_of(massif_writer *self, hpa_frame_id frame)
 static uint32_t node_of(massif_writer *self, hpa_stack_id record)
 {
     hpa_pool *pool = self->writer->pool;
-    const hpa_row *row = &self->view->rows.items[record];
+    const hpa_row *row = &self->selection->rows.items[record];
     uint32_t *node = &self->node_of_record[record];
     for (uint32_t level = *node ? row->depth : 0; level < row->depth; level++) {
         tree_node child = {*node, label_of(self, row->frames[level]), level + 1, 0, 0, false, 0};
@@ -176,7 +176,7 @@ static void write_tree(massif_writer *self, uint64_t total, const char *root_lab
 
 static bool counts_pages(const hpa_profile *profile)
 {
-    return hpa_same(profile->words[HPA_WORD_UNIT], HPA_UNIT_MAPPED);
+    return hpa_same(profile->properties[HPA_PROPERTY_UNIT], HPA_UNIT_MAPPED);
 }
 
 static const char *threshold_digits(const hpa_writer *writer)
@@ -190,7 +190,7 @@ static void write_description(const massif_writer *self, bool as_tables)
 {
     hpa_writer *writer = self->writer;
     const hpa_profile *profile = writer->profile;
-    hpa_text lines = hpa_text_of(profile->words[HPA_WORD_DESCRIPTION]), line;
+    hpa_text lines = hpa_text_of(profile->properties[HPA_PROPERTY_DESCRIPTION]), line;
     if (!lines.length)
         hpa_print(writer->output, "desc: %s%s--threshold=%s\n",
                   as_tables ? HPA_XTREE_DESCRIPTION " " : "",
@@ -225,7 +225,7 @@ static const char *choose_clock(massif_writer *self, bool has_times)
 static void write_header(massif_writer *self, bool as_tables)
 {
     hpa_writer *writer = self->writer;
-    const char *command = writer->profile->words[HPA_WORD_COMMAND];
+    const char *command = writer->profile->properties[HPA_PROPERTY_COMMAND];
     write_description(self, as_tables);
     hpa_print(writer->output, "cmd: %s\n", command ? hpa_one_line(writer, command, "", 0) : "");
     hpa_print(writer->output, "time_unit: %s\n", choose_clock(self, !as_tables));
@@ -239,7 +239,7 @@ static void write_figures(const massif_writer *self, const hpa_snapshot *snapsho
               "#-----------\nsnapshot=%" PRIu64 "\n#-----------\ntime=%" PRIu64
               "\nmem_heap_B=%" PRIu64 "\nmem_heap_extra_B=%" PRIu64 "\nmem_stacks_B=%" PRIu64
               "\nheap_tree=%s\n",
-              snapshot->number, (snapshot->time - snapshot->setback) / self->ticks_per_unit,
+              snapshot->number, (snapshot->time - snapshot->clock_rewind) / self->ticks_per_unit,
               snapshot->heap, snapshot->extra, snapshot->stacks,
               snapshot->marked_peak ? "peak"
               : snapshot->detailed  ? "detailed"
@@ -250,7 +250,7 @@ static void write_timeline(massif_writer *self)
 {
     hpa_writer *writer = self->writer;
     const hpa_profile *profile = writer->profile;
-    const char *root = profile->words[HPA_WORD_ROOT_LABEL];
+    const char *root = profile->properties[HPA_PROPERTY_ROOT_LABEL];
     if (root)
         root = hpa_one_line(writer, root, "", 0);
     else if (counts_pages(profile))
@@ -291,7 +291,7 @@ static void write_tables(massif_writer *self)
         writer->kept |= HPA_BIT(metric);
         table.number++;
     }
-    if (!hpa_same(profile->words[HPA_WORD_FORMAT], "massif"))
+    if (!hpa_same(profile->properties[HPA_PROPERTY_FORMAT], "massif"))
         hpa_remark(writer, "each snapshot is one metric, as under Valgrind's --xtree-memory");
 }
 
@@ -320,15 +320,16 @@ void hpa_write_massif(hpa_writer *writer)
     if (!as_tables)
         hpa_sketch_timeline(writer);
 
-    const hpa_view *view = hpa_writer_view(writer);
+    const hpa_selection *selection = hpa_writer_selection(writer);
     massif_writer self = {.writer = writer,
-                          .view = view,
+                          .selection = selection,
                           .is_indented = true,
                           .threshold = threshold_digits(writer),
-                          .label_plus_one = HPA_NEW(writer->pool, uint32_t, view->frames.count),
-                          .node_of_record = HPA_NEW(writer->pool, uint32_t, view->rows.count)};
+                          .label_plus_one =
+                              HPA_NEW(writer->pool, uint32_t, selection->frames.count),
+                          .node_of_record = HPA_NEW(writer->pool, uint32_t, selection->rows.count)};
     HPA_PUSH(writer->pool, self.nodes, (tree_node){0});
-    HPA_EACH (row, view->rows)
+    HPA_EACH (row, selection->rows)
         self.is_indented = self.is_indented && row->depth <= DEEPEST_INDENTED;
     writer->kept |= HPA_PART_LINES;
     if (writer->threshold > 0)

@@ -305,7 +305,7 @@ static void feed_line(memcheck_reader *self, hpa_text line)
 
 static void parse_xml(memcheck_reader *self)
 {
-    hpa_source *source = self->reader->source;
+    hpa_stream *stream = self->reader->stream;
     xmlSAXHandler handler = {.initialized = XML_SAX2_MAGIC,
                              .startElementNs = on_start,
                              .endElementNs = on_end,
@@ -313,17 +313,17 @@ static void parse_xml(memcheck_reader *self)
                              .cdataBlock = on_characters,
                              .internalSubset = on_document_type,
                              .serror = (xmlStructuredErrorFunc)on_error};
-    hpa_source_skip_title(source, "<");
+    hpa_stream_skip_title(stream, "<");
 
     self->parser = hpa_own(self->reader->pool,
                            xmlCreatePushParserCtxt(&handler, self, NULL, 0, NULL), free_parser);
     /* The source has turned the text into UTF-8 already, whatever the declaration says. */
     xmlCtxtUseOptions(self->parser, XML_PARSE_NONET | XML_PARSE_IGNORE_ENC);
-    for (hpa_text line; !self->failed && hpa_source_line(source, &line);)
+    for (hpa_text line; !self->failed && hpa_stream_line(stream, &line);)
         feed_line(self, line);
-    if (!self->failed && source->unread.length) {
-        source->line++;
-        feed_line(self, source->unread);
+    if (!self->failed && stream->unread.length) {
+        stream->line++;
+        feed_line(self, stream->unread);
     }
     self->is_ending = true;
     if (!self->failed)
@@ -352,7 +352,7 @@ void hpa_read_memcheck(hpa_reader *reader)
     memcheck_reader self = {.reader = reader};
     start_search(&self);
     parse_xml(&self);
-    if (!self.is_closed || reader->source->cut)
+    if (!self.is_closed || reader->stream->cut)
         hpa_report_cut(reader, self.losses, "loss record");
     add_unexplained_indirect(&self);
     if (!self.shows_reachable)
@@ -361,6 +361,7 @@ void hpa_read_memcheck(hpa_reader *reader)
                             "%s: reachable memory and the count of indirectly lost blocks were not "
                             "recorded; run Memcheck with --show-leak-kinds=all",
                             reader->name));
-    profile->words[HPA_WORD_COMMAND] = hpa_profile_string(profile, hpa_buffer_text(&self.command));
+    profile->properties[HPA_PROPERTY_COMMAND] =
+        hpa_profile_string(profile, hpa_buffer_text(&self.command));
     hpa_set_fact(profile, HPA_FACT_STACKS_MAY_BE_CUT, 1);
 }

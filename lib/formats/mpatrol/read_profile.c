@@ -130,13 +130,13 @@ static void read_symbols(profile_reader *self)
     for (uint64_t i = 0, count = read_count(self, "the symbols"); i < count; i++)
         HPA_PUSH(reader->pool, self->symbol_starts, hpa_read_word(&self->words, "the symbols"));
     for (uint64_t left = hpa_read_word(&self->words, "the names"); left;) {
-        hpa_text chunk = hpa_source_peek(reader->source, 1);
+        hpa_text chunk = hpa_stream_peek(reader->stream, 1);
         if (!chunk.length)
             hpa_malformed(reader,
                           "the file ends inside the names: it is cut off, or a count is wrong");
         chunk.length = (size_t)HPA_MIN(chunk.length, left);
         hpa_append(reader->pool, &self->names, chunk);
-        hpa_source_skip(reader->source, chunk.length);
+        hpa_stream_skip(reader->stream, chunk.length);
         left -= chunk.length;
     }
     if (self->names.count && HPA_LAST(self->names))
@@ -166,7 +166,7 @@ static void make_frames(profile_reader *self)
                                         (uint32_t)twins.count);
             if (slot >= twins.count)
                 HPA_PUSH(pool, twins, 0);
-            symbol->twin = twins.items[slot]++;
+            symbol->homonym = twins.items[slot]++;
         }
         hpa_frame frame = *symbol;
         frame.address = node->address;

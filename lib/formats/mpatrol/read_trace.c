@@ -26,9 +26,9 @@ bool hpa_detect_mpatrol_trace(hpa_text head)
 /* Like the functions below, false if the file ends first. */
 static bool read_number(trace_reader *self, uint64_t *number)
 {
-    hpa_source *source = self->reader->source;
-    bool has_room = hpa_source_peek(source, HPA_VARINT_BYTES).length >= HPA_VARINT_BYTES;
-    if (hpa_take_varint(&source->unread, number))
+    hpa_stream *stream = self->reader->stream;
+    bool has_room = hpa_stream_peek(stream, HPA_VARINT_BYTES).length >= HPA_VARINT_BYTES;
+    if (hpa_take_varint(&stream->unread, number))
         return true;
     if (has_room)
         hpa_malformed(self->reader, "a number does not fit in 64 bits");
@@ -37,24 +37,24 @@ static bool read_number(trace_reader *self, uint64_t *number)
 
 static bool read_name(trace_reader *self, name_table *table, const char **name)
 {
-    hpa_source *source = self->reader->source;
-    if (!hpa_source_peek(source, 1).length)
+    hpa_stream *stream = self->reader->stream;
+    if (!hpa_stream_peek(stream, 1).length)
         return false;
-    uint8_t byte = (uint8_t)source->unread.data[0];
+    uint8_t byte = (uint8_t)stream->unread.data[0];
     unsigned slot = byte % DEFINES_SLOT;
     if (slot > NAME_SLOTS || byte == DEFINES_SLOT)
         hpa_malformed(self->reader, "name slot %u is out of range", slot);
     if (byte < DEFINES_SLOT && slot && !table->defined[slot])
         hpa_malformed(self->reader, "name slot %u is not defined yet", slot);
-    hpa_source_skip(source, 1);
+    hpa_stream_skip(stream, 1);
     if (byte > DEFINES_SLOT) {
-        const char *end = hpa_source_seek(source, '\0');
+        const char *end = hpa_stream_seek(stream, '\0');
         if (!end)
             return false;
-        hpa_text text = hpa_between(source->unread.data, end);
+        hpa_text text = hpa_between(stream->unread.data, end);
         table->names[slot] = hpa_profile_string(self->reader->profile, text);
         table->defined[slot] = true;
-        hpa_source_skip(source, text.length + 1);
+        hpa_stream_skip(stream, text.length + 1);
     }
     *name = table->names[slot];
     return true;
@@ -130,14 +130,14 @@ static bool read_event(trace_reader *self, char tag)
 /* False if the file ends before its trailer. */
 static bool read_events(trace_reader *self)
 {
-    hpa_source *source = self->reader->source;
-    for (hpa_text rest; (rest = hpa_source_peek(source, strlen(HPA_MPATROL_TRACE_MAGIC))).length;) {
+    hpa_stream *stream = self->reader->stream;
+    for (hpa_text rest; (rest = hpa_stream_peek(stream, strlen(HPA_MPATROL_TRACE_MAGIC))).length;) {
         char tag = rest.data[0];
         if (tag == 'M')
             return rest.length >= strlen(HPA_MPATROL_TRACE_MAGIC);
         if (!tag || !strchr("ARFHI", tag))
             hpa_malformed(self->reader, "unknown event 0x%02x", (uint8_t)tag);
-        hpa_source_skip(source, 1);
+        hpa_stream_skip(stream, 1);
         if (!read_event(self, tag))
             return false;
     }
@@ -149,7 +149,7 @@ void hpa_read_mpatrol_trace(hpa_reader *reader)
     hpa_words words = hpa_open_words(reader, HPA_MPATROL_TRACE_MAGIC);
     uint64_t version = hpa_read_word(&words, "the header");
     hpa_check_mpatrol_version(reader, version);
-    hpa_set_word(reader->profile, HPA_WORD_TIME_UNIT, "events");
+    hpa_set_property(reader->profile, HPA_PROPERTY_TIME_UNIT, "events");
     trace_reader self = {.reader = reader,
                          .replay = hpa_reader_replay(reader),
                          .has_source = version >= FIRST_VERSION_WITH_SOURCE};

@@ -153,8 +153,8 @@ static bool has_real_addresses(const hpa_profile *profile)
 static const placed_frame *place_frame(profile_writer *self, hpa_frame_id id)
 {
     hpa_pool *pool = self->writer->pool;
-    const hpa_view *view = hpa_writer_view(self->writer);
-    const hpa_frame *frame = &view->frames.items[id];
+    const hpa_selection *selection = hpa_writer_selection(self->writer);
+    const hpa_frame *frame = &selection->frames.items[id];
     placed_frame *placed = &self->frames[id];
     if (placed->is_placed)
         return placed;
@@ -162,11 +162,11 @@ static const placed_frame *place_frame(profile_writer *self, hpa_frame_id id)
     if (self->has_real_addresses && !frame->function)
         return placed;
 
-    symbol fresh = {.name = hpa_written_name(view, id),
+    symbol fresh = {.name = hpa_written_name(selection, id),
                     .start = self->has_real_addresses
                                  ? frame->address - frame->offset
                                  : (uint64_t)(self->symbols.count + 1) << RANGE_BITS};
-    uint64_t key[] = {(uintptr_t)fresh.name, view->symbol_of_frame[id],
+    uint64_t key[] = {(uintptr_t)fresh.name, selection->symbol_of_frame[id],
                       self->has_real_addresses ? fresh.start : 0};
     placed->symbol = hpa_intern(pool, &self->symbol_keys, HPA_BYTES_OF(key, HPA_COUNT(key)));
     if (placed->symbol == self->symbols.count)

@@ -44,7 +44,7 @@ static const char *const SAMPLE_TYPES[HPA_METRICS + 1] = {
 
 typedef struct {
     hpa_pool *pool;
-    const hpa_view *view;
+    const hpa_selection *selection;
     hpa_output *output;
     hpa_interner strings, functions;
     hpa_map mappings;
@@ -81,7 +81,7 @@ static uint32_t string_id(pprof_writer *self, const char *string)
 /* What is not a heap must not be found under a heap's names. */
 static const char *type_name(const pprof_writer *self, const hpa_measure *measure)
 {
-    const char *unit = self->view->profile->words[HPA_WORD_UNIT];
+    const char *unit = self->selection->profile->properties[HPA_PROPERTY_UNIT];
     bool is_total = measure->metric == HPA_TOTAL_BYTES || measure->metric == HPA_TOTAL_BLOCKS;
     if (hpa_same(unit, HPA_UNIT_BYTES))
         return SAMPLE_TYPES[measure->metric];
@@ -96,7 +96,7 @@ static const char *type_name(const pprof_writer *self, const hpa_measure *measur
 
 static const char *type_unit(const pprof_writer *self, const hpa_measure *measure)
 {
-    const hpa_profile *profile = self->view->profile;
+    const hpa_profile *profile = self->selection->profile;
     if (measure->dimension == HPA_IN_BYTES && hpa_counts_bytes(profile))
         return "bytes";
     return measure->dimension == HPA_IN_TIME && hpa_tick_name(profile) ? hpa_tick_name(profile)
@@ -105,7 +105,7 @@ static const char *type_unit(const pprof_writer *self, const hpa_measure *measur
 
 static void write_sample(pprof_writer *self, const hpa_figures *figures, size_t index)
 {
-    const hpa_row *row = &self->view->rows.items[index];
+    const hpa_row *row = &self->selection->rows.items[index];
     for (uint32_t level = 0; level < row->depth; level++)
         hpa_append_varint(self->pool, &self->inner, row->frames[level] + 1);
     add_bytes(self, &self->message, SAMPLE_LOCATIONS, &self->inner);
@@ -113,7 +113,7 @@ static void write_sample(pprof_writer *self, const hpa_figures *figures, size_t 
         hpa_append_varint(self->pool, &self->inner, measure->values[index]);
     add_bytes(self, &self->message, SAMPLE_VALUES, &self->inner);
     const char *type =
-        row->record == HPA_NONE ? NULL : self->view->profile->records.items[row->record].type;
+        row->record == HPA_NONE ? NULL : self->selection->profile->records.items[row->record].type;
     if (type) {
         add_number(self, &self->inner, LABEL_KEY, string_id(self, "type"));
         add_number(self, &self->inner, LABEL_TEXT, string_id(self, type));
@@ -139,11 +139,11 @@ static uint32_t mapping_id(pprof_writer *self, const char *module)
 
 static uint32_t function_id(pprof_writer *self, hpa_frame_id frame)
 {
-    const hpa_view *view = self->view;
+    const hpa_selection *selection = self->selection;
     uint32_t strings[3];
-    strings[0] = string_id(self, view->symbols.items[view->symbol_of_frame[frame]].name);
-    strings[1] = string_id(self, hpa_written_name(view, frame));
-    strings[2] = string_id(self, view->frames.items[frame].file);
+    strings[0] = string_id(self, selection->symbols.items[selection->symbol_of_frame[frame]].name);
+    strings[1] = string_id(self, hpa_written_name(selection, frame));
+    strings[2] = string_id(self, selection->frames.items[frame].file);
     size_t known = self->functions.keys.count;
     uint32_t id =
         hpa_intern(self->pool, &self->functions, HPA_BYTES_OF(strings, HPA_COUNT(strings))) + 1;
@@ -159,7 +159,7 @@ static uint32_t function_id(pprof_writer *self, hpa_frame_id frame)
 
 static void write_location(pprof_writer *self, hpa_frame_id id)
 {
-    const hpa_frame *frame = &self->view->frames.items[id];
+    const hpa_frame *frame = &self->selection->frames.items[id];
     uint32_t mapping = mapping_id(self, frame->module), function = function_id(self, id);
     add_number(self, &self->message, LOCATION_ID, id + 1);
     add_number(self, &self->message, LOCATION_MAPPING, mapping);
@@ -180,7 +180,7 @@ void hpa_write_pprof(hpa_writer *writer)
     writer->kept |= HPA_PART_TYPES | HPA_PART_LINES;
 
     pprof_writer self = {.pool = writer->pool,
-                         .view = hpa_writer_view(writer),
+                         .selection = hpa_writer_selection(writer),
                          .output = hpa_gzip_into(writer->output)};
     string_id(&self, "");
     mapping_id(&self, NULL); /* pprof would take the first module for the program */
@@ -189,14 +189,14 @@ void hpa_write_pprof(hpa_writer *writer)
         add_number(&self, &self.message, TYPE_UNIT, string_id(&self, type_unit(&self, measure)));
         write_message(&self, PROFILE_SAMPLE_TYPE);
     }
-    for (size_t row = 0; row < self.view->rows.count; row++)
+    for (size_t row = 0; row < self.selection->rows.count; row++)
         if (hpa_has_figures(&figures, row))
             write_sample(&self, &figures, row);
-    for (hpa_frame_id frame = 0; frame < self.view->frames.count; frame++)
-        if (self.view->symbol_of_frame[frame] != HPA_NONE)
+    for (hpa_frame_id frame = 0; frame < self.selection->frames.count; frame++)
+        if (self.selection->symbol_of_frame[frame] != HPA_NONE)
             write_location(&self, frame);
 
-    const char *command = writer->profile->words[HPA_WORD_COMMAND];
+    const char *command = writer->profile->properties[HPA_PROPERTY_COMMAND];
     if (command)
         add_number(&self, &self.field, PROFILE_COMMENT, string_id(&self, command));
     add_number(&self, &self.field, PROFILE_DEFAULT_SAMPLE_TYPE,

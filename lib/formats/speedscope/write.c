@@ -2,11 +2,11 @@
 #include "base/json.h"
 #include "formats/figures.h"
 
-static void write_frames(hpa_json *json, const hpa_view *view)
+static void write_frames(hpa_json *json, const hpa_selection *selection)
 {
     hpa_json_object(json, "shared");
     hpa_json_array(json, "frames");
-    HPA_EACH (symbol, view->symbols) {
+    HPA_EACH (symbol, selection->symbols) {
         hpa_json_object(json, NULL);
         hpa_json_string(json, "name", symbol->name);
         hpa_json_string(json, "file", symbol->file ? symbol->file : symbol->module);
@@ -39,7 +39,7 @@ static void write_samples(hpa_json *json, const hpa_merged_rows *merged, const u
 static void write_measure(hpa_writer *writer, hpa_json *json, const hpa_merged_rows *merged,
                           const hpa_measure *measure)
 {
-    const char *unit = writer->profile->words[HPA_WORD_UNIT];
+    const char *unit = writer->profile->properties[HPA_PROPERTY_UNIT];
     bool has_unit = measure->dimension == HPA_IN_BYTES;
     hpa_json_object(json, NULL);
     hpa_json_string(json, "type", "sampled");
@@ -59,16 +59,16 @@ static void write_measure(hpa_writer *writer, hpa_json *json, const hpa_merged_r
 void hpa_write_speedscope(hpa_writer *writer)
 {
     hpa_figures figures = hpa_all_figures(writer);
-    const hpa_view *view = hpa_writer_view(writer);
-    hpa_merged_rows merged = hpa_merge_rows(writer, view->symbol_of_frame);
+    const hpa_selection *selection = hpa_writer_selection(writer);
+    hpa_merged_rows merged = hpa_merge_rows(writer, selection->symbol_of_frame);
 
     hpa_json *json = hpa_json_new(writer->output, false);
     hpa_json_object(json, NULL);
     hpa_json_string(json, "$schema", "https://www.speedscope.app/file-format-schema.json");
     hpa_json_string(json, "exporter", "hpanalyze");
-    hpa_json_string(json, "name", writer->profile->words[HPA_WORD_COMMAND]);
+    hpa_json_string(json, "name", writer->profile->properties[HPA_PROPERTY_COMMAND]);
     hpa_json_integer(json, "activeProfileIndex", figures.chosen);
-    write_frames(json, view);
+    write_frames(json, selection);
     hpa_json_array(json, "profiles");
     HPA_EACH (measure, figures.all)
         write_measure(writer, json, &merged, measure);

@@ -207,11 +207,11 @@ void hpa_read_tracemalloc(hpa_reader *reader)
                         .replay = hpa_reader_replay(reader),
                         .line_frames = {.parse = parse_line_frame},
                         .paragraph_frames = {.parse = parse_paragraph_frame}};
-    for (hpa_text line; hpa_source_line(reader->source, &line);)
+    for (hpa_text line; hpa_stream_line(reader->stream, &line);)
         read_line(&self, line);
     if (self.paragraph_is_closed)
         end_paragraph(&self);
-    if (hpa_source_ends_early(reader->source) || self.in_paragraph)
+    if (hpa_stream_ends_early(reader->stream) || self.in_paragraph)
         hpa_report_cut(reader, self.blocks, "block");
     if (!self.blocks)
         hpa_malformed(reader, "the file holds no block");

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     hpa_writer *writer;
-    const hpa_view *view;
+    const hpa_selection *selection;
     HPA_VEC(block_run) runs;
     uint64_t blocks, address;
     bool has_mean_sizes, has_extra_blocks;
@@ -32,10 +32,10 @@ static void add_run(dump_writer *self, uint32_t row, uint64_t count, uint64_t by
 
 static void add_row(dump_writer *self, uint32_t index)
 {
-    const hpa_row *row = &self->view->rows.items[index];
-    uint64_t count = hpa_row_value(self->view, row, HPA_END_BLOCKS),
-             bytes = hpa_row_value(self->view, row, HPA_END_BYTES);
-    hpa_size_rows sizes = hpa_record_sizes(self->view->profile, row->record);
+    const hpa_row *row = &self->selection->rows.items[index];
+    uint64_t count = hpa_row_value(self->selection, row, HPA_END_BLOCKS),
+             bytes = hpa_row_value(self->selection, row, HPA_END_BYTES);
+    hpa_size_rows sizes = hpa_record_sizes(self->selection->profile, row->record);
     HPA_EACH (size, sizes) {
         add_run(self, index, size->usage.end_blocks, size->usage.end_bytes, size->min == size->max);
         count -= size->usage.end_blocks;
@@ -55,9 +55,9 @@ static bool is_array_length(const char *text)
 
 static const char *spell_line_frame(dump_writer *self, hpa_frame_id id)
 {
-    const hpa_frame *frame = &self->view->frames.items[id];
+    const hpa_frame *frame = &self->selection->frames.items[id];
     bool has_offset = frame->has_offset && !frame->module;
-    const char *name = has_offset && !frame->function ? "" : hpa_written_name(self->view, id);
+    const char *name = has_offset && !frame->function ? "" : hpa_written_name(self->selection, id);
     name = hpa_one_line(self->writer, name, "", 0);
     for (const char *at = name; (at = strchr(at, ';')); at++) {
         if ((!at[1] && !has_offset) || (at[1] == ' ' && !is_array_length(at + 2))) {
@@ -75,9 +75,9 @@ static const char *spell_line_frame(dump_writer *self, hpa_frame_id id)
 
 static const char *spell_paragraph_frame(dump_writer *self, hpa_frame_id id)
 {
-    const hpa_frame *frame = &self->view->frames.items[id];
+    const hpa_frame *frame = &self->selection->frames.items[id];
     const char *name =
-        frame->has_offset && !frame->function ? "" : hpa_written_name(self->view, id);
+        frame->has_offset && !frame->function ? "" : hpa_written_name(self->selection, id);
     name = hpa_one_line(self->writer, name, "", 0);
     return hpa_format(self->writer->pool, "%s[%s +0x%" PRIX64 "]\n", name,
                       frame->module ? hpa_one_line(self->writer, frame->module, "[", '(') : "",
@@ -86,8 +86,8 @@ static const char *spell_paragraph_frame(dump_writer *self, hpa_frame_id id)
 
 static const char *type_of(const dump_writer *self, const block_run *run)
 {
-    hpa_stack_id record = self->view->rows.items[run->row].record;
-    return record == HPA_NONE ? NULL : self->view->profile->records.items[record].type;
+    hpa_stack_id record = self->selection->rows.items[run->row].record;
+    return record == HPA_NONE ? NULL : self->selection->profile->records.items[record].type;
 }
 
 static void spell_stack(dump_writer *self, const hpa_row *row, bool as_paragraph)
@@ -96,7 +96,7 @@ static void spell_stack(dump_writer *self, const hpa_row *row, bool as_paragraph
     const char **spelt = as_paragraph ? self->paragraph_frames : self->line_frames;
     uint32_t depth = row->record == HPA_NONE
                          ? row->depth
-                         : self->view->profile->records.items[row->record].depth;
+                         : self->selection->profile->records.items[row->record].depth;
     self->stack.count = 0;
     for (uint32_t level = 0; level < depth; level++) {
         hpa_frame_id id = row->frames[level];
@@ -134,7 +134,7 @@ static void write_runs(dump_writer *self, bool as_paragraphs)
         if ((type != NULL) != as_paragraphs)
             continue;
         if (run->row != spelt_row)
-            spell_stack(self, &self->view->rows.items[run->row], as_paragraphs);
+            spell_stack(self, &self->selection->rows.items[run->row], as_paragraphs);
         spelt_row = run->row;
         write_run(self, run, type ? hpa_one_line(self->writer, type, "", 0) : NULL);
     }
@@ -142,7 +142,7 @@ static void write_runs(dump_writer *self, bool as_paragraphs)
 
 static void check_block_count(const dump_writer *self)
 {
-    uint64_t most = hpa_limit_value(&self->view->profile->limits, HPA_LIMIT_COUNT);
+    uint64_t most = hpa_limit_value(&self->selection->profile->limits, HPA_LIMIT_COUNT);
     if (!self->blocks)
         hpa_refuse(self->writer, "nothing was live at the end, and a dump without a block could "
                                  "not be told from an empty file");
@@ -157,14 +157,14 @@ void hpa_write_tracemalloc(hpa_writer *writer)
 {
     hpa_require_heap(writer);
     hpa_require_unfreed_blocks(writer);
-    const hpa_view *view = hpa_writer_view(writer);
+    const hpa_selection *selection = hpa_writer_selection(writer);
     dump_writer self = {.writer = writer,
-                        .view = view,
+                        .selection = selection,
                         .address = FIRST_ADDRESS,
-                        .line_frames = HPA_NEW(writer->pool, const char *, view->frames.count),
+                        .line_frames = HPA_NEW(writer->pool, const char *, selection->frames.count),
                         .paragraph_frames =
-                            HPA_NEW(writer->pool, const char *, view->frames.count)};
-    for (uint32_t row = 0; row < view->rows.count; row++)
+                            HPA_NEW(writer->pool, const char *, selection->frames.count)};
+    for (uint32_t row = 0; row < selection->rows.count; row++)
         add_row(&self, row);
     check_block_count(&self);
 

@@ -1,4 +1,4 @@
-#include "transform/view.h"
+#include "transform/selection.h"
 
 #include "transform/suppressions.h"
 #include "transform/symbols.h"
@@ -8,20 +8,21 @@ enum { FOCUSED = 1 << 8, IGNORED = 1 << 9, HIDDEN = 1 << 10, SUPPRESSED = 1 << 1
 enum { ENTRY_POINTS = HPA_IS_MAIN | HPA_IS_RUNTIME | HPA_IS_LOADER | HPA_IS_CRATE_MAIN };
 
 typedef struct {
-    hpa_view *view;
+    hpa_selection *selection;
     uint16_t *marks;             /* of each frame of the profile */
     hpa_frame_id *pseudo_stacks; /* one frame long, for each kind of pseudo-symbol */
     hpa_map frame_of_type;
     bool has_whole_stack;
 } builder;
 
-bool hpa_frame_matches(const hpa_view *view, const hpa_patterns *patterns, const hpa_frame *frame)
+bool hpa_frame_matches(const hpa_selection *selection, const hpa_patterns *patterns,
+                       const hpa_frame *frame)
 {
     if (!patterns)
         return false;
-    hpa_names names = hpa_frame_names(view->traits, frame);
-    hpa_grouping by = view->selection.by;
-    return hpa_patterns_match(patterns, view->selection.full_names ? names.clean : names.bare)
+    hpa_names names = hpa_frame_names(selection->traits, frame);
+    hpa_grouping by = selection->options.by;
+    return hpa_patterns_match(patterns, selection->options.full_names ? names.clean : names.bare)
            || ((by == HPA_BY_FILE || by == HPA_BY_LINE)
                && hpa_patterns_match(patterns, frame->file))
            || ((by == HPA_BY_MODULE || !frame->function)
@@ -30,24 +31,24 @@ bool hpa_frame_matches(const hpa_view *view, const hpa_patterns *patterns, const
 
 static void mark_frames(builder *self)
 {
-    hpa_view *view = self->view;
-    const hpa_selection *selection = &view->selection;
+    hpa_selection *selection = self->selection;
+    const hpa_select_options *options = &selection->options;
     const hpa_patterns *focus =
-        hpa_patterns_new(view->pool, selection->focus.items, selection->focus.count, "--focus");
+        hpa_patterns_new(selection->pool, options->focus.items, options->focus.count, "--focus");
     const hpa_patterns *ignore =
-        hpa_patterns_new(view->pool, selection->ignore.items, selection->ignore.count, "--ignore");
+        hpa_patterns_new(selection->pool, options->ignore.items, options->ignore.count, "--ignore");
     const hpa_patterns *hide =
-        hpa_patterns_new(view->pool, selection->hide.items, selection->hide.count, "--hide");
-    const bool *suppressed =
-        hpa_suppressed_frames(view->pool, view->profile, view->traits, &selection->suppressions);
-    self->marks = HPA_NEW(view->pool, uint16_t, view->profile->frames.count);
-    for (size_t id = 0; id < view->profile->frames.count; id++) {
-        const hpa_frame *frame = &view->profile->frames.items[id];
-        self->marks[id] =
-            (uint16_t)(hpa_frame_landmarks(view->traits, frame) | (suppressed[id] ? SUPPRESSED : 0)
-                       | (hpa_frame_matches(view, focus, frame) ? FOCUSED : 0)
-                       | (hpa_frame_matches(view, ignore, frame) ? IGNORED : 0)
-                       | (hpa_frame_matches(view, hide, frame) ? HIDDEN : 0));
+        hpa_patterns_new(selection->pool, options->hide.items, options->hide.count, "--hide");
+    const bool *suppressed = hpa_suppressed_frames(selection->pool, selection->profile,
+                                                   selection->traits, &options->suppressions);
+    self->marks = HPA_NEW(selection->pool, uint16_t, selection->profile->frames.count);
+    for (size_t id = 0; id < selection->profile->frames.count; id++) {
+        const hpa_frame *frame = &selection->profile->frames.items[id];
+        self->marks[id] = (uint16_t)(hpa_frame_landmarks(selection->traits, frame)
+                                     | (suppressed[id] ? SUPPRESSED : 0)
+                                     | (hpa_frame_matches(selection, focus, frame) ? FOCUSED : 0)
+                                     | (hpa_frame_matches(selection, ignore, frame) ? IGNORED : 0)
+                                     | (hpa_frame_matches(selection, hide, frame) ? HIDDEN : 0));
     }
 }
 
@@ -62,16 +63,16 @@ static void become_pseudo(const builder *self, hpa_row *row, hpa_symbol_kind kin
  * beyond the first frame that does not, and so stays the user's. */
 static uint32_t count_allocators(const builder *self, const hpa_record *stack)
 {
-    const hpa_view *view = self->view;
-    bool named_only = view->selection.keep_allocators;
+    const hpa_selection *selection = self->selection;
+    bool named_only = selection->options.keep_allocators;
     uint32_t count = 0;
-    if (named_only && !view->selection.alloc_fns.count)
+    if (named_only && !selection->options.alloc_fns.count)
         return 0;
     for (uint32_t level = 0; level < stack->depth; level++) {
         if (!(self->marks[stack->frames[level]] & HIDDEN)
-            && !hpa_is_plumbing(view->traits, stack, level))
+            && !hpa_is_plumbing(selection->traits, stack, level))
             break;
-        if (!named_only || hpa_is_named_allocator(view->traits, stack->frames[level]))
+        if (!named_only || hpa_is_named_allocator(selection->traits, stack->frames[level]))
             count = level + 1;
     }
     return count;
@@ -91,7 +92,7 @@ static uint32_t count_own_frames(const builder *self, const hpa_record *stack, u
             return level;
     if (end == stack->depth)
         return end;
-    while (end > site + 1 && hpa_is_plumbing(self->view->traits, stack, end - 1))
+    while (end > site + 1 && hpa_is_plumbing(self->selection->traits, stack, end - 1))
         end--;
     return end;
 }
@@ -101,10 +102,10 @@ static bool is_start_up(const builder *self, const hpa_record *stack, unsigned m
     if (marks & (HPA_IS_MAIN | HPA_IS_RUNTIME))
         return false;
     /* Under --pages-as-heap, what was mapped before the first instruction has no real frame. */
-    const hpa_frame *first = &self->view->frames.items[stack->frames[0]];
+    const hpa_frame *first = &self->selection->frames.items[stack->frames[0]];
     if (stack->depth == 1 && first->kind == HPA_FRAME_CODE && !first->function
         && (!first->address || first->address == UINT64_MAX))
-        return hpa_same(self->view->profile->words[HPA_WORD_UNIT], HPA_UNIT_MAPPED);
+        return hpa_same(self->selection->profile->properties[HPA_PROPERTY_UNIT], HPA_UNIT_MAPPED);
     return (marks & HPA_IS_LOADER)
            || (self->marks[stack->frames[stack->depth - 1]] & HPA_IS_IN_LOADER_MODULE);
 }
@@ -112,15 +113,15 @@ static bool is_start_up(const builder *self, const hpa_record *stack, unsigned m
 /* Drops hidden frames; by file or module, also those in the same place as their callee. */
 static void drop_frames(const builder *self, hpa_row *row)
 {
-    const hpa_view *view = self->view;
-    bool by_place = view->selection.by == HPA_BY_FILE || view->selection.by == HPA_BY_MODULE;
-    hpa_frame_id *kept = HPA_NEW(view->pool, hpa_frame_id, row->depth);
+    const hpa_selection *selection = self->selection;
+    bool by_place = selection->options.by == HPA_BY_FILE || selection->options.by == HPA_BY_MODULE;
+    hpa_frame_id *kept = HPA_NEW(selection->pool, hpa_frame_id, row->depth);
     uint32_t count = 0;
     for (const hpa_frame_id *frame = row->frames; frame < row->frames + row->depth; frame++) {
-        const hpa_frame *own = &view->frames.items[*frame],
-                        *callee = count ? &view->frames.items[kept[count - 1]] : NULL;
+        const hpa_frame *own = &selection->frames.items[*frame],
+                        *callee = count ? &selection->frames.items[kept[count - 1]] : NULL;
         bool repeats = by_place && callee && own->kind == callee->kind
-                       && hpa_place_of(view, own) == hpa_place_of(view, callee);
+                       && hpa_place_of(selection, own) == hpa_place_of(selection, callee);
         if (!(self->marks[*frame] & HIDDEN) && !repeats)
             kept[count++] = *frame;
     }
@@ -132,24 +133,25 @@ static void drop_frames(const builder *self, hpa_row *row)
 
 static void become_type(builder *self, hpa_row *row, const char *type)
 {
-    hpa_view *view = self->view;
-    hpa_frame_id *frame = HPA_NEW(view->pool, hpa_frame_id, 1);
-    *frame = hpa_map_put(view->pool, &self->frame_of_type, (uintptr_t)type,
-                         (uint32_t)view->frames.count);
-    if (*frame == view->frames.count)
-        HPA_PUSH(view->pool, view->frames, (hpa_frame){.function = type ? type : "(no type)"});
+    hpa_selection *selection = self->selection;
+    hpa_frame_id *frame = HPA_NEW(selection->pool, hpa_frame_id, 1);
+    *frame = hpa_map_put(selection->pool, &self->frame_of_type, (uintptr_t)type,
+                         (uint32_t)selection->frames.count);
+    if (*frame == selection->frames.count)
+        HPA_PUSH(selection->pool, selection->frames,
+                 (hpa_frame){.function = type ? type : "(no type)"});
     row->frames = frame;
     row->depth = 1;
 }
 
 static void shape_stack(builder *self, hpa_row *row, const hpa_record *stack, unsigned marks)
 {
-    const hpa_view *view = self->view;
-    const hpa_selection *selection = &view->selection;
+    const hpa_selection *selection = self->selection;
+    const hpa_select_options *options = &selection->options;
     row->folded = count_allocators(self, stack);
     bool is_whole = marks & ENTRY_POINTS;
     self->has_whole_stack = self->has_whole_stack || is_whole;
-    if (!selection->keep_allocators && is_start_up(self, stack, marks)) {
+    if (!options->keep_allocators && is_start_up(self, stack, marks)) {
         become_pseudo(self, row, HPA_SYMBOL_STARTUP);
         return;
     }
@@ -158,14 +160,14 @@ static void shape_stack(builder *self, hpa_row *row, const hpa_record *stack, un
         become_pseudo(self, row, marks & HIDDEN ? HPA_SYMBOL_HIDDEN : HPA_SYMBOL_ALLOCATORS);
         return;
     }
-    uint32_t end = selection->keep_allocators || !is_whole
+    uint32_t end = options->keep_allocators || !is_whole
                        ? stack->depth
                        : count_own_frames(self, stack, row->folded);
     row->frames = stack->frames + row->folded;
     row->depth = end - row->folded;
-    row->is_cut = !is_whole && hpa_knows(view->profile, HPA_FACT_STACKS_MAY_BE_CUT)
-                  && view->frames.items[row->frames[0]].kind == HPA_FRAME_CODE;
-    if ((marks & HIDDEN) || selection->by == HPA_BY_FILE || selection->by == HPA_BY_MODULE)
+    row->is_cut = !is_whole && hpa_knows(selection->profile, HPA_FACT_STACKS_MAY_BE_CUT)
+                  && selection->frames.items[row->frames[0]].kind == HPA_FRAME_CODE;
+    if ((marks & HIDDEN) || options->by == HPA_BY_FILE || options->by == HPA_BY_MODULE)
         drop_frames(self, row);
 }
 
@@ -179,7 +181,7 @@ static void shape_rooted_stack(builder *self, hpa_row *row, const hpa_record *st
         become_pseudo(self, row, HPA_SYMBOL_NO_STACK);
     if (self->marks[root] & HIDDEN)
         return;
-    hpa_frame_id *frames = HPA_NEW(self->view->pool, hpa_frame_id, row->depth + 1);
+    hpa_frame_id *frames = HPA_NEW(self->selection->pool, hpa_frame_id, row->depth + 1);
     memcpy(frames, row->frames, row->depth * sizeof *frames);
     frames[row->depth++] = root;
     row->frames = frames;
@@ -188,67 +190,67 @@ static void shape_rooted_stack(builder *self, hpa_row *row, const hpa_record *st
 
 static void add_row(builder *self, hpa_stack_id record)
 {
-    hpa_view *view = self->view;
-    const hpa_record *stack = &view->profile->records.items[record];
+    hpa_selection *selection = self->selection;
+    const hpa_record *stack = &selection->profile->records.items[record];
     unsigned marks = 0;
     for (uint32_t level = 0; level < stack->depth; level++)
         marks |= self->marks[stack->frames[level]];
-    view->row_of_record[record] = HPA_NONE;
-    if ((marks & IGNORED) || (view->selection.focus.count && !(marks & FOCUSED)))
+    selection->row_of_record[record] = HPA_NONE;
+    if ((marks & IGNORED) || (selection->options.focus.count && !(marks & FOCUSED)))
         return;
 
     hpa_row row = {.record = record, .is_suppressed = marks & SUPPRESSED};
-    if (view->selection.by == HPA_BY_TYPE)
+    if (selection->options.by == HPA_BY_TYPE)
         become_type(self, &row, stack->type);
     else if (!stack->depth)
         become_pseudo(self, &row, HPA_SYMBOL_NO_STACK);
-    else if (view->frames.items[stack->frames[stack->depth - 1]].kind == HPA_FRAME_INPUT)
+    else if (selection->frames.items[stack->frames[stack->depth - 1]].kind == HPA_FRAME_INPUT)
         shape_rooted_stack(self, &row, stack, marks);
     else
         shape_stack(self, &row, stack, marks);
-    view->row_of_record[record] = (uint32_t)view->rows.count;
-    HPA_PUSH(view->pool, view->rows, row);
+    selection->row_of_record[record] = (uint32_t)selection->rows.count;
+    HPA_PUSH(selection->pool, selection->rows, row);
 }
 
 static void cut_stacks(builder *self)
 {
-    hpa_view *view = self->view;
-    HPA_EACH (row, view->rows) {
+    hpa_selection *selection = self->selection;
+    HPA_EACH (row, selection->rows) {
         /* Where no stack reaches an entry point, the profile just has none. */
         bool ends_in_threshold =
-            view->frames.items[row->frames[row->depth - 1]].kind == HPA_FRAME_THRESHOLD;
+            selection->frames.items[row->frames[row->depth - 1]].kind == HPA_FRAME_THRESHOLD;
         row->is_cut = row->is_cut && (self->has_whole_stack || ends_in_threshold);
-        if (!view->selection.depth || row->depth <= view->selection.depth)
+        if (!selection->options.depth || row->depth <= selection->options.depth)
             continue;
-        row->depth = view->selection.depth;
+        row->depth = selection->options.depth;
         row->is_cut = true;
     }
 }
 
 static void sum_totals(builder *self)
 {
-    hpa_view *view = self->view;
-    const hpa_profile *profile = view->profile;
+    hpa_selection *selection = self->selection;
+    const hpa_profile *profile = selection->profile;
     for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++) {
         if (!hpa_has(profile, metric) || !hpa_metric_table[metric].adds_up)
             continue;
         uint64_t sum = 0, set_aside = 0;
-        HPA_EACH (row, view->rows)
+        HPA_EACH (row, selection->rows)
             *(hpa_is_set_aside(row, metric) ? &set_aside : &sum) +=
                 profile->columns[metric][row->record];
-        view->unattributed[metric] =
-            view->is_filtered ? 0 : profile->totals[metric] - sum - set_aside;
-        view->totals[metric] = sum + view->unattributed[metric];
+        selection->unattributed[metric] =
+            selection->is_filtered ? 0 : profile->totals[metric] - sum - set_aside;
+        selection->totals[metric] = sum + selection->unattributed[metric];
         if (metric == HPA_END_BYTES)
-            view->suppressed_bytes = set_aside;
+            selection->suppressed_bytes = set_aside;
         if (metric == HPA_END_BLOCKS)
-            view->suppressed_blocks = set_aside;
+            selection->suppressed_blocks = set_aside;
     }
-    if (view->is_filtered)
+    if (selection->is_filtered)
         return;
     hpa_row remainder = {.record = HPA_NONE};
     become_pseudo(self, &remainder, HPA_SYMBOL_UNATTRIBUTED);
-    HPA_PUSH(view->pool, view->rows, remainder);
+    HPA_PUSH(selection->pool, selection->rows, remainder);
 }
 
 static void require_types(hpa_pool *pool, const hpa_profile *profile)
@@ -259,44 +261,46 @@ static void require_types(hpa_pool *pool, const hpa_profile *profile)
     hpa_fail(pool, HPA_UNSUPPORTED,
              "this %s profile records no types; --by type needs a TraceMalloc dump in the block "
              "form, or Memcheck XML",
-             profile->words[HPA_WORD_PROFILER]);
+             profile->properties[HPA_PROPERTY_PROFILER]);
 }
 
-hpa_view *hpa_view_new(hpa_pool *pool, const hpa_profile *profile, const hpa_selection *selection)
+hpa_selection *hpa_select(hpa_pool *pool, const hpa_profile *profile,
+                          const hpa_select_options *options)
 {
-    if (selection->by == HPA_BY_TYPE)
+    if (options->by == HPA_BY_TYPE)
         require_types(pool, profile);
-    hpa_view *view = HPA_NEW(pool, hpa_view, 1);
-    *view = (hpa_view){.pool = pool,
-                       .profile = profile,
-                       .selection = *selection,
-                       .traits = hpa_traits_new(pool, profile, &selection->alloc_fns),
-                       .is_filtered = selection->focus.count || selection->ignore.count,
-                       .row_of_record = HPA_NEW(pool, uint32_t, profile->records.count)};
-    HPA_RESERVE(pool, view->frames, profile->frames.count + HPA_SYMBOL_CODE);
+    hpa_selection *selection = HPA_NEW(pool, hpa_selection, 1);
+    *selection = (hpa_selection){.pool = pool,
+                                 .profile = profile,
+                                 .options = *options,
+                                 .traits = hpa_traits_new(pool, profile, &options->alloc_fns),
+                                 .is_filtered = options->focus.count || options->ignore.count,
+                                 .row_of_record = HPA_NEW(pool, uint32_t, profile->records.count)};
+    HPA_RESERVE(pool, selection->frames, profile->frames.count + HPA_SYMBOL_CODE);
     HPA_EACH (frame, profile->frames)
-        HPA_PUSH(pool, view->frames, *frame);
-    hpa_add_pseudo_frames(view);
+        HPA_PUSH(pool, selection->frames, *frame);
+    hpa_add_pseudo_frames(selection);
 
-    builder self = {.view = view, .pseudo_stacks = HPA_NEW(pool, hpa_frame_id, HPA_SYMBOL_CODE)};
+    builder self = {.selection = selection,
+                    .pseudo_stacks = HPA_NEW(pool, hpa_frame_id, HPA_SYMBOL_CODE)};
     for (hpa_symbol_kind kind = 0; kind < HPA_SYMBOL_CODE; kind++)
-        self.pseudo_stacks[kind] = hpa_pseudo_frame(view, kind);
+        self.pseudo_stacks[kind] = hpa_pseudo_frame(selection, kind);
     mark_frames(&self);
-    HPA_RESERVE(pool, view->rows, profile->records.count + 1);
+    HPA_RESERVE(pool, selection->rows, profile->records.count + 1);
     for (hpa_stack_id record = 0; record < profile->records.count; record++)
         add_row(&self, record);
     cut_stacks(&self);
     sum_totals(&self);
-    hpa_assign_symbols(view);
-    return view;
+    hpa_assign_symbols(selection);
+    return selection;
 }
 
-bool hpa_view_knows(const hpa_view *view, hpa_metric metric)
+bool hpa_selection_knows(const hpa_selection *selection, hpa_metric metric)
 {
-    const hpa_profile *profile = view->profile;
+    const hpa_profile *profile = selection->profile;
     if (!hpa_has(profile, metric) || !hpa_metric_table[metric].adds_up)
         return false;
-    if (!view->is_filtered || metric == HPA_SPACETIME || !profile->totals[metric])
+    if (!selection->is_filtered || metric == HPA_SPACETIME || !profile->totals[metric])
         return true;
     for (size_t record = 0; record < profile->records.count; record++)
         if (profile->columns[metric][record])

@@ -1,4 +1,4 @@
-#include "base/source.h"
+#include "base/stream.h"
 
 #include "base/decoder.h"
 
@@ -10,16 +10,16 @@
 /* Small enough to stay in the processor's cache. */
 enum { WINDOW_BYTES = 256 * 1024 };
 
-hpa_source *hpa_source_new(hpa_pool *pool, const hpa_limits *limits, hpa_producer *produce,
+hpa_stream *hpa_stream_new(hpa_pool *pool, const hpa_limits *limits, hpa_producer *produce,
                            void *state)
 {
-    hpa_source *source = HPA_NEW(pool, hpa_source, 1);
-    *source = (hpa_source){.pool = pool,
+    hpa_stream *stream = HPA_NEW(pool, hpa_stream, 1);
+    *stream = (hpa_stream){.pool = pool,
                            .limits = limits,
                            .unread = {"", 0},
                            .produce = produce,
                            .producer_state = state};
-    return source;
+    return stream;
 }
 
 typedef struct {
@@ -33,21 +33,21 @@ static void close_file(void *file)
     close(((open_file *)file)->descriptor);
 }
 
-static size_t read_file(hpa_source *source, char *into, size_t room)
+static size_t read_file(hpa_stream *stream, char *into, size_t room)
 {
-    const open_file *file = source->producer_state;
+    const open_file *file = stream->producer_state;
     ssize_t got;
     do
         got = read(file->descriptor, into, room);
     while (got < 0 && errno == EINTR);
     if (got < 0)
-        hpa_fail(source->pool, HPA_BAD_INPUT, "%s", strerror(errno));
+        hpa_fail(stream->pool, HPA_BAD_INPUT, "%s", strerror(errno));
     if (file->progress)
-        file->progress("read", source->produced, file->size, got == 0);
+        file->progress("read", stream->produced, file->size, got == 0);
     return (size_t)got;
 }
 
-hpa_source *hpa_source_open(hpa_pool *pool, const hpa_limits *limits, const char *path,
+hpa_stream *hpa_stream_open(hpa_pool *pool, const hpa_limits *limits, const char *path,
                             hpa_progress *progress)
 {
     open_file *file = HPA_NEW(pool, open_file, 1);
@@ -61,35 +61,35 @@ hpa_source *hpa_source_open(hpa_pool *pool, const hpa_limits *limits, const char
     struct stat status;
     if (fstat(file->descriptor, &status) == 0 && S_ISREG(status.st_mode))
         file->size = (uint64_t)status.st_size;
-    return hpa_source_new(pool, limits, read_file, file);
+    return hpa_stream_new(pool, limits, read_file, file);
 }
 
-hpa_source *hpa_source_of_text(hpa_pool *pool, const hpa_limits *limits, hpa_text content)
+hpa_stream *hpa_stream_of_text(hpa_pool *pool, const hpa_limits *limits, hpa_text content)
 {
-    hpa_source *source = hpa_source_new(pool, limits, NULL, NULL);
-    source->unread = content;
-    source->produced = content.length;
-    source->drained = true;
-    return source;
+    hpa_stream *stream = hpa_stream_new(pool, limits, NULL, NULL);
+    stream->unread = content;
+    stream->produced = content.length;
+    stream->drained = true;
+    return stream;
 }
 
-bool hpa_source_fill(hpa_source *source)
+bool hpa_stream_fill(hpa_stream *stream)
 {
-    if (source->drained)
+    if (stream->drained)
         return false;
-    size_t kept = source->unread.length;
-    if (kept && source->unread.data != source->window)
-        memmove(source->window, source->unread.data, kept);
-    if (kept >= source->capacity / 2) {
-        size_t capacity = HPA_MAX(source->capacity * 2, WINDOW_BYTES);
-        source->window = hpa_resize(source->pool, source->window, capacity, 1);
-        source->capacity = capacity;
+    size_t kept = stream->unread.length;
+    if (kept && stream->unread.data != stream->window)
+        memmove(stream->window, stream->unread.data, kept);
+    if (kept >= stream->capacity / 2) {
+        size_t capacity = HPA_MAX(stream->capacity * 2, WINDOW_BYTES);
+        stream->window = hpa_resize(stream->pool, stream->window, capacity, 1);
+        stream->capacity = capacity;
     }
-    source->unread.data = source->window;
-    size_t got = source->produce(source, source->window + kept, source->capacity - kept);
-    source->unread.length += got;
-    source->produced += got;
-    source->drained = got == 0;
+    stream->unread.data = stream->window;
+    size_t got = stream->produce(stream, stream->window + kept, stream->capacity - kept);
+    stream->unread.length += got;
+    stream->produced += got;
+    stream->drained = got == 0;
     return got > 0;
 }
 
@@ -102,40 +102,40 @@ static void refuse_lone_returns(hpa_pool *pool, hpa_text text)
                  "lines end in a carriage return alone; convert them with tr '\\r' '\\n'");
 }
 
-const char *hpa_source_seek(hpa_source *source, char terminator)
+const char *hpa_stream_seek(hpa_stream *stream, char terminator)
 {
     for (size_t searched = 0;;) {
-        hpa_text fresh = hpa_after(source->unread, searched);
+        hpa_text fresh = hpa_after(stream->unread, searched);
         const char *found = memchr(fresh.data, terminator, fresh.length);
         if (found)
             return found;
-        searched = source->unread.length;
-        if (searched > hpa_limit_value(source->limits, HPA_LIMIT_LINE)) {
-            source->line += terminator == '\n';
-            hpa_fail_for_limit(source->pool, source->limits, HPA_LIMIT_LINE);
+        searched = stream->unread.length;
+        if (searched > hpa_limit_value(stream->limits, HPA_LIMIT_LINE)) {
+            stream->line += terminator == '\n';
+            hpa_fail_for_limit(stream->pool, stream->limits, HPA_LIMIT_LINE);
         }
-        if (hpa_source_fill(source))
+        if (hpa_stream_fill(stream))
             continue;
-        if (terminator == '\n' && !source->line)
-            refuse_lone_returns(source->pool, source->unread);
+        if (terminator == '\n' && !stream->line)
+            refuse_lone_returns(stream->pool, stream->unread);
         return NULL;
     }
 }
 
-bool hpa_source_ends_early(hpa_source *source)
+bool hpa_stream_ends_early(hpa_stream *stream)
 {
-    bool inside_line = hpa_trim(source->unread).length > 0;
-    source->line += inside_line;
-    hpa_source_skip(source, source->unread.length);
-    return inside_line || source->cut;
+    bool inside_line = hpa_trim(stream->unread).length > 0;
+    stream->line += inside_line;
+    hpa_stream_skip(stream, stream->unread.length);
+    return inside_line || stream->cut;
 }
 
-void hpa_source_skip_title(hpa_source *source, const char *opening)
+void hpa_stream_skip_title(hpa_stream *stream, const char *opening)
 {
     enum { WIDEST_INDENT = 256 };
     hpa_text line;
-    while (!hpa_starts(hpa_trim(hpa_source_peek(source, WIDEST_INDENT)), opening)
-           && hpa_source_line(source, &line))
+    while (!hpa_starts(hpa_trim(hpa_stream_peek(stream, WIDEST_INDENT)), opening)
+           && hpa_stream_line(stream, &line))
         continue;
 }
 
@@ -149,16 +149,16 @@ static void load_text_file(hpa_pool *pool, void *argument)
     static const hpa_limits limits = {0};
     text_file *file = argument;
     hpa_pool *scratch = hpa_pool_new(pool);
-    hpa_source *source = hpa_decoded(hpa_source_open(scratch, &limits, file->path, NULL));
+    hpa_stream *stream = hpa_decoded(hpa_stream_open(scratch, &limits, file->path, NULL));
     do {
-        if (source->produced > hpa_limit_value(&limits, HPA_LIMIT_LINE))
+        if (stream->produced > hpa_limit_value(&limits, HPA_LIMIT_LINE))
             hpa_fail(pool, HPA_BAD_INPUT, "larger than %" PRIu64 " bytes",
                      hpa_limit_value(&limits, HPA_LIMIT_LINE));
-    } while (hpa_source_fill(source));
-    if (source->cut)
+    } while (hpa_stream_fill(stream));
+    if (stream->cut)
         hpa_fail(pool, HPA_BAD_INPUT, "the file is cut off");
-    refuse_lone_returns(pool, source->unread);
-    hpa_append(pool, &file->content, source->unread);
+    refuse_lone_returns(pool, stream->unread);
+    hpa_append(pool, &file->content, stream->unread);
     hpa_pool_free(scratch);
 }
 

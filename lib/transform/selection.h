@@ -1,4 +1,5 @@
-/* A profile as the user chose to see it: filtered, with allocators folded and frames grouped. */
+/* The stacks of a profile that the user selected: filtered, with allocators folded and frames
+ * grouped. */
 #pragma once
 
 #include "base/pattern.h"
@@ -23,7 +24,7 @@ typedef struct {
     hpa_grouping by;
     uint32_t depth; /* 0: all frames */
     bool keep_allocators, full_names;
-} hpa_selection;
+} hpa_select_options;
 
 typedef uint32_t hpa_symbol_id;
 
@@ -55,7 +56,7 @@ typedef struct {
 
 /* One record, or the remainder. Two rows may have the same symbols. */
 typedef struct {
-    const hpa_frame_id *frames; /* into the view's frames; the site first, and at least that */
+    const hpa_frame_id *frames; /* into the selection's frames; the site first, and at least that */
     uint32_t depth;
     hpa_stack_id record; /* HPA_NONE for the remainder, which is the last row unless filtered */
     uint32_t folded;     /* how many of the record's innermost frames were allocators */
@@ -66,11 +67,11 @@ typedef struct {
 typedef struct {
     hpa_pool *pool;
     const hpa_profile *profile;
-    hpa_selection selection;
+    hpa_select_options options;
     hpa_traits *traits;
     bool is_filtered; /* by --focus or --ignore, so totals are those of the rows alone */
 
-    HPA_VEC(hpa_frame) frames; /* the profile's, then those that the view made up */
+    HPA_VEC(hpa_frame) frames; /* the profile's, then those that the selection made up */
     hpa_symbol_id *symbol_of_frame;
     HPA_VEC(hpa_symbol) symbols;
     HPA_VEC(hpa_row) rows;
@@ -78,13 +79,15 @@ typedef struct {
 
     uint64_t totals[HPA_STORED_METRICS], unattributed[HPA_STORED_METRICS];
     uint64_t suppressed_bytes, suppressed_blocks;
-} hpa_view;
+} hpa_selection;
 
-hpa_view *hpa_view_new(hpa_pool *pool, const hpa_profile *profile, const hpa_selection *selection);
+hpa_selection *hpa_select(hpa_pool *pool, const hpa_profile *profile,
+                          const hpa_select_options *options);
 
-static inline hpa_symbol_id hpa_symbol_at(const hpa_view *view, const hpa_row *row, uint32_t level)
+static inline hpa_symbol_id hpa_symbol_at(const hpa_selection *selection, const hpa_row *row,
+                                          uint32_t level)
 {
-    return view->symbol_of_frame[row->frames[level]];
+    return selection->symbol_of_frame[row->frames[level]];
 }
 
 static inline bool hpa_is_set_aside(const hpa_row *row, hpa_metric metric)
@@ -92,25 +95,29 @@ static inline bool hpa_is_set_aside(const hpa_row *row, hpa_metric metric)
     return row->is_suppressed && (metric == HPA_END_BYTES || metric == HPA_END_BLOCKS);
 }
 
-static inline uint64_t hpa_row_value(const hpa_view *view, const hpa_row *row, hpa_metric metric)
+static inline uint64_t hpa_row_value(const hpa_selection *selection, const hpa_row *row,
+                                     hpa_metric metric)
 {
     if (row->record == HPA_NONE)
-        return view->unattributed[metric];
-    return hpa_is_set_aside(row, metric) ? 0 : hpa_record_value(view->profile, row->record, metric);
+        return selection->unattributed[metric];
+    return hpa_is_set_aside(row, metric)
+               ? 0
+               : hpa_record_value(selection->profile, row->record, metric);
 }
 
-/* Whether the view's total of a metric means anything: a filter finds nothing in a total that has
- * no stacks, such as that of a snapshot without a tree. */
-bool hpa_view_knows(const hpa_view *view, hpa_metric metric);
+/* Whether the selection's total of a metric means anything: a filter finds nothing in a total that
+ * has no stacks, such as that of a snapshot without a tree. */
+bool hpa_selection_knows(const hpa_selection *selection, hpa_metric metric);
 
 /* The test of --focus, --ignore, --hide and budgets: on the short name, unless names are full. */
-bool hpa_frame_matches(const hpa_view *view, const hpa_patterns *patterns, const hpa_frame *frame);
+bool hpa_frame_matches(const hpa_selection *selection, const hpa_patterns *patterns,
+                       const hpa_frame *frame);
 
 /* For a sentence or a chain of callers, where no other row stands beside it to tell it from. */
-static inline const char *hpa_plain_name(const hpa_view *view, hpa_symbol_id symbol)
+static inline const char *hpa_plain_name(const hpa_selection *selection, hpa_symbol_id symbol)
 {
-    return view->selection.full_names ? view->symbols.items[symbol].shown
-                                      : view->symbols.items[symbol].bare;
+    return selection->options.full_names ? selection->symbols.items[symbol].shown
+                                         : selection->symbols.items[symbol].bare;
 }
 
 /* The "kind" of JSON and CSV. NULL for code. */

@@ -1,17 +1,17 @@
-/* A stream of bytes with a window on it. Decoders stack one source on another. */
+/* A stream of bytes with a window on it. Decoders stack one stream on another. */
 #pragma once
 
 #include "base/limit.h"
 
-typedef struct hpa_source hpa_source;
+typedef struct hpa_stream hpa_stream;
 
 /* Fills part of `into`, and returns 0 only at the end. */
-typedef size_t hpa_producer(hpa_source *source, char *into, size_t room);
+typedef size_t hpa_producer(hpa_stream *stream, char *into, size_t room);
 
 /* `size` is 0 where it is not known. The last call for a file is `is_over`. */
 typedef void hpa_progress(const char *verb, uint64_t done, uint64_t size, bool is_over);
 
-struct hpa_source {
+struct hpa_stream {
     hpa_pool *pool;
     const hpa_limits *limits;
     hpa_text unread;
@@ -25,58 +25,58 @@ struct hpa_source {
     void *producer_state;
 };
 
-hpa_source *hpa_source_new(hpa_pool *pool, const hpa_limits *limits, hpa_producer *produce,
+hpa_stream *hpa_stream_new(hpa_pool *pool, const hpa_limits *limits, hpa_producer *produce,
                            void *state);
 
 /* "-" is standard input. `progress` may be NULL. */
-hpa_source *hpa_source_open(hpa_pool *pool, const hpa_limits *limits, const char *path,
+hpa_stream *hpa_stream_open(hpa_pool *pool, const hpa_limits *limits, const char *path,
                             hpa_progress *progress);
-hpa_source *hpa_source_of_text(hpa_pool *pool, const hpa_limits *limits, hpa_text content);
+hpa_stream *hpa_stream_of_text(hpa_pool *pool, const hpa_limits *limits, hpa_text content);
 
 /* Adds to `unread`, which may move. False at the end of the input. */
-bool hpa_source_fill(hpa_source *source);
+bool hpa_stream_fill(hpa_stream *stream);
 
 /* All that is unread: at least `wanted` bytes, unless the input ends first. */
-static inline hpa_text hpa_source_peek(hpa_source *source, size_t wanted)
+static inline hpa_text hpa_stream_peek(hpa_stream *stream, size_t wanted)
 {
-    while (source->unread.length < wanted && hpa_source_fill(source))
+    while (stream->unread.length < wanted && hpa_stream_fill(stream))
         continue;
-    return source->unread;
+    return stream->unread;
 }
 
-static inline void hpa_source_skip(hpa_source *source, size_t count)
+static inline void hpa_stream_skip(hpa_stream *stream, size_t count)
 {
-    source->unread = hpa_after(source->unread, count);
+    stream->unread = hpa_after(stream->unread, count);
 }
 
-static inline uint64_t hpa_source_offset(const hpa_source *source)
+static inline uint64_t hpa_stream_offset(const hpa_stream *stream)
 {
-    return source->produced - source->unread.length;
+    return stream->produced - stream->unread.length;
 }
 
 /* Fills until `unread` holds `terminator`, within the limit on lines. NULL if it never comes. */
-const char *hpa_source_seek(hpa_source *source, char terminator);
+const char *hpa_stream_seek(hpa_stream *stream, char terminator);
 
 /* The next line without its end. A last line that has no newline stays in `unread`. */
-static inline bool hpa_source_line(hpa_source *source, hpa_text *line)
+static inline bool hpa_stream_line(hpa_stream *stream, hpa_text *line)
 {
-    const char *newline = memchr(source->unread.data, '\n', source->unread.length);
-    if (!newline && !(newline = hpa_source_seek(source, '\n')))
+    const char *newline = memchr(stream->unread.data, '\n', stream->unread.length);
+    if (!newline && !(newline = hpa_stream_seek(stream, '\n')))
         return false;
-    *line = hpa_between(source->unread.data, newline);
-    hpa_source_skip(source, line->length + 1);
-    source->line++;
-    hpa_check_limit(source->pool, source->limits, HPA_LIMIT_LINE, line->length);
+    *line = hpa_between(stream->unread.data, newline);
+    hpa_stream_skip(stream, line->length + 1);
+    stream->line++;
+    hpa_check_limit(stream->pool, stream->limits, HPA_LIMIT_LINE, line->length);
     if (line->length && newline[-1] == '\r')
         line->length--;
     return true;
 }
 
 /* Once the lines are used up: whether the file stopped inside a line or a compressed stream. */
-bool hpa_source_ends_early(hpa_source *source);
+bool hpa_stream_ends_early(hpa_stream *stream);
 
 /* Passes over the lines before the first that starts, after blanks, with `opening`. */
-void hpa_source_skip_title(hpa_source *source, const char *opening);
+void hpa_stream_skip_title(hpa_stream *stream, const char *opening);
 
 /* A whole text file of the user's, such as notes or a configuration, without its byte order mark.
  */
