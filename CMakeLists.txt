@@ -18,6 +18,7 @@ include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 
 add_subdirectory(lib)
+add_subdirectory(present)
 add_subdirectory(apps)
 if(HPA_BUILD_TESTS)
     enable_testing()

@@ -1,5 +1,5 @@
 add_library(hpanalyze_tables OBJECT commands.c options.c help.c)
-target_link_libraries(hpanalyze_tables PUBLIC hpanalyze_internal)
+target_link_libraries(hpanalyze_tables PUBLIC hpanalyze_present)
 target_compile_options(hpanalyze_tables PUBLIC ${HPA_STRICT_WARNINGS})
 
 add_executable(hpanalyze main.c arguments.c config.c console.c)

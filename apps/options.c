@@ -1,8 +1,11 @@
 #include "options.h"
 
-#include "formats/format.h"
+#include "base/option_name.h"
 #include "model/units.h"
+#include "readers/formats.h"
+#include "readers/read.h"
 #include "transform/suppressions.h"
+#include "writers/formats.h"
 
 #include <stddef.h>
 
@@ -350,6 +353,11 @@ const option_info OPTIONS[] = {
 };
 // clang-format on
 
+const char *hpa_option_name(hpa_pool *pool, const char *name)
+{
+    return hpa_format(pool, "--%s", name);
+}
+
 const option_info *find_option(hpa_text name)
 {
     for (const option_info *option = OPTIONS; option->name; option++)
@@ -366,10 +374,12 @@ const char *option_choices(hpa_pool *pool, const option_info *option, command_id
     if (option->apply == set_metric) {
         for (hpa_metric metric = 0; metric < HPA_METRICS; metric++)
             hpa_append_item(pool, &choices, "|", hpa_metric_table[metric].name);
-    } else if (hpa_same(option->argument, "FORMAT")) {
-        for (const hpa_format_info *format = hpa_format_table; format->name; format++)
-            if (hpa_same(option->name, "to") ? format->write != NULL : format->read != NULL)
-                hpa_append_item(pool, &choices, "|", format->name);
+    } else if (hpa_same(option->name, "to")) {
+        for (const hpa_writable *const *format = hpa_writables; *format; format++)
+            hpa_append_item(pool, &choices, "|", (*format)->name);
+    } else if (hpa_same(option->name, "from")) {
+        for (const hpa_readable *const *format = hpa_readables; *format; format++)
+            hpa_append_item(pool, &choices, "|", (*format)->name);
     } else {
         return option->argument && strchr(option->argument, '|') ? option->argument : NULL;
     }

@@ -1,5 +1,6 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(HPA_PACKAGES REQUIRED libxml-2.0 libzstd libcmark zlib liblzma yajl libxxhash)
+pkg_check_modules(HPA_PACKAGES REQUIRED libxml-2.0 libzstd zlib liblzma yajl libxxhash)
+pkg_check_modules(HPA_CMARK REQUIRED IMPORTED_TARGET libcmark)
 find_package(BZip2 REQUIRED)
 
 # By name, not by path: the installed CMake package and pkg-config file repeat this list.

@@ -1,13 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 
-file(GLOB templates CONFIGURE_DEPENDS
-    ${PROJECT_SOURCE_DIR}/templates/report.* ${PROJECT_SOURCE_DIR}/templates/*.md)
-add_custom_command(OUTPUT templates.c
-    COMMAND ${CMAKE_COMMAND} "-DFILES=${templates}" -DOUTPUT=templates.c
-            -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
-    DEPENDS ${templates} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake VERBATIM)
-list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/templates.c)
-
 # Compiled once, for both libraries. The program and the tests also see its inner headers.
 add_library(hpanalyze_objects OBJECT ${sources})
 target_include_directories(hpanalyze_objects PUBLIC . include)
@@ -32,3 +24,4 @@ target_link_options(hpanalyze_shared PRIVATE LINKER:--exclude-libs,ALL)
 add_library(hpanalyze_internal INTERFACE)
 target_link_libraries(hpanalyze_internal INTERFACE hpanalyze_static)
 target_include_directories(hpanalyze_internal INTERFACE .)
+target_include_directories(hpanalyze_internal SYSTEM INTERFACE ${HPA_PACKAGES_INCLUDE_DIRS})

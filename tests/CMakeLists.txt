@@ -2,7 +2,7 @@ pkg_check_modules(HPA_CRITERION REQUIRED IMPORTED_TARGET criterion)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.c)
 add_executable(unit_tests ${unit_sources} fuzz/exercise.c)
-target_link_libraries(unit_tests PRIVATE hpanalyze_internal PkgConfig::HPA_CRITERION)
+target_link_libraries(unit_tests PRIVATE hpanalyze_present PkgConfig::HPA_CRITERION)
 target_compile_definitions(unit_tests PRIVATE HPA_TESTDATA="${PROJECT_SOURCE_DIR}/testdata")
 # So that a test can make any one of the library's allocations fail.
 target_link_options(unit_tests PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)

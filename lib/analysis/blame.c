@@ -78,7 +78,7 @@ static void list_neighbours(const hpa_blame *blame, edges found)
         blame->functions[link->callee].ancestors.count++;
         blame->functions[link->caller].descendants.count++;
     }
-    hpa_neighbour *all = HPA_NEW(selection->pool, hpa_neighbour, found.count * 2), *room = all;
+    hpa_neighbour *all = HPA_NEW(blame->measure->pool, hpa_neighbour, found.count * 2), *room = all;
     for (size_t id = 0; id < selection->symbols.count; id++)
         room = make_room(&blame->functions[id].descendants,
                          make_room(&blame->functions[id].ancestors, room));
@@ -112,14 +112,14 @@ hpa_blame hpa_blame_of(const hpa_measure *measure)
 {
     const hpa_selection *selection = measure->selection;
     hpa_blame blame = {.measure = measure,
-                       .functions = HPA_NEW(selection->pool, hpa_blamed, selection->symbols.count)};
-    hpa_pool *scratch = hpa_pool_new(selection->pool);
+                       .functions = HPA_NEW(measure->pool, hpa_blamed, selection->symbols.count)};
+    hpa_pool *scratch = hpa_pool_new(measure->pool);
     list_neighbours(&blame, sum_rows(scratch, &blame));
     hpa_pool_free(scratch);
-    HPA_PUSH(selection->pool, blame.order, HPA_SYMBOL_ROOT);
+    HPA_PUSH(measure->pool, blame.order, HPA_SYMBOL_ROOT);
     for (hpa_symbol_id id = 0; id < selection->symbols.count; id++)
         if (blame.functions[id].ancestors.count)
-            HPA_PUSH(selection->pool, blame.order, id);
+            HPA_PUSH(measure->pool, blame.order, id);
     qsort_r(blame.order.items + 1, blame.order.count - 1, sizeof(hpa_symbol_id), by_total, &blame);
     return blame;
 }

@@ -1,5 +1,6 @@
 #include "analysis/budget.h"
 
+#include "base/option_name.h"
 #include "base/pattern.h"
 #include "model/units.h"
 
@@ -10,7 +11,8 @@ enum { MOST_UNATTRIBUTED_PERCENT = 10 };
 
 hpa_budget hpa_parse_budget(hpa_pool *pool, const char *text, bool is_growth)
 {
-    const char *option = is_growth ? "--max-growth" : "--max", *equals = strrchr(text, '=');
+    const char *kind = is_growth ? "max-growth" : "max", *option = hpa_option_name(pool, kind),
+               *equals = strrchr(text, '=');
     const char *examples = is_growth ? "peak-bytes=5% or peak-bytes:Cache::=1MiB"
                                      : "peak-bytes=64MiB or peak-bytes:Cache::=8MiB";
     if (!equals)
@@ -19,7 +21,7 @@ hpa_budget hpa_parse_budget(hpa_pool *pool, const char *text, bool is_growth)
     hpa_text subject = hpa_between(text, equals), limit = hpa_trim(hpa_text_of(equals + 1));
     const char *colon = hpa_find(subject, ":");
     hpa_budget budget = {
-        .text = hpa_format(pool, "%s %s", option + strlen("--"), text),
+        .text = hpa_format(pool, "%s %s", kind, text),
         .is_growth = is_growth,
         .metric = hpa_metric_named(pool, hpa_trim(colon ? hpa_between(text, colon) : subject)),
         .pattern = colon ? hpa_copy(pool, hpa_trim(hpa_between(colon + 1, equals))) : NULL,
@@ -34,32 +36,34 @@ hpa_budget hpa_parse_budget(hpa_pool *pool, const char *text, bool is_growth)
 }
 
 /* For each frame of the profile. NULL if the pattern matches none. */
-static bool *matching_frames(const hpa_selection *selection, const char *pattern,
+static bool *matching_frames(hpa_pool *pool, const hpa_selection *selection, const char *pattern,
                              const char *option)
 {
-    const hpa_patterns *compiled = hpa_patterns_new(selection->pool, &pattern, 1, option);
-    bool *matches = HPA_NEW(selection->pool, bool, selection->profile->frames.count), any = false;
+    const hpa_patterns *compiled = hpa_patterns_new(pool, &pattern, 1, option);
+    bool *matches = HPA_NEW(pool, bool, selection->profile->frames.count), any = false;
     for (size_t id = 0; id < selection->profile->frames.count; id++)
         any |= matches[id] =
             hpa_frame_matches(selection, compiled, &selection->profile->frames.items[id]);
     return any ? matches : NULL;
 }
 
-void hpa_require_working_filters(const hpa_selection *selection)
+void hpa_require_working_filters(hpa_pool *pool, const hpa_selection *selection)
 {
     const hpa_strings *filters[] = {&selection->options.focus, &selection->options.ignore};
     for (size_t i = 0; i < HPA_COUNT(filters); i++) {
-        const char *option = i ? "--ignore" : "--focus";
+        const char *option = hpa_option_name(pool, i ? "ignore" : "focus");
         HPA_EACH (pattern, *filters[i])
-            if (!matching_frames(selection, *pattern, option))
-                hpa_fail(selection->pool, HPA_UNSUPPORTED,
-                         "%s '%s' matches no function of the profile", option, *pattern);
+            if (!matching_frames(pool, selection, *pattern, option))
+                hpa_fail(pool, HPA_UNSUPPORTED, "%s '%s' matches no function of the profile",
+                         option, *pattern);
     }
     if (!selection->rows.count)
-        hpa_fail(selection->pool, HPA_UNSUPPORTED, "--focus and --ignore leave no stack to check");
+        hpa_fail(pool, HPA_UNSUPPORTED, "%s and %s leave no stack to check",
+                 hpa_option_name(pool, "focus"), hpa_option_name(pool, "ignore"));
 }
 
-static void require_attribution(const hpa_selection *selection, const hpa_budget *budget)
+static void require_attribution(hpa_pool *pool, const hpa_selection *selection,
+                                const hpa_budget *budget)
 {
     const hpa_profile *profile = selection->profile;
     hpa_metric metric = budget->metric == HPA_SPACETIME ? HPA_PEAK_BYTES : budget->metric;
@@ -68,24 +72,23 @@ static void require_attribution(const hpa_selection *selection, const hpa_budget
         unattributed -= hpa_record_value(profile, record, metric);
     if (unattributed
         && hpa_reaches(unattributed, profile->totals[metric], MOST_UNATTRIBUTED_PERCENT))
-        hpa_fail(selection->pool, HPA_UNSUPPORTED,
+        hpa_fail(pool, HPA_UNSUPPORTED,
                  "cannot check '%s' on part of a profile: %s of %s has no stack (record with "
                  "Massif's --detailed-freq=1)",
-                 budget->text,
-                 hpa_percent(selection->pool, hpa_ratio(unattributed, profile->totals[metric])),
+                 budget->text, hpa_percent(pool, hpa_ratio(unattributed, profile->totals[metric])),
                  hpa_metric_table[metric].name);
 }
 
 /* Returns false if the budget's pattern is in none of the selection's stacks. */
-static bool measure_subject(const hpa_selection *selection, const hpa_budget *budget,
-                            hpa_measure *measure)
+static bool measure_subject(hpa_pool *pool, const hpa_selection *selection,
+                            const hpa_budget *budget, hpa_measure *measure)
 {
-    *measure = hpa_measure_metric(selection, budget->metric);
+    *measure = hpa_measure_metric(pool, selection, budget->metric);
     if (budget->pattern || selection->is_filtered)
-        require_attribution(selection, budget);
+        require_attribution(pool, selection, budget);
     if (!budget->pattern)
         return true;
-    const bool *matches = matching_frames(selection, budget->pattern, "the budget's pattern");
+    const bool *matches = matching_frames(pool, selection, budget->pattern, "the budget's pattern");
     bool any = false;
     for (size_t index = 0; index < selection->rows.count; index++) {
         hpa_stack_id record = selection->rows.items[index].record;
@@ -109,25 +112,25 @@ static long double value_of(const hpa_measure *measure)
     return (long double)measure->total * measure->scale;
 }
 
-hpa_verdict *hpa_judge(hpa_budget budget, const hpa_selection *selection,
+hpa_verdict *hpa_judge(hpa_pool *pool, hpa_budget budget, const hpa_selection *selection,
                        const hpa_selection *baseline)
 {
-    hpa_pool *pool = selection->pool;
     hpa_verdict *verdict = HPA_NEW(pool, hpa_verdict, 1);
     verdict->budget = budget;
-    if (!measure_subject(selection, &budget, &verdict->measures[HPA_NEWER]))
+    if (!measure_subject(pool, selection, &budget, &verdict->measures[HPA_NEWER]))
         hpa_fail(pool, HPA_UNSUPPORTED,
                  "the pattern of '%s' matches no function of the profile; it may be renamed, "
                  "inlined, or below the profiler's threshold",
                  budget.text);
-    const char *obstacle = baseline ? hpa_why_not_comparable(pool, baseline->profile,
-                                                             selection->profile, budget.metric)
-                                    : "there is no --baseline";
+    const char *obstacle =
+        baseline
+            ? hpa_why_not_comparable(pool, baseline->profile, selection->profile, budget.metric)
+            : hpa_format(pool, "there is no %s", hpa_option_name(pool, "baseline"));
     if (obstacle && budget.is_growth)
         hpa_fail(pool, HPA_UNSUPPORTED, "cannot check '%s': %s", budget.text, obstacle);
     verdict->has_baseline = !obstacle;
     if (verdict->has_baseline)
-        measure_subject(baseline, &budget, &verdict->measures[HPA_OLD]);
+        measure_subject(pool, baseline, &budget, &verdict->measures[HPA_OLD]);
 
     long double limit = (long double)budget.amount;
     if (budget.is_growth) {

@@ -24,8 +24,8 @@ typedef struct {
 } hpa_verdict;
 
 /* `baseline` may be NULL. */
-hpa_verdict *hpa_judge(hpa_budget budget, const hpa_selection *selection,
+hpa_verdict *hpa_judge(hpa_pool *pool, hpa_budget budget, const hpa_selection *selection,
                        const hpa_selection *baseline);
 
 /* Fails if a filter of the selection matches no frame, or if they leave no stack. */
-void hpa_require_working_filters(const hpa_selection *selection);
+void hpa_require_working_filters(hpa_pool *pool, const hpa_selection *selection);

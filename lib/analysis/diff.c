@@ -95,7 +95,8 @@ static void sum_side(hpa_diff *diff, int side)
 {
     const hpa_measure *measure = diff->measures[side];
     const hpa_selection *selection = measure->selection;
-    uint32_t *last_row_plus_one = HPA_NEW(selection->pool, uint32_t, diff->functions.count);
+    uint32_t *last_row_plus_one =
+        HPA_NEW(diff->measures[HPA_NEWER]->pool, uint32_t, diff->functions.count);
     for (uint32_t index = 0; index < selection->rows.count; index++) {
         const hpa_row *row = &selection->rows.items[index];
         uint64_t value = rescaled(diff, side, measure->values[index]);
@@ -138,7 +139,7 @@ hpa_diff hpa_diff_of(const hpa_measure *old, const hpa_measure *newer)
         hpa_changed_function *function = &diff.functions.items[id];
         function->kind = kind_of_change(&diff, function->self, id >= HPA_SYMBOL_STARTUP);
         if (function->total[HPA_OLD] || function->total[HPA_NEWER])
-            HPA_PUSH(newer->selection->pool, diff.order, id);
+            HPA_PUSH(newer->pool, diff.order, id);
     }
     if (diff.order.count)
         qsort_r(diff.order.items, diff.order.count, sizeof *diff.order.items, by_change, &diff);
@@ -147,7 +148,7 @@ hpa_diff hpa_diff_of(const hpa_measure *old, const hpa_measure *newer)
 
 hpa_changed_stacks hpa_diff_stacks(const hpa_diff *diff)
 {
-    hpa_pool *pool = diff->measures[HPA_NEWER]->selection->pool, *scratch = hpa_pool_new(pool);
+    hpa_pool *pool = diff->measures[HPA_NEWER]->pool, *scratch = hpa_pool_new(pool);
     hpa_interner keys = {0};
     hpa_ids functions = {0};
     hpa_changed_stacks all = {0}, changed = {0};

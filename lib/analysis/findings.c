@@ -20,13 +20,13 @@ void hpa_add_finding(hpa_finder *finder, hpa_finding finding, const char *format
     HPA_PUSH(finder->pool, finder->findings, finding);
 }
 
-const char *hpa_focus_option(const hpa_finder *finder, hpa_symbol_id id)
+hpa_named_option hpa_focus_option(const hpa_finder *finder, hpa_symbol_id id)
 {
     const hpa_select_options *options = &finder->selection->options;
     const hpa_symbol *symbol = &finder->selection->symbols.items[id];
     if (symbol->kind != HPA_SYMBOL_CODE || symbol->is_unnamed || symbol->line
         || options->by != HPA_BY_FUNCTION || hpa_same(symbol->bare, "main"))
-        return NULL;
+        return (hpa_named_option){0};
     hpa_buffer pattern = {0};
     /* A short name is likely to be part of others. */
     bool needs_anchors = !strstr(symbol->bare, "::");
@@ -37,8 +37,7 @@ const char *hpa_focus_option(const hpa_finder *finder, hpa_symbol_id id)
         HPA_PUSH(finder->pool, pattern, *at);
     }
     hpa_append_string(finder->pool, &pattern, needs_anchors ? "$" : "");
-    return hpa_format(finder->pool, "--focus %s",
-                      hpa_shell_word(finder->pool, hpa_buffer_string(finder->pool, &pattern)));
+    return (hpa_named_option){"focus", hpa_buffer_string(finder->pool, &pattern)};
 }
 
 static const char *size_of(const hpa_finder *finder, uint64_t bytes)
@@ -55,16 +54,17 @@ static void find_growth(hpa_finder *finder, const hpa_measure *measure, const hp
             && selection->symbols.items[site->symbol].kind == HPA_SYMBOL_CODE
             && hpa_reaches(site->value, measure->total, WATCHED_PERCENT))
             HPA_PUSH(finder->pool, watched, site->symbol);
-    hpa_bands bands = hpa_bands_of(selection, watched);
+    hpa_bands bands = hpa_bands_of(measure->pool, selection, watched);
     for (size_t band = 0, told = 0; band < watched.count && told < 2; band++) {
         hpa_growth growth = hpa_growth_of(&bands, band);
         hpa_symbol_id site = watched.items[band];
         const char *name = hpa_plain_name(selection, site), *from = size_of(finder, growth.first),
                    *to = size_of(finder, growth.last);
-        const char *focus = hpa_focus_option(finder, site);
+        hpa_named_option focus = hpa_focus_option(finder, site);
         hpa_finding finding = {.code = "growing-site",
                                .command = "timeline",
-                               .options = focus ? focus : "--detailed",
+                               .option =
+                                   focus.name ? focus : (hpa_named_option){.name = "detailed"},
                                .symbol = site,
                                .is_urgent = true};
         if (growth.trend == HPA_GROWING) {
@@ -103,7 +103,7 @@ static void find_dominant_site(hpa_finder *finder, const hpa_measure *measure, c
     hpa_add_finding(finder,
                     (hpa_finding){.code = "dominant-site",
                                   .command = "tree",
-                                  .options = hpa_focus_option(finder, top->symbol),
+                                  .option = hpa_focus_option(finder, top->symbol),
                                   .symbol = top->symbol},
                     "%s alone accounts for %s.", hpa_plain_name(finder->selection, top->symbol),
                     share_of(finder, measure, top->value));
@@ -122,7 +122,7 @@ static void find_blind_spots(hpa_finder *finder, const hpa_measure *measure, con
         hpa_add_finding(finder,
                         (hpa_finding){.code = "hidden-by-threshold",
                                       .command = "tree",
-                                      .options = "--keep-allocators"},
+                                      .option = {.name = "keep-allocators"}},
                         "%s is in stacks below the profiler's threshold; record with "
                         "--threshold=0.1 to name them.",
                         share_of(finder, measure, hidden[HPA_SYMBOL_THRESHOLD]));
@@ -130,14 +130,14 @@ static void find_blind_spots(hpa_finder *finder, const hpa_measure *measure, con
         hpa_add_finding(finder,
                         (hpa_finding){.code = "callers-not-recorded",
                                       .command = "tree",
-                                      .options = "--keep-allocators"},
+                                      .option = {.name = "keep-allocators"}},
                         "%s is in stacks that end inside library code; record deeper stacks "
                         "(Massif's --depth, DHAT's --num-callers).",
                         share_of(finder, measure, hidden[HPA_SYMBOL_ALLOCATORS]));
     if (hpa_reaches(unnamed, measure->total, NOTABLE_PERCENT))
         hpa_add_finding(
             finder,
-            (hpa_finding){.code = "no-symbols", .command = "blame", .options = "--by module"},
+            (hpa_finding){.code = "no-symbols", .command = "blame", .option = {"by", "module"}},
             "%s is allocated by frames without symbols; build with -g and do not strip, or install "
             "debug packages.",
             share_of(finder, measure, unnamed));
@@ -181,7 +181,7 @@ hpa_findings hpa_findings_of(const hpa_measure *measure, const hpa_sites *sites)
 {
     const hpa_selection *selection = measure->selection;
     hpa_finder finder = {
-        .pool = selection->pool, .selection = selection, .profile = selection->profile};
+        .pool = measure->pool, .selection = selection, .profile = selection->profile};
     if (sites->count) {
         if (selection->profile->snapshots.count)
             find_growth(&finder, measure, sites);
@@ -196,9 +196,9 @@ hpa_findings hpa_findings_of(const hpa_measure *measure, const hpa_sites *sites)
     hpa_findings ordered = {0};
     HPA_EACH (finding, finder.findings)
         if (finding->is_urgent)
-            HPA_PUSH(selection->pool, ordered, *finding);
+            HPA_PUSH(measure->pool, ordered, *finding);
     HPA_EACH (finding, finder.findings)
         if (!finding->is_urgent)
-            HPA_PUSH(selection->pool, ordered, *finding);
+            HPA_PUSH(measure->pool, ordered, *finding);
     return ordered;
 }

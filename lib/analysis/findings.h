@@ -3,12 +3,18 @@
 
 #include "analysis/sites.h"
 
+/* An option by its name, such as "focus". A zeroed one is none. */
+typedef struct {
+    const char *name;
+    const char *value; /* NULL for an option that takes none */
+} hpa_named_option;
+
 typedef struct {
     const char *code;
-    const char *message;  /* a sentence that holds its figure */
-    const char *command;  /* the hpanalyze command that shows more, or NULL */
-    const char *options;  /* of that command; may be NULL */
-    hpa_symbol_id symbol; /* the site that it is about; the root if none */
+    const char *message;     /* a sentence that holds its figure */
+    const char *command;     /* the hpanalyze command that shows more, or NULL */
+    hpa_named_option option; /* of that command */
+    hpa_symbol_id symbol;    /* the site that it is about; the root if none */
     bool is_urgent;
 } hpa_finding;
 typedef HPA_VEC(hpa_finding) hpa_findings;
@@ -28,8 +34,8 @@ typedef struct {
 HPA_PRINTF(3)
 void hpa_add_finding(hpa_finder *finder, hpa_finding finding, const char *format, ...);
 
-/* "--focus NAME", ready for a shell. NULL where that would not single the symbol out. */
-const char *hpa_focus_option(const hpa_finder *finder, hpa_symbol_id id);
+/* A focus on the symbol. None where that would not single it out. */
+hpa_named_option hpa_focus_option(const hpa_finder *finder, hpa_symbol_id id);
 
 /* Leaks, churn, unused blocks, sizes: all that needs more than live bytes. */
 void hpa_find_in_blocks(hpa_finder *finder);

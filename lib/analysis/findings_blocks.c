@@ -106,13 +106,14 @@ static void find_churn(hpa_finder *finder)
             finder->pool, "live at most %s on average",
             hpa_time_text(finder->pool, profile, (double)profile->facts[HPA_FACT_SHORT_LIFETIME]))
                       : "are freed before the next allocation";
-    hpa_add_finding(
-        finder,
-        (hpa_finding){.code = "short-lived",
-                      .command = "tree",
-                      .options = has_lifetimes ? "--only short-lived" : "--metric temporary-blocks",
-                      .symbol = churn.site},
-        "%s (%s) %s%s.", churn.amount, churn.share, how, churn.most);
+    hpa_add_finding(finder,
+                    (hpa_finding){.code = "short-lived",
+                                  .command = "tree",
+                                  .option = has_lifetimes
+                                                ? (hpa_named_option){"only", "short-lived"}
+                                                : (hpa_named_option){"metric", "temporary-blocks"},
+                                  .symbol = churn.site},
+                    "%s (%s) %s%s.", churn.amount, churn.share, how, churn.most);
 }
 
 static bool is_never_written(const hpa_selection *selection, const hpa_row *row)
@@ -135,7 +136,7 @@ static void find_unused(hpa_finder *finder, const char *code, const char *how, r
         hpa_add_finding(finder,
                         (hpa_finding){.code = code,
                                       .command = "tree",
-                                      .options = "--only zero-access",
+                                      .option = {"only", "zero-access"},
                                       .symbol = unused.site},
                         "%s (%s of all allocated) is %s%s.", unused.amount, unused.share, how,
                         unused.most);
@@ -179,7 +180,7 @@ static void find_regrowth(hpa_finder *finder)
         hpa_add_finding(finder,
                         (hpa_finding){.code = "repeated-reallocation",
                                       .command = "bins",
-                                      .options = hpa_focus_option(finder, regrown.site),
+                                      .option = hpa_focus_option(finder, regrown.site),
                                       .symbol = regrown.site},
                         "%s (%s of all allocated) goes to blocks that grow by repeated "
                         "reallocation%s. Reserving the final size saves the copies.",
@@ -192,7 +193,7 @@ static void find_dominant_size(hpa_finder *finder)
     if (!profile->bins.count && !hpa_knows(profile, HPA_FACT_EXACT_SIZES))
         return;
     hpa_metric blocks = hpa_leading_usage(profile, true);
-    hpa_bins bins = hpa_bins_of(finder->selection);
+    hpa_bins bins = hpa_bins_of(finder->pool, finder->selection);
     HPA_EACH (bin, bins.rows) {
         uint64_t count = hpa_usage_value(bin->usage, blocks),
                  all = finder->selection->totals[blocks];

@@ -26,9 +26,9 @@ static int by_value(const void *left, const void *right)
 hpa_graph hpa_graph_of(const hpa_measure *measure)
 {
     const hpa_selection *selection = measure->selection;
-    builder self = {.pool = selection->pool,
-                    .scratch = hpa_pool_new(selection->pool),
-                    .graph.totals = HPA_NEW(selection->pool, uint64_t, selection->symbols.count)};
+    builder self = {.pool = measure->pool,
+                    .scratch = hpa_pool_new(measure->pool),
+                    .graph.totals = HPA_NEW(measure->pool, uint64_t, selection->symbols.count)};
     uint32_t *last_row_plus_one = HPA_NEW(self.scratch, uint32_t, selection->symbols.count);
     for (uint32_t index = 0; index < selection->rows.count; index++) {
         const hpa_row *row = &selection->rows.items[index];
@@ -58,7 +58,7 @@ hpa_graph hpa_graph_of(const hpa_measure *measure)
             HPA_PUSH(self.scratch, ranking, (hpa_ranked){self.graph.totals[id], id});
     HPA_SORT(ranking, hpa_by_rank);
     HPA_EACH (entry, ranking)
-        HPA_PUSH(selection->pool, self.graph.functions, entry->id);
+        HPA_PUSH(measure->pool, self.graph.functions, entry->id);
     hpa_pool_free(self.scratch);
     return self.graph;
 }

@@ -143,7 +143,7 @@ static void survey_side(matcher *self, int side)
 
 void hpa_match_functions(hpa_diff *diff)
 {
-    hpa_pool *pool = diff->measures[HPA_NEWER]->selection->pool;
+    hpa_pool *pool = diff->measures[HPA_NEWER]->pool;
     matcher self = {.pool = hpa_pool_new(pool), .diff = diff, .both_have_nameless = true};
     survey_side(&self, HPA_OLD);
     survey_side(&self, HPA_NEWER);

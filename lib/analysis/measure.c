@@ -28,19 +28,20 @@ hpa_metric hpa_preferred_metric(uint32_t set)
     return HPA_PEAK_BYTES;
 }
 
-static void *zeroed_per_row(const hpa_selection *selection, size_t size)
+static void *zeroed_per_row(hpa_pool *pool, const hpa_selection *selection, size_t size)
 {
-    return memset(hpa_resize(selection->pool, NULL, selection->rows.count, size), 0,
+    return memset(hpa_resize(pool, NULL, selection->rows.count, size), 0,
                   selection->rows.count * size);
 }
 
-static hpa_measure empty_measure(const hpa_selection *selection)
+static hpa_measure empty_measure(hpa_pool *pool, const hpa_selection *selection)
 {
-    return (hpa_measure){.selection = selection,
+    return (hpa_measure){.pool = pool,
+                         .selection = selection,
                          .metric = HPA_NO_METRIC,
                          .scale = 1,
-                         .values = zeroed_per_row(selection, sizeof(uint64_t)),
-                         .listed = zeroed_per_row(selection, sizeof(bool))};
+                         .values = zeroed_per_row(pool, selection, sizeof(uint64_t)),
+                         .listed = zeroed_per_row(pool, selection, sizeof(bool))};
 }
 
 void hpa_measure_release(hpa_measure *measure)
@@ -58,11 +59,11 @@ static uint64_t fill_column(const hpa_selection *selection, hpa_metric metric, u
     return selection->totals[metric];
 }
 
-hpa_measure hpa_measure_metric(const hpa_selection *selection, hpa_metric metric)
+hpa_measure hpa_measure_metric(hpa_pool *pool, const hpa_selection *selection, hpa_metric metric)
 {
-    hpa_require_metric(selection->pool, selection->profile, metric);
+    hpa_require_metric(pool, selection->profile, metric);
     const hpa_metric_info *info = &hpa_metric_table[metric];
-    hpa_measure measure = empty_measure(selection);
+    hpa_measure measure = empty_measure(pool, selection);
     measure.metric = metric;
     measure.name = info->name;
     measure.dimension = info->dimension;
@@ -71,7 +72,7 @@ hpa_measure hpa_measure_metric(const hpa_selection *selection, hpa_metric metric
     else
         measure.total = fill_column(selection, metric, measure.values);
     if (hpa_has(selection->profile, info->blocks)) {
-        measure.blocks = zeroed_per_row(selection, sizeof(uint64_t));
+        measure.blocks = zeroed_per_row(pool, selection, sizeof(uint64_t));
         measure.total_blocks = fill_column(selection, info->blocks, measure.blocks);
     }
     /* The records of a timeline are those of all its moments; most are absent from any one. */
@@ -82,9 +83,10 @@ hpa_measure hpa_measure_metric(const hpa_selection *selection, hpa_metric metric
     return measure;
 }
 
-hpa_measure hpa_measure_snapshot(const hpa_selection *selection, const hpa_snapshot *snapshot)
+hpa_measure hpa_measure_snapshot(hpa_pool *pool, const hpa_selection *selection,
+                                 const hpa_snapshot *snapshot)
 {
-    hpa_measure measure = empty_measure(selection);
+    hpa_measure measure = empty_measure(pool, selection);
     measure.snapshot = snapshot;
     measure.name = "live-bytes";
     hpa_share_reader shares = hpa_read_shares(snapshot);
@@ -150,12 +152,13 @@ static const hpa_snapshot *chosen_snapshot(hpa_pool *pool, const hpa_profile *pr
     return nearest;
 }
 
-hpa_measure hpa_measure_chosen(const hpa_selection *selection, const hpa_measure_choice *choice)
+hpa_measure hpa_measure_chosen(hpa_pool *pool, const hpa_selection *selection,
+                               const hpa_measure_choice *choice)
 {
     if (choice->kind != HPA_BY_METRIC)
-        return hpa_measure_snapshot(selection,
-                                    chosen_snapshot(selection->pool, selection->profile, choice));
-    return hpa_measure_metric(
-        selection, choice->metric ? hpa_metric_named(selection->pool, hpa_text_of(choice->metric))
-                                  : hpa_preferred_metric(selection->profile->metrics));
+        return hpa_measure_snapshot(pool, selection,
+                                    chosen_snapshot(pool, selection->profile, choice));
+    return hpa_measure_metric(pool, selection,
+                              choice->metric ? hpa_metric_named(pool, hpa_text_of(choice->metric))
+                                             : hpa_preferred_metric(selection->profile->metrics));
 }

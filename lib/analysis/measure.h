@@ -5,6 +5,7 @@
 #include "transform/selection.h"
 
 typedef struct {
+    hpa_pool *pool; /* holds the measure, and the result of every analysis of it */
     const hpa_selection *selection;
     hpa_metric metric;            /* HPA_NO_METRIC for a snapshot */
     const hpa_snapshot *snapshot; /* NULL for a metric */
@@ -32,9 +33,11 @@ void hpa_require_metric(hpa_pool *pool, const hpa_profile *profile, hpa_metric m
 /* The first that a profile has of a set of metrics, in order of usefulness. */
 hpa_metric hpa_preferred_metric(uint32_t set);
 
-hpa_measure hpa_measure_metric(const hpa_selection *selection, hpa_metric metric);
-hpa_measure hpa_measure_snapshot(const hpa_selection *selection, const hpa_snapshot *snapshot);
-hpa_measure hpa_measure_chosen(const hpa_selection *selection, const hpa_measure_choice *choice);
+hpa_measure hpa_measure_metric(hpa_pool *pool, const hpa_selection *selection, hpa_metric metric);
+hpa_measure hpa_measure_snapshot(hpa_pool *pool, const hpa_selection *selection,
+                                 const hpa_snapshot *snapshot);
+hpa_measure hpa_measure_chosen(hpa_pool *pool, const hpa_selection *selection,
+                               const hpa_measure_choice *choice);
 
 /* Gives back the memory of one of many measures. */
 void hpa_measure_release(hpa_measure *measure);

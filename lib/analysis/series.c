@@ -8,7 +8,7 @@ void hpa_require_timeline(hpa_pool *pool, const hpa_profile *profile)
                  hpa_metric_table[HPA_SPACETIME].recorded_by);
 }
 
-hpa_snapshots hpa_series_of(const hpa_selection *selection)
+hpa_snapshots hpa_series_of(hpa_pool *pool, const hpa_selection *selection)
 {
     if (!selection->is_filtered)
         return selection->profile->snapshots;
@@ -21,7 +21,7 @@ hpa_snapshots hpa_series_of(const hpa_selection *selection)
         hpa_share_reader shares = hpa_read_shares(snapshot);
         while (hpa_next_share(&shares))
             part.heap += selection->row_of_record[shares.record] == HPA_NONE ? 0 : shares.bytes;
-        HPA_PUSH(selection->pool, series, part);
+        HPA_PUSH(pool, series, part);
     }
     return series;
 }
@@ -38,16 +38,16 @@ static hpa_symbol_id *sites_of_records(hpa_pool *pool, const hpa_selection *sele
     return sites;
 }
 
-hpa_bands hpa_bands_of(const hpa_selection *selection, hpa_ids sites)
+hpa_bands hpa_bands_of(hpa_pool *pool, const hpa_selection *selection, hpa_ids sites)
 {
     hpa_bands bands = {.sites = sites};
-    hpa_snapshots series = hpa_series_of(selection);
+    hpa_snapshots series = hpa_series_of(pool, selection);
     HPA_EACH (snapshot, series)
         if (snapshot->detailed)
-            HPA_PUSH(selection->pool, bands.snapshots, *snapshot);
-    bands.values = HPA_NEW(selection->pool, uint64_t, bands.snapshots.count * (sites.count + 1));
+            HPA_PUSH(pool, bands.snapshots, *snapshot);
+    bands.values = HPA_NEW(pool, uint64_t, bands.snapshots.count * (sites.count + 1));
 
-    hpa_pool *scratch = hpa_pool_new(selection->pool);
+    hpa_pool *scratch = hpa_pool_new(pool);
     const hpa_symbol_id *site_of = sites_of_records(scratch, selection);
     uint32_t *band_plus_one = HPA_NEW(scratch, uint32_t, selection->symbols.count);
     for (uint32_t band = 0; band < sites.count; band++)
@@ -89,19 +89,20 @@ static uint64_t *highest_of_each_site(hpa_pool *pool, const hpa_selection *selec
     return highest;
 }
 
-hpa_bands hpa_largest_bands(const hpa_selection *selection, size_t most, double percent)
+hpa_bands hpa_largest_bands(hpa_pool *pool, const hpa_selection *selection, size_t most,
+                            double percent)
 {
-    hpa_pool *scratch = hpa_pool_new(selection->pool);
+    hpa_pool *scratch = hpa_pool_new(pool);
     hpa_ranking ranking =
         hpa_rank(scratch, highest_of_each_site(scratch, selection), selection->symbols.count);
-    hpa_snapshots series = hpa_series_of(selection);
+    hpa_snapshots series = hpa_series_of(pool, selection);
     const hpa_snapshot *peak = hpa_largest_snapshot(&series, false);
     hpa_ids sites = {0};
     HPA_EACH (site, ranking)
         if (sites.count < most && site->id != HPA_SYMBOL_THRESHOLD
             && hpa_reaches(site->value, peak->heap, percent))
-            HPA_PUSH(selection->pool, sites, site->id);
-    hpa_bands bands = hpa_bands_of(selection, sites);
+            HPA_PUSH(pool, sites, site->id);
+    hpa_bands bands = hpa_bands_of(pool, selection, sites);
     bands.other_sites = ranking.count - sites.count;
     hpa_pool_free(scratch);
     return bands;

@@ -5,7 +5,7 @@
 
 /* The profile's snapshots; for a filtered selection the detailed ones, with only the bytes it
  * keeps. */
-hpa_snapshots hpa_series_of(const hpa_selection *selection);
+hpa_snapshots hpa_series_of(hpa_pool *pool, const hpa_selection *selection);
 
 /* Says which profiler records a timeline. */
 void hpa_require_timeline(hpa_pool *pool, const hpa_profile *profile);
@@ -18,10 +18,11 @@ typedef struct {
     size_t other_sites; /* how many make up that rest; only hpa_largest_bands counts them */
 } hpa_bands;
 
-hpa_bands hpa_bands_of(const hpa_selection *selection, hpa_ids sites);
+hpa_bands hpa_bands_of(hpa_pool *pool, const hpa_selection *selection, hpa_ids sites);
 
 /* At most `most` sites, largest first, that each at some time hold `percent` of the peak. */
-hpa_bands hpa_largest_bands(const hpa_selection *selection, size_t most, double percent);
+hpa_bands hpa_largest_bands(hpa_pool *pool, const hpa_selection *selection, size_t most,
+                            double percent);
 
 /* `band` may be the count of sites, for the rest. */
 static inline uint64_t hpa_band_value(const hpa_bands *bands, size_t snapshot, size_t band)

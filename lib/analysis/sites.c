@@ -8,7 +8,7 @@ enum { MOST_CONTAINERS = 3 };
 hpa_sites hpa_sites_of(const hpa_measure *measure)
 {
     const hpa_selection *selection = measure->selection;
-    hpa_pool *scratch = hpa_pool_new(selection->pool);
+    hpa_pool *scratch = hpa_pool_new(measure->pool);
     uint64_t *values = HPA_NEW(scratch, uint64_t, selection->symbols.count),
              *blocks = HPA_NEW(scratch, uint64_t, selection->symbols.count);
     for (size_t row = 0; row < selection->rows.count; row++) {
@@ -19,7 +19,7 @@ hpa_sites hpa_sites_of(const hpa_measure *measure)
     hpa_ranking ranking = hpa_rank(scratch, values, selection->symbols.count);
     hpa_sites sites = {0};
     HPA_EACH (site, ranking)
-        HPA_PUSH(selection->pool, sites,
+        HPA_PUSH(measure->pool, sites,
                  (hpa_site){.symbol = site->id, .value = site->value, .blocks = blocks[site->id]});
     hpa_pool_free(scratch);
     return sites;
@@ -91,7 +91,7 @@ static const char *containers_text(hpa_pool *pool, const tally *sums, uint64_t s
 void hpa_describe_sites(const hpa_measure *measure, hpa_site *sites, size_t count)
 {
     const hpa_selection *selection = measure->selection;
-    hpa_pool *scratch = hpa_pool_new(selection->pool);
+    hpa_pool *scratch = hpa_pool_new(measure->pool);
     tally *tallies = HPA_NEW(scratch, tally, count);
     uint32_t *index_plus_one = HPA_NEW(scratch, uint32_t, selection->symbols.count);
     for (uint32_t i = 0; i < count; i++)
@@ -126,7 +126,7 @@ void hpa_describe_sites(const hpa_measure *measure, hpa_site *sites, size_t coun
         }
     }
     for (size_t i = 0; i < count; i++)
-        sites[i].through = containers_text(selection->pool, &tallies[i], sites[i].value);
+        sites[i].through = containers_text(measure->pool, &tallies[i], sites[i].value);
     hpa_pool_free(scratch);
 }
 
@@ -149,8 +149,8 @@ bool hpa_is_telling_caller(const hpa_selection *selection, const hpa_row *row, u
                                level);
 }
 
-const char *hpa_callers_text(const hpa_selection *selection, const hpa_row *row, uint32_t skipped,
-                             size_t most)
+const char *hpa_callers_text(hpa_pool *pool, const hpa_selection *selection, const hpa_row *row,
+                             uint32_t skipped, size_t most)
 {
     hpa_buffer text = {0};
     hpa_symbol_id site = row ? hpa_symbol_at(selection, row, 0) : 0, previous = HPA_NONE;
@@ -160,14 +160,14 @@ const char *hpa_callers_text(const hpa_selection *selection, const hpa_row *row,
         if (id == previous || !hpa_is_telling_caller(selection, row, level))
             continue;
         if (!most--) {
-            hpa_append_item(selection->pool, &text, " < ", "…");
+            hpa_append_item(pool, &text, " < ", "…");
             break;
         }
         const char *name = selection->options.full_names
                                ? caller->shown
                                : relative_name(caller->bare, selection->symbols.items[site].bare);
-        hpa_append_item(selection->pool, &text, " < ", id == site ? "itself" : name);
+        hpa_append_item(pool, &text, " < ", id == site ? "itself" : name);
         previous = id;
     }
-    return text.count ? hpa_buffer_string(selection->pool, &text) : NULL;
+    return text.count ? hpa_buffer_string(pool, &text) : NULL;
 }

@@ -24,5 +24,5 @@ void hpa_describe_sites(const hpa_measure *measure, hpa_site *sites, size_t coun
 bool hpa_is_telling_caller(const hpa_selection *selection, const hpa_row *row, uint32_t level);
 
 /* "load_index < main": up to `most` callers after the first `skipped` frames. NULL if none. */
-const char *hpa_callers_text(const hpa_selection *selection, const hpa_row *row, uint32_t skipped,
-                             size_t most);
+const char *hpa_callers_text(hpa_pool *pool, const hpa_selection *selection, const hpa_row *row,
+                             uint32_t skipped, size_t most);

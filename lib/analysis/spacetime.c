@@ -69,8 +69,8 @@ void hpa_spread_spacetime(hpa_measure *measure)
         return;
     measure->scale = ldexp(1, ilogb(whole) - EXACT_BITS);
 
-    long double *answerable = answerable_spacetime(selection->pool, profile);
-    double *parts = HPA_NEW(selection->pool, double, selection->rows.count);
+    long double *answerable = answerable_spacetime(measure->pool, profile);
+    double *parts = HPA_NEW(measure->pool, double, selection->rows.count);
     for (size_t i = 0; i < profile->snapshots.count; i++) {
         const hpa_snapshot *snapshot = &profile->snapshots.items[i];
         if (!shows_stacks(snapshot))
@@ -99,12 +99,12 @@ void hpa_spread_spacetime(hpa_measure *measure)
     measure->total = total;
 }
 
-hpa_spacetime hpa_spacetime_of(const hpa_selection *selection)
+hpa_spacetime hpa_spacetime_of(hpa_pool *pool, const hpa_selection *selection)
 {
     hpa_spacetime whole = whole_spacetime(selection->profile);
     if (!selection->is_filtered || !selection->profile->snapshots.count)
         return whole;
-    hpa_measure measure = hpa_measure_metric(selection, HPA_SPACETIME);
+    hpa_measure measure = hpa_measure_metric(pool, selection, HPA_SPACETIME);
     hpa_spacetime part = {.heap = (double)measure.total * measure.scale,
                           .duration = whole.duration};
     hpa_measure_release(&measure);

@@ -9,7 +9,7 @@ typedef struct {
     double duration;
 } hpa_spacetime;
 
-hpa_spacetime hpa_spacetime_of(const hpa_selection *selection);
+hpa_spacetime hpa_spacetime_of(hpa_pool *pool, const hpa_selection *selection);
 
 /* Fills a measure's values, total and scale. */
 void hpa_spread_spacetime(hpa_measure *measure);

@@ -59,14 +59,14 @@ static void add_to_bin(bin_builder *self, uint64_t size, hpa_usage usage)
     hpa_add_usage(self->pool, &self->rows.items[id].usage, usage);
 }
 
-hpa_bins hpa_bins_of(const hpa_selection *selection)
+hpa_bins hpa_bins_of(hpa_pool *pool, const hpa_selection *selection)
 {
     const hpa_profile *profile = selection->profile;
-    bin_builder self = {.pool = selection->pool};
+    bin_builder self = {.pool = pool};
     /* The profile's own bins have no stacks, so nothing can be taken out of them. */
     if (profile->bins.count && !selection->is_filtered && !selection->suppressed_blocks) {
         HPA_EACH (bin, profile->bins)
-            HPA_PUSH(selection->pool, self.rows, *bin);
+            HPA_PUSH(pool, self.rows, *bin);
         return (hpa_bins){self.rows, false};
     }
     const hpa_size_row *part = profile->sizes.items;
@@ -85,7 +85,7 @@ hpa_bins hpa_bins_of(const hpa_selection *selection)
         hpa_usage usage = hpa_row_usage(selection, row);
         add_to_bin(&self, hpa_mean_size(usage), usage);
     }
-    hpa_combine_sizes(selection->pool, &self.rows);
+    hpa_combine_sizes(pool, &self.rows);
     return (hpa_bins){self.rows, !hpa_knows(profile, HPA_FACT_EXACT_SIZES)};
 }
 
@@ -134,9 +134,9 @@ void hpa_add_classed(hpa_classed *sum, const hpa_classed *more)
         add_part(&sum->classes[c], &more->classes[c]);
 }
 
-hpa_classed *hpa_direct_allocations(const hpa_selection *selection)
+hpa_classed *hpa_direct_allocations(hpa_pool *pool, const hpa_selection *selection)
 {
-    hpa_classed *sums = HPA_NEW(selection->pool, hpa_classed, selection->symbols.count);
+    hpa_classed *sums = HPA_NEW(pool, hpa_classed, selection->symbols.count);
     HPA_EACH (row, selection->rows) {
         hpa_classed own = hpa_row_classes(selection, row);
         hpa_add_classed(&sums[hpa_symbol_at(selection, row, 0)], &own);
@@ -144,9 +144,10 @@ hpa_classed *hpa_direct_allocations(const hpa_selection *selection)
     return sums;
 }
 
-hpa_leaks hpa_leaks_of(const hpa_selection *selection, uint32_t depth, bool by_counts)
+hpa_leaks hpa_leaks_of(hpa_pool *pool, const hpa_selection *selection, uint32_t depth,
+                       bool by_counts)
 {
-    hpa_pool *scratch = hpa_pool_new(selection->pool);
+    hpa_pool *scratch = hpa_pool_new(pool);
     hpa_interner stacks = {0};
     hpa_ids symbols = {0};
     hpa_leaks groups = {0}, leaks = {0};
@@ -182,7 +183,7 @@ hpa_leaks hpa_leaks_of(const hpa_selection *selection, uint32_t depth, bool by_c
         leak.type = leak.row->record == HPA_NONE
                         ? NULL
                         : selection->profile->records.items[leak.row->record].type;
-        HPA_PUSH(selection->pool, leaks, leak);
+        HPA_PUSH(pool, leaks, leak);
     }
     hpa_pool_free(scratch);
     return leaks;

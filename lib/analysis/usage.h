@@ -22,7 +22,7 @@ typedef struct {
 } hpa_bins;
 
 /* One bin for each size. */
-hpa_bins hpa_bins_of(const hpa_selection *selection);
+hpa_bins hpa_bins_of(hpa_pool *pool, const hpa_selection *selection);
 
 /* Widens the bins to powers of two if asked, and joins all from `open_from` on in the last. */
 void hpa_widen_bins(hpa_pool *pool, hpa_bins *bins, bool to_powers, uint64_t open_from);
@@ -37,7 +37,7 @@ hpa_classed hpa_row_classes(const hpa_selection *selection, const hpa_row *row);
 void hpa_add_classed(hpa_classed *sum, const hpa_classed *more);
 
 /* For each symbol, what it allocates directly. */
-hpa_classed *hpa_direct_allocations(const hpa_selection *selection);
+hpa_classed *hpa_direct_allocations(hpa_pool *pool, const hpa_selection *selection);
 
 /* ---- By stack ---- */
 
@@ -50,4 +50,5 @@ typedef struct {
 typedef HPA_VEC(hpa_leak) hpa_leaks;
 
 /* Stacks with anything unfreed, told apart by `depth` frames (0: all), largest first. */
-hpa_leaks hpa_leaks_of(const hpa_selection *selection, uint32_t depth, bool by_counts);
+hpa_leaks hpa_leaks_of(hpa_pool *pool, const hpa_selection *selection, uint32_t depth,
+                       bool by_counts);

@@ -1,5 +1,7 @@
 #include "base/limit.h"
 
+#include "base/option_name.h"
+
 /* The highest values keep every id within 32 bits and every length within an int. */
 const hpa_limit_info hpa_limit_table[HPA_LIMIT_KINDS] = {
     [HPA_LIMIT_LINE] = {"line", "bytes in a line or a string", 16U << 20, 1U << 29},
@@ -14,7 +16,7 @@ const hpa_limit_info hpa_limit_table[HPA_LIMIT_KINDS] = {
 
 void hpa_fail_for_limit(hpa_pool *pool, const hpa_limits *limits, hpa_limit limit)
 {
-    hpa_fail(pool, HPA_BAD_INPUT, "past the limit of %" PRIu64 " %s; raise it with --limit %s=N",
+    hpa_fail(pool, HPA_BAD_INPUT, "past the limit of %" PRIu64 " %s; raise it with %s %s=N",
              hpa_limit_value(limits, limit), hpa_limit_table[limit].what,
-             hpa_limit_table[limit].name);
+             hpa_option_name(pool, "limit"), hpa_limit_table[limit].name);
 }

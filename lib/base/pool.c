@@ -18,7 +18,21 @@ enum { CHUNK_BYTES = 64 * 1024, ALIGNMENT = 8 };
 typedef struct block {
     alignas(max_align_t) struct block *previous;
     struct block *next;
+#ifdef HPA_SANITIZED
+    /* In other builds most memory from hpa_alloc has no header, so giving it back would crash. */
+    bool is_resizable;
+#endif
 } block;
+
+static block *header_of_resizable(void *memory)
+{
+    block *header = (block *)memory - 1;
+#ifdef HPA_SANITIZED
+    if (!header->is_resizable)
+        abort();
+#endif
+    return header;
+}
 
 typedef struct cleanup {
     struct cleanup *earlier;
@@ -26,13 +40,17 @@ typedef struct cleanup {
     void *resource;
 } cleanup;
 
+/* Where a failure goes. It belongs to the call and not to a pool, because a pool may outlive the
+ * call that made it and be used by a later one. */
 typedef struct {
     jmp_buf *landing;
     hpa_error error;
 } trap;
 
+/* That of this thread's innermost hpa_run; NULL between calls. */
+static _Thread_local trap *current_trap;
+
 struct hpa_pool {
-    trap *trap;
     hpa_pool *parent, *newest_child, *older, *newer;
     block blocks; /* a ring */
     cleanup *cleanups;
@@ -40,9 +58,9 @@ struct hpa_pool {
     size_t spare_bytes;
 };
 
-static void start_pool(hpa_pool *pool, trap *shared_trap)
+static void start_pool(hpa_pool *pool)
 {
-    *pool = (hpa_pool){.trap = shared_trap};
+    *pool = (hpa_pool){0};
     pool->blocks.previous = pool->blocks.next = &pool->blocks;
 }
 
@@ -66,37 +84,41 @@ static void empty_pool(hpa_pool *pool)
 bool hpa_attempt(hpa_pool *pool, hpa_task *task, void *argument)
 {
     jmp_buf landing;
-    jmp_buf *outer = pool->trap->landing;
-    pool->trap->landing = &landing;
+    jmp_buf *outer = current_trap->landing;
+    current_trap->landing = &landing;
     if (setjmp(landing)) {
-        pool->trap->landing = outer;
+        current_trap->landing = outer;
         return false;
     }
     task(pool, argument);
-    pool->trap->landing = outer;
+    current_trap->landing = outer;
     return true;
 }
 
 bool hpa_run(hpa_task *task, void *argument, hpa_error *error)
 {
-    trap root_trap = {0};
+    trap root_trap = {0}, *outer = current_trap;
+    current_trap = &root_trap;
     hpa_pool root;
-    start_pool(&root, &root_trap);
+    start_pool(&root);
     bool done = hpa_attempt(&root, task, argument);
     if (error)
         *error = done ? (hpa_error){0} : root_trap.error;
     empty_pool(&root);
+    current_trap = outer;
     return done;
 }
 
 hpa_error *hpa_failure(hpa_pool *pool)
 {
-    return &pool->trap->error;
+    (void)pool;
+    return &current_trap->error;
 }
 
 void hpa_fail_again(hpa_pool *pool)
 {
-    longjmp(*pool->trap->landing, 1);
+    (void)pool;
+    longjmp(*current_trap->landing, 1);
 }
 
 void hpa_fail(hpa_pool *pool, hpa_status status, const char *format, ...)
@@ -106,7 +128,7 @@ void hpa_fail(hpa_pool *pool, hpa_status status, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(error.message, sizeof error.message, format, arguments);
     va_end(arguments);
-    pool->trap->error = error;
+    current_trap->error = error;
     hpa_fail_again(pool);
 }
 
@@ -125,7 +147,7 @@ hpa_pool *hpa_pool_new(hpa_pool *parent)
     hpa_pool *pool = malloc(sizeof *pool);
     if (!pool)
         hpa_fail_for_memory(parent);
-    start_pool(pool, parent->trap);
+    start_pool(pool);
     pool->parent = parent;
     pool->older = parent->newest_child;
     if (pool->older)
@@ -164,7 +186,7 @@ static void *adopt_block(hpa_pool *pool, block *fresh)
 {
     if (!fresh)
         hpa_fail_for_memory(pool);
-    *fresh = (block){&pool->blocks, pool->blocks.next};
+    *fresh = (block){.previous = &pool->blocks, .next = pool->blocks.next};
     fresh->previous->next = fresh->next->previous = fresh;
     return fresh + 1;
 }
@@ -188,9 +210,14 @@ void *hpa_alloc(hpa_pool *pool, size_t count, size_t size)
 void *hpa_resize(hpa_pool *pool, void *memory, size_t count, size_t size)
 {
     size_t bytes = block_bytes(pool, count, size);
-    if (!memory)
-        return adopt_block(pool, malloc(bytes));
-    block *moved = realloc((block *)memory - 1, bytes);
+    if (!memory) {
+        memory = adopt_block(pool, malloc(bytes));
+#ifdef HPA_SANITIZED
+        ((block *)memory - 1)->is_resizable = true;
+#endif
+        return memory;
+    }
+    block *moved = realloc(header_of_resizable(memory), bytes);
     if (!moved)
         hpa_fail_for_memory(pool);
     moved->previous->next = moved->next->previous = moved;
@@ -201,7 +228,7 @@ void hpa_release(void *memory)
 {
     if (!memory)
         return;
-    block *entry = (block *)memory - 1;
+    block *entry = header_of_resizable(memory);
     entry->previous->next = entry->next;
     entry->next->previous = entry->previous;
     free(entry);

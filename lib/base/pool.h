@@ -33,7 +33,7 @@ noreturn void hpa_fail_for_memory(hpa_pool *pool);
 hpa_pool *hpa_pool_new(hpa_pool *parent);
 void hpa_pool_free(hpa_pool *pool);
 
-/* Lets a pool outlive hpa_run. It can then only be freed. */
+/* Lets a pool outlive hpa_run. A later hpa_run may use it. */
 void hpa_pool_detach(hpa_pool *pool);
 
 /* Zeroed memory that lasts as long as the pool. */

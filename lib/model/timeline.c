@@ -1,5 +1,7 @@
 #include "model/timeline.h"
 
+#include "base/option_name.h"
+
 void hpa_append_snapshot(hpa_profile *profile, hpa_snapshot snapshot)
 {
     hpa_check_count(profile, profile->snapshots.count + 1);
@@ -55,7 +57,8 @@ uint64_t hpa_moment_ticks(hpa_pool *pool, const hpa_profile *profile, hpa_moment
     double seconds = hpa_seconds_per_unit(profile);
     if (moment.in_seconds && seconds == 0)
         hpa_fail(pool, HPA_UNSUPPORTED,
-                 "this profile's clock does not count seconds; give --at as a plain number");
+                 "this profile's clock does not count seconds; give %s as a plain number",
+                 hpa_option_name(pool, "at"));
     double ticks =
         (moment.in_seconds ? moment.amount / seconds : moment.amount) * ticks_per_unit(profile)
         + 0.5;

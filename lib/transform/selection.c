@@ -1,5 +1,6 @@
 #include "transform/selection.h"
 
+#include "base/option_name.h"
 #include "transform/suppressions.h"
 #include "transform/symbols.h"
 
@@ -34,11 +35,14 @@ static void mark_frames(builder *self)
     hpa_selection *selection = self->selection;
     const hpa_select_options *options = &selection->options;
     const hpa_patterns *focus =
-        hpa_patterns_new(selection->pool, options->focus.items, options->focus.count, "--focus");
+        hpa_patterns_new(selection->pool, options->focus.items, options->focus.count,
+                         hpa_option_name(selection->pool, "focus"));
     const hpa_patterns *ignore =
-        hpa_patterns_new(selection->pool, options->ignore.items, options->ignore.count, "--ignore");
+        hpa_patterns_new(selection->pool, options->ignore.items, options->ignore.count,
+                         hpa_option_name(selection->pool, "ignore"));
     const hpa_patterns *hide =
-        hpa_patterns_new(selection->pool, options->hide.items, options->hide.count, "--hide");
+        hpa_patterns_new(selection->pool, options->hide.items, options->hide.count,
+                         hpa_option_name(selection->pool, "hide"));
     const bool *suppressed = hpa_suppressed_frames(selection->pool, selection->profile,
                                                    selection->traits, &options->suppressions);
     self->marks = HPA_NEW(selection->pool, uint16_t, selection->profile->frames.count);
@@ -259,9 +263,9 @@ static void require_types(hpa_pool *pool, const hpa_profile *profile)
         if (record->type)
             return;
     hpa_fail(pool, HPA_UNSUPPORTED,
-             "this %s profile records no types; --by type needs a TraceMalloc dump in the block "
+             "this %s profile records no types; %s type needs a TraceMalloc dump in the block "
              "form, or Memcheck XML",
-             profile->properties[HPA_PROPERTY_PROFILER]);
+             profile->properties[HPA_PROPERTY_PROFILER], hpa_option_name(pool, "by"));
 }
 
 hpa_selection *hpa_select(hpa_pool *pool, const hpa_profile *profile,

@@ -1,6 +1,6 @@
 add_executable(fuzz_reader fuzz_reader.c exercise.c)
 add_executable(fuzz_names fuzz_names.c)
 foreach(fuzzer fuzz_reader fuzz_names)
-    target_link_libraries(${fuzzer} PRIVATE hpanalyze_internal)
+    target_link_libraries(${fuzzer} PRIVATE hpanalyze_present)
     target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
 endforeach()

@@ -3,10 +3,12 @@
 #include "analysis/blame.h"
 #include "base/unicode.h"
 #include "commands/present.h"
-#include "formats/format.h"
-#include "formats/writer.h"
+#include "readers/formats.h"
+#include "readers/read.h"
 #include "report/report.h"
 #include "views/comparisons.h"
+#include "writers/formats.h"
+#include "writers/writer.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -74,7 +76,8 @@ static void require_text(hpa_pool *pool, const hpa_output *output)
 static void check_sums(hpa_output *output, const hpa_scene *scene)
 {
     (void)output;
-    hpa_measure measure = hpa_measure_chosen(scene->selection, &scene->request->choices[0]);
+    hpa_measure measure =
+        hpa_measure_chosen(scene->pool, scene->selection, &scene->request->choices[0]);
     hpa_blame blame = hpa_blame_of(&measure);
     uint64_t sum = 0;
     HPA_EACH (id, blame.order) {
@@ -120,7 +123,8 @@ static void write_check(hpa_output *output, const hpa_scene *scene)
     hpa_outcomes outcomes = {0};
     for (int is_growth = 0; is_growth < 2; is_growth++)
         HPA_PUSH(scene->pool, outcomes,
-                 hpa_outcome_of(scene, hpa_judge(hpa_parse_budget(scene->pool, budget, is_growth),
+                 hpa_outcome_of(scene, hpa_judge(scene->pool,
+                                                 hpa_parse_budget(scene->pool, budget, is_growth),
                                                  scene->selection, other_side(scene).selection)));
     hpa_render(output, scene, "check", hpa_check_view(scene, &outcomes), &scene->profile->warnings);
     hpa_write_junit(output, scene, &outcomes);
@@ -169,14 +173,12 @@ static void read_back(hpa_pool *pool, void *argument)
     hpa_read_text(pool, "written", file->content, &(hpa_read_options){.format = file->format});
 }
 
-static void convert(hpa_output *output, const hpa_profile *profile, const hpa_format_info *format)
+static void convert(hpa_output *output, const hpa_profile *profile, const hpa_writable *format)
 {
     hpa_pool *pool = output->pool;
-    if (!format->write)
-        return;
     hpa_write_profile(pool, profile, format, &(hpa_measure_choice){0}, output);
     written_file written = {hpa_buffer_text(&output->pending), format->name};
-    if (!format->read || hpa_attempt(pool, read_back, &written))
+    if (!hpa_find_readable(format->name) || hpa_attempt(pool, read_back, &written))
         return;
     if (hpa_failure(pool)->status == HPA_NO_MEMORY)
         hpa_fail_again(pool);
@@ -189,7 +191,7 @@ static void run_trial(hpa_pool *pool, void *argument)
     const trial *self = argument;
     hpa_output *output = hpa_output_to_memory(pool);
     if (self->which >= HPA_COUNT(ACTIONS)) {
-        convert(output, self->profile, &hpa_format_table[self->which - HPA_COUNT(ACTIONS)]);
+        convert(output, self->profile, hpa_writables[self->which - HPA_COUNT(ACTIONS)]);
         return;
     }
     hpa_request request = varied_request(self->profile, self->variant);
@@ -205,7 +207,7 @@ static void run_trial(hpa_pool *pool, void *argument)
 size_t exercise_count(void)
 {
     size_t count = HPA_COUNT(ACTIONS);
-    for (const hpa_format_info *format = hpa_format_table; format->name; format++)
+    for (const hpa_writable *const *format = hpa_writables; *format; format++)
         count++;
     return count;
 }

@@ -1,6 +1,6 @@
 /* Reads the input in the format that HPA_FUZZ_FORMAT names, and shows or converts the result. */
 #include "exercise.h"
-#include "formats/reader.h"
+#include "readers/read.h"
 
 #include <stdlib.h>
 

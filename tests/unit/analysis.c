@@ -8,7 +8,8 @@
 
 static hpa_measure usual_measure(hpa_pool *pool, const char *content)
 {
-    return hpa_measure_chosen(default_selection(pool, profile_from(pool, content)),
+    return hpa_measure_chosen(default_selection(pool, profile_from(pool, content))->pool,
+                              default_selection(pool, profile_from(pool, content)),
                               &(hpa_measure_choice){0});
 }
 
@@ -27,7 +28,7 @@ POOL_TEST(blame, gives_a_recursive_function_of_a_dump_its_true_size)
     const hpa_selection *selection =
         hpa_select(pool, sample_profile(pool, "tracemalloc/indexer-line.txt.zst"),
                    &(hpa_select_options){.keep_allocators = true});
-    hpa_measure measure = hpa_measure_metric(selection, HPA_END_BYTES);
+    hpa_measure measure = hpa_measure_metric(selection->pool, selection, HPA_END_BYTES);
     hpa_amount total =
         hpa_blame_of(&measure).functions[symbol_named(selection, "search::build_tree")].total;
     cr_assert(total.value == 130944 && total.blocks == 2046);
@@ -84,9 +85,9 @@ POOL_TEST(spacetime, is_spread_over_the_stacks_of_the_nearest_trees)
                             0, 0, 100,
                             detailed) "n1: 100 root\n n0: 100 0x1: f\n" SNAPSHOT(1, 10, 400, empty)
                             SNAPSHOT(2, 20, 300, detailed) "n1: 300 root\n n0: 300 0x2: g\n"));
-    hpa_spacetime whole = hpa_spacetime_of(selection);
+    hpa_spacetime whole = hpa_spacetime_of(pool, selection);
     cr_expect(whole.heap == 6000 && whole.extra == 200 && whole.duration == 20);
-    hpa_measure measure = hpa_measure_metric(selection, HPA_SPACETIME);
+    hpa_measure measure = hpa_measure_metric(selection->pool, selection, HPA_SPACETIME);
     cr_expect_eq((double)measure.values[0] * measure.scale, 500 + 2000);
     cr_expect_eq((double)measure.values[1] * measure.scale, 1500 + 2000);
 }
@@ -96,15 +97,21 @@ POOL_TEST(spacetime, may_pass_64_bits)
     const hpa_selection *selection = default_selection(
         pool, profile_from(pool, "cmd: a\ntime_unit: i\n" SNAPSHOT(0, 0, 1099511627776, empty)
                                      SNAPSHOT(1, 1099511627776, 1099511627776, empty)));
-    hpa_measure measure = hpa_measure_metric(selection, HPA_SPACETIME);
+    hpa_measure measure = hpa_measure_metric(selection->pool, selection, HPA_SPACETIME);
     cr_expect_eq((double)measure.total * measure.scale, 0x1p80);
     cr_expect_eq(measure.values[selection->rows.count - 1], measure.total);
 }
 
 POOL_TEST(bins, widen_to_powers_of_two_and_an_open_end)
 {
-    hpa_bins bins = hpa_bins_of(default_selection(
-        pool, profile_from(pool, "0x1 0\n0x2 1\n0x3 3\n0x4 4\n0x5 5\n0x6 70\n0x7 100\n0x8 900\n")));
+    hpa_bins bins = hpa_bins_of(
+        default_selection(
+            pool,
+            profile_from(pool, "0x1 0\n0x2 1\n0x3 3\n0x4 4\n0x5 5\n0x6 70\n0x7 100\n0x8 900\n"))
+            ->pool,
+        default_selection(
+            pool,
+            profile_from(pool, "0x1 0\n0x2 1\n0x3 3\n0x4 4\n0x5 5\n0x6 70\n0x7 100\n0x8 900\n")));
     hpa_widen_bins(pool, &bins, true, 100);
     static const uint64_t EXPECTED[][3] = {{0, 0, 0}, {1, 1, 1},    {3, 4, 7},
                                            {5, 8, 5}, {65, 99, 70}, {100, HPA_OPEN_ENDED, 1000}};

@@ -1,6 +1,8 @@
-#include "formats/format.h"
 #include "generate.h"
+#include "readers/formats.h"
+#include "readers/read.h"
 #include "transform/rebuild.h"
+#include "writers/formats.h"
 
 static const char *written(hpa_pool *pool, const hpa_profile *profile, const char *format,
                            const char *metric)
@@ -100,7 +102,7 @@ POOL_TEST(convert, a_dump_of_countless_blocks_is_refused)
     hpa_profile *profile = generate_profile(pool, 1, SHAPE_POINTS, false);
     hpa_charge(profile, 0, HPA_END_BLOCKS, 1ULL << 50);
     const char *refusal = convert_profile(pool, profile, "tracemalloc", NULL).refusal;
-    cr_assert(refusal && strstr(refusal, "--limit count"));
+    cr_assert(refusal && strstr(refusal, "option 'limit' count=N"));
 }
 
 POOL_TEST(convert, a_stack_of_100000_frames_takes_linear_room)
@@ -112,14 +114,13 @@ POOL_TEST(convert, a_stack_of_100000_frames_takes_linear_room)
     for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
         if (hpa_has(profile, metric))
             hpa_charge(profile, record, metric, 1);
-    for (const hpa_format_info *format = hpa_format_table; format->name; format++) {
-        if (!format->write)
-            continue;
-        conversion result = convert_profile(pool, profile, format->name, NULL);
-        cr_assert(!result.refusal && result.bytes.length < (size_t)200 * DEPTH, "%s", format->name);
-        if (format->read)
-            cr_assert_geq(through_format(pool, profile, format->name, NULL)->frames_in_records,
-                          DEPTH, "%s", format->name);
+    for (const hpa_writable *const *format = hpa_writables; *format; format++) {
+        conversion result = convert_profile(pool, profile, (*format)->name, NULL);
+        cr_assert(!result.refusal && result.bytes.length < (size_t)200 * DEPTH, "%s",
+                  (*format)->name);
+        if (hpa_find_readable((*format)->name))
+            cr_assert_geq(through_format(pool, profile, (*format)->name, NULL)->frames_in_records,
+                          DEPTH, "%s", (*format)->name);
     }
 }
 
@@ -137,14 +138,14 @@ static void write_once(hpa_pool *pool, void *argument)
 POOL_TEST(convert, survives_each_allocation_failing)
 {
     attempt what = {.profile = generate_profile(pool, 3, SHAPE_TRACE, true)};
-    for (const hpa_format_info *format = hpa_format_table; format->name; format++) {
-        what.format = format->name;
-        for (uint64_t number = 1, reached = format->write != NULL; reached; number++) {
+    for (const hpa_writable *const *format = hpa_writables; *format; format++) {
+        what.format = (*format)->name;
+        for (uint64_t number = 1, reached = true; reached; number++) {
             hpa_error error;
             fail_allocation(number);
             hpa_run(write_once, &what, &error);
             reached = fail_allocation(0);
-            cr_assert_eq(error.status, reached ? HPA_NO_MEMORY : HPA_OK, "%s", format->name);
+            cr_assert_eq(error.status, reached ? HPA_NO_MEMORY : HPA_OK, "%s", (*format)->name);
         }
     }
 }

@@ -1,8 +1,8 @@
 #include "generate.h"
 
-#include "formats/writer.h"
 #include "model/frame_label.h"
 #include "model/sizes.h"
+#include "writers/formats.h"
 
 static const char *const PLAIN_NAMES[] = {"main",
                                           "parse",
@@ -346,8 +346,8 @@ const char *describe_stacks(hpa_pool *pool, const hpa_profile *profile, hpa_metr
 {
     const hpa_selection *selection =
         hpa_select(pool, profile, &(hpa_select_options){.keep_allocators = true});
-    hpa_measure measure = snapshot ? hpa_measure_snapshot(selection, snapshot)
-                                   : hpa_measure_metric(selection, metric);
+    hpa_measure measure = snapshot ? hpa_measure_snapshot(selection->pool, selection, snapshot)
+                                   : hpa_measure_metric(selection->pool, selection, metric);
     hpa_interner stacks = {0};
     uint64_t *sums = HPA_NEW(pool, uint64_t, selection->rows.count);
     HPA_EACH (row, selection->rows) {

@@ -1,7 +1,9 @@
 #include "base/decoder.h"
 #include "base/encoder.h"
-#include "formats/format.h"
 #include "generate.h"
+#include "readers/formats.h"
+#include "readers/read.h"
+#include "writers/formats.h"
 
 enum { HEADER_BYTES = 12 };
 
@@ -115,9 +117,8 @@ static void write_every_format(hpa_pool *pool, void *file)
     const hpa_profile *profile =
         hpa_read_text(pool, "input", *(hpa_text *)file,
                       &(hpa_read_options){.limits.values[HPA_LIMIT_COUNT] = 10000});
-    for (const hpa_format_info *format = hpa_format_table; format->name; format++)
-        if (format->write)
-            convert_profile(pool, profile, format->name, NULL);
+    for (const hpa_writable *const *format = hpa_writables; *format; format++)
+        convert_profile(pool, profile, (*format)->name, NULL);
 }
 
 /* With a checksum that fits, only the reader's own checks stand before the writers. */

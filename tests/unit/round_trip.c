@@ -1,7 +1,9 @@
 /* Properties of the writers, on generated profiles. */
-#include "formats/format.h"
 #include "generate.h"
 #include "model/sizes.h"
+#include "readers/formats.h"
+#include "readers/read.h"
+#include "writers/formats.h"
 
 enum { SEEDS = 40 };
 
@@ -19,9 +21,9 @@ static void hold_for_shape(hpa_pool *pool, property *check, profile_shape shape,
 
 static void hold_for_all(hpa_pool *pool, property *check, bool odd_names)
 {
-    for (const hpa_format_info *format = hpa_format_table; format->name; format++)
-        for (profile_shape shape = 0; format->write && shape < SHAPES; shape++)
-            hold_for_shape(pool, check, shape, odd_names, format->name);
+    for (const hpa_writable *const *format = hpa_writables; *format; format++)
+        for (profile_shape shape = 0; shape < SHAPES; shape++)
+            hold_for_shape(pool, check, shape, odd_names, (*format)->name);
 }
 
 /* NULL where there is nothing to read back. Folded stacks are asked for a metric by name. */
@@ -29,8 +31,7 @@ static const hpa_profile *read_back(hpa_pool *pool, const hpa_profile *profile, 
 {
     const char *metric =
         hpa_same(format, "folded") ? hpa_metric_table[__builtin_ctz(profile->metrics)].name : NULL;
-    if (convert_profile(pool, profile, format, metric).refusal
-        || !hpa_writable_format(pool, format)->read)
+    if (convert_profile(pool, profile, format, metric).refusal || !hpa_find_readable(format))
         return NULL;
     const hpa_profile *back = through_format(pool, profile, format, metric);
     cr_assert_eq(back->warnings.count, 0, "%s", back->warnings.items[0].message);

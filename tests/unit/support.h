@@ -1,7 +1,7 @@
 /* What the unit tests share. */
 #pragma once
 
-#include "formats/reader.h"
+#include "readers/read.h"
 #include "transform/selection.h"
 
 #include <criterion/criterion.h>

@@ -1,0 +1,144 @@
+/* The public interface, over the inner one. */
+#include "base/encoder.h"
+#include "model/events.h"
+#include "readers/formats.h"
+#include "readers/read.h"
+#include "writers/formats.h"
+#include "writers/writer.h"
+
+const char *hpa_version(void)
+{
+    return HPA_VERSION;
+}
+
+typedef struct {
+    const char *path;
+    hpa_read_options options;
+    hpa_profile *profile;
+} read_call;
+
+static void read_task(hpa_pool *pool, void *argument)
+{
+    read_call *call = argument;
+    call->profile = hpa_read(pool, call->path, &call->options);
+    hpa_pool_detach(call->profile->pool);
+}
+
+hpa_profile *hpa_profile_read_events(const char *path, hpa_event_callback *callback, void *context,
+                                     hpa_error *error)
+{
+    read_call call = {.path = path, .options.listener = {callback, context}};
+    return hpa_run(read_task, &call, error) ? call.profile : NULL;
+}
+
+hpa_profile *hpa_profile_read(const char *path, hpa_error *error)
+{
+    return hpa_profile_read_events(path, NULL, NULL, error);
+}
+
+void hpa_profile_free(hpa_profile *profile)
+{
+    if (profile)
+        hpa_pool_free(profile->pool);
+}
+
+typedef struct {
+    const hpa_profile *profile;
+    const char *format, *path;
+} write_call;
+
+static void write_task(hpa_pool *pool, void *argument)
+{
+    const write_call *call = argument;
+    const hpa_writable *format = hpa_writable_format(pool, call->format);
+    hpa_output *output = format->is_binary ? hpa_output_to_file(pool, call->path)
+                                           : hpa_output_to_named_file(pool, call->path);
+    hpa_write_profile(pool, call->profile, format, &(hpa_measure_choice){0}, output);
+    hpa_output_finish(output);
+}
+
+bool hpa_profile_write(const hpa_profile *profile, const char *format, const char *path,
+                       hpa_error *error)
+{
+    return hpa_run(write_task, &(write_call){profile, format, path}, error);
+}
+
+const char *hpa_profile_property(const hpa_profile *profile, const char *name)
+{
+    static const hpa_property PUBLIC[] = {HPA_PROPERTY_FORMAT, HPA_PROPERTY_COMMAND,
+                                          HPA_PROPERTY_UNIT, HPA_PROPERTY_TIME_UNIT};
+    for (size_t i = 0; i < HPA_COUNT(PUBLIC); i++)
+        if (hpa_same(hpa_property_names[PUBLIC[i]], name))
+            return profile->properties[PUBLIC[i]];
+    return NULL;
+}
+
+const char *hpa_profile_warning(const hpa_profile *profile, size_t index)
+{
+    return index < profile->warnings.count ? profile->warnings.items[index].message : NULL;
+}
+
+static bool find_stored_metric(const hpa_profile *profile, const char *name, hpa_metric *metric)
+{
+    *metric = hpa_find_metric(hpa_text_of(name));
+    return *metric < HPA_STORED_METRICS && hpa_has(profile, *metric);
+}
+
+bool hpa_profile_metric(const hpa_profile *profile, const char *name, uint64_t *value)
+{
+    hpa_metric metric;
+    if (!find_stored_metric(profile, name, &metric) || !hpa_metric_table[metric].adds_up)
+        return false;
+    *value = profile->totals[metric];
+    return true;
+}
+
+size_t hpa_profile_stack_count(const hpa_profile *profile)
+{
+    return profile->records.count;
+}
+
+bool hpa_stack_frame(const hpa_profile *profile, hpa_stack_id stack, size_t level,
+                     hpa_location *location)
+{
+    if (stack >= profile->records.count || level >= profile->records.items[stack].depth)
+        return false;
+    const hpa_frame *frame = &profile->frames.items[profile->records.items[stack].frames[level]];
+    const char *function = frame->kind == HPA_FRAME_THRESHOLD ? frame->label : frame->function;
+    *location = (hpa_location){function, frame->file, frame->module, frame->line, frame->address};
+    return true;
+}
+
+bool hpa_stack_metric(const hpa_profile *profile, hpa_stack_id stack, const char *name,
+                      uint64_t *value)
+{
+    hpa_metric metric;
+    if (stack >= profile->records.count || !find_stored_metric(profile, name, &metric))
+        return false;
+    *value = hpa_record_value(profile, stack, metric);
+    return true;
+}
+
+bool hpa_profile_snapshot(const hpa_profile *profile, size_t index, hpa_sample *sample)
+{
+    if (index >= profile->snapshots.count)
+        return false;
+    const hpa_snapshot *snapshot = &profile->snapshots.items[index];
+    bool has_overhead = hpa_knows(profile, HPA_FACT_HAS_OVERHEAD);
+    *sample = (hpa_sample){hpa_time_in_units(profile, (double)snapshot->time),
+                           snapshot->heap,
+                           snapshot->extra,
+                           snapshot->stacks,
+                           has_overhead,
+                           has_overhead,
+                           snapshot->detailed};
+    return true;
+}
+
+bool hpa_snapshot_walk(const hpa_profile *profile, size_t index, hpa_event_callback *callback,
+                       void *context)
+{
+    return index < profile->snapshots.count && profile->snapshots.items[index].detailed
+           && hpa_tell_snapshot(profile, &profile->snapshots.items[index],
+                                (hpa_listener){callback, context});
+}

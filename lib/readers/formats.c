@@ -1,0 +1,115 @@
+#include "readers/formats.h"
+
+#include "base/option_name.h"
+
+#include <strings.h>
+
+enum { HEAD_BYTES = 128 * 1024 };
+
+/* In order of detection: from the surest signs to the weakest. */
+// clang-format off
+#define FORMATS(ROW) \
+    ROW(hpz) \
+    ROW(mpatrol) \
+    ROW(mpatrol_trace) \
+    ROW(heaptrack) \
+    ROW(massif) \
+    ROW(dhat) \
+    ROW(memcheck) \
+    ROW(tracemalloc) \
+    ROW(folded)
+// clang-format on
+
+#define DECLARE(id) extern const hpa_readable hpa_##id##_readable;
+#define POINT_TO(id) &hpa_##id##_readable,
+FORMATS(DECLARE)
+const hpa_readable *const hpa_readables[] = {FORMATS(POINT_TO) NULL};
+
+/* Files that people mistake for ours, by how one of their lines starts. */
+static const struct {
+    const char *opening, *advice;
+} FOREIGN[] = {
+    {"TMLog", "this is Mozilla's binary --trace-malloc log; only its text dumps can be read"},
+    {"# callgrind format", "this is a Callgrind file, which can be written but not read; name an "
+                           "--xtree-memory-file *.ms"},
+    {"events: ", "this is a Callgrind file, which can be written but not read"},
+    {"SAMPLE_UNIT \"", "this is an hp2ps file, which can be written but not read"},
+    {"Massif arguments:", "this is the output of ms_print; give the massif.out file itself"},
+    {"heap profile:", "this is a gperftools heap profile, which cannot be read"},
+};
+
+const hpa_readable *hpa_find_readable(const char *name)
+{
+    const hpa_readable *const *format = hpa_readables;
+    while (*format && strcasecmp((*format)->name, name) != 0)
+        format++;
+    return *format;
+}
+
+static const char *readable_names(hpa_pool *pool)
+{
+    hpa_buffer names = {0};
+    for (const hpa_readable *const *format = hpa_readables; *format; format++)
+        hpa_append_item(pool, &names, ", ", (*format)->name);
+    return hpa_buffer_string(pool, &names);
+}
+
+const hpa_readable *hpa_readable_format(hpa_pool *pool, const char *name)
+{
+    const hpa_readable *format = hpa_find_readable(name);
+    if (!format)
+        hpa_fail(pool, HPA_UNSUPPORTED, "cannot read the format '%s'; choose from %s", name,
+                 readable_names(pool));
+    return format;
+}
+
+static void refuse_foreign(hpa_reader *reader, hpa_text head)
+{
+    enum { HEADER_LINES = 20 };
+    hpa_text line;
+    for (int count = 0; count < HEADER_LINES && hpa_take_line(&head, &line); count++)
+        for (size_t i = 0; i < HPA_COUNT(FOREIGN); i++)
+            if (hpa_starts(line, FOREIGN[i].opening))
+                hpa_malformed(reader, "%s", FOREIGN[i].advice);
+}
+
+static hpa_text head_of(hpa_stream *stream)
+{
+    hpa_text head = hpa_stream_peek(stream, HEAD_BYTES);
+    return (hpa_text){head.data, HPA_MIN(head.length, HEAD_BYTES)};
+}
+
+/* A dump may follow any amount of the program's other output. NULL if none does. */
+static const hpa_readable *skip_to_dump(hpa_stream *stream)
+{
+    for (hpa_text line;;) {
+        for (const hpa_readable *const *format = hpa_readables; *format; format++)
+            if ((*format)->may_follow_other_output && (*format)->detect(head_of(stream)))
+                return *format;
+        for (uint64_t enough = hpa_stream_offset(stream) + HEAD_BYTES / 2;
+             hpa_stream_offset(stream) < enough;)
+            if (!hpa_stream_line(stream, &line))
+                return NULL;
+    }
+}
+
+const hpa_readable *hpa_detect_format(hpa_reader *reader)
+{
+    hpa_text head = head_of(reader->stream);
+    for (const hpa_readable *const *format = hpa_readables; *format; format++)
+        if ((*format)->is_unmistakable && (*format)->is_unmistakable(head))
+            return *format;
+    for (const hpa_readable *const *format = hpa_readables; *format; format++) {
+        if ((*format)->has_weak_signs)
+            refuse_foreign(reader, head);
+        if ((*format)->detect(head))
+            return *format;
+    }
+    const hpa_readable *later =
+        memchr(head.data, '\0', head.length) ? NULL : skip_to_dump(reader->stream);
+    if (later)
+        return later;
+    reader->stream = NULL; /* no position is to blame */
+    hpa_malformed(reader, "not a heap profile of a known format (%s); %s names one",
+                  readable_names(reader->pool), hpa_option_name(reader->pool, "from"));
+}

@@ -1,0 +1,449 @@
+#include "model/frame_label.h"
+#include "readers/massif/xtree.h"
+#include "readers/reader.h"
+
+enum { MICROSECONDS = 1000000, DEFAULT_THRESHOLD = 100 };
+
+typedef struct {
+    uint64_t announced, found; /* children */
+    uint64_t own_bytes;        /* what its children so far leave */
+} open_node;
+
+typedef struct {
+    hpa_reader *reader;
+    hpa_text line;
+    bool line_is_pending, has_header, has_fractions;
+    uint64_t whole_snapshots;
+    hpa_buffer description;
+    hpa_numbers microseconds; /* of each snapshot: the unit may come last */
+    hpa_frame_cache frames;
+
+    HPA_VEC(open_node) open_nodes;
+    hpa_ids path;
+    hpa_share_writer shares;
+    hpa_metric table;
+} massif_reader;
+
+static bool detect(hpa_text head)
+{
+    hpa_text line;
+    uint64_t number;
+    for (bool after_command = false; hpa_take_line(&head, &line);) {
+        if (hpa_take_any_case(&line, "snapshot=") && hpa_take_decimal(&line, &number)
+            && !line.length)
+            return true;
+        if (after_command && hpa_take_any_case(&line, "time_unit:"))
+            return true;
+        /* Callgrind files have a command too, and then events. */
+        if (hpa_starts(line, "events:"))
+            return false;
+        after_command = after_command || hpa_take_any_case(&line, "cmd:");
+        if (after_command && !head.length)
+            return true;
+    }
+    return false;
+}
+
+/* The next line that is neither blank nor a comment, with its indentation. */
+static inline bool next_line(massif_reader *self)
+{
+    if (self->line_is_pending) {
+        self->line_is_pending = false;
+        return true;
+    }
+    while (hpa_stream_line(self->reader->stream, &self->line)) {
+        hpa_text content = hpa_trim(self->line);
+        self->line.length = (size_t)(hpa_end(content) - self->line.data);
+        if (content.length && content.data[0] != '#')
+            return true;
+    }
+    return false;
+}
+
+/* "1.00" as 100. */
+static bool take_hundredths(hpa_text *text, uint64_t *hundredths)
+{
+    if (!hpa_take_decimal(text, hundredths) || *hundredths > 100)
+        return false;
+    bool has_point = hpa_take(text, ".");
+    for (size_t place = 0; place < 2; place++) {
+        has_point = has_point && place < text->length && hpa_is_digit(text->data[place]);
+        *hundredths = *hundredths * 10 + (has_point ? (uint64_t)(text->data[place] - '0') : 0);
+    }
+    return true;
+}
+
+static void note_threshold(hpa_profile *profile, hpa_text text, const char *marker)
+{
+    const char *found = hpa_find(text, marker);
+    hpa_text rest = found ? hpa_between(found + strlen(marker), hpa_end(text)) : hpa_text_of(NULL);
+    uint64_t hundredths;
+    if (take_hundredths(&rest, &hundredths))
+        hpa_set_fact(profile, HPA_FACT_THRESHOLD, hundredths);
+}
+
+static hpa_frame parse_label(hpa_profile *profile, hpa_text label)
+{
+    hpa_frame frame = hpa_parse_frame_label(profile, label);
+    if (frame.kind == HPA_FRAME_THRESHOLD)
+        note_threshold(profile, label, "threshold (");
+    return frame;
+}
+
+/* ---- The header ---- */
+
+static void read_time_unit(massif_reader *self, hpa_text unit)
+{
+    static const char *const UNITS[] = {"i", "ms", "B", "s"};
+    for (size_t i = 0; i < HPA_COUNT(UNITS); i++) {
+        hpa_text rest = unit;
+        if (hpa_take_any_case(&rest, UNITS[i]) && !rest.length) {
+            hpa_set_property(self->reader->profile, HPA_PROPERTY_TIME_UNIT, UNITS[i]);
+            self->has_header = true;
+            return;
+        }
+    }
+    hpa_malformed(self->reader, "unknown time unit '%.*s'; expected i, ms, B or s",
+                  HPA_QUOTE(unit));
+}
+
+/* The command is not escaped: a newline in an argument continues it on the next line. */
+static bool read_command(massif_reader *self, hpa_text first_line)
+{
+    hpa_reader *reader = self->reader;
+    hpa_buffer command = {0};
+    hpa_append(reader->pool, &command, hpa_trim(first_line));
+    for (hpa_text line; hpa_stream_line(reader->stream, &line);) {
+        hpa_text content = hpa_trim(line);
+        if (hpa_take_any_case(&content, "time_unit:")) {
+            reader->profile->properties[HPA_PROPERTY_COMMAND] =
+                hpa_profile_string(reader->profile, hpa_buffer_text(&command));
+            read_time_unit(self, hpa_trim(content));
+            return true;
+        }
+        if (hpa_equals(content, "snapshot=0"))
+            hpa_malformed(reader, "expected 'time_unit:' before the first snapshot");
+        if (!content.length)
+            continue;
+        hpa_append_string(reader->pool, &command, "\n");
+        hpa_append(reader->pool, &command, line);
+        hpa_check_limit(reader->pool, &reader->profile->limits, HPA_LIMIT_LINE, command.count);
+    }
+    return false;
+}
+
+static void read_description(massif_reader *self, hpa_text text)
+{
+    hpa_pool *pool = self->reader->pool;
+    if (self->description.count)
+        hpa_append_string(pool, &self->description, "\n");
+    hpa_append(pool, &self->description, hpa_trim(text));
+    hpa_check_limit(pool, &self->reader->profile->limits, HPA_LIMIT_LINE, self->description.count);
+}
+
+/* ---- Trees ---- */
+
+static inline bool parse_node(hpa_text line, size_t *indent, open_node *node, hpa_text *label)
+{
+    hpa_text rest = hpa_trim(line);
+    *indent = (size_t)(rest.data - line.data);
+    *node = (open_node){0};
+    bool parsed = (hpa_take(&rest, "n") || hpa_take(&rest, "N"))
+                  && hpa_take_decimal(&rest, &node->announced) && hpa_take(&rest, ": ")
+                  && hpa_take_decimal(&rest, &node->own_bytes)
+                  && (hpa_take(&rest, " ") || !rest.length);
+    *label = rest;
+    return parsed;
+}
+
+static void read_root(massif_reader *self, uint64_t heap, size_t *indent)
+{
+    hpa_profile *profile = self->reader->profile;
+    open_node root;
+    hpa_text label;
+    if (!parse_node(self->line, indent, &root, &label))
+        hpa_malformed(self->reader,
+                      "expected the root of a tree, as in 'n2: 4096 ...', found '%.*s'",
+                      HPA_QUOTE(self->line));
+    if (root.own_bytes != heap)
+        hpa_malformed(self->reader, "the tree holds %" PRIu64 " bytes, but mem_heap_B is %" PRIu64,
+                      root.own_bytes, heap);
+    for (size_t i = 0; i < HPA_COUNT(HPA_XTREE_TABLES); i++)
+        if (hpa_starts(label, HPA_XTREE_TABLES[i].key))
+            self->table = HPA_XTREE_TABLES[i].metric;
+    if (self->table == HPA_NO_METRIC)
+        profile->properties[HPA_PROPERTY_ROOT_LABEL] = hpa_profile_string(profile, label);
+    HPA_PUSH(self->reader->pool, self->open_nodes, root);
+}
+
+/* What a node's children leave belongs to the stack that ends there. */
+static inline void close_node(massif_reader *self)
+{
+    const open_node *node = &self->open_nodes.items[--self->open_nodes.count];
+    if (!self->path.count)
+        return;
+    if (node->own_bytes || !node->announced) {
+        hpa_stack_id record = hpa_intern_record(self->reader->profile, hpa_record_of(&self->path));
+        hpa_write_share(self->reader->pool, &self->shares, record, node->own_bytes);
+    }
+    self->path.count--;
+}
+
+static void report_missing_children(massif_reader *self)
+{
+    const open_node *parent = &HPA_LAST(self->open_nodes);
+    bool from_heaptrack =
+        !self->has_header || hpa_equals(hpa_buffer_text(&self->description), "heaptrack");
+    if (!from_heaptrack || self->path.count || parent->found)
+        hpa_malformed(self->reader, "expected %" PRIu64 " %s, found %" PRIu64, parent->announced,
+                      parent->announced == 1 ? "child" : "children", parent->found);
+    hpa_reader_warn(self->reader, "missing-children",
+                    "a tree lacks the children that it announces (a fault of heaptrack_print -M); "
+                    "read heaptrack's own file instead");
+}
+
+/* False if the file ends inside the tree. */
+static bool read_tree(massif_reader *self, uint64_t heap)
+{
+    hpa_reader *reader = self->reader;
+    size_t root_indent, indent;
+    if (!next_line(self))
+        return false;
+    read_root(self, heap, &root_indent);
+
+    /* Counts alone give the shape. Indentation, unless an editor has changed it, confirms it. */
+    for (bool indented = false; self->open_nodes.count;) {
+        open_node *parent = &HPA_LAST(self->open_nodes), node;
+        hpa_text label;
+        if (parent->found == parent->announced) {
+            close_node(self);
+            continue;
+        }
+        if (!next_line(self))
+            return false;
+        size_t expected_indent = root_indent + self->open_nodes.count;
+        bool is_node = parse_node(self->line, &indent, &node, &label);
+        if (!is_node && indent > root_indent)
+            hpa_malformed(reader,
+                          "expected a node, as in 'n1: 4096 0x10954B: main (a.c:30)', found '%.*s'",
+                          HPA_QUOTE(hpa_trim(self->line)));
+        if (!is_node || (indented && indent < expected_indent)) {
+            report_missing_children(self);
+            self->line_is_pending = true;
+            return true;
+        }
+        if (indented && indent > expected_indent)
+            hpa_malformed(reader, "this node's parent announced fewer children");
+        indented = indent == expected_indent && (indented || (!self->path.count && !parent->found));
+        if (node.own_bytes > parent->own_bytes)
+            hpa_malformed(reader, "the children hold more bytes than their parent");
+        parent->own_bytes -= node.own_bytes;
+        parent->found++;
+        hpa_extend_stack(reader->pool, reader->profile, &self->path,
+                         hpa_cached_frame(reader, &self->frames, label));
+        HPA_PUSH(reader->pool, self->open_nodes, node);
+    }
+    return true;
+}
+
+/* ---- Snapshots ---- */
+
+/* False if the file ends first. */
+static bool read_field(massif_reader *self, const char *key, hpa_text *value)
+{
+    if (!next_line(self))
+        return false;
+    *value = hpa_trim(self->line);
+    if (!hpa_take_any_case(value, key))
+        hpa_malformed(self->reader, "expected '%s', found '%.*s'", key, HPA_QUOTE(*value));
+    *value = hpa_trim(*value);
+    return true;
+}
+
+static uint64_t whole_number(massif_reader *self, hpa_text text)
+{
+    uint64_t number;
+    if (!hpa_take_decimal(&text, &number) || text.length)
+        hpa_malformed(self->reader, "expected a whole number below 2^64 in '%.*s'",
+                      HPA_QUOTE(self->line));
+    return number;
+}
+
+static bool read_number(massif_reader *self, const char *key, uint64_t *number)
+{
+    hpa_text value;
+    if (!read_field(self, key, &value))
+        return false;
+    *number = whole_number(self, value);
+    return true;
+}
+
+static bool read_time(massif_reader *self, uint64_t *time, uint64_t *microseconds)
+{
+    hpa_text fraction, whole = {0};
+    if (!read_field(self, "time=", &fraction))
+        return false;
+    hpa_take_field(&fraction, ".", &whole);
+    *time = whole_number(self, whole.data ? whole : fraction);
+    *microseconds = 0;
+    if (fraction.length) {
+        const char *unit = self->reader->profile->properties[HPA_PROPERTY_TIME_UNIT];
+        if (unit && !hpa_same(unit, "s"))
+            hpa_malformed(self->reader, "a time in the unit '%s' must be a whole number", unit);
+        *microseconds = whole_number(self, fraction);
+        for (size_t digits = fraction.length; digits != 6; digits < 6 ? digits++ : digits--)
+            *microseconds = digits < 6 ? *microseconds * 10 : *microseconds / 10;
+        self->has_fractions = true;
+    }
+    return true;
+}
+
+/* False if the file ends inside the snapshot. */
+static bool read_snapshot(massif_reader *self, hpa_text number)
+{
+    hpa_reader *reader = self->reader;
+    hpa_profile *profile = reader->profile;
+    hpa_snapshot snapshot = {.number = whole_number(self, hpa_trim(number))};
+    if (profile->snapshots.count && snapshot.number <= HPA_LAST(profile->snapshots).number)
+        hpa_malformed(reader, "snapshot %" PRIu64 " follows snapshot %" PRIu64, snapshot.number,
+                      HPA_LAST(profile->snapshots).number);
+    uint64_t microseconds;
+    hpa_text kind;
+    if (!read_time(self, &snapshot.time, &microseconds)
+        || !read_number(self, "mem_heap_B=", &snapshot.heap)
+        || !read_number(self, "mem_heap_extra_B=", &snapshot.extra)
+        || !read_number(self, "mem_stacks_B=", &snapshot.stacks))
+        return false;
+    hpa_add(reader->pool, hpa_add(reader->pool, snapshot.heap, snapshot.extra), snapshot.stacks);
+    if (!read_field(self, "heap_tree=", &kind))
+        return false;
+    snapshot.marked_peak = hpa_take_any_case(&kind, "peak");
+    snapshot.detailed = snapshot.marked_peak || hpa_take_any_case(&kind, "detailed");
+    if ((!snapshot.detailed && !hpa_take_any_case(&kind, "empty")) || kind.length)
+        hpa_malformed(reader, "expected heap_tree=empty, detailed or peak, found '%.*s'",
+                      HPA_QUOTE(self->line));
+
+    self->shares.packed.count = self->shares.record = self->open_nodes.count = self->path.count = 0;
+    self->table = HPA_NO_METRIC;
+    if (snapshot.detailed && !read_tree(self, snapshot.heap))
+        return false;
+    snapshot.shares = hpa_buffer_text(&self->shares.packed);
+    if (self->table == HPA_NO_METRIC ? profile->metrics
+                                     : profile->snapshots.count || hpa_has(profile, self->table))
+        hpa_malformed(reader, "the tables of --xtree-memory are repeated, or mixed with snapshots");
+    if (self->table != HPA_NO_METRIC) {
+        hpa_charge_snapshot(profile, self->table, snapshot.heap, &snapshot);
+    } else {
+        hpa_append_snapshot(profile, snapshot);
+        HPA_PUSH(reader->pool, self->microseconds, microseconds);
+    }
+    self->whole_snapshots++;
+    return true;
+}
+
+/* ---- The whole file ---- */
+
+/* False if the file ends inside the header or a snapshot. */
+static bool read_items(massif_reader *self)
+{
+    while (next_line(self)) {
+        hpa_text line = hpa_trim(self->line), label;
+        bool started = self->whole_snapshots || self->has_header || self->description.count;
+        bool is_description = hpa_take_any_case(&line, "desc:");
+        size_t indent;
+        open_node node;
+        if (is_description || hpa_take_any_case(&line, "cmd:")) {
+            if (self->has_header)
+                hpa_malformed(self->reader,
+                              "a second header; give each profile as a file of its own");
+            if (is_description)
+                read_description(self, line);
+            else if (!read_command(self, line))
+                return false;
+        } else if (hpa_take_any_case(&line, "snapshot=")) {
+            if (!self->has_header && self->description.count)
+                hpa_malformed(self->reader, "expected 'cmd:' before the first snapshot");
+            if (!read_snapshot(self, line))
+                return false;
+        } else if (parse_node(line, &indent, &node, &label)) {
+            hpa_malformed(self->reader, "this node's parent announced fewer children");
+        } else if (started) {
+            hpa_malformed(
+                self->reader, "expected '%s', found '%.*s'",
+                self->has_header || self->whole_snapshots ? "snapshot=" : "cmd:", HPA_QUOTE(line));
+        }
+    }
+    return self->has_header;
+}
+
+static void settle_clock(massif_reader *self)
+{
+    hpa_profile *profile = self->reader->profile;
+    if (!self->has_header && self->has_fractions)
+        hpa_set_property(profile, HPA_PROPERTY_TIME_UNIT, "s");
+    if (!hpa_same(profile->properties[HPA_PROPERTY_TIME_UNIT], "s")) {
+        if (self->has_fractions)
+            hpa_malformed(self->reader, "times have fractions, but their unit is not 's'");
+        return;
+    }
+    hpa_set_fact(profile, HPA_FACT_TICKS_PER_UNIT, MICROSECONDS);
+    for (size_t i = 0; i < self->microseconds.count; i++) {
+        uint64_t *time = &profile->snapshots.items[i].time;
+        *time = hpa_add(profile->pool, hpa_multiply(profile->pool, *time, MICROSECONDS),
+                        self->microseconds.items[i]);
+    }
+}
+
+static void keep_time_rising(hpa_profile *profile)
+{
+    uint64_t latest = 0;
+    HPA_EACH (snapshot, profile->snapshots) {
+        latest = HPA_MAX(latest, snapshot->time);
+        snapshot->clock_rewind = latest - snapshot->time;
+        snapshot->time = latest;
+    }
+}
+
+/* The mark is the peak of heap, overhead and stacks together, and is only good to 1%. So the
+ * peak is the largest heap, and its sites are those of the largest snapshot with a tree. */
+static void measure_timeline(hpa_profile *profile)
+{
+    const hpa_snapshot *peak = hpa_largest_snapshot(&profile->snapshots, false),
+                       *last = &HPA_LAST(profile->snapshots);
+    hpa_charge_snapshot(profile, HPA_PEAK_BYTES, peak->heap,
+                        hpa_largest_snapshot(&profile->snapshots, true));
+    hpa_charge_snapshot(profile, HPA_LAST_BYTES, last->heap, last);
+    hpa_set_fact(profile, HPA_FACT_PEAK_TIME, peak->time);
+    hpa_set_fact(profile, HPA_FACT_END_TIME, last->time);
+    hpa_set_fact(profile, HPA_FACT_HAS_OVERHEAD, 1);
+}
+
+static void read_massif(hpa_reader *reader)
+{
+    hpa_profile *profile = reader->profile;
+    massif_reader self = {.reader = reader, .frames = {.parse = parse_label}};
+    bool complete = read_items(&self);
+    if (hpa_stream_ends_early(reader->stream) || !complete)
+        hpa_report_cut(reader, self.whole_snapshots, "snapshot");
+    if (!self.whole_snapshots)
+        hpa_malformed(reader, "the file holds no snapshot");
+
+    hpa_text description = hpa_buffer_text(&self.description);
+    profile->properties[HPA_PROPERTY_DESCRIPTION] = hpa_profile_string(profile, description);
+    if (!hpa_knows(profile, HPA_FACT_THRESHOLD)) {
+        hpa_set_fact(profile, HPA_FACT_THRESHOLD, DEFAULT_THRESHOLD);
+        note_threshold(profile, description, "--threshold=");
+    }
+    if (hpa_find(description, "--pages-as-heap=yes")
+        || hpa_starts(hpa_text_of(profile->properties[HPA_PROPERTY_ROOT_LABEL]),
+                      "(page allocation"))
+        hpa_set_property(profile, HPA_PROPERTY_UNIT, HPA_UNIT_MAPPED);
+    hpa_set_fact(profile, HPA_FACT_STACKS_MAY_BE_CUT, 1);
+    settle_clock(&self);
+    keep_time_rising(profile);
+    if (profile->snapshots.count)
+        measure_timeline(profile);
+}
+
+const hpa_readable hpa_massif_readable = {
+    .name = "massif", .title = "Massif", .detect = detect, .read = read_massif};

@@ -1,0 +1,72 @@
+#include "readers/read.h"
+
+#include "base/decoder.h"
+#include "base/read_ahead.h"
+#include "model/events.h"
+#include "readers/formats.h"
+
+#include <stdio.h>
+
+typedef struct {
+    hpa_reader reader;
+    const char *path;
+    hpa_text content;
+    const hpa_readable *format;
+} reading;
+
+static void read_profile(hpa_pool *pool, void *argument)
+{
+    reading *job = argument;
+    hpa_reader *reader = &job->reader;
+    const hpa_read_options *options = reader->options;
+    reader->stream = job->path
+                         ? hpa_open_decoded(pool, &options->limits, job->path, options->progress)
+                         : hpa_decoded(hpa_stream_of_text(pool, &options->limits, job->content));
+    if (!hpa_stream_peek(reader->stream, 1).length)
+        hpa_malformed(reader, reader->stream->cut
+                                  ? "the compressed stream is cut off before any content"
+                                  : "the file is empty");
+    const hpa_readable *format = job->format ? job->format : hpa_detect_format(reader);
+    hpa_set_property(reader->profile, HPA_PROPERTY_FORMAT, format->name);
+    hpa_set_property(reader->profile, HPA_PROPERTY_PROFILER, format->title);
+    format->read(reader);
+    hpa_profile_finish(reader->profile);
+    if (options->listener.callback && !reader->told_events
+        && !hpa_tell_profile(reader->profile, options->listener))
+        hpa_fail(pool, HPA_STOPPED, "stopped by the event callback");
+}
+
+static hpa_profile *read_input(hpa_pool *pool, reading job)
+{
+    hpa_reader *reader = &job.reader;
+    if (reader->options->format)
+        job.format = hpa_readable_format(pool, reader->options->format);
+    reader->profile = hpa_profile_new(pool, &reader->options->limits);
+    reader->pool = hpa_pool_new(pool);
+    if (!hpa_attempt(reader->pool, read_profile, &job)) {
+        hpa_error *error = hpa_failure(pool);
+        if (error->status != HPA_BAD_INPUT)
+            hpa_fail_again(pool);
+        const char *message =
+            hpa_format(pool, "%s: %s", hpa_reader_position(reader), error->message);
+        (void)snprintf(error->message, sizeof error->message, "%s", message);
+        error->line = reader->stream ? reader->stream->line : 0;
+        error->offset = reader->stream ? hpa_stream_offset(reader->stream) : 0;
+        hpa_fail_again(pool);
+    }
+    hpa_pool_free(reader->pool);
+    return reader->profile;
+}
+
+hpa_profile *hpa_read(hpa_pool *pool, const char *path, const hpa_read_options *options)
+{
+    return read_input(pool, (reading){.reader = {.name = hpa_input_name(path), .options = options},
+                                      .path = path});
+}
+
+hpa_profile *hpa_read_text(hpa_pool *pool, const char *name, hpa_text content,
+                           const hpa_read_options *options)
+{
+    return read_input(pool,
+                      (reading){.reader = {.name = name, .options = options}, .content = content});
+}

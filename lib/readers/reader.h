@@ -1,0 +1,65 @@
+/* What the readers of all formats share. */
+#pragma once
+
+#include "base/stream.h"
+#include "model/replay.h"
+
+typedef struct {
+    const char *format;        /* NULL: find it from the content */
+    const char *folded_metric; /* what folded stacks measure; NULL: total-bytes, with a warning */
+    const hpa_moment *moments; /* to be taken exactly from an event trace */
+    size_t moment_count;
+    hpa_limits limits;
+    hpa_listener listener;
+    hpa_progress *progress;
+} hpa_read_options;
+
+/* How a path is shown: "-" is standard input. */
+const char *hpa_input_name(const char *path);
+
+typedef struct {
+    hpa_pool *pool; /* ends when the file has been read */
+    const char *name;
+    hpa_stream *stream;
+    hpa_profile *profile;
+    const hpa_read_options *options;
+    bool told_events;
+} hpa_reader;
+
+/* A format that can be read. Its folder defines one as hpa_ID_readable, and formats.c lists it. */
+typedef struct {
+    const char *name, *title;
+    bool (*detect)(hpa_text head);
+    void (*read)(hpa_reader *reader);
+    bool (*is_unmistakable)(hpa_text head); /* optional: a test that goes before all others */
+    bool has_weak_signs;          /* `detect` would also take files that are refused with advice */
+    bool may_follow_other_output; /* so `detect` is tried all through a text file */
+} hpa_readable;
+
+/* "FILE:LINE", or "FILE: offset N" in a binary file. */
+const char *hpa_reader_position(const hpa_reader *reader);
+
+/* Both get the file's name and the position in front. */
+#define hpa_malformed(reader, ...) hpa_fail((reader)->pool, HPA_BAD_INPUT, __VA_ARGS__)
+HPA_PRINTF(3) void hpa_reader_warn(hpa_reader *reader, const char *code, const char *format, ...);
+
+/* Warns that the file ends early, or fails if it has not one whole `unit`, such as "snapshot". */
+void hpa_report_cut(hpa_reader *reader, uint64_t whole, const char *unit);
+
+/* For a format of single events. Set the profile's time unit first. */
+hpa_replay *hpa_reader_replay(hpa_reader *reader);
+
+/* For detection: consumes a whole line of the file's head, and trims it. */
+bool hpa_take_line(hpa_text *head, hpa_text *line);
+
+/* For detection: whether the first line, or one after a short title, starts so. */
+bool hpa_opens_with(hpa_text head, const char *opening);
+
+/* Frames by the text that they were parsed from, so that each is parsed once. */
+typedef struct {
+    hpa_frame (*parse)(hpa_profile *profile, hpa_text text);
+    hpa_interner texts;
+    hpa_ids frames;
+} hpa_frame_cache;
+
+hpa_frame_id hpa_cached_frame(hpa_reader *reader, hpa_frame_cache *cache, hpa_text text);

@@ -1,0 +1,16 @@
+/* The table of formats that can be written. */
+#pragma once
+
+#include "writers/writer.h"
+
+/* Ends with NULL. */
+extern const hpa_writable *const hpa_writables[];
+
+/* Their names, separated by commas. */
+const char *hpa_writable_names(hpa_pool *pool);
+
+/* Fails with the list of the formats that would do. */
+const hpa_writable *hpa_writable_format(hpa_pool *pool, const char *name);
+
+/* NULL if the name does not settle it. */
+const hpa_writable *hpa_format_of_output(hpa_pool *pool, const char *path);

@@ -1,0 +1,207 @@
+#include "report/index.h"
+
+#include "report/baseline.h"
+#include "report/chart.h"
+#include "report/masthead.h"
+#include "report/prose.h"
+#include "report/svg.h"
+#include "report/tables.h"
+
+enum { CHART_WIDTH = 200, CHART_HEIGHT = 40, STRIP_HEIGHT = 14, LONGEST_TEXT = 200 };
+
+static const hpa_metric FIGURES[] = {HPA_PEAK_BYTES, HPA_TOTAL_BYTES, HPA_END_BYTES};
+
+typedef struct {
+    const char *name, *link, *command, *subtitle, *site, *site_share;
+    hpa_cell figures[HPA_COUNT(FIGURES)], changes[HPA_COUNT(FIGURES)];
+    hpa_text chart; /* markup, since its shapes point into the profile */
+} entry;
+
+struct hpa_index_page {
+    hpa_pool *pool;
+    const hpa_request *request;
+    HPA_VEC(entry) entries;
+    bool has_figure[HPA_COUNT(FIGURES)];
+    hpa_masthead masthead;
+    hpa_text notes;
+};
+
+hpa_index_page *hpa_index_page_new(hpa_pool *pool, const hpa_request *request)
+{
+    hpa_index_page *index = HPA_NEW(pool, hpa_index_page, 1);
+    *index =
+        (hpa_index_page){.pool = pool, .request = request, .notes = hpa_read_notes(pool, request)};
+    return index;
+}
+
+static const char *kept(const hpa_index_page *index, const char *text)
+{
+    return text ? hpa_copy(index->pool, hpa_text_of(hpa_abridged(index->pool, text, LONGEST_TEXT)))
+                : NULL;
+}
+
+/* Without a timeline, the chart shows how the largest sites share the whole. */
+static void draw_shares(hpa_drawing *drawing, const hpa_study *study)
+{
+    const hpa_lens *lens = study->lenses;
+    hpa_shape box = {.kind = HPA_BOX,
+                     .paint = HPA_REST,
+                     .at = {0, (CHART_HEIGHT - STRIP_HEIGHT) / 2.0},
+                     .width = CHART_WIDTH,
+                     .height = STRIP_HEIGHT};
+    hpa_draw(drawing, box);
+    HPA_EACH (site, lens->sites) {
+        if (!hpa_paint_of(study, site->symbol, &box.paint))
+            continue;
+        box.width = CHART_WIDTH * hpa_ratio(site->value, lens->measure.total);
+        box.tooltip = hpa_abridged(
+            study->pool, study->scene->selection->symbols.items[site->symbol].shown, LONGEST_TEXT);
+        hpa_draw(drawing, box);
+        box.at.x += box.width;
+    }
+}
+
+static hpa_text small_chart(const hpa_index_page *index, const hpa_study *study)
+{
+    hpa_drawing drawing = {.pool = study->pool, .width = CHART_WIDTH, .height = CHART_HEIGHT};
+    if (study->series.count > 1) {
+        hpa_plot plot = hpa_plot_totals(study->pool, study->scene->profile, study->series);
+        hpa_overlay_baseline(&plot, study->baseline);
+        hpa_draw_sparkline(&drawing, &plot);
+        drawing.description = "Memory over time";
+    } else {
+        draw_shares(&drawing, study);
+        drawing.description = "The shares of the largest sites";
+    }
+    hpa_output *output = hpa_output_to_memory(study->pool);
+    hpa_markup *markup = hpa_markup_new(output);
+    hpa_write_stretching_svg(markup, &drawing, NULL);
+    hpa_markup_flush(markup);
+    return hpa_text_of(hpa_copy(index->pool, hpa_buffer_text(&output->pending)));
+}
+
+static void add_figures(hpa_index_page *index, const hpa_study *study, entry *row)
+{
+    const hpa_selection *selection = study->scene->selection;
+    for (size_t i = 0; i < HPA_COUNT(FIGURES); i++) {
+        if (!hpa_selection_knows(selection, FIGURES[i]))
+            continue;
+        index->has_figure[i] = true;
+        uint64_t total = selection->totals[FIGURES[i]];
+        row->figures[i] =
+            (hpa_cell){.kind = HPA_CELL_INTEGER,
+                       .integer = total,
+                       .text = kept(index, hpa_amount_text(study->pool, selection->profile,
+                                                           HPA_IN_BYTES, (double)total))};
+        hpa_lens lens;
+        if (!study->baseline)
+            continue;
+        hpa_focus_lens(study, &lens, hpa_measure_metric(selection->pool, selection, FIGURES[i]));
+        if (!lens.diff)
+            continue;
+        hpa_cell change =
+            hpa_difference_cell(lens.diff, hpa_change_between(lens.diff, lens.diff->totals));
+        row->changes[i] = hpa_toned(change.tone, hpa_text_cell(kept(index, change.text)));
+    }
+}
+
+void hpa_add_to_index(hpa_index_page *index, const hpa_scene *scene, const hpa_scene *baseline,
+                      const char *page_name)
+{
+    const hpa_study *study = hpa_study_of(scene, baseline);
+    entry row = {.name = kept(index, hpa_input_name(scene->path)),
+                 .link = page_name ? hpa_url_path(index->pool, page_name) : NULL,
+                 .command = kept(index, scene->profile->properties[HPA_PROPERTY_COMMAND]),
+                 .subtitle = kept(index, hpa_scene_subtitle(scene)),
+                 .chart = small_chart(index, study)};
+    add_figures(index, study, &row);
+    const hpa_lens *lens = study->lenses;
+    HPA_EACH (site, lens->sites) {
+        const hpa_symbol *symbol = &scene->selection->symbols.items[site->symbol];
+        if (symbol->kind != HPA_SYMBOL_CODE)
+            continue;
+        row.site = kept(index, symbol->shown);
+        row.site_share =
+            hpa_format(index->pool, "%s of %s",
+                       hpa_percent(scene->pool, hpa_ratio(site->value, lens->measure.total)),
+                       lens->measure.name);
+        break;
+    }
+    HPA_PUSH(index->pool, index->entries, row);
+}
+
+static void write_entry(const hpa_page *page, const hpa_index_page *index, const entry *row)
+{
+    hpa_open(page, "tr", NULL);
+    hpa_open(page, "td", "name");
+    hpa_link(page, row->link, "strong", row->name);
+    hpa_leaf(page, "small", NULL, row->command);
+    hpa_leaf(page, "small", NULL, row->subtitle);
+    hpa_close(page);
+    hpa_open(page, "td", "sparkline");
+    hpa_markup_raw(page->markup, row->chart);
+    hpa_close(page);
+    for (size_t i = 0; i < HPA_COUNT(FIGURES); i++) {
+        if (!index->has_figure[i])
+            continue;
+        hpa_open(page, "td", "n");
+        if (row->figures[i].kind)
+            hpa_set(page, "data-value",
+                    hpa_format(page->pool, "%" PRIu64, row->figures[i].integer));
+        hpa_say(page, row->figures[i].text);
+        hpa_leaf(page, "small", hpa_tone_class(row->changes[i].tone), row->changes[i].text);
+        hpa_close(page);
+    }
+    hpa_open(page, "td", "name");
+    hpa_leaf(page, "span", "fn", row->site);
+    hpa_leaf(page, "small", NULL, row->site_share);
+    hpa_close(page);
+    hpa_close(page);
+}
+
+static void write_body(const hpa_page *page, const void *context)
+{
+    const hpa_index_page *index = context;
+    hpa_open_main(page, &index->masthead);
+    if (index->notes.length) {
+        hpa_open_section(page, "notes", "Notes", NULL);
+        hpa_write_prose(page, index->notes);
+        hpa_close(page);
+    }
+    hpa_open_section(page, "profiles", "Profiles", "Each chart has a scale of its own.");
+    hpa_open_table(page, "profiles sortable");
+    hpa_open(page, "thead", NULL);
+    hpa_open(page, "tr", NULL);
+    hpa_leaf(page, "th", NULL, "Profile");
+    hpa_leaf(page, "th", NULL, "Over time, or by site");
+    for (size_t i = 0; i < HPA_COUNT(FIGURES); i++)
+        hpa_leaf(page, "th", "n", index->has_figure[i] ? hpa_metric_table[FIGURES[i]].title : NULL);
+    hpa_leaf(page, "th", "name", "Largest site");
+    hpa_close(page);
+    hpa_close(page);
+    hpa_open(page, "tbody", NULL);
+    HPA_EACH (row, index->entries)
+        write_entry(page, index, row);
+    hpa_close(page);
+    hpa_close_table(page);
+    hpa_close(page);
+    hpa_close(page);
+}
+
+void hpa_write_index(hpa_output *output, const hpa_index_page *index, const hpa_notes *warnings,
+                     bool has_separate_assets)
+{
+    hpa_pool *pool = index->pool;
+    const hpa_request *request = index->request;
+    hpa_index_page whole = *index;
+    hpa_masthead *masthead = &whole.masthead;
+    *masthead =
+        (hpa_masthead){.title = hpa_page_title(request, "Heap profiles"), .warnings = warnings};
+    HPA_PUSH(pool, masthead->details, hpa_counted(pool, index->entries.count, "profile"));
+    hpa_name_baseline(pool, masthead, request->baseline_path);
+    if (index->notes.length)
+        HPA_PUSH(pool, masthead->sections, (hpa_destination){"notes", "Notes"});
+    HPA_PUSH(pool, masthead->sections, (hpa_destination){"profiles", "Profiles"});
+    hpa_page page = {.pool = pool, .request = request, .has_separate_assets = has_separate_assets};
+    hpa_write_page(&page, output, masthead->title, write_body, &whole);
+}

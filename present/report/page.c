@@ -1,0 +1,201 @@
+#include "report/page.h"
+
+#include "report/svg.h"
+#include "report/templates.h"
+
+enum { LONGEST_TEXT = 1024, LONGEST_NAME = 120, SHORTEST_CUT = 64 };
+
+static void write_asset(const hpa_page *page, const char *element, hpa_text content)
+{
+    hpa_open(page, element, NULL);
+    hpa_markup_raw(page->markup, content);
+    hpa_close(page);
+}
+
+static void write_style(const hpa_page *page)
+{
+    if (!page->has_separate_assets) {
+        write_asset(page, "style", hpa_report_css);
+        return;
+    }
+    hpa_open(page, "link", NULL);
+    hpa_set(page, "rel", "stylesheet");
+    hpa_set(page, "href", HPA_STYLESHEET_NAME);
+    hpa_close_empty_element(page->markup);
+}
+
+static void write_script(const hpa_page *page)
+{
+    if (!page->has_separate_assets) {
+        write_asset(page, "script", hpa_report_js);
+        return;
+    }
+    hpa_open(page, "script", NULL);
+    hpa_set(page, "src", HPA_SCRIPT_NAME);
+    hpa_close(page);
+}
+
+void hpa_write_page(hpa_page *page, hpa_output *output, const char *title, hpa_body_writer *body,
+                    const void *context)
+{
+    page->markup = hpa_markup_new(output);
+    hpa_text rest = hpa_report_html, literal, marker;
+    while (hpa_take_field(&rest, "{{", &literal)) {
+        hpa_markup_raw(page->markup, literal);
+        if (!hpa_take_field(&rest, "}}", &marker))
+            break;
+        if (hpa_equals(marker, "title"))
+            hpa_leaf(page, "title", NULL, hpa_format(page->pool, "%s – hpanalyze", title));
+        else if (hpa_equals(marker, "style"))
+            write_style(page);
+        else if (hpa_equals(marker, "script"))
+            write_script(page);
+        else if (hpa_equals(marker, "version"))
+            hpa_leaf(page, "span", NULL, hpa_version());
+        else
+            body(page, context);
+    }
+    hpa_markup_flush(page->markup);
+}
+
+size_t hpa_allowance(const hpa_page *page, size_t usual)
+{
+    return hpa_sets_own_limits(page->request) ? SIZE_MAX : HPA_MAX(usual >> page->thrift, 1);
+}
+
+void hpa_open(const hpa_page *page, const char *name, const char *class)
+{
+    hpa_open_element(page->markup, name);
+    hpa_attribute(page->markup, "class", class);
+}
+
+void hpa_close(const hpa_page *page)
+{
+    hpa_close_element(page->markup);
+}
+
+void hpa_set(const hpa_page *page, const char *attribute, const char *value)
+{
+    hpa_attribute(page->markup, attribute, value);
+}
+
+static const char *within(const hpa_page *page, const char *text, size_t usual_bytes)
+{
+    return hpa_abridged(page->pool, text, HPA_MAX(usual_bytes >> page->thrift, SHORTEST_CUT));
+}
+
+void hpa_say(const hpa_page *page, const char *text)
+{
+    hpa_markup_text(page->markup, within(page, text, LONGEST_TEXT));
+}
+
+void hpa_leaf(const hpa_page *page, const char *name, const char *class, const char *text)
+{
+    if (!text)
+        return;
+    hpa_open(page, name, class);
+    hpa_say(page, text);
+    hpa_close(page);
+}
+
+void hpa_link(const hpa_page *page, const char *href, const char *class, const char *text)
+{
+    hpa_open(page, href ? "a" : "span", class);
+    hpa_set(page, "href", href);
+    hpa_say(page, text);
+    hpa_close(page);
+}
+
+void hpa_write_remark(const hpa_page *page, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = hpa_format_list(page->pool, format, arguments);
+    va_end(arguments);
+    hpa_open(page, "p", "remark");
+    hpa_markup_text(page->markup, hpa_abridged(page->pool, text, LONGEST_TEXT));
+    hpa_close(page);
+}
+
+const char *hpa_tone_class(hpa_tone tone)
+{
+    static const char *const CLASSES[] = {
+        [HPA_STRONG] = "strong", [HPA_FAINT] = "faint", [HPA_BAD] = "bad", [HPA_GOOD] = "good"};
+    return CLASSES[tone];
+}
+
+bool hpa_cuts_name(const hpa_page *page, const char *name)
+{
+    return !page->request->selecting.full_names && strlen(name) > LONGEST_NAME;
+}
+
+void hpa_write_function(const hpa_page *page, hpa_symbol_id id)
+{
+    const hpa_symbol *symbol = &page->scene->selection->symbols.items[id];
+    const char *link = page->links ? page->links[id] : NULL;
+    const char *name = hpa_trim(hpa_text_of(symbol->shown)).length ? symbol->shown : "(blank name)";
+    hpa_paint paint;
+    if (hpa_paint_of(page->study, id, &paint))
+        hpa_write_swatch(page->markup, page->pool, paint);
+    /* A name may be cut short where its link leads to the whole of it. */
+    hpa_link(page, link, symbol->kind == HPA_SYMBOL_CODE ? "fn" : "fn faint",
+             link && hpa_cuts_name(page, name) ? within(page, name, LONGEST_NAME) : name);
+}
+
+void hpa_write_place(const hpa_page *page, const char *text, const char *file, uint32_t line)
+{
+    if (text)
+        hpa_link(page, hpa_source_url(page->sources, file, line), "place",
+                 within(page, text, LONGEST_NAME));
+}
+
+void hpa_open_fold(const hpa_page *page, const char *class, const char *summary)
+{
+    hpa_open(page, "details", class);
+    hpa_leaf(page, "summary", NULL, summary);
+}
+
+void hpa_open_pane(const hpa_page *page, const char *part, const char *key, const char *label,
+                   bool is_first)
+{
+    hpa_open(page, "details", "pane");
+    hpa_set(page, "data-key", key);
+    hpa_set(page, "open", is_first ? "" : NULL);
+    hpa_leaf(page, "summary", NULL, label);
+    /* A browser opens a closed fold for an anchor inside it, but not for its own. */
+    hpa_open(page, "div", NULL);
+    hpa_set(page, "id", hpa_format(page->pool, "%s-%s", part, key));
+}
+
+void hpa_close_pane(const hpa_page *page)
+{
+    hpa_close(page);
+    hpa_close(page);
+}
+
+void hpa_write_lens_panes(const hpa_page *page, const char *part,
+                          void (*write)(const hpa_page *, const hpa_lens *))
+{
+    hpa_open(page, "div", "panes");
+    for (size_t i = 0; i < page->study->lens_count; i++) {
+        const hpa_lens *lens = &page->study->lenses[i];
+        hpa_open_pane(page, part, lens->measure.name, hpa_measure_title(&lens->measure), !i);
+        write(page, lens);
+        hpa_close_pane(page);
+    }
+    hpa_close(page);
+}
+
+const char *hpa_measure_caption(const hpa_measure *measure)
+{
+    return hpa_format(measure->selection->pool, "%s %s",
+                      hpa_rounded_cell(measure, measure->total).text, hpa_measure_phrase(measure));
+}
+
+void hpa_write_legend_entry(const hpa_page *page, hpa_paint paint, const char *text)
+{
+    hpa_open(page, "li", NULL);
+    hpa_write_swatch(page->markup, page->pool, paint);
+    hpa_leaf(page, "span", NULL, text);
+    hpa_close(page);
+}

@@ -1,0 +1,138 @@
+/* The charts on their own, each with a title, as SVG or PNG. */
+#include "report/chart.h"
+#include "report/flame.h"
+#include "report/report.h"
+#include "report/svg.h"
+
+#include <math.h>
+
+enum {
+    USUAL_WIDTH = 1200,
+    USUAL_HEIGHT = 600,
+    NARROWEST = 320,
+    LOWEST = 200,
+    LARGEST = 10000,
+    MARGIN = 20,
+    HEADING_HEIGHT = 64,
+    LONGEST_TITLE = 400
+};
+
+static void add_label(hpa_drawing *drawing, hpa_point at, const char *text, hpa_shape label)
+{
+    label.kind = HPA_LABEL;
+    label.at = at;
+    label.text = hpa_fitted(drawing->pool, text, drawing->width - MARGIN / 2.0 - at.x,
+                            label.height * (label.is_bold ? 1.15 : 1));
+    if (label.text)
+        hpa_draw(drawing, label);
+}
+
+static hpa_drawing start_picture(const hpa_scene *scene, double usual_height, const char *subtitle)
+{
+    const hpa_request *request = scene->request;
+    if (request->format == HPA_AS_PNG && !request->draw_png)
+        hpa_fail(scene->pool, HPA_UNSUPPORTED,
+                 "this hpanalyze was built without cairo and cannot draw PNG; write SVG instead");
+    const char *title = request->title ? request->title : hpa_scene_title(scene);
+    hpa_drawing drawing = {.pool = scene->pool,
+                           .width = hpa_setting_or(request->image_width, USUAL_WIDTH),
+                           .height = hpa_setting_or(request->image_height, usual_height),
+                           .description = hpa_abridged(scene->pool, title, LONGEST_TITLE)};
+    if (drawing.width < NARROWEST || drawing.height < LOWEST
+        || fmax(drawing.width, drawing.height) > LARGEST)
+        hpa_fail(scene->pool, HPA_UNSUPPORTED, "--size must be from %dx%d to %dx%d", NARROWEST,
+                 LOWEST, LARGEST, LARGEST);
+    hpa_draw(&drawing, (hpa_shape){.kind = HPA_BOX,
+                                   .paint = HPA_PAPER,
+                                   .width = drawing.width,
+                                   .height = drawing.height});
+    add_label(&drawing, (hpa_point){MARGIN, 30}, title,
+              (hpa_shape){.paint = HPA_INK, .height = 16, .is_bold = true});
+    add_label(&drawing, (hpa_point){MARGIN, 49},
+              scene->selection->is_filtered
+                  ? hpa_format(scene->pool, "%s; selected stacks only", subtitle)
+                  : subtitle,
+              (hpa_shape){.paint = HPA_PALE_INK, .height = HPA_TEXT_SIZE});
+    return drawing;
+}
+
+static void write_picture(hpa_output *output, const hpa_scene *scene, const hpa_drawing *drawing)
+{
+    if (scene->request->format == HPA_AS_PNG)
+        scene->request->draw_png(output, drawing);
+    else
+        hpa_write_svg_file(output, drawing);
+}
+
+/* In stacking order: the highest layer first. */
+static void draw_legend(hpa_drawing *drawing, const hpa_plot *plot, hpa_point corner, double room)
+{
+    enum { KEY = 11, USUAL_STEP = 22 };
+    size_t entries = plot->layers.count + (plot->outline_name != NULL);
+    double step = fmin(USUAL_STEP, room / (double)entries);
+    hpa_shape type = {.paint = HPA_INK, .height = fmin(HPA_TEXT_SIZE, step)};
+    for (size_t i = entries; i-- > 0; corner.y += step) {
+        bool is_line = i == plot->layers.count;
+        double height = is_line ? 1.5 : fmin(KEY, step * 0.9);
+        hpa_draw(drawing, (hpa_shape){.kind = HPA_BOX,
+                                      .paint = is_line ? HPA_PALE_INK : plot->layers.items[i].paint,
+                                      .at = {corner.x, corner.y + (is_line ? KEY / 2.0 : 0)},
+                                      .width = KEY,
+                                      .height = height});
+        add_label(drawing, (hpa_point){corner.x + KEY + 7, corner.y + type.height * 0.82},
+                  is_line ? plot->outline_name : plot->layers.items[i].name, type);
+    }
+}
+
+static hpa_plot chosen_plot(const hpa_scene *scene)
+{
+    hpa_require_timeline(scene->pool, scene->profile);
+    bool needs_stacks = scene->request->by_site || scene->selection->is_filtered;
+    if (needs_stacks && !hpa_largest_snapshot(&scene->profile->snapshots, true))
+        hpa_fail(scene->pool, HPA_UNSUPPORTED,
+                 "a chart by stack needs a detailed snapshot, and this profile has none; record "
+                 "with Massif's --detailed-freq=1");
+    return scene->request->by_site ? hpa_plot_sites(hpa_study_of(scene, NULL))
+                                   : hpa_plot_totals(scene->pool, scene->profile,
+                                                     hpa_series_of(scene->pool, scene->selection));
+}
+
+void hpa_write_timeline_picture(hpa_output *output, const hpa_scene *scene)
+{
+    enum { LEFT = 84, TOP = HEADING_HEIGHT + 24, BOTTOM = 52, GAP = 28 };
+    hpa_plot plot = chosen_plot(scene);
+    hpa_drawing drawing = start_picture(scene, USUAL_HEIGHT, hpa_scene_subtitle(scene));
+    double legend = fmin(scene->request->by_site ? 280 : 100, drawing.width * 0.28);
+    hpa_rectangle area = {LEFT, TOP, drawing.width - LEFT - GAP - legend,
+                          drawing.height - TOP - BOTTOM};
+    hpa_draw_plot(&drawing, &plot, area);
+    draw_legend(&drawing, &plot, (hpa_point){drawing.width - legend, TOP},
+                drawing.height - TOP - MARGIN);
+    write_picture(output, scene, &drawing);
+}
+
+void hpa_write_flame_picture(hpa_output *output, const hpa_scene *scene)
+{
+    enum { USUAL_STEP = 20, MOST_BOXES = 5000 };
+    const hpa_study *study = hpa_study_of(scene, NULL);
+    const hpa_measure *measure = &study->lenses[0].measure;
+    hpa_flame flame = hpa_flame_of(study, study->lenses, MOST_BOXES);
+    const char *subtitle =
+        hpa_format(scene->pool, "%s %s%s%s", hpa_rounded_cell(measure, measure->total).text,
+                   hpa_measure_phrase(measure),
+                   flame.has_joined
+                       ? hpa_format(scene->pool, "; stacks under %g%% are joined", flame.threshold)
+                       : "",
+                   flame.is_too_deep ? "; the deepest frames are left out" : "");
+    hpa_drawing drawing = start_picture(
+        scene, fmax(LOWEST, HEADING_HEIGHT + MARGIN + (double)USUAL_STEP * flame.levels), subtitle);
+    double step =
+        fmin(2 * USUAL_STEP, (drawing.height - HEADING_HEIGHT - MARGIN) / fmax(flame.levels, 1));
+    size_t first = drawing.shapes.count;
+    hpa_draw_flame(&drawing, &flame, MARGIN, drawing.width - 2 * MARGIN,
+                   drawing.height - MARGIN - step, -step);
+    /* A gap between neighbours, which a page makes with its stylesheet. */
+    for (hpa_shape *box = drawing.shapes.items + first; first++ < drawing.shapes.count; box++)
+        box->width = fmax(box->width - 1, box->width / 2);
+    write_picture(output, scene, &drawing);
+}

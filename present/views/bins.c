@@ -1,0 +1,99 @@
+#include "views/usage_cells.h"
+
+enum { MOST_EXACT_ROWS = 40 };
+
+static const char *size_range(hpa_pool *pool, const hpa_size_row *bin)
+{
+    if (bin->max == HPA_OPEN_ENDED)
+        return hpa_format(pool, "≥ %s", hpa_grouped(pool, bin->min));
+    return bin->min == bin->max ? hpa_grouped(pool, bin->min)
+                                : hpa_format(pool, "%s – %s", hpa_grouped(pool, bin->min),
+                                             hpa_grouped(pool, bin->max));
+}
+
+static void add_row(hpa_table *table, const hpa_selection *selection, const hpa_size_row *bin,
+                    size_t folded, double bar)
+{
+    static const struct {
+        hpa_metric metric;
+        const char *title;
+    } COLUMNS[] = {{HPA_TOTAL_BLOCKS, "Blocks"},
+                   {HPA_TOTAL_BYTES, "Bytes"},
+                   {HPA_END_BLOCKS, "Unfreed blocks"},
+                   {HPA_END_BYTES, "Unfreed bytes"}};
+    hpa_pool *pool = table->pool;
+    hpa_begin_row(table);
+    hpa_add_cell(table, "min", NULL, 0, hpa_cell_if(!folded, hpa_integer_cell(pool, bin->min)));
+    hpa_add_cell(
+        table, "max", NULL, 0,
+        hpa_cell_if(!folded && bin->max != HPA_OPEN_ENDED, hpa_integer_cell(pool, bin->max)));
+    hpa_add_cell(table, NULL, "Size", HPA_RIGHT,
+                 folded ? hpa_remainder_cell(pool, folded, "size")
+                        : hpa_text_cell(size_range(pool, bin)));
+    for (size_t i = 0; i < HPA_COUNT(COLUMNS); i++) {
+        hpa_add_usage_cell(table, selection, bin->usage, COLUMNS[i].metric, COLUMNS[i].title);
+        hpa_add_usage_share(table, selection, bin->usage, hpa_selection_usage(selection),
+                            COLUMNS[i].metric);
+    }
+    hpa_add_cell(table, NULL, "", HPA_CLIPPABLE, hpa_bar_cell(bar));
+    hpa_add_cell(table, "kind", NULL, 0, hpa_text_cell(folded ? "remainder" : NULL));
+    hpa_add_cell(table, "count", NULL, 0, hpa_cell_if(folded, hpa_integer_cell(pool, folded)));
+}
+
+hpa_document *hpa_bins_view(const hpa_scene *scene)
+{
+    const hpa_request *request = scene->request;
+    const hpa_selection *selection = scene->selection;
+    hpa_require_sizes(scene->pool, scene->profile, "bins");
+    hpa_metric order = hpa_usage_order(scene, hpa_leading_usage(scene->profile, true), "bins");
+    hpa_bins bins = hpa_bins_of(selection->pool, selection);
+    hpa_cutoff cutoff = hpa_cutoff_of(request, 0, 0);
+    bool is_too_long = request->binning == HPA_BINS_FITTING && bins.rows.count > MOST_EXACT_ROWS
+                       && !scene->profile->bins.count && !hpa_is_for_programs(request)
+                       && !request->top.is_given && !request->threshold.is_given;
+    hpa_widen_bins(scene->pool, &bins, is_too_long || request->binning == HPA_BINS_POWERS,
+                   request->open_bin.is_given ? (uint64_t)request->open_bin.value : HPA_OPEN_ENDED);
+
+    hpa_ranking ranking = {0};
+    HPA_EACH (bin, bins.rows)
+        HPA_PUSH(scene->pool, ranking,
+                 (hpa_ranked){hpa_usage_value(bin->usage, order), (uint32_t)ranking.count});
+    HPA_SORT(ranking, hpa_by_rank);
+    uint64_t longest_bar = ranking.count ? ranking.items[0].value : 0;
+    bool *is_shown = HPA_NEW(scene->pool, bool, ranking.count);
+    for (size_t rank = 0; rank < ranking.count; rank++)
+        is_shown[ranking.items[rank].id] =
+            hpa_makes_the_cut(cutoff, rank, ranking.items[rank].value, selection->totals[order]);
+
+    hpa_table *table = hpa_table_new(scene->pool);
+    hpa_size_row rest = {0};
+    add_row(table, selection, &rest, 1, 0);
+    hpa_drop_rows(table);
+    for (size_t i = 0; i < bins.rows.count; i++) {
+        const hpa_size_row *bin = &bins.rows.items[i];
+        if (is_shown[i])
+            add_row(table, selection, bin, 0,
+                    hpa_ratio(hpa_usage_value(bin->usage, order), longest_bar));
+        else
+            hpa_add_usage(scene->pool, &rest.usage, bin->usage);
+    }
+    if (table->row_count < bins.rows.count)
+        add_row(table, selection, &rest, bins.rows.count - table->row_count, 0);
+
+    hpa_document *document = hpa_start_document(
+        scene, hpa_format(scene->pool, "block sizes: %s", hpa_usage_text(selection)));
+    hpa_add_usage_fields(document, selection);
+    hpa_add_field(document->fields, "sizes", hpa_text_cell(bins.is_by_mean ? "mean" : "exact"));
+    if (bins.is_by_mean)
+        hpa_add_paragraph(document, HPA_PLAIN,
+                          "Only the mean size of each stack's blocks is known, and they all count "
+                          "at that size. heaptrack records exact sizes.");
+    hpa_add_table(document, table);
+    if (table->row_count)
+        hpa_add_paragraph(
+            document, HPA_FAINT, "Bars show %s.%s", hpa_metric_table[order].name,
+            is_too_long ? " Sizes are grouped by powers of two; --sizes exact lists each." : "");
+    document->data = table;
+    document->data_key = "bins";
+    return document;
+}

@@ -1,0 +1,257 @@
+#include "analysis/blame.h"
+#include "render/data.h"
+#include "views/parts.h"
+
+enum { USUAL_FUNCTIONS = 20, USUAL_THRESHOLD = 1, USUAL_NEIGHBOURS = 8 };
+
+typedef struct {
+    const hpa_selection *selection;
+    hpa_measure measure;
+    hpa_blame blame;
+    bool *is_shown;
+    size_t most_neighbours;
+    size_t folded; /* functions that are not shown */
+    hpa_amount folded_self;
+} blame_view;
+
+/* A neighbour, or with a `folded` count the remainder of them. */
+typedef struct {
+    hpa_neighbour neighbour;
+    size_t folded;
+} relative;
+
+typedef HPA_VEC(relative) relatives;
+
+/* A screen names the few largest; otherwise, those that have a row of their own are named. */
+static relatives shown_relatives(const blame_view *self, hpa_neighbours all)
+{
+    relatives shown = {0};
+    relative rest = {0};
+    HPA_EACH (neighbour, all) {
+        if ((self->is_shown[neighbour->symbol] || self->most_neighbours < SIZE_MAX)
+            && shown.count < self->most_neighbours) {
+            HPA_PUSH(self->selection->pool, shown, (relative){*neighbour, 0});
+            continue;
+        }
+        /* Under recursion one block can pass along several edges, so their sum has no bound. */
+        rest.neighbour.amount.value =
+            hpa_add(self->selection->pool, rest.neighbour.amount.value, neighbour->amount.value);
+        rest.neighbour.amount.blocks =
+            hpa_add(self->selection->pool, rest.neighbour.amount.blocks, neighbour->amount.blocks);
+        rest.folded++;
+    }
+    if (rest.folded)
+        HPA_PUSH(self->selection->pool, shown, rest);
+    return shown;
+}
+
+static hpa_cell blocks_cell(const blame_view *self, const hpa_amount *amount)
+{
+    return amount && self->measure.blocks ? hpa_integer_cell(self->selection->pool, amount->blocks)
+                                          : (hpa_cell){0};
+}
+
+static hpa_cell value_cell(const blame_view *self, const hpa_amount *amount)
+{
+    return amount ? hpa_exact_cell(&self->measure, amount->value) : (hpa_cell){0};
+}
+
+typedef struct {
+    const char *relation;
+    hpa_symbol_id function; /* whose group of rows this is */
+    hpa_cell name;
+    const hpa_symbol *symbol;
+    const hpa_amount *total, *own;
+} table_row;
+
+static void add_row(hpa_table *table, const blame_view *self, table_row row)
+{
+    hpa_pool *pool = table->pool;
+    bool is_function = row.own != NULL;
+    hpa_tone tone = is_function ? HPA_STRONG : HPA_PLAIN;
+    hpa_frame place = row.symbol ? hpa_symbol_place(row.symbol) : (hpa_frame){0};
+    hpa_begin_row(table);
+    hpa_add_cell(table, "function-id", NULL, 0, hpa_integer_cell(pool, row.function));
+    hpa_add_cell(table, "relation", NULL, 0, hpa_text_cell(row.relation));
+    hpa_add_cell(table, NULL, "Share", HPA_RIGHT,
+                 row.total
+                     ? hpa_toned(tone, hpa_share_cell(pool, row.total->value, self->measure.total))
+                     : (hpa_cell){0});
+    hpa_add_cell(table, "total", "Total", HPA_RIGHT, hpa_toned(tone, value_cell(self, row.total)));
+    hpa_add_cell(table, "total-blocks", "Blocks", HPA_RIGHT | HPA_OPTIONAL,
+                 blocks_cell(self, row.total));
+    hpa_add_cell(table, "self", "Self", HPA_RIGHT, value_cell(self, row.own));
+    hpa_add_cell(table, "self-blocks", "Own blocks", HPA_RIGHT | HPA_OPTIONAL,
+                 blocks_cell(self, row.own));
+    hpa_add_cell(table, "id", NULL, 0,
+                 hpa_cell_if(row.symbol, hpa_integer_cell(pool, row.name.link)));
+    hpa_add_cell(table, "name", "Function (← called from, → calls)", HPA_NAMES,
+                 is_function ? hpa_toned(HPA_STRONG, row.name) : row.name);
+    hpa_add_cell(table, "kind", NULL, 0,
+                 hpa_text_cell(row.symbol ? hpa_symbol_kind_name(row.symbol->kind) : "remainder"));
+    hpa_add_place_cells(table, is_function ? &place : NULL);
+}
+
+static void add_relatives(hpa_table *table, const blame_view *self, hpa_symbol_id function,
+                          bool are_ancestors)
+{
+    const hpa_blamed *blamed = &self->blame.functions[function];
+    relatives shown =
+        shown_relatives(self, are_ancestors ? blamed->ancestors : blamed->descendants);
+    HPA_EACH (entry, shown) {
+        hpa_symbol_id id = entry->neighbour.symbol;
+        hpa_cell name = entry->folded ? hpa_remainder_cell(table->pool, entry->folded,
+                                                           are_ancestors ? "caller" : "callee")
+                                      : hpa_symbol_cell(self->selection, id);
+        name.guide = are_ancestors ? "  ← " : "  → ";
+        add_row(table, self,
+                (table_row){are_ancestors ? "ancestor" : "descendant", function, name,
+                            entry->folded ? NULL : &self->selection->symbols.items[id],
+                            &entry->neighbour.amount, NULL});
+    }
+    hpa_release(shown.items);
+}
+
+static hpa_table *blame_table(const blame_view *self, bool is_spaced)
+{
+    hpa_table *table = hpa_table_new(self->selection->pool);
+    HPA_EACH (id, self->blame.order) {
+        const hpa_blamed *blamed = &self->blame.functions[*id];
+        if (!self->is_shown[*id])
+            continue;
+        if (is_spaced && table->row_count)
+            add_row(table, self, (table_row){0});
+        add_row(table, self,
+                (table_row){"function", *id, hpa_symbol_cell(self->selection, *id),
+                            &self->selection->symbols.items[*id], &blamed->total, &blamed->self});
+        add_relatives(table, self, *id, true);
+        add_relatives(table, self, *id, false);
+    }
+    if (self->folded && is_spaced)
+        add_row(table, self, (table_row){0});
+    if (self->folded)
+        add_row(table, self,
+                (table_row){"function", (hpa_symbol_id)self->selection->symbols.count,
+                            hpa_remainder_cell(table->pool, self->folded, "function"), NULL, NULL,
+                            &self->folded_self});
+    return table;
+}
+
+static void write_remainder(hpa_json *json, const blame_view *self, size_t count)
+{
+    hpa_json_integer(json, "id", self->selection->symbols.count);
+    hpa_json_cell(json, "name", hpa_remainder_cell(self->selection->pool, count, "function"));
+    hpa_json_string(json, "kind", "remainder");
+    hpa_json_integer(json, "count", count);
+}
+
+static void write_relatives(hpa_json *json, const blame_view *self, const char *key,
+                            hpa_neighbours all)
+{
+    relatives shown = shown_relatives(self, all);
+    hpa_json_array(json, key);
+    HPA_EACH (entry, shown) {
+        const hpa_symbol *symbol = &self->selection->symbols.items[entry->neighbour.symbol];
+        hpa_json_object(json, NULL);
+        if (entry->folded) {
+            write_remainder(json, self, entry->folded);
+        } else {
+            hpa_json_integer(json, "id", entry->neighbour.symbol);
+            hpa_json_string(json, "name", symbol->name);
+            hpa_json_string(json, "kind", hpa_symbol_kind_name(symbol->kind));
+        }
+        hpa_json_cell(json, "value", value_cell(self, &entry->neighbour.amount));
+        hpa_json_cell(json, "blocks", blocks_cell(self, &entry->neighbour.amount));
+        hpa_json_end_object(json);
+    }
+    hpa_json_end_array(json);
+    hpa_release(shown.items);
+}
+
+static void write_figures(hpa_json *json, const blame_view *self, const hpa_blamed *blamed)
+{
+    hpa_json_cell(json, "self", value_cell(self, &blamed->self));
+    hpa_json_cell(json, "total", value_cell(self, &blamed->total));
+    hpa_json_cell(json, "self-blocks", blocks_cell(self, &blamed->self));
+    hpa_json_cell(json, "total-blocks", blocks_cell(self, &blamed->total));
+    write_relatives(json, self, "ancestors", blamed->ancestors);
+    write_relatives(json, self, "descendants", blamed->descendants);
+    hpa_json_end_object(json);
+}
+
+static void write_json(hpa_json *json, const void *context)
+{
+    const blame_view *self = context;
+    hpa_json_array(json, "functions");
+    HPA_EACH (id, self->blame.order) {
+        if (!self->is_shown[*id])
+            continue;
+        hpa_json_object(json, NULL);
+        hpa_json_symbol(json, self->selection, *id);
+        write_figures(json, self, &self->blame.functions[*id]);
+    }
+    if (self->folded) {
+        hpa_json_object(json, NULL);
+        write_remainder(json, self, self->folded);
+        write_figures(json, self,
+                      &(hpa_blamed){.self = self->folded_self, .total = self->folded_self});
+    }
+    hpa_json_end_array(json);
+}
+
+/* By total alone, the few rows of a screen would all go to main and its chain of callees; so up
+ * to half of them go to the functions that allocate most themselves. */
+static void choose_functions(blame_view *self, hpa_cutoff cutoff, bool favours_sites)
+{
+    size_t count = 0;
+    hpa_ranking sites = {0};
+    HPA_EACH (id, self->blame.order)
+        if (favours_sites)
+            HPA_PUSH(self->selection->pool, sites,
+                     (hpa_ranked){self->blame.functions[*id].self.value, *id});
+    HPA_SORT(sites, hpa_by_rank);
+    HPA_EACH (site, sites)
+        if (site->value && hpa_makes_the_cut(cutoff, count * 2, site->value, self->measure.total))
+            count += self->is_shown[site->id] = true;
+    self->is_shown[HPA_SYMBOL_ROOT] = true;
+    HPA_EACH (id, self->blame.order) {
+        const hpa_blamed *blamed = &self->blame.functions[*id];
+        if (self->is_shown[*id])
+            continue;
+        count += self->is_shown[*id] =
+            hpa_makes_the_cut(cutoff, count, blamed->total.value, self->measure.total);
+        if (self->is_shown[*id])
+            continue;
+        self->folded++;
+        self->folded_self.value += blamed->self.value;
+        self->folded_self.blocks += blamed->self.blocks;
+    }
+}
+
+hpa_document *hpa_blame_view(const hpa_scene *scene)
+{
+    const hpa_request *request = scene->request;
+    bool is_a_screen =
+        !hpa_is_for_programs(request) && !request->top.is_given && !request->threshold.is_given;
+    blame_view *self = HPA_NEW(scene->pool, blame_view, 1);
+    *self = (blame_view){
+        .selection = scene->selection,
+        .measure = hpa_measure_chosen(scene->pool, scene->selection, &request->choices[0]),
+        .is_shown = HPA_NEW(scene->pool, bool, scene->selection->symbols.count),
+        .most_neighbours = is_a_screen ? USUAL_NEIGHBOURS : SIZE_MAX};
+    self->blame = hpa_blame_of(&self->measure);
+    choose_functions(self, hpa_cutoff_of(request, USUAL_THRESHOLD, USUAL_FUNCTIONS), is_a_screen);
+    if (request->sort_by_name)
+        hpa_sort_blame_by_name(&self->blame);
+
+    hpa_document *document = hpa_start_measured(scene, "blame for", &self->measure);
+    document->write_json = write_json;
+    document->context = self;
+    if (request->format == HPA_AS_JSON)
+        return document;
+    document->data = blame_table(self, request->format != HPA_AS_CSV);
+    hpa_add_table(document, document->data);
+    if (self->folded)
+        hpa_add_paragraph(document, HPA_FAINT, "--threshold 0 shows every function.");
+    return document;
+}

@@ -1,0 +1,276 @@
+#include "views/change.h"
+
+#include "analysis/growth.h"
+
+#include <math.h>
+
+enum { SHOWN_CALLERS = 3, WATCHED_SITES = 3 };
+static const double USUAL_THRESHOLD = 0.05;
+
+hpa_culprits hpa_describe_changes(const hpa_diff *diff, const hpa_ids *functions)
+{
+    hpa_pool *pool = diff->measures[HPA_NEWER]->selection->pool;
+    hpa_culprits culprits = {0};
+    HPA_EACH (id, *functions)
+        HPA_PUSH(pool, culprits, (hpa_culprit){.function = &diff->functions.items[*id]});
+    for (int side = 0; side < HPA_SIDES; side++) {
+        /* Several symbols can be one function of the diff; the largest speaks for it. */
+        hpa_sites all = hpa_sites_of(diff->measures[side]), chosen = {0};
+        hpa_map site_of_function = {0};
+        HPA_EACH (site, all)
+            hpa_map_put(pool, &site_of_function, diff->function_of_symbol[side][site->symbol],
+                        (uint32_t)(site - all.items));
+        HPA_EACH (id, *functions) {
+            uint32_t index = hpa_map_get(&site_of_function, *id);
+            HPA_PUSH(pool, chosen, index == HPA_NONE ? (hpa_site){0} : all.items[index]);
+        }
+        hpa_describe_sites(diff->measures[side], chosen.items, chosen.count);
+        for (size_t i = 0; i < chosen.count; i++)
+            culprits.items[i].sites[side] = chosen.items[i];
+    }
+    return culprits;
+}
+
+const hpa_site *hpa_culprit_site(const hpa_culprit *culprit, int *side)
+{
+    *side = culprit->sites[HPA_NEWER].row ? HPA_NEWER : HPA_OLD;
+    return &culprit->sites[*side];
+}
+
+const char *hpa_site_phrase(const hpa_selection *selection, const hpa_site *site)
+{
+    hpa_buffer text = {0};
+    const char *place = site->frame ? hpa_frame_place(selection->pool, site->frame) : NULL;
+    hpa_append_string(selection->pool, &text, hpa_plain_name(selection, site->symbol));
+    if (place)
+        hpa_append_format(selection->pool, &text, " (%s)", place);
+    for (uint32_t level = 1; site->row && level < site->row->depth; level++) {
+        hpa_symbol_id caller = hpa_symbol_at(selection, site->row, level);
+        if (caller == site->symbol || !hpa_is_telling_caller(selection, site->row, level))
+            continue;
+        hpa_append_item(selection->pool, &text, ", called from ",
+                        hpa_plain_name(selection, caller));
+        break;
+    }
+    return hpa_buffer_string(selection->pool, &text);
+}
+
+const char *hpa_change_text(const hpa_measure *measure, double old, double newer)
+{
+    const hpa_selection *selection = measure->selection;
+    return old == newer ? "0"
+                        : hpa_format(selection->pool, "%c%s", newer > old ? '+' : '-',
+                                     hpa_amount_text(selection->pool, selection->profile,
+                                                     measure->dimension, fabs(newer - old)));
+}
+
+const char *hpa_change_percent(hpa_pool *pool, double old, double newer)
+{
+    return old == 0 || old == newer
+               ? NULL
+               : hpa_format(pool, "%+.*f%%", fabs(newer - old) < old / 1000 ? 3 : 1,
+                            100 * (newer - old) / old);
+}
+
+hpa_cell hpa_side_cell(const hpa_diff *diff, uint64_t value)
+{
+    hpa_measure scaled = *diff->measures[HPA_NEWER];
+    scaled.scale = diff->scale;
+    return hpa_rounded_cell(&scaled, value);
+}
+
+hpa_cell hpa_change_cell(const hpa_diff *diff, const uint64_t values[HPA_SIDES])
+{
+    const hpa_measure *measure = diff->measures[HPA_NEWER];
+    bool falls = values[HPA_NEWER] < values[HPA_OLD];
+    hpa_cell size = hpa_side_cell(diff, hpa_distance(values));
+    const char *digits = size.kind == HPA_CELL_NUMBER
+                             ? size.data
+                             : hpa_format(measure->selection->pool, "%" PRIu64, size.integer);
+    return (hpa_cell){
+        .kind = HPA_CELL_NUMBER,
+        .tone = falls                  ? HPA_GOOD
+                : hpa_distance(values) ? HPA_BAD
+                                       : HPA_PLAIN,
+        .text = hpa_distance(values)
+                    ? hpa_format(measure->selection->pool, "%c%s", falls ? '-' : '+', size.text)
+                    : "0",
+        .data = hpa_format(measure->selection->pool, "%s%s", falls ? "-" : "", digits)};
+}
+
+const char *hpa_change_sentence(const hpa_diff *diff, const char *subject)
+{
+    hpa_pool *pool = diff->measures[HPA_NEWER]->selection->pool;
+    uint64_t change = hpa_distance(diff->totals);
+    bool grew = diff->totals[HPA_NEWER] > diff->totals[HPA_OLD];
+    if (!change)
+        return hpa_format(pool, "%s is unchanged, at %s.", subject,
+                          hpa_side_cell(diff, diff->totals[HPA_NEWER]).text);
+    const char *percent =
+        hpa_change_percent(pool, (double)diff->totals[HPA_OLD], (double)diff->totals[HPA_NEWER]);
+    const char *opening = hpa_format(pool, "%s %s %s (%s)", subject, grew ? "grew" : "shrank",
+                                     percent ? percent + 1 : "from nothing",
+                                     hpa_change_cell(diff, diff->totals).text);
+    HPA_EACH (id, diff->order) {
+        const hpa_changed_function *function = &diff->functions.items[*id];
+        if (function->kind < HPA_GREW
+            || (function->self[HPA_NEWER] > function->self[HPA_OLD]) != grew)
+            continue;
+        int side;
+        const hpa_site *site =
+            hpa_culprit_site(hpa_describe_changes(diff, &(hpa_ids){id, 1, 0}).items, &side);
+        const char *phrase = hpa_site_phrase(diff->measures[side]->selection, site);
+        if (hpa_distance(function->self) > change)
+            return hpa_format(pool, "%s. The largest change is %s in %s.", opening,
+                              hpa_change_cell(diff, function->self).text, phrase);
+        return hpa_format(pool, "%s, %s of it in %s.", opening,
+                          hpa_side_cell(diff, hpa_distance(function->self)).text, phrase);
+    }
+    return hpa_format(pool, "%s%s.", opening,
+                      change <= diff->precision
+                          ? ", which is within the profiler's precision"
+                          : ", in no one site by more than the profiler's precision");
+}
+
+/* ---- The table ---- */
+
+static void add_line(hpa_table *table, const hpa_diff *diff, const uint64_t *values, hpa_cell site,
+                     const char *place, const char *remark)
+{
+    hpa_cell change = values ? hpa_change_cell(diff, values) : (hpa_cell){0};
+    hpa_begin_row(table);
+    hpa_add_cell(table, NULL, "Change", HPA_RIGHT,
+                 site.tone == HPA_FAINT ? hpa_toned(HPA_PLAIN, change) : change);
+    hpa_add_cell(table, NULL, "Old", HPA_RIGHT | HPA_OPTIONAL,
+                 values ? hpa_side_cell(diff, values[HPA_OLD]) : (hpa_cell){0});
+    hpa_add_cell(table, NULL, "New", HPA_RIGHT | HPA_OPTIONAL,
+                 values ? hpa_side_cell(diff, values[HPA_NEWER]) : (hpa_cell){0});
+    if (place)
+        site.text = hpa_format(table->pool, "%s  %s", site.text, place);
+    if (remark)
+        site.text = hpa_format(table->pool, "%s  %s", site.text, remark);
+    hpa_add_cell(table, NULL, "Site", HPA_NAMES, site);
+}
+
+static void add_note(hpa_table *table, const hpa_diff *diff, const char *note)
+{
+    hpa_cell cell = hpa_toned(HPA_FAINT, hpa_text_cell(note));
+    cell.guide = "  ";
+    if (note && *note)
+        add_line(table, diff, NULL, cell, NULL, NULL);
+}
+
+static const char *place_text(hpa_pool *pool, const hpa_culprit *culprit)
+{
+    const hpa_frame *old = culprit->sites[HPA_OLD].frame, *newer = culprit->sites[HPA_NEWER].frame;
+    const char *place = old || newer ? hpa_frame_place(pool, newer ? newer : old) : NULL;
+    bool has_moved = place && old && newer && old->line && newer->line && old->line != newer->line;
+    return has_moved ? hpa_format(pool, "%s (was %" PRIu32 ")", place, old->line) : place;
+}
+
+static const char *remark_text(hpa_pool *pool, const hpa_changed_function *function)
+{
+    double factor = hpa_ratio(function->self[HPA_NEWER], function->self[HPA_OLD]);
+    if (function->kind == HPA_APPEARED || function->kind == HPA_VANISHED)
+        return function->kind == HPA_APPEARED ? "new" : "gone";
+    if (function->kind == HPA_CROSSED_THRESHOLD)
+        return NULL;
+    return factor >= 2 ? hpa_format(pool, "%.1f times", factor)
+                       : hpa_change_percent(pool, (double)function->self[HPA_OLD],
+                                            (double)function->self[HPA_NEWER]);
+}
+
+static const char *trend_text(const hpa_diff *diff, const hpa_culprit *culprit)
+{
+    bool grows[HPA_SIDES] = {false, false};
+    for (int side = 0; side < HPA_SIDES; side++) {
+        const hpa_selection *selection = diff->measures[side]->selection;
+        hpa_symbol_id symbol = culprit->sites[side].symbol;
+        if (diff->measures[side]->snapshot || !selection->profile->snapshots.count || !symbol)
+            return NULL;
+        hpa_bands bands = hpa_bands_of(selection->pool, selection, (hpa_ids){&symbol, 1, 0});
+        grows[side] = hpa_growth_of(&bands, 0).trend == HPA_GROWING;
+    }
+    if (grows[HPA_OLD] == grows[HPA_NEWER])
+        return NULL;
+    return grows[HPA_NEWER] ? "did not keep growing before; now grows until the peak"
+                            : "grew until the peak before; no longer does";
+}
+
+static void add_culprit(hpa_table *table, const hpa_diff *diff, const hpa_culprit *culprit,
+                        bool with_trend)
+{
+    int side;
+    const hpa_site *site = hpa_culprit_site(culprit, &side);
+    const hpa_selection *selection = diff->measures[side]->selection;
+    hpa_cell name = hpa_symbol_cell(selection, site->symbol);
+    name.link = side == HPA_NEWER ? name.link : 0;
+    add_line(table, diff, culprit->function->self, name, place_text(table->pool, culprit),
+             remark_text(table->pool, culprit->function));
+    hpa_buffer how = {0};
+    const char *callers = hpa_callers_text(selection->pool, selection, site->row, 1, SHOWN_CALLERS);
+    hpa_append_string(table->pool, &how, site->through);
+    if (callers)
+        hpa_append_item(table->pool, &how, ", ",
+                        hpa_format(table->pool, "called from %s", callers));
+    add_note(table, diff, hpa_buffer_string(table->pool, &how));
+    if (culprit->function->kind == HPA_CROSSED_THRESHOLD)
+        add_note(table, diff, "only crossed the profiler's threshold; it may not have changed");
+    else if (with_trend)
+        add_note(table, diff, trend_text(diff, culprit));
+}
+
+typedef struct {
+    size_t count;
+    uint64_t values[HPA_SIDES];
+} fold;
+
+static void add_fold(hpa_table *table, const hpa_diff *diff, const fold *folded,
+                     const char *singular, const char *ending)
+{
+    if (folded->count)
+        add_line(
+            table, diff, folded->values,
+            hpa_toned(HPA_FAINT, hpa_text_cell(hpa_format(
+                                     table->pool, "%s%s",
+                                     hpa_counted(table->pool, folded->count, singular), ending))),
+            NULL, NULL);
+}
+
+hpa_table *hpa_changes_table(const hpa_diff *diff, const hpa_request *request, size_t usual_rows)
+{
+    hpa_pool *pool = diff->measures[HPA_NEWER]->selection->pool;
+    hpa_request for_people = *request;
+    for_people.format = HPA_AS_TEXT;
+    hpa_cutoff cutoff = hpa_cutoff_of(&for_people, USUAL_THRESHOLD, usual_rows);
+    uint64_t whole = HPA_MAX(diff->totals[HPA_OLD], diff->totals[HPA_NEWER]);
+    hpa_ids shown = {0};
+    fold smaller = {0}, imprecise = {0}, unchanged = {0};
+    HPA_EACH (id, diff->order) {
+        const hpa_changed_function *function = &diff->functions.items[*id];
+        if (!function->self[HPA_OLD] && !function->self[HPA_NEWER])
+            continue;
+        fold *into = function->kind == HPA_UNCHANGED ? &unchanged
+                     : function->kind == HPA_WITHIN_PRECISION && !request->threshold.is_given
+                         ? &imprecise
+                     : hpa_makes_the_cut(cutoff, shown.count, hpa_distance(function->self), whole)
+                             || (!shown.count && !request->threshold.is_given)
+                         ? NULL
+                         : &smaller;
+        if (!into)
+            HPA_PUSH(pool, shown, *id);
+        for (int side = 0; into && side < HPA_SIDES; side++)
+            into->values[side] += function->self[side];
+        if (into)
+            into->count++;
+    }
+    hpa_table *table = hpa_table_new(pool);
+    hpa_culprits culprits = hpa_describe_changes(diff, &shown);
+    HPA_EACH (culprit, culprits)
+        add_culprit(table, diff, culprit, culprit < culprits.items + WATCHED_SITES);
+    add_fold(table, diff, &smaller, "smaller change", " (--threshold 0 lists them)");
+    add_fold(table, diff, &imprecise, "change",
+             " within the profiler's precision (--threshold 0 lists them)");
+    add_fold(table, diff, &unchanged, "site", " unchanged");
+    return table;
+}

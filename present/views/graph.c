@@ -1,0 +1,257 @@
+/* The call graph, as a table and for Graphviz. */
+#include "analysis/graph.h"
+#include "base/unicode.h"
+#include "render/data.h"
+#include "views/usage_cells.h"
+
+enum { USUAL_FUNCTIONS = 60, LONGEST_DOT_LABEL = 60 };
+
+typedef struct {
+    hpa_pool *pool;
+    const hpa_selection *selection;
+    const hpa_request *request;
+    hpa_measure measure;
+    hpa_graph graph;
+    size_t shown, folded; /* of the graph's functions */
+    /* Its edges, with all folded functions as one. That one and ALLOC follow the symbols. */
+    HPA_VEC(hpa_edge) edges;
+    hpa_symbol_id others, alloc;
+} graph_view;
+
+static hpa_measure chosen_measure(const hpa_scene *scene)
+{
+    const hpa_request *request = scene->request;
+    const hpa_measure_choice *choice = &request->choices[0];
+    if (choice->metric || choice->kind != HPA_BY_METRIC)
+        return hpa_measure_chosen(scene->pool, scene->selection, choice);
+    hpa_metric metric = request->leaks_only ? HPA_END_BYTES
+                        : hpa_has(scene->profile, HPA_TOTAL_BYTES)
+                            ? HPA_TOTAL_BYTES
+                            : hpa_preferred_metric(scene->profile->metrics);
+    return hpa_measure_metric(scene->pool, scene->selection,
+                              request->by_counts && hpa_metric_table[metric].blocks != HPA_NO_METRIC
+                                  ? hpa_metric_table[metric].blocks
+                                  : metric);
+}
+
+static void fold_edges(graph_view *self)
+{
+    bool *is_shown = HPA_NEW(self->pool, bool, self->selection->symbols.count);
+    is_shown[HPA_SYMBOL_ROOT] = true;
+    for (size_t i = 0; i < self->shown; i++)
+        is_shown[self->graph.functions.items[i]] = true;
+    hpa_map edge_of_pair = {0};
+    HPA_EACH (edge, self->graph.edges) {
+        hpa_symbol_id caller = is_shown[edge->caller] ? edge->caller : self->others;
+        hpa_symbol_id callee = edge->callee == HPA_GRAPH_ALLOC ? self->alloc
+                               : is_shown[edge->callee]        ? edge->callee
+                                                               : self->others;
+        if ((self->request->leaks_only && !edge->value)
+            || (caller == self->others && callee == self->others))
+            continue;
+        uint32_t id = hpa_map_put(self->pool, &edge_of_pair, hpa_pair(caller, callee),
+                                  (uint32_t)self->edges.count);
+        if (id == self->edges.count)
+            HPA_PUSH(self->pool, self->edges, (hpa_edge){.caller = caller, .callee = callee});
+        hpa_edge *sum = &self->edges.items[id];
+        sum->is_cyclic = sum->is_cyclic || edge->is_cyclic;
+        sum->value = hpa_add(self->pool, sum->value, edge->value);
+        hpa_add_classed(&sum->usage, &edge->usage);
+    }
+}
+
+static graph_view *graph_view_new(const hpa_scene *scene)
+{
+    graph_view *self = HPA_NEW(scene->pool, graph_view, 1);
+    hpa_symbol_id symbols = (hpa_symbol_id)scene->selection->symbols.count;
+    *self = (graph_view){.pool = scene->pool,
+                         .selection = scene->selection,
+                         .request = scene->request,
+                         .measure = chosen_measure(scene),
+                         .others = symbols,
+                         .alloc = symbols + 1};
+    self->graph = hpa_graph_of(&self->measure);
+    hpa_cutoff cutoff = hpa_cutoff_of(scene->request, 0, USUAL_FUNCTIONS);
+    HPA_EACH (id, self->graph.functions) {
+        uint64_t total = self->graph.totals[*id];
+        if (scene->request->leaks_only && !total)
+            break;
+        *(hpa_makes_the_cut(cutoff, self->shown, total, self->measure.total) ? &self->shown
+                                                                             : &self->folded) += 1;
+    }
+    fold_edges(self);
+    return self;
+}
+
+static hpa_cell vertex_cell(const graph_view *self, hpa_symbol_id id)
+{
+    if (id == self->others)
+        return hpa_remainder_cell(self->pool, self->folded, "function");
+    if (id == self->alloc || id == HPA_SYMBOL_ROOT)
+        return hpa_toned(HPA_FAINT, hpa_text_cell(id == self->alloc ? "ALLOC" : "START"));
+    return hpa_symbol_cell(self->selection, id);
+}
+
+/* ---- For programs ---- */
+
+static hpa_table *edge_table(const graph_view *self)
+{
+    hpa_table *table = hpa_table_new(self->pool);
+    for (size_t i = 0; i <= self->edges.count; i++) {
+        const hpa_edge *edge = i ? &self->edges.items[i - 1] : &(hpa_edge){0};
+        hpa_begin_row(table);
+        hpa_add_cell(table, "caller", NULL, 0, vertex_cell(self, edge->caller));
+        hpa_add_cell(table, "callee", NULL, 0, vertex_cell(self, edge->callee));
+        hpa_add_cell(table, "caller-id", NULL, 0, hpa_integer_cell(self->pool, edge->caller));
+        hpa_add_cell(table, "callee-id", NULL, 0, hpa_integer_cell(self->pool, edge->callee));
+        hpa_add_cell(table, "cyclic", NULL, 0, hpa_flag_cell(edge->is_cyclic, NULL));
+        hpa_add_cell(table, "value", NULL, 0, hpa_exact_cell(&self->measure, edge->value));
+        for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
+            if (HPA_USAGE_METRICS & HPA_BIT(metric))
+                hpa_add_usage_cell(table, self->selection, edge->usage.all, metric, NULL);
+        hpa_add_class_data(table, self->selection, &edge->usage);
+        if (!i)
+            hpa_drop_rows(table);
+    }
+    return table;
+}
+
+static void write_json(hpa_json *json, const void *context)
+{
+    const graph_view *self = context;
+    hpa_json_array(json, "functions");
+    for (size_t i = 0; i < self->shown; i++) {
+        hpa_symbol_id id = self->graph.functions.items[i];
+        hpa_json_object(json, NULL);
+        hpa_json_symbol(json, self->selection, id);
+        hpa_json_cell(json, "total", hpa_exact_cell(&self->measure, self->graph.totals[id]));
+        hpa_json_end_object(json);
+    }
+    hpa_json_end_array(json);
+}
+
+/* ---- For people ---- */
+
+/* Without an edge, a function's own line, or a blank one. */
+static void add_line(hpa_table *table, const graph_view *self, const hpa_edge *edge, hpa_cell value,
+                     hpa_cell name)
+{
+    static const hpa_metric BYTES[] = {HPA_TOTAL_BYTES, HPA_END_BYTES};
+    const hpa_classed *usage = edge ? &edge->usage : &(hpa_classed){0};
+    hpa_begin_row(table);
+    bool is_in_usage = self->measure.metric < HPA_STORED_METRICS
+                       && (HPA_USAGE_METRICS & HPA_BIT(self->measure.metric));
+    if (!is_in_usage)
+        hpa_add_cell(table, NULL, hpa_measure_title(&self->measure), HPA_RIGHT, value);
+    for (size_t i = 0; i < HPA_COUNT(BYTES); i++) {
+        hpa_metric metric =
+            self->measure.dimension == HPA_IN_BLOCKS ? hpa_metric_table[BYTES[i]].blocks : BYTES[i];
+        if (!hpa_has(self->selection->profile, metric))
+            continue;
+        hpa_add_cell(table, NULL, i ? "Unfreed" : "Allocated", HPA_RIGHT,
+                     metric == self->measure.metric
+                         ? value
+                         : hpa_cell_if(edge, hpa_integer_cell(
+                                                 self->pool, hpa_usage_value(usage->all, metric))));
+        hpa_add_class_shares(table, self->selection, usage, usage->all, metric);
+    }
+    hpa_add_cell(table, NULL, "", 0, hpa_text_cell(edge && edge->is_cyclic ? "(*)" : NULL));
+    hpa_add_cell(table, NULL, "Function (← called from, → calls)", HPA_NAMES, name);
+}
+
+static hpa_table *function_table(const graph_view *self)
+{
+    /* For each vertex, its incoming and then its outgoing edges. */
+    hpa_ids *edges_at = HPA_NEW(self->pool, hpa_ids, ((size_t)self->alloc + 1) * 2);
+    for (uint32_t id = 0; id < self->edges.count; id++) {
+        HPA_PUSH(self->pool, edges_at[(size_t)self->edges.items[id].callee * 2], id);
+        HPA_PUSH(self->pool, edges_at[(size_t)self->edges.items[id].caller * 2 + 1], id);
+    }
+    hpa_table *table = hpa_table_new(self->pool);
+    for (size_t i = 0; i < self->shown; i++) {
+        hpa_symbol_id function = self->graph.functions.items[i];
+        if (i)
+            add_line(table, self, NULL, (hpa_cell){0}, (hpa_cell){0});
+        add_line(
+            table, self, NULL,
+            hpa_toned(HPA_STRONG, hpa_exact_cell(&self->measure, self->graph.totals[function])),
+            hpa_toned(HPA_STRONG, vertex_cell(self, function)));
+        for (size_t is_outgoing = 0; is_outgoing < 2; is_outgoing++) {
+            HPA_EACH (id, edges_at[(size_t)function * 2 + is_outgoing]) {
+                const hpa_edge *edge = &self->edges.items[*id];
+                hpa_cell name = vertex_cell(self, is_outgoing ? edge->callee : edge->caller);
+                name.guide = is_outgoing ? "  → " : "  ← ";
+                add_line(table, self, edge, hpa_exact_cell(&self->measure, edge->value), name);
+            }
+        }
+    }
+    return table;
+}
+
+hpa_document *hpa_graph_view(const hpa_scene *scene)
+{
+    graph_view *self = graph_view_new(scene);
+    hpa_document *document = hpa_start_measured(scene, "call graph of", &self->measure);
+    document->write_json = write_json;
+    document->context = self;
+    document->data_key = "edges";
+    if (hpa_is_for_programs(scene->request))
+        document->data = edge_table(self);
+    else
+        hpa_add_table(document, function_table(self));
+    hpa_add_class_legend(document, scene->selection, "that edge");
+    hpa_add_paragraph(document, HPA_FAINT,
+                      "(*) marks an edge in a cycle; a block counts once for each function.%s",
+                      self->folded ? " --threshold 0 shows every function." : "");
+    return document;
+}
+
+/* ---- Graphviz ---- */
+
+static void put_dot_label(hpa_output *output, const graph_view *self, const char *raw)
+{
+    const char *text = hpa_printable(output->pool, raw);
+    if (!self->selection->options.full_names)
+        text = hpa_clip(output->pool, text, LONGEST_DOT_LABEL, true);
+    /* Graphviz also decodes entities in plain labels. */
+    for (const char *at = text; *at; at++)
+        hpa_write(output, *at == '&'    ? hpa_text_of("&amp;")
+                          : *at == '"'  ? hpa_text_of("\\\"")
+                          : *at == '\\' ? hpa_text_of("\\\\")
+                                        : (hpa_text){at, 1});
+}
+
+static void put_dot_vertex(hpa_output *output, const graph_view *self, hpa_symbol_id id,
+                           bool is_function)
+{
+    hpa_print(output, "    n%" PRIu32 " [label=\"", id);
+    put_dot_label(output, self, vertex_cell(self, id).text);
+    hpa_put(output, is_function ? "\\n" : "");
+    if (is_function)
+        put_dot_label(output, self, hpa_rounded_cell(&self->measure, self->graph.totals[id]).text);
+    hpa_put(output, is_function ? "\"];\n" : "\", shape=ellipse, fillcolor=white];\n");
+}
+
+void hpa_write_graph_dot(hpa_output *output, const hpa_scene *scene)
+{
+    graph_view *self = graph_view_new(scene);
+    hpa_put(output, "digraph calls {\n    node [shape=box, style=\"rounded,filled\", "
+                    "fillcolor=\"#e8f0fb\", fontname=\"sans-serif\"];\n"
+                    "    edge [fontname=\"sans-serif\", fontsize=10, color=\"#555555\"];\n");
+    put_dot_vertex(output, self, HPA_SYMBOL_ROOT, false);
+    for (size_t i = 0; i < self->shown; i++)
+        put_dot_vertex(output, self, self->graph.functions.items[i], true);
+    if (self->folded)
+        put_dot_vertex(output, self, self->others, false);
+    put_dot_vertex(output, self, self->alloc, false);
+    HPA_EACH (edge, self->edges) {
+        hpa_print(output, "    n%" PRIu32 " -> n%" PRIu32 " [label=\" %s", edge->caller,
+                  edge->callee, hpa_exact_cell(&self->measure, edge->value).text);
+        if (self->measure.metric == HPA_TOTAL_BYTES && edge->usage.all.end_bytes)
+            hpa_print(output, "\\n %s unfreed", hpa_grouped(self->pool, edge->usage.all.end_bytes));
+        hpa_print(output, "\", penwidth=%.1f%s];\n",
+                  1 + 4 * HPA_MIN(hpa_ratio(edge->value, self->measure.total), 1),
+                  edge->is_cyclic ? ", style=dotted" : "");
+    }
+    hpa_put(output, "}\n");
+}

@@ -1,0 +1,197 @@
+/* The few figures that describe a whole profile. */
+#include "analysis/series.h"
+#include "analysis/spacetime.h"
+#include "views/parts.h"
+
+typedef struct {
+    hpa_pool *pool;
+    const hpa_scene *scene;
+    const hpa_profile *profile;
+    const uint64_t *totals;
+    hpa_table *table;
+} headline;
+
+const char *hpa_scene_subtitle(const hpa_scene *scene)
+{
+    const hpa_profile *profile = scene->profile;
+    hpa_pool *pool = scene->pool;
+    hpa_buffer text = {0};
+    hpa_append_string(pool, &text, profile->properties[HPA_PROPERTY_PROFILER]);
+    const char *mode = profile->properties[HPA_PROPERTY_MODE];
+    if (mode && !hpa_same(mode, "heap"))
+        hpa_append_format(pool, &text, " (%s)", mode);
+    if (hpa_same(profile->properties[HPA_PROPERTY_UNIT], HPA_UNIT_MAPPED))
+        hpa_append_string(pool, &text, " (mapped pages, not heap blocks)");
+    if (hpa_knows(profile, HPA_FACT_MERGED))
+        hpa_append_format(pool, &text, ", %s merged",
+                          hpa_counted(pool, profile->facts[HPA_FACT_MERGED], "profile"));
+    size_t detailed = 0;
+    HPA_EACH (snapshot, profile->snapshots)
+        detailed += snapshot->detailed;
+    if (profile->snapshots.count)
+        hpa_append_format(pool, &text, ", %s (%zu detailed)",
+                          hpa_counted(pool, profile->snapshots.count, "snapshot"), detailed);
+    else
+        hpa_append_item(pool, &text, ", ", hpa_counted(pool, profile->records.count, "stack"));
+    if (profile->facts[HPA_FACT_END_TIME])
+        hpa_append_item(pool, &text, ", ",
+                        hpa_time_text(pool, profile, (double)profile->facts[HPA_FACT_END_TIME]));
+    return hpa_buffer_string(pool, &text);
+}
+
+static void add_line(const headline *self, const char *label, const char *figure,
+                     const char *remark)
+{
+    hpa_begin_row(self->table);
+    hpa_add_cell(self->table, NULL, "Figure", 0, hpa_text_cell(label));
+    hpa_add_cell(self->table, NULL, "Value", HPA_RIGHT,
+                 hpa_toned(HPA_STRONG, hpa_text_cell(figure)));
+    hpa_add_cell(self->table, NULL, "Remark", HPA_WRAPPED, hpa_text_cell(remark));
+}
+
+static const char *size_of(const headline *self, uint64_t bytes)
+{
+    return hpa_amount_text(self->pool, self->profile, HPA_IN_BYTES, (double)bytes);
+}
+
+/* "1,521,880 B in 26 blocks", to be continued. */
+static hpa_buffer exactly(const headline *self, hpa_metric metric)
+{
+    const hpa_metric_info *info = &hpa_metric_table[metric];
+    hpa_buffer text = {0};
+    hpa_append_string(
+        self->pool, &text,
+        hpa_exact_text(self->pool, self->profile, info->dimension, self->totals[metric]));
+    if (hpa_has(self->profile, info->blocks))
+        hpa_append_item(
+            self->pool, &text, " in ",
+            hpa_exact_text(self->pool, self->profile, HPA_IN_BLOCKS, self->totals[info->blocks]));
+    return text;
+}
+
+static void add_metric(const headline *self, hpa_metric metric, hpa_buffer *remark)
+{
+    const hpa_metric_info *info = &hpa_metric_table[metric];
+    add_line(
+        self, info->title,
+        hpa_amount_text(self->pool, self->profile, info->dimension, (double)self->totals[metric]),
+        hpa_buffer_string(self->pool, remark));
+}
+
+static void add_peak(const headline *self)
+{
+    const hpa_profile *profile = self->profile;
+    hpa_buffer remark = exactly(self, HPA_PEAK_BYTES);
+    if (hpa_knows(profile, HPA_FACT_MERGED))
+        hpa_append_string(self->pool, &remark, ": a sum of peaks, so an upper bound");
+    if (hpa_knows(profile, HPA_FACT_PEAK_TIME) && profile->facts[HPA_FACT_END_TIME])
+        hpa_append_format(
+            self->pool, &remark, " at %.0f%% of the run",
+            100 * hpa_ratio(profile->facts[HPA_FACT_PEAK_TIME], profile->facts[HPA_FACT_END_TIME]));
+    const hpa_snapshot *peak = hpa_largest_snapshot(&profile->snapshots, false),
+                       *tree = hpa_largest_snapshot(&profile->snapshots, true);
+    if (tree && tree != peak)
+        hpa_append_format(self->pool, &remark, " (sites: snapshot %" PRIu64 ")", tree->number);
+    if (peak && peak->extra && !self->scene->selection->is_filtered)
+        hpa_append_format(self->pool, &remark, ", plus %s of overhead", size_of(self, peak->extra));
+    if (peak && peak->stacks && !self->scene->selection->is_filtered)
+        hpa_append_format(self->pool, &remark, ", plus %s of stacks", size_of(self, peak->stacks));
+    add_metric(self, HPA_PEAK_BYTES, &remark);
+}
+
+static void add_mean(const headline *self)
+{
+    hpa_spacetime spacetime = hpa_spacetime_of(self->scene->pool, self->scene->selection);
+    if (spacetime.duration == 0)
+        return;
+    hpa_buffer remark = {0};
+    hpa_append_format(self->pool, &remark, "spacetime %s",
+                      hpa_amount_text(self->pool, self->profile, HPA_IN_BYTE_TIME, spacetime.heap));
+    if (hpa_knows(self->profile, HPA_FACT_HAS_OVERHEAD) && !self->scene->selection->is_filtered
+        && spacetime.stacks == 0)
+        hpa_append_string(self->pool, &remark, "; stacks were not measured");
+    add_line(self, "Mean", hpa_size(self->pool, spacetime.heap / spacetime.duration),
+             hpa_buffer_string(self->pool, &remark));
+    uint64_t deepest = 0;
+    HPA_EACH (snapshot, self->profile->snapshots)
+        deepest = HPA_MAX(deepest, snapshot->stacks);
+    if (spacetime.stacks > 0)
+        add_line(self, "Stacks", size_of(self, deepest),
+                 hpa_format(self->pool, "at their largest; %s on average",
+                            hpa_size(self->pool, spacetime.stacks / spacetime.duration)));
+}
+
+static void add_total(const headline *self)
+{
+    hpa_pool *pool = self->pool;
+    uint64_t blocks = self->totals[HPA_TOTAL_BLOCKS];
+    hpa_buffer remark = exactly(self, HPA_TOTAL_BYTES);
+    if (blocks)
+        hpa_append_format(pool, &remark, ", %s on average",
+                          hpa_amount_text(pool, self->profile, HPA_IN_BYTES,
+                                          hpa_ratio(self->totals[HPA_TOTAL_BYTES], blocks)));
+    if (blocks && hpa_has(self->profile, HPA_LIFETIME))
+        hpa_append_format(
+            pool, &remark, ", living %s",
+            hpa_time_text(pool, self->profile, hpa_ratio(self->totals[HPA_LIFETIME], blocks)));
+    if (hpa_has(self->profile, HPA_TEMPORARY_BLOCKS))
+        hpa_append_format(pool, &remark, "; %s temporary",
+                          hpa_grouped(pool, self->totals[HPA_TEMPORARY_BLOCKS]));
+    add_metric(self, HPA_TOTAL_BYTES, &remark);
+}
+
+static void add_others(const headline *self, uint32_t told)
+{
+    const hpa_selection *selection = self->scene->selection;
+    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++) {
+        const hpa_metric_info *info = &hpa_metric_table[metric];
+        if (!hpa_has(self->profile, metric) || !info->adds_up)
+            continue;
+        bool is_told = told & HPA_BIT(metric);
+        told |= HPA_BIT(info->blocks);
+        if (is_told || !hpa_selection_knows(selection, metric))
+            continue;
+        hpa_buffer remark = exactly(self, metric);
+        hpa_append_item(self->pool, &remark, " ", info->phrase);
+        if (metric == HPA_LAST_BYTES)
+            hpa_append_string(self->pool, &remark,
+                              ", which may precede the exit: not a leak figure");
+        if (metric == HPA_END_BYTES && selection->suppressed_bytes)
+            hpa_append_format(self->pool, &remark, "; another %s is suppressed",
+                              size_of(self, selection->suppressed_bytes));
+        if ((metric == HPA_READ_BYTES || metric == HPA_WRITE_BYTES)
+            && self->totals[HPA_TOTAL_BYTES])
+            hpa_append_format(self->pool, &remark, ", %s for each byte allocated",
+                              hpa_decimal(self->pool, hpa_ratio(self->totals[metric],
+                                                                self->totals[HPA_TOTAL_BYTES])));
+        add_metric(self, metric, &remark);
+    }
+}
+
+hpa_table *hpa_headline_table(const hpa_scene *scene)
+{
+    const hpa_profile *profile = scene->profile;
+    headline self = {scene->pool, scene, profile, scene->selection->totals,
+                     hpa_table_new(scene->pool)};
+    self.table->has_no_header = true;
+    uint32_t told = HPA_BIT(HPA_PEAK_BYTES);
+    if (hpa_has(profile, HPA_PEAK_BYTES))
+        add_peak(&self);
+    add_mean(&self);
+    if (hpa_has(profile, HPA_TOTAL_BYTES)) {
+        add_total(&self);
+        told |= HPA_BIT(HPA_TOTAL_BYTES) | HPA_BIT(HPA_LIFETIME) | HPA_BIT(HPA_TEMPORARY_BLOCKS);
+    }
+    add_others(&self, told);
+    hpa_setting admin = scene->request->heap_admin;
+    hpa_metric counted = hpa_has(profile, HPA_PEAK_BLOCKS) ? HPA_PEAK_BLOCKS : HPA_END_BLOCKS;
+    if (admin.is_given && hpa_has(profile, counted))
+        add_line(&self, "Overhead",
+                 hpa_size(scene->pool, admin.value * (double)self.totals[counted]),
+                 hpa_format(scene->pool, "estimated: %.0f B for each block %s", admin.value,
+                            hpa_metric_table[counted].phrase));
+    if (hpa_knows(profile, HPA_FACT_PEAK_RSS) && !scene->selection->is_filtered)
+        add_line(&self, "RSS", size_of(&self, profile->facts[HPA_FACT_PEAK_RSS]),
+                 "the process at its largest, with its code and the profiler");
+    return self.table;
+}

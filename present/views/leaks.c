@@ -1,0 +1,195 @@
+/* Unfreed memory by stack, beside what that stack allocated. */
+#include "analysis/sites.h"
+#include "views/usage_cells.h"
+
+enum { USUAL_ROWS = 50, USUAL_DEPTH = 1, SHOWN_CALLERS = 3 };
+
+typedef struct {
+    const hpa_selection *selection;
+    hpa_table *table;
+    hpa_metric order;
+    uint64_t total; /* with what is suppressed */
+    bool *is_used;
+    bool lists_frames;
+} leaks_view;
+
+static void add_figures(const leaks_view *self, hpa_usage usage)
+{
+    const hpa_selection *selection = self->selection;
+    hpa_table *table = self->table;
+    bool knows_allocated =
+        hpa_has(selection->profile, HPA_TOTAL_BYTES) && (usage.total_bytes || usage.total_blocks);
+    hpa_begin_row(table);
+    hpa_add_cell(table, NULL, "Share", HPA_RIGHT,
+                 hpa_text_cell(hpa_format(
+                     table->pool, "%.2f%%",
+                     100 * hpa_ratio(hpa_usage_value(usage, self->order), self->total))));
+    for (int in_blocks = 0; in_blocks < 2; in_blocks++) {
+        hpa_metric unfreed = in_blocks ? HPA_END_BLOCKS : HPA_END_BYTES,
+                   allocated = in_blocks ? HPA_TOTAL_BLOCKS : HPA_TOTAL_BYTES;
+        const char *share = hpa_format(
+            table->pool, "%.2f",
+            100 * hpa_ratio(hpa_usage_value(usage, unfreed), hpa_usage_value(usage, allocated)));
+        hpa_add_usage_cell(table, selection, usage, unfreed, in_blocks ? "Blocks" : "Unfreed");
+        hpa_add_cell(table, NULL, "%", HPA_RIGHT | HPA_OPTIONAL,
+                     hpa_cell_if(knows_allocated && hpa_has(selection->profile, allocated),
+                                 hpa_toned(HPA_FAINT, hpa_text_cell(share))));
+    }
+    hpa_add_cell(table, "total-bytes", "Allocated", HPA_RIGHT,
+                 hpa_cell_if(knows_allocated, hpa_integer_cell(table->pool, usage.total_bytes)));
+    hpa_add_cell(table, "total-blocks", "Blocks", HPA_RIGHT,
+                 hpa_cell_if(knows_allocated && hpa_has(selection->profile, HPA_TOTAL_BLOCKS),
+                             hpa_integer_cell(table->pool, usage.total_blocks)));
+}
+
+typedef struct {
+    hpa_cell name, frames;
+    const char *kind, *type, *callers;
+    size_t folded;
+    const hpa_frame *place;
+} stack_cells;
+
+static void add_stack(const leaks_view *self, stack_cells cells)
+{
+    hpa_table *table = self->table;
+    hpa_add_cell(table, "stack", "Stack", HPA_NAMES, cells.name);
+    hpa_add_cell(table, "frames", NULL, HPA_JSON_ONLY,
+                 cells.frames.kind ? cells.frames : hpa_list_cell(table->pool, NULL, 0));
+    hpa_add_cell(table, "kind", NULL, 0, hpa_text_cell(cells.kind));
+    hpa_add_cell(table, "count", NULL, 0,
+                 hpa_cell_if(cells.folded, hpa_integer_cell(table->pool, cells.folded)));
+    hpa_add_place_cells(table, cells.place);
+    hpa_add_cell(table, "main-type", "Mostly", HPA_CLIPPABLE | HPA_OPTIONAL,
+                 hpa_text_cell(cells.type));
+    hpa_add_cell(table, NULL, "Mostly called from", HPA_CLIPPABLE | HPA_ASIDE,
+                 hpa_text_cell(cells.callers));
+}
+
+static void add_leak(const leaks_view *self, const hpa_leak *leak)
+{
+    const hpa_selection *selection = self->selection;
+    hpa_pool *pool = self->table->pool;
+    hpa_numbers ids = {0};
+    hpa_buffer names = {0};
+    for (uint32_t level = 0; level < leak->depth; level++) {
+        hpa_symbol_id id = hpa_symbol_at(selection, leak->row, level);
+        self->is_used[id] = true;
+        HPA_PUSH(pool, ids, id);
+        hpa_append_item(pool, &names, " < ", selection->symbols.items[id].name);
+    }
+    for (uint32_t level = 0; level < (self->lists_frames ? leak->depth : 1); level++) {
+        hpa_symbol_id id = hpa_symbol_at(selection, leak->row, level);
+        stack_cells cells = {.name = hpa_symbol_cell(selection, id),
+                             .place = &selection->frames.items[leak->row->frames[level]]};
+        if (level) {
+            size_t first = self->table->cells.count;
+            add_figures(self, (hpa_usage){0});
+            memset(self->table->cells.items + first, 0,
+                   (self->table->cells.count - first) * sizeof(hpa_cell));
+            cells.name.guide = "  < ";
+        } else {
+            add_figures(self, leak->usage);
+            cells.name.data = hpa_buffer_string(pool, &names);
+            cells.frames = hpa_list_cell(pool, ids.items, ids.count);
+            cells.kind = hpa_symbol_kind_name(selection->symbols.items[id].kind);
+            cells.type = selection->options.by == HPA_BY_TYPE ? NULL : leak->type;
+            cells.callers = leak->depth == 1 ? hpa_callers_text(selection->pool, selection,
+                                                                leak->row, 1, SHOWN_CALLERS)
+                                             : NULL;
+        }
+        add_stack(self, cells);
+    }
+    hpa_release(ids.items);
+}
+
+static void write_json(hpa_json *json, const void *context)
+{
+    const leaks_view *self = context;
+    hpa_json_frames(json, self->selection, self->is_used);
+}
+
+/* A program may carry suppressions of its own, which only this view heeds. */
+static const hpa_selection *with_embedded_suppressions(const hpa_scene *scene)
+{
+    if (!scene->profile->suppressions.count)
+        return scene->selection;
+    hpa_select_options options = scene->selection->options;
+    options.suppressions = (hpa_strings){0};
+    HPA_EACH (pattern, scene->selection->options.suppressions)
+        HPA_PUSH(scene->pool, options.suppressions, *pattern);
+    HPA_EACH (pattern, scene->profile->suppressions)
+        HPA_PUSH(scene->pool, options.suppressions, *pattern);
+    return hpa_select(scene->pool, scene->profile, &options);
+}
+
+hpa_document *hpa_leaks_view(const hpa_scene *scene)
+{
+    const hpa_request *request = scene->request;
+    hpa_pool *pool = scene->pool;
+    if (hpa_has(scene->profile, HPA_LAST_BYTES) && !hpa_has(scene->profile, HPA_END_BYTES))
+        hpa_fail(pool, HPA_UNSUPPORTED,
+                 "Massif's last snapshot is not taken at the exit, so it cannot tell leaks; record "
+                 "with %s",
+                 hpa_metric_table[HPA_END_BYTES].recorded_by);
+    hpa_require_metric(pool, scene->profile, HPA_END_BYTES);
+    bool by_counts =
+        hpa_metric_table[hpa_usage_order(scene, HPA_END_BYTES, "leaks")].dimension == HPA_IN_BLOCKS;
+    const hpa_selection *selection = with_embedded_suppressions(scene);
+    hpa_usage suppressed = {.end_bytes = selection->suppressed_bytes,
+                            .end_blocks = selection->suppressed_blocks},
+              rest = {0};
+    leaks_view *self = HPA_NEW(pool, leaks_view, 1);
+    *self = (leaks_view){.selection = selection,
+                         .table = hpa_table_new(pool),
+                         .order = by_counts ? HPA_END_BLOCKS : HPA_END_BYTES,
+                         .is_used = HPA_NEW(pool, bool, selection->symbols.count),
+                         .lists_frames = !hpa_is_for_programs(request)};
+    self->total = selection->totals[self->order] + hpa_usage_value(suppressed, self->order);
+    add_figures(self, rest);
+    add_stack(self, (stack_cells){0});
+    hpa_drop_rows(self->table);
+
+    hpa_leaks leaks =
+        hpa_leaks_of(selection->pool, selection,
+                     request->depth_is_given ? request->selecting.depth : USUAL_DEPTH, by_counts);
+    hpa_cutoff cutoff = hpa_cutoff_of(request, 0, USUAL_ROWS);
+    size_t shown = 0;
+    while (shown < leaks.count
+           && hpa_makes_the_cut(
+               cutoff, shown, hpa_usage_value(leaks.items[shown].usage, self->order), self->total))
+        add_leak(self, &leaks.items[shown++]);
+    for (size_t i = shown; i < leaks.count; i++)
+        hpa_add_usage(pool, &rest, leaks.items[i].usage);
+    if (shown < leaks.count) {
+        add_figures(self, rest);
+        add_stack(self,
+                  (stack_cells){.name = hpa_remainder_cell(pool, leaks.count - shown, "stack"),
+                                .kind = "remainder",
+                                .folded = leaks.count - shown});
+    }
+    if (suppressed.end_bytes || suppressed.end_blocks) {
+        add_figures(self, suppressed);
+        add_stack(self, (stack_cells){.name = hpa_toned(HPA_FAINT, hpa_text_cell("(suppressed)")),
+                                      .kind = "suppressed"});
+    }
+
+    hpa_document *document =
+        hpa_start_document(scene, hpa_format(pool, "leaks: %s", hpa_usage_text(selection)));
+    hpa_add_usage_fields(document, selection);
+    hpa_add_field(document->fields, "suppressed-bytes",
+                  hpa_cell_if(suppressed.end_bytes, hpa_integer_cell(pool, suppressed.end_bytes)));
+    hpa_add_table(document, self->table);
+    if (!self->table->row_count)
+        hpa_add_paragraph(document, HPA_GOOD, "Nothing was left unfreed.");
+    else
+        hpa_add_paragraph(document, HPA_FAINT,
+                          "%s--depth N tells stacks apart by N frames, and 0 by all.",
+                          hpa_has(selection->profile, HPA_TOTAL_BYTES)
+                              ? "Each % is of what that stack allocated. "
+                              : "");
+    document->data = self->table;
+    document->data_key = "leaks";
+    document->write_json = write_json;
+    document->context = self;
+    return document;
+}

@@ -1,0 +1,261 @@
+#include "views/parts.h"
+
+#include "analysis/spacetime.h"
+#include "base/option_name.h"
+
+hpa_scene hpa_scene_of(hpa_pool *pool, const hpa_request *request, const char *path,
+                       const hpa_profile *profile)
+{
+    return (hpa_scene){pool, request, path, profile,
+                       hpa_select(pool, profile, &request->selecting)};
+}
+
+bool hpa_is_for_programs(const hpa_request *request)
+{
+    return request->format == HPA_AS_JSON || request->format == HPA_AS_CSV;
+}
+
+hpa_cutoff hpa_cutoff_of(const hpa_request *request, double threshold, size_t top)
+{
+    /* Whoever sets one of the two does not expect the other to cut as well. */
+    bool has_defaults =
+        !hpa_is_for_programs(request) && !request->threshold.is_given && !request->top.is_given;
+    return (hpa_cutoff){hpa_setting_or(request->threshold, has_defaults ? threshold : 0),
+                        (size_t)hpa_setting_or(request->top, has_defaults ? (double)top : 0)};
+}
+
+const char *hpa_scene_title(const hpa_scene *scene)
+{
+    const char *command = scene->profile->properties[HPA_PROPERTY_COMMAND];
+    return command ? command
+                   : hpa_format(scene->pool, "%s profile",
+                                scene->profile->properties[HPA_PROPERTY_PROFILER]);
+}
+
+static void append_options(hpa_pool *pool, hpa_buffer *line, const char *option,
+                           const hpa_strings *values)
+{
+    HPA_EACH (value, *values)
+        hpa_append_format(pool, line, " %s %s", option, hpa_shell_word(pool, *value));
+}
+
+const char *hpa_command_line(const hpa_scene *scene, const char *command, hpa_named_option option)
+{
+    const hpa_select_options *selecting = &scene->request->selecting;
+    const char *metric = scene->request->reading.folded_metric;
+    hpa_buffer line = {0};
+    hpa_append_format(scene->pool, &line, "hpanalyze %s %s", command,
+                      hpa_shell_word(scene->pool, scene->path));
+    if (metric)
+        hpa_append_format(scene->pool, &line, " --input-metric %s", metric);
+    append_options(scene->pool, &line, "--alloc-fn", &selecting->alloc_fns);
+    append_options(scene->pool, &line, "--hide", &selecting->hide);
+    append_options(scene->pool, &line, "--ignore", &selecting->ignore);
+    if (!hpa_same(option.name, "focus"))
+        append_options(scene->pool, &line, "--focus", &selecting->focus);
+    if (option.name)
+        hpa_append_item(scene->pool, &line, " ", hpa_option_name(scene->pool, option.name));
+    if (option.value)
+        hpa_append_item(scene->pool, &line, " ", hpa_shell_word(scene->pool, option.value));
+    return hpa_buffer_string(scene->pool, &line);
+}
+
+static hpa_document *start_in_unit(const hpa_scene *scene, const char *what,
+                                   hpa_dimension dimension)
+{
+    hpa_document *document = hpa_document_new(scene->pool);
+    const char *detail = scene->selection->is_filtered
+                             ? hpa_format(scene->pool, "%s; selected stacks only", what)
+                             : what;
+    hpa_add_block(
+        document,
+        (hpa_block){.kind = HPA_BLOCK_TITLE, .text = hpa_scene_title(scene), .detail = detail});
+    hpa_add_field(document->fields, "unit",
+                  hpa_text_cell(hpa_unit_name(scene->pool, scene->profile, dimension)));
+    hpa_add_field(document->fields, "time-unit",
+                  hpa_text_cell(scene->profile->properties[HPA_PROPERTY_TIME_UNIT]));
+    return document;
+}
+
+hpa_document *hpa_start_document(const hpa_scene *scene, const char *what)
+{
+    return start_in_unit(scene, what, HPA_IN_BYTES);
+}
+
+const char *hpa_measure_phrase(const hpa_measure *measure)
+{
+    const hpa_selection *selection = measure->selection;
+    if (!measure->snapshot)
+        return hpa_metric_table[measure->metric].phrase;
+    const char *time =
+        hpa_time_text(selection->pool, selection->profile, (double)measure->snapshot->time);
+    if (measure->snapshot->number == HPA_NONE)
+        return hpa_format(selection->pool, "live after %s", time);
+    return hpa_format(selection->pool, "in snapshot %" PRIu64 ", after %s",
+                      measure->snapshot->number, time);
+}
+
+const char *hpa_measure_title(const hpa_measure *measure)
+{
+    return measure->snapshot                   ? "Live"
+           : measure->metric == HPA_PEAK_BYTES ? "At peak"
+                                               : hpa_metric_table[measure->metric].title;
+}
+
+hpa_document *hpa_start_measured(const hpa_scene *scene, const char *what,
+                                 const hpa_measure *measure)
+{
+    hpa_pool *pool = scene->pool;
+    const char *total =
+        measure->metric == HPA_SPACETIME
+            ? hpa_rounded_cell(measure, measure->total).text
+            : hpa_exact_text(pool, scene->profile, measure->dimension, measure->total);
+    const char *blocks =
+        measure->blocks
+            ? hpa_format(pool, " in %s",
+                         hpa_exact_text(pool, scene->profile, HPA_IN_BLOCKS, measure->total_blocks))
+            : "";
+    hpa_document *document = start_in_unit(
+        scene, hpa_format(pool, "%s %s%s %s", what, total, blocks, hpa_measure_phrase(measure)),
+        measure->dimension);
+    hpa_add_field(document->fields, "metric", hpa_text_cell(measure->name));
+    if (measure->snapshot) {
+        hpa_add_field(document->fields, "snapshot",
+                      hpa_cell_if(measure->snapshot->number != HPA_NONE,
+                                  hpa_integer_cell(pool, measure->snapshot->number)));
+        hpa_add_field(document->fields, "time",
+                      hpa_time_cell(pool, scene->profile, measure->snapshot->time));
+    }
+    hpa_add_field(document->fields, "total", hpa_exact_cell(measure, measure->total));
+    hpa_add_field(document->fields, "blocks",
+                  hpa_cell_if(measure->blocks, hpa_integer_cell(pool, measure->total_blocks)));
+    if (measure->metric == HPA_SPACETIME && !scene->selection->is_filtered)
+        hpa_add_paragraph(document, HPA_FAINT, "%s", hpa_spacetime_shares(scene));
+    return document;
+}
+
+const char *hpa_spacetime_shares(const hpa_scene *scene)
+{
+    hpa_pool *pool = scene->pool;
+    hpa_spacetime spacetime = hpa_spacetime_of(scene->pool, scene->selection);
+    double all = spacetime.heap + spacetime.extra + spacetime.stacks;
+    if (all == 0)
+        return "No memory was held over any length of time.";
+    if (spacetime.extra + spacetime.stacks == 0)
+        return "All of it is heap: overhead and stacks were not measured.";
+    return hpa_format(
+        pool, "Of all spacetime the heap has %s, its overhead %s, and stacks %s.",
+        hpa_percent(pool, spacetime.heap / all), hpa_percent(pool, spacetime.extra / all),
+        spacetime.stacks > 0 ? hpa_percent(pool, spacetime.stacks / all) : "were not measured");
+}
+
+hpa_cell hpa_time_cell(hpa_pool *pool, const hpa_profile *profile, uint64_t ticks)
+{
+    if (profile->facts[HPA_FACT_TICKS_PER_UNIT] <= 1)
+        return hpa_integer_cell(pool, ticks);
+    double time = hpa_time_in_units(profile, (double)ticks);
+    return hpa_real_cell(pool, time, hpa_format(pool, "%.3f", time));
+}
+
+hpa_cell hpa_exact_cell(const hpa_measure *measure, uint64_t value)
+{
+    hpa_pool *pool = measure->selection->pool;
+    double real = (double)value * measure->scale;
+    return measure->metric == HPA_SPACETIME ? hpa_real_cell(pool, real, hpa_rounded(pool, real))
+                                            : hpa_integer_cell(pool, value);
+}
+
+hpa_cell hpa_rounded_cell(const hpa_measure *measure, uint64_t value)
+{
+    hpa_cell cell = hpa_exact_cell(measure, value);
+    cell.text = hpa_amount_text(measure->selection->pool, measure->selection->profile,
+                                measure->dimension, (double)value * measure->scale);
+    return cell;
+}
+
+hpa_cell hpa_symbol_cell(const hpa_selection *selection, hpa_symbol_id id)
+{
+    const hpa_symbol *symbol = &selection->symbols.items[id];
+    return (hpa_cell){.kind = HPA_CELL_TEXT,
+                      .tone = symbol->kind == HPA_SYMBOL_CODE ? HPA_PLAIN : HPA_FAINT,
+                      .link = id,
+                      .text = symbol->shown,
+                      .data = symbol->name};
+}
+
+hpa_cell hpa_remainder_cell(hpa_pool *pool, size_t count, const char *singular)
+{
+    return hpa_toned(HPA_FAINT,
+                     hpa_text_cell(hpa_format(pool, "(%s more %s%s)", hpa_grouped(pool, count),
+                                              singular, count == 1 ? "" : "s")));
+}
+
+void hpa_add_symbol_cells(hpa_table *table, const hpa_selection *selection, hpa_symbol_id symbol,
+                          size_t folded, const char *title)
+{
+    hpa_pool *pool = table->pool;
+    hpa_add_cell(table, "id", NULL, 0,
+                 hpa_integer_cell(pool, folded ? selection->symbols.count : symbol));
+    hpa_add_cell(table, "name", title, HPA_NAMES,
+                 folded ? hpa_remainder_cell(pool, folded, "site")
+                        : hpa_symbol_cell(selection, symbol));
+    hpa_add_cell(table, "kind", NULL, 0,
+                 hpa_text_cell(folded
+                                   ? "remainder"
+                                   : hpa_symbol_kind_name(selection->symbols.items[symbol].kind)));
+    hpa_add_cell(table, "count", NULL, 0, hpa_cell_if(folded, hpa_integer_cell(pool, folded)));
+}
+
+void hpa_add_place_cells(hpa_table *table, const hpa_frame *frame)
+{
+    static const hpa_frame NOWHERE = {0};
+    frame = frame ? frame : &NOWHERE;
+    hpa_add_cell(table, "file", NULL, 0, hpa_text_cell(frame->file));
+    hpa_add_cell(table, "line", NULL, 0,
+                 hpa_cell_if(frame->line, hpa_integer_cell(table->pool, frame->line)));
+    hpa_add_cell(table, "module", NULL, 0, hpa_text_cell(frame->module));
+    hpa_add_cell(table, NULL, "Where", HPA_NAMES | HPA_OPTIONAL,
+                 hpa_text_cell(hpa_frame_place(table->pool, frame)));
+}
+
+hpa_frame hpa_symbol_place(const hpa_symbol *symbol)
+{
+    return (hpa_frame){.file = symbol->file, .module = symbol->module, .line = symbol->line};
+}
+
+void hpa_json_symbol(hpa_json *json, const hpa_selection *selection, hpa_symbol_id id)
+{
+    const hpa_symbol *symbol = &selection->symbols.items[id];
+    hpa_json_integer(json, "id", id);
+    hpa_json_string(json, "name", symbol->name);
+    hpa_json_string(json, "kind", hpa_symbol_kind_name(symbol->kind));
+    hpa_json_string(json, "file", symbol->file);
+    if (symbol->line)
+        hpa_json_integer(json, "line", symbol->line);
+    hpa_json_string(json, "module", symbol->module);
+}
+
+void hpa_json_frames(hpa_json *json, const hpa_selection *selection, const bool *is_used)
+{
+    hpa_json_array(json, "frames");
+    for (hpa_symbol_id id = 0; id < selection->symbols.count; id++) {
+        if (!is_used[id])
+            continue;
+        hpa_json_object(json, NULL);
+        hpa_json_symbol(json, selection, id);
+        hpa_json_end_object(json);
+    }
+    hpa_json_end_array(json);
+}
+
+void hpa_add_chart(hpa_document *document, const hpa_scene *scene, hpa_snapshots series)
+{
+    bool holds_memory = false;
+    HPA_EACH (snapshot, series)
+        holds_memory = holds_memory || snapshot->heap || snapshot->stacks;
+    if (!holds_memory || HPA_LAST(series).time == series.items[0].time)
+        return;
+    hpa_chart chart = {scene->profile, series, (size_t)scene->request->chart_columns.value,
+                       (size_t)scene->request->chart_rows.value};
+    hpa_add_block(document, (hpa_block){.kind = HPA_BLOCK_CHART, .chart = chart});
+}

@@ -1,0 +1,71 @@
+/* Direct allocations by function and size class. */
+#include "views/usage_cells.h"
+
+enum { USUAL_ROWS = 50 };
+
+static void add_row(hpa_table *table, const hpa_selection *selection, hpa_symbol_id symbol,
+                    size_t folded, const hpa_classed *usage, bool by_counts)
+{
+    static const hpa_metric BYTES[] = {HPA_TOTAL_BYTES, HPA_END_BYTES};
+    hpa_usage whole = hpa_selection_usage(selection);
+    hpa_begin_row(table);
+    for (size_t i = 0; i < HPA_COUNT(BYTES); i++) {
+        hpa_metric metric = by_counts ? hpa_metric_table[BYTES[i]].blocks : BYTES[i];
+        hpa_add_usage_cell(table, selection, usage->all, metric, i ? "Unfreed" : "Allocated");
+        hpa_add_usage_share(table, selection, usage->all, whole, metric);
+        hpa_add_class_shares(table, selection, usage, whole, metric);
+    }
+    for (size_t i = 0; i < HPA_COUNT(BYTES); i++) {
+        bool is_leading = BYTES[i] == hpa_leading_usage(selection->profile, false);
+        hpa_add_usage_cell(table, selection, usage->all,
+                           by_counts ? BYTES[i] : hpa_metric_table[BYTES[i]].blocks,
+                           !is_leading ? NULL
+                           : by_counts ? "Bytes"
+                                       : "Blocks");
+    }
+    hpa_add_symbol_cells(table, selection, symbol, folded, "Function");
+    hpa_frame place = hpa_symbol_place(&selection->symbols.items[symbol]);
+    hpa_add_place_cells(table, &place);
+    hpa_add_class_data(table, selection, usage);
+}
+
+hpa_document *hpa_sites_view(const hpa_scene *scene)
+{
+    const hpa_selection *selection = scene->selection;
+    hpa_require_sizes(scene->pool, scene->profile, "sites");
+    hpa_metric order = hpa_usage_order(scene, hpa_leading_usage(scene->profile, false), "sites");
+    bool by_counts = hpa_metric_table[order].dimension == HPA_IN_BLOCKS;
+    const hpa_classed *direct = hpa_direct_allocations(selection->pool, selection);
+    hpa_ranking ranking = {0};
+    for (hpa_symbol_id id = 0; id < selection->symbols.count; id++) {
+        hpa_usage usage = direct[id].all;
+        if (usage.total_blocks || usage.total_bytes || usage.end_blocks || usage.end_bytes)
+            HPA_PUSH(scene->pool, ranking, (hpa_ranked){hpa_usage_value(usage, order), id});
+    }
+    HPA_SORT(ranking, hpa_by_rank);
+
+    hpa_cutoff cutoff = hpa_cutoff_of(scene->request, 0, USUAL_ROWS);
+    hpa_table *table = hpa_table_new(scene->pool);
+    hpa_classed rest = {0};
+    add_row(table, selection, HPA_SYMBOL_ROOT, 1, &rest, by_counts);
+    hpa_drop_rows(table);
+    HPA_EACH (site, ranking) {
+        if (hpa_makes_the_cut(cutoff, table->row_count, site->value, selection->totals[order]))
+            add_row(table, selection, site->id, 0, &direct[site->id], by_counts);
+        else
+            hpa_add_classed(&rest, &direct[site->id]);
+    }
+    if (table->row_count < ranking.count)
+        add_row(table, selection, HPA_SYMBOL_ROOT, ranking.count - table->row_count, &rest,
+                by_counts);
+
+    hpa_document *document = hpa_start_document(
+        scene, hpa_format(scene->pool, "direct allocations: %s", hpa_usage_text(selection)));
+    hpa_add_field(document->fields, "metric", hpa_text_cell(hpa_metric_table[order].name));
+    hpa_add_usage_fields(document, selection);
+    hpa_add_table(document, table);
+    hpa_add_class_legend(document, selection, by_counts ? "all blocks" : "all bytes");
+    document->data = table;
+    document->data_key = "sites";
+    return document;
+}

@@ -1,0 +1,154 @@
+#include "analysis/series.h"
+#include "analysis/spacetime.h"
+#include "render/data.h"
+#include "views/parts.h"
+
+enum { USUAL_BANDS = 4, USUAL_THRESHOLD = 1 };
+
+typedef struct {
+    const hpa_scene *scene;
+    hpa_bands bands;
+    hpa_spacetime spacetime;
+    bool has_overhead;
+} timeline;
+
+static void add_band_cells(hpa_table *table, const timeline *self, size_t index)
+{
+    const hpa_bands *bands = &self->bands;
+    hpa_numbers values = {0};
+    for (size_t band = 0; band <= bands->sites.count; band++) {
+        const hpa_symbol *site =
+            band < bands->sites.count
+                ? &self->scene->selection->symbols.items[bands->sites.items[band]]
+                : NULL;
+        HPA_PUSH(table->pool, values, hpa_band_value(bands, index, band));
+        hpa_add_cell(table, site ? site->name : "other-bytes", site ? site->shown : "Other",
+                     HPA_RIGHT | HPA_NAMES | HPA_CSV_ONLY,
+                     hpa_integer_cell(table->pool, HPA_LAST(values)));
+    }
+    hpa_add_cell(table, "site-bytes", NULL, HPA_JSON_ONLY,
+                 hpa_list_cell(table->pool, values.items, bands->sites.count));
+    hpa_release(values.items);
+}
+
+static void add_row(hpa_table *table, const timeline *self, const hpa_snapshot *snapshot,
+                    bool is_peak)
+{
+    hpa_pool *pool = table->pool;
+    const hpa_profile *profile = self->scene->profile;
+    const char *time_title = table->columns.count
+                                 ? NULL
+                                 : hpa_format(pool, "Time (%s)",
+                                              profile->properties[HPA_PROPERTY_TIME_UNIT]
+                                                  ? profile->properties[HPA_PROPERTY_TIME_UNIT]
+                                                  : "?");
+    const char *remark = is_peak ? "peak" : snapshot->marked_peak ? "marked as the peak" : NULL;
+    hpa_tone tone = is_peak ? HPA_STRONG : HPA_PLAIN;
+    hpa_begin_row(table);
+    hpa_add_cell(table, "snapshot", "#", HPA_RIGHT, hpa_integer_cell(pool, snapshot->number));
+    hpa_add_cell(table, "time", time_title, HPA_RIGHT,
+                 hpa_time_cell(pool, profile, snapshot->time - snapshot->clock_rewind));
+    hpa_add_cell(
+        table, NULL, "Total (B)", HPA_RIGHT | HPA_OPTIONAL,
+        hpa_cell_if(self->has_overhead,
+                    hpa_integer_cell(pool, snapshot->heap + snapshot->extra + snapshot->stacks)));
+    hpa_add_cell(table, "heap-bytes", "Heap (B)", HPA_RIGHT,
+                 hpa_toned(tone, hpa_integer_cell(pool, snapshot->heap)));
+    hpa_add_cell(table, "extra-bytes", "Overhead (B)", HPA_RIGHT | HPA_OPTIONAL,
+                 hpa_cell_if(self->has_overhead, hpa_integer_cell(pool, snapshot->extra)));
+    hpa_add_cell(table, "stack-bytes", "Stacks (B)", HPA_RIGHT | HPA_OPTIONAL,
+                 hpa_cell_if(self->has_overhead, hpa_integer_cell(pool, snapshot->stacks)));
+    hpa_add_cell(table, "detailed", self->bands.values ? NULL : "Tree", 0,
+                 hpa_flag_cell(snapshot->detailed, "yes"));
+    hpa_add_cell(table, "marked-peak", NULL, 0, hpa_flag_cell(snapshot->marked_peak, NULL));
+    if (self->bands.values)
+        add_band_cells(table, self, (size_t)(snapshot - self->bands.snapshots.items));
+    hpa_add_cell(table, NULL, "", HPA_OPTIONAL, hpa_toned(tone, hpa_text_cell(remark)));
+}
+
+/* With --top, the largest snapshots, still in their order. */
+static bool *shown_snapshots(const hpa_scene *scene, hpa_snapshots series)
+{
+    bool *is_shown = HPA_NEW(scene->pool, bool, series.count);
+    size_t top = scene->request->by_site ? 0 : (size_t)scene->request->top.value;
+    hpa_ranking ranking = {0};
+    HPA_EACH (snapshot, series)
+        HPA_PUSH(scene->pool, ranking, (hpa_ranked){snapshot->heap, (uint32_t)ranking.count});
+    if (top)
+        HPA_SORT(ranking, hpa_by_rank);
+    for (size_t rank = 0; rank < ranking.count && (!top || rank < top); rank++)
+        is_shown[ranking.items[rank].id] = true;
+    return is_shown;
+}
+
+static void write_json(hpa_json *json, const void *context)
+{
+    const timeline *self = context;
+    hpa_json_object(json, "spacetime");
+    hpa_json_real(json, "heap", self->spacetime.heap);
+    if (self->has_overhead) {
+        hpa_json_real(json, "extra", self->spacetime.extra);
+        hpa_json_real(json, "stacks", self->spacetime.stacks);
+    }
+    hpa_json_end_object(json);
+    if (!self->bands.values)
+        return;
+    hpa_json_array(json, "sites");
+    HPA_EACH (site, self->bands.sites) {
+        hpa_json_object(json, NULL);
+        hpa_json_symbol(json, self->scene->selection, *site);
+        hpa_json_end_object(json);
+    }
+    hpa_json_end_array(json);
+}
+
+hpa_document *hpa_timeline_view(const hpa_scene *scene)
+{
+    const hpa_request *request = scene->request;
+    hpa_pool *pool = scene->pool;
+    hpa_require_timeline(pool, scene->profile);
+    const char *metric = request->choices[0].metric;
+    if (metric
+        && !hpa_matches_any("spacetime|peak-bytes",
+                            hpa_metric_table[hpa_metric_named(pool, hpa_text_of(metric))].name))
+        hpa_fail(pool, HPA_UNSUPPORTED, "a timeline shows live bytes and their spacetime, not %s",
+                 metric);
+    timeline *self = HPA_NEW(pool, timeline, 1);
+    *self = (timeline){.scene = scene,
+                       .spacetime = hpa_spacetime_of(scene->pool, scene->selection),
+                       .has_overhead = hpa_knows(scene->profile, HPA_FACT_HAS_OVERHEAD)
+                                       && !scene->selection->is_filtered && !request->by_site};
+    hpa_snapshots series = hpa_series_of(scene->pool, scene->selection), listed = series;
+    if (request->by_site) {
+        hpa_cutoff cutoff = hpa_cutoff_of(request, USUAL_THRESHOLD, USUAL_BANDS);
+        self->bands = hpa_largest_bands(scene->pool, scene->selection,
+                                        cutoff.top ? cutoff.top : SIZE_MAX, cutoff.threshold);
+        listed = self->bands.snapshots;
+    }
+    if (!listed.count)
+        hpa_fail(pool, HPA_UNSUPPORTED,
+                 "no snapshot of this profile is detailed, so none is known by stack; record with "
+                 "Massif's --detailed-freq=1");
+
+    hpa_document *document = hpa_start_document(scene, hpa_scene_subtitle(scene));
+    hpa_add_chart(document, scene, series);
+    hpa_add_paragraph(document, HPA_PLAIN, "Spacetime is %s. %s",
+                      hpa_amount_text(pool, scene->profile, HPA_IN_BYTE_TIME, self->spacetime.heap),
+                      scene->selection->is_filtered ? "Only detailed snapshots can be filtered."
+                                                    : hpa_spacetime_shares(scene));
+    hpa_table *table = hpa_table_new(pool);
+    const hpa_snapshot *peak = hpa_largest_snapshot(&series, false);
+    const bool *is_shown = shown_snapshots(scene, listed);
+    for (size_t i = 0; i < listed.count; i++)
+        if (is_shown[i])
+            add_row(table, self, &listed.items[i], listed.items[i].number == peak->number);
+    hpa_add_table(document, table);
+    if (table->row_count < listed.count)
+        hpa_add_paragraph(document, HPA_FAINT, "%s left out by --top.",
+                          hpa_counted(pool, listed.count - table->row_count, "smaller snapshot"));
+    document->data = table;
+    document->data_key = "snapshots";
+    document->write_json = write_json;
+    document->context = self;
+    return document;
+}

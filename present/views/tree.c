@@ -1,0 +1,268 @@
+#include "model/sizes.h"
+#include "render/data.h"
+#include "views/parts.h"
+
+enum { USUAL_THRESHOLD = 1, DEEPEST_INDENT = 24, ACCESS_COLUMNS = 44 };
+static const double FILTERED_THRESHOLD = 0.5;
+
+typedef struct {
+    hpa_pool *pool;
+    const hpa_selection *selection;
+    hpa_measure measure;
+    hpa_tree tree;
+} tree_view;
+
+static const char *node_kind(const hpa_node *node)
+{
+    return node->folded                                     ? "remainder"
+           : !node->frame_count && node->parent != HPA_NONE ? "self"
+                                                            : NULL;
+}
+
+/* ---- For people ---- */
+
+static void add_line(hpa_table *table, const tree_view *self, const hpa_node *node,
+                     const char *guide, hpa_cell text)
+{
+    text.guide = guide;
+    hpa_begin_row(table);
+    hpa_add_cell(table, NULL, "Share", HPA_RIGHT,
+                 node ? hpa_share_cell(self->pool, node->value, self->measure.total)
+                      : (hpa_cell){0});
+    hpa_add_cell(table, NULL, hpa_measure_title(&self->measure), HPA_RIGHT,
+                 node ? hpa_exact_cell(&self->measure, node->value) : (hpa_cell){0});
+    hpa_add_cell(table, NULL, "Blocks", HPA_RIGHT | HPA_OPTIONAL,
+                 node && self->measure.blocks ? hpa_integer_cell(self->pool, node->blocks)
+                                              : (hpa_cell){0});
+    hpa_add_cell(table, NULL,
+                 self->tree.options.top_down ? "Stack, from the outermost caller"
+                                             : "Stack, from the allocation site",
+                 HPA_NAMES, text);
+}
+
+/* A frame that calls itself makes one line. Returns the index after it. */
+static uint32_t frame_cell(const tree_view *self, const hpa_node *node, uint32_t index,
+                           hpa_cell *cell)
+{
+    hpa_symbol_id symbol = hpa_node_symbol(&self->tree, node, index);
+    uint32_t end = index + 1;
+    while (end < node->frame_count && hpa_node_symbol(&self->tree, node, end) == symbol)
+        end++;
+    const char *place = hpa_node_place(self->pool, &self->tree, node, index);
+    *cell = hpa_symbol_cell(self->selection, symbol);
+    cell->text =
+        hpa_format(self->pool, "%s%s%s%s", cell->text,
+                   end > index + 1 ? hpa_format(self->pool, " ×%" PRIu32, end - index) : "",
+                   place ? "  " : "", place ? place : "");
+    return end;
+}
+
+static void add_details(hpa_table *table, const tree_view *self, const hpa_node *node,
+                        const char *guide)
+{
+    hpa_strings details = hpa_node_details(self->pool, &self->tree, node);
+    HPA_EACH (line, details)
+        add_line(table, self, NULL, guide, hpa_toned(HPA_FAINT, hpa_text_cell(*line)));
+    hpa_numbers accesses = hpa_node_accesses(self->pool, &self->tree, node);
+    details = hpa_access_lines(self->pool, accesses, ACCESS_COLUMNS);
+    HPA_EACH (line, details)
+        add_line(table, self, NULL, guide,
+                 hpa_toned(HPA_FAINT, hpa_text_cell(hpa_format(
+                                          self->pool, "%s %s",
+                                          line == details.items ? "access" : "      ", *line))));
+    hpa_release(accesses.items);
+}
+
+static void add_node(hpa_table *table, const tree_view *self, const hpa_node *node,
+                     const char *branch, const char *trunk)
+{
+    hpa_cell cell = hpa_symbol_cell(self->selection, HPA_SYMBOL_ROOT);
+    uint32_t index = 0;
+    if (node->folded)
+        cell =
+            hpa_toned(HPA_FAINT, hpa_text_cell(hpa_format(self->pool, "(%s insignificant)",
+                                                          hpa_grouped(self->pool, node->folded))));
+    else if (node_kind(node))
+        cell = hpa_toned(HPA_FAINT,
+                         hpa_text_cell(self->tree.options.top_down ? "(allocates itself)"
+                                                                   : "(the stack ends here)"));
+    else if (node->parent != HPA_NONE)
+        index = frame_cell(self, node, 0, &cell);
+    if (index && cell.tone == HPA_PLAIN && node->is_significant)
+        cell.tone = HPA_STRONG;
+    add_line(table, self, node, branch, cell);
+    while (index < node->frame_count) {
+        index = frame_cell(self, node, index, &cell);
+        add_line(table, self, NULL, trunk, cell);
+    }
+    /* DHAT's further figures, where they are what the profile is for. */
+    const hpa_profile *profile = self->selection->profile;
+    if (node->is_significant
+        && (hpa_has(profile, HPA_LIFETIME) || profile->properties[HPA_PROPERTY_MILLION_TICKS]))
+        add_details(table, self, node,
+                    hpa_format(self->pool, "%s%s", trunk, node->children ? "│ " : "  "));
+}
+
+static hpa_table *drawing(const tree_view *self)
+{
+    hpa_table *table = hpa_table_new(self->pool);
+    const char *trunks[DEEPEST_INDENT + 1] = {""};
+    table->is_drawing = true;
+    HPA_EACH (node, self->tree.nodes) {
+        const char *branch = "", *trunk = "";
+        if (node->level > DEEPEST_INDENT) {
+            /* Indenting for ever would make the output grow with the square of the depth. */
+            branch =
+                hpa_format(self->pool, "%s[%" PRIu32 "] ", trunks[DEEPEST_INDENT], node->level);
+            trunk = hpa_format(self->pool, "%s     ", trunks[DEEPEST_INDENT]);
+        } else if (node->level) {
+            branch = hpa_format(self->pool, "%s%s", trunks[node->level - 1],
+                                node->is_last ? "└─ " : "├─ ");
+            trunk = trunks[node->level] = hpa_format(self->pool, "%s%s", trunks[node->level - 1],
+                                                     node->is_last ? "   " : "│  ");
+        }
+        add_node(table, self, node, branch, trunk);
+    }
+    return table;
+}
+
+/* ---- For programs ---- */
+
+static hpa_cell metric_cell(const tree_view *self, const hpa_node *node, hpa_metric metric)
+{
+    const hpa_profile *profile = self->selection->profile;
+    if (!hpa_has(profile, metric))
+        return (hpa_cell){0};
+    hpa_stack_id record = hpa_node_record(&self->tree, node);
+    if (!hpa_metric_table[metric].adds_up)
+        return record == HPA_NONE
+                   ? (hpa_cell){0}
+                   : hpa_integer_cell(self->pool, hpa_record_value(profile, record, metric));
+    /* A timeline's other metrics are of other moments, with stacks that this tree may not list. */
+    bool is_whole =
+        !profile->snapshots.count || metric == self->measure.metric
+        || (!self->measure.snapshot && metric == hpa_metric_table[self->measure.metric].blocks);
+    return hpa_cell_if(is_whole,
+                       (hpa_cell){.kind = HPA_CELL_INTEGER, .integer = node->metrics[metric]});
+}
+
+static void write_accesses(hpa_json *json, const tree_view *self, const hpa_node *node)
+{
+    hpa_numbers accesses = hpa_node_accesses(self->pool, &self->tree, node);
+    if (!accesses.count)
+        return;
+    hpa_json_array(json, "accesses");
+    HPA_EACH (count, accesses) {
+        if (*count == HPA_COUNTLESS)
+            hpa_json_number(json, NULL, "null");
+        else
+            hpa_json_integer(json, NULL, *count);
+    }
+    hpa_json_end_array(json);
+    hpa_release(accesses.items);
+}
+
+static void write_json(hpa_json *json, const void *context)
+{
+    const tree_view *self = context;
+    bool *is_used = HPA_NEW(self->pool, bool, self->selection->symbols.count);
+    HPA_EACH (node, self->tree.nodes)
+        for (uint32_t i = 0; i < node->frame_count; i++)
+            is_used[hpa_node_symbol(&self->tree, node, i)] = true;
+    hpa_json_frames(json, self->selection, is_used);
+    hpa_json_array(json, "nodes");
+    HPA_EACH (node, self->tree.nodes) {
+        hpa_json_object(json, NULL);
+        hpa_json_integer(json, "id", (uint64_t)(node - self->tree.nodes.items));
+        if (node->parent != HPA_NONE)
+            hpa_json_integer(json, "parent", node->parent);
+        hpa_json_string(json, "kind", node_kind(node));
+        if (node->folded)
+            hpa_json_integer(json, "count", node->folded);
+        hpa_json_bool(json, "significant", node->is_significant);
+        hpa_json_array(json, "frames");
+        for (uint32_t i = 0; i < node->frame_count; i++)
+            hpa_json_integer(json, NULL, hpa_node_symbol(&self->tree, node, i));
+        hpa_json_end_array(json);
+        hpa_json_cell(json, "value", hpa_exact_cell(&self->measure, node->value));
+        hpa_json_object(json, "metrics");
+        for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
+            hpa_json_cell(json, hpa_metric_table[metric].name, metric_cell(self, node, metric));
+        if (self->measure.metric >= HPA_STORED_METRICS)
+            hpa_json_cell(json, self->measure.name, hpa_exact_cell(&self->measure, node->value));
+        hpa_json_end_object(json);
+        write_accesses(json, self, node);
+        hpa_json_end_object(json);
+    }
+    hpa_json_end_array(json);
+}
+
+static hpa_table *node_table(const tree_view *self)
+{
+    hpa_table *table = hpa_table_new(self->pool);
+    HPA_EACH (node, self->tree.nodes) {
+        hpa_buffer frames = {0};
+        for (uint32_t i = 0; i < node->frame_count; i++)
+            hpa_append_item(
+                self->pool, &frames, self->tree.options.top_down ? " > " : " < ",
+                self->selection->symbols.items[hpa_node_symbol(&self->tree, node, i)].name);
+        hpa_begin_row(table);
+        hpa_add_cell(table, "id", NULL, 0, hpa_integer_cell(self->pool, table->row_count - 1));
+        hpa_add_cell(
+            table, "parent", NULL, 0,
+            hpa_cell_if(node->parent != HPA_NONE, hpa_integer_cell(self->pool, node->parent)));
+        hpa_add_cell(table, "kind", NULL, 0, hpa_text_cell(node_kind(node)));
+        hpa_add_cell(table, "count", NULL, 0,
+                     hpa_cell_if(node->folded, hpa_integer_cell(self->pool, node->folded)));
+        hpa_add_cell(table, "value", NULL, 0, hpa_exact_cell(&self->measure, node->value));
+        for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
+            if (hpa_has(self->selection->profile, metric))
+                hpa_add_cell(table, hpa_metric_table[metric].name, NULL, 0,
+                             metric_cell(self, node, metric));
+        hpa_add_cell(table, "frames", NULL, 0,
+                     hpa_text_cell(hpa_buffer_string(self->pool, &frames)));
+    }
+    return table;
+}
+
+hpa_document *hpa_tree_view(const hpa_scene *scene)
+{
+    const hpa_request *request = scene->request;
+    bool is_filtered = request->only != HPA_ONLY_ANY;
+    hpa_measure_choice choice = request->choices[0];
+    if (is_filtered && !choice.metric)
+        choice.metric = hpa_metric_table[hpa_tree_filter_metric(request->only)].name;
+    tree_view *self = HPA_NEW(scene->pool, tree_view, 1);
+    *self = (tree_view){.pool = scene->pool,
+                        .selection = scene->selection,
+                        .measure = hpa_measure_chosen(scene->pool, scene->selection, &choice)};
+    hpa_tree_options options = {
+        .top_down = request->top_down,
+        .threshold =
+            hpa_setting_or(request->threshold, is_filtered ? FILTERED_THRESHOLD : USUAL_THRESHOLD),
+        .top = (size_t)request->top.value,
+        .only = request->only,
+        .with_metrics = true};
+    self->tree = hpa_tree_of(scene->pool, &self->measure, options);
+
+    hpa_document *document = hpa_start_measured(scene, "tree of", &self->measure);
+    hpa_add_field(document->fields, "direction",
+                  hpa_text_cell(request->top_down ? "top-down" : "bottom-up"));
+    hpa_add_field(document->fields, "only",
+                  hpa_text_cell(is_filtered ? hpa_tree_filter_names[request->only] : NULL));
+    hpa_add_field(document->fields, "threshold",
+                  hpa_real_cell(scene->pool, options.threshold, NULL));
+    document->write_json = write_json;
+    document->context = self;
+    if (request->format == HPA_AS_CSV)
+        document->data = node_table(self);
+    if (hpa_is_for_programs(request))
+        return document;
+    hpa_add_table(document, drawing(self));
+    if (options.threshold > 0 || is_filtered)
+        hpa_add_paragraph(document, HPA_FAINT,
+                          "Significant: at least %g%% of %s%s%s. --threshold 0 shows all.",
+                          options.threshold, self->measure.name, is_filtered ? ", and " : "",
+                          is_filtered ? hpa_tree_filter_names[request->only] : "");
+    return document;
+}
