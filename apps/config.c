@@ -1,5 +1,7 @@
 #include "config.h"
 
+#include "base/text_file.h"
+
 #include <ctype.h>
 
 typedef struct {

@@ -1,10 +1,11 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(HPA_PACKAGES REQUIRED libxml-2.0 libzstd zlib liblzma yajl libxxhash)
+pkg_check_modules(HPA_PACKAGES REQUIRED libxml-2.0 libzstd zlib liblzma yajl libxxhash
+                  libutf8proc)
 pkg_check_modules(HPA_CMARK REQUIRED IMPORTED_TARGET libcmark)
 find_package(BZip2 REQUIRED)
 
 # By name, not by path: the installed CMake package and pkg-config file repeat this list.
-set(HPA_LINK_LIBRARIES ${HPA_PACKAGES_LIBRARIES} bz2 m pthread)
+set(HPA_LINK_LIBRARIES ${HPA_PACKAGES_LIBRARIES} bz2 m pthread ${CMAKE_DL_LIBS})
 link_directories(${HPA_PACKAGES_LIBRARY_DIRS})
 
 if(HPA_WITH_DEMANGLER)

@@ -1,6 +1,7 @@
 /* One figure for each row of a selection: what an analysis adds up and sorts by. */
 #pragma once
 
+#include "base/ratio.h"
 #include "model/timeline.h"
 #include "transform/selection.h"
 
@@ -46,9 +47,4 @@ void hpa_measure_release(hpa_measure *measure);
 static inline bool hpa_reaches(uint64_t value, uint64_t total, double percent)
 {
     return (double)value >= percent / 100 * (double)total;
-}
-
-static inline double hpa_ratio(uint64_t part, uint64_t whole)
-{
-    return whole ? (double)part / (double)whole : 0;
 }

@@ -1,7 +1,5 @@
 #include "base/stream.h"
 
-#include "base/decoder.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -28,9 +26,9 @@ typedef struct {
     hpa_progress *progress;
 } open_file;
 
-static void close_file(void *file)
+static void close_descriptor(void *descriptor)
 {
-    close(((open_file *)file)->descriptor);
+    close(*(int *)descriptor);
 }
 
 static size_t read_file(hpa_stream *stream, char *into, size_t room)
@@ -47,21 +45,28 @@ static size_t read_file(hpa_stream *stream, char *into, size_t room)
     return (size_t)got;
 }
 
+hpa_stream *hpa_stream_of_descriptor(hpa_pool *pool, const hpa_limits *limits, int descriptor,
+                                     hpa_progress *progress)
+{
+    open_file *file = HPA_NEW(pool, open_file, 1);
+    *file = (open_file){.descriptor = descriptor, .progress = progress};
+    struct stat status;
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
+        file->size = (uint64_t)status.st_size;
+    return hpa_stream_new(pool, limits, read_file, file);
+}
+
 hpa_stream *hpa_stream_open(hpa_pool *pool, const hpa_limits *limits, const char *path,
                             hpa_progress *progress)
 {
-    open_file *file = HPA_NEW(pool, open_file, 1);
-    *file = (open_file){.descriptor = STDIN_FILENO, .progress = progress};
-    if (strcmp(path, "-") != 0) {
-        file->descriptor = open(path, O_RDONLY | O_CLOEXEC);
-        if (file->descriptor < 0)
-            hpa_fail(pool, HPA_BAD_INPUT, "%s", strerror(errno));
-        hpa_own(pool, file, close_file);
-    }
-    struct stat status;
-    if (fstat(file->descriptor, &status) == 0 && S_ISREG(status.st_mode))
-        file->size = (uint64_t)status.st_size;
-    return hpa_stream_new(pool, limits, read_file, file);
+    if (hpa_same(path, "-"))
+        return hpa_stream_of_descriptor(pool, limits, STDIN_FILENO, progress);
+    int *descriptor = HPA_NEW(pool, int, 1);
+    *descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (*descriptor < 0)
+        hpa_fail(pool, HPA_BAD_INPUT, "%s", strerror(errno));
+    hpa_own(pool, descriptor, close_descriptor);
+    return hpa_stream_of_descriptor(pool, limits, *descriptor, progress);
 }
 
 hpa_stream *hpa_stream_of_text(hpa_pool *pool, const hpa_limits *limits, hpa_text content)
@@ -93,7 +98,7 @@ bool hpa_stream_fill(hpa_stream *stream)
     return got > 0;
 }
 
-static void refuse_lone_returns(hpa_pool *pool, hpa_text text)
+void hpa_refuse_lone_returns(hpa_pool *pool, hpa_text text)
 {
     text = hpa_trim(text);
     if (memchr(text.data, '\r', text.length) && !memchr(text.data, '\n', text.length)
@@ -117,7 +122,7 @@ const char *hpa_stream_seek(hpa_stream *stream, char terminator)
         if (hpa_stream_fill(stream))
             continue;
         if (terminator == '\n' && !stream->line)
-            refuse_lone_returns(stream->pool, stream->unread);
+            hpa_refuse_lone_returns(stream->pool, stream->unread);
         return NULL;
     }
 }
@@ -137,35 +142,4 @@ void hpa_stream_skip_title(hpa_stream *stream, const char *opening)
     while (!hpa_starts(hpa_trim(hpa_stream_peek(stream, WIDEST_INDENT)), opening)
            && hpa_stream_line(stream, &line))
         continue;
-}
-
-typedef struct {
-    const char *path;
-    hpa_buffer content;
-} text_file;
-
-static void load_text_file(hpa_pool *pool, void *argument)
-{
-    static const hpa_limits limits = {0};
-    text_file *file = argument;
-    hpa_pool *scratch = hpa_pool_new(pool);
-    hpa_stream *stream = hpa_decoded(hpa_stream_open(scratch, &limits, file->path, NULL));
-    do {
-        if (stream->produced > hpa_limit_value(&limits, HPA_LIMIT_LINE))
-            hpa_fail(pool, HPA_BAD_INPUT, "larger than %" PRIu64 " bytes",
-                     hpa_limit_value(&limits, HPA_LIMIT_LINE));
-    } while (hpa_stream_fill(stream));
-    if (stream->cut)
-        hpa_fail(pool, HPA_BAD_INPUT, "the file is cut off");
-    refuse_lone_returns(pool, stream->unread);
-    hpa_append(pool, &file->content, stream->unread);
-    hpa_pool_free(scratch);
-}
-
-hpa_text hpa_read_text_file(hpa_pool *pool, const char *path)
-{
-    text_file file = {.path = path};
-    if (!hpa_attempt(pool, load_text_file, &file))
-        hpa_fail(pool, hpa_failure(pool)->status, "%s: %s", path, hpa_failure(pool)->message);
-    return hpa_buffer_text(&file.content);
 }

@@ -31,6 +31,9 @@ hpa_stream *hpa_stream_new(hpa_pool *pool, const hpa_limits *limits, hpa_produce
 /* "-" is standard input. `progress` may be NULL. */
 hpa_stream *hpa_stream_open(hpa_pool *pool, const hpa_limits *limits, const char *path,
                             hpa_progress *progress);
+/* The descriptor stays open. */
+hpa_stream *hpa_stream_of_descriptor(hpa_pool *pool, const hpa_limits *limits, int descriptor,
+                                     hpa_progress *progress);
 hpa_stream *hpa_stream_of_text(hpa_pool *pool, const hpa_limits *limits, hpa_text content);
 
 /* Adds to `unread`, which may move. False at the end of the input. */
@@ -78,6 +81,5 @@ bool hpa_stream_ends_early(hpa_stream *stream);
 /* Passes over the lines before the first that starts, after blanks, with `opening`. */
 void hpa_stream_skip_title(hpa_stream *stream, const char *opening);
 
-/* A whole text file of the user's, such as notes or a configuration, without its byte order mark.
- */
-hpa_text hpa_read_text_file(hpa_pool *pool, const char *path);
+/* Fails for text whose lines end as on classic Mac OS, which would read as one line. */
+void hpa_refuse_lone_returns(hpa_pool *pool, hpa_text text);

@@ -1,5 +1,7 @@
 #include "base/unicode.h"
 
+#include <utf8proc.h>
+
 enum { STRAY = 0x110000 };
 
 typedef struct {
@@ -9,11 +11,6 @@ typedef struct {
 /* Controls, line separators, overrides of direction, and what XML forbids. */
 static const range UNPRINTABLE[] = {
     {0, 0x1f}, {0x7f, 0x9f}, {0x2028, 0x202e}, {0x2066, 0x2069}, {0xfdd0, 0xfdef}};
-
-/* wcwidth would need the locale, which is the program's to set and often "C" over SSH. */
-static const range WIDE[] = {{0x1100, 0x115f},  {0x2e80, 0xa4cf}, {0xac00, 0xd7a3},
-                             {0xf900, 0xfaff},  {0xff00, 0xff60}, {0x1f300, 0x1faff},
-                             {0x20000, 0x3fffd}};
 
 static bool within(const range *ranges, size_t count, uint32_t code)
 {
@@ -26,22 +23,11 @@ static bool within(const range *ranges, size_t count, uint32_t code)
 /* Consumes one character, or one byte that starts none. */
 static uint32_t take_character(hpa_text *text)
 {
-    static const uint32_t SMALLEST[] = {0, 0, 0x80, 0x800, 0x10000};
-    const uint8_t *bytes = (const uint8_t *)text->data;
-    size_t length = bytes[0] >= 0xf8   ? 1
-                    : bytes[0] >= 0xf0 ? 4
-                    : bytes[0] >= 0xe0 ? 3
-                    : bytes[0] >= 0xc0 ? 2
-                                       : 1;
-    uint32_t code = length == 1 ? bytes[0] : bytes[0] & (0x7fU >> length);
-    bool valid = length == 1 ? code < 0x80 : length <= text->length;
-    for (size_t i = 1; valid && i < length; i++) {
-        valid = (bytes[i] & 0xc0) == 0x80;
-        code = code << 6 | (bytes[i] & 0x3fU);
-    }
-    valid = valid && code >= SMALLEST[length] && code < STRAY && (code < 0xd800 || code > 0xdfff);
-    *text = hpa_after(*text, valid ? length : 1);
-    return valid ? code : STRAY;
+    utf8proc_int32_t code;
+    utf8proc_ssize_t length =
+        utf8proc_iterate((const uint8_t *)text->data, (utf8proc_ssize_t)text->length, &code);
+    *text = hpa_after(*text, length > 0 ? (size_t)length : 1);
+    return length > 0 ? (uint32_t)code : STRAY;
 }
 
 static const char *cleaned(hpa_pool *pool, const char *string, bool keep_controls)
@@ -87,12 +73,11 @@ const char *hpa_valid_utf8(hpa_pool *pool, const char *string)
     return cleaned(pool, string, true);
 }
 
+/* Not wcwidth, which needs the locale: that is the program's to set, and often "C" over SSH. */
 static size_t take_columns(hpa_text *text)
 {
     uint32_t code = take_character(text);
-    if (code < 0x300)
-        return 1;
-    return code < 0x370 ? 0 : 1 + (size_t)within(WIDE, HPA_COUNT(WIDE), code);
+    return code == STRAY ? 1 : (size_t)utf8proc_charwidth((utf8proc_int32_t)code);
 }
 
 size_t hpa_columns(hpa_text text)

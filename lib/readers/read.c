@@ -9,19 +9,29 @@
 
 typedef struct {
     hpa_reader reader;
+    /* The input is the first of these three that is set. */
     const char *path;
+    const int *descriptor;
     hpa_text content;
     const hpa_readable *format;
 } reading;
+
+static hpa_stream *open_input(hpa_pool *pool, const reading *job)
+{
+    const hpa_read_options *options = job->reader.options;
+    if (job->path)
+        return hpa_open_decoded(pool, &options->limits, job->path, options->progress);
+    return hpa_decoded(job->descriptor ? hpa_stream_of_descriptor(
+                           pool, &options->limits, *job->descriptor, options->progress)
+                                       : hpa_stream_of_text(pool, &options->limits, job->content));
+}
 
 static void read_profile(hpa_pool *pool, void *argument)
 {
     reading *job = argument;
     hpa_reader *reader = &job->reader;
     const hpa_read_options *options = reader->options;
-    reader->stream = job->path
-                         ? hpa_open_decoded(pool, &options->limits, job->path, options->progress)
-                         : hpa_decoded(hpa_stream_of_text(pool, &options->limits, job->content));
+    reader->stream = open_input(pool, job);
     if (!hpa_stream_peek(reader->stream, 1).length)
         hpa_malformed(reader, reader->stream->cut
                                   ? "the compressed stream is cut off before any content"
@@ -62,6 +72,13 @@ hpa_profile *hpa_read(hpa_pool *pool, const char *path, const hpa_read_options *
 {
     return read_input(pool, (reading){.reader = {.name = hpa_input_name(path), .options = options},
                                       .path = path});
+}
+
+hpa_profile *hpa_read_descriptor(hpa_pool *pool, const char *name, int descriptor,
+                                 const hpa_read_options *options)
+{
+    return read_input(
+        pool, (reading){.reader = {.name = name, .options = options}, .descriptor = &descriptor});
 }
 
 hpa_profile *hpa_read_text(hpa_pool *pool, const char *name, hpa_text content,

@@ -1,6 +1,6 @@
 #include "transform/suppressions.h"
 
-#include "base/stream.h"
+#include "base/text_file.h"
 
 void hpa_load_suppressions(hpa_pool *pool, const char *path, hpa_strings *patterns)
 {

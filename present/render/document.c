@@ -1,6 +1,6 @@
 #include "render/document.h"
 
-#include "analysis/measure.h"
+#include "base/ratio.h"
 #include "model/units.h"
 
 hpa_table *hpa_table_new(hpa_pool *pool)

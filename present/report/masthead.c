@@ -1,6 +1,7 @@
 #include "report/masthead.h"
 
 #include "base/stream.h"
+#include "base/text_file.h"
 
 static void write_header(const hpa_page *page, const hpa_masthead *masthead)
 {

@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include "../fuzz/exercise.h"
+#include "base/text_file.h"
 
 #include <glob.h>
 

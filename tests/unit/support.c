@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include "base/text_file.h"
+
 #ifdef HPA_SANITIZED
 #include <sanitizer/lsan_interface.h>
 #endif
