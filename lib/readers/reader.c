@@ -39,6 +39,21 @@ void hpa_report_cut(hpa_reader *reader, uint64_t whole, const char *unit)
                     unit, whole == 1 ? "" : "s");
 }
 
+bool hpa_reader_line(hpa_reader *reader, bool (*is_well_formed)(hpa_text line), hpa_text *line)
+{
+    hpa_stream *stream = reader->stream;
+    if (hpa_stream_line(stream, line))
+        return true;
+    *line = stream->unread;
+    if (stream->cut || !hpa_trim(*line).length || !is_well_formed(hpa_trim(*line)))
+        return false;
+    hpa_stream_skip(stream, line->length);
+    stream->line++;
+    hpa_reader_warn(reader, HPA_MAY_BE_CUT,
+                    "the last line has no newline; it counts, but the file may have been cut here");
+    return true;
+}
+
 hpa_replay *hpa_reader_replay(hpa_reader *reader)
 {
     const hpa_read_options *options = reader->options;
@@ -56,15 +71,15 @@ bool hpa_take_line(hpa_text *head, hpa_text *line)
     return true;
 }
 
-bool hpa_opens_with(hpa_text head, const char *opening)
+hpa_text hpa_opening_line(hpa_text head, const char *opening)
 {
     enum { TITLE_LINES = 8 };
     hpa_text line;
     for (int count = 0; count < TITLE_LINES && hpa_take_line(&head, &line);
          count += line.length > 0)
         if (hpa_starts(line, opening))
-            return true;
-    return false;
+            return line;
+    return hpa_text_of(NULL);
 }
 
 hpa_frame_id hpa_cached_frame(hpa_reader *reader, hpa_frame_cache *cache, hpa_text text)

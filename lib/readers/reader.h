@@ -43,8 +43,14 @@ const char *hpa_reader_position(const hpa_reader *reader);
 #define hpa_malformed(reader, ...) hpa_fail((reader)->pool, HPA_BAD_INPUT, __VA_ARGS__)
 HPA_PRINTF(3) void hpa_reader_warn(hpa_reader *reader, const char *code, const char *format, ...);
 
+#define HPA_MAY_BE_CUT "may-be-cut"
+
 /* Warns that the file ends early, or fails if it has not one whole `unit`, such as "snapshot". */
 void hpa_report_cut(hpa_reader *reader, uint64_t whole, const char *unit);
+
+/* hpa_stream_line for a format without a trailer, whose files people type and join. A last line
+ * without its newline is handed out too, with a warning, if it `is_well_formed`. */
+bool hpa_reader_line(hpa_reader *reader, bool (*is_well_formed)(hpa_text line), hpa_text *line);
 
 /* For a format of single events. Set the profile's time unit first. */
 hpa_replay *hpa_reader_replay(hpa_reader *reader);
@@ -52,8 +58,14 @@ hpa_replay *hpa_reader_replay(hpa_reader *reader);
 /* For detection: consumes a whole line of the file's head, and trims it. */
 bool hpa_take_line(hpa_text *head, hpa_text *line);
 
-/* For detection: whether the first line, or one after a short title, starts so. */
-bool hpa_opens_with(hpa_text head, const char *opening);
+/* For detection: the first line that starts with `opening`, if at most a short title precedes it.
+ * Otherwise empty. */
+hpa_text hpa_opening_line(hpa_text head, const char *opening);
+
+static inline bool hpa_opens_with(hpa_text head, const char *opening)
+{
+    return hpa_opening_line(head, opening).length > 0;
+}
 
 /* Frames by the text that they were parsed from, so that each is parsed once. */
 typedef struct {

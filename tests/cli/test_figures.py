@@ -36,7 +36,10 @@ class Totals(Case):
                 self.assertEqual(picked(summary["metrics"], metrics), metrics)
                 keys = [key for key in SUMMARY_KEYS if key in expected]
                 self.assertEqual(picked(summary, keys), picked(expected, keys))
-                self.assertEqual(bool(summary["warnings"]), expected.get("warning", False))
+                codes = {warning["code"] for warning in summary["warnings"]}
+                if "warning" not in expected and expected["format"] == "folded":
+                    codes -= {"assumed-metric", "rounded", "may-be-cut"}  # see test_readers
+                self.assertEqual(bool(codes), expected.get("warning", False))
 
     def test_what_a_format_does_not_record_is_absent(self):
         for path, expected in having("metrics"):
@@ -45,8 +48,17 @@ class Totals(Case):
                     self.assertEqual(data(path)["metrics"], expected["metrics"])
 
     def test_unreadable_files_are_refused(self):
-        for path, _ in having("error"):
-            self.assertIn(path.name + ":", error(path, status=3))
+        for path, expected in having("error"):
+            with self.subTest(path):
+                before, _, message = error(path, status=3).partition(path.name + ":")
+                self.assertEqual(before, f"hpanalyze: {path.parent}/")
+                self.assertIn(expected.get("says", ""), message)
+
+    def test_names_that_no_function_may_have(self):
+        for path, expected in having("absent"):
+            with self.subTest(path):
+                functions = data("blame", path, "--keep-allocators")["functions"]
+                self.assertFalse({row["name"] for row in functions} & set(expected["absent"]))
 
     def test_functions(self):
         for key in ["self", "total"]:

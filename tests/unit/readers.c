@@ -55,7 +55,7 @@ Test(readers, give_one_error_with_its_line)
         {HEAPTRACK "t 1 2\n", "input:6: trace 2 is not defined"},
         {HEAPTRACK "a ffffffffffffffff 1\n+ 1\n+ 1\n" TRAILER, "input:8: a sum overflows"},
         {"0x10 16 f\n0x20 sixteen f\n", "input:2: expected a block"},
-        {"a;b 1\na;c 1.5\n", "input:2: expected 'outer;inner VALUE'"},
+        {"a;b 1\na;c 1.5x\n", "input:2: expected 'outer;inner VALUE'"},
         {"<valgrindoutput>\n<protocoltool>helgrind</protocoltool>",
          "input:2: this XML is from Valgrind's helgrind"},
         {"<valgrindoutput>\n<a></b>\n</valgrindoutput>", "input:2: not well-formed XML"},

@@ -9,16 +9,44 @@ static bool is_comment(hpa_text line)
     return !line.length || line.data[0] == '#';
 }
 
-static bool take_value(hpa_text *line, uint64_t *value)
+typedef struct {
+    uint64_t amount;
+    bool is_rounded;
+} stack_value;
+
+/* Consumes the number that ends a line, and the blanks before it. It may be the whole line. */
+static bool take_value(hpa_text *line, stack_value *value)
 {
-    return hpa_take_last_number(line, " ", value) || hpa_take_last_number(line, "\t", value);
+    const char *start = hpa_end(*line);
+    while (start > line->data && !hpa_is_blank(start[-1]))
+        start--;
+    hpa_text number = hpa_between(start, hpa_end(*line));
+    if (!hpa_take_decimal(&number, &value->amount))
+        return false;
+    value->is_rounded = false;
+    if (hpa_take(&number, ".") && number.length) {
+        if (number.data[0] >= '5' && !++value->amount)
+            return false;
+        for (; number.length && hpa_is_digit(number.data[0]); number = hpa_after(number, 1))
+            value->is_rounded = value->is_rounded || number.data[0] != '0';
+    }
+    if (number.length)
+        return false;
+    *line = hpa_trim(hpa_between(line->data, start));
+    return true;
+}
+
+static bool is_well_formed(hpa_text line)
+{
+    stack_value value;
+    return is_comment(line) || take_value(&line, &value);
 }
 
 /* Stacks on every line, whatever other format their names may resemble. */
 static bool is_plainly_folded(hpa_text head)
 {
     bool has_chain = false;
-    uint64_t value;
+    stack_value value;
     for (hpa_text line; hpa_take_line(&head, &line);) {
         if (is_comment(line))
             continue;
@@ -32,7 +60,7 @@ static bool is_plainly_folded(hpa_text head)
 static bool detect(hpa_text head)
 {
     size_t stacks = 0, chains = 0, others = 0;
-    uint64_t value;
+    stack_value value;
     if (memchr(head.data, '\0', head.length))
         return false;
     for (hpa_text line; hpa_take_line(&head, &line);) {
@@ -41,6 +69,8 @@ static bool detect(hpa_text head)
         /* One very deep stack can fill the head, and have its value beyond. */
         bool is_stack =
             take_value(&line, &value) || (!head.length && line.length > LONG_LINE_BYTES);
+        if (!line.length)
+            continue; /* a column of numbers alone is no profile */
         stacks += is_stack;
         chains += is_stack && hpa_find(line, ";");
         others += !is_stack && (head.length || !stacks); /* the head may end inside a line */
@@ -71,44 +101,72 @@ static hpa_metric measured_metric(hpa_reader *reader)
     return metric;
 }
 
+/* The ";" before the last frame, or NULL. One inside brackets, as in Rust's "[u8; 32]", is part of
+ * a name. `pairs_brackets` turns false, for the rest of the line, at a "]" that nothing opens. */
+static const char *last_separator(hpa_text line, bool *pairs_brackets)
+{
+    size_t depth = 0;
+    for (const char *at = hpa_end(line); *pairs_brackets && at-- > line.data;) {
+        if (*at == ';' && !depth)
+            return at;
+        depth += *at == ']';
+        depth -= *at == '[' && depth;
+    }
+    if (*pairs_brackets && !depth)
+        return NULL;
+    *pairs_brackets = false;
+    return memrchr(line.data, ';', line.length);
+}
+
+static void read_stack(hpa_reader *reader, hpa_frame_cache *frames, hpa_text line, hpa_ids *stack)
+{
+    bool pairs_brackets = hpa_find(line, "]");
+    for (stack->count = 0; line.length;) {
+        const char *separator = last_separator(line, &pairs_brackets);
+        hpa_text name = hpa_trim(hpa_between(separator ? separator + 1 : line.data, hpa_end(line)));
+        if (name.length)
+            hpa_extend_stack(reader->pool, reader->profile, stack,
+                             hpa_cached_frame(reader, frames, name));
+        line.length = separator ? (size_t)(separator - line.data) : 0;
+    }
+}
+
 static void read_folded(hpa_reader *reader)
 {
     hpa_metric metric = measured_metric(reader);
     hpa_frame_cache frames = {.parse = parse_frame};
     hpa_ids stack = {0};
-    uint64_t stacks = 0, titles = 0, value;
-    for (hpa_text line; hpa_stream_line(reader->stream, &line);) {
+    uint64_t stacks = 0, titles = 0, with_two_values = 0;
+    for (hpa_text line; hpa_reader_line(reader, is_well_formed, &line);) {
         line = hpa_trim(line);
         if (is_comment(line))
             continue;
+        stack_value value;
         if (!take_value(&line, &value)) {
             if (stacks || hpa_find(line, ";") || ++titles > MOST_TITLE_LINES)
-                hpa_malformed(
-                    reader,
-                    "expected 'outer;inner VALUE' with a whole number below 2^64, found '%.*s'",
-                    HPA_QUOTE(line));
+                hpa_malformed(reader,
+                              "expected 'outer;inner VALUE' with a number below 2^64, found '%.*s'",
+                              HPA_QUOTE(line));
             hpa_reader_warn(reader, "title", "passed over '%.*s', which has no value",
                             HPA_QUOTE(line));
             continue;
         }
-        stack.count = 0;
-        while (line.length) {
-            const char *separator = memrchr(line.data, ';', line.length);
-            hpa_text name =
-                hpa_trim(hpa_between(separator ? separator + 1 : line.data, hpa_end(line)));
-            if (name.length)
-                hpa_extend_stack(reader->pool, reader->profile, &stack,
-                                 hpa_cached_frame(reader, &frames, name));
-            line.length = separator ? (size_t)(separator - line.data) : 0;
-        }
+        if (value.is_rounded)
+            hpa_reader_warn(reader, "rounded",
+                            "values with fractions are rounded, here to %" PRIu64, value.amount);
+        read_stack(reader, &frames, line, &stack);
         hpa_charge(reader->profile, hpa_intern_record(reader->profile, hpa_record_of(&stack)),
-                   metric, value);
+                   metric, value.amount);
         stacks++;
+        with_two_values += take_value(&line, &value) && line.length;
     }
     if (hpa_stream_ends_early(reader->stream))
         hpa_report_cut(reader, stacks, "line");
     if (!stacks)
         hpa_malformed(reader, "the file holds no stack");
+    if (with_two_values == stacks)
+        hpa_malformed(reader, "every line has two values, as in the input of a differential flame "
+                              "graph; give each side as a file of its own");
 }
 
 const hpa_readable hpa_folded_readable = {.name = "folded",

@@ -234,6 +234,10 @@ static void reject(hpa_pool *pool, void *argument)
 {
     (void)pool;
     const memcheck_reader *self = argument;
+    if (self->is_closed)
+        hpa_malformed(self->reader,
+                      "more follows </valgrindoutput>, as when a program forks and both processes "
+                      "write to one file; record with --xml-file=NAME.%%p, and merge the files");
     hpa_malformed(self->reader, "not well-formed XML: %.*s",
                   (int)strcspn(self->argument.data, "\n"), self->argument.data);
 }
@@ -352,6 +356,11 @@ static void read_memcheck(hpa_reader *reader)
     memcheck_reader self = {.reader = reader};
     start_search(&self);
     parse_xml(&self);
+    if (!self.is_closed && !self.losses)
+        hpa_malformed(reader,
+                      "the file is cut off before any loss record: the program was killed, or it "
+                      "called exec, as a wrapper script does; follow that with "
+                      "--trace-children=yes --xml-file=NAME.%%p");
     if (!self.is_closed || reader->stream->cut)
         hpa_report_cut(reader, self.losses, "loss record");
     add_unexplained_indirect(&self);

@@ -136,8 +136,8 @@ static hpa_stack_id record_of_line(dump_reader *self, hpa_text frames)
 
 static void add_block(dump_reader *self, const block_head *head, hpa_stack_id record)
 {
-    /* Keeping every address would cost more memory than all the rest; the first is a good witness.
-     */
+    /* A second dump lists the oldest blocks again. Only the first address is remembered, since
+     * keeping them all would cost more memory than the profile. */
     if (!self->blocks++)
         self->first_address = head->address;
     else if (head->address == self->first_address)
@@ -201,17 +201,30 @@ static void read_line(dump_reader *self, hpa_text line)
     self->stack.count = 0;
 }
 
+static bool is_well_formed(hpa_text line)
+{
+    block_head head;
+    hpa_text name, library;
+    uint64_t offset;
+    return parse_head(line, &head) || split_paragraph_frame(line, &name, &library, &offset);
+}
+
 static void read_tracemalloc(hpa_reader *reader)
 {
     dump_reader self = {.reader = reader,
                         .replay = hpa_reader_replay(reader),
                         .line_frames = {.parse = parse_line_frame},
                         .paragraph_frames = {.parse = parse_paragraph_frame}};
-    for (hpa_text line; hpa_stream_line(reader->stream, &line);)
+    for (hpa_text line; hpa_reader_line(reader, is_well_formed, &line);)
         read_line(&self, line);
-    if (self.paragraph_is_closed)
-        end_paragraph(&self);
-    if (hpa_stream_ends_early(reader->stream) || self.in_paragraph)
+    bool is_cut = hpa_stream_ends_early(reader->stream);
+    if (self.in_paragraph && !self.paragraph_is_closed && !is_cut)
+        hpa_reader_warn(reader, HPA_MAY_BE_CUT,
+                        "no blank line ends the last block; it counts, but the file may have been "
+                        "cut here");
+    /* Even in a cut paragraph the first line, which has the size, is whole. */
+    end_paragraph(&self);
+    if (is_cut)
         hpa_report_cut(reader, self.blocks, "block");
     if (!self.blocks)
         hpa_malformed(reader, "the file holds no block");

@@ -1,0 +1,59 @@
+"""What the readers make of files that people typed, and of runs that went wrong."""
+
+from support import Case, data, error
+
+
+def codes(summary):
+    return [warning["code"] for warning in summary["warnings"]]
+
+
+class Folded(Case):
+    def read(self, content, *command):
+        return data(*command, "-", "--input-metric", "end-bytes", input=content.encode())
+
+    def test_values(self):
+        for content, total, warnings in [
+            ("main;load 4096\nmain;save 1024\n", 5120, []),
+            ("main;load 4096\nmain;save 1024", 5120, ["may-be-cut"]),
+            ("main;load 4096\nmain;sa", 4096, ["cut-off"]),
+            ("main;load 4096.00\n", 4096, []),
+            ("main;load 1.5\nmain;save 10.25\n", 12, ["rounded"]),
+            ("main;load 4096\n 512\n", 4608, []),
+            ("main;worker 1 10\nmain;load 20\n", 30, []),
+        ]:
+            with self.subTest(content):
+                summary = self.read(content)
+                self.assertEqual(summary["metrics"], {"end-bytes": total})
+                self.assertEqual(codes(summary), warnings)
+
+    def test_a_semicolon_in_brackets_is_part_of_a_name(self):
+        for stack, names in [
+            ("main;read<[[u8; 4]; 32]>;get", ["main", "read<[[u8; 4]; 32]>", "get"]),
+            ("[unknown];f;[libc.so]", ["[unknown]", "f", "[libc.so]"]),
+            ("main;odd];f", ["main", "odd]", "f"]),
+            ("main;[odd;f", ["main", "[odd", "f"]),
+        ]:
+            with self.subTest(stack):
+                functions = self.read(stack + " 1\n", "blame")["functions"]
+                self.assertCountEqual([row["name"] for row in functions], ["(root)", *names])
+
+    def test_two_columns_and_bare_numbers_are_refused(self):
+        self.assertIn("two values", error("-", input=b"a;b 1 2\na;c 3 4\n", status=3))
+        self.assertIn("not a heap profile", error("-", input=b"1\n2\n", status=3))
+
+
+class TraceMalloc(Case):
+    def test_the_last_line(self):
+        paragraph = "0x10 <T> (16)\nf[a +0x1]\n\n0x20 <T> (32)\ng[a +0x3]"
+        for content, total, warnings in [
+            ("0x10 16 f+1\n0x20 32 g+2", 48, ["may-be-cut"]),
+            ("0x10 16 f+1\n0x2", 16, ["cut-off"]),
+            (paragraph + "\n\n", 48, []),
+            (paragraph + "\n", 48, ["may-be-cut"]),
+            (paragraph, 48, ["may-be-cut"]),
+            (paragraph[:-2], 48, ["cut-off"]),
+        ]:
+            with self.subTest(content):
+                summary = data("-", input=content.encode())
+                self.assertEqual(summary["metrics"]["end-bytes"], total)
+                self.assertEqual(codes(summary), warnings)
