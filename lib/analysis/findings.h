@@ -1,41 +1,8 @@
 /* What an experienced reader would point out in a profile. */
 #pragma once
 
+#include "analysis/finder.h"
 #include "analysis/sites.h"
-
-/* An option by its name, such as "focus". A zeroed one is none. */
-typedef struct {
-    const char *name;
-    const char *value; /* NULL for an option that takes none */
-} hpa_named_option;
-
-typedef struct {
-    const char *code;
-    const char *message;     /* a sentence that holds its figure */
-    const char *command;     /* the hpanalyze command that shows more, or NULL */
-    hpa_named_option option; /* of that command */
-    hpa_symbol_id symbol;    /* the site that it is about; the root if none */
-    bool is_urgent;
-} hpa_finding;
-typedef HPA_VEC(hpa_finding) hpa_findings;
 
 /* The urgent ones first. `sites` are those of the measure. */
 hpa_findings hpa_findings_of(const hpa_measure *measure, const hpa_sites *sites);
-
-/* ---- For the files that look for them ---- */
-
-typedef struct {
-    hpa_pool *pool;
-    const hpa_selection *selection;
-    const hpa_profile *profile;
-    hpa_findings findings;
-} hpa_finder;
-
-HPA_PRINTF(3)
-void hpa_add_finding(hpa_finder *finder, hpa_finding finding, const char *format, ...);
-
-/* A focus on the symbol. None where that would not single it out. */
-hpa_named_option hpa_focus_option(const hpa_finder *finder, hpa_symbol_id id);
-
-/* Leaks, churn, unused blocks, sizes: all that needs more than live bytes. */
-void hpa_find_in_blocks(hpa_finder *finder);

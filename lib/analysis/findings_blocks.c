@@ -1,5 +1,6 @@
 /* Each of these picks out rows, and names the site with the most of them. */
-#include "analysis/findings.h"
+#include "analysis/findings_blocks.h"
+
 #include "analysis/usage.h"
 #include "model/units.h"
 
