@@ -145,8 +145,8 @@ bool hpa_is_telling_caller(const hpa_selection *selection, const hpa_row *row, u
     if (selection->symbols.items[hpa_symbol_at(selection, row, level)].kind != HPA_SYMBOL_CODE)
         return false;
     return selection->options.keep_allocators
-           || !hpa_is_plumbing(selection->traits, &(hpa_record){row->frames, row->depth, NULL},
-                               level);
+           || !hpa_is_plumbing(selection->traits,
+                               &(hpa_record){.frames = row->frames, .depth = row->depth}, level);
 }
 
 const char *hpa_callers_text(hpa_pool *pool, const hpa_selection *selection, const hpa_row *row,

@@ -1,4 +1,5 @@
-/* What every analysis may take for granted, checked once for all formats. */
+#include "model/invariants.h"
+
 #include "model/sizes.h"
 #include "model/timeline.h"
 
@@ -10,8 +11,8 @@ static void require(const hpa_profile *profile, bool holds, const char *otherwis
 
 static void check_columns(const hpa_profile *profile)
 {
-    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++) {
-        if (!hpa_has(profile, metric) || !hpa_metric_table[metric].adds_up)
+    HPA_EACH_COLUMN (metric, profile) {
+        if (!hpa_metric_of(profile, metric)->adds_up)
             continue;
         uint64_t sum = 0;
         for (size_t record = 0; record < profile->records.count; record++)

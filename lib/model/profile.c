@@ -45,6 +45,8 @@ hpa_profile *hpa_profile_new(hpa_pool *parent, const hpa_limits *limits)
     profile->pool = pool;
     profile->limits = *limits;
     profile->properties[HPA_PROPERTY_UNIT] = HPA_UNIT_BYTES;
+    for (hpa_metric metric = 0; metric < HPA_METRICS; metric++)
+        profile->headers[metric].info = hpa_metric_table[metric];
     HPA_RESERVE(pool, profile->records, 1);
     return profile;
 }
@@ -138,10 +140,9 @@ hpa_stack_id hpa_append_record(hpa_profile *profile, hpa_record record)
     if (record.depth)
         memcpy(frames, record.frames, record.depth * sizeof *frames);
     bool grows = id == profile->records.capacity;
-    HPA_PUSH(profile->pool, profile->records, (hpa_record){frames, record.depth, record.type});
-    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++) {
-        if (!profile->columns[metric])
-            continue;
+    record.frames = frames;
+    HPA_PUSH(profile->pool, profile->records, record);
+    HPA_EACH_COLUMN (metric, profile) {
         if (grows)
             size_column(profile, metric);
         profile->columns[metric][id] = 0;
@@ -152,12 +153,14 @@ hpa_stack_id hpa_append_record(hpa_profile *profile, hpa_record record)
 hpa_stack_id hpa_intern_record(hpa_profile *profile, hpa_record record)
 {
     size_t bytes = record.depth * sizeof *record.frames;
-    uint64_t hash = hpa_hash(record.frames, bytes) + (uintptr_t)record.type / 8 * 0x9E3779B1U;
+    uint64_t hash =
+        hpa_hash(record.frames, bytes) + ((uintptr_t)record.type / 8 + record.labels) * 0x9E3779B1U;
     hpa_probe probe = hpa_index_probe(&profile->record_index, hash);
     hpa_stack_id id;
     while ((id = hpa_probe_next(&probe)) != HPA_NONE) {
         const hpa_record *known = &profile->records.items[id];
         if (known->depth == record.depth && known->type == record.type
+            && known->labels == record.labels
             && (!bytes || memcmp(known->frames, record.frames, bytes) == 0))
             return id;
     }
@@ -168,7 +171,7 @@ hpa_stack_id hpa_intern_record(hpa_profile *profile, hpa_record record)
 
 void hpa_enable_metrics(hpa_profile *profile, uint32_t set)
 {
-    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++) {
+    for (hpa_metric metric = 0; metric < HPA_COLUMNS; metric++) {
         if (!(set & HPA_BIT(metric)) || profile->columns[metric])
             continue;
         size_column(profile, metric);
@@ -179,7 +182,7 @@ void hpa_enable_metrics(hpa_profile *profile, uint32_t set)
 
 void hpa_drop_metrics(hpa_profile *profile, uint32_t set)
 {
-    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++) {
+    for (hpa_metric metric = 0; metric < HPA_COLUMNS; metric++) {
         if (!(set & HPA_BIT(metric)))
             continue;
         hpa_release(profile->columns[metric]);
@@ -193,7 +196,7 @@ void hpa_charge(hpa_profile *profile, hpa_stack_id record, hpa_metric metric, ui
 {
     if (!profile->columns[metric])
         hpa_enable_metrics(profile, HPA_BIT(metric));
-    if (hpa_metric_table[metric].adds_up)
+    if (hpa_metric_of(profile, metric)->adds_up)
         profile->totals[metric] = hpa_add(profile->pool, profile->totals[metric], amount);
     if (record != HPA_NONE)
         profile->columns[metric][record] =

@@ -6,6 +6,27 @@
 #include "model/metric.h"
 
 typedef uint32_t hpa_frame_id;
+typedef uint32_t hpa_mapping_id; /* counted from 1; 0 is none */
+typedef uint32_t hpa_labels_id;  /* counted from 1; 0 is the empty set */
+
+/* Such as thread=worker-1 on a record, or commit=4f2a on a profile. */
+typedef struct {
+    const char *key, *value;
+} hpa_label;
+typedef HPA_VEC(hpa_label) hpa_labels;
+
+/* A binary or a part of one, as the process had it loaded. */
+typedef struct {
+    const char *path;
+    const char *build_id; /* lower-case hexadecimal; NULL is unknown */
+    uint64_t start, end;  /* `end` is not included; both are 0 if unknown */
+    uint64_t file_offset; /* of `start` */
+    /* With `has_bias`, address - bias is an address of the ELF file, and the range is not needed.
+     * A format that writes the file's own addresses has a bias of 0. */
+    uint64_t bias;
+    bool has_bias;
+    bool has_return_addresses; /* its frames' addresses follow the call: look up address - 1 */
+} hpa_mapping;
 
 /* The numbers of the enumerations in this file that say so are stored in hpz files. */
 typedef enum {
@@ -22,17 +43,20 @@ typedef struct {
     const char *function, *file, *module;
     const char *label; /* the whole frame, where the format has it as one string */
     uint64_t address;
-    uint64_t offset; /* from the function's start; from the module's if there is a module */
+    uint64_t offset; /* the module offset if there is a module; else from the function's start */
     uint32_t line;
     uint32_t homonym; /* tells apart the symbols of one name, where no file does */
-    uint32_t kind;
-    uint32_t has_offset;
+    hpa_mapping_id mapping;
+    uint16_t kind;
+    bool has_offset;
+    bool is_inlined; /* known to be inlined into the next frame outward */
 } hpa_frame;
 
 /* One row of the file. Two may have the same stack, because their maxima do not add up. */
 typedef struct {
     const hpa_frame_id *frames; /* allocation site first */
     uint32_t depth;
+    hpa_labels_id labels;
     const char *type; /* TraceMalloc's type name, or Memcheck's kind of leak */
 } hpa_record;
 
@@ -59,13 +83,31 @@ typedef struct {
     uint32_t length, count;
 } hpa_access_run;
 
+/* How far a column's figures can be trusted. The kinds are stored in hpz files. */
+typedef struct {
+    enum { HPA_EXACT, HPA_ABOVE_THRESHOLD, HPA_SAMPLED, HPA_PRECISIONS } kind;
+    /* HPA_ABOVE_THRESHOLD: smaller stacks are left out; in hundredths of a percent.
+     * HPA_SAMPLED: the mean bytes between two samples, or 0 if the file does not say. */
+    uint64_t amount;
+} hpa_precision;
+
+/* What a profile says of one of its columns. */
+typedef struct {
+    hpa_metric_info info;
+    hpa_precision precision;
+    hpa_labels_id labels; /* what all of its figures have in common */
+} hpa_column_header;
+
 typedef struct {
     uint64_t number, time, heap, extra, stacks;
     /* Massif's clock can step back a little. `time` never does; the profiler wrote this much less.
      */
     uint64_t clock_rewind;
-    bool detailed, marked_peak;
-    hpa_text shares; /* if detailed: bytes by record, packed as timeline.h says */
+    uint64_t rss;                               /* if has_rss */
+    uint64_t allocated_bytes, allocated_blocks; /* since the start, if has_allocated */
+    bool detailed, marked_peak, has_rss, has_allocated;
+    hpa_text shares;      /* if detailed: live bytes by record, packed as timeline.h says */
+    hpa_text allocations; /* if detailed and has_allocated: likewise, what each record allocated */
 } hpa_snapshot;
 typedef HPA_VEC(hpa_snapshot) hpa_snapshots;
 
@@ -111,6 +153,7 @@ typedef enum {
     HPA_FACT_MERGED, /* how many profiles this one sums */
     HPA_FACTS
 } hpa_fact;
+_Static_assert(HPA_FACTS <= 32, "a set of facts is a 32-bit word");
 
 extern const char *const hpa_property_names[HPA_PROPERTIES];
 extern const char *const hpa_fact_names[HPA_FACTS];
@@ -128,17 +171,21 @@ struct hpa_profile {
     const char *properties[HPA_PROPERTIES];
     uint64_t facts[HPA_FACTS];
     uint32_t known_facts;
+    hpa_labels metadata; /* free keys, each once, in the order in which they were set */
 
     hpa_interner strings;
+    hpa_interner label_sets; /* arrays of hpa_label; see labels.h */
+    HPA_VEC(hpa_mapping) mappings;
     HPA_VEC(hpa_frame) frames;
     HPA_VEC(hpa_record) records;
-    hpa_index frame_index, record_index;
+    hpa_index mapping_index, frame_index, record_index;
     uint64_t frames_in_records;
 
     /* A column has a value for each record. What its sum lacks of the total has no stack. */
     uint32_t metrics;
-    uint64_t totals[HPA_STORED_METRICS];
-    uint64_t *columns[HPA_STORED_METRICS];
+    uint64_t totals[HPA_COLUMNS];
+    uint64_t *columns[HPA_COLUMNS];
+    hpa_column_header headers[HPA_COLUMNS];
 
     hpa_size_rows sizes;              /* by record, then by size */
     hpa_size_rows bins;               /* of the whole profile, where `sizes` is coarser */
@@ -156,7 +203,26 @@ static inline bool hpa_has(const hpa_profile *profile, hpa_metric metric)
 {
     if (metric == HPA_SPACETIME)
         return profile->snapshots.count > 0;
-    return metric < HPA_STORED_METRICS && (profile->metrics & HPA_BIT(metric));
+    return profile->metrics & HPA_BIT(metric);
+}
+
+/* Describes any metric of a profile, and a well-known one even if the profile lacks it. */
+static inline const hpa_metric_info *hpa_metric_of(const hpa_profile *profile, hpa_metric metric)
+{
+    return &profile->headers[metric].info;
+}
+
+/* The columns that a profile stores, further ones included. Spacetime is not among them. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `metric` is a declarator. */
+#define HPA_EACH_COLUMN(metric, profile)                                                           \
+    for (hpa_metric metric = hpa_next_column(profile, 0); metric < HPA_COLUMNS;                    \
+         metric = hpa_next_column(profile, metric + 1))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static inline hpa_metric hpa_next_column(const hpa_profile *profile, hpa_metric from)
+{
+    uint32_t rest = profile->metrics >> from;
+    return rest ? from + (hpa_metric)__builtin_ctz(rest) : HPA_COLUMNS;
 }
 
 static inline bool hpa_knows(const hpa_profile *profile, hpa_fact fact)
@@ -192,7 +258,7 @@ hpa_stack_id hpa_append_record(hpa_profile *profile, hpa_record record);
 
 static inline hpa_record hpa_record_of(const hpa_ids *frames)
 {
-    return (hpa_record){frames->items, (uint32_t)frames->count, NULL};
+    return (hpa_record){.frames = frames->items, .depth = (uint32_t)frames->count};
 }
 
 /* Adds a frame to a stack that is being read, within the limit on depth. */
@@ -213,7 +279,3 @@ void hpa_drop_metrics(hpa_profile *profile, uint32_t set);
 
 /* Adds to a record and to the total. With HPA_NONE for a record, to the total alone. */
 void hpa_charge(hpa_profile *profile, hpa_stack_id record, hpa_metric metric, uint64_t amount);
-
-/* Ends the building: sorts the sizes, and fails unless all parts fit within their wholes. After
- * it, no sum over records can overflow. */
-void hpa_profile_finish(hpa_profile *profile);

@@ -2,10 +2,36 @@
 
 #include "base/option_name.h"
 
+void hpa_write_allocation(hpa_pool *pool, hpa_share_writer *writer, hpa_allocation allocation)
+{
+    hpa_write_share(pool, writer, (hpa_stack_id)allocation.record, allocation.bytes);
+    hpa_append_varint(pool, &writer->packed, allocation.blocks);
+    hpa_append_varint(pool, &writer->packed, allocation.live_blocks);
+}
+
+bool hpa_next_allocation(hpa_text *rest, hpa_allocation *allocation)
+{
+    hpa_text unread = *rest;
+    uint64_t step;
+    if (!hpa_take_varint(&unread, &step) || !hpa_take_varint(&unread, &allocation->bytes)
+        || !hpa_take_varint(&unread, &allocation->blocks)
+        || !hpa_take_varint(&unread, &allocation->live_blocks))
+        return false;
+    *rest = unread;
+    allocation->record = hpa_after_step(allocation->record, step);
+    return true;
+}
+
+static hpa_text copied(hpa_profile *profile, hpa_text packed)
+{
+    return (hpa_text){packed.length ? hpa_copy(profile->pool, packed) : "", packed.length};
+}
+
 void hpa_append_snapshot(hpa_profile *profile, hpa_snapshot snapshot)
 {
     hpa_check_count(profile, profile->snapshots.count + 1);
-    snapshot.shares.data = snapshot.shares.length ? hpa_copy(profile->pool, snapshot.shares) : "";
+    snapshot.shares = copied(profile, snapshot.shares);
+    snapshot.allocations = copied(profile, snapshot.allocations);
     HPA_PUSH(profile->pool, profile->snapshots, snapshot);
 }
 

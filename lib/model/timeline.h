@@ -40,7 +40,24 @@ static inline bool hpa_next_share(hpa_share_reader *reader)
     return true;
 }
 
-/* Copies the shares into the profile. */
+/* What one record allocated since the snapshot before that has `allocations`, and how many of its
+ * blocks are live now. They are packed as four varints: the step from the record before, then
+ * these figures. Records rise, and one with nothing allocated and nothing live is left out. */
+typedef struct {
+    uint64_t record, bytes, blocks, live_blocks;
+} hpa_allocation;
+
+static inline bool hpa_has_allocations(const hpa_snapshot *snapshot)
+{
+    return snapshot->detailed && snapshot->has_allocated;
+}
+
+void hpa_write_allocation(hpa_pool *pool, hpa_share_writer *writer, hpa_allocation allocation);
+
+/* Start with a snapshot's `allocations` in `rest`, and a zeroed `allocation`. */
+bool hpa_next_allocation(hpa_text *rest, hpa_allocation *allocation);
+
+/* Copies the shares and allocations into the profile. */
 void hpa_append_snapshot(hpa_profile *profile, hpa_snapshot snapshot);
 
 /* The first with the most heap, a detailed one before others. NULL if there is none. */

@@ -1,4 +1,5 @@
 #include "readers/read.h"
+#include "model/invariants.h"
 
 #include "base/decoder.h"
 #include "base/read_ahead.h"

@@ -1,5 +1,6 @@
 #include "transform/merge.h"
 
+#include "model/invariants.h"
 #include "model/sizes.h"
 #include "transform/rebuild.h"
 
@@ -134,8 +135,8 @@ static void merge_description(hpa_merger *merger, const hpa_profile *input)
 
 static hpa_frame_id named_frame(hpa_profile *sum, const char *name, hpa_frame_kind kind)
 {
-    return hpa_intern_frame(sum,
-                            hpa_adopted_frame(sum, (hpa_frame){.function = name, .kind = kind}));
+    return hpa_intern_frame(
+        sum, hpa_adopted_frame(sum, (hpa_frame){.function = name, .kind = (uint16_t)kind}));
 }
 
 static hpa_stack_id end_stack(addition *self, const char *type)

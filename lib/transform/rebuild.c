@@ -1,5 +1,6 @@
 #include "transform/rebuild.h"
 
+#include "model/invariants.h"
 #include "model/timeline.h"
 
 /* These are about the whole process, and say nothing of a part of its stacks. */

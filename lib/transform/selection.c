@@ -180,7 +180,8 @@ static void shape_rooted_stack(builder *self, hpa_row *row, const hpa_record *st
 {
     hpa_frame_id root = stack->frames[stack->depth - 1];
     if (stack->depth > 1)
-        shape_stack(self, row, &(hpa_record){stack->frames, stack->depth - 1, NULL}, marks);
+        shape_stack(self, row, &(hpa_record){.frames = stack->frames, .depth = stack->depth - 1},
+                    marks);
     else
         become_pseudo(self, row, HPA_SYMBOL_NO_STACK);
     if (self->marks[root] & HIDDEN)
@@ -235,8 +236,8 @@ static void sum_totals(builder *self)
 {
     hpa_selection *selection = self->selection;
     const hpa_profile *profile = selection->profile;
-    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++) {
-        if (!hpa_has(profile, metric) || !hpa_metric_table[metric].adds_up)
+    HPA_EACH_COLUMN (metric, profile) {
+        if (!hpa_metric_of(profile, metric)->adds_up)
             continue;
         uint64_t sum = 0, set_aside = 0;
         HPA_EACH (row, selection->rows)
@@ -302,7 +303,7 @@ hpa_selection *hpa_select(hpa_pool *pool, const hpa_profile *profile,
 bool hpa_selection_knows(const hpa_selection *selection, hpa_metric metric)
 {
     const hpa_profile *profile = selection->profile;
-    if (!hpa_has(profile, metric) || !hpa_metric_table[metric].adds_up)
+    if (!hpa_has(profile, metric) || !hpa_metric_of(profile, metric)->adds_up)
         return false;
     if (!selection->is_filtered || metric == HPA_SPACETIME || !profile->totals[metric])
         return true;

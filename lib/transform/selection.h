@@ -77,7 +77,7 @@ typedef struct {
     HPA_VEC(hpa_row) rows;
     uint32_t *row_of_record; /* HPA_NONE if filtered out */
 
-    uint64_t totals[HPA_STORED_METRICS], unattributed[HPA_STORED_METRICS];
+    uint64_t totals[HPA_COLUMNS], unattributed[HPA_COLUMNS];
     uint64_t suppressed_bytes, suppressed_blocks;
 } hpa_selection;
 

@@ -187,7 +187,8 @@ static bool write_remainder(const dhat_writer *self)
     for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++) {
         if (!self->unattributed[metric] || !(self->metrics & HPA_BIT(metric)))
             continue;
-        write_point(self, self->unattributed, &(hpa_ids){0}, (hpa_record){&frame, 1, NULL});
+        write_point(self, self->unattributed, &(hpa_ids){0},
+                    (hpa_record){.frames = &frame, .depth = 1});
         return true;
     }
     return false;

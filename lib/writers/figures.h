@@ -39,5 +39,6 @@ uint64_t *hpa_merged_values(hpa_pool *pool, const hpa_merged_rows *merged,
 static inline hpa_record hpa_merged_stack(const hpa_merged_rows *merged, size_t stack)
 {
     hpa_text keys = merged->stacks.keys.items[stack];
-    return (hpa_record){(const void *)keys.data, (uint32_t)(keys.length / sizeof(uint32_t)), NULL};
+    return (hpa_record){.frames = (const void *)keys.data,
+                        .depth = (uint32_t)(keys.length / sizeof(uint32_t))};
 }

@@ -24,7 +24,7 @@ enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILE };
 
 enum { WIRE_VARINT = 0, WIRE_BYTES = 2, WIRE_TYPE_BITS = 3 };
 
-static const char *const SAMPLE_TYPES[HPA_METRICS + 1] = {
+static const char *const SAMPLE_TYPES[HPA_NO_METRIC + 1] = {
     [HPA_PEAK_BYTES] = "peak_space",
     [HPA_PEAK_BLOCKS] = "peak_objects",
     [HPA_END_BYTES] = "inuse_space",

@@ -1,6 +1,7 @@
 #include "generate.h"
 
 #include "model/frame_label.h"
+#include "model/invariants.h"
 #include "model/sizes.h"
 #include "writers/formats.h"
 

@@ -129,7 +129,8 @@ static void read_frames(hpz_reader *self)
 {
     uint64_t address = 0;
     for (size_t left = get_count(self); left; left--) {
-        hpa_frame frame = {.kind = get_below(self, HPA_FRAME_KINDS, "unknown kind of frame")};
+        hpa_frame frame = {.kind =
+                               (uint16_t)get_below(self, HPA_FRAME_KINDS, "unknown kind of frame")};
         frame.label = get_string(self);
         frame.function = get_string(self);
         frame.file = get_string(self);
@@ -159,7 +160,9 @@ static void read_records(hpz_reader *self)
                              get_below(self, profile->frames.count, "a frame does not exist"));
         for (; outer; outer--)
             hpa_extend_stack(pool, profile, &stack, before.frames[before.depth - outer]);
-        hpa_append_record(profile, (hpa_record){stack.items, (uint32_t)stack.count, type});
+        hpa_append_record(
+            profile,
+            (hpa_record){.frames = stack.items, .depth = (uint32_t)stack.count, .type = type});
         before = HPA_LAST(profile->records);
     }
 }

@@ -345,7 +345,9 @@ static void add_unexplained_indirect(memcheck_reader *self)
         hpa_profile_string(profile, hpa_text_of("(indirectly lost, stacks not recorded)"));
     hpa_frame_id frame =
         hpa_intern_frame(profile, (hpa_frame){.function = name, .kind = HPA_FRAME_REMAINDER});
-    hpa_record record = {&frame, 1, hpa_profile_string(profile, hpa_text_of("indirectly lost"))};
+    hpa_record record = {.frames = &frame,
+                         .depth = 1,
+                         .type = hpa_profile_string(profile, hpa_text_of("indirectly lost"))};
     hpa_charge(profile, hpa_intern_record(profile, record), HPA_END_BYTES,
                self->claimed_indirect - self->explained_indirect);
 }

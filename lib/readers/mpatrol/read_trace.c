@@ -78,7 +78,8 @@ static void allocate(trace_reader *self, uint64_t index, uint64_t size, hpa_fram
     bool has_site = site.function || site.file;
     hpa_frame_id frame = has_site ? hpa_intern_frame(profile, site) : 0;
     uint32_t kind = hpa_intern_kind(
-        self->replay, hpa_intern_record(profile, (hpa_record){&frame, has_site, NULL}), size);
+        self->replay, hpa_intern_record(profile, (hpa_record){.frames = &frame, .depth = has_site}),
+        size);
     if (hpa_map_remove(&self->kind_by_index, index) != HPA_NONE)
         hpa_reader_warn(self->reader, "repeated-block",
                         "block %" PRIu64 " is allocated while it is live; both are counted", index);
