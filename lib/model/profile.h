@@ -192,6 +192,7 @@ struct hpa_profile {
     HPA_VEC(hpa_access_run) accesses; /* by record, then by offset */
     hpa_snapshots snapshots;
     hpa_snapshots moments; /* of an event trace, asked for when it was read; never stored */
+    const struct hpa_event_log *event_log; /* likewise; see event_log.h */
     hpa_strings suppressions;
     hpa_notes warnings;
 };

@@ -101,6 +101,9 @@ void hpa_replay_finish_trace(hpa_replay *replay)
                    hpa_multiply(replay->pool, kind->total, kind->size));
         hpa_charge(profile, kind->record, HPA_TOTAL_BLOCKS, kind->total);
         hpa_charge(profile, kind->record, HPA_TEMPORARY_BLOCKS, kind->temporary);
+        if (replay->log)
+            hpa_log_kind(replay->log, kind->record, kind->size);
     }
+    profile->event_log = replay->log;
     hpa_replay_finish_dump(replay);
 }

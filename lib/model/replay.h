@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "model/event_log.h"
 #include "model/timeline.h"
 
 /* The blocks of one size from one stack. An event touches one of these and nothing else. */
@@ -23,6 +24,7 @@ typedef struct {
     hpa_pool *pool;
     hpa_profile *profile;
     hpa_listener listener;
+    hpa_event_log *log; /* NULL unless the events are to be kept */
     HPA_VEC(hpa_block_kind) kinds;
     hpa_index kind_index;
     uint64_t event, live_bytes, clock;
@@ -64,6 +66,8 @@ static inline void hpa_replay_event(hpa_replay *replay, uint32_t kind_id, bool f
         replay->peak.event = replay->event;
         replay->peak.bytes = replay->live_bytes;
     }
+    if (replay->log)
+        hpa_log_event(replay->log, kind_id, frees);
     if (replay->listener.callback)
         hpa_replay_announce(replay, frees ? HPA_FREED : HPA_ALLOCATED, kind);
 }

@@ -109,6 +109,8 @@ void hpa_replay_tick(hpa_replay *replay, uint64_t time)
         hpa_fail(replay->pool, HPA_BAD_INPUT, "the clock runs backwards");
     uint64_t tick = self->ticks++;
     replay->clock = time;
+    if (replay->log)
+        hpa_log_tick(replay->log, time);
     if (!tick || replay->peak.event > self->last_tick_event) {
         self->peak = (hpa_snapshot){
             .number = tick, .time = time, .heap = replay->peak.bytes, .marked_peak = true};

@@ -59,8 +59,11 @@ hpa_replay *hpa_reader_replay(hpa_reader *reader)
     const hpa_read_options *options = reader->options;
     bool has_clock = reader->profile->properties[HPA_PROPERTY_TIME_UNIT] != NULL;
     reader->told_events = true;
-    return hpa_replay_new(reader->pool, reader->profile, options->listener, options->moments,
-                          has_clock ? options->moment_count : 0);
+    hpa_replay *replay = hpa_replay_new(reader->pool, reader->profile, options->listener,
+                                        options->moments, has_clock ? options->moment_count : 0);
+    if (options->keeps_events)
+        replay->log = hpa_event_log_new(reader->profile->pool);
+    return replay;
 }
 
 bool hpa_take_line(hpa_text *head, hpa_text *line)

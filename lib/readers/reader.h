@@ -9,6 +9,7 @@ typedef struct {
     const char *folded_metric; /* what folded stacks measure; NULL: total-bytes, with a warning */
     const hpa_moment *moments; /* to be taken exactly from an event trace */
     size_t moment_count;
+    bool keeps_events; /* of an event trace, for the exact peak of a selection */
     hpa_limits limits;
     hpa_listener listener;
     hpa_progress *progress;

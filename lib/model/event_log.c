@@ -1,0 +1,204 @@
+#include "model/event_log.h"
+
+#include "model/timeline.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* An event is one word: twice its kind, plus one if it frees. A tick is TICK and two words. */
+enum { BUFFERED_WORDS = 1 << 18 };
+static const uint32_t TICK = UINT32_MAX;
+
+typedef struct {
+    uint64_t size;
+    hpa_stack_id record;
+} logged_kind;
+
+struct hpa_event_log {
+    hpa_pool *pool;
+    HPA_VEC(logged_kind) kinds;
+    hpa_ids recent; /* the words after those in the file */
+    int descriptor; /* -1 until the buffer first fills */
+    uint64_t stored_words;
+};
+
+static void close_file(void *argument)
+{
+    const hpa_event_log *log = argument;
+    if (log->descriptor >= 0)
+        close(log->descriptor);
+}
+
+hpa_event_log *hpa_event_log_new(hpa_pool *pool)
+{
+    hpa_event_log *log = HPA_NEW(pool, hpa_event_log, 1);
+    *log = (hpa_event_log){.pool = pool, .descriptor = -1};
+    return hpa_own(pool, log, close_file);
+}
+
+/* ---- Writing ---- */
+
+static const char *temporary_folder(void)
+{
+    const char *folder = secure_getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
+static noreturn void fail_for_file(hpa_pool *pool)
+{
+    hpa_fail(pool, HPA_BAD_OUTPUT,
+             "cannot keep the trace's events in %s: %s; set TMPDIR to a folder with room",
+             temporary_folder(), strerror(errno));
+}
+
+static void store_recent(hpa_event_log *log)
+{
+    if (log->descriptor < 0) {
+        char *path = hpa_format(log->pool, "%s/hpanalyze-XXXXXX", temporary_folder());
+        log->descriptor = mkostemp(path, O_CLOEXEC);
+        if (log->descriptor < 0)
+            fail_for_file(log->pool);
+        unlink(path);
+    }
+    for (hpa_text rest = HPA_BYTES_OF(log->recent.items, log->recent.count); rest.length;) {
+        ssize_t written = write(log->descriptor, rest.data, rest.length);
+        if (written < 0 && errno != EINTR)
+            fail_for_file(log->pool);
+        rest = hpa_after(rest, (size_t)HPA_MAX(written, 0));
+    }
+    log->stored_words += log->recent.count;
+    log->recent.count = 0;
+}
+
+static void log_word(hpa_event_log *log, uint32_t word)
+{
+    if (log->recent.count == BUFFERED_WORDS)
+        store_recent(log);
+    HPA_PUSH(log->pool, log->recent, word);
+}
+
+void hpa_log_kind(hpa_event_log *log, hpa_stack_id record, uint64_t size)
+{
+    if (log->kinds.count >= TICK / 2)
+        hpa_fail_for_overflow(log->pool);
+    HPA_PUSH(log->pool, log->kinds, (logged_kind){size, record});
+}
+
+void hpa_log_event(hpa_event_log *log, uint32_t kind, bool frees)
+{
+    log_word(log, kind * 2 + frees);
+}
+
+void hpa_log_tick(hpa_event_log *log, uint64_t time)
+{
+    log_word(log, TICK);
+    log_word(log, (uint32_t)(time >> 32));
+    log_word(log, (uint32_t)time);
+}
+
+/* ---- Reading ---- */
+
+typedef struct {
+    hpa_pool *pool;
+    const hpa_event_log *log;
+    uint32_t *buffer;
+    const uint32_t *next, *end;
+    uint64_t words_taken;
+    uint64_t events, time; /* so far */
+} cursor;
+
+static bool refill(cursor *self)
+{
+    const hpa_event_log *log = self->log;
+    size_t count = log->recent.count;
+    if (!count || self->words_taken == log->stored_words + count)
+        return false;
+    self->next = log->recent.items;
+    if (self->words_taken < log->stored_words) {
+        count = BUFFERED_WORDS;
+        size_t bytes = count * sizeof *self->buffer;
+        self->next = self->buffer =
+            self->buffer ? self->buffer : HPA_NEW(self->pool, uint32_t, count);
+        if (pread(log->descriptor, self->buffer, bytes,
+                  (off_t)(self->words_taken * sizeof *self->buffer))
+            != (ssize_t)bytes)
+            fail_for_file(self->pool);
+    }
+    self->end = self->next + count;
+    self->words_taken += count;
+    return true;
+}
+
+static inline bool next_word(cursor *self, uint32_t *word)
+{
+    if (self->next == self->end && !refill(self))
+        return false;
+    *word = *self->next++;
+    return true;
+}
+
+static void take_time(cursor *self)
+{
+    uint32_t high = 0, low = 0;
+    next_word(self, &high);
+    next_word(self, &low);
+    self->time = hpa_pair(high, low);
+}
+
+/* NULL at the end. `step` is 1 for an allocation, and -1 modulo 2^64 for a free. */
+static inline const logged_kind *next_event(cursor *self, uint64_t *step)
+{
+    for (uint32_t word; next_word(self, &word); take_time(self)) {
+        if (word == TICK)
+            continue;
+        self->events++;
+        *step = 1 - 2 * (uint64_t)(word & 1);
+        return &self->log->kinds.items[word / 2];
+    }
+    return NULL;
+}
+
+hpa_high_point *hpa_high_points(hpa_pool *pool, const hpa_event_log *log,
+                                const uint32_t *group_of_record, size_t group_count)
+{
+    hpa_high_point *highest = HPA_NEW(pool, hpa_high_point, group_count);
+    cursor self = {.pool = hpa_pool_new(pool), .log = log};
+    hpa_high_point *live = HPA_NEW(self.pool, hpa_high_point, group_count);
+    uint64_t step;
+    for (const logged_kind *kind; (kind = next_event(&self, &step));) {
+        uint32_t group = group_of_record[kind->record];
+        if (group == HPA_NONE)
+            continue;
+        live[group].bytes += step * kind->size;
+        live[group].blocks += step;
+        if (live[group].bytes > highest[group].bytes)
+            highest[group] = (hpa_high_point){live[group].bytes, live[group].blocks, self.events};
+    }
+    hpa_pool_free(self.pool);
+    return highest;
+}
+
+hpa_snapshot hpa_heap_after(hpa_pool *pool, const hpa_event_log *log, size_t record_count,
+                            uint64_t events)
+{
+    cursor self = {.pool = hpa_pool_new(pool), .log = log};
+    uint64_t *bytes = HPA_NEW(self.pool, uint64_t, record_count), step;
+    for (const logged_kind *kind; self.events < events && (kind = next_event(&self, &step));)
+        bytes[kind->record] += step * kind->size;
+    for (uint32_t word = 0; word != TICK && next_word(&self, &word);)
+        if (word == TICK)
+            take_time(&self);
+
+    hpa_snapshot snapshot = {.number = HPA_NONE, .time = self.time, .detailed = true};
+    hpa_share_writer shares = {0};
+    for (hpa_stack_id record = 0; record < record_count; record++) {
+        if (bytes[record])
+            hpa_write_share(pool, &shares, record, bytes[record]);
+        snapshot.heap += bytes[record];
+    }
+    snapshot.shares = hpa_buffer_text(&shares.packed);
+    hpa_pool_free(self.pool);
+    return snapshot;
+}
