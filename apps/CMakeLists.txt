@@ -1,18 +1,24 @@
-add_library(hpanalyze_tables OBJECT commands.c options.c help.c)
-target_link_libraries(hpanalyze_tables PUBLIC hpanalyze_present)
-target_compile_options(hpanalyze_tables PUBLIC ${HPA_STRICT_WARNINGS})
+file(GLOB shared_sources CONFIGURE_DEPENDS commands/*.c job/*.c)
+list(FILTER shared_sources EXCLUDE REGEX "png\\.c$")
 
-add_executable(hpanalyze main.c arguments.c config.c console.c)
-target_link_libraries(hpanalyze PRIVATE hpanalyze_tables)
-set_target_properties(hpanalyze PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# Also behind the man page and the completions.
+add_library(hpanalyze_commands OBJECT ${shared_sources} options.c shared_options.c help.c)
+target_link_libraries(hpanalyze_commands PUBLIC hpanalyze_present)
+target_include_directories(hpanalyze_commands PUBLIC .)
+target_compile_options(hpanalyze_commands PUBLIC ${HPA_STRICT_WARNINGS})
 if(HPA_WITH_PNG)
-    target_sources(hpanalyze PRIVATE png.c)
-    target_compile_definitions(hpanalyze PRIVATE HPA_WITH_PNG)
-    target_link_libraries(hpanalyze PRIVATE PkgConfig::HPA_CAIRO)
+    target_sources(hpanalyze_commands PRIVATE job/png.c)
+    target_include_directories(hpanalyze_commands SYSTEM PRIVATE ${HPA_CAIRO_INCLUDE_DIRS})
+else()
+    target_sources(hpanalyze_commands PRIVATE job/no_png.c)
 endif()
 
+add_executable(hpanalyze main.c arguments.c config.c)
+target_link_libraries(hpanalyze PRIVATE hpanalyze_commands)
+set_target_properties(hpanalyze PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
 add_executable(write_manual manual.c)
-target_link_libraries(write_manual PRIVATE hpanalyze_tables)
+target_link_libraries(write_manual PRIVATE hpanalyze_commands)
 add_custom_command(
     OUTPUT hpanalyze.1 hpanalyze.bash _hpanalyze hpanalyze.fish
     COMMAND write_manual ${CMAKE_CURRENT_BINARY_DIR}

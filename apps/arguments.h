@@ -1,8 +1,9 @@
-/* From the command line to a request. */
+/* From the command line to an invocation. */
 #pragma once
 
 #include "options.h"
 
-/* Unless help or the version is asked for, the request is complete and its command is known. For
- * general help the command is COMMAND_COUNT. */
-void parse_arguments(settings *self, int argc, char **argv);
+typedef enum { WANTS_COMMAND, WANTS_HELP, WANTS_VERSION } request;
+
+/* The job's pool and library options must be set. For general help the command stays NULL. */
+request parse_arguments(invocation *self, int argc, char **argv);

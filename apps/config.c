@@ -5,7 +5,7 @@
 #include <ctype.h>
 
 typedef struct {
-    settings *settings;
+    invocation *call;
     const char *path;
     hpa_text line;
 } config_line;
@@ -43,32 +43,29 @@ static void apply_line(hpa_pool *pool, void *argument)
     hpa_take(&rest, "=");
     const char *value = hpa_copy(pool, bare_value(hpa_trim(rest)));
 
-    const option_info *option = find_option(hpa_text_of(name));
-    if (!option)
-        fail_for_unknown_option(pool, "", hpa_text_of(name));
+    const option_info *option = known_option(pool, "", hpa_text_of(name));
     if (option->flags & OPTION_NOT_IN_CONFIG)
         hpa_fail(pool, HPA_UNSUPPORTED, "%s belongs on the command line", name);
     if (!option->argument && *value && !hpa_matches_any("true|false", value))
         hpa_fail(pool, HPA_UNSUPPORTED, "%s takes true or false, not '%s'", name, value);
-    if (!(option->commands & HPA_BIT(self->settings->command))
-        || (!option->argument && hpa_same(value, "false")))
+    option = command_option(self->call->command, name);
+    if (!option || (!option->argument && hpa_same(value, "false")))
         return;
     if ((option->flags & OPTION_IS_PATH) && *value && *value != '/')
         value = hpa_format(pool, "%.*s%s", (int)(hpa_base_name(self->path) - self->path),
                            self->path, value);
-    option->apply(self->settings, option, option->argument ? value : NULL);
+    apply_option(self->call, option, option->argument ? value : NULL);
 }
 
-void apply_config(settings *self, const char *path)
+void apply_config(invocation *self, const char *path)
 {
-    hpa_text rest = hpa_read_text_file(self->pool, path);
-    HPA_PUSH(self->pool, self->request.other_files, path);
-    config_line entry = {.settings = self, .path = path};
+    hpa_text rest = hpa_read_text_file(self->job.pool, path);
+    config_line entry = {.call = self, .path = path};
     for (size_t number = 1; hpa_take_field(&rest, "\n", &entry.line); number++) {
         entry.line = hpa_trim(entry.line);
         if (entry.line.length && !hpa_starts(entry.line, "#")
-            && !hpa_attempt(self->pool, apply_line, &entry))
-            hpa_fail(self->pool, hpa_failure(self->pool)->status, "%s:%zu: %s", path, number,
-                     hpa_failure(self->pool)->message);
+            && !hpa_attempt(self->job.pool, apply_line, &entry))
+            hpa_fail(self->job.pool, hpa_failure(self->job.pool)->status, "%s:%zu: %s", path,
+                     number, hpa_failure(self->job.pool)->message);
     }
 }

@@ -4,4 +4,4 @@
 #include "options.h"
 
 /* Each line is "name = value" or a flag's name. Options of other commands are passed over. */
-void apply_config(settings *self, const char *path);
+void apply_config(invocation *self, const char *path);

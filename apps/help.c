@@ -1,19 +1,15 @@
 #include "help.h"
 
-#include "render/text.h"
+#include "render/terminal.h"
+#include "shared_options.h"
 
-enum { HELP_COLUMNS = 88, HELP_INDENT = 26 };
+enum { HELP_COLUMNS = 80, HELP_INDENT = 26 };
 
 const char *option_synopsis(hpa_pool *pool, const option_info *option)
 {
     return hpa_format(pool, "%s--%s%s%s",
                       option->letter ? hpa_format(pool, "-%c, ", option->letter) : "", option->name,
                       option->argument ? " " : "", option->argument ? option->argument : "");
-}
-
-bool is_shared_option(const option_info *option)
-{
-    return __builtin_popcount(option->commands) > COMMAND_COUNT / 2;
 }
 
 static void put_entry(const hpa_terminal *terminal, const char *term, const char *text)
@@ -24,13 +20,13 @@ static void put_entry(const hpa_terminal *terminal, const char *term, const char
     hpa_put_wrapped(terminal, HPA_PLAIN, text, HELP_INDENT);
 }
 
-static void put_options(const hpa_terminal *terminal, command_id command, bool shared)
+static void put_options(const hpa_terminal *terminal, const command_info *command,
+                        const option_info *options, const char *heading)
 {
     hpa_pool *pool = terminal->output->pool;
-    const char *heading = shared ? "\nOptions of most commands:\n" : "\nOptions:\n";
-    for (const option_info *option = OPTIONS; option->name; option++) {
-        if (is_shared_option(option) != shared
-            || (command < COMMAND_COUNT && !(option->commands & HPA_BIT(command))))
+    for (const option_info *option = options; option && option->name; option++) {
+        if (command_option(command, option->name) != option
+            || !option_applies(command, option->name))
             continue;
         const char *choices =
             hpa_same(option->argument, "FORMAT") || hpa_same(option->name, "metric")
@@ -54,27 +50,53 @@ static void put_examples(hpa_output *output, const char *examples)
         hpa_print(output, "  hpanalyze %.*s\n", (int)line.length, line.data);
 }
 
-void write_help(hpa_output *output, command_id command)
+static void write_command_help(const hpa_terminal *terminal, const command_info *command)
 {
-    hpa_terminal terminal = {.output = output, .columns = HELP_COLUMNS};
-    if (command < COMMAND_COUNT) {
-        const command_info *info = &COMMANDS[command];
-        hpa_print(output, "Usage: hpanalyze %s [OPTIONS] %s\n\n%s.\n", info->name, info->operands,
-                  info->purpose);
-        put_examples(output, info->examples);
-        put_options(&terminal, command, false);
-        put_options(&terminal, command, true);
+    hpa_output *output = terminal->output;
+    hpa_print(output, "Usage: hpanalyze %s [OPTIONS] %s\n\n%s.\n", command->name, command->operands,
+              command->purpose);
+    put_examples(output, command->examples);
+    put_options(terminal, command, command->options, "\nOptions:\n");
+    put_options(terminal, command, SHARED_OPTIONS,
+                "\nOptions that it shares with other commands:\n");
+    hpa_put(output, "\n");
+    hpa_put_wrapped(terminal, HPA_PLAIN, INPUTS, 0);
+    hpa_put_wrapped(terminal, HPA_PLAIN, "Exit codes: " EXIT_CODES, 0);
+}
+
+/* In two columns, so that all fit one screen. */
+static void put_commands(hpa_output *output, question asked)
+{
+    enum { NAME_COLUMNS = 9, GLOSS_COLUMNS = 29 };
+    static const char *const TEXTS[QUESTIONS] = {[WHO_HOLDS_IT] = "Who holds the memory?",
+                                                 [DOES_IT_GROW] = "Does it grow or leak?",
+                                                 [WHAT_IS_ALLOCATED] = "What gets allocated?",
+                                                 [WHAT_CHANGED] = "What changed, and may it?",
+                                                 [HOW_TO_SHARE] = "How do I share or keep it?"};
+    hpa_put(output, TEXTS[asked]);
+    const char *left = NULL; /* the gloss in the first column, while the second is free */
+    EACH_COMMAND (command) {
+        if ((*command)->answers != asked)
+            continue;
+        hpa_print(output, "%s%*s%-*s%s", left ? "" : "\n",
+                  left ? GLOSS_COLUMNS + 1 - (int)strlen(left) : 2, "", NAME_COLUMNS,
+                  (*command)->name, (*command)->gloss);
+        left = left ? NULL : (*command)->gloss;
+    }
+    hpa_put(output, "\n");
+}
+
+void write_help(hpa_output *output, const command_info *command)
+{
+    if (command) {
+        write_command_help(&(hpa_terminal){.output = output, .columns = HELP_COLUMNS}, command);
         return;
     }
-    hpa_put(output, "Usage: hpanalyze [COMMAND] [OPTIONS] FILE...\n\n");
-    hpa_put_wrapped(&terminal, HPA_PLAIN, "Shows which code holds a program's heap memory. " INPUTS,
-                    0);
-    hpa_put(output, "\nCommands (`hpanalyze COMMAND --help` tells more):\n");
-    for (command_id id = 0; id < COMMAND_COUNT; id++)
-        put_entry(&terminal, COMMANDS[id].name, COMMANDS[id].purpose);
-    put_examples(output, "massif.out.123\nreport massif.out.123 -o report.html\ncheck "
-                         "massif.out.123 --baseline base.hpz --max-growth peak-bytes=5%");
-    put_options(&terminal, command, true);
-    hpa_put(output, "\n");
-    hpa_put_wrapped(&terminal, HPA_PLAIN, "Exit codes: " EXIT_CODES, 0);
+    hpa_put(output, "Usage: hpanalyze [COMMAND] [OPTIONS] FILE...\n"
+                    "Shows which code holds a program's heap memory, from a profiler's files.\n\n");
+    for (question asked = 0; asked < QUESTIONS; asked++)
+        put_commands(output, asked);
+    hpa_put(output,
+            "\nExample: hpanalyze massif.out.123\n"
+            "`hpanalyze COMMAND --help` has the options, examples, inputs and exit codes.\n");
 }

@@ -3,14 +3,11 @@
 #include "base/output.h"
 #include "options.h"
 
-/* For COMMAND_COUNT, the overview. */
-void write_help(hpa_output *output, command_id command);
+/* For NULL, the overview. */
+void write_help(hpa_output *output, const command_info *command);
 
 /* "-o, --output FILE" */
 const char *option_synopsis(hpa_pool *pool, const option_info *option);
-
-/* Whether most commands take it. */
-bool is_shared_option(const option_info *option);
 
 #define EXIT_CODES                                                                                 \
     "0 done; 1 a budget is exceeded; 2 wrong usage, or a view that this profile cannot give; 3 "   \

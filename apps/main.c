@@ -1,53 +1,50 @@
 #include "arguments.h"
-#include "console.h"
 #include "help.h"
-
-#ifdef HPA_WITH_PNG
-#include "png.h"
-#endif
 
 #include <malloc.h>
 #include <signal.h>
 #include <unistd.h>
 
-enum { EXIT_DONE, EXIT_OVER_BUDGET, EXIT_USAGE, EXIT_BAD_DATA };
 enum { LARGE_BLOCK_BYTES = 128 * 1024 };
 
 typedef struct {
     int argc;
     char **argv;
-    bool budget_is_exceeded;
-} invocation;
+    int exit_status;
+} process;
 
-static void describe_program(const settings *self)
+static void describe_program(hpa_pool *pool, request wanted, const command_info *command)
 {
-    hpa_output *output = hpa_output_to_descriptor(self->pool, STDOUT_FILENO, "standard output");
-    if (self->wants_help)
-        write_help(output, self->command);
+    hpa_output *output = hpa_output_to_descriptor(pool, STDOUT_FILENO, "standard output");
+    if (wanted == WANTS_HELP)
+        write_help(output, command);
     else
         hpa_print(output, "hpanalyze %s\n", hpa_version());
     hpa_output_finish(output);
 }
 
+static void free_options(void *options)
+{
+    hpa_options_free(options);
+}
+
 static void run_program(hpa_pool *pool, void *argument)
 {
-    invocation *call = argument;
-    settings self = {.pool = pool};
-    parse_arguments(&self, call->argc, call->argv);
-    if (self.wants_help || self.wants_version) {
-        describe_program(&self);
+    process *self = argument;
+    invocation call = {
+        .job = {.pool = pool, .options = hpa_own(pool, hpa_options_new(NULL), free_options)}};
+    request wanted = parse_arguments(&call, self->argc, self->argv);
+    if (wanted != WANTS_COMMAND) {
+        describe_program(pool, wanted, call.command);
         return;
     }
-    attach_console(&self);
-#ifdef HPA_WITH_PNG
-    self.request.draw_png = hpa_draw_png;
-#endif
-    if (self.request.format == HPA_AS_PNG && self.request.output_is_terminal)
+    job *work = &call.job;
+    work->options->reading.progress = attach_console(&work->console, !work->output_path);
+    if (work->format == AS_PNG && work->console.output_is_terminal)
         hpa_fail(pool, HPA_UNSUPPORTED, "a PNG is not for a terminal; name a file with -o");
-    hpa_job job = {.pool = pool, .request = &self.request};
-    hpa_job_protect_inputs(&job, self.request.output_path);
-    COMMANDS[self.command].run(&job);
-    call->budget_is_exceeded = job.budget_is_exceeded;
+    protect_inputs(work, work->output_path);
+    call.command->run(work, call.settings);
+    self->exit_status = work->exit_status;
 }
 
 int main(int argc, char **argv)
@@ -60,10 +57,10 @@ int main(int argc, char **argv)
     /* Otherwise glibc raises it as arrays grow, then copies them and keeps the old memory. */
     mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES);
 #endif
-    invocation call = {argc, argv, false};
+    process self = {argc, argv, EXIT_DONE};
     hpa_error error;
-    if (hpa_run(run_program, &call, &error))
-        return call.budget_is_exceeded ? EXIT_OVER_BUDGET : EXIT_DONE;
+    if (hpa_run(run_program, &self, &error))
+        return self.exit_status;
     print_error(&error);
     return error.status == HPA_UNSUPPORTED ? EXIT_USAGE : EXIT_BAD_DATA;
 }

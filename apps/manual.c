@@ -15,18 +15,19 @@ static const char *replaced(hpa_pool *pool, const char *text, const char *charac
     return hpa_buffer_string(pool, &result);
 }
 
-static const char *command_names(hpa_pool *pool, unsigned commands, const char *separator)
+/* Of those that an option applies to; of all for NULL. */
+static const char *command_names(hpa_pool *pool, const option_info *option, const char *separator)
 {
     hpa_buffer names = {0};
-    for (command_id id = 0; id < COMMAND_COUNT; id++)
-        if (commands & HPA_BIT(id))
-            hpa_append_item(pool, &names, separator, COMMANDS[id].name);
+    EACH_COMMAND (command)
+        if (!option || option_applies(*command, option->name))
+            hpa_append_item(pool, &names, separator, (*command)->name);
     return hpa_buffer_string(pool, &names);
 }
 
 static const char *spaced_choices(hpa_pool *pool, const option_info *option)
 {
-    const char *choices = option_choices(pool, option, COMMAND_COUNT);
+    const char *choices = option_choices(pool, option, NULL);
     return choices ? replaced(pool, choices, "|", (const char *[]){" "}) : NULL;
 }
 
@@ -43,26 +44,28 @@ static const char *roff(hpa_pool *pool, const char *text)
 static void write_man_page(hpa_output *output)
 {
     hpa_pool *pool = output->pool;
+    option_list options = all_options(pool);
     hpa_print(output,
               ".TH HPANALYZE 1 \"\" \"hpanalyze %s\"\n.ad l\n.SH NAME\nhpanalyze \\- show which "
               "code holds a program's heap memory\n"
               ".SH SYNOPSIS\n.B hpanalyze\n[COMMAND] [OPTIONS] FILE...\n.SH DESCRIPTION\n%s\n.SH "
               "COMMANDS\n",
               hpa_version(), roff(pool, INPUTS));
-    for (const command_info *command = COMMANDS; command < COMMANDS + COMMAND_COUNT; command++)
-        hpa_print(output, ".TP\n\\fB%s\\fR %s\n%s.\n.IP\n.nf\nhpanalyze %s\n.fi\n", command->name,
-                  command->operands, roff(pool, command->purpose), roff(pool, command->examples));
+    EACH_COMMAND (command)
+        hpa_print(output, ".TP\n\\fB%s\\fR %s\n%s.\n.IP\n.nf\nhpanalyze %s\n.fi\n",
+                  (*command)->name, (*command)->operands, roff(pool, (*command)->purpose),
+                  roff(pool, (*command)->examples));
     hpa_put(output,
             ".SH OPTIONS\nOptions may stand before or after files, and are never abbreviated.\n");
-    for (const option_info *option = OPTIONS; option->name; option++) {
-        const char *choices = option_choices(pool, option, COMMAND_COUNT);
-        hpa_print(output, ".TP\n\\fB%s\\fR\n%s.\n", roff(pool, option_synopsis(pool, option)),
-                  roff(pool, option->help));
-        if (choices && choices != option->argument)
+    HPA_EACH (option, options) {
+        const char *choices = option_choices(pool, *option, NULL);
+        hpa_print(output, ".TP\n\\fB%s\\fR\n%s.\n", roff(pool, option_synopsis(pool, *option)),
+                  roff(pool, (*option)->help));
+        if (choices && choices != (*option)->argument)
             hpa_print(output, "One of %s.\n",
                       roff(pool, replaced(pool, choices, "|", (const char *[]){", "})));
-        if (!is_shared_option(option))
-            hpa_print(output, "For %s.\n", command_names(pool, option->commands, ", "));
+        if (!is_shared_option(*option))
+            hpa_print(output, "For %s.\n", command_names(pool, *option, ", "));
     }
     hpa_put(output, ".SH EXIT STATUS\n" EXIT_CODES
                     "\n.SH ENVIRONMENT\n.TP\n.B COLUMNS\nThe width that text is fitted "
@@ -73,23 +76,24 @@ static void write_man_page(hpa_output *output)
 static void write_bash_completion(hpa_output *output)
 {
     hpa_pool *pool = output->pool;
+    option_list options = all_options(pool);
     hpa_put(output, "# shellcheck shell=bash\n_hpanalyze() {\n    local "
                     "current=${COMP_WORDS[COMP_CWORD]} words='' command='' word\n"
                     "    for word in \"${COMP_WORDS[@]:1:COMP_CWORD-1}\"; do\n");
     hpa_print(output,
               "        case $word in %s) command=${command:-$word} ;; esac\n    done\n    case "
               "${COMP_WORDS[COMP_CWORD-1]} in\n",
-              command_names(pool, EVERY_COMMAND, "|"));
-    for (const option_info *option = OPTIONS; option->name; option++)
-        if (spaced_choices(pool, option))
-            hpa_print(output, "    --%s) words='%s' ;;\n", option->name,
-                      spaced_choices(pool, option));
+              command_names(pool, NULL, "|"));
+    HPA_EACH (option, options)
+        if (spaced_choices(pool, *option))
+            hpa_print(output, "    --%s) words='%s' ;;\n", (*option)->name,
+                      spaced_choices(pool, *option));
     hpa_put(output, "    *)\n        case $current,${command:-summary} in\n");
-    for (command_id id = 0; id < COMMAND_COUNT; id++) {
-        hpa_print(output, "        -*,%s) words='", COMMANDS[id].name);
-        for (const option_info *option = OPTIONS; option->name; option++)
-            if (option->commands & HPA_BIT(id))
-                hpa_print(output, "--%s ", option->name);
+    EACH_COMMAND (command) {
+        hpa_print(output, "        -*,%s) words='", (*command)->name);
+        HPA_EACH (option, options)
+            if (option_applies(*command, (*option)->name))
+                hpa_print(output, "--%s ", (*option)->name);
         hpa_put(output, "' ;;\n");
     }
     hpa_print(output,
@@ -98,46 +102,49 @@ static void write_bash_completion(hpa_output *output)
               "    [[ $COMP_CWORD == 1 ]] && mapfile -t -O \"${#COMPREPLY[@]}\" COMPREPLY < "
               "<(compgen -f -- \"$current\")\n    return 0\n}\n"
               "complete -o default -o filenames -F _hpanalyze hpanalyze\n",
-              command_names(pool, EVERY_COMMAND, " "));
+              command_names(pool, NULL, " "));
 }
 
 static void write_zsh_completion(hpa_output *output)
 {
     hpa_pool *pool = output->pool;
+    option_list options = all_options(pool);
     hpa_put(output, "#compdef hpanalyze\n_arguments \\\n");
-    for (const option_info *option = OPTIONS; option->name; option++) {
-        const char *choices = spaced_choices(pool, option),
-                   *help =
-                       replaced(pool, option->help, "[]:", (const char *[]){"\\[", "\\]", "\\:"});
-        const char *value = !option->argument    ? ""
-                            : choices            ? hpa_format(pool, ":value:(%s)", choices)
-                            : takes_file(option) ? ":file:_files"
-                                                 : ":value: ";
-        hpa_print(output, "    %s \\\n",
-                  hpa_shell_word(pool, hpa_format(pool, "*--%s[%s]%s", option->name, help, value)));
+    HPA_EACH (option, options) {
+        const char *choices = spaced_choices(pool, *option),
+                   *help = replaced(pool, (*option)->help,
+                                    "[]:", (const char *[]){"\\[", "\\]", "\\:"});
+        const char *value = !(*option)->argument  ? ""
+                            : choices             ? hpa_format(pool, ":value:(%s)", choices)
+                            : takes_file(*option) ? ":file:_files"
+                                                  : ":value: ";
+        hpa_print(
+            output, "    %s \\\n",
+            hpa_shell_word(pool, hpa_format(pool, "*--%s[%s]%s", (*option)->name, help, value)));
     }
     hpa_print(output,
               "    '1: :_alternative \"commands:command:(%s)\" files:file:_files' \\\n    "
               "'*:file:_files'\n",
-              command_names(pool, EVERY_COMMAND, " "));
+              command_names(pool, NULL, " "));
 }
 
 static void write_fish_completion(hpa_output *output)
 {
     hpa_pool *pool = output->pool;
-    for (const command_info *command = COMMANDS; command < COMMANDS + COMMAND_COUNT; command++)
+    option_list options = all_options(pool);
+    EACH_COMMAND (command)
         hpa_print(output, "complete -c hpanalyze -n __fish_use_subcommand -a %s -d %s\n",
-                  command->name, hpa_shell_word(pool, command->purpose));
-    for (const option_info *option = OPTIONS; option->name; option++) {
-        const char *choices = spaced_choices(pool, option);
-        hpa_print(output, "complete -c hpanalyze -l %s -d %s", option->name,
-                  hpa_shell_word(pool, option->help));
-        if (!(option->commands & HPA_BIT(COMMAND_SUMMARY)))
+                  (*command)->name, hpa_shell_word(pool, (*command)->purpose));
+    HPA_EACH (option, options) {
+        const char *choices = spaced_choices(pool, *option);
+        hpa_print(output, "complete -c hpanalyze -l %s -d %s", (*option)->name,
+                  hpa_shell_word(pool, (*option)->help));
+        if (!option_applies(COMMANDS[0], (*option)->name))
             hpa_print(output, " -n '__fish_seen_subcommand_from %s'",
-                      command_names(pool, option->commands, " "));
+                      command_names(pool, *option, " "));
         if (choices)
             hpa_print(output, " -a '%s'", choices);
-        hpa_put(output, takes_file(option) ? " -r\n" : option->argument ? " -x\n" : "\n");
+        hpa_put(output, takes_file(*option) ? " -r\n" : (*option)->argument ? " -x\n" : "\n");
     }
 }
 

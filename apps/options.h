@@ -1,48 +1,34 @@
-/* The table of options, and what each does to the request. */
+/* The options of all commands together, and which command takes which. */
 #pragma once
 
-#include "commands.h"
+#include "commands/table.h"
 
+typedef HPA_VEC(const option_info *) option_list;
+
+/* The shared ones, then the commands' own. A name that several commands have comes once. */
+option_list all_options(hpa_pool *pool);
+
+/* Of any command. Fails with the nearest known name, after `prefix`, if there is none. */
+const option_info *known_option(hpa_pool *pool, const char *prefix, hpa_text name);
+
+bool is_shared_option(const option_info *option);
+
+/* NULL if the command does not take an option of that name. */
+const option_info *command_option(const command_info *command, const char *name);
+
+/* Whether it takes the option, and the option has an effect there. */
+bool option_applies(const command_info *command, const char *name);
+
+/* The values that an option takes, separated by "|". NULL if they cannot be listed. `command` may
+ * be NULL. */
+const char *option_choices(hpa_pool *pool, const option_info *option, const command_info *command);
+
+/* A command with what its options have set so far. */
 typedef struct {
-    hpa_pool *pool;
-    command_id command;
-    hpa_request request;
-    hpa_moment moments[HPA_MOST_CHOICES];
-    size_t choice_count;
-    enum { COLOUR_AUTO, COLOUR_ALWAYS, COLOUR_NEVER } colour;
-    bool is_quiet, wants_help, wants_version, wants_call_graph;
-    const char *config_path;
-} settings;
+    const command_info *command;
+    job job;
+    void *settings;
+} invocation;
 
-typedef struct option_info option_info;
-typedef void option_action(settings *self, const option_info *option, const char *value);
-
-enum {
-    OPTION_IS_PATH = 1, /* in a configuration, relative to that file */
-    OPTION_NOT_IN_CONFIG = 2,
-    OPTION_IS_OLD_HABIT = 4 /* another tool's name for something of ours */
-};
-
-struct option_info {
-    const char *name;
-    char letter;
-    const char *argument; /* NULL for a flag; the choices, if it holds a "|" */
-    unsigned commands;    /* a set of command_id */
-    unsigned flags;
-    option_action *apply;
-    size_t field; /* where in the settings a plain value goes */
-    const char *help;
-};
-
-#define EVERY_COMMAND (HPA_BIT(COMMAND_COUNT) - 1)
-
-/* Ends with a row that has no name. */
-extern const option_info OPTIONS[];
-
-const option_info *find_option(hpa_text name);
-
-/* The values that an option takes, separated by "|". NULL if they cannot be listed. */
-const char *option_choices(hpa_pool *pool, const option_info *option, command_id command);
-
-/* Fails with the nearest known name, if one is near. */
-noreturn void fail_for_unknown_option(hpa_pool *pool, const char *prefix, hpa_text name);
+/* `option` is one that command_option gave. */
+void apply_option(invocation *self, const option_info *option, const char *value);

@@ -1,13 +1,8 @@
 /* A finding, and what every file that looks for one needs. findings.c calls those files. */
 #pragma once
 
+#include "base/option_name.h"
 #include "transform/selection.h"
-
-/* An option by its name, such as "focus". A zeroed one is none. */
-typedef struct {
-    const char *name;
-    const char *value; /* NULL for an option that takes none */
-} hpa_named_option;
 
 typedef struct {
     const char *code;

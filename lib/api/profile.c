@@ -1,66 +1,15 @@
-/* The public interface, over the inner one. */
-#include "base/encoder.h"
+/* The public calls that look into a profile. */
 #include "model/events.h"
-#include "readers/formats.h"
-#include "readers/read.h"
-#include "writers/formats.h"
-#include "writers/writer.h"
 
 const char *hpa_version(void)
 {
     return HPA_VERSION;
 }
 
-typedef struct {
-    const char *path;
-    hpa_read_options options;
-    hpa_profile *profile;
-} read_call;
-
-static void read_task(hpa_pool *pool, void *argument)
-{
-    read_call *call = argument;
-    call->profile = hpa_read(pool, call->path, &call->options);
-    hpa_pool_detach(call->profile->pool);
-}
-
-hpa_profile *hpa_profile_read_events(const char *path, hpa_event_callback *callback, void *context,
-                                     hpa_error *error)
-{
-    read_call call = {.path = path, .options.listener = {callback, context}};
-    return hpa_run(read_task, &call, error) ? call.profile : NULL;
-}
-
-hpa_profile *hpa_profile_read(const char *path, hpa_error *error)
-{
-    return hpa_profile_read_events(path, NULL, NULL, error);
-}
-
 void hpa_profile_free(hpa_profile *profile)
 {
     if (profile)
         hpa_pool_free(profile->pool);
-}
-
-typedef struct {
-    const hpa_profile *profile;
-    const char *format, *path;
-} write_call;
-
-static void write_task(hpa_pool *pool, void *argument)
-{
-    const write_call *call = argument;
-    const hpa_writable *format = hpa_writable_format(pool, call->format);
-    hpa_output *output = format->is_binary ? hpa_output_to_file(pool, call->path)
-                                           : hpa_output_to_named_file(pool, call->path);
-    hpa_write_profile(pool, call->profile, format, &(hpa_measure_choice){0}, output);
-    hpa_output_finish(output);
-}
-
-bool hpa_profile_write(const hpa_profile *profile, const char *format, const char *path,
-                       hpa_error *error)
-{
-    return hpa_run(write_task, &(write_call){profile, format, path}, error);
 }
 
 const char *hpa_profile_property(const hpa_profile *profile, const char *name)
@@ -76,6 +25,11 @@ const char *hpa_profile_property(const hpa_profile *profile, const char *name)
 const char *hpa_profile_warning(const hpa_profile *profile, size_t index)
 {
     return index < profile->warnings.count ? profile->warnings.items[index].message : NULL;
+}
+
+const char *hpa_profile_warning_code(const hpa_profile *profile, size_t index)
+{
+    return index < profile->warnings.count ? profile->warnings.items[index].code : NULL;
 }
 
 static bool find_stored_metric(const hpa_profile *profile, const char *name, hpa_metric *metric)

@@ -2,14 +2,12 @@
 #pragma once
 
 #include "base/limit.h"
+#include "base/progress.h"
 
 typedef struct hpa_stream hpa_stream;
 
 /* Fills part of `into`, and returns 0 only at the end. */
 typedef size_t hpa_producer(hpa_stream *stream, char *into, size_t room);
-
-/* `size` is 0 where it is not known. The last call for a file is `is_over`. */
-typedef void hpa_progress(const char *verb, uint64_t done, uint64_t size, bool is_over);
 
 struct hpa_stream {
     hpa_pool *pool;

@@ -64,7 +64,7 @@ typedef struct {
     bool is_suppressed;  /* its unfreed memory is set aside */
 } hpa_row;
 
-typedef struct {
+struct hpa_selection {
     hpa_pool *pool;
     const hpa_profile *profile;
     hpa_select_options options;
@@ -79,7 +79,7 @@ typedef struct {
 
     uint64_t totals[HPA_COLUMNS], unattributed[HPA_COLUMNS];
     uint64_t suppressed_bytes, suppressed_blocks;
-} hpa_selection;
+};
 
 hpa_selection *hpa_select(hpa_pool *pool, const hpa_profile *profile,
                           const hpa_select_options *options);

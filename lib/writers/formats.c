@@ -1,5 +1,7 @@
 #include "writers/formats.h"
 
+#include "base/option_name.h"
+
 #include <strings.h>
 
 // clang-format off
@@ -21,7 +23,7 @@
 FORMATS(DECLARE)
 const hpa_writable *const hpa_writables[] = {FORMATS(POINT_TO) NULL};
 
-const char *hpa_writable_names(hpa_pool *pool)
+static const char *writable_names(hpa_pool *pool)
 {
     hpa_buffer names = {0};
     for (const hpa_writable *const *format = hpa_writables; *format; format++)
@@ -35,7 +37,7 @@ const hpa_writable *hpa_writable_format(hpa_pool *pool, const char *name)
         if (strcasecmp((*format)->name, name) == 0)
             return *format;
     hpa_fail(pool, HPA_UNSUPPORTED, "cannot write the format '%s'; choose from %s", name,
-             hpa_writable_names(pool));
+             writable_names(pool));
 }
 
 const hpa_writable *hpa_format_of_output(hpa_pool *pool, const char *path)
@@ -55,4 +57,17 @@ const hpa_writable *hpa_format_of_output(hpa_pool *pool, const char *path)
                 found = *format;
     }
     return found;
+}
+
+const hpa_writable *hpa_target_format(hpa_pool *pool, const char *name, const char *path)
+{
+    const hpa_writable *format = name   ? hpa_writable_format(pool, name)
+                                 : path ? hpa_format_of_output(pool, path)
+                                        : NULL;
+    if (!format)
+        hpa_fail(pool, HPA_UNSUPPORTED, "%s; give %s with one of %s",
+                 path ? hpa_format(pool, "the name %s does not tell the format", path)
+                      : "no format to write",
+                 hpa_option_name(pool, "to"), writable_names(pool));
+    return format;
 }

@@ -6,11 +6,11 @@
 /* Ends with NULL. */
 extern const hpa_writable *const hpa_writables[];
 
-/* Their names, separated by commas. */
-const char *hpa_writable_names(hpa_pool *pool);
-
 /* Fails with the list of the formats that would do. */
 const hpa_writable *hpa_writable_format(hpa_pool *pool, const char *name);
 
 /* NULL if the name does not settle it. */
 const hpa_writable *hpa_format_of_output(hpa_pool *pool, const char *path);
+
+/* By `name`, or else by `path`. Either may be NULL; it fails if neither tells. */
+const hpa_writable *hpa_target_format(hpa_pool *pool, const char *name, const char *path);

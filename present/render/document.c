@@ -3,6 +3,8 @@
 #include "base/ratio.h"
 #include "model/units.h"
 
+#include <assert.h>
+
 hpa_table *hpa_table_new(hpa_pool *pool)
 {
     hpa_table *table = HPA_NEW(pool, hpa_table, 1);
@@ -12,6 +14,8 @@ hpa_table *hpa_table_new(hpa_pool *pool)
 
 void hpa_begin_row(hpa_table *table)
 {
+    assert(table->cells.count == table->row_count * table->columns.count
+           && "a row has fewer cells than the first");
     table->row_count++;
     table->next_column = 0;
 }
@@ -19,8 +23,10 @@ void hpa_begin_row(hpa_table *table)
 void hpa_add_cell(hpa_table *table, const char *key, const char *title, unsigned flags,
                   hpa_cell cell)
 {
-    if (table->next_column++ == table->columns.count)
+    size_t column = table->next_column++;
+    if (column == table->columns.count && table->row_count == 1)
         HPA_PUSH(table->pool, table->columns, (hpa_column){key, title, flags});
+    assert(column < table->columns.count && "a row has more cells than the first");
     HPA_PUSH(table->pool, table->cells, cell);
 }
 
@@ -81,6 +87,21 @@ hpa_document *hpa_document_new(hpa_pool *pool)
 {
     hpa_document *document = HPA_NEW(pool, hpa_document, 1);
     *document = (hpa_document){.pool = pool, .fields = hpa_table_new(pool)};
+    return document;
+}
+
+hpa_document *hpa_with_blocks(hpa_document *document)
+{
+    if (document->add_blocks)
+        document->add_blocks(document, document->context);
+    document->add_blocks = NULL;
+    return document;
+}
+
+hpa_document *hpa_with_data(hpa_document *document)
+{
+    if (!document->data)
+        document->data = document->make_data(document->context);
     return document;
 }
 

@@ -93,11 +93,16 @@ static inline hpa_cell hpa_toned(hpa_tone tone, hpa_cell cell)
     return cell;
 }
 
+/* Of a chart in text. 0 fits the terminal. */
+typedef struct {
+    size_t columns, rows;
+} hpa_chart_size;
+
 /* Memory over time. */
 typedef struct {
     const hpa_profile *profile;
     hpa_snapshots series;
-    size_t columns, rows; /* wanted in text; 0 fits the terminal */
+    hpa_chart_size size;
 } hpa_chart;
 
 typedef struct {
@@ -116,7 +121,9 @@ typedef struct {
     hpa_chart chart;
 } hpa_block;
 
-typedef struct {
+typedef struct hpa_document hpa_document;
+
+struct hpa_document {
     hpa_pool *pool;
     HPA_VEC(hpa_block) blocks; /* for people */
 
@@ -126,8 +133,16 @@ typedef struct {
     const hpa_table *data;
     const char *data_key;
     void (*write_json)(hpa_json *json, const void *context);
+
+    /* Where a part is costly, the view leaves it to these, and only what is asked for is made. */
+    void (*add_blocks)(hpa_document *document, const void *context);
+    const hpa_table *(*make_data)(const void *context);
     const void *context;
-} hpa_document;
+};
+
+/* Each completes a document: the first its blocks, the second its data. */
+hpa_document *hpa_with_blocks(hpa_document *document);
+hpa_document *hpa_with_data(hpa_document *document);
 
 hpa_document *hpa_document_new(hpa_pool *pool);
 void hpa_add_block(hpa_document *document, hpa_block block);

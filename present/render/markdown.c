@@ -2,7 +2,8 @@
 
 #include "base/unicode.h"
 #include "model/units.h"
-#include "render/text.h"
+#include "render/text_chart.h"
+#include "render/text_table.h"
 
 enum { BAR_COLUMNS = 10, LONGEST_LIMITED_TEXT = 1000 };
 

@@ -1,7 +1,8 @@
+#include "render/text_chart.h"
+
 #include "base/unicode.h"
 #include "model/timeline.h"
 #include "render/axis.h"
-#include "render/text.h"
 
 #include <math.h>
 
@@ -131,16 +132,18 @@ void hpa_render_text_chart(const hpa_terminal *terminal, const hpa_chart *chart)
         if (height_of(&self, snapshot) > height_of(&self, peak))
             peak = snapshot;
 
-    size_t rows = chart->rows ? chart->rows : USUAL_ROWS, ticks = HPA_MAX(rows / ROWS_PER_TICK, 1);
+    size_t rows = chart->size.rows ? chart->size.rows : USUAL_ROWS,
+           ticks = HPA_MAX(rows / ROWS_PER_TICK, 1);
     hpa_axis axis = hpa_memory_axis(height_of(&self, peak), ticks);
     double row_height = axis.step / (double)HPA_MIN(rows, ROWS_PER_TICK);
-    if (!chart->rows)
+    if (!chart->size.rows)
         rows = HPA_MAX((size_t)ceil(height_of(&self, peak) / axis.step), 1) * ROWS_PER_TICK;
     for (size_t tick = 0; tick <= ticks; tick++)
         self.margin = HPA_MAX(self.margin, 1 + strlen(hpa_axis_label(pool, &axis, tick)));
-    self.columns = chart->columns ? chart->columns
-                                  : HPA_MAX(terminal->columns, self.margin + 2 + FEWEST_COLUMNS)
-                                        - self.margin - 2;
+    self.columns =
+        chart->size.columns
+            ? chart->size.columns
+            : HPA_MAX(terminal->columns, self.margin + 2 + FEWEST_COLUMNS) - self.margin - 2;
 
     const double *heights = column_heights(&self);
     put_peak_mark(&self, peak);

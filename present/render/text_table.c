@@ -1,5 +1,6 @@
+#include "render/text_table.h"
+
 #include "base/unicode.h"
-#include "render/text.h"
 
 #include <ctype.h>
 

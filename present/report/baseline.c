@@ -237,12 +237,12 @@ const hpa_table *hpa_with_site_changes(const hpa_table *table, const hpa_lens *l
 
 const hpa_table *hpa_with_bin_changes(const hpa_table *table, const hpa_study *study)
 {
-    const hpa_profile *profile = study->scene->profile;
+    const hpa_profile *profile = study->input->profile;
     hpa_metric metric = hpa_leading_usage(profile, true);
     if (!study->baseline || !hpa_has_sizes(study->baseline->profile)
         || hpa_why_not_comparable(study->pool, study->baseline->profile, profile, metric))
         return table;
-    hpa_measure unit = {.selection = study->scene->selection, .dimension = HPA_IN_BLOCKS};
+    hpa_measure unit = {.selection = study->input->selection, .dimension = HPA_IN_BLOCKS};
     hpa_size_rows old =
         hpa_bins_of(study->baseline->selection->pool, study->baseline->selection).rows;
     hpa_cell *cells = HPA_NEW(table->pool, hpa_cell, table->row_count);

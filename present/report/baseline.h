@@ -1,6 +1,7 @@
 /* What the baseline had in the places that a report shows. */
 #pragma once
 
+#include "analysis/tree.h"
 #include "report/study.h"
 
 /* In the metric's own unit, not in a measure's steps. `old` is NaN where it cannot be told. */

@@ -25,7 +25,7 @@ static int by_share(const void *left, const void *right, void *argument)
 /* By share alone, one deep chain of callers could crowd out all the sites that tables link to. */
 static void rank_candidates(const hpa_study *study, hpa_blame_plan *plan, hpa_ids others)
 {
-    bool *is_ranked = HPA_NEW(study->pool, bool, study->scene->selection->symbols.count);
+    bool *is_ranked = HPA_NEW(study->pool, bool, study->input->selection->symbols.count);
     hpa_ids wishes = {0};
     HPA_PUSH(study->pool, wishes, HPA_SYMBOL_ROOT);
     for (size_t rank = 0; rank < FAVOURED_SITES; rank++) {
@@ -48,7 +48,7 @@ static void rank_candidates(const hpa_study *study, hpa_blame_plan *plan, hpa_id
 
 hpa_blame_plan *hpa_plan_blame(const hpa_study *study)
 {
-    size_t symbols = study->scene->selection->symbols.count;
+    size_t symbols = study->input->selection->symbols.count;
     hpa_blame_plan *plan = HPA_NEW(study->pool, hpa_blame_plan, 1);
     plan->shares = HPA_NEW(study->pool, double, symbols);
     bool *is_listed = HPA_NEW(study->pool, bool, symbols);
@@ -84,8 +84,9 @@ static int by_name(const void *left, const void *right, void *argument)
 
 hpa_ids hpa_blamed_functions(const hpa_page *page, const hpa_blame_plan *plan)
 {
-    const hpa_selection *selection = page->scene->selection;
-    hpa_cutoff cutoff = hpa_cutoff_of(page->request, 0, hpa_allowance(page, USUAL_FUNCTIONS));
+    const hpa_selection *selection = page->input->selection;
+    hpa_cutoff cutoff =
+        hpa_cutoff_of(page->options->limits, 0, hpa_allowance(page, USUAL_FUNCTIONS));
     bool *is_waiting = HPA_NEW(page->pool, bool, selection->symbols.count);
     size_t count = 0;
     HPA_EACH (id, plan->candidates)
@@ -104,7 +105,7 @@ hpa_ids hpa_blamed_functions(const hpa_page *page, const hpa_blame_plan *plan)
             is_waiting[*id] = false;
         }
     }
-    if (page->request->sort_by_name)
+    if (page->options->sort_by_name)
         qsort_r(functions.items + 1, count, sizeof *functions.items, by_name,
                 selection->symbols.items);
     return functions;

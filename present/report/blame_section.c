@@ -186,7 +186,7 @@ static void write_neighbours(writer *self, hpa_symbol_id symbol, bool callers)
 
 static void write_name(const hpa_page *page, hpa_symbol_id id)
 {
-    const hpa_symbol *symbol = &page->scene->selection->symbols.items[id];
+    const hpa_symbol *symbol = &page->input->selection->symbols.items[id];
     hpa_frame place = hpa_symbol_place(symbol);
     hpa_open(page, "th", NULL);
     hpa_set(page, "scope", "rowgroup");
@@ -262,7 +262,7 @@ static void write_head(writer *self)
     for (size_t i = 0; i < self->plan->column_count; i++) {
         const hpa_measure *measure = &self->plan->columns[i].lens->measure;
         bool in_bytes =
-            measure->dimension == HPA_IN_BYTES && hpa_counts_bytes(page->scene->profile);
+            measure->dimension == HPA_IN_BYTES && hpa_counts_bytes(page->input->profile);
         self->classes[i][0] = hpa_format(page->pool, "m%zu", i);
         self->classes[i][1] = hpa_format(page->pool, "m%zu b", i);
         write_heading(
@@ -271,7 +271,7 @@ static void write_head(writer *self)
         if (measure->blocks)
             write_heading(self, self->classes[i][1],
                           hpa_metric_table[hpa_metric_table[measure->metric].blocks].name,
-                          hpa_unit_name(page->pool, page->scene->profile, HPA_IN_BLOCKS));
+                          hpa_unit_name(page->pool, page->input->profile, HPA_IN_BLOCKS));
     }
     hpa_close(page);
     hpa_close(page);
@@ -322,16 +322,17 @@ void hpa_write_blame(const hpa_page *page, const hpa_blame_plan *plan, hpa_ids f
                    .plan = plan,
                    .generosity = affordable_generosity(page, plan, functions),
                    .neighbour_of =
-                       HPA_NEW(page->pool, uint32_t, page->scene->selection->symbols.count)};
+                       HPA_NEW(page->pool, uint32_t, page->input->selection->symbols.count)};
     size_t left_out = plan->candidates.count - functions.count;
     if (left_out)
-        hpa_write_remark(page, "The %s that matter most, of %s; --threshold 0 shows all.",
+        hpa_write_remark(page, "The %s that matter most, of %s; %s 0 shows all.",
                          hpa_counted(page->pool, functions.count - 1, "function"),
-                         hpa_grouped(page->pool, plan->candidates.count - 1));
+                         hpa_grouped(page->pool, plan->candidates.count - 1),
+                         hpa_option_name(page->pool, "threshold"));
     else if (count_edges(plan, functions, self.generosity) < count_edges(plan, functions, SIZE_MAX))
-        hpa_write_remark(
-            page,
-            "The smallest callers and callees are counted together; --threshold 0 names all.");
+        hpa_write_remark(page,
+                         "The smallest callers and callees are counted together; %s 0 names all.",
+                         hpa_option_name(page->pool, "threshold"));
     hpa_open(page, "table", page->study->baseline ? "blame compared" : "blame");
     hpa_set(page, "data-column", "0");
     set_widths(page, plan);

@@ -85,7 +85,7 @@ hpa_plot hpa_plot_sites(const hpa_study *study)
 {
     hpa_pool *pool = study->pool;
     const hpa_bands *bands = &study->bands;
-    hpa_plot plot = empty_plot(pool, study->scene->profile, study->series);
+    hpa_plot plot = empty_plot(pool, study->input->profile, study->series);
     hpa_ids kept = hpa_thinned(pool, bands->snapshots);
     uint64_t *rest = HPA_NEW(pool, uint64_t, kept.count);
     for (size_t i = 0; i < kept.count; i++) {
@@ -95,7 +95,7 @@ hpa_plot hpa_plot_sites(const hpa_study *study)
     for (size_t band = 0; band < study->drawn_bands; band++) {
         hpa_symbol_id site = bands->sites.items[band];
         hpa_layer layer = {
-            hpa_abridged(pool, study->scene->selection->symbols.items[site].shown, LONGEST_NAME),
+            hpa_abridged(pool, study->input->selection->symbols.items[site].shown, LONGEST_NAME),
             hpa_site_paint(band), site, HPA_NEW(pool, uint64_t, kept.count)};
         for (size_t i = 0; i < kept.count; i++)
             rest[i] -= layer.values[i] = hpa_band_value(bands, kept.items[i], band);
@@ -111,7 +111,7 @@ hpa_plot hpa_plot_sites(const hpa_study *study)
     return plot;
 }
 
-void hpa_overlay_baseline(hpa_plot *plot, const hpa_scene *baseline)
+void hpa_overlay_baseline(hpa_plot *plot, const hpa_input *baseline)
 {
     if (!baseline
         || !(plot->old = hpa_series_of(baseline->selection->pool, baseline->selection)).count)

@@ -37,7 +37,7 @@ hpa_plot hpa_plot_totals(hpa_pool *pool, const hpa_profile *profile, hpa_snapsho
 hpa_plot hpa_plot_sites(const hpa_study *study);
 
 /* Does nothing without a baseline that has a timeline. */
-void hpa_overlay_baseline(hpa_plot *plot, const hpa_scene *baseline);
+void hpa_overlay_baseline(hpa_plot *plot, const hpa_input *baseline);
 
 /* How far along the time axis a moment is, from 0 to 1. */
 double hpa_place_in_time(const hpa_plot *plot, double ticks);

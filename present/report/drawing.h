@@ -1,7 +1,8 @@
 /* A picture as a list of shapes, so that the page, SVG and PNG all show the same geometry. */
 #pragma once
 
-#include "commands/request.h"
+#include "base/output.h"
+#include "transform/selection.h"
 
 /* `role` is a class, by which the stylesheet adapts the colour to a dark page. */
 typedef struct {
@@ -46,12 +47,12 @@ typedef struct {
     hpa_symbol_id symbol; /* the function that it stands for; 0, the root, for none */
 } hpa_shape;
 
-struct hpa_drawing {
+typedef struct {
     hpa_pool *pool;
     double width, height;
     const char *description;
     HPA_VEC(hpa_shape) shapes; /* the lowest first */
-};
+} hpa_drawing;
 
 void hpa_draw(hpa_drawing *drawing, hpa_shape shape);
 

@@ -45,7 +45,7 @@ static void add_box(builder *self, const hpa_node *node, hpa_flame_box box, hpa_
     box.share = hpa_ratio(node->value, measure->total);
     box.figures = hpa_format(pool, "%s, %s", hpa_rounded_cell(measure, node->value).text,
                              hpa_percent(pool, box.share));
-    bool is_code = self->study->scene->selection->symbols.items[box.symbol].kind == HPA_SYMBOL_CODE;
+    bool is_code = self->study->input->selection->symbols.items[box.symbol].kind == HPA_SYMBOL_CODE;
     if (diff) {
         const char *difference = hpa_difference_cell(diff, change).text;
         box.paint = difference ? hpa_change_paint(degree_of(diff, change)) : HPA_FILLER;
@@ -69,7 +69,7 @@ static const char *step_name(const builder *self, const hpa_step *step)
     if (!step->symbol)
         return hpa_gap_text(pool, step);
     const char *name = hpa_abridged(
-        pool, self->study->scene->selection->symbols.items[step->symbol].shown, LONGEST_NAME);
+        pool, self->study->input->selection->symbols.items[step->symbol].shown, LONGEST_NAME);
     return step->count > 1 ? hpa_format(pool, "%s ×%" PRIu32, name, step->count) : name;
 }
 
@@ -111,10 +111,9 @@ static void add_boxes(builder *self, hpa_pool *scratch, size_t most_boxes)
 
 hpa_flame hpa_flame_of(const hpa_study *study, const hpa_lens *lens, size_t most_boxes)
 {
-    const hpa_request *request = study->scene->request;
-    hpa_tree_options options = {.top_down = true,
-                                .threshold = hpa_setting_or(request->threshold, USUAL_THRESHOLD)};
-    if (request->threshold.is_given)
+    hpa_tree_options options = {
+        .top_down = true, .threshold = hpa_setting_or(study->limits.threshold, USUAL_THRESHOLD)};
+    if (study->limits.threshold.is_given)
         most_boxes = SIZE_MAX;
     /* One stack, however deep, always fits. */
     most_boxes = HPA_MAX(most_boxes, 2 * (size_t)MOST_LEVELS);

@@ -37,13 +37,12 @@ static void write_flame(const hpa_page *page, const hpa_lens *lens)
     if (lens->diff)
         write_change_legend(page);
     if (flame.has_joined)
-        hpa_write_remark(page, "Stacks under %g%% are joined; --threshold 0 draws all.",
-                         flame.threshold);
+        hpa_write_remark(page, "Stacks under %g%% are joined; %s 0 draws all.", flame.threshold,
+                         hpa_option_name(page->pool, "threshold"));
     if (flame.is_too_deep)
         hpa_write_remark(page,
-                         "Frames below row %" PRIu32
-                         " are left out; hpanalyze tree --top-down lists them.",
-                         flame.levels);
+                         "Frames below row %" PRIu32 " are left out; hpanalyze tree %s lists them.",
+                         flame.levels, hpa_option_name(page->pool, "top-down"));
 }
 
 void hpa_write_flames(const hpa_page *page)

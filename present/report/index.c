@@ -19,18 +19,19 @@ typedef struct {
 
 struct hpa_index_page {
     hpa_pool *pool;
-    const hpa_request *request;
+    const hpa_report_options *options;
     HPA_VEC(entry) entries;
     bool has_figure[HPA_COUNT(FIGURES)];
     hpa_masthead masthead;
     hpa_text notes;
+    bool has_full_names;
 };
 
-hpa_index_page *hpa_index_page_new(hpa_pool *pool, const hpa_request *request)
+hpa_index_page *hpa_index_page_new(hpa_pool *pool, const hpa_report_options *options)
 {
     hpa_index_page *index = HPA_NEW(pool, hpa_index_page, 1);
     *index =
-        (hpa_index_page){.pool = pool, .request = request, .notes = hpa_read_notes(pool, request)};
+        (hpa_index_page){.pool = pool, .options = options, .notes = hpa_read_notes(pool, options)};
     return index;
 }
 
@@ -55,7 +56,7 @@ static void draw_shares(hpa_drawing *drawing, const hpa_study *study)
             continue;
         box.width = CHART_WIDTH * hpa_ratio(site->value, lens->measure.total);
         box.tooltip = hpa_abridged(
-            study->pool, study->scene->selection->symbols.items[site->symbol].shown, LONGEST_TEXT);
+            study->pool, study->input->selection->symbols.items[site->symbol].shown, LONGEST_TEXT);
         hpa_draw(drawing, box);
         box.at.x += box.width;
     }
@@ -65,7 +66,7 @@ static hpa_text small_chart(const hpa_index_page *index, const hpa_study *study)
 {
     hpa_drawing drawing = {.pool = study->pool, .width = CHART_WIDTH, .height = CHART_HEIGHT};
     if (study->series.count > 1) {
-        hpa_plot plot = hpa_plot_totals(study->pool, study->scene->profile, study->series);
+        hpa_plot plot = hpa_plot_totals(study->pool, study->input->profile, study->series);
         hpa_overlay_baseline(&plot, study->baseline);
         hpa_draw_sparkline(&drawing, &plot);
         drawing.description = "Memory over time";
@@ -82,7 +83,7 @@ static hpa_text small_chart(const hpa_index_page *index, const hpa_study *study)
 
 static void add_figures(hpa_index_page *index, const hpa_study *study, entry *row)
 {
-    const hpa_selection *selection = study->scene->selection;
+    const hpa_selection *selection = study->input->selection;
     for (size_t i = 0; i < HPA_COUNT(FIGURES); i++) {
         if (!hpa_selection_knows(selection, FIGURES[i]))
             continue;
@@ -105,25 +106,27 @@ static void add_figures(hpa_index_page *index, const hpa_study *study, entry *ro
     }
 }
 
-void hpa_add_to_index(hpa_index_page *index, const hpa_scene *scene, const hpa_scene *baseline,
+void hpa_add_to_index(hpa_index_page *index, const hpa_input *input, const hpa_input *baseline,
                       const char *page_name)
 {
-    const hpa_study *study = hpa_study_of(scene, baseline);
-    entry row = {.name = kept(index, hpa_input_name(scene->path)),
+    index->has_full_names = input->selection->options.full_names;
+    const hpa_study *study =
+        hpa_study_of(input, baseline, index->options->choice, index->options->limits);
+    entry row = {.name = kept(index, hpa_input_name(input->path)),
                  .link = page_name ? hpa_url_path(index->pool, page_name) : NULL,
-                 .command = kept(index, scene->profile->properties[HPA_PROPERTY_COMMAND]),
-                 .subtitle = kept(index, hpa_scene_subtitle(scene)),
+                 .command = kept(index, input->profile->properties[HPA_PROPERTY_COMMAND]),
+                 .subtitle = kept(index, hpa_input_subtitle(input)),
                  .chart = small_chart(index, study)};
     add_figures(index, study, &row);
     const hpa_lens *lens = study->lenses;
     HPA_EACH (site, lens->sites) {
-        const hpa_symbol *symbol = &scene->selection->symbols.items[site->symbol];
+        const hpa_symbol *symbol = &input->selection->symbols.items[site->symbol];
         if (symbol->kind != HPA_SYMBOL_CODE)
             continue;
         row.site = kept(index, symbol->shown);
         row.site_share =
             hpa_format(index->pool, "%s of %s",
-                       hpa_percent(scene->pool, hpa_ratio(site->value, lens->measure.total)),
+                       hpa_percent(input->pool, hpa_ratio(site->value, lens->measure.total)),
                        lens->measure.name);
         break;
     }
@@ -192,16 +195,19 @@ void hpa_write_index(hpa_output *output, const hpa_index_page *index, const hpa_
                      bool has_separate_assets)
 {
     hpa_pool *pool = index->pool;
-    const hpa_request *request = index->request;
+    const hpa_report_options *options = index->options;
     hpa_index_page whole = *index;
     hpa_masthead *masthead = &whole.masthead;
     *masthead =
-        (hpa_masthead){.title = hpa_page_title(request, "Heap profiles"), .warnings = warnings};
+        (hpa_masthead){.title = hpa_page_title(options, "Heap profiles"), .warnings = warnings};
     HPA_PUSH(pool, masthead->details, hpa_counted(pool, index->entries.count, "profile"));
-    hpa_name_baseline(pool, masthead, request->baseline_path);
+    hpa_name_baseline(pool, masthead, options->baseline_path);
     if (index->notes.length)
         HPA_PUSH(pool, masthead->sections, (hpa_destination){"notes", "Notes"});
     HPA_PUSH(pool, masthead->sections, (hpa_destination){"profiles", "Profiles"});
-    hpa_page page = {.pool = pool, .request = request, .has_separate_assets = has_separate_assets};
+    hpa_page page = {.pool = pool,
+                     .options = options,
+                     .has_full_names = index->has_full_names,
+                     .has_separate_assets = has_separate_assets};
     hpa_write_page(&page, output, masthead->title, write_body, &whole);
 }

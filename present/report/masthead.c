@@ -63,14 +63,14 @@ void hpa_open_section(const hpa_page *page, const char *id, const char *heading,
     hpa_close(page);
 }
 
-const char *hpa_page_title(const hpa_request *request, const char *usual)
+const char *hpa_page_title(const hpa_report_options *options, const char *usual)
 {
-    return hpa_trim(hpa_text_of(request->title)).length ? request->title
+    return hpa_trim(hpa_text_of(options->title)).length ? options->title
            : hpa_trim(hpa_text_of(usual)).length        ? usual
                                                         : "Heap profile";
 }
 
-hpa_text hpa_read_notes(hpa_pool *pool, const hpa_request *request)
+hpa_text hpa_read_notes(hpa_pool *pool, const hpa_report_options *options)
 {
-    return request->notes_path ? hpa_read_text_file(pool, request->notes_path) : hpa_text_of("");
+    return options->notes_path ? hpa_read_text_file(pool, options->notes_path) : hpa_text_of("");
 }

@@ -20,8 +20,8 @@ void hpa_open_main(const hpa_page *page, const hpa_masthead *masthead);
 /* `lead` is a sentence beside the heading, or NULL. hpa_close ends the section. */
 void hpa_open_section(const hpa_page *page, const char *id, const char *heading, const char *lead);
 
-/* The request's title if it has one that is not blank, or else `usual`. */
-const char *hpa_page_title(const hpa_request *request, const char *usual);
+/* The chosen title if it has one that is not blank, or else `usual`. */
+const char *hpa_page_title(const hpa_report_options *options, const char *usual);
 
 /* The user's Markdown; empty if there is none. */
-hpa_text hpa_read_notes(hpa_pool *pool, const hpa_request *request);
+hpa_text hpa_read_notes(hpa_pool *pool, const hpa_report_options *options);

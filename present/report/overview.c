@@ -3,6 +3,8 @@
 #include "report/sections.h"
 #include "report/tables.h"
 #include "views/change.h"
+#include "views/headline.h"
+#include "views/site_table.h"
 
 enum { MOST_EXCERPTS = 10, LONGEST_SOURCE_LINE = 240 };
 
@@ -25,7 +27,7 @@ static void write_figure_change(const hpa_page *page, const char *label)
 
 static void write_figures(const hpa_page *page)
 {
-    const hpa_table *table = hpa_headline_table(page->scene);
+    const hpa_table *table = hpa_headline_table(page->input, page->options->heap_admin);
     hpa_open(page, "dl", "figures");
     for (size_t row = 0; row < table->row_count; row++) {
         hpa_open(page, "div", NULL);
@@ -49,8 +51,8 @@ static const char *tree_pane(const hpa_page *page, hpa_named_option option)
     }
     for (hpa_tree_filter only = HPA_ONLY_TINY; only < HPA_TREE_FILTERS; only++)
         if (hpa_same(option.name, "only") && hpa_same(option.value, hpa_tree_filter_names[only])
-            && hpa_has(page->scene->profile, HPA_LIFETIME)
-            && hpa_tree_filter_applies(page->scene->profile, only))
+            && hpa_has(page->input->profile, HPA_LIFETIME)
+            && hpa_tree_filter_applies(page->input->profile, only))
             return hpa_tree_filter_names[only];
     return NULL;
 }
@@ -74,7 +76,7 @@ static void write_evidence(const hpa_page *page, const hpa_finding *finding,
     }
     if (finding->command)
         hpa_leaf(page, "code", "command",
-                 hpa_command_line(page->scene, finding->command, finding->option));
+                 hpa_command_line(page->input, finding->command, finding->option));
     hpa_close(page);
 }
 
@@ -129,14 +131,16 @@ static void write_sites(const hpa_page *page, const hpa_lens *lens)
         hpa_write_remark(page, "No stack holds anything %s.", hpa_measure_phrase(&lens->measure));
         return;
     }
-    const hpa_table *table = hpa_site_table(page->scene, &lens->measure, &lens->sites);
+    const hpa_table *table =
+        hpa_site_table(page->input, &lens->measure, &lens->sites, page->options->limits);
     hpa_leaf(page, "p", "caption", hpa_measure_caption(&lens->measure));
     hpa_write_table(page, hpa_with_site_changes(table, lens, "Change"));
     size_t excerpts = 0;
     for (size_t row = 0; row < table->row_count && excerpts < MOST_EXCERPTS; row++)
         excerpts += write_excerpt(page, table, row, !excerpts);
-    if (!excerpts && page->request->source_root)
-        hpa_write_remark(page, "None of these lines was found under --source-root.");
+    if (!excerpts && page->options->source_root)
+        hpa_write_remark(page, "None of these lines was found under %s.",
+                         hpa_option_name(page->pool, "source-root"));
 }
 
 void hpa_write_top_sites(const hpa_page *page)

@@ -60,7 +60,8 @@ void hpa_write_page(hpa_page *page, hpa_output *output, const char *title, hpa_b
 
 size_t hpa_allowance(const hpa_page *page, size_t usual)
 {
-    return hpa_sets_own_limits(page->request) ? SIZE_MAX : HPA_MAX(usual >> page->thrift, 1);
+    return hpa_user_limits_rows(page->options->limits) ? SIZE_MAX
+                                                       : HPA_MAX(usual >> page->thrift, 1);
 }
 
 void hpa_open(const hpa_page *page, const char *name, const char *class)
@@ -126,12 +127,12 @@ const char *hpa_tone_class(hpa_tone tone)
 
 bool hpa_cuts_name(const hpa_page *page, const char *name)
 {
-    return !page->request->selecting.full_names && strlen(name) > LONGEST_NAME;
+    return !page->has_full_names && strlen(name) > LONGEST_NAME;
 }
 
 void hpa_write_function(const hpa_page *page, hpa_symbol_id id)
 {
-    const hpa_symbol *symbol = &page->scene->selection->symbols.items[id];
+    const hpa_symbol *symbol = &page->input->selection->symbols.items[id];
     const char *link = page->links ? page->links[id] : NULL;
     const char *name = hpa_trim(hpa_text_of(symbol->shown)).length ? symbol->shown : "(blank name)";
     hpa_paint paint;

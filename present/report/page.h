@@ -2,6 +2,7 @@
 #pragma once
 
 #include "render/markup.h"
+#include "report/options.h"
 #include "report/source.h"
 #include "report/study.h"
 
@@ -11,14 +12,15 @@
 
 typedef struct {
     hpa_pool *pool;
-    const hpa_request *request;
+    const hpa_report_options *options;
     hpa_markup *markup;
-    const hpa_scene *scene;
+    const hpa_input *input;
     const hpa_study *study;   /* NULL on a page that only shows a document */
     const char *const *links; /* "#anchor" by symbol, for those in the blame table; or NULL */
-    hpa_sources *sources;     /* NULL unless the request names a root or a URL */
+    hpa_sources *sources;     /* NULL unless the options name a root or a URL */
     bool has_separate_assets; /* the stylesheet and script are files beside it */
-    unsigned thrift;          /* how often the limits were halved to make the page fit */
+    bool has_full_names;
+    unsigned thrift; /* how often the limits were halved to make the page fit */
 } hpa_page;
 
 typedef void hpa_body_writer(const hpa_page *page, const void *context);
@@ -51,7 +53,7 @@ bool hpa_cuts_name(const hpa_page *page, const char *name);
 /* A function's name, with its colour and its link if it has them. */
 void hpa_write_function(const hpa_page *page, hpa_symbol_id id);
 
-/* "file.c:12", linked to the repository if the request says where that is. */
+/* "file.c:12", linked to the repository if the options say where that is. */
 void hpa_write_place(const hpa_page *page, const char *text, const char *file, uint32_t line);
 
 /* Opens a fold, which hpa_close ends. */

@@ -1,17 +1,13 @@
-/* The charts on their own, each with a title, as SVG or PNG. */
+#include "report/pictures.h"
+
 #include "report/chart.h"
 #include "report/flame.h"
-#include "report/report.h"
-#include "report/svg.h"
 
 #include <math.h>
 
 enum {
     USUAL_WIDTH = 1200,
     USUAL_HEIGHT = 600,
-    NARROWEST = 320,
-    LOWEST = 200,
-    LARGEST = 10000,
     MARGIN = 20,
     HEADING_HEIGHT = 64,
     LONGEST_TITLE = 400
@@ -27,21 +23,14 @@ static void add_label(hpa_drawing *drawing, hpa_point at, const char *text, hpa_
         hpa_draw(drawing, label);
 }
 
-static hpa_drawing start_picture(const hpa_scene *scene, double usual_height, const char *subtitle)
+static hpa_drawing start_picture(const hpa_input *input, const hpa_picture_options *options,
+                                 double usual_height, const char *subtitle)
 {
-    const hpa_request *request = scene->request;
-    if (request->format == HPA_AS_PNG && !request->draw_png)
-        hpa_fail(scene->pool, HPA_UNSUPPORTED,
-                 "this hpanalyze was built without cairo and cannot draw PNG; write SVG instead");
-    const char *title = request->title ? request->title : hpa_scene_title(scene);
-    hpa_drawing drawing = {.pool = scene->pool,
-                           .width = hpa_setting_or(request->image_width, USUAL_WIDTH),
-                           .height = hpa_setting_or(request->image_height, usual_height),
-                           .description = hpa_abridged(scene->pool, title, LONGEST_TITLE)};
-    if (drawing.width < NARROWEST || drawing.height < LOWEST
-        || fmax(drawing.width, drawing.height) > LARGEST)
-        hpa_fail(scene->pool, HPA_UNSUPPORTED, "--size must be from %dx%d to %dx%d", NARROWEST,
-                 LOWEST, LARGEST, LARGEST);
+    const char *title = options->title ? options->title : hpa_input_title(input);
+    hpa_drawing drawing = {.pool = input->pool,
+                           .width = options->size.width ? options->size.width : USUAL_WIDTH,
+                           .height = options->size.height ? options->size.height : usual_height,
+                           .description = hpa_abridged(input->pool, title, LONGEST_TITLE)};
     hpa_draw(&drawing, (hpa_shape){.kind = HPA_BOX,
                                    .paint = HPA_PAPER,
                                    .width = drawing.width,
@@ -49,19 +38,11 @@ static hpa_drawing start_picture(const hpa_scene *scene, double usual_height, co
     add_label(&drawing, (hpa_point){MARGIN, 30}, title,
               (hpa_shape){.paint = HPA_INK, .height = 16, .is_bold = true});
     add_label(&drawing, (hpa_point){MARGIN, 49},
-              scene->selection->is_filtered
-                  ? hpa_format(scene->pool, "%s; selected stacks only", subtitle)
+              input->selection->is_filtered
+                  ? hpa_format(input->pool, "%s; selected stacks only", subtitle)
                   : subtitle,
               (hpa_shape){.paint = HPA_PALE_INK, .height = HPA_TEXT_SIZE});
     return drawing;
-}
-
-static void write_picture(hpa_output *output, const hpa_scene *scene, const hpa_drawing *drawing)
-{
-    if (scene->request->format == HPA_AS_PNG)
-        scene->request->draw_png(output, drawing);
-    else
-        hpa_write_svg_file(output, drawing);
 }
 
 /* In stacking order: the highest layer first. */
@@ -84,48 +65,51 @@ static void draw_legend(hpa_drawing *drawing, const hpa_plot *plot, hpa_point co
     }
 }
 
-static hpa_plot chosen_plot(const hpa_scene *scene)
+static hpa_plot chosen_plot(const hpa_input *input, const hpa_picture_options *options)
 {
-    hpa_require_timeline(scene->pool, scene->profile);
-    bool needs_stacks = scene->request->by_site || scene->selection->is_filtered;
-    if (needs_stacks && !hpa_largest_snapshot(&scene->profile->snapshots, true))
-        hpa_fail(scene->pool, HPA_UNSUPPORTED,
+    hpa_require_timeline(input->pool, input->profile);
+    bool needs_stacks = options->by_site || input->selection->is_filtered;
+    if (needs_stacks && !hpa_largest_snapshot(&input->profile->snapshots, true))
+        hpa_fail(input->pool, HPA_UNSUPPORTED,
                  "a chart by stack needs a detailed snapshot, and this profile has none; record "
                  "with Massif's --detailed-freq=1");
-    return scene->request->by_site ? hpa_plot_sites(hpa_study_of(scene, NULL))
-                                   : hpa_plot_totals(scene->pool, scene->profile,
-                                                     hpa_series_of(scene->pool, scene->selection));
+    return options->by_site
+               ? hpa_plot_sites(hpa_study_of(input, NULL, options->choice, options->limits))
+               : hpa_plot_totals(input->pool, input->profile,
+                                 hpa_series_of(input->pool, input->selection));
 }
 
-void hpa_write_timeline_picture(hpa_output *output, const hpa_scene *scene)
+hpa_drawing hpa_timeline_picture(const hpa_input *input, const hpa_picture_options *options)
 {
     enum { LEFT = 84, TOP = HEADING_HEIGHT + 24, BOTTOM = 52, GAP = 28 };
-    hpa_plot plot = chosen_plot(scene);
-    hpa_drawing drawing = start_picture(scene, USUAL_HEIGHT, hpa_scene_subtitle(scene));
-    double legend = fmin(scene->request->by_site ? 280 : 100, drawing.width * 0.28);
+    hpa_plot plot = chosen_plot(input, options);
+    hpa_drawing drawing = start_picture(input, options, USUAL_HEIGHT, hpa_input_subtitle(input));
+    double legend = fmin(options->by_site ? 280 : 100, drawing.width * 0.28);
     hpa_rectangle area = {LEFT, TOP, drawing.width - LEFT - GAP - legend,
                           drawing.height - TOP - BOTTOM};
     hpa_draw_plot(&drawing, &plot, area);
     draw_legend(&drawing, &plot, (hpa_point){drawing.width - legend, TOP},
                 drawing.height - TOP - MARGIN);
-    write_picture(output, scene, &drawing);
+    return drawing;
 }
 
-void hpa_write_flame_picture(hpa_output *output, const hpa_scene *scene)
+hpa_drawing hpa_flame_picture(const hpa_input *input, const hpa_picture_options *options)
 {
     enum { USUAL_STEP = 20, MOST_BOXES = 5000 };
-    const hpa_study *study = hpa_study_of(scene, NULL);
+    const hpa_study *study = hpa_study_of(input, NULL, options->choice, options->limits);
     const hpa_measure *measure = &study->lenses[0].measure;
     hpa_flame flame = hpa_flame_of(study, study->lenses, MOST_BOXES);
     const char *subtitle =
-        hpa_format(scene->pool, "%s %s%s%s", hpa_rounded_cell(measure, measure->total).text,
+        hpa_format(input->pool, "%s %s%s%s", hpa_rounded_cell(measure, measure->total).text,
                    hpa_measure_phrase(measure),
                    flame.has_joined
-                       ? hpa_format(scene->pool, "; stacks under %g%% are joined", flame.threshold)
+                       ? hpa_format(input->pool, "; stacks under %g%% are joined", flame.threshold)
                        : "",
                    flame.is_too_deep ? "; the deepest frames are left out" : "");
     hpa_drawing drawing = start_picture(
-        scene, fmax(LOWEST, HEADING_HEIGHT + MARGIN + (double)USUAL_STEP * flame.levels), subtitle);
+        input, options,
+        fmax(HPA_LOWEST_PICTURE, HEADING_HEIGHT + MARGIN + (double)USUAL_STEP * flame.levels),
+        subtitle);
     double step =
         fmin(2 * USUAL_STEP, (drawing.height - HEADING_HEIGHT - MARGIN) / fmax(flame.levels, 1));
     size_t first = drawing.shapes.count;
@@ -134,5 +118,5 @@ void hpa_write_flame_picture(hpa_output *output, const hpa_scene *scene)
     /* A gap between neighbours, which a page makes with its stylesheet. */
     for (hpa_shape *box = drawing.shapes.items + first; first++ < drawing.shapes.count; box++)
         box->width = fmax(box->width - 1, box->width / 2);
-    write_picture(output, scene, &drawing);
+    return drawing;
 }

@@ -9,7 +9,10 @@
 #include "report/prose.h"
 #include "report/tables.h"
 #include "report/templates.h"
-#include "views/comparisons.h"
+#include "views/diff.h"
+#include "views/leaks.h"
+#include "views/sites.h"
+#include "views/tree.h"
 
 enum { LARGEST_PAGE = 4800000, MOST_THRIFT = 10 };
 
@@ -58,7 +61,7 @@ typedef struct {
     hpa_masthead masthead;
     uint32_t sections;
     bool is_whole;
-    const char *part; /* the command, for DOCUMENT */
+    hpa_page_part part;
     const hpa_document *documents[SECTIONS];
     hpa_text notes;
     hpa_findings findings;
@@ -75,12 +78,7 @@ static bool has(const report *self, section which)
 
 static const char *heading_of(const report *self, section which)
 {
-    if (which != DOCUMENT)
-        return SECTION_TEXTS[which].heading;
-    return hpa_same(self->part, "diff")    ? "Changes"
-           : hpa_same(self->part, "check") ? "Budgets"
-           : hpa_same(self->part, "graph") ? "Call graph"
-                                           : self->part;
+    return which == DOCUMENT ? self->part.heading : SECTION_TEXTS[which].heading;
 }
 
 /* A view's title reads "leaks: 2,048 B unfreed", and the heading already says the first half. */
@@ -151,18 +149,18 @@ static void write_within_size(hpa_output *output, report *self)
         if (has(self, which))
             HPA_PUSH(output->pool, self->masthead.sections,
                      which == DOCUMENT
-                         ? (hpa_destination){self->part, heading_of(self, which)}
+                         ? (hpa_destination){self->part.anchor, heading_of(self, which)}
                          : (hpa_destination){SECTION_TEXTS[which].id, SECTION_TEXTS[which].label});
     for (bool fits = false; !fits; page->thrift++) {
         page->pool = hpa_pool_new(output->pool);
         if (self->blame) {
             self->blamed = hpa_blamed_functions(page, self->blame);
-            page->links = hpa_links_to(page->pool, page->scene->selection, self->blamed);
+            page->links = hpa_links_to(page->pool, page->input->selection, self->blamed);
         }
         hpa_output *draft = hpa_output_to_memory(page->pool);
         hpa_write_page(page, draft, self->masthead.title, write_body, self);
         fits = draft->pending.count <= LARGEST_PAGE + self->notes.length
-               || hpa_sets_own_limits(page->request) || page->thrift == MOST_THRIFT;
+               || hpa_user_limits_rows(page->options->limits) || page->thrift == MOST_THRIFT;
         if (fits)
             hpa_write(output, hpa_buffer_text(&draft->pending));
         hpa_pool_free(page->pool);
@@ -171,22 +169,26 @@ static void write_within_size(hpa_output *output, report *self)
 
 /* ---- Planning ---- */
 
-static report report_on(const hpa_scene *scene, const hpa_notes *warnings)
+static report report_on(const hpa_page_content *content)
 {
-    hpa_pool *pool = scene->pool;
-    const char *command = scene->profile->properties[HPA_PROPERTY_COMMAND],
-               *file = hpa_base_name(hpa_input_name(scene->path));
-    const char *title = hpa_page_title(scene->request, command ? command : file);
-    report self = {.page = {.request = scene->request,
-                            .scene = scene,
-                            .sources = hpa_sources_new(pool, scene->request)},
-                   .masthead = {.title = title, .warnings = warnings}};
+    const hpa_input *input = content->input;
+    const hpa_report_options *options = content->options;
+    hpa_pool *pool = input->pool;
+    const char *command = input->profile->properties[HPA_PROPERTY_COMMAND],
+               *file = hpa_base_name(hpa_input_name(input->path));
+    const char *title = hpa_page_title(options, command ? command : file);
+    report self = {
+        .page = {.options = options,
+                 .has_full_names = input->selection->options.full_names,
+                 .input = input,
+                 .sources = hpa_sources_new(pool, options->source_root, options->source_url)},
+        .masthead = {.title = title, .warnings = content->warnings}};
     if (command && title != command)
         HPA_PUSH(pool, self.masthead.details, command);
-    HPA_PUSH(pool, self.masthead.details, hpa_scene_subtitle(scene));
+    HPA_PUSH(pool, self.masthead.details, hpa_input_subtitle(input));
     if (title != file)
         HPA_PUSH(pool, self.masthead.details, file);
-    if (scene->selection->is_filtered)
+    if (input->selection->is_filtered)
         HPA_PUSH(pool, self.masthead.details, "selected stacks only");
     return self;
 }
@@ -202,7 +204,7 @@ static void add_timeline(report *self)
     HPA_EACH (snapshot, self->page.study->series)
         if (snapshot->heap || snapshot->stacks)
             self->sections |= HPA_BIT(TIMELINE);
-    hpa_spacetime spacetime = hpa_spacetime_of(self->page.scene->pool, self->page.scene->selection);
+    hpa_spacetime spacetime = hpa_spacetime_of(self->page.input->pool, self->page.input->selection);
     if (spacetime.heap + spacetime.extra + spacetime.stacks > 0)
         self->sections |= HPA_BIT(SPACETIME);
 }
@@ -224,7 +226,7 @@ static const hpa_lens *usage_lens(const hpa_study *study, const hpa_document *do
 static void add_usage(report *self, section which, hpa_document *document)
 {
     const hpa_study *study = self->page.study;
-    bool is_by_stack = which == LEAKS && self->page.request->depth_is_given;
+    bool is_by_stack = which == LEAKS && self->page.options->leaks_by_stack;
     HPA_EACH (block, document->blocks) {
         if (block->kind != HPA_BLOCK_TABLE)
             continue;
@@ -236,101 +238,89 @@ static void add_usage(report *self, section which, hpa_document *document)
     add_document(self, which, document);
 }
 
-static void add_changes(report *self, const hpa_scene *baseline)
+static void add_changes(report *self, const hpa_input *baseline)
 {
-    const hpa_scene *scene = self->page.scene;
-    hpa_name_baseline(scene->pool, &self->masthead, baseline->path);
+    const hpa_input *input = self->page.input;
+    hpa_name_baseline(input->pool, &self->masthead, baseline->path);
     /* A snapshot's number means nothing in another run, so the runs are compared as wholes. */
-    hpa_request *request = HPA_NEW(scene->pool, hpa_request, 1);
-    *request = *scene->request;
-    request->choices[0].kind = request->choices[1].kind = HPA_BY_METRIC;
-    hpa_scene *newer = HPA_NEW(scene->pool, hpa_scene, 1);
-    *newer = *scene;
-    newer->request = request;
-    add_document(self, CHANGES, hpa_diff_view(baseline, newer));
+    hpa_diff_options options = {.choices[0].metric = self->page.options->choice.metric,
+                                .limits = self->page.options->limits};
+    add_document(self, CHANGES, hpa_with_blocks(hpa_diff_view(baseline, input, &options)));
 }
 
-static void write_whole(hpa_output *output, const hpa_scene *scene, const hpa_scene *baseline,
-                        const hpa_notes *warnings, bool has_separate_assets)
+static void add_usage_sections(report *self)
 {
-    report self = report_on(scene, warnings);
-    hpa_study *study = hpa_study_of(scene, baseline);
+    const hpa_input *input = self->page.input;
+    const hpa_report_options *options = self->page.options;
+    hpa_usage_options usage = {.choice = hpa_usage_choice(options->choice),
+                               .limits = options->limits};
+    if (hpa_has_sizes(input->profile)) {
+        add_usage(
+            self, BINS,
+            hpa_bins_view(input, &(hpa_bins_options){usage, options->binning, options->open_bin}));
+        add_usage(self, SITES, hpa_sites_view(input, &usage));
+    }
+    if (hpa_has(input->profile, HPA_END_BYTES))
+        add_usage(self, LEAKS,
+                  hpa_leaks_view(input, &(hpa_leaks_options){.usage = usage,
+                                                             .is_by_stack = options->leaks_by_stack,
+                                                             .lists_frames = true}));
+}
+
+void hpa_write_html_report(hpa_output *output, const hpa_page_content *content,
+                           bool has_separate_assets)
+{
+    const hpa_input *input = content->input, *baseline = content->baseline;
+    const hpa_report_options *options = content->options;
+    report self = report_on(content);
+    hpa_study *study = hpa_study_of(input, baseline, options->choice, options->limits);
     hpa_add_usual_lenses(study);
     self.is_whole = true;
     self.page.study = study;
     self.page.has_separate_assets = has_separate_assets;
-    self.masthead.links_to_index = has_separate_assets && scene->request->inputs.count > 1;
+    self.masthead.links_to_index = has_separate_assets && options->is_one_of_many;
     self.sections = HPA_BIT(HELP);
     if (study->lenses[0].measure.total || study->lens_count > 1) {
         self.sections |= HPA_BIT(FLAME) | HPA_BIT(TREE) | HPA_BIT(BLAME);
         self.blame = hpa_plan_blame(study);
     }
     if (!self.masthead.links_to_index)
-        self.notes = hpa_read_notes(scene->pool, scene->request);
+        self.notes = hpa_read_notes(input->pool, options);
     if (self.notes.length)
         self.sections |= HPA_BIT(NOTES);
     add_overview(&self);
     add_timeline(&self);
     if (baseline)
         add_changes(&self, baseline);
-    if (hpa_has_sizes(scene->profile)) {
-        add_usage(&self, BINS, hpa_bins_view(scene));
-        add_usage(&self, SITES, hpa_sites_view(scene));
-    }
-    if (hpa_has(scene->profile, HPA_END_BYTES))
-        add_usage(&self, LEAKS, hpa_leaks_view(scene));
+    add_usage_sections(&self);
     write_within_size(output, &self);
 }
 
-void hpa_write_html_report(hpa_output *output, const hpa_scene *scene, const hpa_scene *baseline,
-                           const hpa_notes *warnings)
+void hpa_write_html_part(hpa_output *output, const hpa_page_content *content, hpa_page_part part,
+                         const hpa_document *document)
 {
-    write_whole(output, scene, baseline, warnings, false);
-}
-
-void hpa_write_html_page(hpa_output *output, const hpa_scene *scene, const hpa_scene *baseline,
-                         const hpa_notes *warnings)
-{
-    write_whole(output, scene, baseline, warnings, true);
-}
-
-static const hpa_study *study_for_part(const hpa_scene *scene)
-{
-    hpa_request *request = HPA_NEW(scene->pool, hpa_request, 1);
-    *request = *scene->request;
-    if (request->only && !request->choices[0].metric)
-        request->choices[0].metric = hpa_metric_table[hpa_tree_filter_metric(request->only)].name;
-    hpa_scene *own = HPA_NEW(scene->pool, hpa_scene, 1);
-    *own = *scene;
-    own->request = request;
-    return hpa_study_of(own, NULL);
-}
-
-void hpa_write_html_part(hpa_output *output, const hpa_scene *scene, const char *part,
-                         const hpa_document *document, const hpa_notes *warnings)
-{
-    report self = report_on(scene, warnings);
-    section which = 0;
-    while (which < DOCUMENT && !hpa_same(SECTION_TEXTS[which].id, part))
-        which++;
+    static const section SECTION_OF_KIND[] = {
+        [HPA_SUMMARY_PAGE] = OVERVIEW, [HPA_TIMELINE_PAGE] = TIMELINE,
+        [HPA_FLAME_PAGE] = FLAME,      [HPA_TREE_PAGE] = TREE,
+        [HPA_BLAME_PAGE] = BLAME,      [HPA_BINS_PAGE] = BINS,
+        [HPA_SITES_PAGE] = SITES,      [HPA_LEAKS_PAGE] = LEAKS,
+        [HPA_DOCUMENT_PAGE] = DOCUMENT};
+    const hpa_input *input = content->input;
+    const hpa_report_options *options = content->options;
+    section which = SECTION_OF_KIND[part.kind];
+    report self = report_on(content);
     self.part = part;
-    if (hpa_same(part, "diff") && scene->request->inputs.count > 1)
-        hpa_name_baseline(scene->pool, &self.masthead, scene->request->inputs.items[0]);
-    else if (hpa_same(part, "check"))
-        hpa_name_baseline(scene->pool, &self.masthead, scene->request->baseline_path);
-    if (hpa_matches_any("summary|timeline|flame|tree|blame", part))
-        self.page.study = study_for_part(scene);
-    if (hpa_same(part, "summary")) {
+    self.sections = HPA_BIT(which);
+    self.documents[which] = document;
+    hpa_name_baseline(input->pool, &self.masthead, options->baseline_path);
+    if (!document)
+        self.page.study = hpa_study_of(
+            input, NULL, hpa_choice_for_filter(options->choice, options->only), options->limits);
+    if (which == OVERVIEW)
         add_overview(&self);
+    if (which == OVERVIEW || which == TIMELINE)
         add_timeline(&self);
-    } else if (which == TIMELINE) {
-        self.sections = HPA_BIT(TIMELINE);
-        add_timeline(&self);
-    } else if (self.page.study) {
-        self.sections = HPA_BIT(which);
-        self.blame = which == BLAME ? hpa_plan_blame(self.page.study) : NULL;
-    } else {
-        add_document(&self, which, document);
-    }
+    if (which == BLAME)
+        self.blame = hpa_plan_blame(self.page.study);
     write_within_size(output, &self);
 }

@@ -1,5 +1,7 @@
 #include "report/source.h"
 
+#include "base/hash.h"
+#include "base/option_name.h"
 #include "base/stream.h"
 
 #include <dirent.h>
@@ -49,9 +51,8 @@ static const char *filled_url(hpa_pool *pool, const char *template, const char *
         } else if (hpa_take(&rest, "{line}")) {
             hpa_append_format(pool, &url, "%" PRIu32, line);
         } else if (hpa_starts(rest, "{")) {
-            hpa_fail(pool, HPA_UNSUPPORTED,
-                     "--source-url has '%.*s'; its placeholders are {file} and {line}",
-                     HPA_QUOTE(rest));
+            hpa_fail(pool, HPA_UNSUPPORTED, "%s has '%.*s'; its placeholders are {file} and {line}",
+                     hpa_option_name(pool, "source-url"), HPA_QUOTE(rest));
         } else {
             append_encoded(pool, &url, (hpa_text){rest.data, 1}, "-.~/:?#[]@!$&'()*+,;=%");
             rest = hpa_after(rest, 1);
@@ -66,10 +67,12 @@ static void check_template(hpa_pool *pool, const char *template)
     if (!hpa_take_any_case(&rest, "http://") && !hpa_take_any_case(&rest, "https://")
         && rest.data[strcspn(rest.data, ":/?#")] == ':')
         hpa_fail(pool, HPA_UNSUPPORTED,
-                 "--source-url must start with http:// or https://, or be a relative link");
+                 "%s must start with http:// or https://, or be a relative link",
+                 hpa_option_name(pool, "source-url"));
     if (!strstr(template, "{file}") && !strstr(template, "{path}"))
         hpa_fail(pool, HPA_UNSUPPORTED,
-                 "--source-url needs {file}, as in https://example.org/blob/main/{file}#L{line}");
+                 "%s needs {file}, as in https://example.org/blob/main/{file}#L{line}",
+                 hpa_option_name(pool, "source-url"));
 }
 
 /* ---- Finding files ---- */
@@ -162,20 +165,20 @@ static bool is_usable(const char *file, uint32_t line)
 
 /* ---- The interface ---- */
 
-hpa_sources *hpa_sources_new(hpa_pool *pool, const hpa_request *request)
+hpa_sources *hpa_sources_new(hpa_pool *pool, const char *root, const char *url)
 {
-    if (!request->source_root && !request->source_url)
+    if (!root && !url)
         return NULL;
     hpa_sources *self = HPA_NEW(pool, hpa_sources, 1);
-    *self = (hpa_sources){.pool = pool, .url = request->source_url};
+    *self = (hpa_sources){.pool = pool, .url = url};
     if (self->url)
         check_template(pool, self->url);
-    if (!request->source_root)
+    if (!root)
         return self;
     char real[PATH_MAX];
-    if (!realpath(hpa_format(pool, "%s/", request->source_root), real) || !*request->source_root)
-        hpa_fail(pool, HPA_BAD_INPUT, "--source-root %s: %s", request->source_root,
-                 strerror(*request->source_root ? errno : ENOENT));
+    if (!realpath(hpa_format(pool, "%s/", root), real) || !*root)
+        hpa_fail(pool, HPA_BAD_INPUT, "%s %s: %s", hpa_option_name(pool, "source-root"), root,
+                 strerror(*root ? errno : ENOENT));
     self->root = hpa_format(pool, "%s%s", real, real[1] ? "/" : "");
     return self;
 }

@@ -1,12 +1,12 @@
 /* From a profile's file names to the user's source files, and to their repository. */
 #pragma once
 
-#include "commands/request.h"
+#include "base/text.h"
 
 typedef struct hpa_sources hpa_sources;
 
-/* NULL if the request has neither a root nor a URL. Fails if either is unusable. */
-hpa_sources *hpa_sources_new(hpa_pool *pool, const hpa_request *request);
+/* NULL if there is neither a root nor a URL. Fails if either is unusable. */
+hpa_sources *hpa_sources_new(hpa_pool *pool, const char *root, const char *url);
 
 /* NULL if there is no template, no line, or a root that lacks the file. Any argument may be absent.
  */

@@ -19,7 +19,7 @@ void hpa_focus_lens(const hpa_study *study, hpa_lens *lens, hpa_measure measure)
     *lens = (hpa_lens){.measure = measure};
     lens->sites = hpa_sites_of(&lens->measure);
     if (!study->baseline || measure.snapshot
-        || hpa_why_not_comparable(study->pool, study->baseline->profile, study->scene->profile,
+        || hpa_why_not_comparable(study->pool, study->baseline->profile, study->input->profile,
                                   measure.metric))
         return;
     hpa_measure *old = HPA_NEW(study->pool, hpa_measure, 1);
@@ -33,8 +33,8 @@ void hpa_focus_lens(const hpa_study *study, hpa_lens *lens, hpa_measure measure)
 
 static void choose_bands(hpa_study *study)
 {
-    const hpa_selection *selection = study->scene->selection;
-    hpa_cutoff cutoff = hpa_cutoff_of(study->scene->request, USUAL_BAND_PERCENT, HPA_SITE_HUES);
+    const hpa_selection *selection = study->input->selection;
+    hpa_cutoff cutoff = hpa_cutoff_of(study->limits, USUAL_BAND_PERCENT, HPA_SITE_HUES);
     study->bands = hpa_largest_bands(selection->pool, selection, LISTED_BANDS, 0);
     uint64_t peak = hpa_largest_snapshot(&study->series, false)->heap;
     for (size_t band = 0; band < HPA_MIN(study->bands.sites.count, HPA_SITE_PAINTS); band++) {
@@ -50,7 +50,7 @@ static void choose_bands(hpa_study *study)
 /* The chart's bands come first, so that a function has the same colour in every picture. */
 static void choose_paints(hpa_study *study)
 {
-    const hpa_selection *selection = study->scene->selection;
+    const hpa_selection *selection = study->input->selection;
     study->paint_plus_one = HPA_NEW(study->pool, uint8_t, selection->symbols.count);
     if (hpa_largest_snapshot(&study->series, true))
         choose_bands(study);
@@ -61,22 +61,23 @@ static void choose_paints(hpa_study *study)
             study->paint_plus_one[site->symbol] = (uint8_t)++used;
 }
 
-hpa_study *hpa_study_of(const hpa_scene *scene, const hpa_scene *baseline)
+hpa_study *hpa_study_of(const hpa_input *input, const hpa_input *baseline,
+                        hpa_measure_choice choice, hpa_row_limits limits)
 {
-    hpa_study *study = HPA_NEW(scene->pool, hpa_study, 1);
-    *study = (hpa_study){.pool = scene->pool,
-                         .scene = scene,
+    hpa_study *study = HPA_NEW(input->pool, hpa_study, 1);
+    *study = (hpa_study){.pool = input->pool,
+                         .input = input,
                          .baseline = baseline,
+                         .limits = limits,
                          .lens_count = 1,
-                         .series = hpa_series_of(scene->pool, scene->selection)};
-    hpa_measure_choice choice = scene->request->choices[0];
+                         .series = hpa_series_of(input->pool, input->selection)};
     if (baseline) {
         hpa_metric shared =
-            hpa_shared_metric(scene->pool, baseline->profile, scene->profile, choice.metric);
+            hpa_shared_metric(input->pool, baseline->profile, input->profile, choice.metric);
         choice.metric = hpa_metric_table[shared].name;
     }
     hpa_focus_lens(study, study->lenses,
-                   hpa_measure_chosen(scene->pool, scene->selection, &choice));
+                   hpa_measure_chosen(input->pool, input->selection, &choice));
     choose_paints(study);
     return study;
 }
@@ -94,7 +95,7 @@ void hpa_add_usual_lenses(hpa_study *study)
     static const hpa_metric USUAL[HPA_MOST_LENSES - 1] = {
         HPA_PEAK_BYTES, HPA_TOTAL_BYTES,      HPA_TOTAL_BLOCKS, HPA_END_BYTES,
         HPA_LAST_BYTES, HPA_TEMPORARY_BLOCKS, HPA_SPACETIME};
-    const hpa_selection *selection = study->scene->selection;
+    const hpa_selection *selection = study->input->selection;
     for (size_t i = 0; i < HPA_COUNT(USUAL); i++) {
         hpa_metric metric = USUAL[i];
         if (!hpa_has(selection->profile, metric) || hpa_find_lens(study, metric))

@@ -21,8 +21,9 @@ enum { HPA_MOST_LENSES = 8 };
 
 typedef struct {
     hpa_pool *pool;
-    const hpa_scene *scene, *baseline;
-    hpa_lens lenses[HPA_MOST_LENSES]; /* the one that the request chose is first */
+    const hpa_input *input, *baseline;
+    hpa_row_limits limits;
+    hpa_lens lenses[HPA_MOST_LENSES]; /* the one that the user chose is first */
     size_t lens_count;
     hpa_snapshots series;
     hpa_bands bands;
@@ -31,7 +32,8 @@ typedef struct {
 } hpa_study;
 
 /* With the chosen lens alone. `baseline` may be NULL. */
-hpa_study *hpa_study_of(const hpa_scene *scene, const hpa_scene *baseline);
+hpa_study *hpa_study_of(const hpa_input *input, const hpa_input *baseline,
+                        hpa_measure_choice choice, hpa_row_limits limits);
 
 /* Adds those of the usual metrics that the profile has anything in. */
 void hpa_add_usual_lenses(hpa_study *study);
@@ -44,9 +46,3 @@ const hpa_lens *hpa_find_lens(const hpa_study *study, hpa_metric metric);
 
 /* Only the largest sites have a colour of their own. */
 bool hpa_paint_of(const hpa_study *study, hpa_symbol_id symbol, hpa_paint *paint);
-
-/* Whether the user chose how much to show, which lifts the limits on size. */
-static inline bool hpa_sets_own_limits(const hpa_request *request)
-{
-    return request->top.is_given || request->threshold.is_given;
-}

@@ -74,7 +74,7 @@ static void write_share_bar(const hpa_page *page, const hpa_table *table, size_t
 /* A cell may go on after the name, with a place or a remark after each pair of spaces. */
 static bool take_function(const hpa_page *page, hpa_symbol_id link, hpa_text *text)
 {
-    const hpa_selection *selection = page->scene->selection;
+    const hpa_selection *selection = page->input->selection;
     return link && link < selection->symbols.count
            && hpa_take(text, selection->symbols.items[link].shown);
 }
@@ -97,7 +97,7 @@ static void write_cell(const hpa_page *page, const hpa_table *table, size_t row,
         hpa_write_place(page, cell->text, hpa_keyed_cell(table, row, "file")->text,
                         (uint32_t)hpa_keyed_cell(table, row, "line")->integer);
     } else {
-        hpa_say(page, column->flags & HPA_CLIPPABLE && !page->request->selecting.full_names
+        hpa_say(page, column->flags & HPA_CLIPPABLE && !page->has_full_names
                           ? hpa_abridged(page->pool, cell->text, LONGEST_ASIDE)
                           : cell->text);
         if (cell->text && hpa_same(column->title, "Share"))
@@ -152,8 +152,9 @@ void hpa_write_table(const hpa_page *page, const hpa_table *table)
     hpa_close(page);
     hpa_close_table(page);
     if (rows < table->row_count)
-        hpa_write_remark(page, "%s left out; --threshold 0 shows all.",
-                         hpa_counted(page->pool, table->row_count - rows, "more row"));
+        hpa_write_remark(page, "%s left out; %s 0 shows all.",
+                         hpa_counted(page->pool, table->row_count - rows, "more row"),
+                         hpa_option_name(page->pool, "threshold"));
 }
 
 static void write_block(const hpa_page *page, const hpa_block *block)

@@ -83,13 +83,13 @@ static void write_snapshots(const hpa_page *page, const hpa_plot *plot)
 {
     hpa_snapshots series = plot->series;
     hpa_ids listed = {0};
-    if (page->request->threshold.is_given && page->request->threshold.value == 0)
+    if (page->options->limits.threshold.is_given && page->options->limits.threshold.value == 0)
         while (listed.count < series.count)
             HPA_PUSH(page->pool, listed, (uint32_t)listed.count);
     else
         listed = hpa_thinned(page->pool, series);
     bool has_overhead =
-        hpa_knows(plot->profile, HPA_FACT_HAS_OVERHEAD) && !page->scene->selection->is_filtered;
+        hpa_knows(plot->profile, HPA_FACT_HAS_OVERHEAD) && !page->input->selection->is_filtered;
     hpa_open_fold(page, "more", hpa_counted(page->pool, series.count, "snapshot"));
     hpa_open_table(page, "snapshots sortable");
     hpa_open(page, "thead", NULL);
@@ -115,8 +115,9 @@ static void write_snapshots(const hpa_page *page, const hpa_plot *plot)
     hpa_close(page);
     hpa_close_table(page);
     if (listed.count < series.count)
-        hpa_write_remark(page, "%s between these highs and lows left out; --threshold 0 lists all.",
-                         hpa_counted(page->pool, series.count - listed.count, "snapshot"));
+        hpa_write_remark(page, "%s between these highs and lows left out; %s 0 lists all.",
+                         hpa_counted(page->pool, series.count - listed.count, "snapshot"),
+                         hpa_option_name(page->pool, "threshold"));
     hpa_close(page);
 }
 
@@ -127,7 +128,7 @@ static void write_listed_sites(const hpa_page *page)
     hpa_set(
         page, "data-command",
         hpa_abridged(page->pool,
-                     hpa_command_line(page->scene, "tree", (hpa_named_option){.name = "snapshot"}),
+                     hpa_command_line(page->input, "tree", (hpa_named_option){.name = "snapshot"}),
                      1024));
     HPA_EACH (site, page->study->bands.sites) {
         hpa_open(page, "li", NULL);
@@ -155,11 +156,11 @@ void hpa_write_timeline(const hpa_page *page)
 {
     enum { FEWEST_FOR_A_SHAPE = 4 };
     const hpa_study *study = page->study;
-    hpa_plot totals = hpa_plot_totals(page->pool, page->scene->profile, study->series);
+    hpa_plot totals = hpa_plot_totals(page->pool, page->input->profile, study->series);
     hpa_overlay_baseline(&totals, study->baseline);
     bool has_sites = study->bands.sites.count > 0;
     bool sites_lead =
-        has_sites && (page->request->by_site || study->bands.snapshots.count >= FEWEST_FOR_A_SHAPE);
+        has_sites && (page->options->by_site || study->bands.snapshots.count >= FEWEST_FOR_A_SHAPE);
     hpa_buffer label = {0};
     HPA_EACH (layer, totals.layers)
         hpa_append_item(page->pool, &label, " + ", layer->name);
@@ -185,7 +186,7 @@ static void add_spacetime_row(hpa_table *table, const hpa_page *page, const char
     if (part <= 0)
         return;
     hpa_pool *pool = page->pool;
-    const hpa_profile *profile = page->scene->profile;
+    const hpa_profile *profile = page->input->profile;
     hpa_begin_row(table);
     hpa_add_cell(table, NULL, "Share", HPA_RIGHT,
                  hpa_text_cell(hpa_percent(pool, part / (all->heap + all->extra + all->stacks))));
@@ -206,7 +207,7 @@ static void add_spacetime_row(hpa_table *table, const hpa_page *page, const char
 void hpa_write_spacetime(const hpa_page *page)
 {
     const hpa_lens *lens = hpa_find_lens(page->study, HPA_SPACETIME);
-    hpa_spacetime now = hpa_spacetime_of(page->scene->pool, page->scene->selection), old = {0};
+    hpa_spacetime now = hpa_spacetime_of(page->input->pool, page->input->selection), old = {0};
     bool compares = lens && lens->diff;
     if (compares)
         old = hpa_spacetime_of(page->study->baseline->pool, page->study->baseline->selection);

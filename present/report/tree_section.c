@@ -4,6 +4,7 @@
 #include "report/prose.h"
 #include "report/sections.h"
 #include "report/templates.h"
+#include "views/node.h"
 
 enum {
     USUAL_NODES = 400,
@@ -48,7 +49,7 @@ static void write_amounts(const writer *self, const hpa_node *node)
     } else {
         hpa_set(page, "title",
                 hpa_abridged(self->pool,
-                             hpa_exact_text(self->pool, page->scene->profile, measure->dimension,
+                             hpa_exact_text(self->pool, page->input->profile, measure->dimension,
                                             node->value),
                              64));
         hpa_say(page, hpa_rounded_cell(measure, node->value).text);
@@ -68,14 +69,16 @@ static void write_step(const writer *self, const hpa_node *node, const hpa_step 
     const hpa_page *page = self->page;
     if (!step->symbol) {
         hpa_leaf(page, "span", "faint", hpa_gap_text(self->pool, step));
-        hpa_leaf(page, "span", "place", "--threshold 1 shows them");
+        hpa_leaf(
+            page, "span", "place",
+            hpa_format(page->pool, "%s 1 shows them", hpa_option_name(page->pool, "threshold")));
         return;
     }
     hpa_write_function(page, step->symbol);
     if (step->count > 1)
         hpa_leaf(page, "span", "times", hpa_format(self->pool, "×%" PRIu32, step->count));
     const hpa_frame *frame =
-        &page->scene->selection->frames.items[hpa_node_frame(&self->tree, node, step->index)];
+        &page->input->selection->frames.items[hpa_node_frame(&self->tree, node, step->index)];
     const char *place = hpa_node_place(self->pool, &self->tree, node, step->index);
     /* The node's stacks may pass through different lines of the function. */
     bool has_line = hpa_same(place, hpa_frame_place(self->pool, frame));
@@ -107,7 +110,7 @@ static void write_relatives(const writer *self, uint32_t id)
     hpa_open(page, "span", "relatives");
     if (self->lens->measure.blocks)
         hpa_leaf(page, "span", NULL,
-                 hpa_exact_text(self->pool, page->scene->profile, HPA_IN_BLOCKS, node->blocks));
+                 hpa_exact_text(self->pool, page->input->profile, HPA_IN_BLOCKS, node->blocks));
     if (id)
         hpa_link(page, context_link(self, node->parent), "up",
                  hpa_format(self->pool, "↑%" PRIu32, node->parent));
@@ -143,8 +146,9 @@ static void write_dhat_figures(const writer *self, const hpa_node *node)
     size_t shown = HPA_MIN(accesses.count, hpa_allowance(page, USUAL_ACCESS_LINES));
     write_lines(page, "access ", accesses.items, shown);
     if (shown < accesses.count)
-        hpa_say(page, hpa_format(self->pool, "(%s; --threshold 1 shows all)",
-                                 hpa_counted(self->pool, accesses.count - shown, "more line")));
+        hpa_say(page, hpa_format(self->pool, "(%s; %s 1 shows all)",
+                                 hpa_counted(self->pool, accesses.count - shown, "more line"),
+                                 hpa_option_name(self->pool, "threshold")));
     hpa_close(page);
     hpa_close(page);
 }
@@ -231,20 +235,19 @@ static size_t count_shown_nodes(const hpa_tree *tree)
 static void write_tree(const hpa_page *page, const hpa_lens *lens, hpa_tree_filter only,
                        const char *key)
 {
-    const hpa_request *request = page->request;
-    const hpa_profile *profile = page->scene->profile;
+    const hpa_profile *profile = page->input->profile;
     if (!lens->measure.total) {
         hpa_write_remark(page, "No stack holds anything %s.", hpa_measure_phrase(&lens->measure));
         return;
     }
-    hpa_tree_options options = {
-        .top_down = request->top_down,
-        .threshold =
-            hpa_setting_or(request->threshold, only ? FILTERED_THRESHOLD : USUAL_THRESHOLD),
-        .top = (size_t)request->top.value,
-        .only = only,
-        .with_metrics =
-            hpa_has(profile, HPA_LIFETIME) || profile->properties[HPA_PROPERTY_MILLION_TICKS]};
+    hpa_tree_options options = {.top_down = page->options->top_down,
+                                .threshold =
+                                    hpa_setting_or(page->options->limits.threshold,
+                                                   only ? FILTERED_THRESHOLD : USUAL_THRESHOLD),
+                                .top = (size_t)page->options->limits.top.value,
+                                .only = only,
+                                .with_metrics = hpa_has(profile, HPA_LIFETIME)
+                                                || profile->properties[HPA_PROPERTY_MILLION_TICKS]};
     writer self = {.page = page, .lens = lens, .key = key};
     for (;; options.threshold *= 2) {
         self.pool = hpa_pool_new(page->pool);
@@ -262,9 +265,10 @@ static void write_tree(const hpa_page *page, const hpa_lens *lens, hpa_tree_filt
     HPA_EACH (node, self.tree.nodes)
         has_folded = has_folded || node->folded;
     if (has_folded || only)
-        hpa_write_remark(page, "Significant: at least %g%% of %s%s%s. --threshold 0 shows all.",
+        hpa_write_remark(page, "Significant: at least %g%% of %s%s%s. %s 0 shows all.",
                          options.threshold, lens->measure.name, only ? ", and " : "",
-                         only ? hpa_tree_filter_names[only] : "");
+                         only ? hpa_tree_filter_names[only] : "",
+                         hpa_option_name(page->pool, "threshold"));
     hpa_pool_free(self.pool);
 }
 
@@ -272,14 +276,14 @@ static void write_order(const hpa_page *page, hpa_metric metric, hpa_tree_filter
 {
     static const char *const LABELS[HPA_TREE_FILTERS] = {
         NULL, "Tiny blocks", "Short-lived", "Zero access", "Low access", "High access"};
-    const hpa_profile *profile = page->scene->profile;
+    const hpa_profile *profile = page->input->profile;
     const hpa_lens *lens = hpa_find_lens(page->study, metric);
     if (!hpa_has(profile, metric) || !hpa_tree_filter_applies(profile, only) || (lens && !only))
         return;
     hpa_lens own;
     if (!lens)
         hpa_focus_lens(page->study, &own,
-                       hpa_measure_metric(page->scene->pool, page->scene->selection, metric));
+                       hpa_measure_metric(page->input->pool, page->input->selection, metric));
     const char *key = only ? hpa_tree_filter_names[only] : hpa_metric_table[metric].name;
     hpa_open_pane(page, "tree", key, only ? LABELS[only] : hpa_metric_table[metric].title, false);
     write_tree(page, lens ? lens : &own, only, key);
@@ -294,11 +298,11 @@ void hpa_write_trees(const hpa_page *page, bool with_orders)
     for (size_t i = 0; i < page->study->lens_count; i++) {
         const hpa_lens *lens = &page->study->lenses[i];
         hpa_open_pane(page, "tree", lens->measure.name, hpa_measure_title(&lens->measure), !i);
-        write_tree(page, lens, with_orders ? HPA_ONLY_ANY : page->request->only,
+        write_tree(page, lens, with_orders ? HPA_ONLY_ANY : page->options->only,
                    lens->measure.name);
         hpa_close_pane(page);
     }
-    if (with_orders && hpa_has(page->scene->profile, HPA_LIFETIME)) {
+    if (with_orders && hpa_has(page->input->profile, HPA_LIFETIME)) {
         write_order(page, HPA_READ_BYTES, HPA_ONLY_ANY);
         write_order(page, HPA_WRITE_BYTES, HPA_ONLY_ANY);
         for (hpa_tree_filter only = HPA_ONLY_TINY; only < HPA_TREE_FILTERS; only++)

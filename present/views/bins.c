@@ -1,4 +1,4 @@
-#include "views/usage_cells.h"
+#include "views/bins.h"
 
 enum { MOST_EXACT_ROWS = 40 };
 
@@ -40,32 +40,31 @@ static void add_row(hpa_table *table, const hpa_selection *selection, const hpa_
     hpa_add_cell(table, "count", NULL, 0, hpa_cell_if(folded, hpa_integer_cell(pool, folded)));
 }
 
-hpa_document *hpa_bins_view(const hpa_scene *scene)
+hpa_document *hpa_bins_view(const hpa_input *input, const hpa_bins_options *options)
 {
-    const hpa_request *request = scene->request;
-    const hpa_selection *selection = scene->selection;
-    hpa_require_sizes(scene->pool, scene->profile, "bins");
-    hpa_metric order = hpa_usage_order(scene, hpa_leading_usage(scene->profile, true), "bins");
+    const hpa_selection *selection = input->selection;
+    hpa_require_sizes(input->pool, input->profile, "bins");
+    hpa_metric order =
+        hpa_usage_order(input, &options->usage, hpa_leading_usage(input->profile, true), "bins");
     hpa_bins bins = hpa_bins_of(selection->pool, selection);
-    hpa_cutoff cutoff = hpa_cutoff_of(request, 0, 0);
-    bool is_too_long = request->binning == HPA_BINS_FITTING && bins.rows.count > MOST_EXACT_ROWS
-                       && !scene->profile->bins.count && !hpa_is_for_programs(request)
-                       && !request->top.is_given && !request->threshold.is_given;
-    hpa_widen_bins(scene->pool, &bins, is_too_long || request->binning == HPA_BINS_POWERS,
-                   request->open_bin.is_given ? (uint64_t)request->open_bin.value : HPA_OPEN_ENDED);
+    hpa_cutoff cutoff = hpa_cutoff_of(options->usage.limits, 0, 0);
+    bool is_too_long = options->binning == HPA_BINS_FITTING && bins.rows.count > MOST_EXACT_ROWS
+                       && !input->profile->bins.count && hpa_wants_screenful(options->usage.limits);
+    hpa_widen_bins(input->pool, &bins, is_too_long || options->binning == HPA_BINS_POWERS,
+                   options->open_bin.is_given ? (uint64_t)options->open_bin.value : HPA_OPEN_ENDED);
 
     hpa_ranking ranking = {0};
     HPA_EACH (bin, bins.rows)
-        HPA_PUSH(scene->pool, ranking,
+        HPA_PUSH(input->pool, ranking,
                  (hpa_ranked){hpa_usage_value(bin->usage, order), (uint32_t)ranking.count});
     HPA_SORT(ranking, hpa_by_rank);
     uint64_t longest_bar = ranking.count ? ranking.items[0].value : 0;
-    bool *is_shown = HPA_NEW(scene->pool, bool, ranking.count);
+    bool *is_shown = HPA_NEW(input->pool, bool, ranking.count);
     for (size_t rank = 0; rank < ranking.count; rank++)
         is_shown[ranking.items[rank].id] =
             hpa_makes_the_cut(cutoff, rank, ranking.items[rank].value, selection->totals[order]);
 
-    hpa_table *table = hpa_table_new(scene->pool);
+    hpa_table *table = hpa_table_new(input->pool);
     hpa_size_row rest = {0};
     add_row(table, selection, &rest, 1, 0);
     hpa_drop_rows(table);
@@ -75,13 +74,13 @@ hpa_document *hpa_bins_view(const hpa_scene *scene)
             add_row(table, selection, bin, 0,
                     hpa_ratio(hpa_usage_value(bin->usage, order), longest_bar));
         else
-            hpa_add_usage(scene->pool, &rest.usage, bin->usage);
+            hpa_add_usage(input->pool, &rest.usage, bin->usage);
     }
     if (table->row_count < bins.rows.count)
         add_row(table, selection, &rest, bins.rows.count - table->row_count, 0);
 
     hpa_document *document = hpa_start_document(
-        scene, hpa_format(scene->pool, "block sizes: %s", hpa_usage_text(selection)));
+        input, hpa_format(input->pool, "block sizes: %s", hpa_usage_text(selection)));
     hpa_add_usage_fields(document, selection);
     hpa_add_field(document->fields, "sizes", hpa_text_cell(bins.is_by_mean ? "mean" : "exact"));
     if (bins.is_by_mean)
@@ -92,7 +91,10 @@ hpa_document *hpa_bins_view(const hpa_scene *scene)
     if (table->row_count)
         hpa_add_paragraph(
             document, HPA_FAINT, "Bars show %s.%s", hpa_metric_table[order].name,
-            is_too_long ? " Sizes are grouped by powers of two; --sizes exact lists each." : "");
+            is_too_long ? hpa_format(input->pool,
+                                     " Sizes are grouped by powers of two; %s exact lists each.",
+                                     hpa_option_name(input->pool, "sizes"))
+                        : "");
     document->data = table;
     document->data_key = "bins";
     return document;

@@ -1,6 +1,7 @@
+#include "views/blame.h"
+
 #include "analysis/blame.h"
 #include "render/data.h"
-#include "views/parts.h"
 
 enum { USUAL_FUNCTIONS = 20, USUAL_THRESHOLD = 1, USUAL_NEIGHBOURS = 8 };
 
@@ -228,30 +229,39 @@ static void choose_functions(blame_view *self, hpa_cutoff cutoff, bool favours_s
     }
 }
 
-hpa_document *hpa_blame_view(const hpa_scene *scene)
+static void add_blocks(hpa_document *document, const void *context)
 {
-    const hpa_request *request = scene->request;
-    bool is_a_screen =
-        !hpa_is_for_programs(request) && !request->top.is_given && !request->threshold.is_given;
-    blame_view *self = HPA_NEW(scene->pool, blame_view, 1);
-    *self = (blame_view){
-        .selection = scene->selection,
-        .measure = hpa_measure_chosen(scene->pool, scene->selection, &request->choices[0]),
-        .is_shown = HPA_NEW(scene->pool, bool, scene->selection->symbols.count),
-        .most_neighbours = is_a_screen ? USUAL_NEIGHBOURS : SIZE_MAX};
+    const blame_view *self = context;
+    hpa_add_table(document, blame_table(self, true));
+    if (self->folded)
+        hpa_add_paragraph(document, HPA_FAINT, "%s 0 shows every function.",
+                          hpa_option_name(document->pool, "threshold"));
+}
+
+static const hpa_table *make_data(const void *context)
+{
+    return blame_table(context, false);
+}
+
+hpa_document *hpa_blame_view(const hpa_input *input, const hpa_blame_options *options)
+{
+    bool is_a_screen = hpa_wants_screenful(options->limits);
+    blame_view *self = HPA_NEW(input->pool, blame_view, 1);
+    *self =
+        (blame_view){.selection = input->selection,
+                     .measure = hpa_measure_chosen(input->pool, input->selection, &options->choice),
+                     .is_shown = HPA_NEW(input->pool, bool, input->selection->symbols.count),
+                     .most_neighbours = is_a_screen ? USUAL_NEIGHBOURS : SIZE_MAX};
     self->blame = hpa_blame_of(&self->measure);
-    choose_functions(self, hpa_cutoff_of(request, USUAL_THRESHOLD, USUAL_FUNCTIONS), is_a_screen);
-    if (request->sort_by_name)
+    choose_functions(self, hpa_cutoff_of(options->limits, USUAL_THRESHOLD, USUAL_FUNCTIONS),
+                     is_a_screen);
+    if (options->sort_by_name)
         hpa_sort_blame_by_name(&self->blame);
 
-    hpa_document *document = hpa_start_measured(scene, "blame for", &self->measure);
+    hpa_document *document = hpa_start_measured(input, "blame for", &self->measure);
     document->write_json = write_json;
     document->context = self;
-    if (request->format == HPA_AS_JSON)
-        return document;
-    document->data = blame_table(self, request->format != HPA_AS_CSV);
-    hpa_add_table(document, document->data);
-    if (self->folded)
-        hpa_add_paragraph(document, HPA_FAINT, "--threshold 0 shows every function.");
+    document->add_blocks = add_blocks;
+    document->make_data = make_data;
     return document;
 }

@@ -237,12 +237,10 @@ static void add_fold(hpa_table *table, const hpa_diff *diff, const fold *folded,
             NULL, NULL);
 }
 
-hpa_table *hpa_changes_table(const hpa_diff *diff, const hpa_request *request, size_t usual_rows)
+hpa_table *hpa_changes_table(const hpa_diff *diff, hpa_row_limits limits, size_t usual_rows)
 {
     hpa_pool *pool = diff->measures[HPA_NEWER]->selection->pool;
-    hpa_request for_people = *request;
-    for_people.format = HPA_AS_TEXT;
-    hpa_cutoff cutoff = hpa_cutoff_of(&for_people, USUAL_THRESHOLD, usual_rows);
+    hpa_cutoff cutoff = hpa_cutoff_of(hpa_never_complete(limits), USUAL_THRESHOLD, usual_rows);
     uint64_t whole = HPA_MAX(diff->totals[HPA_OLD], diff->totals[HPA_NEWER]);
     hpa_ids shown = {0};
     fold smaller = {0}, imprecise = {0}, unchanged = {0};
@@ -251,10 +249,10 @@ hpa_table *hpa_changes_table(const hpa_diff *diff, const hpa_request *request, s
         if (!function->self[HPA_OLD] && !function->self[HPA_NEWER])
             continue;
         fold *into = function->kind == HPA_UNCHANGED ? &unchanged
-                     : function->kind == HPA_WITHIN_PRECISION && !request->threshold.is_given
+                     : function->kind == HPA_WITHIN_PRECISION && !limits.threshold.is_given
                          ? &imprecise
                      : hpa_makes_the_cut(cutoff, shown.count, hpa_distance(function->self), whole)
-                             || (!shown.count && !request->threshold.is_given)
+                             || (!shown.count && !limits.threshold.is_given)
                          ? NULL
                          : &smaller;
         if (!into)
@@ -268,9 +266,10 @@ hpa_table *hpa_changes_table(const hpa_diff *diff, const hpa_request *request, s
     hpa_culprits culprits = hpa_describe_changes(diff, &shown);
     HPA_EACH (culprit, culprits)
         add_culprit(table, diff, culprit, culprit < culprits.items + WATCHED_SITES);
-    add_fold(table, diff, &smaller, "smaller change", " (--threshold 0 lists them)");
+    const char *hint = hpa_format(pool, " (%s 0 lists them)", hpa_option_name(pool, "threshold"));
+    add_fold(table, diff, &smaller, "smaller change", hint);
     add_fold(table, diff, &imprecise, "change",
-             " within the profiler's precision (--threshold 0 lists them)");
+             hpa_format(pool, " within the profiler's precision%s", hint));
     add_fold(table, diff, &unchanged, "site", " unchanged");
     return table;
 }

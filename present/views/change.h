@@ -37,4 +37,4 @@ hpa_cell hpa_side_cell(const hpa_diff *diff, uint64_t value);
 const char *hpa_change_sentence(const hpa_diff *diff, const char *subject);
 
 /* What changed, for people: each function with its own row, and the rest folded by kind. */
-hpa_table *hpa_changes_table(const hpa_diff *diff, const hpa_request *request, size_t usual_rows);
+hpa_table *hpa_changes_table(const hpa_diff *diff, hpa_row_limits limits, size_t usual_rows);

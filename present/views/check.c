@@ -1,51 +1,53 @@
+#include "views/check.h"
+
 #include "render/markup.h"
-#include "render/text.h"
+#include "render/text_table.h"
 #include "views/change.h"
-#include "views/comparisons.h"
 
 #include <math.h>
 
 enum { USUAL_CAUSES = 5, SHOWN_CALLERS = 3 };
 
-static const char *limit_text(const hpa_scene *scene, const hpa_verdict *verdict)
+static const char *limit_text(const hpa_input *input, const hpa_verdict *verdict)
 {
     const hpa_budget *budget = &verdict->budget;
     if (budget->is_percentage)
-        return hpa_format(scene->pool, "%g%%", budget->percent);
-    return hpa_amount_text(scene->pool, scene->profile, verdict->measures[HPA_NEWER].dimension,
+        return hpa_format(input->pool, "%g%%", budget->percent);
+    return hpa_amount_text(input->pool, input->profile, verdict->measures[HPA_NEWER].dimension,
                            (double)budget->amount);
 }
 
-static hpa_table *largest_sites(const hpa_scene *scene, const hpa_measure *measure, hpa_sites sites)
+static hpa_table *largest_sites(const hpa_input *input, const hpa_measure *measure, hpa_sites sites)
 {
-    hpa_table *table = hpa_table_new(scene->pool);
+    hpa_table *table = hpa_table_new(input->pool);
     HPA_EACH (site, sites) {
         hpa_begin_row(table);
         hpa_add_cell(table, NULL, "Share", HPA_RIGHT,
-                     hpa_share_cell(scene->pool, site->value, measure->total));
+                     hpa_share_cell(input->pool, site->value, measure->total));
         hpa_add_cell(table, NULL, hpa_measure_title(measure), HPA_RIGHT,
                      hpa_rounded_cell(measure, site->value));
-        hpa_add_symbol_cells(table, scene->selection, site->symbol, 0, "Site");
+        hpa_add_symbol_cells(table, input->selection, site->symbol, 0, "Site");
         hpa_add_place_cells(table, site->frame);
         hpa_add_cell(table, NULL, "Called from", HPA_CLIPPABLE | HPA_ASIDE,
-                     hpa_text_cell(hpa_callers_text(scene->pool, scene->selection, site->row, 1,
+                     hpa_text_cell(hpa_callers_text(input->pool, input->selection, site->row, 1,
                                                     SHOWN_CALLERS)));
     }
     return table;
 }
 
-static hpa_sites top_sites(const hpa_scene *scene, const hpa_measure *measure)
+static hpa_sites top_sites(const hpa_measure *measure, hpa_row_limits limits)
 {
     hpa_sites sites = hpa_sites_of(measure);
-    size_t top = (size_t)hpa_setting_or(scene->request->top, USUAL_CAUSES);
+    size_t top = (size_t)hpa_setting_or(limits.top, USUAL_CAUSES);
     sites.count = top ? HPA_MIN(sites.count, top) : sites.count;
     hpa_describe_sites(measure, sites.items, sites.count);
     return sites;
 }
 
-hpa_outcome hpa_outcome_of(const hpa_scene *scene, const hpa_verdict *verdict)
+hpa_outcome hpa_outcome_of(const hpa_input *input, const hpa_verdict *verdict,
+                           hpa_row_limits limits)
 {
-    hpa_pool *pool = scene->pool;
+    hpa_pool *pool = input->pool;
     const hpa_budget *budget = &verdict->budget;
     const hpa_measure *measure = &verdict->measures[HPA_NEWER];
     const char *subject = hpa_metric_table[budget->metric].title;
@@ -58,8 +60,8 @@ hpa_outcome hpa_outcome_of(const hpa_scene *scene, const hpa_verdict *verdict)
         hpa_append_format(
             pool, &message, "%s is %s, %s %s the budget of %s.", subject,
             hpa_rounded_cell(measure, measure->total).text,
-            hpa_amount_text(pool, scene->profile, measure->dimension, fabs(value - verdict->limit)),
-            verdict->is_exceeded ? "over" : "under", limit_text(scene, verdict));
+            hpa_amount_text(pool, input->profile, measure->dimension, fabs(value - verdict->limit)),
+            verdict->is_exceeded ? "over" : "under", limit_text(input, verdict));
     }
     hpa_diff diff =
         verdict->has_baseline ? hpa_diff_of(&verdict->measures[HPA_OLD], measure) : (hpa_diff){0};
@@ -69,15 +71,15 @@ hpa_outcome hpa_outcome_of(const hpa_scene *scene, const hpa_verdict *verdict)
             pool, &message, " ",
             hpa_change_sentence(&diff, budget->is_growth ? subject : "Since the baseline it"));
         if (budget->is_growth)
-            hpa_append_format(pool, &message, " It may grow by %s.", limit_text(scene, verdict));
+            hpa_append_format(pool, &message, " It may grow by %s.", limit_text(input, verdict));
         if (verdict->is_exceeded)
-            outcome.causes = hpa_changes_table(&diff, scene->request, USUAL_CAUSES);
+            outcome.causes = hpa_changes_table(&diff, limits, USUAL_CAUSES);
     } else if (verdict->is_exceeded) {
-        hpa_sites sites = top_sites(scene, measure);
+        hpa_sites sites = top_sites(measure, limits);
         hpa_append_format(pool, &message, " %s of it is in %s.",
                           hpa_rounded_cell(measure, sites.items[0].value).text,
-                          hpa_site_phrase(scene->selection, sites.items));
-        outcome.causes = largest_sites(scene, measure, sites);
+                          hpa_site_phrase(input->selection, sites.items));
+        outcome.causes = largest_sites(input, measure, sites);
     }
     outcome.message = hpa_buffer_string(pool, &message);
     return outcome;
@@ -91,22 +93,22 @@ static size_t count_exceeded(const hpa_outcomes *outcomes)
     return exceeded;
 }
 
-static hpa_cell limit_cell(const hpa_scene *scene, const hpa_verdict *verdict)
+static hpa_cell limit_cell(const hpa_input *input, const hpa_verdict *verdict)
 {
     const hpa_measure *measure = &verdict->measures[HPA_NEWER];
     uint64_t whole = !verdict->budget.is_growth ? verdict->budget.amount
                      : verdict->limit < 0x1p64  ? (uint64_t)verdict->limit
                                                 : UINT64_MAX;
     hpa_cell cell = measure->metric == HPA_SPACETIME
-                        ? hpa_real_cell(scene->pool, verdict->limit, NULL)
-                        : hpa_integer_cell(scene->pool, whole);
-    cell.text = hpa_amount_text(scene->pool, scene->profile, measure->dimension, verdict->limit);
+                        ? hpa_real_cell(input->pool, verdict->limit, NULL)
+                        : hpa_integer_cell(input->pool, whole);
+    cell.text = hpa_amount_text(input->pool, input->profile, measure->dimension, verdict->limit);
     return cell;
 }
 
-static hpa_table *budget_table(const hpa_scene *scene, const hpa_outcomes *outcomes)
+static hpa_table *budget_table(const hpa_input *input, const hpa_outcomes *outcomes)
 {
-    hpa_table *table = hpa_table_new(scene->pool);
+    hpa_table *table = hpa_table_new(input->pool);
     HPA_EACH (outcome, *outcomes) {
         const hpa_verdict *verdict = outcome->verdict;
         const hpa_measure *old = &verdict->measures[HPA_OLD],
@@ -122,22 +124,22 @@ static hpa_table *budget_table(const hpa_scene *scene, const hpa_outcomes *outco
         hpa_add_cell(table, "baseline", "Baseline", HPA_RIGHT,
                      verdict->has_baseline ? hpa_rounded_cell(old, old->total) : (hpa_cell){0});
         hpa_add_cell(table, "value", "Now", HPA_RIGHT, hpa_rounded_cell(newer, newer->total));
-        hpa_add_cell(table, "limit", "Limit", HPA_RIGHT, limit_cell(scene, verdict));
+        hpa_add_cell(table, "limit", "Limit", HPA_RIGHT, limit_cell(input, verdict));
         hpa_add_cell(table, "message", NULL, 0, hpa_text_cell(outcome->message));
     }
     return table;
 }
 
-hpa_document *hpa_check_view(const hpa_scene *scene, const hpa_outcomes *outcomes)
+hpa_document *hpa_check_view(const hpa_input *input, const hpa_outcomes *outcomes)
 {
-    hpa_pool *pool = scene->pool;
+    hpa_pool *pool = input->pool;
     size_t exceeded = count_exceeded(outcomes);
     const char *budgets = hpa_counted(pool, outcomes->count, "memory budget");
     hpa_document *document = hpa_start_document(
-        scene, exceeded ? hpa_format(pool, "%zu of %s exceeded", exceeded, budgets)
+        input, exceeded ? hpa_format(pool, "%zu of %s exceeded", exceeded, budgets)
                         : hpa_format(pool, "%s kept", budgets));
     hpa_add_field(document->fields, "passed", hpa_flag_cell(!exceeded, NULL));
-    document->data = budget_table(scene, outcomes);
+    document->data = budget_table(input, outcomes);
     document->data_key = "budgets";
     HPA_EACH (outcome, *outcomes) {
         if (!outcome->causes)
@@ -176,15 +178,15 @@ static void write_failure(hpa_markup *markup, hpa_pool *pool, const hpa_outcome 
     hpa_close_element(markup);
 }
 
-void hpa_write_junit(hpa_output *output, const hpa_scene *scene, const hpa_outcomes *outcomes)
+void hpa_write_junit(hpa_output *output, const hpa_input *input, const hpa_outcomes *outcomes)
 {
     static const char *const SUITES[] = {"testsuites", "testsuite"};
-    hpa_pool *pool = scene->pool;
+    hpa_pool *pool = input->pool;
     hpa_markup *markup = hpa_markup_new(output);
     hpa_markup_raw(markup, hpa_text_of("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"));
     for (size_t i = 0; i < HPA_COUNT(SUITES); i++) {
         hpa_open_element(markup, SUITES[i]);
-        hpa_attribute(markup, "name", i ? hpa_scene_title(scene) : "hpanalyze");
+        hpa_attribute(markup, "name", i ? hpa_input_title(input) : "hpanalyze");
         hpa_attribute(markup, "tests", hpa_format(pool, "%zu", outcomes->count));
         hpa_attribute(markup, "failures", hpa_format(pool, "%zu", count_exceeded(outcomes)));
         hpa_attribute(markup, "errors", "0");

@@ -1,34 +1,33 @@
+#include "views/diff.h"
+
 #include "analysis/spacetime.h"
 #include "render/data.h"
 #include "views/change.h"
-#include "views/comparisons.h"
 
 enum { USUAL_SITES = 15, USUAL_STACKS = 5, SHOWN_FRAMES = 5 };
 
 typedef struct {
     hpa_pool *pool;
-    const hpa_request *request;
-    const hpa_scene *scenes[HPA_SIDES];
+    hpa_diff_options options;
+    const hpa_input *inputs[HPA_SIDES];
     hpa_measure measures[HPA_SIDES];
     hpa_diff diff;
     hpa_table *figures, *not_compared, *stacks;
+    size_t more_stacks; /* that changed, and have no row */
+    const char *sentence;
 } diff_view;
 
 static void choose_measures(diff_view *self)
 {
-    const hpa_measure_choice *choices = self->request->choices;
-    const hpa_profile *old = self->scenes[HPA_OLD]->profile,
-                      *newer = self->scenes[HPA_NEWER]->profile;
-    if (old == newer && choices[1].kind == HPA_BY_METRIC)
-        hpa_fail(self->pool, HPA_UNSUPPORTED,
-                 "name two profiles, or two moments of one, as in --snapshot 10 --snapshot 50 or "
-                 "--at 1s --at 5s");
+    const hpa_measure_choice *choices = self->options.choices;
+    const hpa_profile *old = self->inputs[HPA_OLD]->profile,
+                      *newer = self->inputs[HPA_NEWER]->profile;
     bool by_metric = choices[0].kind == HPA_BY_METRIC;
     hpa_metric metric =
         hpa_shared_metric(self->pool, old, newer,
                           by_metric ? choices[0].metric : hpa_metric_table[HPA_PEAK_BYTES].name);
     for (int side = 0; side < HPA_SIDES; side++) {
-        const hpa_selection *selection = self->scenes[side]->selection;
+        const hpa_selection *selection = self->inputs[side]->selection;
         self->measures[side] =
             by_metric
                 ? hpa_measure_metric(selection->pool, selection, metric)
@@ -44,7 +43,7 @@ static void add_figure(const diff_view *self, const char *key, const char *title
                        const double values[HPA_SIDES])
 {
     hpa_table *table = self->figures;
-    hpa_measure unit = {.selection = self->scenes[HPA_NEWER]->selection, .dimension = dimension};
+    hpa_measure unit = {.selection = self->inputs[HPA_NEWER]->selection, .dimension = dimension};
     hpa_tone tone = values[HPA_NEWER] > values[HPA_OLD]   ? HPA_BAD
                     : values[HPA_NEWER] < values[HPA_OLD] ? HPA_GOOD
                                                           : HPA_PLAIN;
@@ -53,7 +52,7 @@ static void add_figure(const diff_view *self, const char *key, const char *title
                  (hpa_cell){.kind = HPA_CELL_TEXT, .text = title, .data = key});
     for (int side = 0; side < HPA_SIDES; side++) {
         cells[side].text =
-            hpa_amount_text(self->pool, self->scenes[side]->profile, dimension, values[side]);
+            hpa_amount_text(self->pool, self->inputs[side]->profile, dimension, values[side]);
         hpa_add_cell(table, side ? "new" : "old", side ? "New" : "Old", HPA_RIGHT, cells[side]);
     }
     hpa_add_cell(
@@ -82,21 +81,21 @@ static void add_real_figure(const diff_view *self, const char *key, const char *
 
 static void add_spacetime(const diff_view *self)
 {
-    hpa_spacetime old = hpa_spacetime_of(self->scenes[HPA_OLD]->pool,
-                                         self->scenes[HPA_OLD]->selection),
-                  newer = hpa_spacetime_of(self->scenes[HPA_NEWER]->pool,
-                                           self->scenes[HPA_NEWER]->selection);
+    hpa_spacetime old = hpa_spacetime_of(self->inputs[HPA_OLD]->pool,
+                                         self->inputs[HPA_OLD]->selection),
+                  newer = hpa_spacetime_of(self->inputs[HPA_NEWER]->pool,
+                                           self->inputs[HPA_NEWER]->selection);
     if (old.duration > 0 && newer.duration > 0)
         add_real_figure(self, "mean-bytes", "Mean", HPA_IN_BYTES, old.heap / old.duration,
                         newer.heap / newer.duration);
-    if (self->measures[HPA_NEWER].metric == HPA_SPACETIME || hpa_is_for_programs(self->request))
+    if (self->measures[HPA_NEWER].metric == HPA_SPACETIME || self->options.limits.is_complete)
         add_real_figure(self, "spacetime", "Spacetime", HPA_IN_BYTE_TIME, old.heap, newer.heap);
 }
 
 static void compare_figures(const diff_view *self)
 {
-    const hpa_selection *old = self->scenes[HPA_OLD]->selection,
-                        *newer = self->scenes[HPA_NEWER]->selection;
+    const hpa_selection *old = self->inputs[HPA_OLD]->selection,
+                        *newer = self->inputs[HPA_NEWER]->selection;
     const hpa_snapshot *snapshots[] = {self->measures[HPA_OLD].snapshot,
                                        self->measures[HPA_NEWER].snapshot};
     if (snapshots[HPA_OLD])
@@ -120,7 +119,7 @@ static void compare_figures(const diff_view *self)
         }
     }
     for (int side = 0; side < HPA_SIDES; side++) {
-        const hpa_profile *profile = self->scenes[side]->profile;
+        const hpa_profile *profile = self->inputs[side]->profile;
         snapshots[side] =
             snapshots[side] ? snapshots[side] : hpa_largest_snapshot(&profile->snapshots, false);
         if (!snapshots[side] || !hpa_knows(profile, HPA_FACT_HAS_OVERHEAD) || newer->is_filtered)
@@ -148,8 +147,8 @@ static void add_caveats(hpa_document *document, const diff_view *self)
             hpa_add_paragraph(document, HPA_FAINT, "Not compared: %s, since %s.",
                               hpa_buffer_string(self->pool, &metrics), reason);
     }
-    const hpa_profile *old = self->scenes[HPA_OLD]->profile,
-                      *newer = self->scenes[HPA_NEWER]->profile;
+    const hpa_profile *old = self->inputs[HPA_OLD]->profile,
+                      *newer = self->inputs[HPA_NEWER]->profile;
     if (hpa_knows(old, HPA_FACT_REALLOC_STAYS) != hpa_knows(newer, HPA_FACT_REALLOC_STAYS))
         hpa_add_paragraph(
             document, HPA_FAINT,
@@ -169,7 +168,7 @@ static void add_function(hpa_table *table, const diff_view *self, uint32_t id,
 {
     const hpa_diff *diff = &self->diff;
     int side = hpa_naming_side(function);
-    const hpa_selection *selection = self->scenes[side]->selection;
+    const hpa_selection *selection = self->inputs[side]->selection;
     const hpa_symbol *symbol = &selection->symbols.items[function->symbols[side]];
     hpa_frame place = hpa_symbol_place(symbol);
     hpa_begin_row(table);
@@ -193,10 +192,11 @@ static void add_function(hpa_table *table, const diff_view *self, uint32_t id,
                  hpa_cell_if(!folded, hpa_side_cell(diff, function->total[HPA_NEWER])));
 }
 
-static hpa_table *function_table(const diff_view *self)
+static const hpa_table *function_table(const void *context)
 {
+    const diff_view *self = context;
     const hpa_diff *diff = &self->diff;
-    hpa_cutoff cutoff = hpa_cutoff_of(self->request, 0, 0);
+    hpa_cutoff cutoff = hpa_cutoff_of(self->options.limits, 0, 0);
     hpa_table *table = hpa_table_new(self->pool);
     hpa_changed_function rest = {0};
     add_function(table, self, 0, &rest, 1);
@@ -222,7 +222,7 @@ static void add_stack(const diff_view *self, const hpa_changed_stack *stack)
 {
     const hpa_diff *diff = &self->diff;
     int side = stack->rows[HPA_NEWER] ? HPA_NEWER : HPA_OLD;
-    const hpa_selection *selection = self->scenes[side]->selection;
+    const hpa_selection *selection = self->inputs[side]->selection;
     const hpa_row *row = stack->rows[side];
     hpa_numbers functions = {0};
     for (uint32_t level = 0; level < row->depth; level++)
@@ -249,8 +249,8 @@ static void add_stack(const diff_view *self, const hpa_changed_stack *stack)
 static size_t list_stacks(const diff_view *self)
 {
     hpa_changed_stacks stacks = hpa_diff_stacks(&self->diff);
-    hpa_cutoff cutoff = hpa_cutoff_of(self->request, 0, USUAL_STACKS);
-    bool lists_noise = hpa_is_for_programs(self->request) || self->request->threshold.is_given;
+    hpa_cutoff cutoff = hpa_cutoff_of(self->options.limits, 0, USUAL_STACKS);
+    bool lists_noise = self->options.limits.is_complete || self->options.limits.threshold.is_given;
     size_t worth_listing = 0;
     HPA_EACH (stack, stacks) {
         if (stack->kind < HPA_GREW && !lists_noise)
@@ -270,13 +270,33 @@ static void write_json(hpa_json *json, const void *context)
     hpa_json_table(json, "not-compared", self->not_compared);
 }
 
-hpa_document *hpa_diff_view(const hpa_scene *old, const hpa_scene *newer)
+static void add_blocks(hpa_document *document, const void *context)
+{
+    const diff_view *self = context;
+    const hpa_measure *measure = &self->measures[HPA_NEWER];
+    hpa_add_paragraph(document, HPA_STRONG, "%s", self->sentence);
+    if (measure->snapshot)
+        hpa_add_paragraph(document, HPA_FAINT, "Old: %s. New: %s.",
+                          hpa_measure_phrase(&self->measures[HPA_OLD]),
+                          hpa_measure_phrase(measure));
+    hpa_add_table(document, self->figures);
+    hpa_add_table(document, hpa_changes_table(&self->diff, self->options.limits, USUAL_SITES));
+    hpa_add_table(document, self->stacks);
+    if (self->more_stacks)
+        hpa_add_paragraph(document, HPA_FAINT, "%s changed; %s N lists them.",
+                          hpa_counted(self->pool, self->more_stacks, "more stack"),
+                          hpa_option_name(self->pool, "top"));
+    add_caveats(document, self);
+}
+
+hpa_document *hpa_diff_view(const hpa_input *old, const hpa_input *newer,
+                            const hpa_diff_options *options)
 {
     hpa_pool *pool = newer->pool;
     diff_view *self = HPA_NEW(pool, diff_view, 1);
     *self = (diff_view){.pool = pool,
-                        .request = newer->request,
-                        .scenes = {old, newer},
+                        .options = *options,
+                        .inputs = {old, newer},
                         .figures = hpa_table_new(pool),
                         .not_compared = hpa_table_new(pool),
                         .stacks = hpa_table_new(pool)};
@@ -284,10 +304,10 @@ hpa_document *hpa_diff_view(const hpa_scene *old, const hpa_scene *newer)
     const hpa_measure *measure = &self->measures[HPA_NEWER];
     self->diff = hpa_diff_of(&self->measures[HPA_OLD], measure);
     compare_figures(self);
-    size_t more_stacks = list_stacks(self);
+    self->more_stacks = list_stacks(self);
 
     hpa_document *document = hpa_document_new(pool);
-    const char *sentence = hpa_change_sentence(
+    self->sentence = hpa_change_sentence(
         &self->diff, measure->snapshot ? "Live memory" : hpa_metric_table[measure->metric].title);
     hpa_add_field(document->fields, "unit",
                   hpa_text_cell(hpa_unit_name(pool, newer->profile, measure->dimension)));
@@ -296,25 +316,11 @@ hpa_document *hpa_diff_view(const hpa_scene *old, const hpa_scene *newer)
     hpa_add_field(document->fields, "new",
                   hpa_side_cell(&self->diff, self->diff.totals[HPA_NEWER]));
     hpa_add_field(document->fields, "precision", hpa_side_cell(&self->diff, self->diff.precision));
-    hpa_add_field(document->fields, "message", hpa_text_cell(sentence));
+    hpa_add_field(document->fields, "message", hpa_text_cell(self->sentence));
     document->data_key = "functions";
     document->write_json = write_json;
     document->context = self;
-    if (hpa_is_for_programs(self->request)) {
-        document->data = function_table(self);
-        return document;
-    }
-    hpa_add_paragraph(document, HPA_STRONG, "%s", sentence);
-    if (measure->snapshot)
-        hpa_add_paragraph(document, HPA_FAINT, "Old: %s. New: %s.",
-                          hpa_measure_phrase(&self->measures[HPA_OLD]),
-                          hpa_measure_phrase(measure));
-    hpa_add_table(document, self->figures);
-    hpa_add_table(document, hpa_changes_table(&self->diff, self->request, USUAL_SITES));
-    hpa_add_table(document, self->stacks);
-    if (more_stacks)
-        hpa_add_paragraph(document, HPA_FAINT, "%s changed; --top N lists them.",
-                          hpa_counted(pool, more_stacks, "more stack"));
-    add_caveats(document, self);
+    document->add_blocks = add_blocks;
+    document->make_data = function_table;
     return document;
 }

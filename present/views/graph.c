@@ -1,15 +1,15 @@
-/* The call graph, as a table and for Graphviz. */
+#include "views/graph.h"
+
 #include "analysis/graph.h"
 #include "base/unicode.h"
 #include "render/data.h"
-#include "views/usage_cells.h"
 
 enum { USUAL_FUNCTIONS = 60, LONGEST_DOT_LABEL = 60 };
 
 typedef struct {
     hpa_pool *pool;
     const hpa_selection *selection;
-    const hpa_request *request;
+    bool leaks_only;
     hpa_measure measure;
     hpa_graph graph;
     size_t shown, folded; /* of the graph's functions */
@@ -18,18 +18,18 @@ typedef struct {
     hpa_symbol_id others, alloc;
 } graph_view;
 
-static hpa_measure chosen_measure(const hpa_scene *scene)
+static hpa_measure chosen_measure(const hpa_input *input, const hpa_graph_options *options)
 {
-    const hpa_request *request = scene->request;
-    const hpa_measure_choice *choice = &request->choices[0];
+    const hpa_measure_choice *choice = &options->usage.choice;
     if (choice->metric || choice->kind != HPA_BY_METRIC)
-        return hpa_measure_chosen(scene->pool, scene->selection, choice);
-    hpa_metric metric = request->leaks_only ? HPA_END_BYTES
-                        : hpa_has(scene->profile, HPA_TOTAL_BYTES)
+        return hpa_measure_chosen(input->pool, input->selection, choice);
+    hpa_metric metric = options->leaks_only ? HPA_END_BYTES
+                        : hpa_has(input->profile, HPA_TOTAL_BYTES)
                             ? HPA_TOTAL_BYTES
-                            : hpa_preferred_metric(scene->profile->metrics);
-    return hpa_measure_metric(scene->pool, scene->selection,
-                              request->by_counts && hpa_metric_table[metric].blocks != HPA_NO_METRIC
+                            : hpa_preferred_metric(input->profile->metrics);
+    return hpa_measure_metric(input->pool, input->selection,
+                              options->usage.by_counts
+                                      && hpa_metric_table[metric].blocks != HPA_NO_METRIC
                                   ? hpa_metric_table[metric].blocks
                                   : metric);
 }
@@ -46,7 +46,7 @@ static void fold_edges(graph_view *self)
         hpa_symbol_id callee = edge->callee == HPA_GRAPH_ALLOC ? self->alloc
                                : is_shown[edge->callee]        ? edge->callee
                                                                : self->others;
-        if ((self->request->leaks_only && !edge->value)
+        if ((self->leaks_only && !edge->value)
             || (caller == self->others && callee == self->others))
             continue;
         uint32_t id = hpa_map_put(self->pool, &edge_of_pair, hpa_pair(caller, callee),
@@ -60,21 +60,21 @@ static void fold_edges(graph_view *self)
     }
 }
 
-static graph_view *graph_view_new(const hpa_scene *scene)
+static graph_view *graph_view_new(const hpa_input *input, const hpa_graph_options *options)
 {
-    graph_view *self = HPA_NEW(scene->pool, graph_view, 1);
-    hpa_symbol_id symbols = (hpa_symbol_id)scene->selection->symbols.count;
-    *self = (graph_view){.pool = scene->pool,
-                         .selection = scene->selection,
-                         .request = scene->request,
-                         .measure = chosen_measure(scene),
+    graph_view *self = HPA_NEW(input->pool, graph_view, 1);
+    hpa_symbol_id symbols = (hpa_symbol_id)input->selection->symbols.count;
+    *self = (graph_view){.pool = input->pool,
+                         .selection = input->selection,
+                         .leaks_only = options->leaks_only,
+                         .measure = chosen_measure(input, options),
                          .others = symbols,
                          .alloc = symbols + 1};
     self->graph = hpa_graph_of(&self->measure);
-    hpa_cutoff cutoff = hpa_cutoff_of(scene->request, 0, USUAL_FUNCTIONS);
+    hpa_cutoff cutoff = hpa_cutoff_of(options->usage.limits, 0, USUAL_FUNCTIONS);
     HPA_EACH (id, self->graph.functions) {
         uint64_t total = self->graph.totals[*id];
-        if (scene->request->leaks_only && !total)
+        if (options->leaks_only && !total)
             break;
         *(hpa_makes_the_cut(cutoff, self->shown, total, self->measure.total) ? &self->shown
                                                                              : &self->folded) += 1;
@@ -94,8 +94,9 @@ static hpa_cell vertex_cell(const graph_view *self, hpa_symbol_id id)
 
 /* ---- For programs ---- */
 
-static hpa_table *edge_table(const graph_view *self)
+static const hpa_table *edge_table(const void *context)
 {
+    const graph_view *self = context;
     hpa_table *table = hpa_table_new(self->pool);
     for (size_t i = 0; i <= self->edges.count; i++) {
         const hpa_edge *edge = i ? &self->edges.items[i - 1] : &(hpa_edge){0};
@@ -188,21 +189,28 @@ static hpa_table *function_table(const graph_view *self)
     return table;
 }
 
-hpa_document *hpa_graph_view(const hpa_scene *scene)
+static void add_blocks(hpa_document *document, const void *context)
 {
-    graph_view *self = graph_view_new(scene);
-    hpa_document *document = hpa_start_measured(scene, "call graph of", &self->measure);
+    const graph_view *self = context;
+    hpa_add_table(document, function_table(self));
+    hpa_add_class_legend(document, self->selection, "that edge");
+    hpa_add_paragraph(document, HPA_FAINT,
+                      "(*) marks an edge in a cycle; a block counts once for each function.%s",
+                      self->folded ? hpa_format(self->pool, " %s 0 shows every function.",
+                                                hpa_option_name(self->pool, "threshold"))
+                                   : "");
+}
+
+hpa_document *hpa_graph_view(const hpa_input *input, const hpa_graph_options *options)
+{
+    graph_view *self = graph_view_new(input, options);
+    hpa_document *document = hpa_start_measured(input, "call graph of", &self->measure);
+    hpa_add_class_fields(document, input->profile);
     document->write_json = write_json;
     document->context = self;
     document->data_key = "edges";
-    if (hpa_is_for_programs(scene->request))
-        document->data = edge_table(self);
-    else
-        hpa_add_table(document, function_table(self));
-    hpa_add_class_legend(document, scene->selection, "that edge");
-    hpa_add_paragraph(document, HPA_FAINT,
-                      "(*) marks an edge in a cycle; a block counts once for each function.%s",
-                      self->folded ? " --threshold 0 shows every function." : "");
+    document->add_blocks = add_blocks;
+    document->make_data = edge_table;
     return document;
 }
 
@@ -232,9 +240,10 @@ static void put_dot_vertex(hpa_output *output, const graph_view *self, hpa_symbo
     hpa_put(output, is_function ? "\"];\n" : "\", shape=ellipse, fillcolor=white];\n");
 }
 
-void hpa_write_graph_dot(hpa_output *output, const hpa_scene *scene)
+void hpa_write_graph_dot(hpa_output *output, const hpa_input *input,
+                         const hpa_graph_options *options)
 {
-    graph_view *self = graph_view_new(scene);
+    graph_view *self = graph_view_new(input, options);
     hpa_put(output, "digraph calls {\n    node [shape=box, style=\"rounded,filled\", "
                     "fillcolor=\"#e8f0fb\", fontname=\"sans-serif\"];\n"
                     "    edge [fontname=\"sans-serif\", fontsize=10, color=\"#555555\"];\n");

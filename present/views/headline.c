@@ -1,43 +1,15 @@
-/* The few figures that describe a whole profile. */
+#include "views/headline.h"
+
 #include "analysis/series.h"
 #include "analysis/spacetime.h"
-#include "views/parts.h"
 
 typedef struct {
     hpa_pool *pool;
-    const hpa_scene *scene;
+    const hpa_input *input;
     const hpa_profile *profile;
     const uint64_t *totals;
     hpa_table *table;
 } headline;
-
-const char *hpa_scene_subtitle(const hpa_scene *scene)
-{
-    const hpa_profile *profile = scene->profile;
-    hpa_pool *pool = scene->pool;
-    hpa_buffer text = {0};
-    hpa_append_string(pool, &text, profile->properties[HPA_PROPERTY_PROFILER]);
-    const char *mode = profile->properties[HPA_PROPERTY_MODE];
-    if (mode && !hpa_same(mode, "heap"))
-        hpa_append_format(pool, &text, " (%s)", mode);
-    if (hpa_same(profile->properties[HPA_PROPERTY_UNIT], HPA_UNIT_MAPPED))
-        hpa_append_string(pool, &text, " (mapped pages, not heap blocks)");
-    if (hpa_knows(profile, HPA_FACT_MERGED))
-        hpa_append_format(pool, &text, ", %s merged",
-                          hpa_counted(pool, profile->facts[HPA_FACT_MERGED], "profile"));
-    size_t detailed = 0;
-    HPA_EACH (snapshot, profile->snapshots)
-        detailed += snapshot->detailed;
-    if (profile->snapshots.count)
-        hpa_append_format(pool, &text, ", %s (%zu detailed)",
-                          hpa_counted(pool, profile->snapshots.count, "snapshot"), detailed);
-    else
-        hpa_append_item(pool, &text, ", ", hpa_counted(pool, profile->records.count, "stack"));
-    if (profile->facts[HPA_FACT_END_TIME])
-        hpa_append_item(pool, &text, ", ",
-                        hpa_time_text(pool, profile, (double)profile->facts[HPA_FACT_END_TIME]));
-    return hpa_buffer_string(pool, &text);
-}
 
 static void add_line(const headline *self, const char *label, const char *figure,
                      const char *remark)
@@ -92,22 +64,22 @@ static void add_peak(const headline *self)
                        *tree = hpa_largest_snapshot(&profile->snapshots, true);
     if (tree && tree != peak)
         hpa_append_format(self->pool, &remark, " (sites: snapshot %" PRIu64 ")", tree->number);
-    if (peak && peak->extra && !self->scene->selection->is_filtered)
+    if (peak && peak->extra && !self->input->selection->is_filtered)
         hpa_append_format(self->pool, &remark, ", plus %s of overhead", size_of(self, peak->extra));
-    if (peak && peak->stacks && !self->scene->selection->is_filtered)
+    if (peak && peak->stacks && !self->input->selection->is_filtered)
         hpa_append_format(self->pool, &remark, ", plus %s of stacks", size_of(self, peak->stacks));
     add_metric(self, HPA_PEAK_BYTES, &remark);
 }
 
 static void add_mean(const headline *self)
 {
-    hpa_spacetime spacetime = hpa_spacetime_of(self->scene->pool, self->scene->selection);
+    hpa_spacetime spacetime = hpa_spacetime_of(self->input->pool, self->input->selection);
     if (spacetime.duration == 0)
         return;
     hpa_buffer remark = {0};
     hpa_append_format(self->pool, &remark, "spacetime %s",
                       hpa_amount_text(self->pool, self->profile, HPA_IN_BYTE_TIME, spacetime.heap));
-    if (hpa_knows(self->profile, HPA_FACT_HAS_OVERHEAD) && !self->scene->selection->is_filtered
+    if (hpa_knows(self->profile, HPA_FACT_HAS_OVERHEAD) && !self->input->selection->is_filtered
         && spacetime.stacks == 0)
         hpa_append_string(self->pool, &remark, "; stacks were not measured");
     add_line(self, "Mean", hpa_size(self->pool, spacetime.heap / spacetime.duration),
@@ -142,7 +114,7 @@ static void add_total(const headline *self)
 
 static void add_others(const headline *self, uint32_t told)
 {
-    const hpa_selection *selection = self->scene->selection;
+    const hpa_selection *selection = self->input->selection;
     for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++) {
         const hpa_metric_info *info = &hpa_metric_table[metric];
         if (!hpa_has(self->profile, metric) || !info->adds_up)
@@ -168,11 +140,11 @@ static void add_others(const headline *self, uint32_t told)
     }
 }
 
-hpa_table *hpa_headline_table(const hpa_scene *scene)
+hpa_table *hpa_headline_table(const hpa_input *input, hpa_setting heap_admin)
 {
-    const hpa_profile *profile = scene->profile;
-    headline self = {scene->pool, scene, profile, scene->selection->totals,
-                     hpa_table_new(scene->pool)};
+    const hpa_profile *profile = input->profile;
+    headline self = {input->pool, input, profile, input->selection->totals,
+                     hpa_table_new(input->pool)};
     self.table->has_no_header = true;
     uint32_t told = HPA_BIT(HPA_PEAK_BYTES);
     if (hpa_has(profile, HPA_PEAK_BYTES))
@@ -183,14 +155,13 @@ hpa_table *hpa_headline_table(const hpa_scene *scene)
         told |= HPA_BIT(HPA_TOTAL_BYTES) | HPA_BIT(HPA_LIFETIME) | HPA_BIT(HPA_TEMPORARY_BLOCKS);
     }
     add_others(&self, told);
-    hpa_setting admin = scene->request->heap_admin;
     hpa_metric counted = hpa_has(profile, HPA_PEAK_BLOCKS) ? HPA_PEAK_BLOCKS : HPA_END_BLOCKS;
-    if (admin.is_given && hpa_has(profile, counted))
+    if (heap_admin.is_given && hpa_has(profile, counted))
         add_line(&self, "Overhead",
-                 hpa_size(scene->pool, admin.value * (double)self.totals[counted]),
-                 hpa_format(scene->pool, "estimated: %.0f B for each block %s", admin.value,
+                 hpa_size(input->pool, heap_admin.value * (double)self.totals[counted]),
+                 hpa_format(input->pool, "estimated: %.0f B for each block %s", heap_admin.value,
                             hpa_metric_table[counted].phrase));
-    if (hpa_knows(profile, HPA_FACT_PEAK_RSS) && !scene->selection->is_filtered)
+    if (hpa_knows(profile, HPA_FACT_PEAK_RSS) && !input->selection->is_filtered)
         add_line(&self, "RSS", size_of(&self, profile->facts[HPA_FACT_PEAK_RSS]),
                  "the process at its largest, with its code and the profiler");
     return self.table;

@@ -1,6 +1,6 @@
-/* Unfreed memory by stack, beside what that stack allocated. */
+#include "views/leaks.h"
+
 #include "analysis/sites.h"
-#include "views/usage_cells.h"
 
 enum { USUAL_ROWS = 50, USUAL_DEPTH = 1, SHOWN_CALLERS = 3 };
 
@@ -109,32 +109,32 @@ static void write_json(hpa_json *json, const void *context)
 }
 
 /* A program may carry suppressions of its own, which only this view heeds. */
-static const hpa_selection *with_embedded_suppressions(const hpa_scene *scene)
+static const hpa_selection *with_embedded_suppressions(const hpa_input *input)
 {
-    if (!scene->profile->suppressions.count)
-        return scene->selection;
-    hpa_select_options options = scene->selection->options;
+    if (!input->profile->suppressions.count)
+        return input->selection;
+    hpa_select_options options = input->selection->options;
     options.suppressions = (hpa_strings){0};
-    HPA_EACH (pattern, scene->selection->options.suppressions)
-        HPA_PUSH(scene->pool, options.suppressions, *pattern);
-    HPA_EACH (pattern, scene->profile->suppressions)
-        HPA_PUSH(scene->pool, options.suppressions, *pattern);
-    return hpa_select(scene->pool, scene->profile, &options);
+    HPA_EACH (pattern, input->selection->options.suppressions)
+        HPA_PUSH(input->pool, options.suppressions, *pattern);
+    HPA_EACH (pattern, input->profile->suppressions)
+        HPA_PUSH(input->pool, options.suppressions, *pattern);
+    return hpa_select(input->pool, input->profile, &options);
 }
 
-hpa_document *hpa_leaks_view(const hpa_scene *scene)
+hpa_document *hpa_leaks_view(const hpa_input *input, const hpa_leaks_options *options)
 {
-    const hpa_request *request = scene->request;
-    hpa_pool *pool = scene->pool;
-    if (hpa_has(scene->profile, HPA_LAST_BYTES) && !hpa_has(scene->profile, HPA_END_BYTES))
+    hpa_pool *pool = input->pool;
+    if (hpa_has(input->profile, HPA_LAST_BYTES) && !hpa_has(input->profile, HPA_END_BYTES))
         hpa_fail(pool, HPA_UNSUPPORTED,
                  "Massif's last snapshot is not taken at the exit, so it cannot tell leaks; record "
                  "with %s",
                  hpa_metric_table[HPA_END_BYTES].recorded_by);
-    hpa_require_metric(pool, scene->profile, HPA_END_BYTES);
+    hpa_require_metric(pool, input->profile, HPA_END_BYTES);
     bool by_counts =
-        hpa_metric_table[hpa_usage_order(scene, HPA_END_BYTES, "leaks")].dimension == HPA_IN_BLOCKS;
-    const hpa_selection *selection = with_embedded_suppressions(scene);
+        hpa_metric_table[hpa_usage_order(input, &options->usage, HPA_END_BYTES, "leaks")].dimension
+        == HPA_IN_BLOCKS;
+    const hpa_selection *selection = with_embedded_suppressions(input);
     hpa_usage suppressed = {.end_bytes = selection->suppressed_bytes,
                             .end_blocks = selection->suppressed_blocks},
               rest = {0};
@@ -143,7 +143,7 @@ hpa_document *hpa_leaks_view(const hpa_scene *scene)
                          .table = hpa_table_new(pool),
                          .order = by_counts ? HPA_END_BLOCKS : HPA_END_BYTES,
                          .is_used = HPA_NEW(pool, bool, selection->symbols.count),
-                         .lists_frames = !hpa_is_for_programs(request)};
+                         .lists_frames = options->lists_frames};
     self->total = selection->totals[self->order] + hpa_usage_value(suppressed, self->order);
     add_figures(self, rest);
     add_stack(self, (stack_cells){0});
@@ -151,8 +151,8 @@ hpa_document *hpa_leaks_view(const hpa_scene *scene)
 
     hpa_leaks leaks =
         hpa_leaks_of(selection->pool, selection,
-                     request->depth_is_given ? request->selecting.depth : USUAL_DEPTH, by_counts);
-    hpa_cutoff cutoff = hpa_cutoff_of(request, 0, USUAL_ROWS);
+                     options->is_by_stack ? selection->options.depth : USUAL_DEPTH, by_counts);
+    hpa_cutoff cutoff = hpa_cutoff_of(options->usage.limits, 0, USUAL_ROWS);
     size_t shown = 0;
     while (shown < leaks.count
            && hpa_makes_the_cut(
@@ -174,7 +174,7 @@ hpa_document *hpa_leaks_view(const hpa_scene *scene)
     }
 
     hpa_document *document =
-        hpa_start_document(scene, hpa_format(pool, "leaks: %s", hpa_usage_text(selection)));
+        hpa_start_document(input, hpa_format(pool, "leaks: %s", hpa_usage_text(selection)));
     hpa_add_usage_fields(document, selection);
     hpa_add_field(document->fields, "suppressed-bytes",
                   hpa_cell_if(suppressed.end_bytes, hpa_integer_cell(pool, suppressed.end_bytes)));
@@ -183,10 +183,11 @@ hpa_document *hpa_leaks_view(const hpa_scene *scene)
         hpa_add_paragraph(document, HPA_GOOD, "Nothing was left unfreed.");
     else
         hpa_add_paragraph(document, HPA_FAINT,
-                          "%s--depth N tells stacks apart by N frames, and 0 by all.",
+                          "%s%s N tells stacks apart by N frames, and 0 by all.",
                           hpa_has(selection->profile, HPA_TOTAL_BYTES)
                               ? "Each % is of what that stack allocated. "
-                              : "");
+                              : "",
+                          hpa_option_name(pool, "depth"));
     document->data = self->table;
     document->data_key = "leaks";
     document->write_json = write_json;

@@ -1,4 +1,5 @@
-/* What is said about one node of a tree. */
+#include "views/node.h"
+
 #include "model/sizes.h"
 #include "views/parts.h"
 

@@ -1,85 +1,27 @@
 #include "views/parts.h"
 
 #include "analysis/spacetime.h"
-#include "base/option_name.h"
 
-hpa_scene hpa_scene_of(hpa_pool *pool, const hpa_request *request, const char *path,
-                       const hpa_profile *profile)
-{
-    return (hpa_scene){pool, request, path, profile,
-                       hpa_select(pool, profile, &request->selecting)};
-}
-
-bool hpa_is_for_programs(const hpa_request *request)
-{
-    return request->format == HPA_AS_JSON || request->format == HPA_AS_CSV;
-}
-
-hpa_cutoff hpa_cutoff_of(const hpa_request *request, double threshold, size_t top)
-{
-    /* Whoever sets one of the two does not expect the other to cut as well. */
-    bool has_defaults =
-        !hpa_is_for_programs(request) && !request->threshold.is_given && !request->top.is_given;
-    return (hpa_cutoff){hpa_setting_or(request->threshold, has_defaults ? threshold : 0),
-                        (size_t)hpa_setting_or(request->top, has_defaults ? (double)top : 0)};
-}
-
-const char *hpa_scene_title(const hpa_scene *scene)
-{
-    const char *command = scene->profile->properties[HPA_PROPERTY_COMMAND];
-    return command ? command
-                   : hpa_format(scene->pool, "%s profile",
-                                scene->profile->properties[HPA_PROPERTY_PROFILER]);
-}
-
-static void append_options(hpa_pool *pool, hpa_buffer *line, const char *option,
-                           const hpa_strings *values)
-{
-    HPA_EACH (value, *values)
-        hpa_append_format(pool, line, " %s %s", option, hpa_shell_word(pool, *value));
-}
-
-const char *hpa_command_line(const hpa_scene *scene, const char *command, hpa_named_option option)
-{
-    const hpa_select_options *selecting = &scene->request->selecting;
-    const char *metric = scene->request->reading.folded_metric;
-    hpa_buffer line = {0};
-    hpa_append_format(scene->pool, &line, "hpanalyze %s %s", command,
-                      hpa_shell_word(scene->pool, scene->path));
-    if (metric)
-        hpa_append_format(scene->pool, &line, " --input-metric %s", metric);
-    append_options(scene->pool, &line, "--alloc-fn", &selecting->alloc_fns);
-    append_options(scene->pool, &line, "--hide", &selecting->hide);
-    append_options(scene->pool, &line, "--ignore", &selecting->ignore);
-    if (!hpa_same(option.name, "focus"))
-        append_options(scene->pool, &line, "--focus", &selecting->focus);
-    if (option.name)
-        hpa_append_item(scene->pool, &line, " ", hpa_option_name(scene->pool, option.name));
-    if (option.value)
-        hpa_append_item(scene->pool, &line, " ", hpa_shell_word(scene->pool, option.value));
-    return hpa_buffer_string(scene->pool, &line);
-}
-
-static hpa_document *start_in_unit(const hpa_scene *scene, const char *what,
+static hpa_document *start_in_unit(const hpa_input *input, const char *what,
                                    hpa_dimension dimension)
 {
-    hpa_document *document = hpa_document_new(scene->pool);
-    const char *detail = scene->selection->is_filtered
-                             ? hpa_format(scene->pool, "%s; selected stacks only", what)
+    hpa_document *document = hpa_document_new(input->pool);
+    const char *detail = input->selection->is_filtered
+                             ? hpa_format(input->pool, "%s; selected stacks only", what)
                              : what;
     hpa_add_block(
         document,
-        (hpa_block){.kind = HPA_BLOCK_TITLE, .text = hpa_scene_title(scene), .detail = detail});
+        (hpa_block){.kind = HPA_BLOCK_TITLE, .text = hpa_input_title(input), .detail = detail});
     hpa_add_field(document->fields, "unit",
-                  hpa_text_cell(hpa_unit_name(scene->pool, scene->profile, dimension)));
+                  hpa_text_cell(hpa_unit_name(input->pool, input->profile, dimension)));
     hpa_add_field(document->fields, "time-unit",
-                  hpa_text_cell(scene->profile->properties[HPA_PROPERTY_TIME_UNIT]));
+                  hpa_text_cell(input->profile->properties[HPA_PROPERTY_TIME_UNIT]));
     return document;
 }
 
-hpa_document *hpa_start_document(const hpa_scene *scene, const char *what)
+hpa_document *hpa_start_document(const hpa_input *input, const char *what)
 {
-    return start_in_unit(scene, what, HPA_IN_BYTES);
+    return start_in_unit(input, what, HPA_IN_BYTES);
 }
 
 const char *hpa_measure_phrase(const hpa_measure *measure)
@@ -102,21 +44,21 @@ const char *hpa_measure_title(const hpa_measure *measure)
                                                : hpa_metric_table[measure->metric].title;
 }
 
-hpa_document *hpa_start_measured(const hpa_scene *scene, const char *what,
+hpa_document *hpa_start_measured(const hpa_input *input, const char *what,
                                  const hpa_measure *measure)
 {
-    hpa_pool *pool = scene->pool;
+    hpa_pool *pool = input->pool;
     const char *total =
         measure->metric == HPA_SPACETIME
             ? hpa_rounded_cell(measure, measure->total).text
-            : hpa_exact_text(pool, scene->profile, measure->dimension, measure->total);
+            : hpa_exact_text(pool, input->profile, measure->dimension, measure->total);
     const char *blocks =
         measure->blocks
             ? hpa_format(pool, " in %s",
-                         hpa_exact_text(pool, scene->profile, HPA_IN_BLOCKS, measure->total_blocks))
+                         hpa_exact_text(pool, input->profile, HPA_IN_BLOCKS, measure->total_blocks))
             : "";
     hpa_document *document = start_in_unit(
-        scene, hpa_format(pool, "%s %s%s %s", what, total, blocks, hpa_measure_phrase(measure)),
+        input, hpa_format(pool, "%s %s%s %s", what, total, blocks, hpa_measure_phrase(measure)),
         measure->dimension);
     hpa_add_field(document->fields, "metric", hpa_text_cell(measure->name));
     if (measure->snapshot) {
@@ -124,20 +66,20 @@ hpa_document *hpa_start_measured(const hpa_scene *scene, const char *what,
                       hpa_cell_if(measure->snapshot->number != HPA_NONE,
                                   hpa_integer_cell(pool, measure->snapshot->number)));
         hpa_add_field(document->fields, "time",
-                      hpa_time_cell(pool, scene->profile, measure->snapshot->time));
+                      hpa_time_cell(pool, input->profile, measure->snapshot->time));
     }
     hpa_add_field(document->fields, "total", hpa_exact_cell(measure, measure->total));
     hpa_add_field(document->fields, "blocks",
                   hpa_cell_if(measure->blocks, hpa_integer_cell(pool, measure->total_blocks)));
-    if (measure->metric == HPA_SPACETIME && !scene->selection->is_filtered)
-        hpa_add_paragraph(document, HPA_FAINT, "%s", hpa_spacetime_shares(scene));
+    if (measure->metric == HPA_SPACETIME && !input->selection->is_filtered)
+        hpa_add_paragraph(document, HPA_FAINT, "%s", hpa_spacetime_shares(input));
     return document;
 }
 
-const char *hpa_spacetime_shares(const hpa_scene *scene)
+const char *hpa_spacetime_shares(const hpa_input *input)
 {
-    hpa_pool *pool = scene->pool;
-    hpa_spacetime spacetime = hpa_spacetime_of(scene->pool, scene->selection);
+    hpa_pool *pool = input->pool;
+    hpa_spacetime spacetime = hpa_spacetime_of(input->pool, input->selection);
     double all = spacetime.heap + spacetime.extra + spacetime.stacks;
     if (all == 0)
         return "No memory was held over any length of time.";
@@ -248,14 +190,14 @@ void hpa_json_frames(hpa_json *json, const hpa_selection *selection, const bool 
     hpa_json_end_array(json);
 }
 
-void hpa_add_chart(hpa_document *document, const hpa_scene *scene, hpa_snapshots series)
+void hpa_add_chart(hpa_document *document, const hpa_input *input, hpa_snapshots series,
+                   hpa_chart_size size)
 {
     bool holds_memory = false;
     HPA_EACH (snapshot, series)
         holds_memory = holds_memory || snapshot->heap || snapshot->stacks;
     if (!holds_memory || HPA_LAST(series).time == series.items[0].time)
         return;
-    hpa_chart chart = {scene->profile, series, (size_t)scene->request->chart_columns.value,
-                       (size_t)scene->request->chart_rows.value};
+    hpa_chart chart = {input->profile, series, size};
     hpa_add_block(document, (hpa_block){.kind = HPA_BLOCK_CHART, .chart = chart});
 }

@@ -2,30 +2,15 @@
 #pragma once
 
 #include "model/units.h"
-#include "views/views.h"
-
-/* Programs get every row unless they ask for fewer. */
-bool hpa_is_for_programs(const hpa_request *request);
-
-/* Which rows of a sorted list are shown; the others make one counted remainder. */
-typedef struct {
-    double threshold;
-    size_t top;
-} hpa_cutoff;
-
-/* The defaults are for people. A `top` of 0 is no limit. */
-hpa_cutoff hpa_cutoff_of(const hpa_request *request, double threshold, size_t top);
-
-static inline bool hpa_makes_the_cut(hpa_cutoff cutoff, size_t rank, uint64_t value, uint64_t total)
-{
-    return (!cutoff.top || rank < cutoff.top) && hpa_reaches(value, total, cutoff.threshold);
-}
+#include "render/document.h"
+#include "views/input.h"
+#include "views/rows.h"
 
 /* A document with the profile's title and units. `what` continues the title. */
-hpa_document *hpa_start_document(const hpa_scene *scene, const char *what);
+hpa_document *hpa_start_document(const hpa_input *input, const char *what);
 
 /* The same, with the measure's name, unit and total. */
-hpa_document *hpa_start_measured(const hpa_scene *scene, const char *what,
+hpa_document *hpa_start_measured(const hpa_input *input, const char *what,
                                  const hpa_measure *measure);
 
 /* "at the peak", "in snapshot 7". */
@@ -39,7 +24,7 @@ hpa_cell hpa_rounded_cell(const hpa_measure *measure, uint64_t value);
 hpa_cell hpa_time_cell(hpa_pool *pool, const hpa_profile *profile, uint64_t ticks);
 
 /* A sentence with the shares of heap, overhead and stacks. */
-const char *hpa_spacetime_shares(const hpa_scene *scene);
+const char *hpa_spacetime_shares(const hpa_input *input);
 
 /* Shown short, and given to programs in full. */
 hpa_cell hpa_symbol_cell(const hpa_selection *selection, hpa_symbol_id id);
@@ -62,4 +47,5 @@ void hpa_json_symbol(hpa_json *json, const hpa_selection *selection, hpa_symbol_
 void hpa_json_frames(hpa_json *json, const hpa_selection *selection, const bool *is_used);
 
 /* Adds nothing for a series that is empty or takes no time. */
-void hpa_add_chart(hpa_document *document, const hpa_scene *scene, hpa_snapshots series);
+void hpa_add_chart(hpa_document *document, const hpa_input *input, hpa_snapshots series,
+                   hpa_chart_size size);

@@ -1,5 +1,4 @@
-/* Direct allocations by function and size class. */
-#include "views/usage_cells.h"
+#include "views/sites.h"
 
 enum { USUAL_ROWS = 50 };
 
@@ -29,23 +28,24 @@ static void add_row(hpa_table *table, const hpa_selection *selection, hpa_symbol
     hpa_add_class_data(table, selection, usage);
 }
 
-hpa_document *hpa_sites_view(const hpa_scene *scene)
+hpa_document *hpa_sites_view(const hpa_input *input, const hpa_usage_options *options)
 {
-    const hpa_selection *selection = scene->selection;
-    hpa_require_sizes(scene->pool, scene->profile, "sites");
-    hpa_metric order = hpa_usage_order(scene, hpa_leading_usage(scene->profile, false), "sites");
+    const hpa_selection *selection = input->selection;
+    hpa_require_sizes(input->pool, input->profile, "sites");
+    hpa_metric order =
+        hpa_usage_order(input, options, hpa_leading_usage(input->profile, false), "sites");
     bool by_counts = hpa_metric_table[order].dimension == HPA_IN_BLOCKS;
     const hpa_classed *direct = hpa_direct_allocations(selection->pool, selection);
     hpa_ranking ranking = {0};
     for (hpa_symbol_id id = 0; id < selection->symbols.count; id++) {
         hpa_usage usage = direct[id].all;
         if (usage.total_blocks || usage.total_bytes || usage.end_blocks || usage.end_bytes)
-            HPA_PUSH(scene->pool, ranking, (hpa_ranked){hpa_usage_value(usage, order), id});
+            HPA_PUSH(input->pool, ranking, (hpa_ranked){hpa_usage_value(usage, order), id});
     }
     HPA_SORT(ranking, hpa_by_rank);
 
-    hpa_cutoff cutoff = hpa_cutoff_of(scene->request, 0, USUAL_ROWS);
-    hpa_table *table = hpa_table_new(scene->pool);
+    hpa_cutoff cutoff = hpa_cutoff_of(options->limits, 0, USUAL_ROWS);
+    hpa_table *table = hpa_table_new(input->pool);
     hpa_classed rest = {0};
     add_row(table, selection, HPA_SYMBOL_ROOT, 1, &rest, by_counts);
     hpa_drop_rows(table);
@@ -60,9 +60,10 @@ hpa_document *hpa_sites_view(const hpa_scene *scene)
                 by_counts);
 
     hpa_document *document = hpa_start_document(
-        scene, hpa_format(scene->pool, "direct allocations: %s", hpa_usage_text(selection)));
+        input, hpa_format(input->pool, "direct allocations: %s", hpa_usage_text(selection)));
     hpa_add_field(document->fields, "metric", hpa_text_cell(hpa_metric_table[order].name));
     hpa_add_usage_fields(document, selection);
+    hpa_add_class_fields(document, input->profile);
     hpa_add_table(document, table);
     hpa_add_class_legend(document, selection, by_counts ? "all blocks" : "all bytes");
     document->data = table;

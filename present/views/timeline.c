@@ -1,12 +1,13 @@
+#include "views/timeline.h"
+
 #include "analysis/series.h"
 #include "analysis/spacetime.h"
 #include "render/data.h"
-#include "views/parts.h"
 
 enum { USUAL_BANDS = 4, USUAL_THRESHOLD = 1 };
 
 typedef struct {
-    const hpa_scene *scene;
+    const hpa_input *input;
     hpa_bands bands;
     hpa_spacetime spacetime;
     bool has_overhead;
@@ -19,7 +20,7 @@ static void add_band_cells(hpa_table *table, const timeline *self, size_t index)
     for (size_t band = 0; band <= bands->sites.count; band++) {
         const hpa_symbol *site =
             band < bands->sites.count
-                ? &self->scene->selection->symbols.items[bands->sites.items[band]]
+                ? &self->input->selection->symbols.items[bands->sites.items[band]]
                 : NULL;
         HPA_PUSH(table->pool, values, hpa_band_value(bands, index, band));
         hpa_add_cell(table, site ? site->name : "other-bytes", site ? site->shown : "Other",
@@ -35,7 +36,7 @@ static void add_row(hpa_table *table, const timeline *self, const hpa_snapshot *
                     bool is_peak)
 {
     hpa_pool *pool = table->pool;
-    const hpa_profile *profile = self->scene->profile;
+    const hpa_profile *profile = self->input->profile;
     const char *time_title = table->columns.count
                                  ? NULL
                                  : hpa_format(pool, "Time (%s)",
@@ -67,13 +68,12 @@ static void add_row(hpa_table *table, const timeline *self, const hpa_snapshot *
 }
 
 /* With --top, the largest snapshots, still in their order. */
-static bool *shown_snapshots(const hpa_scene *scene, hpa_snapshots series)
+static bool *shown_snapshots(const hpa_input *input, hpa_snapshots series, size_t top)
 {
-    bool *is_shown = HPA_NEW(scene->pool, bool, series.count);
-    size_t top = scene->request->by_site ? 0 : (size_t)scene->request->top.value;
+    bool *is_shown = HPA_NEW(input->pool, bool, series.count);
     hpa_ranking ranking = {0};
     HPA_EACH (snapshot, series)
-        HPA_PUSH(scene->pool, ranking, (hpa_ranked){snapshot->heap, (uint32_t)ranking.count});
+        HPA_PUSH(input->pool, ranking, (hpa_ranked){snapshot->heap, (uint32_t)ranking.count});
     if (top)
         HPA_SORT(ranking, hpa_by_rank);
     for (size_t rank = 0; rank < ranking.count && (!top || rank < top); rank++)
@@ -96,56 +96,64 @@ static void write_json(hpa_json *json, const void *context)
     hpa_json_array(json, "sites");
     HPA_EACH (site, self->bands.sites) {
         hpa_json_object(json, NULL);
-        hpa_json_symbol(json, self->scene->selection, *site);
+        hpa_json_symbol(json, self->input->selection, *site);
         hpa_json_end_object(json);
     }
     hpa_json_end_array(json);
 }
 
-hpa_document *hpa_timeline_view(const hpa_scene *scene)
+void hpa_require_timeline_view(const hpa_input *input, const hpa_timeline_options *options)
 {
-    const hpa_request *request = scene->request;
-    hpa_pool *pool = scene->pool;
-    hpa_require_timeline(pool, scene->profile);
-    const char *metric = request->choices[0].metric;
+    hpa_pool *pool = input->pool;
+    hpa_require_timeline(pool, input->profile);
+    const char *metric = options->choice.metric;
     if (metric
         && !hpa_matches_any("spacetime|peak-bytes",
                             hpa_metric_table[hpa_metric_named(pool, hpa_text_of(metric))].name))
         hpa_fail(pool, HPA_UNSUPPORTED, "a timeline shows live bytes and their spacetime, not %s",
                  metric);
-    timeline *self = HPA_NEW(pool, timeline, 1);
-    *self = (timeline){.scene = scene,
-                       .spacetime = hpa_spacetime_of(scene->pool, scene->selection),
-                       .has_overhead = hpa_knows(scene->profile, HPA_FACT_HAS_OVERHEAD)
-                                       && !scene->selection->is_filtered && !request->by_site};
-    hpa_snapshots series = hpa_series_of(scene->pool, scene->selection), listed = series;
-    if (request->by_site) {
-        hpa_cutoff cutoff = hpa_cutoff_of(request, USUAL_THRESHOLD, USUAL_BANDS);
-        self->bands = hpa_largest_bands(scene->pool, scene->selection,
-                                        cutoff.top ? cutoff.top : SIZE_MAX, cutoff.threshold);
-        listed = self->bands.snapshots;
-    }
-    if (!listed.count)
+    if ((options->by_site || input->selection->is_filtered)
+        && !hpa_largest_snapshot(&input->profile->snapshots, true))
         hpa_fail(pool, HPA_UNSUPPORTED,
                  "no snapshot of this profile is detailed, so none is known by stack; record with "
                  "Massif's --detailed-freq=1");
+}
 
-    hpa_document *document = hpa_start_document(scene, hpa_scene_subtitle(scene));
-    hpa_add_chart(document, scene, series);
+hpa_document *hpa_timeline_view(const hpa_input *input, const hpa_timeline_options *options)
+{
+    hpa_pool *pool = input->pool;
+    hpa_require_timeline_view(input, options);
+    timeline *self = HPA_NEW(pool, timeline, 1);
+    *self = (timeline){.input = input,
+                       .spacetime = hpa_spacetime_of(input->pool, input->selection),
+                       .has_overhead = hpa_knows(input->profile, HPA_FACT_HAS_OVERHEAD)
+                                       && !input->selection->is_filtered && !options->by_site};
+    hpa_snapshots series = hpa_series_of(input->pool, input->selection), listed = series;
+    if (options->by_site) {
+        hpa_cutoff cutoff = hpa_cutoff_of(options->limits, USUAL_THRESHOLD, USUAL_BANDS);
+        self->bands = hpa_largest_bands(input->pool, input->selection,
+                                        cutoff.top ? cutoff.top : SIZE_MAX, cutoff.threshold);
+        listed = self->bands.snapshots;
+    }
+
+    hpa_document *document = hpa_start_document(input, hpa_input_subtitle(input));
+    hpa_add_chart(document, input, series, options->chart);
     hpa_add_paragraph(document, HPA_PLAIN, "Spacetime is %s. %s",
-                      hpa_amount_text(pool, scene->profile, HPA_IN_BYTE_TIME, self->spacetime.heap),
-                      scene->selection->is_filtered ? "Only detailed snapshots can be filtered."
-                                                    : hpa_spacetime_shares(scene));
+                      hpa_amount_text(pool, input->profile, HPA_IN_BYTE_TIME, self->spacetime.heap),
+                      input->selection->is_filtered ? "Only detailed snapshots can be filtered."
+                                                    : hpa_spacetime_shares(input));
     hpa_table *table = hpa_table_new(pool);
     const hpa_snapshot *peak = hpa_largest_snapshot(&series, false);
-    const bool *is_shown = shown_snapshots(scene, listed);
+    const bool *is_shown =
+        shown_snapshots(input, listed, options->by_site ? 0 : (size_t)options->limits.top.value);
     for (size_t i = 0; i < listed.count; i++)
         if (is_shown[i])
             add_row(table, self, &listed.items[i], listed.items[i].number == peak->number);
     hpa_add_table(document, table);
     if (table->row_count < listed.count)
-        hpa_add_paragraph(document, HPA_FAINT, "%s left out by --top.",
-                          hpa_counted(pool, listed.count - table->row_count, "smaller snapshot"));
+        hpa_add_paragraph(document, HPA_FAINT, "%s left out by %s.",
+                          hpa_counted(pool, listed.count - table->row_count, "smaller snapshot"),
+                          hpa_option_name(pool, "top"));
     document->data = table;
     document->data_key = "snapshots";
     document->write_json = write_json;

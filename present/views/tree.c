@@ -1,6 +1,8 @@
+#include "views/tree.h"
+
 #include "model/sizes.h"
 #include "render/data.h"
-#include "views/parts.h"
+#include "views/node.h"
 
 enum { USUAL_THRESHOLD = 1, DEEPEST_INDENT = 24, ACCESS_COLUMNS = 44 };
 static const double FILTERED_THRESHOLD = 0.5;
@@ -197,8 +199,9 @@ static void write_json(hpa_json *json, const void *context)
     hpa_json_end_array(json);
 }
 
-static hpa_table *node_table(const tree_view *self)
+static const hpa_table *node_table(const void *context)
 {
+    const tree_view *self = context;
     hpa_table *table = hpa_table_new(self->pool);
     HPA_EACH (node, self->tree.nodes) {
         hpa_buffer frames = {0};
@@ -225,44 +228,53 @@ static hpa_table *node_table(const tree_view *self)
     return table;
 }
 
-hpa_document *hpa_tree_view(const hpa_scene *scene)
+static void add_blocks(hpa_document *document, const void *context)
 {
-    const hpa_request *request = scene->request;
-    bool is_filtered = request->only != HPA_ONLY_ANY;
-    hpa_measure_choice choice = request->choices[0];
-    if (is_filtered && !choice.metric)
-        choice.metric = hpa_metric_table[hpa_tree_filter_metric(request->only)].name;
-    tree_view *self = HPA_NEW(scene->pool, tree_view, 1);
-    *self = (tree_view){.pool = scene->pool,
-                        .selection = scene->selection,
-                        .measure = hpa_measure_chosen(scene->pool, scene->selection, &choice)};
-    hpa_tree_options options = {
-        .top_down = request->top_down,
-        .threshold =
-            hpa_setting_or(request->threshold, is_filtered ? FILTERED_THRESHOLD : USUAL_THRESHOLD),
-        .top = (size_t)request->top.value,
-        .only = request->only,
-        .with_metrics = true};
-    self->tree = hpa_tree_of(scene->pool, &self->measure, options);
+    const tree_view *self = context;
+    const hpa_tree_options *options = &self->tree.options;
+    bool is_filtered = options->only != HPA_ONLY_ANY;
+    hpa_add_table(document, drawing(self));
+    if (options->threshold > 0 || is_filtered)
+        hpa_add_paragraph(document, HPA_FAINT,
+                          "Significant: at least %g%% of %s%s%s. %s 0 shows all.",
+                          options->threshold, self->measure.name, is_filtered ? ", and " : "",
+                          is_filtered ? hpa_tree_filter_names[options->only] : "",
+                          hpa_option_name(self->pool, "threshold"));
+}
 
-    hpa_document *document = hpa_start_measured(scene, "tree of", &self->measure);
+hpa_measure_choice hpa_choice_for_filter(hpa_measure_choice choice, hpa_tree_filter only)
+{
+    if (only != HPA_ONLY_ANY && !choice.metric)
+        choice.metric = hpa_metric_table[hpa_tree_filter_metric(only)].name;
+    return choice;
+}
+
+hpa_document *hpa_tree_view(const hpa_input *input, const hpa_tree_view_options *options)
+{
+    bool is_filtered = options->only != HPA_ONLY_ANY;
+    hpa_measure_choice choice = hpa_choice_for_filter(options->choice, options->only);
+    tree_view *self = HPA_NEW(input->pool, tree_view, 1);
+    *self = (tree_view){.pool = input->pool,
+                        .selection = input->selection,
+                        .measure = hpa_measure_chosen(input->pool, input->selection, &choice)};
+    hpa_tree_options shape = {
+        .top_down = options->top_down,
+        .threshold = hpa_setting_or(options->limits.threshold,
+                                    is_filtered ? FILTERED_THRESHOLD : USUAL_THRESHOLD),
+        .top = (size_t)options->limits.top.value,
+        .only = options->only,
+        .with_metrics = true};
+    self->tree = hpa_tree_of(input->pool, &self->measure, shape);
+
+    hpa_document *document = hpa_start_measured(input, "tree of", &self->measure);
     hpa_add_field(document->fields, "direction",
-                  hpa_text_cell(request->top_down ? "top-down" : "bottom-up"));
+                  hpa_text_cell(options->top_down ? "top-down" : "bottom-up"));
     hpa_add_field(document->fields, "only",
-                  hpa_text_cell(is_filtered ? hpa_tree_filter_names[request->only] : NULL));
-    hpa_add_field(document->fields, "threshold",
-                  hpa_real_cell(scene->pool, options.threshold, NULL));
+                  hpa_text_cell(is_filtered ? hpa_tree_filter_names[options->only] : NULL));
+    hpa_add_field(document->fields, "threshold", hpa_real_cell(input->pool, shape.threshold, NULL));
     document->write_json = write_json;
     document->context = self;
-    if (request->format == HPA_AS_CSV)
-        document->data = node_table(self);
-    if (hpa_is_for_programs(request))
-        return document;
-    hpa_add_table(document, drawing(self));
-    if (options.threshold > 0 || is_filtered)
-        hpa_add_paragraph(document, HPA_FAINT,
-                          "Significant: at least %g%% of %s%s%s. --threshold 0 shows all.",
-                          options.threshold, self->measure.name, is_filtered ? ", and " : "",
-                          is_filtered ? hpa_tree_filter_names[request->only] : "");
+    document->add_blocks = add_blocks;
+    document->make_data = node_table;
     return document;
 }

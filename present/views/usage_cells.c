@@ -69,24 +69,36 @@ void hpa_add_usage_fields(hpa_document *document, const hpa_selection *selection
                           hpa_integer_cell(document->pool, selection->totals[USAGE_METRICS[i]]));
 }
 
+static bool is_by_mean(const hpa_profile *profile)
+{
+    return !profile->sizes.count && profile->records.count;
+}
+
+void hpa_add_class_fields(hpa_document *document, const hpa_profile *profile)
+{
+    if (!hpa_has_sizes(profile))
+        return;
+    uint64_t bounds[] = {hpa_class_bound(profile, 0), hpa_class_bound(profile, 1),
+                         hpa_class_bound(profile, 2)};
+    hpa_add_field(document->fields, "class-bounds",
+                  hpa_list_cell(document->pool, bounds, HPA_COUNT(bounds)));
+    hpa_add_field(document->fields, "sizes", hpa_text_cell(is_by_mean(profile) ? "mean" : "exact"));
+}
+
 void hpa_add_class_legend(hpa_document *document, const hpa_selection *selection,
                           const char *shares_of)
 {
     const hpa_profile *profile = selection->profile;
     if (!hpa_has_sizes(profile))
         return;
-    uint64_t bounds[] = {hpa_class_bound(profile, 0), hpa_class_bound(profile, 1),
-                         hpa_class_bound(profile, 2)};
-    bool is_by_mean = !profile->sizes.count && profile->records.count;
-    hpa_add_field(document->fields, "class-bounds",
-                  hpa_list_cell(document->pool, bounds, HPA_COUNT(bounds)));
-    hpa_add_field(document->fields, "sizes", hpa_text_cell(is_by_mean ? "mean" : "exact"));
-    hpa_add_paragraph(
-        document, HPA_FAINT,
-        "s, m, l, x: the percentage of %s in blocks of up to %" PRIu64 ", %" PRIu64 " and %" PRIu64
-        " bytes, and larger; a dot is at most 0.5.%s",
-        shares_of, bounds[0], bounds[1], bounds[2],
-        is_by_mean ? " Only the mean size of each stack is known, and decides its class." : "");
+    hpa_add_paragraph(document, HPA_FAINT,
+                      "s, m, l, x: the percentage of %s in blocks of up to %" PRIu64 ", %" PRIu64
+                      " and %" PRIu64 " bytes, and larger; a dot is at most 0.5.%s",
+                      shares_of, hpa_class_bound(profile, 0), hpa_class_bound(profile, 1),
+                      hpa_class_bound(profile, 2),
+                      is_by_mean(profile)
+                          ? " Only the mean size of each stack is known, and decides its class."
+                          : "");
 }
 
 const char *hpa_usage_text(const hpa_selection *selection)
@@ -108,22 +120,30 @@ const char *hpa_usage_text(const hpa_selection *selection)
     return hpa_buffer_string(selection->pool, &text);
 }
 
-hpa_metric hpa_usage_order(const hpa_scene *scene, hpa_metric usual, const char *command)
+static bool is_usage(hpa_measure_choice choice)
 {
-    const hpa_measure_choice *choice = &scene->request->choices[0];
-    hpa_metric metric =
-        choice->metric ? hpa_metric_named(scene->pool, hpa_text_of(choice->metric)) : usual;
-    /* A report passes on its own choice, which is for its other parts. */
-    bool is_usage = choice->kind == HPA_BY_METRIC && (HPA_USAGE_METRICS & HPA_BIT(metric));
-    if (!is_usage && scene->request->format != HPA_AS_HTML)
-        hpa_fail(scene->pool, HPA_UNSUPPORTED,
+    return choice.kind == HPA_BY_METRIC
+           && (!choice.metric
+               || (HPA_USAGE_METRICS & HPA_BIT(hpa_find_metric(hpa_text_of(choice.metric)))));
+}
+
+hpa_measure_choice hpa_usage_choice(hpa_measure_choice choice)
+{
+    return is_usage(choice) ? choice : (hpa_measure_choice){0};
+}
+
+hpa_metric hpa_usage_order(const hpa_input *input, const hpa_usage_options *options,
+                           hpa_metric usual, const char *command)
+{
+    const char *name = options->choice.metric;
+    hpa_metric metric = name ? hpa_metric_named(input->pool, hpa_text_of(name)) : usual;
+    if (!is_usage(options->choice))
+        hpa_fail(input->pool, HPA_UNSUPPORTED,
                  "`%s` shows what was allocated and what stayed unfreed; it takes no snapshot, and "
                  "of the metrics only %s",
-                 command, hpa_metric_names(scene->pool, HPA_USAGE_METRICS));
-    if (!is_usage)
-        metric = usual;
-    if (scene->request->by_counts && hpa_metric_table[metric].blocks != HPA_NO_METRIC)
+                 command, hpa_metric_names(input->pool, HPA_USAGE_METRICS));
+    if (options->by_counts && hpa_metric_table[metric].blocks != HPA_NO_METRIC)
         metric = hpa_metric_table[metric].blocks;
-    hpa_require_metric(scene->pool, scene->profile, metric);
+    hpa_require_metric(input->pool, input->profile, metric);
     return metric;
 }

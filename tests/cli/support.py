@@ -44,6 +44,12 @@ def error(*arguments, status, **options):
     return result.stderr.decode()
 
 
+def commands():
+    """Those of the general help, which lists them in two columns."""
+    rows = [line for line in text("--help").splitlines() if line.startswith("  ")]
+    return [cell.split()[0] for row in rows for cell in (row[:41], row[41:]) if cell]
+
+
 def expectations():
     """Each profile that has known figures, with those figures."""
     folders = [TESTDATA / name for name in FORMAT_FOLDERS] + sorted(CORPUS.glob("*/*"))

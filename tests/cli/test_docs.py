@@ -7,11 +7,11 @@ import subprocess
 import textwrap
 from xml.etree import ElementTree
 
-from support import PROGRAM, ROOT, TESTDATA, Case, text
+from support import PROGRAM, ROOT, TESTDATA, Case, commands, text
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
-COMMANDS = re.findall(r"^  ([a-z]+)  ", text("--help"), re.MULTILINE)
+COMMANDS = commands()
 
 
 class InShell(Case):

@@ -13,7 +13,7 @@ import resource
 import subprocess
 import time
 
-from support import PROGRAM, TESTDATA, Case, data, error, run, text
+from support import PROGRAM, ROOT, TESTDATA, Case, commands, data, error, run, text
 
 MASSIF = TESTDATA / "massif/default.massif"
 MPATROL = TESTDATA / "mpatrol/forest.out"
@@ -39,12 +39,20 @@ def functions(*arguments, **options):
 
 class Options(Case):
     def test_help_and_version(self):
-        overview = text("--help")
-        commands = re.findall(r"^  ([a-z]+)  ", overview, re.MULTILINE)
-        self.assertEqual(len(commands), 14)
-        for command in commands:
+        overview = text("--help").splitlines()
+        self.assertLessEqual(len(overview), 24)
+        self.assertLessEqual(max(map(len, overview)), 80)
+        files = {path.stem for path in (ROOT / "apps" / "commands").glob("*.c")}
+        self.assertEqual(set(commands()), files - {"table"})
+        for command in commands():
             self.assertRegex(text(command, "--help"), rf"Examples:\n(.*\n)*  hpanalyze {command} ")
         self.assertRegex(text("--version"), r"^hpanalyze \d+\.\d+\.\d+\n$")
+
+    def test_a_commands_help_lists_only_what_applies(self):
+        self.assertIn("--at TIME", text("tree", "--help"))
+        self.assertNotIn("--at TIME", text("check", "--help"))
+        self.assertNotIn("--width", text("report", "--help"))
+        self.assertIn("<html", text("report", MASSIF, "--width", 80))
 
     def test_wrong_usage_exits_with_2(self):
         for words, arguments in [

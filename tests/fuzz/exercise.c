@@ -2,11 +2,23 @@
 
 #include "analysis/blame.h"
 #include "base/unicode.h"
-#include "commands/present.h"
 #include "readers/formats.h"
 #include "readers/read.h"
+#include "render/data.h"
+#include "render/markdown.h"
+#include "render/text.h"
+#include "report/pictures.h"
 #include "report/report.h"
-#include "views/comparisons.h"
+#include "report/svg.h"
+#include "views/blame.h"
+#include "views/check.h"
+#include "views/diff.h"
+#include "views/graph.h"
+#include "views/leaks.h"
+#include "views/sites.h"
+#include "views/summary.h"
+#include "views/timeline.h"
+#include "views/tree.h"
 #include "writers/formats.h"
 #include "writers/writer.h"
 
@@ -34,33 +46,75 @@ static unsigned pick(uint64_t *variant, unsigned choices)
     return choice;
 }
 
-static hpa_request varied_request(const hpa_profile *profile, uint64_t variant)
+/* One mix of options, and the input under it. */
+typedef struct {
+    hpa_output *output;
+    hpa_input input;
+    enum { TEXT, JSON, CSV, MARKDOWN, HTML, RENDERERS } renderer;
+    size_t columns;
+    hpa_report_options options;
+} mix;
+
+static hpa_select_options varied_selection(uint64_t *variant)
 {
     static const char *PATTERN[] = {"a"};
     static const hpa_strings PATTERNS = {PATTERN, 1, 0}, NONE = {0};
-    hpa_request request = {.format = HPA_AS_TEXT + pick(&variant, HPA_AS_HTML)};
-    request.selecting.by = pick(&variant, 2) ? pick(&variant, HPA_GROUPINGS) : HPA_BY_FUNCTION;
-    request.selecting.keep_allocators = pick(&variant, 2);
-    request.selecting.full_names = pick(&variant, 4) == 1;
-    request.selecting.depth = pick(&variant, 3);
-    request.selecting.focus = pick(&variant, 6) == 1 ? PATTERNS : NONE;
-    request.selecting.hide = pick(&variant, 6) == 1 ? PATTERNS : NONE;
-    request.selecting.suppressions = pick(&variant, 6) == 1 ? PATTERNS : NONE;
-    request.threshold.is_given = pick(&variant, 2);
-    request.top = (hpa_setting){pick(&variant, 4) == 1, 0};
-    request.top.value = request.top.is_given;
-    request.columns = (size_t)pick(&variant, 3) * 40;
-    request.top_down = pick(&variant, 2);
-    request.by_site = pick(&variant, 2);
-    request.binning = pick(&variant, 3);
-    request.only = pick(&variant, 3) == 1 ? pick(&variant, HPA_TREE_FILTERS) : HPA_ONLY_ANY;
+    hpa_select_options options = {0};
+    options.by = pick(variant, 2) ? pick(variant, HPA_GROUPINGS) : HPA_BY_FUNCTION;
+    options.keep_allocators = pick(variant, 2);
+    options.full_names = pick(variant, 4) == 1;
+    options.depth = pick(variant, 3);
+    options.focus = pick(variant, 6) == 1 ? PATTERNS : NONE;
+    options.hide = pick(variant, 6) == 1 ? PATTERNS : NONE;
+    options.suppressions = pick(variant, 6) == 1 ? PATTERNS : NONE;
+    return options;
+}
+
+static mix varied_mix(hpa_output *output, const hpa_profile *profile, uint64_t variant)
+{
+    mix self = {.output = output, .renderer = pick(&variant, RENDERERS)};
+    hpa_select_options selecting = varied_selection(&variant);
+    self.input = (hpa_input){.pool = output->pool,
+                             .path = "input",
+                             .profile = profile,
+                             .selection = hpa_select(output->pool, profile, &selecting)};
+    hpa_report_options *options = &self.options;
+    options->limits.is_complete = self.renderer == JSON || self.renderer == CSV;
+    options->limits.threshold.is_given = pick(&variant, 2);
+    options->limits.top.value = options->limits.top.is_given = pick(&variant, 4) == 1;
+    self.columns = (size_t)pick(&variant, 3) * 40;
+    options->top_down = pick(&variant, 2);
+    options->by_site = pick(&variant, 2);
+    options->binning = pick(&variant, 3);
+    options->only = pick(&variant, 3) == 1 ? pick(&variant, HPA_TREE_FILTERS) : HPA_ONLY_ANY;
     hpa_metric metric = pick(&variant, HPA_METRICS);
     if (pick(&variant, 2))
-        request.choices[0].metric =
+        options->choice.metric =
             hpa_metric_table[hpa_has(profile, metric) ? metric : HPA_SPACETIME].name;
     else if (pick(&variant, 4) == 1)
-        request.choices[0].kind = HPA_AT_MOMENT;
-    return request;
+        options->choice.kind = HPA_AT_MOMENT;
+    return self;
+}
+
+static void render(const mix *self, hpa_page_kind kind, hpa_document *document)
+{
+    const hpa_notes *warnings = &self->input.profile->warnings;
+    hpa_terminal terminal = {self->output, self->columns ? self->columns : HPA_USUAL_COLUMNS,
+                             self->columns > 0, false};
+    if (self->renderer == JSON)
+        hpa_render_json(self->output, document->data_key ? hpa_with_data(document) : document,
+                        warnings);
+    else if (self->renderer == CSV)
+        hpa_render_csv(self->output, hpa_with_data(document)->data);
+    else if (self->renderer == MARKDOWN)
+        hpa_render_markdown(self->output, hpa_with_blocks(document), 0);
+    else if (self->renderer == HTML)
+        hpa_write_html_part(self->output,
+                            &(hpa_page_content){&self->input, NULL, warnings, &self->options},
+                            (hpa_page_part){kind, "part", "Part"},
+                            kind < HPA_BINS_PAGE ? NULL : hpa_with_blocks(document));
+    else
+        hpa_render_text(&terminal, hpa_with_blocks(document));
 }
 
 static void require_text(hpa_pool *pool, const hpa_output *output)
@@ -73,11 +127,10 @@ static void require_text(hpa_pool *pool, const hpa_output *output)
     }
 }
 
-static void check_sums(hpa_output *output, const hpa_scene *scene)
+static void check_sums(const mix *self)
 {
-    (void)output;
-    hpa_measure measure =
-        hpa_measure_chosen(scene->pool, scene->selection, &scene->request->choices[0]);
+    const hpa_input *input = &self->input;
+    hpa_measure measure = hpa_measure_chosen(input->pool, input->selection, &self->options.choice);
     hpa_blame blame = hpa_blame_of(&measure);
     uint64_t sum = 0;
     HPA_EACH (id, blame.order) {
@@ -87,9 +140,9 @@ static void check_sums(hpa_output *output, const hpa_scene *scene)
     }
     require(sum == measure.total, "the functions' own values add up to the whole");
     hpa_tree tree =
-        hpa_tree_of(scene->pool, &measure,
-                    (hpa_tree_options){.top_down = scene->request->top_down, .threshold = 3});
-    uint64_t *below = HPA_NEW(scene->pool, uint64_t, tree.nodes.count);
+        hpa_tree_of(input->pool, &measure,
+                    (hpa_tree_options){.top_down = self->options.top_down, .threshold = 3});
+    uint64_t *below = HPA_NEW(input->pool, uint64_t, tree.nodes.count);
     for (size_t i = 1; i < tree.nodes.count; i++)
         below[tree.nodes.items[i].parent] += tree.nodes.items[i].value;
     for (size_t i = 0; i < tree.nodes.count; i++)
@@ -99,67 +152,147 @@ static void check_sums(hpa_output *output, const hpa_scene *scene)
 }
 
 /* The other side sees the same profile in another way, so that there are changes to tell. */
-static hpa_scene other_side(const hpa_scene *scene)
+static hpa_input other_side(const hpa_input *input)
 {
-    hpa_request *request = HPA_NEW(scene->pool, hpa_request, 1);
-    *request = *scene->request;
-    request->selecting.keep_allocators = !request->selecting.keep_allocators;
-    request->selecting.focus.count = 0;
-    return hpa_scene_of(scene->pool, request, scene->path, scene->profile);
+    hpa_select_options options = input->selection->options;
+    options.keep_allocators = !options.keep_allocators;
+    options.focus.count = 0;
+    hpa_input other = *input;
+    other.selection = hpa_select(input->pool, input->profile, &options);
+    return other;
 }
 
-static void write_diff(hpa_output *output, const hpa_scene *scene)
+static hpa_usage_options usage_of(const mix *self)
 {
-    hpa_scene old = other_side(scene);
-    old.profile =
-        memcpy(HPA_NEW(scene->pool, hpa_profile, 1), scene->profile, sizeof *scene->profile);
-    hpa_render(output, scene, "diff", hpa_diff_view(&old, scene), &scene->profile->warnings);
+    return (hpa_usage_options){.choice = self->options.choice, .limits = self->options.limits};
 }
 
-static void write_check(hpa_output *output, const hpa_scene *scene)
+static void write_summary(const mix *self)
 {
+    render(self, HPA_SUMMARY_PAGE,
+           hpa_summary_view(&self->input, &(hpa_summary_options){.choice = self->options.choice,
+                                                                 .limits = self->options.limits}));
+}
+
+static void write_blame(const mix *self)
+{
+    render(self, HPA_BLAME_PAGE,
+           hpa_blame_view(&self->input, &(hpa_blame_options){.choice = self->options.choice,
+                                                             .limits = self->options.limits}));
+}
+
+static void write_tree(const mix *self)
+{
+    render(self, HPA_TREE_PAGE,
+           hpa_tree_view(&self->input, &(hpa_tree_view_options){.choice = self->options.choice,
+                                                                .limits = self->options.limits,
+                                                                .top_down = self->options.top_down,
+                                                                .only = self->options.only}));
+}
+
+static void write_timeline(const mix *self)
+{
+    render(
+        self, HPA_TIMELINE_PAGE,
+        hpa_timeline_view(&self->input, &(hpa_timeline_options){.choice = self->options.choice,
+                                                                .limits = self->options.limits,
+                                                                .by_site = self->options.by_site}));
+}
+
+static void write_bins(const mix *self)
+{
+    render(self, HPA_BINS_PAGE,
+           hpa_bins_view(&self->input, &(hpa_bins_options){.usage = usage_of(self),
+                                                           .binning = self->options.binning}));
+}
+
+static void write_sites(const mix *self)
+{
+    render(self, HPA_SITES_PAGE,
+           hpa_sites_view(&self->input, &(hpa_usage_options){.choice = self->options.choice,
+                                                             .limits = self->options.limits}));
+}
+
+static void write_leaks(const mix *self)
+{
+    render(self, HPA_LEAKS_PAGE,
+           hpa_leaks_view(&self->input,
+                          &(hpa_leaks_options){.usage = usage_of(self),
+                                               .is_by_stack = self->options.top_down,
+                                               .lists_frames = !self->options.limits.is_complete}));
+}
+
+static void write_graph(const mix *self)
+{
+    render(self, HPA_DOCUMENT_PAGE,
+           hpa_graph_view(&self->input, &(hpa_graph_options){.usage = usage_of(self)}));
+}
+
+static void write_dot(const mix *self)
+{
+    hpa_write_graph_dot(self->output, &self->input, &(hpa_graph_options){.usage = usage_of(self)});
+}
+
+static void write_diff(const mix *self)
+{
+    hpa_input old = other_side(&self->input);
+    hpa_diff_options options = {.choices[0] = self->options.choice, .limits = self->options.limits};
+    render(self, HPA_DOCUMENT_PAGE, hpa_diff_view(&old, &self->input, &options));
+}
+
+static void write_check(const mix *self)
+{
+    const hpa_input *input = &self->input;
     const char *budget = hpa_format(
-        scene->pool, "%s=1", hpa_metric_table[hpa_preferred_metric(scene->profile->metrics)].name);
+        input->pool, "%s=1", hpa_metric_table[hpa_preferred_metric(input->profile->metrics)].name);
     hpa_outcomes outcomes = {0};
     for (int is_growth = 0; is_growth < 2; is_growth++)
-        HPA_PUSH(scene->pool, outcomes,
-                 hpa_outcome_of(scene, hpa_judge(scene->pool,
-                                                 hpa_parse_budget(scene->pool, budget, is_growth),
-                                                 scene->selection, other_side(scene).selection)));
-    hpa_render(output, scene, "check", hpa_check_view(scene, &outcomes), &scene->profile->warnings);
-    hpa_write_junit(output, scene, &outcomes);
+        HPA_PUSH(
+            input->pool, outcomes,
+            hpa_outcome_of(input,
+                           hpa_judge(input->pool, hpa_parse_budget(input->pool, budget, is_growth),
+                                     input->selection, other_side(input).selection),
+                           self->options.limits));
+    render(self, HPA_DOCUMENT_PAGE, hpa_check_view(input, &outcomes));
+    hpa_write_junit(self->output, input, &outcomes);
 }
 
-static void write_report(hpa_output *output, const hpa_scene *scene)
+static void write_report(const mix *self)
 {
-    hpa_request request = *scene->request;
-    request.format = HPA_AS_HTML;
-    hpa_scene page = *scene;
-    page.request = &request;
-    hpa_scene old = other_side(&page);
-    hpa_write_html_report(output, &page, request.top_down ? &old : NULL, &scene->profile->warnings);
+    hpa_report_options options = self->options;
+    options.limits.is_complete = false;
+    hpa_input old = other_side(&self->input);
+    hpa_write_html_report(self->output,
+                          &(hpa_page_content){&self->input, options.top_down ? &old : NULL,
+                                              &self->input.profile->warnings, &options},
+                          false);
+}
+
+static void draw_timeline(const mix *self)
+{
+    hpa_drawing drawing = hpa_timeline_picture(
+        &self->input, &(hpa_picture_options){.choice = self->options.choice,
+                                             .limits = self->options.limits,
+                                             .by_site = self->options.by_site});
+    hpa_write_svg_file(self->output, &drawing);
+}
+
+static void draw_flame(const mix *self)
+{
+    hpa_drawing drawing =
+        hpa_flame_picture(&self->input, &(hpa_picture_options){.choice = self->options.choice,
+                                                               .limits = self->options.limits});
+    hpa_write_svg_file(self->output, &drawing);
 }
 
 static const struct {
-    const char *name;
-    hpa_view_function *view;
-    void (*write)(hpa_output *, const hpa_scene *);
+    void (*run)(const mix *self);
+    bool may_refuse; /* under the default options, since it needs more than stacks with a figure */
 } ACTIONS[] = {
-    {"summary", hpa_summary_view, NULL},
-    {"blame", hpa_blame_view, NULL},
-    {"tree", hpa_tree_view, NULL},
-    {"timeline", hpa_timeline_view, NULL},
-    {"bins", hpa_bins_view, NULL},
-    {"sites", hpa_sites_view, NULL},
-    {"leaks", hpa_leaks_view, NULL},
-    {"graph", hpa_graph_view, NULL},
-    {.write = hpa_write_graph_dot},
-    {.write = check_sums},
-    {.write = write_diff},
-    {.write = write_check},
-    {.write = write_report},
-    {.write = hpa_write_timeline_picture},
-    {.write = hpa_write_flame_picture},
+    {write_summary, false}, {write_blame, false},  {write_tree, false}, {write_timeline, true},
+    {write_bins, true},     {write_sites, true},   {write_leaks, true}, {write_graph, false},
+    {write_dot, false},     {check_sums, false},   {write_diff, false}, {write_check, true},
+    {write_report, false},  {draw_timeline, true}, {draw_flame, false},
 };
 
 typedef struct {
@@ -194,13 +327,8 @@ static void run_trial(hpa_pool *pool, void *argument)
         convert(output, self->profile, hpa_writables[self->which - HPA_COUNT(ACTIONS)]);
         return;
     }
-    hpa_request request = varied_request(self->profile, self->variant);
-    hpa_scene scene = hpa_scene_of(pool, &request, "input", self->profile);
-    if (ACTIONS[self->which].write)
-        ACTIONS[self->which].write(output, &scene);
-    else
-        hpa_render(output, &scene, ACTIONS[self->which].name, ACTIONS[self->which].view(&scene),
-                   &self->profile->warnings);
+    mix varied = varied_mix(output, self->profile, self->variant);
+    ACTIONS[self->which].run(&varied);
     require_text(pool, output);
 }
 
@@ -215,8 +343,10 @@ size_t exercise_count(void)
 void exercise(hpa_pool *pool, const hpa_profile *profile, size_t which, uint64_t variant)
 {
     hpa_pool *scratch = hpa_pool_new(pool);
+    bool may_refuse = variant || which >= HPA_COUNT(ACTIONS) || ACTIONS[which].may_refuse
+                      || !hpa_has(profile, hpa_preferred_metric(profile->metrics));
     if (!hpa_attempt(scratch, run_trial, &(trial){profile, which, variant})
-        && hpa_failure(pool)->status != HPA_UNSUPPORTED)
+        && (hpa_failure(pool)->status != HPA_UNSUPPORTED || !may_refuse))
         hpa_fail_again(pool);
     hpa_pool_free(scratch);
 }

@@ -8,5 +8,6 @@
 size_t exercise_count(void);
 
 /* `variant` picks the options and the output format; 0 is every default. A view or writer that
- * declines the profile is no failure. Aborts if a result breaks an invariant. */
+ * declines the profile is no failure, except that every profile has a summary, blame, tree, graph,
+ * diff, report and flame graph by default. Aborts if a result breaks an invariant. */
 void exercise(hpa_pool *pool, const hpa_profile *profile, size_t which, uint64_t variant);

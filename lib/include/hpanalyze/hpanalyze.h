@@ -47,12 +47,28 @@ typedef struct hpa_error {
     char message[1024]; /* whole, with the file's name and the position */
 } hpa_error;
 
+/* ---- Options ---- */
+
+typedef struct hpa_options hpa_options;
+
+HPA_API hpa_options *hpa_options_new(hpa_error *error);
+HPA_API void hpa_options_free(hpa_options *options);
+HPA_API bool hpa_options_set(hpa_options *options, const char *name, const char *value,
+                             hpa_error *error);
+
 /* ---- Profiles ---- */
 
 typedef struct hpa_profile hpa_profile;
 
 /* Reads a file of any known format, compressed or not; "-" is standard input. NULL on failure. */
 HPA_API hpa_profile *hpa_profile_read(const char *path, hpa_error *error);
+
+HPA_API hpa_profile *hpa_profile_read_path(const char *path, const hpa_options *options,
+                                           hpa_error *error);
+HPA_API hpa_profile *hpa_profile_read_descriptor(int descriptor, const char *name,
+                                                 const hpa_options *options, hpa_error *error);
+HPA_API hpa_profile *hpa_profile_read_buffer(const void *data, size_t size, const char *name,
+                                             const hpa_options *options, hpa_error *error);
 
 HPA_API void hpa_profile_free(hpa_profile *profile);
 
@@ -65,9 +81,37 @@ HPA_API const char *hpa_profile_property(const hpa_profile *profile, const char 
 
 /* The warning at `index`, such as that the file was cut off. NULL past the last. */
 HPA_API const char *hpa_profile_warning(const hpa_profile *profile, size_t index);
+HPA_API const char *hpa_profile_warning_code(const hpa_profile *profile, size_t index);
 
 /* The whole profile's value of a metric, such as "peak-bytes". False if it is not recorded. */
 HPA_API bool hpa_profile_metric(const hpa_profile *profile, const char *metric, uint64_t *value);
+
+/* ---- Selections ---- */
+
+typedef struct hpa_selection hpa_selection;
+
+HPA_API hpa_selection *hpa_selection_new(const hpa_profile *profile, const hpa_options *options,
+                                         hpa_error *error);
+HPA_API void hpa_selection_free(hpa_selection *selection);
+HPA_API hpa_profile *hpa_selection_to_profile(const hpa_selection *selection, hpa_error *error);
+
+/* ---- Merging and writing ---- */
+
+typedef struct hpa_merge hpa_merge;
+
+HPA_API hpa_merge *hpa_merge_new(const hpa_options *options, hpa_error *error);
+HPA_API bool hpa_merge_add(hpa_merge *merge, const hpa_profile *profile, const char *name,
+                           hpa_error *error);
+HPA_API const hpa_profile *hpa_merge_finish(hpa_merge *merge, hpa_error *error);
+HPA_API const char *hpa_merge_note(const hpa_merge *merge);
+HPA_API void hpa_merge_free(hpa_merge *merge);
+
+typedef struct hpa_losses hpa_losses;
+
+HPA_API hpa_losses *hpa_profile_export(const hpa_profile *profile, const char *path,
+                                       const hpa_options *options, hpa_error *error);
+HPA_API const char *hpa_losses_note(const hpa_losses *losses);
+HPA_API void hpa_losses_free(hpa_losses *losses);
 
 /* ---- Stacks: numbered from 0, allocation site first ---- */
 

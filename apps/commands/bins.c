@@ -1,0 +1,39 @@
+#include "views/bins.h"
+#include "job/command.h"
+#include "job/present.h"
+
+#define AT(member) offsetof(hpa_bins_options, member)
+
+// clang-format off
+static const option_info OPTIONS[] = {
+    OPTION_SIZES(AT(binning)),
+    OPTION_OPEN_BIN(AT(open_bin)),
+    OPTION_COUNTS(AT(usage.by_counts)),
+    {0},
+};
+// clang-format on
+
+static void run_bins(job *self, const void *settings)
+{
+    hpa_bins_options options = *(const hpa_bins_options *)settings;
+    options.usage = usage_options(self, options.usage.by_counts);
+    hpa_input input = read_input(self, self->inputs.items[0]);
+    present(self, &input, hpa_bins_view(&input, &options),
+            (presentation){.page.kind = HPA_BINS_PAGE});
+}
+
+const command_info bins_command = {
+    .name = "bins",
+    .purpose = "The histogram of block sizes, allocated and unfreed",
+    .answers = WHAT_IS_ALLOCATED,
+    .gloss = "block sizes",
+    .examples = "bins heaptrack.app.123.zst\n"
+                "bins mpatrol.out --sizes powers --open-bin 512",
+    .operands = "FILE",
+    .most_inputs = 1,
+    .formats = DOCUMENT_FORMATS,
+    .ignores = "snapshot|at",
+    .options = OPTIONS,
+    .settings_size = sizeof(hpa_bins_options),
+    .run = run_bins,
+};

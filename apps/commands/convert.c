@@ -1,0 +1,40 @@
+#include "job/command.h"
+#include "job/export.h"
+
+typedef struct {
+    bool folds_allocators;
+} convert_settings;
+
+#define AT(member) offsetof(convert_settings, member)
+
+// clang-format off
+static const option_info OPTIONS[] = {
+    OPTION_TO,
+    OPTION_FOLD_ALLOCATORS(AT(folds_allocators)),
+    {0},
+};
+// clang-format on
+
+static void run_convert(job *self, const void *settings)
+{
+    const convert_settings *own = settings;
+    prepare_export(self, NULL, own->folds_allocators);
+    export_profile(self, read_selected(self, self->pool, self->inputs.items[0]));
+}
+
+const command_info convert_command = {
+    .name = "convert",
+    .purpose = "The profile in another format",
+    .answers = HOW_TO_SHARE,
+    .gloss = "to another format",
+    .examples = "convert massif.out.123 -o base.hpz\n"
+                "convert heaptrack.app.123.zst --to pprof -o heap.pb.gz\n"
+                "convert dhat.out.123 --to folded --metric total-bytes",
+    .operands = "FILE",
+    .most_inputs = 1,
+    .refuses = "format|top|width",
+    .ignores = "color|keep-allocators",
+    .options = OPTIONS,
+    .settings_size = sizeof(convert_settings),
+    .run = run_convert,
+};

@@ -1,0 +1,40 @@
+#include "views/leaks.h"
+#include "job/command.h"
+#include "job/present.h"
+
+#define AT(member) offsetof(hpa_leaks_options, member)
+
+// clang-format off
+static const option_info OPTIONS[] = {
+    OPTION_COUNTS(AT(usage.by_counts)),
+    {"leaks", 'l', NULL, OPTION_IS_OLD_HABIT, NULL, 0, "mprof's way to ask for this command"},
+    {0},
+};
+// clang-format on
+
+static void run_leaks(job *self, const void *settings)
+{
+    hpa_leaks_options options = *(const hpa_leaks_options *)settings;
+    options.usage = usage_options(self, options.usage.by_counts);
+    options.is_by_stack = hpa_option_is_given(self->options, "depth");
+    options.lists_frames = !options.usage.limits.is_complete;
+    hpa_input input = read_input(self, self->inputs.items[0]);
+    present(self, &input, hpa_leaks_view(&input, &options),
+            (presentation){.page.kind = HPA_LEAKS_PAGE});
+}
+
+const command_info leaks_command = {
+    .name = "leaks",
+    .purpose = "What was still live at the end, by stack",
+    .answers = DOES_IT_GROW,
+    .gloss = "still live at the end",
+    .examples = "leaks dhat.out.123 --depth 3\n"
+                "leaks heaptrack.app.123.zst --suppressions lsan.supp",
+    .operands = "FILE",
+    .most_inputs = 1,
+    .formats = DOCUMENT_FORMATS,
+    .ignores = "snapshot|at",
+    .options = OPTIONS,
+    .settings_size = sizeof(hpa_leaks_options),
+    .run = run_leaks,
+};

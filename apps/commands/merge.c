@@ -1,0 +1,60 @@
+#include "job/command.h"
+#include "job/export.h"
+
+typedef struct {
+    bool folds_allocators;
+} merge_settings;
+
+#define AT(member) offsetof(merge_settings, member)
+
+// clang-format off
+static const option_info OPTIONS[] = {
+    OPTION_TO,
+    OPTION_FOLD_ALLOCATORS(AT(folds_allocators)),
+    {"root-per-input", 0, NULL, 0, set_in_library, 0,
+     "Put each input's stacks under a frame with its name"},
+    {0},
+};
+// clang-format on
+
+static void free_merge(void *merge)
+{
+    hpa_merge_free(merge);
+}
+
+static void run_merge(job *self, const void *settings)
+{
+    const merge_settings *own = settings;
+    prepare_export(self, "hpz", own->folds_allocators);
+    hpa_error error;
+    hpa_merge *merge = hpa_merge_new(self->options, &error);
+    require_success(self->pool, merge, &error);
+    hpa_own(self->pool, merge, free_merge);
+    HPA_EACH (path, self->inputs) {
+        hpa_pool *pool = hpa_pool_new(self->pool);
+        const hpa_profile *profile = read_selected(self, pool, *path);
+        require_success(pool, hpa_merge_add(merge, profile, hpa_input_name(*path), &error), &error);
+        hpa_pool_free(pool);
+    }
+    const hpa_profile *sum = hpa_merge_finish(merge, &error);
+    require_success(self->pool, sum, &error);
+    export_profile(self, sum);
+    if (hpa_merge_note(merge))
+        remark(self, hpa_merge_note(merge));
+}
+
+const command_info merge_command = {
+    .name = "merge",
+    .purpose = "Many profiles as one",
+    .answers = HOW_TO_SHARE,
+    .gloss = "many profiles as one",
+    .examples = "merge massif.out.* -o all.hpz\n"
+                "merge massif.out.* --root-per-input -o all.hpz",
+    .operands = "FILE...",
+    .most_inputs = SIZE_MAX,
+    .refuses = "format|top|width",
+    .ignores = "color|keep-allocators",
+    .options = OPTIONS,
+    .settings_size = sizeof(merge_settings),
+    .run = run_merge,
+};

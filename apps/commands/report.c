@@ -1,0 +1,167 @@
+#include "job/command.h"
+#include "job/present.h"
+#include "report/index.h"
+#include "report/page.h"
+#include "report/templates.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#define AT(member) offsetof(hpa_report_options, member)
+
+// clang-format off
+static const option_info OPTIONS[] = {
+    OPTION_BASELINE(AT(baseline_path)),
+    OPTION_TITLE(AT(title)),
+    {"notes", 0, "FILE", OPTION_IS_PATH | OPTION_IS_READ, set_string, AT(notes_path),
+     "Include this Markdown file"},
+    {"source-root", 0, "DIR", OPTION_IS_PATH, set_string, AT(source_root),
+     "Show the source around each top site, from files under DIR"},
+    {"source-url", 0, "TEMPLATE", 0, set_string, AT(source_url),
+     "Link each file:line; {file} and {line} are filled in"},
+    OPTION_SORT(AT(sort_by_name)),
+    OPTION_SIZES(AT(binning)),
+    OPTION_OPEN_BIN(AT(open_bin)),
+    OPTION_HEAP_ADMIN(AT(heap_admin)),
+    {0},
+};
+// clang-format on
+
+enum { LONGEST_PAGE_NAME = 100 };
+
+typedef struct {
+    job *job;
+    hpa_report_options options;
+    const char *directory;       /* NULL for a single file */
+    const hpa_profile *baseline; /* NULL for none */
+    hpa_index_page *index;       /* NULL for a single profile */
+    hpa_interner page_names;
+} report_folder;
+
+static bool is_directory(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static void make_directories(hpa_pool *pool, const char *path)
+{
+    for (const char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        const char *part = hpa_copy(pool, hpa_between(path, slash));
+        if (!is_directory(part) && mkdir(part, 0777) != 0)
+            hpa_fail(pool, HPA_BAD_OUTPUT, "cannot create %s: %s", part, strerror(errno));
+    }
+}
+
+/* The output lives in `pool`, so that its file is closed with it. */
+static hpa_output *open_page(const report_folder *self, hpa_pool *pool, const char *name)
+{
+    if (!self->directory)
+        return open_output(self->job, pool, self->job->output_path);
+    const char *path = hpa_format(pool, "%s%s", self->directory, name);
+    make_directories(pool, path);
+    return open_output(self->job, pool, path);
+}
+
+static void write_asset(const report_folder *self, const char *name, hpa_text content)
+{
+    hpa_output *output = open_page(self, self->job->pool, name);
+    hpa_write(output, content);
+    hpa_output_finish(output);
+}
+
+/* Plain and in lower case, so that names stay apart on any file system and in any archive. */
+static const char *page_name(report_folder *self, const char *input)
+{
+    hpa_pool *pool = self->job->pool;
+    hpa_buffer stem = {0};
+    const char *name = hpa_same(input, "-") ? "stdin" : hpa_base_name(input);
+    for (const char *at = name; *at && stem.count < LONGEST_PAGE_NAME; at++) {
+        bool is_plain = hpa_is_word(*at) || (at > name && strchr(".-", *at));
+        HPA_PUSH(pool, stem, !is_plain ? '_' : *at >= 'A' && *at <= 'Z' ? (char)(*at | 0x20) : *at);
+    }
+    const char *page = hpa_format(pool, "%s.html", hpa_buffer_string(pool, &stem));
+    for (unsigned copy = 2;; copy++) {
+        size_t known = self->page_names.keys.count;
+        if (hpa_intern(pool, &self->page_names, hpa_text_of(page)) == known
+            && !hpa_same(page, HPA_INDEX_NAME))
+            return page;
+        page = hpa_format(pool, "%s-%u.html", hpa_buffer_string(pool, &stem), copy);
+    }
+}
+
+/* Each profile has a pool of its own, so that many take no more memory than the largest. */
+static void add_profile(report_folder *self, const char *path, const char *name)
+{
+    hpa_pool *pool = hpa_pool_new(self->job->pool);
+    hpa_input input = select_input(self->job, pool, path, read_profile(self->job, pool, path)), old;
+    const hpa_input *baseline = NULL;
+    hpa_notes warnings = {0};
+    if (self->baseline) {
+        old = select_input(self->job, pool, self->options.baseline_path, self->baseline);
+        baseline = &old;
+        HPA_EACH (warning, self->baseline->warnings)
+            HPA_PUSH(pool, warnings, *warning);
+    }
+    HPA_EACH (warning, input.profile->warnings)
+        HPA_PUSH(pool, warnings, *warning);
+    if (self->directory || !self->index) {
+        hpa_output *output = open_page(self, pool, name);
+        hpa_write_html_report(output,
+                              &(hpa_page_content){&input, baseline, &warnings, &self->options},
+                              self->directory != NULL);
+        hpa_output_finish(output);
+    }
+    if (self->index)
+        hpa_add_to_index(self->index, &input, baseline, self->directory ? name : NULL);
+    hpa_pool_free(pool);
+}
+
+static void run_report(job *self, const void *settings)
+{
+    const char *path = self->output_path;
+    report_folder folder = {.job = self, .options = *(const hpa_report_options *)settings};
+    hpa_report_options *options = &folder.options, shared = page_options(self);
+    options->choice = shared.choice;
+    options->limits = shared.limits;
+    options->leaks_by_stack = shared.leaks_by_stack;
+    options->is_one_of_many = self->inputs.count > 1;
+    if (path && hpa_ends(hpa_text_of(path), "/"))
+        folder.directory = path;
+    else if (path && is_directory(path))
+        folder.directory = hpa_format(self->pool, "%s/", path);
+    if (options->baseline_path)
+        folder.baseline = read_profile(self, self->pool, options->baseline_path);
+    if (options->is_one_of_many)
+        folder.index = hpa_index_page_new(self->pool, options);
+    HPA_EACH (input, self->inputs)
+        add_profile(&folder, *input, folder.index ? page_name(&folder, *input) : HPA_INDEX_NAME);
+    if (folder.directory) {
+        write_asset(&folder, HPA_STYLESHEET_NAME, hpa_report_css);
+        write_asset(&folder, HPA_SCRIPT_NAME, hpa_report_js);
+    }
+    if (!folder.index)
+        return;
+    hpa_output *output = open_page(&folder, self->pool, HPA_INDEX_NAME);
+    hpa_write_index(output, folder.index, &self->warnings, folder.directory != NULL);
+    hpa_output_finish(output);
+    if (!folder.directory)
+        remark(self, "one file holds only the index; -o DIR/ adds a report for each profile");
+}
+
+const command_info report_command = {
+    .name = "report",
+    .purpose = "A static HTML report",
+    .answers = HOW_TO_SHARE,
+    .gloss = "a static HTML page",
+    .examples = "report massif.out.123 -o report.html\n"
+                "report --baseline base.hpz massif.out.123 -o report/",
+    .operands = "FILE...",
+    .most_inputs = SIZE_MAX,
+    .formats = HPA_BIT(AS_HTML),
+    .usual_format = AS_HTML,
+    .ignores = "format|width|color",
+    .options = OPTIONS,
+    .settings_size = sizeof(hpa_report_options),
+    .run = run_report,
+};

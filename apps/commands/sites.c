@@ -1,0 +1,37 @@
+#include "views/sites.h"
+#include "job/command.h"
+#include "job/present.h"
+
+#define AT(member) offsetof(hpa_usage_options, member)
+
+// clang-format off
+static const option_info OPTIONS[] = {
+    OPTION_COUNTS(AT(by_counts)),
+    {0},
+};
+// clang-format on
+
+static void run_sites(job *self, const void *settings)
+{
+    hpa_usage_options options =
+        usage_options(self, ((const hpa_usage_options *)settings)->by_counts);
+    hpa_input input = read_input(self, self->inputs.items[0]);
+    present(self, &input, hpa_sites_view(&input, &options),
+            (presentation){.page.kind = HPA_SITES_PAGE});
+}
+
+const command_info sites_command = {
+    .name = "sites",
+    .purpose = "Direct allocations of each function, by size class",
+    .answers = WHAT_IS_ALLOCATED,
+    .gloss = "each function, by size class",
+    .examples = "sites heaptrack.app.123.zst\n"
+                "sites mpatrol.out --counts",
+    .operands = "FILE",
+    .most_inputs = 1,
+    .formats = DOCUMENT_FORMATS,
+    .ignores = "snapshot|at",
+    .options = OPTIONS,
+    .settings_size = sizeof(hpa_usage_options),
+    .run = run_sites,
+};

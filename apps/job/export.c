@@ -1,0 +1,46 @@
+#include "job/export.h"
+
+#include "transform/rebuild.h"
+#include "writers/formats.h"
+
+void prepare_export(const job *self, const char *otherwise, bool folds_allocators)
+{
+    const char *path = self->output_path;
+    /* Whoever names a .json file does not expect it to be binary. */
+    if (otherwise && !self->options->target_format && !hpa_ends(hpa_text_of(path), ".json")
+        && !(path && hpa_format_of_output(self->pool, path)))
+        set_library_option(self, "to", otherwise);
+    const hpa_writable *format = hpa_target_format(self->pool, self->options->target_format, path);
+    if (format->is_binary && self->console.output_is_terminal)
+        hpa_fail(self->pool, HPA_UNSUPPORTED,
+                 "%s is binary, and the output is a terminal; name a file with -o", format->name);
+    set_library_option(self, "keep-allocators", folds_allocators ? "false" : "true");
+}
+
+const hpa_profile *read_selected(job *self, hpa_pool *pool, const char *path)
+{
+    if (!hpa_select_options_change(&self->options->selecting))
+        return read_profile(self, pool, path);
+    hpa_pool *scratch = hpa_pool_new(pool);
+    hpa_input input = select_input(self, scratch, path, read_profile(self, scratch, path));
+    hpa_error error;
+    const hpa_profile *selected =
+        own_profile(pool, hpa_selection_to_profile(input.selection, &error), &error);
+    hpa_pool_free(scratch);
+    return selected;
+}
+
+static void free_losses(void *losses)
+{
+    hpa_losses_free(losses);
+}
+
+void export_profile(const job *self, const hpa_profile *profile)
+{
+    hpa_error error;
+    hpa_losses *losses = hpa_profile_export(profile, self->output_path, self->options, &error);
+    require_success(self->pool, losses, &error);
+    hpa_own(self->pool, losses, free_losses);
+    if (hpa_losses_note(losses))
+        remark(self, hpa_losses_note(losses));
+}

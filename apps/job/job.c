@@ -1,0 +1,124 @@
+#include "job/job.h"
+
+#include "base/encoder.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+void require_success(hpa_pool *pool, bool has_succeeded, const hpa_error *error)
+{
+    if (!has_succeeded)
+        hpa_fail(pool, error->status, "%s", error->message);
+}
+
+void set_library_option(const job *self, const char *name, const char *value)
+{
+    hpa_error error;
+    require_success(self->pool, hpa_options_set(self->options, name, value, &error), &error);
+}
+
+static void free_profile(void *profile)
+{
+    hpa_profile_free(profile);
+}
+
+const hpa_profile *own_profile(hpa_pool *pool, hpa_profile *profile, const hpa_error *error)
+{
+    require_success(pool, profile, error);
+    return hpa_own(pool, profile, free_profile);
+}
+
+const hpa_profile *read_silently(const job *self, hpa_pool *pool, const char *path)
+{
+    hpa_error error;
+    hpa_profile *profile =
+        hpa_same(path, "-")
+            ? hpa_profile_read_descriptor(STDIN_FILENO, hpa_input_name(path), self->options, &error)
+            : hpa_profile_read_path(path, self->options, &error);
+    return own_profile(pool, profile, &error);
+}
+
+void warn(job *self, const char *code, const char *message)
+{
+    if (self->is_strict)
+        hpa_fail(self->pool, HPA_BAD_INPUT, "%s (an error under --strict)", message);
+    tell(&self->console, self->pool, "warning", message);
+    hpa_note kept = {hpa_copy(self->pool, hpa_text_of(code)),
+                     hpa_copy(self->pool, hpa_text_of(message))};
+    HPA_PUSH(self->pool, self->warnings, kept);
+}
+
+void tell_warnings(job *self, const hpa_profile *profile)
+{
+    const char *message;
+    for (size_t i = 0; (message = hpa_profile_warning(profile, i)); i++)
+        warn(self, hpa_profile_warning_code(profile, i), message);
+}
+
+const hpa_profile *read_profile(job *self, hpa_pool *pool, const char *path)
+{
+    const hpa_profile *profile = read_silently(self, pool, path);
+    tell_warnings(self, profile);
+    return profile;
+}
+
+static void free_selection(void *selection)
+{
+    hpa_selection_free(selection);
+}
+
+hpa_input select_input(job *self, hpa_pool *pool, const char *path, const hpa_profile *profile)
+{
+    hpa_error error;
+    hpa_selection *selection = hpa_selection_new(profile, self->options, &error);
+    require_success(pool, selection, &error);
+    hpa_own(pool, selection, free_selection);
+    return (hpa_input){pool, path, profile, selection, hpa_repeated_options(pool, self->options)};
+}
+
+hpa_input read_input(job *self, const char *path)
+{
+    return select_input(self, self->pool, path, read_profile(self, self->pool, path));
+}
+
+void remark(const job *self, const char *message)
+{
+    tell(&self->console, self->pool, "note", message);
+}
+
+hpa_row_limits row_limits(const job *self)
+{
+    return (hpa_row_limits){self->options->threshold, self->options->top,
+                            self->format == AS_JSON || self->format == AS_CSV};
+}
+
+static void refuse_if_same(const job *self, const struct stat *output, const char *input)
+{
+    struct stat status;
+    if ((hpa_same(input, "-") ? fstat(STDIN_FILENO, &status) : stat(input, &status)) != 0)
+        return;
+    if (status.st_dev == output->st_dev && status.st_ino == output->st_ino)
+        hpa_fail(self->pool, HPA_UNSUPPORTED, "refusing to write over the input %s",
+                 hpa_input_name(input));
+}
+
+void protect_inputs(const job *self, const char *path)
+{
+    struct stat output;
+    if ((path ? stat(path, &output) : fstat(STDOUT_FILENO, &output)) != 0
+        || !S_ISREG(output.st_mode))
+        return;
+    HPA_EACH (input, self->inputs)
+        refuse_if_same(self, &output, *input);
+    HPA_EACH (input, self->other_files)
+        refuse_if_same(self, &output, *input);
+}
+
+hpa_output *open_output(const job *self, hpa_pool *pool, const char *path)
+{
+    protect_inputs(self, path);
+    /* Standard output gets no progress: it may lead to the terminal, or to a pager on it. */
+    if (!path)
+        return hpa_output_to_descriptor(pool, STDOUT_FILENO, "standard output");
+    return hpa_with_progress(hpa_output_to_named_file(pool, path), self->options->reading.progress);
+}

@@ -1,0 +1,38 @@
+/* What hpa_options_set fills in. Each call of the interface takes the part that concerns it. */
+#pragma once
+
+#include "analysis/measure.h"
+#include "base/option_name.h"
+#include "base/setting.h"
+#include "readers/reader.h"
+
+enum { HPA_MOST_CHOICES = 2 };
+
+#define HPA_GROUPING_NAMES "function|line|file|module|address|type"
+
+struct hpa_options {
+    hpa_pool *pool;
+    hpa_named_options given; /* as they were set, in order */
+
+    hpa_read_options reading;
+    hpa_select_options selecting;
+
+    hpa_measure_choice choices[HPA_MOST_CHOICES]; /* the second is for a diff within one run */
+    hpa_moment moments[HPA_MOST_CHOICES];
+    size_t choice_count;
+    hpa_setting threshold, top;
+
+    const char *target_format;
+    bool root_per_input;
+};
+
+/* The defaults for NULL. */
+const hpa_options *hpa_options_or_defaults(const hpa_options *options);
+
+bool hpa_option_is_given(const hpa_options *options, const char *name);
+
+/* Those that another command needs in order to see the same sites. */
+hpa_named_options hpa_repeated_options(hpa_pool *pool, const hpa_options *options);
+
+/* A copy that does not point into `options`. */
+hpa_select_options hpa_copy_select_options(hpa_pool *pool, const hpa_options *options);

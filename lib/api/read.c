@@ -1,0 +1,63 @@
+/* The public calls that read a profile. */
+#include "readers/read.h"
+
+#include "api/options.h"
+
+/* The input is the first of `path`, `descriptor` and `content` that is set. */
+typedef struct {
+    const char *path, *name;
+    const int *descriptor;
+    hpa_text content;
+    hpa_read_options options;
+    hpa_profile *profile;
+} read_call;
+
+static void read_task(hpa_pool *pool, void *argument)
+{
+    read_call *call = argument;
+    call->profile = call->path ? hpa_read(pool, call->path, &call->options)
+                    : call->descriptor
+                        ? hpa_read_descriptor(pool, call->name, *call->descriptor, &call->options)
+                        : hpa_read_text(pool, call->name, call->content, &call->options);
+    hpa_pool_detach(call->profile->pool);
+}
+
+static hpa_profile *read_profile(read_call call, hpa_error *error)
+{
+    return hpa_run(read_task, &call, error) ? call.profile : NULL;
+}
+
+hpa_profile *hpa_profile_read_path(const char *path, const hpa_options *options, hpa_error *error)
+{
+    return read_profile(
+        (read_call){.path = path, .options = hpa_options_or_defaults(options)->reading}, error);
+}
+
+hpa_profile *hpa_profile_read_descriptor(int descriptor, const char *name,
+                                         const hpa_options *options, hpa_error *error)
+{
+    return read_profile((read_call){.name = name,
+                                    .descriptor = &descriptor,
+                                    .options = hpa_options_or_defaults(options)->reading},
+                        error);
+}
+
+hpa_profile *hpa_profile_read_buffer(const void *data, size_t size, const char *name,
+                                     const hpa_options *options, hpa_error *error)
+{
+    return read_profile((read_call){.name = name,
+                                    .content = {size ? data : "", size},
+                                    .options = hpa_options_or_defaults(options)->reading},
+                        error);
+}
+
+hpa_profile *hpa_profile_read_events(const char *path, hpa_event_callback *callback, void *context,
+                                     hpa_error *error)
+{
+    return read_profile((read_call){.path = path, .options.listener = {callback, context}}, error);
+}
+
+hpa_profile *hpa_profile_read(const char *path, hpa_error *error)
+{
+    return hpa_profile_read_path(path, NULL, error);
+}

@@ -1,0 +1,14 @@
+/* What grew and what shrank. */
+#pragma once
+
+#include "analysis/diff.h"
+#include "views/parts.h"
+
+typedef struct {
+    hpa_measure_choice choices[HPA_SIDES]; /* the second only for another snapshot or moment */
+    hpa_row_limits limits;
+} hpa_diff_options;
+
+/* The two inputs are one for a diff between two moments of a run. */
+hpa_document *hpa_diff_view(const hpa_input *old, const hpa_input *newer,
+                            const hpa_diff_options *options);

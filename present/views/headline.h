@@ -1,0 +1,8 @@
+/* The few figures that describe a whole profile. */
+#pragma once
+
+#include "views/parts.h"
+
+/* Three columns: a label such as "Peak", its figure, and a remark. `heap_admin` is the overhead to
+ * estimate for each block. */
+hpa_table *hpa_headline_table(const hpa_input *input, hpa_setting heap_admin);

@@ -1,0 +1,61 @@
+#include "views/input.h"
+
+#include "model/units.h"
+
+const char *hpa_input_title(const hpa_input *input)
+{
+    const char *command = input->profile->properties[HPA_PROPERTY_COMMAND];
+    return command ? command
+                   : hpa_format(input->pool, "%s profile",
+                                input->profile->properties[HPA_PROPERTY_PROFILER]);
+}
+
+const char *hpa_input_subtitle(const hpa_input *input)
+{
+    const hpa_profile *profile = input->profile;
+    hpa_pool *pool = input->pool;
+    hpa_buffer text = {0};
+    hpa_append_string(pool, &text, profile->properties[HPA_PROPERTY_PROFILER]);
+    const char *mode = profile->properties[HPA_PROPERTY_MODE];
+    if (mode && !hpa_same(mode, "heap"))
+        hpa_append_format(pool, &text, " (%s)", mode);
+    if (hpa_same(profile->properties[HPA_PROPERTY_UNIT], HPA_UNIT_MAPPED))
+        hpa_append_string(pool, &text, " (mapped pages, not heap blocks)");
+    if (hpa_knows(profile, HPA_FACT_MERGED))
+        hpa_append_format(pool, &text, ", %s merged",
+                          hpa_counted(pool, profile->facts[HPA_FACT_MERGED], "profile"));
+    size_t detailed = 0;
+    HPA_EACH (snapshot, profile->snapshots)
+        detailed += snapshot->detailed;
+    if (profile->snapshots.count)
+        hpa_append_format(pool, &text, ", %s (%zu detailed)",
+                          hpa_counted(pool, profile->snapshots.count, "snapshot"), detailed);
+    else
+        hpa_append_item(pool, &text, ", ", hpa_counted(pool, profile->records.count, "stack"));
+    if (profile->facts[HPA_FACT_END_TIME])
+        hpa_append_item(pool, &text, ", ",
+                        hpa_time_text(pool, profile, (double)profile->facts[HPA_FACT_END_TIME]));
+    return hpa_buffer_string(pool, &text);
+}
+
+static void append_option(hpa_pool *pool, hpa_buffer *line, hpa_named_option option)
+{
+    hpa_append_item(pool, line, " ", hpa_option_name(pool, option.name));
+    if (option.value)
+        hpa_append_item(pool, line, " ", hpa_shell_word(pool, option.value));
+}
+
+const char *hpa_command_line(const hpa_input *input, const char *command, hpa_named_option option)
+{
+    hpa_buffer line = {0};
+    hpa_append_format(input->pool, &line, "hpanalyze %s %s", command,
+                      hpa_shell_word(input->pool, input->path));
+    /* Several patterns to focus on would widen the selection, where the new one is to narrow it. */
+    bool replaces_focus = hpa_same(option.name, "focus");
+    HPA_EACH (earlier, input->repeated)
+        if (!replaces_focus || !hpa_same(earlier->name, "focus"))
+            append_option(input->pool, &line, *earlier);
+    if (option.name)
+        append_option(input->pool, &line, option);
+    return hpa_buffer_string(input->pool, &line);
+}
