@@ -29,9 +29,17 @@ const char *hpa_column_names(hpa_pool *pool, const hpa_profile *profile, uint32_
     return hpa_buffer_string(pool, &names);
 }
 
-static const char *own_string(hpa_profile *profile, const char *string, const char *otherwise)
+void hpa_word_column(hpa_profile *profile, hpa_metric metric, const char *title, const char *phrase)
 {
-    return string && *string ? hpa_profile_string(profile, hpa_text_of(string)) : otherwise;
+    hpa_metric_info *info = &profile->headers[metric].info;
+    bool is_known = metric < HPA_METRICS;
+    if (!title || !*title)
+        title = is_known ? hpa_metric_table[metric].title : info->name;
+    if (!phrase || !*phrase)
+        phrase = is_known ? hpa_metric_table[metric].phrase
+                          : hpa_format(profile->pool, "of %s", info->name);
+    info->title = hpa_profile_string(profile, hpa_text_of(title));
+    info->phrase = hpa_profile_string(profile, hpa_text_of(phrase));
 }
 
 hpa_metric hpa_add_column(hpa_profile *profile, hpa_metric_info info)
@@ -42,16 +50,15 @@ hpa_metric hpa_add_column(hpa_profile *profile, hpa_metric_info info)
     metric = HPA_METRICS;
     while (metric < HPA_COLUMNS && hpa_has(profile, metric))
         metric++;
-    info.name = own_string(profile, info.name, NULL);
+    info.name = hpa_profile_string(profile, hpa_text_of(info.name));
     if (metric == HPA_COLUMNS || !info.name)
         return HPA_NO_METRIC;
-    info.title = own_string(profile, info.title, info.name);
-    info.phrase = own_string(profile, info.phrase, hpa_format(profile->pool, "of %s", info.name));
     info.recorded_by = NULL;
     if (info.blocks >= HPA_COLUMNS || !hpa_has(profile, info.blocks)
         || hpa_metric_of(profile, info.blocks)->dimension != HPA_IN_BLOCKS)
         info.blocks = HPA_NO_METRIC;
     profile->headers[metric] = (hpa_column_header){.info = info};
+    hpa_word_column(profile, metric, info.title, info.phrase);
     hpa_enable_metrics(profile, HPA_BIT(metric));
     return metric;
 }
@@ -69,8 +76,7 @@ hpa_metric hpa_adopt_column(hpa_profile *profile, const hpa_profile *source, hpa
     }
     hpa_enable_metrics(profile, HPA_BIT(metric));
     hpa_column_header *own = &profile->headers[metric];
-    own->info.title = own_string(profile, header.info.title, NULL);
-    own->info.phrase = own_string(profile, header.info.phrase, NULL);
+    hpa_word_column(profile, metric, header.info.title, header.info.phrase);
     own->precision = header.precision;
     own->labels = hpa_adopted_labels(profile, source, header.labels);
     return metric;

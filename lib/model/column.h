@@ -8,6 +8,11 @@
  * HPA_NO_METRIC if the name is that of a well-known metric, or the profile has no room for more. */
 hpa_metric hpa_add_column(hpa_profile *profile, hpa_metric_info info);
 
+/* Sets the title and the phrase of a column, such as "In use" for the end-bytes of a dump. NULL
+ * gives the usual wording. */
+void hpa_word_column(hpa_profile *profile, hpa_metric metric, const char *title,
+                     const char *phrase);
+
 /* A well-known metric, or a further one of this profile, or HPA_NO_METRIC. */
 hpa_metric hpa_find_column(const hpa_profile *profile, hpa_text name);
 

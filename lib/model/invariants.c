@@ -65,6 +65,46 @@ static void check_timeline(const hpa_profile *profile)
     }
 }
 
+static void check_allocations(const hpa_profile *profile)
+{
+    static const hpa_snapshot START = {0};
+    const hpa_snapshot *counted = &START, *itemised = &START;
+    HPA_EACH (snapshot, profile->snapshots) {
+        if (!snapshot->has_allocated)
+            continue;
+        require(profile,
+                counted->allocated_bytes <= snapshot->allocated_bytes
+                    && counted->allocated_blocks <= snapshot->allocated_blocks,
+                "its count of allocations falls");
+        counted = snapshot;
+        if (!snapshot->detailed)
+            continue;
+        hpa_allocation one = {0}, sum = {0};
+        hpa_text rest = snapshot->allocations;
+        for (uint64_t lowest = 0; hpa_next_allocation(&rest, &one); lowest = one.record + 1) {
+            require(profile, lowest <= one.record && one.record < profile->records.count,
+                    "a snapshot's allocations name a stack that does not exist, or out of order");
+            sum.bytes = hpa_add(profile->pool, sum.bytes, one.bytes);
+            sum.blocks = hpa_add(profile->pool, sum.blocks, one.blocks);
+            sum.live_blocks = hpa_add(profile->pool, sum.live_blocks, one.live_blocks);
+        }
+        require(profile,
+                !rest.length && sum.bytes <= snapshot->allocated_bytes - itemised->allocated_bytes
+                    && sum.blocks <= snapshot->allocated_blocks - itemised->allocated_blocks,
+                "a snapshot's stacks allocate more than the whole");
+        itemised = snapshot;
+    }
+}
+
+/* The profiler's threshold holds for each column that says nothing else of its precision. */
+static void mark_threshold(hpa_profile *profile)
+{
+    uint64_t threshold = profile->facts[HPA_FACT_THRESHOLD];
+    HPA_EACH_COLUMN (metric, profile)
+        if (threshold && profile->headers[metric].precision.kind == HPA_EXACT)
+            profile->headers[metric].precision = (hpa_precision){HPA_ABOVE_THRESHOLD, threshold};
+}
+
 void hpa_profile_finish(hpa_profile *profile)
 {
     hpa_combine_sizes(profile->pool, &profile->sizes);
@@ -77,4 +117,6 @@ void hpa_profile_finish(hpa_profile *profile)
     check_sizes(profile, &profile->sizes);
     check_sizes(profile, &profile->bins);
     check_timeline(profile);
+    check_allocations(profile);
+    mark_threshold(profile);
 }

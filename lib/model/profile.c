@@ -36,6 +36,11 @@ const char *const hpa_fact_names[HPA_FACTS] = {
     [HPA_FACT_RESERVED_BYTES] = "reserved-bytes",
     [HPA_FACT_INTERNAL_BYTES] = "internal-bytes",
     [HPA_FACT_MERGED] = "merged",
+    [HPA_FACT_DUMP] = "dump",
+    [HPA_FACT_SEQUENCE] = "sequence",
+    [HPA_FACT_UNIX_TIME] = "unix-time-ns",
+    [HPA_FACT_SUPPRESSED_BYTES] = "profiler-suppressed-bytes",
+    [HPA_FACT_SUPPRESSED_BLOCKS] = "profiler-suppressed-blocks",
 };
 
 hpa_profile *hpa_profile_new(hpa_pool *parent, const hpa_limits *limits)
@@ -188,8 +193,14 @@ void hpa_drop_metrics(hpa_profile *profile, uint32_t set)
         hpa_release(profile->columns[metric]);
         profile->columns[metric] = NULL;
         profile->totals[metric] = 0;
+        profile->headers[metric] = (hpa_column_header){0};
+        if (metric < HPA_METRICS)
+            profile->headers[metric].info = hpa_metric_table[metric];
     }
     profile->metrics &= ~set;
+    HPA_EACH_COLUMN (metric, profile)
+        if (metric >= HPA_METRICS && !hpa_has(profile, profile->headers[metric].info.blocks))
+            profile->headers[metric].info.blocks = HPA_NO_METRIC;
 }
 
 void hpa_charge(hpa_profile *profile, hpa_stack_id record, hpa_metric metric, uint64_t amount)

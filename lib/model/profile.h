@@ -150,7 +150,12 @@ typedef enum {
     HPA_FACT_MOST_LIVE_BLOCKS,
     HPA_FACT_RESERVED_BYTES,
     HPA_FACT_INTERNAL_BYTES,
-    HPA_FACT_MERGED, /* how many profiles this one sums */
+    HPA_FACT_MERGED,           /* how many profiles this one sums */
+    HPA_FACT_DUMP,             /* taken while the program ran, so end-bytes is in use and no leak */
+    HPA_FACT_SEQUENCE,         /* a dump's number among those of its process */
+    HPA_FACT_UNIX_TIME,        /* when it was taken, in nanoseconds */
+    HPA_FACT_SUPPRESSED_BYTES, /* what the profiler's own suppressions kept out of end-bytes */
+    HPA_FACT_SUPPRESSED_BLOCKS,
     HPA_FACTS
 } hpa_fact;
 _Static_assert(HPA_FACTS <= 32, "a set of facts is a 32-bit word");

@@ -1,6 +1,8 @@
 #include "transform/merge.h"
 
+#include "model/column.h"
 #include "model/invariants.h"
+#include "model/labels.h"
 #include "model/sizes.h"
 #include "transform/rebuild.h"
 
@@ -11,8 +13,12 @@
 #define SIZE_FACTS                                                                                 \
     (HPA_BIT(HPA_FACT_EXACT_SIZES) | HPA_BIT(HPA_FACT_SMALL_BOUND)                                 \
      | HPA_BIT(HPA_FACT_MEDIUM_BOUND) | HPA_BIT(HPA_FACT_LARGE_BOUND))
-/* The sum has these if all inputs agree, and those if any input has them. Others are of one run. */
-#define AGREED_FACTS (SIZE_FACTS | HPA_BIT(HPA_FACT_OPEN_BIN) | HPA_BIT(HPA_FACT_SHORT_LIFETIME))
+/* The sum has a fact if all inputs agree on it, if it is a caveat of any input, or if it adds up.
+ * The other facts are of one run. */
+#define AGREED_FACTS                                                                               \
+    (SIZE_FACTS | HPA_BIT(HPA_FACT_OPEN_BIN) | HPA_BIT(HPA_FACT_SHORT_LIFETIME)                    \
+     | HPA_BIT(HPA_FACT_DUMP))
+#define SUMMED_FACTS (HPA_BIT(HPA_FACT_SUPPRESSED_BYTES) | HPA_BIT(HPA_FACT_SUPPRESSED_BLOCKS))
 #define CAVEAT_FACTS                                                                               \
     (HPA_BIT(HPA_FACT_THRESHOLD) | HPA_BIT(HPA_FACT_STACKS_MAY_BE_CUT)                             \
      | HPA_BIT(HPA_FACT_REALLOC_STAYS))
@@ -24,7 +30,8 @@ struct hpa_merger {
     const char *first_name; /* NULL before the first input */
     hpa_map suppressions;
     size_t combined_sizes; /* how many rows there were when they were last added up */
-    uint32_t first_metrics, seen_metrics;
+    uint32_t first_metrics, seen_metrics; /* of those seen, only the well-known */
+    hpa_interner seen_further;            /* the names of the others */
     bool saw_timeline, saw_accesses, saw_sizes;
 };
 
@@ -33,7 +40,8 @@ typedef struct {
     hpa_pool *pool;
     hpa_profile *sum;
     const hpa_profile *input;
-    hpa_frame_id root; /* HPA_NONE for none */
+    hpa_metric sources[HPA_COLUMNS]; /* the input's column for each of the sum's */
+    hpa_frame_id root;               /* HPA_NONE for none */
     uint32_t *frame_plus_one;
     hpa_ids stack;
 } addition;
@@ -57,10 +65,60 @@ static void start_from(hpa_merger *merger, const hpa_profile *input, const char 
     for (hpa_fact fact = 0; fact < HPA_FACTS; fact++)
         if (input->known_facts & AGREED_FACTS & HPA_BIT(fact))
             hpa_set_fact(sum, fact, input->facts[fact]);
-    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
-        if (hpa_has(input, metric) && hpa_metric_table[metric].adds_up)
-            hpa_enable_metrics(sum, HPA_BIT(metric));
+    HPA_EACH (label, input->metadata)
+        hpa_set_metadata(sum, label->key, label->value);
+    HPA_EACH_COLUMN (metric, input)
+        if (hpa_metric_of(input, metric)->adds_up)
+            hpa_adopt_column(sum, input, metric);
     merger->first_metrics = sum->metrics;
+}
+
+/* Further columns are matched by name. Returns the set of the sum's that the input has too. */
+static uint32_t match_columns(const hpa_profile *sum, const hpa_profile *input, hpa_metric *sources)
+{
+    uint32_t shared = 0;
+    HPA_EACH_COLUMN (metric, sum) {
+        const hpa_metric_info *info = hpa_metric_of(sum, metric);
+        hpa_metric source = sources[metric] = hpa_find_column(input, hpa_text_of(info->name));
+        if (hpa_has(input, source) && hpa_metric_of(input, source)->adds_up
+            && hpa_metric_of(input, source)->dimension == info->dimension)
+            shared |= HPA_BIT(metric);
+    }
+    return shared;
+}
+
+/* A sum is as coarse as its coarsest part. A sampling period that one part lacks stays unknown. */
+static hpa_precision coarser(hpa_precision a, hpa_precision b)
+{
+    if (a.kind != b.kind)
+        return a.kind > b.kind ? a : b;
+    return (hpa_precision){a.kind, a.amount && b.amount ? HPA_MAX(a.amount, b.amount) : 0};
+}
+
+static void merge_header(hpa_profile *sum, hpa_metric metric, const hpa_profile *input,
+                         hpa_metric source)
+{
+    hpa_column_header *own = &sum->headers[metric];
+    const hpa_column_header *other = &input->headers[source];
+    own->precision = coarser(own->precision, other->precision);
+    if (own->labels != hpa_adopted_labels(sum, input, other->labels))
+        own->labels = 0;
+    if (!hpa_same(own->info.title, other->info.title)
+        || !hpa_same(own->info.phrase, other->info.phrase))
+        hpa_word_column(sum, metric, NULL, NULL);
+}
+
+static void merge_columns(hpa_merger *merger, const hpa_profile *input, hpa_metric *sources)
+{
+    hpa_drop_metrics(merger->sum, ~match_columns(merger->sum, input, sources));
+    HPA_EACH_COLUMN (metric, merger->sum)
+        merge_header(merger->sum, metric, input, sources[metric]);
+    HPA_EACH_COLUMN (metric, input)
+        if (metric < HPA_METRICS)
+            merger->seen_metrics |= HPA_BIT(metric);
+        else
+            hpa_intern(merger->pool, &merger->seen_further,
+                       hpa_text_of(hpa_metric_of(input, metric)->name));
 }
 
 static void require_same_property(const hpa_merger *merger, const hpa_profile *input,
@@ -79,12 +137,13 @@ static void require_compatible(const hpa_merger *merger, const hpa_profile *inpu
     require_same_property(merger, input, name, HPA_PROPERTY_UNIT, "counts");
     if (hpa_has(sum, HPA_LIFETIME) && hpa_has(input, HPA_LIFETIME))
         require_same_property(merger, input, name, HPA_PROPERTY_TIME_UNIT, "has lifetimes in");
-    if (!(sum->metrics & input->metrics))
+    hpa_metric sources[HPA_COLUMNS];
+    if (!match_columns(sum, input, sources))
         hpa_fail(merger->pool, HPA_UNSUPPORTED,
                  "cannot merge without a metric in common: %s has %s, but what comes before it "
                  "has %s",
-                 name, hpa_metric_names(merger->pool, input->metrics),
-                 hpa_metric_names(merger->pool, sum->metrics));
+                 name, hpa_column_names(merger->pool, input, input->metrics),
+                 hpa_column_names(merger->pool, sum, sum->metrics));
 }
 
 static void merge_facts(hpa_profile *sum, const hpa_profile *input)
@@ -95,6 +154,8 @@ static void merge_facts(hpa_profile *sum, const hpa_profile *input)
             continue;
         if (CAVEAT_FACTS & HPA_BIT(fact))
             hpa_set_fact(sum, fact, HPA_MAX(sum->facts[fact], input->facts[fact]));
+        else if (SUMMED_FACTS & HPA_BIT(fact))
+            hpa_set_fact(sum, fact, hpa_add(sum->pool, sum->facts[fact], input->facts[fact]));
         else if (sum->facts[fact] != input->facts[fact])
             disputed |= AGREED_FACTS & HPA_BIT(fact);
     }
@@ -124,8 +185,11 @@ static void merge_description(hpa_merger *merger, const hpa_profile *input)
         if (hpa_map_put(merger->pool, &merger->suppressions, (uintptr_t)own, count) == count)
             HPA_PUSH(sum->pool, sum->suppressions, own);
     }
-    hpa_drop_metrics(sum, ~input->metrics);
-    merger->seen_metrics |= input->metrics;
+    for (size_t i = sum->metadata.count; i-- > 0;) {
+        hpa_label label = sum->metadata.items[i];
+        if (!hpa_same(label.value, hpa_metadata(input, label.key)))
+            hpa_set_metadata(sum, label.key, NULL);
+    }
     merger->saw_timeline = merger->saw_timeline || input->snapshots.count;
     merger->saw_accesses = merger->saw_accesses || input->accesses.count;
     merger->saw_sizes = merger->saw_sizes || input->sizes.count;
@@ -136,15 +200,16 @@ static void merge_description(hpa_merger *merger, const hpa_profile *input)
 static hpa_frame_id named_frame(hpa_profile *sum, const char *name, hpa_frame_kind kind)
 {
     return hpa_intern_frame(
-        sum, hpa_adopted_frame(sum, (hpa_frame){.function = name, .kind = (uint16_t)kind}));
+        sum, hpa_adopted_frame(sum, sum, (hpa_frame){.function = name, .kind = (uint16_t)kind}));
 }
 
-static hpa_stack_id end_stack(addition *self, const char *type)
+static hpa_stack_id end_stack(addition *self, const char *type, hpa_labels_id labels)
 {
     if (self->root != HPA_NONE)
         hpa_extend_stack(self->pool, self->sum, &self->stack, self->root);
     hpa_record record = hpa_record_of(&self->stack);
     record.type = hpa_profile_string(self->sum, hpa_text_of(type));
+    record.labels = hpa_adopted_labels(self->sum, self->input, labels);
     self->stack.count = 0;
     return hpa_intern_record(self->sum, record);
 }
@@ -154,8 +219,8 @@ static hpa_stack_id add_record(addition *self, hpa_stack_id id)
 {
     hpa_profile *sum = self->sum;
     bool is_empty = true;
-    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
-        is_empty = is_empty && !(hpa_has(sum, metric) && self->input->columns[metric][id]);
+    HPA_EACH_COLUMN (metric, sum)
+        is_empty = is_empty && !self->input->columns[self->sources[metric]][id];
     if (is_empty)
         return HPA_NONE;
 
@@ -164,14 +229,14 @@ static hpa_stack_id add_record(addition *self, hpa_stack_id id)
          frame++) {
         if (!self->frame_plus_one[*frame])
             self->frame_plus_one[*frame] =
-                hpa_intern_frame(sum, hpa_adopted_frame(sum, self->input->frames.items[*frame]))
+                hpa_intern_frame(
+                    sum, hpa_adopted_frame(sum, self->input, self->input->frames.items[*frame]))
                 + 1;
         HPA_PUSH(self->pool, self->stack, self->frame_plus_one[*frame] - 1);
     }
-    hpa_stack_id target = end_stack(self, record->type);
-    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
-        if (hpa_has(sum, metric))
-            hpa_charge(sum, target, metric, self->input->columns[metric][id]);
+    hpa_stack_id target = end_stack(self, record->type, record->labels);
+    HPA_EACH_COLUMN (metric, sum)
+        hpa_charge(sum, target, metric, self->input->columns[self->sources[metric]][id]);
     return target;
 }
 
@@ -179,16 +244,15 @@ static hpa_stack_id add_record(addition *self, hpa_stack_id id)
 static void add_remainder(addition *self)
 {
     hpa_stack_id target = HPA_NONE;
-    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++) {
-        if (!hpa_has(self->sum, metric))
-            continue;
-        uint64_t rest = self->input->totals[metric];
+    HPA_EACH_COLUMN (metric, self->sum) {
+        hpa_metric source = self->sources[metric];
+        uint64_t rest = self->input->totals[source];
         for (size_t record = 0; record < self->input->records.count; record++)
-            rest -= self->input->columns[metric][record];
+            rest -= self->input->columns[source][record];
         if (rest && self->root != HPA_NONE && target == HPA_NONE) {
             HPA_PUSH(self->pool, self->stack,
                      named_frame(self->sum, UNATTRIBUTED, HPA_FRAME_REMAINDER));
-            target = end_stack(self, NULL);
+            target = end_stack(self, NULL, 0);
         }
         hpa_charge(self->sum, target, metric, rest);
     }
@@ -245,6 +309,7 @@ void hpa_merger_add(hpa_merger *merger, const hpa_profile *input, const char *na
 
     addition self = {
         .pool = hpa_pool_new(merger->pool), .sum = merger->sum, .input = input, .root = HPA_NONE};
+    merge_columns(merger, input, self.sources);
     self.frame_plus_one = HPA_NEW(self.pool, uint32_t, input->frames.count);
     if (merger->root_per_input && !has_roots(input))
         self.root = named_frame(merger->sum, name, HPA_FRAME_INPUT);
@@ -276,6 +341,9 @@ const char *hpa_merger_remark(const hpa_merger *merger)
     const hpa_profile *sum = merger->sum;
     hpa_buffer dropped = {0}, line = {0};
     hpa_append_string(pool, &dropped, hpa_metric_names(pool, merger->seen_metrics & ~sum->metrics));
+    HPA_EACH (name, merger->seen_further.keys)
+        if (hpa_find_column(sum, *name) == HPA_NO_METRIC)
+            hpa_append_item(pool, &dropped, ", ", name->data);
     if (merger->saw_timeline)
         hpa_append_item(pool, &dropped, ", ", "timelines");
     if (merger->saw_accesses)

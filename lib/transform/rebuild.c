@@ -1,13 +1,17 @@
 #include "transform/rebuild.h"
 
+#include "model/column.h"
 #include "model/invariants.h"
+#include "model/labels.h"
+#include "model/mapping.h"
 #include "model/timeline.h"
 
 /* These are about the whole process, and say nothing of a part of its stacks. */
 #define FACTS_OF_THE_WHOLE                                                                         \
     (HPA_BIT(HPA_FACT_HAS_OVERHEAD) | HPA_BIT(HPA_FACT_PEAK_RSS)                                   \
      | HPA_BIT(HPA_FACT_MOST_LIVE_BLOCKS) | HPA_BIT(HPA_FACT_RESERVED_BYTES)                       \
-     | HPA_BIT(HPA_FACT_INTERNAL_BYTES))
+     | HPA_BIT(HPA_FACT_INTERNAL_BYTES) | HPA_BIT(HPA_FACT_SUPPRESSED_BYTES)                       \
+     | HPA_BIT(HPA_FACT_SUPPRESSED_BLOCKS))
 
 bool hpa_select_options_change(const hpa_select_options *options)
 {
@@ -22,8 +26,10 @@ static const char *adopted(hpa_profile *profile, const char *string)
     return hpa_profile_string(profile, hpa_text_of(string));
 }
 
-hpa_frame hpa_adopted_frame(hpa_profile *profile, hpa_frame frame)
+hpa_frame hpa_adopted_frame(hpa_profile *profile, const hpa_profile *source, hpa_frame frame)
 {
+    if (frame.mapping)
+        frame.mapping = hpa_intern_mapping(profile, *hpa_mapping_of(source, frame.mapping));
     frame.function = adopted(profile, frame.function);
     frame.file = adopted(profile, frame.file);
     frame.module = adopted(profile, frame.module);
@@ -49,6 +55,10 @@ static void copy_description(hpa_profile *result, const hpa_selection *selection
             hpa_set_fact(result, fact, original->facts[fact]);
     if (selection->options.depth)
         hpa_set_fact(result, HPA_FACT_STACKS_MAY_BE_CUT, 1);
+    HPA_EACH (label, original->metadata)
+        hpa_set_metadata(result, label->key, label->value);
+    HPA_EACH (mapping, original->mappings)
+        hpa_intern_mapping(result, *mapping);
     HPA_EACH (warning, original->warnings)
         hpa_warn(result, warning->code, warning->message);
     HPA_EACH (pattern, original->suppressions)
@@ -62,7 +72,7 @@ static hpa_frame_id copy_frame(hpa_profile *result, const hpa_selection *selecti
     const hpa_frame *frame = &selection->frames.items[id];
     hpa_grouping by = selection->options.by;
     if (by == HPA_BY_FUNCTION || by == HPA_BY_ADDRESS || frame->kind != HPA_FRAME_CODE)
-        return hpa_append_frame(result, hpa_adopted_frame(result, *frame));
+        return hpa_append_frame(result, hpa_adopted_frame(result, selection->profile, *frame));
     const hpa_symbol *symbol = &selection->symbols.items[selection->symbol_of_frame[id]];
     hpa_frame group = {.function = symbol->name, .file = symbol->file, .module = symbol->module};
     if (by == HPA_BY_LINE && frame->file) {
@@ -70,27 +80,35 @@ static hpa_frame_id copy_frame(hpa_profile *result, const hpa_selection *selecti
                                     hpa_frame_place(selection->pool, frame));
         group.line = frame->line;
     }
-    return hpa_intern_frame(result, hpa_adopted_frame(result, group));
+    return hpa_intern_frame(result, hpa_adopted_frame(result, selection->profile, group));
 }
 
-static uint32_t known_metrics(const hpa_selection *selection)
+/* The result's column for each of the original's, or HPA_NO_METRIC. */
+static void copy_headers(hpa_profile *result, const hpa_selection *selection, hpa_metric *targets)
 {
-    uint32_t sums = 0, maxima = 0;
-    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++) {
-        sums |= hpa_selection_knows(selection, metric) ? HPA_BIT(metric) : 0;
-        maxima |= hpa_metric_table[metric].adds_up ? 0 : HPA_BIT(metric);
+    const hpa_profile *original = selection->profile;
+    bool has_sums = false;
+    HPA_EACH_COLUMN (metric, original) {
+        bool is_known = hpa_selection_knows(selection, metric);
+        has_sums = has_sums || is_known;
+        targets[metric] = is_known || !hpa_metric_of(original, metric)->adds_up
+                              ? hpa_adopt_column(result, original, metric)
+                              : HPA_NO_METRIC;
+        if (targets[metric] != HPA_NO_METRIC)
+            result->totals[targets[metric]] = selection->totals[metric];
     }
-    if (!sums)
+    if (!has_sums)
         hpa_fail(selection->pool, HPA_UNSUPPORTED,
                  "this profile gives none of its memory to a stack, so there is nothing to filter");
-    return sums | (maxima & selection->profile->metrics);
 }
 
 static void copy_records(hpa_profile *result, const hpa_selection *selection)
 {
     uint32_t *frame_plus_one = HPA_NEW(selection->pool, uint32_t, selection->frames.count);
     hpa_ids stack = {0};
-    hpa_enable_metrics(result, known_metrics(selection));
+    const hpa_profile *original = selection->profile;
+    hpa_metric targets[HPA_COLUMNS] = {0};
+    copy_headers(result, selection, targets);
     HPA_EACH (row, selection->rows) {
         if (row->record == HPA_NONE)
             continue;
@@ -101,13 +119,14 @@ static void copy_records(hpa_profile *result, const hpa_selection *selection)
             HPA_PUSH(selection->pool, stack, frame_plus_one[*frame] - 1);
         }
         hpa_record record = hpa_record_of(&stack);
-        record.type = adopted(result, selection->profile->records.items[row->record].type);
+        record.type = adopted(result, original->records.items[row->record].type);
+        record.labels =
+            hpa_adopted_labels(result, original, original->records.items[row->record].labels);
         hpa_stack_id id = hpa_append_record(result, record);
-        for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
-            if (hpa_has(result, metric))
-                result->columns[metric][id] = hpa_row_value(selection, row, metric);
+        HPA_EACH_COLUMN (metric, original)
+            if (targets[metric] != HPA_NO_METRIC)
+                result->columns[targets[metric]][id] = hpa_row_value(selection, row, metric);
     }
-    memcpy(result->totals, selection->totals, sizeof result->totals);
 }
 
 static void copy_lists(hpa_profile *result, const hpa_selection *selection)
@@ -133,11 +152,29 @@ static void copy_lists(hpa_profile *result, const hpa_selection *selection)
                 (hpa_access_run){selection->row_of_record[run->record], run->length, run->count});
 }
 
+/* Adds what the kept records allocated to `sum`. */
+static hpa_text copy_allocations(hpa_pool *pool, const hpa_selection *selection, hpa_text rest,
+                                 hpa_allocation *sum)
+{
+    hpa_share_writer kept = {0};
+    for (hpa_allocation one = {0}; hpa_next_allocation(&rest, &one);) {
+        hpa_allocation copy = one;
+        copy.record = selection->row_of_record[one.record];
+        if (copy.record == HPA_NONE)
+            continue;
+        hpa_write_allocation(pool, &kept, copy);
+        sum->bytes += one.bytes;
+        sum->blocks += one.blocks;
+    }
+    return hpa_buffer_text(&kept.packed);
+}
+
 /* Under a filter, only a snapshot with stacks says how much is left. */
 static hpa_snapshots copy_snapshots(hpa_pool *pool, const hpa_selection *selection,
                                     hpa_snapshots snapshots)
 {
     hpa_snapshots copies = {0};
+    hpa_allocation allocated = {0};
     HPA_EACH (snapshot, snapshots) {
         if (selection->is_filtered && !snapshot->detailed)
             continue;
@@ -151,9 +188,13 @@ static hpa_snapshots copy_snapshots(hpa_pool *pool, const hpa_selection *selecti
             bytes += shares.bytes;
         }
         copy.shares = hpa_buffer_text(&kept.packed);
+        copy.allocations = copy_allocations(pool, selection, snapshot->allocations, &allocated);
         if (selection->is_filtered) {
             copy.heap = bytes;
-            copy.extra = copy.stacks = 0;
+            copy.extra = copy.stacks = copy.rss = 0;
+            copy.has_rss = false;
+            copy.allocated_bytes = copy.has_allocated ? allocated.bytes : 0;
+            copy.allocated_blocks = copy.has_allocated ? allocated.blocks : 0;
         }
         HPA_PUSH(pool, copies, copy);
     }

@@ -1,40 +1,86 @@
 """The native format: the same views as from the source, and old files for ever."""
 
 import json
+from collections import Counter
 
-from support import TESTDATA, Case, data, error, profiles, run
+from support import TESTDATA, Case, data, error, profiles, run, text
 from test_convert import SOURCES, totals
 
 KEPT = TESTDATA / "hpz"
-VIEWS = [
-    ["summary"], ["blame"], ["tree", "--by", "address", "--keep-allocators", "--threshold", "0"],
-    ["tree", "--top-down"], ["bins"], ["sites"], ["leaks"], ["graph"], ["timeline"],
-    ["blame", "--metric", "spacetime"], ["blame", "--by", "type"],
-]
+VIEWS = {
+    "summary": [], "blame": [], "tree": ["--top-down"], "bins": [], "sites": [], "leaks": [],
+    "graph": [], "timeline": [],
+    "tree of addresses": ["--by", "address", "--keep-allocators", "--threshold", "0"],
+    "blame of spacetime": ["--metric", "spacetime"], "blame of types": ["--by", "type"],
+}
+ALWAYS = ["summary", "blame", "tree", "tree of addresses"]
+TIMED = ["timeline", "blame of spacetime"]
+# The further views that each kind of source must give. It must decline the others.
+ANSWERED = {
+    "Massif": ["graph", *TIMED],
+    "Massif xtree": ["bins", "sites", "leaks", "graph"],
+    "DHAT heap": ["bins", "sites", "leaks", "graph"],
+    "DHAT copy, ad hoc": ["bins", "sites", "graph"],
+    "heaptrack": ["bins", "sites", "leaks", "graph", *TIMED],
+    "mpatrol trace": ["bins", "sites", "leaks", "graph", *TIMED],
+    "mpatrol": ["bins", "sites", "leaks", "graph"],
+    "Memcheck": ["bins", "sites", "leaks", "graph", "blame of types"],
+    "TraceMalloc": ["bins", "sites", "leaks", "graph", "blame of types"],
+    "folded": ["graph"],
+}
 
 
-def shown(view, content):
+def shown(view, content, status=0):
     """From standard input, so that no file's name is in the result."""
-    result = run(*view, "-", "--format", "json", input=content, status=None)
-    return result.returncode, result.stdout
+    command = [view.split()[0], *VIEWS[view], "-", "--format", "json"]
+    return run(*command, input=content, status=status).stdout
+
+
+def figures_of(path, views):
+    """A few figures of each part of a stored profile, none of which depends on how we name or
+    fold frames. expected.json has what the release that wrote the file gave for them."""
+    figures = {"metrics": totals(path), "unit": data("summary", path)["unit"]}
+    lines = text("convert", path, "--to", "folded", "--keep-allocators").splitlines()
+    stacks = [(int(line.rsplit(" ", 1)[1]), line.count(";") + 1) for line in lines]
+    figures["stacks"] = len(stacks)
+    figures["largest-stacks-and-depths"] = [list(pair) for pair in sorted(stacks)[::-1][:3]]
+    if "timeline" in views:
+        rows = data("timeline", path)["snapshots"]
+        figures["snapshots"] = len(rows)
+        figures["sums-of-snapshots"] = {
+            key: round(sum(row[key] for row in rows), 3)
+            for key in ("time", "heap-bytes", "detailed")}
+    if "bins" in views:
+        rows = data("bins", path)["bins"]
+        figures["bins"] = [len(rows), rows[0], rows[-1]]
+    if "blame of types" in views:
+        types = Counter()
+        for row in data("blame", path, "--by", "type", "--keep-allocators")["functions"]:
+            types[row["name"]] += row["self"]
+        figures["largest-type"] = list(types.most_common(1)[0])
+    return figures
 
 
 class Hpz(Case):
-    def assert_same_views(self, path, views):
+    def assert_same_views(self, path, views, declined=()):
         content = path.read_bytes()
         stored = run("convert", "-", "--to", "hpz", input=content).stdout
         for view in views:
             with self.subTest(path=path, view=view):
-                self.assertEqual(shown(view, stored), shown(view, content))
+                self.assertEqual(json.loads(shown(view, stored)), json.loads(shown(view, content)))
+        for view in declined:
+            with self.subTest(path=path, view=view):
+                self.assertEqual(shown(view, stored, status=2), shown(view, content, status=2))
         self.assertEqual(run("convert", "-", "--to", "hpz", input=stored).stdout, stored)
 
     def test_every_view_is_the_same(self):
-        for name in SOURCES.values():
-            self.assert_same_views(TESTDATA / name, VIEWS)
+        for kind, answered in ANSWERED.items():
+            views = ALWAYS + answered
+            self.assert_same_views(TESTDATA / SOURCES[kind], views, VIEWS.keys() - set(views))
 
     def test_every_profile_is_the_same(self):
         for path in profiles():
-            self.assert_same_views(path, VIEWS[:3])
+            self.assert_same_views(path, ["summary", "blame", "tree of addresses"])
 
     def test_a_damaged_file_is_refused(self):
         content = (KEPT / "massif-v1.hpz").read_bytes()
@@ -43,7 +89,7 @@ class Hpz(Case):
             (content[:-1] + bytes([content[-1] ^ 1]), "damaged"),
             (content.replace(b"\r\n", b"\n", 1), "copied as text"),
             (content + content, "damaged"),
-            (content[:8] + b"\2" + content[9:], "version 2"),
+            (content[:8] + b"\3" + content[9:], "version 3"),
         ]:
             self.assertIn(reason, error("summary", self.write("bad.hpz", changed), status=3))
 
@@ -51,21 +97,33 @@ class Hpz(Case):
 class Version1(Case):
     """These files stand for the baselines that users keep. Never write them anew."""
 
-    def test_totals(self):
-        expected = json.loads((KEPT / "expected.json").read_text())
-        self.assertEqual(set(expected), {path.name for path in KEPT.glob("*.hpz")})
-        for name, figures in expected.items():
-            self.assertEqual(totals(KEPT / name), figures["metrics"])
+    EXPECTED = json.loads((KEPT / "expected.json").read_text())
 
-    def test_each_holds_what_its_source_holds(self):
-        for name, figures in json.loads((KEPT / "expected.json").read_text()).items():
-            if "source" not in figures:
-                continue
-            # How a trace's timeline is thinned may change; its sums may not.
-            for view in VIEWS[1:8] if name.startswith("trace") else VIEWS:
+    def test_each_has_the_figures_that_its_release_gave(self):
+        self.assertEqual(set(self.EXPECTED), {path.name for path in KEPT.glob("*.hpz")})
+        for name, expected in self.EXPECTED.items():
+            with self.subTest(name=name):
+                self.assertEqual(figures_of(KEPT / name, expected["views"]), expected["figures"])
+
+    def test_each_gives_its_views_also_once_rewritten(self):
+        for name, expected in self.EXPECTED.items():
+            kept = (KEPT / name).read_bytes()
+            rewritten = run("convert", "-", "--to", "hpz", input=kept).stdout
+            self.assertEqual((kept[8], rewritten[8]), (1, 2))
+            for view in ALWAYS + expected["views"]:
                 with self.subTest(name=name, view=view):
-                    self.assertEqual(shown(view, (KEPT / name).read_bytes()),
-                                     shown(view, (TESTDATA / figures["source"]).read_bytes()))
+                    self.assertEqual(json.loads(shown(view, kept)),
+                                     json.loads(shown(view, rewritten)))
+
+    def test_each_has_the_frames_of_its_source(self):
+        for name, expected in self.EXPECTED.items():
+            if "source" in expected:
+                with self.subTest(name=name):
+                    files = KEPT / name, TESTDATA / expected["source"]
+                    kept, source = (json.loads(shown("tree of addresses", file.read_bytes()))
+                                    for file in files)
+                    self.assertEqual((kept["nodes"], kept["frames"]),
+                                     (source["nodes"], source["frames"]))
 
     def test_roots_warnings_and_suppressions(self):
         path = KEPT / "merged-v1.hpz"

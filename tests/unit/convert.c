@@ -109,7 +109,7 @@ POOL_TEST(convert, a_stack_of_100000_frames_takes_linear_room)
 {
     enum { DEPTH = 100000 };
     hpa_profile *profile = generate_profile(pool, 1, SHAPE_POINTS, false);
-    hpa_record deep = {HPA_NEW(pool, hpa_frame_id, DEPTH), DEPTH, NULL};
+    hpa_record deep = {.frames = HPA_NEW(pool, hpa_frame_id, DEPTH), .depth = DEPTH};
     hpa_stack_id record = hpa_append_record(profile, deep);
     for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
         if (hpa_has(profile, metric))

@@ -1,7 +1,10 @@
 #include "generate.h"
 
+#include "model/column.h"
 #include "model/frame_label.h"
 #include "model/invariants.h"
+#include "model/labels.h"
+#include "model/mapping.h"
 #include "model/sizes.h"
 #include "writers/formats.h"
 
@@ -225,6 +228,49 @@ hpa_profile *generate_profile(hpa_pool *pool, uint64_t seed, profile_shape shape
     return profile;
 }
 
+hpa_profile *generate_sampled_profile(hpa_pool *pool, uint64_t seed)
+{
+    hpa_profile *profile = generate_profile(pool, seed, SHAPE_DUMP, false);
+    generator self = {pool, profile, seed << 16, false};
+    HPA_EACH (frame, profile->frames) {
+        hpa_mapping mapping = {.path = below(&self, 2) ? "/bin/shop" : "/lib/libshelf.so",
+                               .build_id = below(&self, 2) ? "c0ffee" : NULL,
+                               .start = 0x7000,
+                               .end = 0x9000,
+                               .file_offset = 0x1000};
+        mapping.has_bias = below(&self, 2);
+        mapping.bias = mapping.has_bias ? 0x5000 : 0;
+        mapping.has_return_addresses = below(&self, 2);
+        const char *function = frame->function;
+        hpa_mapping_id id = hpa_intern_mapping(profile, mapping);
+        *frame = hpa_mapped_frame(profile, id, 0x7001 + below(&self, 0x1000));
+        frame->function = function;
+        frame->is_inlined = below(&self, 2);
+    }
+    HPA_EACH (record, profile->records) {
+        hpa_label labels[] = {{HPA_LABEL_THREAD, any_name(&self)}, {"tenant", "blue"}};
+        record->labels = hpa_intern_labels(profile, labels, below(&self, 3));
+    }
+    /* The two further columns get other numbers in every second profile. */
+    for (uint64_t i = 0; i < 2; i++) {
+        hpa_metric metric = hpa_add_column(
+            profile, (hpa_metric_info){.name = (i + seed) % 2 ? "resident" : "swapped",
+                                       .adds_up = true,
+                                       .blocks = HPA_END_BLOCKS,
+                                       .quantity = HPA_QUANTITY_LIVE,
+                                       .when = HPA_WHEN_END});
+        for (hpa_stack_id id = 0; id < profile->records.count; id++)
+            hpa_charge(profile, id, metric, any_figure(&self));
+        profile->headers[metric].labels = hpa_intern_labels(profile, &(hpa_label){"node", "0"}, 1);
+    }
+    hpa_word_column(profile, HPA_END_BYTES, "In use", "in use");
+    hpa_set_sampled(profile, 4096 << seed % 3);
+    hpa_set_metadata(profile, "branch", "main");
+    hpa_set_metadata(profile, "commit", hpa_format(pool, "%" PRIu64, seed));
+    hpa_profile_finish(profile);
+    return profile;
+}
+
 /* ---- Converting ---- */
 
 typedef struct {
@@ -282,25 +328,50 @@ static void describe_string(hpa_output *text, const char *string)
     hpa_print(text, "<%s>", string ? string : "");
 }
 
+static void describe_labels(hpa_output *text, hpa_label_set labels)
+{
+    HPA_EACH (label, labels)
+        hpa_print(text, "<%s=%s>", label->key, label->value);
+}
+
+static void describe_columns(hpa_output *text, const hpa_profile *profile)
+{
+    HPA_EACH_COLUMN (metric, profile) {
+        const hpa_column_header *header = &profile->headers[metric];
+        const hpa_metric_info *info = &header->info;
+        describe_string(text, info->title);
+        describe_string(text, info->phrase);
+        if (hpa_has(profile, info->blocks))
+            describe_string(text, hpa_metric_of(profile, info->blocks)->name);
+        describe_labels(text, hpa_labels_of(profile, header->labels));
+        DESCRIBE(text, "column", profile->totals[metric], info->dimension, info->quantity,
+                 info->when, info->adds_up, header->precision.kind, header->precision.amount);
+        describe_numbers(text, info->name, profile->columns[metric], profile->records.count);
+    }
+}
+
 static void describe_records(hpa_output *text, const hpa_profile *profile)
 {
+    HPA_EACH (mapping, profile->mappings) {
+        describe_string(text, mapping->path);
+        describe_string(text, mapping->build_id);
+        DESCRIBE(text, "mapping", mapping->start, mapping->end, mapping->file_offset, mapping->bias,
+                 mapping->has_bias, mapping->has_return_addresses);
+    }
     HPA_EACH (frame, profile->frames) {
         const char *strings[] = {frame->function, frame->file, frame->module, frame->label};
         for (size_t i = 0; i < HPA_COUNT(strings); i++)
             describe_string(text, strings[i]);
         DESCRIBE(text, "frame", frame->address, frame->offset, frame->line, frame->homonym,
-                 frame->kind, frame->has_offset);
+                 frame->kind, frame->has_offset, frame->mapping, frame->is_inlined);
     }
     HPA_EACH (record, profile->records) {
         describe_string(text, record->type);
+        describe_labels(text, hpa_labels_of(profile, record->labels));
         for (uint32_t level = 0; level < record->depth; level++)
             hpa_print(text, " %" PRIu32, record->frames[level]);
         hpa_put(text, "\n");
     }
-    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
-        if (hpa_has(profile, metric))
-            describe_numbers(text, hpa_metric_table[metric].name, profile->columns[metric],
-                             profile->records.count);
 }
 
 static void describe_sizes(hpa_output *text, const hpa_size_rows *rows)
@@ -322,7 +393,8 @@ const char *describe_profile(hpa_pool *pool, const hpa_profile *profile)
         hpa_print(text, "%s: %s\n", warning->code, warning->message);
     HPA_EACH (pattern, profile->suppressions)
         describe_string(text, *pattern);
-    describe_numbers(text, "totals", profile->totals, HPA_STORED_METRICS);
+    describe_labels(text, (hpa_label_set){profile->metadata.items, profile->metadata.count});
+    describe_columns(text, profile);
     describe_records(text, profile);
     describe_sizes(text, &profile->sizes);
     describe_sizes(text, &profile->bins);
@@ -330,7 +402,11 @@ const char *describe_profile(hpa_pool *pool, const hpa_profile *profile)
         DESCRIBE(text, "accesses", run->record, run->length, run->count);
     HPA_EACH (at, profile->snapshots) {
         DESCRIBE(text, "snapshot", at->number, at->time, at->clock_rewind, at->heap, at->extra,
-                 at->stacks, at->detailed, at->marked_peak);
+                 at->stacks, at->detailed, at->marked_peak, at->has_rss, at->rss, at->has_allocated,
+                 at->allocated_bytes, at->allocated_blocks);
+        hpa_text rest = at->allocations;
+        for (hpa_allocation one = {0}; hpa_next_allocation(&rest, &one);)
+            DESCRIBE(text, "allocation", one.record, one.bytes, one.blocks, one.live_blocks);
         for (hpa_share_reader shares = hpa_read_shares(at); hpa_next_share(&shares);)
             DESCRIBE(text, "share", shares.record, shares.bytes);
     }

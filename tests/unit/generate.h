@@ -16,6 +16,9 @@ typedef enum {
 /* With `odd_names`, text holds whatever some format reserves. */
 hpa_profile *generate_profile(hpa_pool *pool, uint64_t seed, profile_shape shape, bool odd_names);
 
+/* A sampled dump with mappings, labels, metadata, and the columns "resident" and "swapped". */
+hpa_profile *generate_sampled_profile(hpa_pool *pool, uint64_t seed);
+
 typedef struct {
     hpa_text bytes;
     const char *remark;
