@@ -2,6 +2,9 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(HPA_PACKAGES REQUIRED libxml-2.0 libzstd zlib liblzma yajl libxxhash
                   libutf8proc)
 pkg_check_modules(HPA_CMARK REQUIRED IMPORTED_TARGET libcmark)
+# For its headers alone: it is loaded when there are addresses to name.
+pkg_check_modules(HPA_LIBDW REQUIRED libdw)
+list(APPEND HPA_PACKAGES_INCLUDE_DIRS ${HPA_LIBDW_INCLUDE_DIRS})
 find_package(BZip2 REQUIRED)
 
 # By name, not by path: the installed CMake package and pkg-config file repeat this list.

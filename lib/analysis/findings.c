@@ -1,5 +1,6 @@
 #include "analysis/findings.h"
 
+#include "analysis/findings_binaries.h"
 #include "analysis/findings_blocks.h"
 #include "analysis/growth.h"
 #include "model/units.h"
@@ -106,7 +107,8 @@ static void find_blind_spots(hpa_finder *finder, const hpa_measure *measure, con
                         "%s is in stacks that end inside library code; record deeper stacks "
                         "(Massif's --depth, DHAT's --num-callers).",
                         share_of(finder, measure, hidden[HPA_SYMBOL_ALLOCATORS]));
-    if (hpa_reaches(unnamed, measure->total, NOTABLE_PERCENT))
+    if (!hpa_find_lacking_binary(finder, measure)
+        && hpa_reaches(unnamed, measure->total, NOTABLE_PERCENT))
         hpa_add_finding(
             finder,
             (hpa_finding){.code = "no-symbols", .command = "blame", .option = {"by", "module"}},

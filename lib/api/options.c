@@ -147,6 +147,9 @@ static const struct {
     {"from", set_string, AT(reading.format), 0},
     {"input-metric", set_metric, AT(reading.folded_metric), IS_REPEATED},
     {"limit", set_limit, AT(reading.limits), 0},
+    {"symbols", add_string, AT(debuginfo.paths), IS_REPEATED},
+    {"sysroot", set_string, AT(debuginfo.sysroot), IS_REPEATED},
+    {"debuginfod", set_flag, AT(debuginfo.uses_debuginfod), IS_REPEATED},
 
     {"alloc-fn", add_string, AT(selecting.alloc_fns), IS_REPEATED | IS_SELECTING_LIST},
     {"hide", add_string, AT(selecting.hide), IS_REPEATED | IS_SELECTING_LIST},

@@ -4,6 +4,7 @@
 #include "analysis/measure.h"
 #include "base/option_name.h"
 #include "base/setting.h"
+#include "debuginfo/options.h"
 #include "readers/reader.h"
 
 enum { HPA_MOST_CHOICES = 2 };
@@ -15,6 +16,7 @@ struct hpa_options {
     hpa_named_options given; /* as they were set, in order */
 
     hpa_read_options reading;
+    hpa_debuginfo_options debuginfo;
     hpa_select_options selecting;
 
     hpa_measure_choice choices[HPA_MOST_CHOICES]; /* the second is for a diff within one run */

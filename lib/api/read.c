@@ -2,23 +2,26 @@
 #include "readers/read.h"
 
 #include "api/options.h"
+#include "debuginfo/resolve.h"
 
 /* The input is the first of `path`, `descriptor` and `content` that is set. */
 typedef struct {
     const char *path, *name;
     const int *descriptor;
     hpa_text content;
-    hpa_read_options options;
+    const hpa_options *options;
     hpa_profile *profile;
 } read_call;
 
 static void read_task(hpa_pool *pool, void *argument)
 {
     read_call *call = argument;
-    call->profile = call->path ? hpa_read(pool, call->path, &call->options)
+    const hpa_read_options *reading = &call->options->reading;
+    call->profile = call->path ? hpa_read(pool, call->path, reading)
                     : call->descriptor
-                        ? hpa_read_descriptor(pool, call->name, *call->descriptor, &call->options)
-                        : hpa_read_text(pool, call->name, call->content, &call->options);
+                        ? hpa_read_descriptor(pool, call->name, *call->descriptor, reading)
+                        : hpa_read_text(pool, call->name, call->content, reading);
+    hpa_resolve_addresses(pool, call->profile, &call->options->debuginfo);
     hpa_pool_detach(call->profile->pool);
 }
 
@@ -29,8 +32,8 @@ static hpa_profile *read_profile(read_call call, hpa_error *error)
 
 hpa_profile *hpa_profile_read_path(const char *path, const hpa_options *options, hpa_error *error)
 {
-    return read_profile(
-        (read_call){.path = path, .options = hpa_options_or_defaults(options)->reading}, error);
+    return read_profile((read_call){.path = path, .options = hpa_options_or_defaults(options)},
+                        error);
 }
 
 hpa_profile *hpa_profile_read_descriptor(int descriptor, const char *name,
@@ -38,7 +41,7 @@ hpa_profile *hpa_profile_read_descriptor(int descriptor, const char *name,
 {
     return read_profile((read_call){.name = name,
                                     .descriptor = &descriptor,
-                                    .options = hpa_options_or_defaults(options)->reading},
+                                    .options = hpa_options_or_defaults(options)},
                         error);
 }
 
@@ -47,14 +50,15 @@ hpa_profile *hpa_profile_read_buffer(const void *data, size_t size, const char *
 {
     return read_profile((read_call){.name = name,
                                     .content = {size ? data : "", size},
-                                    .options = hpa_options_or_defaults(options)->reading},
+                                    .options = hpa_options_or_defaults(options)},
                         error);
 }
 
 hpa_profile *hpa_profile_read_events(const char *path, hpa_event_callback *callback, void *context,
                                      hpa_error *error)
 {
-    return read_profile((read_call){.path = path, .options.listener = {callback, context}}, error);
+    hpa_options options = {.reading.listener = {callback, context}};
+    return read_profile((read_call){.path = path, .options = &options}, error);
 }
 
 hpa_profile *hpa_profile_read(const char *path, hpa_error *error)

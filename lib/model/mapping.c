@@ -40,3 +40,9 @@ hpa_frame hpa_mapped_frame(const hpa_profile *profile, hpa_mapping_id id, uint64
                                          : address - mapping->start + mapping->file_offset;
     return frame;
 }
+
+bool hpa_is_system_library(const char *path)
+{
+    return hpa_matches_any("/lib*|/usr/lib*", path)
+           && hpa_matches_any("*.so|*.so.*", hpa_base_name(path));
+}

@@ -21,3 +21,6 @@ static inline bool hpa_has_module_offset(const hpa_frame *frame)
 {
     return frame->module && frame->has_offset;
 }
+
+/* Whether a path, which may be NULL, is that of a shared library that a distribution installs. */
+bool hpa_is_system_library(const char *path);

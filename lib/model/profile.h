@@ -15,6 +15,15 @@ typedef struct {
 } hpa_label;
 typedef HPA_VEC(hpa_label) hpa_labels;
 
+/* What came of looking for a binary on this machine. Never stored. */
+typedef enum {
+    HPA_BINARY_NOT_SOUGHT,
+    HPA_BINARY_MISSING,
+    HPA_BINARY_DIFFERS,
+    HPA_BINARY_STRIPPED, /* found, but not its debug information */
+    HPA_BINARY_USED,
+} hpa_binary_state;
+
 /* A binary or a part of one, as the process had it loaded. */
 typedef struct {
     const char *path;
@@ -26,6 +35,7 @@ typedef struct {
     uint64_t bias;
     bool has_bias;
     bool has_return_addresses; /* its frames' addresses follow the call: look up address - 1 */
+    hpa_binary_state binary;
 } hpa_mapping;
 
 /* The numbers of the enumerations in this file that say so are stored in hpz files. */

@@ -1,0 +1,76 @@
+#include "analysis/findings_binaries.h"
+
+#include "base/option_name.h"
+#include "model/mapping.h"
+#include "model/units.h"
+
+enum { NOTABLE_PERCENT = 5 };
+
+/* The mapping of the row's first nameless frame that a file could name. A system library counts
+ * only at the site: further out it is where threads start. */
+static const hpa_mapping *lacking_mapping(const hpa_selection *selection, const hpa_row *row,
+                                          const bool *is_system)
+{
+    for (uint32_t level = 0; level < row->depth; level++) {
+        const hpa_frame *frame = &selection->frames.items[row->frames[level]];
+        const hpa_mapping *mapping = hpa_mapping_of(selection->profile, frame->mapping);
+        if (frame->function || !mapping || mapping->binary == HPA_BINARY_NOT_SOUGHT
+            || mapping->binary == HPA_BINARY_USED)
+            continue;
+        if (!level || (!is_system[frame->mapping - 1] && mapping->binary != HPA_BINARY_STRIPPED))
+            return mapping;
+    }
+    return NULL;
+}
+
+static const char *advice(hpa_pool *pool, const hpa_mapping *mapping)
+{
+    const char *symbols = hpa_option_name(pool, "symbols");
+    if (mapping->binary == HPA_BINARY_STRIPPED)
+        return hpa_format(pool, "is stripped; give its debug file with %s PATH", symbols);
+    const char *state =
+        mapping->binary == HPA_BINARY_MISSING ? "was not found" : "is another build here";
+    if (hpa_is_system_library(mapping->path))
+        return hpa_format(pool, "%s; give the files of the machine that ran it with %s DIR", state,
+                          hpa_option_name(pool, "sysroot"));
+    return hpa_format(pool, "%s; give the binary that ran, or its debug file, with %s PATH", state,
+                      symbols);
+}
+
+bool hpa_find_lacking_binary(hpa_finder *finder, const hpa_measure *measure)
+{
+    const hpa_profile *profile = finder->profile;
+    size_t count = profile->mappings.count;
+    if (!count)
+        return false;
+    bool *is_system = HPA_NEW(finder->pool, bool, count);
+    uint64_t *hidden = HPA_NEW(finder->pool, uint64_t, count);
+    for (size_t i = 0; i < count; i++)
+        is_system[i] = hpa_is_system_library(profile->mappings.items[i].path);
+    for (size_t i = 0; i < finder->selection->rows.count; i++) {
+        const hpa_mapping *mapping =
+            lacking_mapping(finder->selection, &finder->selection->rows.items[i], is_system);
+        if (mapping)
+            hidden[mapping - profile->mappings.items] += measure->values[i];
+    }
+    hpa_ranking ranking = hpa_rank(finder->pool, hidden, count);
+    if (!ranking.count)
+        return false;
+    /* A merged profile has a mapping of the binary for each process. */
+    const hpa_mapping *worst = &profile->mappings.items[ranking.items[0].id];
+    uint64_t value = 0;
+    HPA_EACH (ranked, ranking)
+        value += profile->mappings.items[ranked->id].path == worst->path ? ranked->value : 0;
+    if (!hpa_reaches(value, measure->total, NOTABLE_PERCENT))
+        return false;
+    hpa_add_finding(finder,
+                    (hpa_finding){.code = worst->binary == HPA_BINARY_STRIPPED ? "no-symbols"
+                                                                               : "missing-binary",
+                                  .command = "blame",
+                                  .option = {"by", "module"},
+                                  .is_urgent = true},
+                    "%s is allocated through frames without names: %s %s.",
+                    hpa_percent(finder->pool, hpa_ratio(value, measure->total)),
+                    hpa_base_name(worst->path), advice(finder->pool, worst));
+    return true;
+}

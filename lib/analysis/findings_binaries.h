@@ -1,0 +1,8 @@
+/* The finding that a binary was missing, of another build or stripped, and so hides a site. */
+#pragma once
+
+#include "analysis/finder.h"
+#include "analysis/measure.h"
+
+/* Whether it added one. */
+bool hpa_find_lacking_binary(hpa_finder *finder, const hpa_measure *measure);
