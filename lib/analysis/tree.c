@@ -2,6 +2,7 @@
 #include "analysis/tree.h"
 
 #include "model/sizes.h"
+#include "model/units.h"
 #include "transform/symbols.h"
 
 const char *const hpa_tree_filter_names[HPA_TREE_FILTERS] = {
@@ -12,23 +13,14 @@ static const double LOW_ACCESSES_PER_BYTE = 0.4;
 
 /* ---- Reading a row in either direction ---- */
 
-/* Top-down, a cut stack starts with "(callers unknown)", in place of a threshold if it has one. */
-static uint32_t row_length(const hpa_tree *tree, const hpa_row *row)
-{
-    const hpa_selection *selection = tree->measure->selection;
-    if (!tree->options.top_down || !row->is_cut)
-        return row->depth;
-    return row->depth
-           + (selection->frames.items[row->frames[row->depth - 1]].kind != HPA_FRAME_THRESHOLD);
-}
-
 static inline hpa_frame_id frame_in_row(const hpa_tree *tree, const hpa_row *row, uint32_t index)
 {
     if (!tree->options.top_down)
         return index < row->depth ? row->frames[index] : HPA_NONE;
-    if (row->is_cut && !index)
+    bool is_rootless = hpa_starts_at_unknown_callers(tree->measure->selection, row);
+    if (is_rootless && !index)
         return hpa_pseudo_frame(tree->measure->selection, HPA_SYMBOL_CALLERS_UNKNOWN);
-    uint32_t length = row_length(tree, row);
+    uint32_t length = row->depth + is_rootless;
     return index < length ? row->frames[length - 1 - index] : HPA_NONE;
 }
 
@@ -186,8 +178,6 @@ static void add_sums(draft *whole, const draft *part)
 
 static bool passes_filter(const hpa_tree *tree, const uint64_t *sums)
 {
-    if (tree->options.only == HPA_ONLY_ANY)
-        return true;
     double reads = hpa_ratio(sums[HPA_READ_BYTES], sums[HPA_TOTAL_BYTES]),
            writes = hpa_ratio(sums[HPA_WRITE_BYTES], sums[HPA_TOTAL_BYTES]);
     bool is_unused = !sums[HPA_READ_BYTES] || !sums[HPA_WRITE_BYTES];
@@ -206,6 +196,29 @@ static bool passes_filter(const hpa_tree *tree, const uint64_t *sums)
     }
 }
 
+static bool tests_sums(const hpa_tree *tree)
+{
+    const hpa_select_options *options = &tree->measure->selection->options;
+    return tree->options.only && options->by == HPA_BY_ADDRESS && options->keep_allocators;
+}
+
+static bool holds_row(const hpa_tree *tree, uint32_t id)
+{
+    static const hpa_metric TESTED[] = {HPA_TOTAL_BYTES, HPA_TOTAL_BLOCKS, HPA_LIFETIME,
+                                        HPA_READ_BYTES, HPA_WRITE_BYTES};
+    if (!tree->measure->listed[id] || (tree->options.rows && !tree->options.rows[id]))
+        return false;
+    if (!tree->options.only || tests_sums(tree))
+        return true;
+    const hpa_selection *selection = tree->measure->selection;
+    const hpa_row *row = &selection->rows.items[id];
+    uint64_t values[HPA_STORED_METRICS] = {0};
+    for (size_t i = 0; i < HPA_COUNT(TESTED); i++)
+        if (hpa_has(selection->profile, TESTED[i]))
+            values[TESTED[i]] = hpa_row_value(selection, row, TESTED[i]);
+    return row->record != HPA_NONE && passes_filter(tree, values);
+}
+
 static void judge_drafts(builder *self, hpa_pool *tree_pool)
 {
     const hpa_tree *tree = self->tree;
@@ -218,7 +231,7 @@ static void judge_drafts(builder *self, hpa_pool *tree_pool)
             sum_rows(tree, entry);
         entry->node.is_significant = !entry->node.folded
                                      && reaches_threshold(tree, entry->node.value)
-                                     && passes_filter(tree, entry->metrics);
+                                     && (!tests_sums(tree) || passes_filter(tree, entry->metrics));
         entry->is_kept = entry->is_kept || entry->node.is_significant;
         if (!id)
             break;
@@ -327,7 +340,7 @@ hpa_tree hpa_tree_of(hpa_pool *pool, const hpa_measure *measure, hpa_tree_option
                      .rows = HPA_NEW(pool, uint32_t, selection->rows.count)};
     hpa_node root = {.parent = HPA_NONE};
     for (uint32_t row = 0; row < selection->rows.count; row++)
-        if (measure->listed[row])
+        if (holds_row(&tree, row))
             tree.rows[root.row_count++] = row;
 
     hpa_pool *scratch = hpa_pool_new(pool);
@@ -346,6 +359,36 @@ hpa_tree hpa_tree_of(hpa_pool *pool, const hpa_measure *measure, hpa_tree_option
     emit_nodes(&self, pool);
     hpa_pool_free(scratch);
     return tree;
+}
+
+bool hpa_tree_is_empty(const hpa_tree *tree)
+{
+    if (!tests_sums(tree))
+        return (tree->options.only || tree->options.rows) && !tree->nodes.items[0].row_count;
+    HPA_EACH (node, tree->nodes)
+        if (node->is_significant)
+            return false;
+    return true;
+}
+
+const char *hpa_tree_filter_test(hpa_pool *pool, const hpa_profile *profile, hpa_tree_filter filter)
+{
+    switch (filter) {
+    case HPA_ONLY_TINY:
+        return hpa_format(pool, "average %d B or less", TINY_BYTES);
+    case HPA_ONLY_SHORT_LIVED:
+        return hpa_format(
+            pool, "live at most %s on average",
+            hpa_time_text(pool, profile, (double)profile->facts[HPA_FACT_SHORT_LIFETIME]));
+    case HPA_ONLY_ZERO_ACCESS:
+        return "are never read or never written";
+    case HPA_ONLY_LOW_ACCESS:
+        return hpa_format(pool, "are read or written, but at most %s times for each byte",
+                          hpa_decimal(pool, LOW_ACCESSES_PER_BYTE));
+    default:
+        return hpa_format(pool, "are read or written at least %s times for each byte",
+                          hpa_grouped(pool, HIGH_ACCESSES_PER_BYTE));
+    }
 }
 
 hpa_frame_id hpa_node_frame(const hpa_tree *tree, const hpa_node *node, uint32_t index)
@@ -377,4 +420,31 @@ hpa_numbers hpa_node_accesses(hpa_pool *pool, const hpa_tree *tree, const hpa_no
     hpa_numbers sums = hpa_sum_accesses(pool, selection->profile, records, node->row_count);
     hpa_release(records);
     return sums;
+}
+
+hpa_access_groups hpa_node_accesses_by_size(hpa_pool *pool, const hpa_tree *tree,
+                                            const hpa_node *node)
+{
+    const hpa_selection *selection = tree->measure->selection;
+    hpa_access_groups groups = {0};
+    hpa_ranking by_size = {0};
+    for (uint32_t i = 0; selection->profile->accesses.count && i < node->row_count; i++) {
+        hpa_stack_id record = selection->rows.items[tree->rows[node->first_row + i]].record;
+        size_t size = hpa_accessed_length(selection->profile, record);
+        if (size)
+            HPA_PUSH(pool, by_size, (hpa_ranked){size, record});
+    }
+    HPA_SORT(by_size, hpa_by_rank);
+    hpa_ids records = {0};
+    for (size_t i = by_size.count; i-- > 0;) {
+        HPA_PUSH(pool, records, by_size.items[i].id);
+        if (i && by_size.items[i - 1].value == by_size.items[i].value)
+            continue;
+        HPA_PUSH(pool, groups,
+                 hpa_sum_accesses(pool, selection->profile, records.items, records.count));
+        records.count = 0;
+    }
+    hpa_release(records.items);
+    hpa_release(by_size.items);
+    return groups;
 }

@@ -3,7 +3,9 @@
 
 #include "analysis/measure.h"
 
-/* The tests of DHAT's viewer, made on a node's sums. */
+/* The tests of DHAT's viewer. They are made on each stack, and the tree holds those that pass:
+ * a function's unread buffers would otherwise hide among its busy ones. Only with frames as the
+ * profiler wrote them are they made on a node's sums, as the viewer does. */
 typedef enum {
     HPA_ONLY_ANY,
     HPA_ONLY_TINY,
@@ -21,6 +23,7 @@ typedef struct {
     double threshold; /* in percent; 0 keeps all */
     size_t top;       /* children kept of each node; 0 keeps all */
     hpa_tree_filter only;
+    const bool *rows;  /* by row of the selection: those that the tree holds; NULL for all */
     bool with_metrics; /* sum every metric, not just the measure; implied by `only` */
 } hpa_tree_options;
 
@@ -44,8 +47,23 @@ typedef struct {
     uint32_t *rows;          /* of the selection, so ordered that each node's are together */
 } hpa_tree;
 
+/* Top-down, a cut stack starts with "(callers unknown)", unless it ends in the profiler's
+ * threshold, which already says why. */
+static inline bool hpa_starts_at_unknown_callers(const hpa_selection *selection, const hpa_row *row)
+{
+    return row->is_cut
+           && selection->frames.items[row->frames[row->depth - 1]].kind != HPA_FRAME_THRESHOLD;
+}
+
 /* The tree lives in `pool`. Only what can reach the threshold is ever built. */
 hpa_tree hpa_tree_of(hpa_pool *pool, const hpa_measure *measure, hpa_tree_options options);
+
+/* Whether a filter or `rows` left the tree with nothing to show. */
+bool hpa_tree_is_empty(const hpa_tree *tree);
+
+/* What a filter asks of blocks: "average 16 B or less". */
+const char *hpa_tree_filter_test(hpa_pool *pool, const hpa_profile *profile,
+                                 hpa_tree_filter filter);
 
 /* The metric that DHAT's viewer sorts by under a filter. */
 hpa_metric hpa_tree_filter_metric(hpa_tree_filter filter);
@@ -63,3 +81,10 @@ hpa_stack_id hpa_node_record(const hpa_tree *tree, const hpa_node *node);
 
 /* As hpa_sum_accesses gives them. */
 hpa_numbers hpa_node_accesses(hpa_pool *pool, const hpa_tree *tree, const hpa_node *node);
+
+/* The access counts of those of a node's stacks whose blocks have one size, which is its count. */
+typedef HPA_VEC(hpa_numbers) hpa_access_groups;
+
+/* One group for each size that has counts, the smallest first. */
+hpa_access_groups hpa_node_accesses_by_size(hpa_pool *pool, const hpa_tree *tree,
+                                            const hpa_node *node);

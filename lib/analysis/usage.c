@@ -89,6 +89,16 @@ hpa_bins hpa_bins_of(hpa_pool *pool, const hpa_selection *selection)
     return (hpa_bins){self.rows, !hpa_knows(profile, HPA_FACT_EXACT_SIZES)};
 }
 
+/* 100 becomes 65 to 128. The bin ends below `open_from`. */
+static void widen_to_power(hpa_size_row *bin, uint64_t open_from)
+{
+    if (bin->min <= 1)
+        return;
+    uint64_t half = 1ULL << (63 - __builtin_clzll(bin->min - 1));
+    bin->min = half + 1;
+    bin->max = HPA_MIN(half - 1 + half, open_from - 2) + 1;
+}
+
 void hpa_widen_bins(hpa_pool *pool, hpa_bins *bins, bool to_powers, uint64_t open_from)
 {
     if (bins->rows.count && HPA_LAST(bins->rows).max == HPA_OPEN_ENDED)
@@ -97,10 +107,40 @@ void hpa_widen_bins(hpa_pool *pool, hpa_bins *bins, bool to_powers, uint64_t ope
         if (bin->min >= open_from) {
             bin->min = open_from;
             bin->max = HPA_OPEN_ENDED;
-        } else if (to_powers && bin->min > 1) {
-            uint64_t half = 1ULL << (63 - __builtin_clzll(bin->min - 1));
-            bin->min = half + 1;
-            bin->max = HPA_MIN(half - 1 + half, open_from - 2) + 1;
+        } else if (to_powers) {
+            widen_to_power(bin, open_from);
+        }
+    }
+    hpa_combine_sizes(pool, &bins->rows);
+}
+
+void hpa_group_bins(hpa_pool *pool, hpa_bins *bins, uint64_t open_from)
+{
+    enum { COMMON_PERCENT = 10 };
+    hpa_usage all = {0};
+    HPA_EACH (bin, bins->rows)
+        hpa_add_usage(pool, &all, bin->usage);
+    hpa_numbers common = {0};
+    HPA_EACH (bin, bins->rows)
+        if (bin->min == bin->max
+            && (all.total_blocks
+                    ? hpa_reaches(bin->usage.total_blocks, all.total_blocks, COMMON_PERCENT)
+                    : hpa_reaches(bin->usage.end_blocks, all.end_blocks, COMMON_PERCENT)))
+            HPA_PUSH(pool, common, bin->min);
+    hpa_widen_bins(pool, bins, false, open_from);
+    open_from = bins->rows.count && HPA_LAST(bins->rows).max == HPA_OPEN_ENDED
+                    ? HPA_LAST(bins->rows).min
+                    : HPA_OPEN_ENDED;
+    HPA_EACH (bin, bins->rows) {
+        uint64_t size = bin->min;
+        if (size >= open_from)
+            continue;
+        widen_to_power(bin, open_from);
+        HPA_EACH (cut, common) {
+            if (*cut <= size)
+                bin->min = HPA_MAX(bin->min, *cut + (*cut < size));
+            if (*cut >= size)
+                bin->max = HPA_MIN(bin->max, *cut - (*cut > size));
         }
     }
     hpa_combine_sizes(pool, &bins->rows);

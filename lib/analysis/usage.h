@@ -27,6 +27,9 @@ hpa_bins hpa_bins_of(hpa_pool *pool, const hpa_selection *selection);
 /* Widens the bins to powers of two if asked, and joins all from `open_from` on in the last. */
 void hpa_widen_bins(hpa_pool *pool, hpa_bins *bins, bool to_powers, uint64_t open_from);
 
+/* Widens to powers of two, but a size with a tenth of the blocks keeps a bin of its own. */
+void hpa_group_bins(hpa_pool *pool, hpa_bins *bins, uint64_t open_from);
+
 /* ---- By site ---- */
 
 typedef struct {

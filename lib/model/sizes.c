@@ -122,7 +122,7 @@ void hpa_add_to_classes(hpa_pool *pool, const hpa_profile *profile, hpa_stack_id
     hpa_add_usage(pool, &classes[hpa_size_class(profile, hpa_mean_size(usage))], usage);
 }
 
-static size_t accessed_length(const hpa_profile *profile, hpa_stack_id record)
+size_t hpa_accessed_length(const hpa_profile *profile, hpa_stack_id record)
 {
     size_t length = 0;
     for (size_t i = FIRST_OF_RECORD(profile->accesses, hpa_access_run, record);
@@ -134,9 +134,9 @@ static size_t accessed_length(const hpa_profile *profile, hpa_stack_id record)
 hpa_numbers hpa_sum_accesses(hpa_pool *pool, const hpa_profile *profile,
                              const hpa_stack_id *records, size_t count)
 {
-    size_t length = count ? accessed_length(profile, records[0]) : 0;
+    size_t length = count ? hpa_accessed_length(profile, records[0]) : 0;
     for (size_t i = 1; length && i < count; i++)
-        if (accessed_length(profile, records[i]) != length)
+        if (hpa_accessed_length(profile, records[i]) != length)
             length = 0;
     hpa_numbers sums = {0};
     if (!length)

@@ -34,6 +34,9 @@ void hpa_add_to_classes(hpa_pool *pool, const hpa_profile *profile, hpa_stack_id
 
 #define HPA_COUNTLESS UINT64_MAX
 
+/* The size of the blocks whose accesses a record counts by offset; 0 if it counts none. */
+size_t hpa_accessed_length(const hpa_profile *profile, hpa_stack_id record);
+
 /*
  * Accesses by offset, summed over records; HPA_COUNTLESS where a count was saturated. Empty unless
  * every record has them, for blocks of one length.

@@ -27,8 +27,10 @@ bool *hpa_suppressed_frames(hpa_pool *pool, const hpa_profile *profile, hpa_trai
                             const hpa_strings *patterns)
 {
     bool *suppressed = HPA_NEW(pool, bool, profile->frames.count);
-    HPA_EACH (pattern, *patterns) {
-        const char *wildcard = as_wildcard(pool, *pattern);
+    for (size_t n = 0; n < patterns->count + profile->suppressions.count; n++) {
+        const char *wildcard = as_wildcard(
+            pool, n < patterns->count ? patterns->items[n]
+                                      : profile->suppressions.items[n - patterns->count]);
         for (size_t id = 0; id < profile->frames.count; id++) {
             const hpa_frame *frame = &profile->frames.items[id];
             hpa_names names = hpa_frame_names(traits, frame);

@@ -92,6 +92,11 @@ static hpa_symbol function_symbol(const hpa_selection *selection, const hpa_fram
         symbol.name = symbol.bare = unnamed_name(pool, frame);
         symbol.key = hpa_format(pool, "%s %s", symbol.name, frame->module ? frame->module : file);
         symbol.is_unnamed = true;
+    } else if (hpa_same(names.bare, "UNKNOWN")) {
+        /* TraceMalloc's name for every frame without a symbol; only the offset tells them apart. */
+        symbol.name = symbol.bare = hpa_format(pool, "UNKNOWN+%" PRIu64, frame->offset);
+        symbol.key = hpa_format(pool, "%s %s", symbol.name, frame->module ? frame->module : "");
+        symbol.is_unnamed = true;
     } else if (hpa_same(names.bare, "UnknownInlinedFun")) {
         symbol.line = frame->line;
         symbol.name = symbol.bare = symbol.key =
@@ -103,7 +108,6 @@ static hpa_symbol function_symbol(const hpa_selection *selection, const hpa_fram
         /* "insert" or "{closure#0}" stands for many functions. */
         symbol.key = hpa_format(pool, "%s %s", names.clean, file);
     }
-    symbol.is_unnamed = symbol.is_unnamed || hpa_same(names.bare, "UNKNOWN");
     if (frame->homonym)
         symbol.key = hpa_format(pool, "%s #%" PRIu32, symbol.key, frame->homonym + 1);
     return symbol;
@@ -134,7 +138,8 @@ static hpa_symbol address_symbol(const hpa_selection *selection, const hpa_frame
         if (frame->module)
             offset = hpa_format(pool, "[%s +0x%" PRIX64 "]", frame->module, frame->offset);
         symbol.name = hpa_format(pool, "%s%s", frame->function, offset);
-        symbol.bare = hpa_format(pool, "%s%s", symbol.bare, offset);
+        symbol.bare =
+            hpa_format(pool, "%s%s", hpa_frame_names(selection->traits, frame).bare, offset);
     } else {
         hpa_frame plain = *frame;
         plain.label = NULL;

@@ -65,7 +65,7 @@ POOL_TEST(tree, collapses_runs_and_folds_what_is_small)
     "snapshot=" #number "\ntime=" #time "\nmem_heap_B=" #heap                                      \
     "\nmem_heap_extra_B=10\nmem_stacks_B=0\nheap_tree=" #tree "\n"
 
-POOL_TEST(tree, puts_cut_stacks_under_unknown_callers)
+POOL_TEST(tree, names_the_threshold_top_down_as_blame_does)
 {
     hpa_measure measure = usual_measure(
         pool,
@@ -73,7 +73,7 @@ POOL_TEST(tree, puts_cut_stacks_under_unknown_callers)
             0, 0, 9,
             peak) "n1: 9 root\n n2: 9 0x1: f\n  n0: 6 0x2: main\n  n0: 3 in 2 places, all below\n");
     cr_expect_str_eq(outline(pool, &measure, (hpa_tree_options){.top_down = true}),
-                     "9\n 6 main f\n 3 (callers unknown) f\n");
+                     "9\n 6 main f\n 3 (below the profiler's threshold) f\n");
 }
 
 /* The middle snapshot is taken to be half f and half g. Each end weighs 5 ticks, the middle 10. */
