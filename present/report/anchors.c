@@ -2,7 +2,8 @@
 
 enum { LONGEST_SLUG = 40 };
 
-/* The readable part of a name; and its key's hash, unless that part already is the whole key. */
+/* "#f-main", or "#f-Cache-insert-1a2b3c4d": a hash of the key follows unless the name is the key.
+ */
 static void spell(hpa_pool *pool, const hpa_symbol *symbol, hpa_buffer *link)
 {
     hpa_append_string(pool, link, "#f-");

@@ -12,12 +12,12 @@ hpa_change hpa_change_between(const hpa_diff *diff, const uint64_t values[HPA_SI
                         (double)values[HPA_NEWER] * diff->scale};
 }
 
-const hpa_changed_function *hpa_changed_symbol(const hpa_lens *lens, hpa_symbol_id symbol)
+const hpa_changed_function *hpa_changed_symbol(const hpa_breakdown *breakdown, hpa_symbol_id symbol)
 {
-    if (!lens->diff)
+    if (!breakdown->diff)
         return NULL;
-    uint32_t function = lens->diff->function_of_symbol[HPA_NEWER][symbol];
-    return lens->is_shared[function] ? NULL : &lens->diff->functions.items[function];
+    uint32_t function = breakdown->diff->function_of_symbol[HPA_NEWER][symbol];
+    return breakdown->is_shared[function] ? NULL : &breakdown->diff->functions.items[function];
 }
 
 /* Sums of scaled values differ in their last bits with the order of adding. */
@@ -68,17 +68,17 @@ hpa_cell hpa_notable_difference(const hpa_diff *diff, hpa_change change)
 typedef struct {
     hpa_pool *pool;
     const hpa_tree *tree;
-    const hpa_lens *lens;
+    const hpa_breakdown *breakdown;
     uint32_t *identities[HPA_SIDES]; /* by symbol: equal for what is the same on both sides */
     hpa_map children;                /* by parent and first identity; the remainder by HPA_NONE */
     hpa_old_tree old;
-} pouring;
+} tree_matcher;
 
-/* A symbol is its function of the diff; or, where that is shared, its own key if both sides have
- * that. */
-static void assign_identities(pouring *self)
+/* Numbers the symbols of both sides so that those which match get the same number: that of their
+ * function in the diff. Symbols that share a function match only where their keys are equal. */
+static void assign_identities(tree_matcher *self)
 {
-    const hpa_diff *diff = self->lens->diff;
+    const hpa_diff *diff = self->breakdown->diff;
     hpa_interner keys = {0};
     hpa_ids old_of_key = {0};
     for (int side = 0; side < HPA_SIDES; side++) {
@@ -87,7 +87,7 @@ static void assign_identities(pouring *self)
         self->identities[side] = identities;
         for (hpa_symbol_id id = 0; id < selection->symbols.count; id++) {
             identities[id] = diff->function_of_symbol[side][id];
-            if (!self->lens->is_shared[identities[id]])
+            if (!self->breakdown->is_shared[identities[id]])
                 continue;
             uint32_t key =
                 hpa_intern(self->pool, &keys, hpa_text_of(selection->symbols.items[id].key));
@@ -100,30 +100,29 @@ static void assign_identities(pouring *self)
     }
 }
 
-static uint32_t identity_at(const pouring *self, const hpa_node *node, uint32_t index)
+static uint32_t identity_at(const tree_matcher *self, const hpa_node *node, uint32_t index)
 {
     return self->identities[HPA_NEWER][hpa_node_symbol(self->tree, node, index)];
 }
 
-/* A row's identities in the tree's direction, ended by the root's. */
-static void trace_row(const pouring *self, const hpa_row *row, hpa_ids *path)
+/* The identities of a baseline stack's frames, in the tree's direction. The root's ends the list.
+ */
+static void trace_row(const tree_matcher *self, const hpa_row *row, hpa_ids *path)
 {
-    const hpa_selection *selection = self->lens->diff->measures[HPA_OLD]->selection;
+    const hpa_selection *selection = self->breakdown->diff->measures[HPA_OLD]->selection;
     const uint32_t *identity_of = self->identities[HPA_OLD];
     bool top_down = self->tree->options.top_down;
     uint32_t depth = row->depth;
     path->count = 0;
-    if (top_down && row->is_cut) {
+    if (top_down && hpa_starts_at_unknown_callers(selection, row))
         HPA_PUSH(self->pool, *path, identity_of[HPA_SYMBOL_CALLERS_UNKNOWN]);
-        depth -= selection->frames.items[row->frames[depth - 1]].kind == HPA_FRAME_THRESHOLD;
-    }
     for (uint32_t i = 0; i < depth; i++)
         HPA_PUSH(self->pool, *path,
                  identity_of[hpa_symbol_at(selection, row, top_down ? depth - 1 - i : i)]);
     HPA_PUSH(self->pool, *path, identity_of[HPA_SYMBOL_ROOT]);
 }
 
-static void pour(const pouring *self, const uint32_t *path, double value)
+static void add_old_stack(const tree_matcher *self, const uint32_t *path, double value)
 {
     for (uint32_t id = 0; id != HPA_NONE;) {
         const hpa_node *node = &self->tree->nodes.items[id];
@@ -140,16 +139,16 @@ static void pour(const pouring *self, const uint32_t *path, double value)
     }
 }
 
-/* Where a branch starts with a shared function, there is no telling which stacks took it. The
- * remainder beside it is then in doubt too, and so is all that lies beyond. */
-static void mark_unknown(const pouring *self)
+/* A branch that starts with a shared function cannot be matched, so its old value is unknown. So is
+ * that of its descendants, and of the remainder beside it, which got the unmatched stacks. */
+static void mark_unknown(const tree_matcher *self)
 {
     const hpa_tree *tree = self->tree;
     for (uint32_t id = 1; id < tree->nodes.count; id++) {
         const hpa_node *node = &tree->nodes.items[id];
         uint32_t identity = identity_at(self, node, 0);
-        bool is_vague = node->frame_count && identity < self->lens->diff->functions.count
-                        && self->lens->is_shared[identity];
+        bool is_vague = node->frame_count && identity < self->breakdown->diff->functions.count
+                        && self->breakdown->is_shared[identity];
         if (!is_vague && !isnan(self->old.values[self->old.first[node->parent]]))
             continue;
         for (uint32_t i = 0; i < HPA_MAX(node->frame_count, 1); i++)
@@ -160,12 +159,12 @@ static void mark_unknown(const pouring *self)
     }
 }
 
-hpa_old_tree hpa_old_tree_of(hpa_pool *pool, const hpa_tree *tree, const hpa_lens *lens)
+hpa_old_tree hpa_old_tree_of(hpa_pool *pool, const hpa_tree *tree, const hpa_breakdown *breakdown)
 {
-    pouring self = {.pool = pool,
-                    .tree = tree,
-                    .lens = lens,
-                    .old = {.first = HPA_NEW(pool, size_t, tree->nodes.count)}};
+    tree_matcher self = {.pool = pool,
+                         .tree = tree,
+                         .breakdown = breakdown,
+                         .old = {.first = HPA_NEW(pool, size_t, tree->nodes.count)}};
     assign_identities(&self);
     size_t slots = 0;
     for (uint32_t id = 0; id < tree->nodes.count; id++) {
@@ -178,13 +177,13 @@ hpa_old_tree hpa_old_tree_of(hpa_pool *pool, const hpa_tree *tree, const hpa_len
                 hpa_pair(node->parent, node->folded ? HPA_NONE : identity_at(&self, node, 0)), id);
     }
     self.old.values = HPA_NEW(pool, double, slots);
-    const hpa_measure *measure = lens->diff->measures[HPA_OLD];
+    const hpa_measure *measure = breakdown->diff->measures[HPA_OLD];
     hpa_ids path = {0};
     for (size_t row = 0; row < measure->selection->rows.count; row++) {
         if (!measure->values[row])
             continue;
         trace_row(&self, &measure->selection->rows.items[row], &path);
-        pour(&self, path.items, hpa_real_value(measure, measure->values[row]));
+        add_old_stack(&self, path.items, hpa_real_value(measure, measure->values[row]));
     }
     mark_unknown(&self);
     return self.old;
@@ -216,35 +215,35 @@ static const hpa_table *with_column(const hpa_table *table, size_t before, const
     return wider;
 }
 
-const hpa_table *hpa_with_site_changes(const hpa_table *table, const hpa_lens *lens,
+const hpa_table *hpa_with_site_changes(const hpa_table *table, const hpa_breakdown *breakdown,
                                        const char *title)
 {
     size_t names = 0;
     while (names < table->columns.count && !(table->columns.items[names].flags & HPA_NAMES))
         names++;
-    if (!lens || !lens->diff || names == table->columns.count)
+    if (!breakdown || !breakdown->diff || names == table->columns.count)
         return table;
     hpa_cell *cells = HPA_NEW(table->pool, hpa_cell, table->row_count);
     for (size_t row = 0; row < table->row_count; row++) {
         const hpa_cell *name = hpa_cell_at(table, row, names);
-        const hpa_changed_function *function = hpa_changed_symbol(lens, name->link);
+        const hpa_changed_function *function = hpa_changed_symbol(breakdown, name->link);
         if (name->link && !name->guide && function)
-            cells[row] =
-                hpa_difference_cell(lens->diff, hpa_change_between(lens->diff, function->self));
+            cells[row] = hpa_difference_cell(breakdown->diff,
+                                             hpa_change_between(breakdown->diff, function->self));
     }
     return with_column(table, names, title, cells);
 }
 
-const hpa_table *hpa_with_bin_changes(const hpa_table *table, const hpa_study *study)
+const hpa_table *hpa_with_bin_changes(const hpa_table *table, const hpa_analyses *analyses)
 {
-    const hpa_profile *profile = study->input->profile;
+    const hpa_profile *profile = analyses->input->profile;
     hpa_metric metric = hpa_leading_usage(profile, true);
-    if (!study->baseline || !hpa_has_sizes(study->baseline->profile)
-        || hpa_why_not_comparable(study->pool, study->baseline->profile, profile, metric))
+    if (!analyses->baseline || !hpa_has_sizes(analyses->baseline->profile)
+        || hpa_why_not_comparable(analyses->pool, analyses->baseline->profile, profile, metric))
         return table;
-    hpa_measure unit = {.selection = study->input->selection, .dimension = HPA_IN_BLOCKS};
+    hpa_measure unit = {.selection = analyses->input->selection, .dimension = HPA_IN_BLOCKS};
     hpa_size_rows old =
-        hpa_bins_of(study->baseline->selection->pool, study->baseline->selection).rows;
+        hpa_bins_of(analyses->baseline->selection->pool, analyses->baseline->selection).rows;
     hpa_cell *cells = HPA_NEW(table->pool, hpa_cell, table->row_count);
     for (size_t row = 0, next = 0; row < table->row_count; row++) {
         const hpa_cell *min = hpa_keyed_cell(table, row, "min"),

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/tree.h"
-#include "report/study.h"
+#include "report/analyses.h"
 
 /* In the metric's own unit, not in a measure's steps. `old` is NaN where it cannot be told. */
 typedef struct {
@@ -16,8 +16,10 @@ static inline double hpa_real_value(const hpa_measure *measure, uint64_t value)
 
 hpa_change hpa_change_between(const hpa_diff *diff, const uint64_t values[HPA_SIDES]);
 
-/* The function of the lens's diff that is this symbol alone. NULL if there is none. */
-const hpa_changed_function *hpa_changed_symbol(const hpa_lens *lens, hpa_symbol_id symbol);
+/* The diff's function for a symbol. NULL without a diff, or if other symbols share that function.
+ */
+const hpa_changed_function *hpa_changed_symbol(const hpa_breakdown *breakdown,
+                                               hpa_symbol_id symbol);
 
 /* Whether it is more than the profilers' own imprecision. */
 bool hpa_is_real_change(const hpa_diff *diff, hpa_change change);
@@ -28,22 +30,22 @@ hpa_cell hpa_difference_cell(const hpa_diff *diff, hpa_change change);
 /* The same, but also absent for no change. */
 hpa_cell hpa_notable_difference(const hpa_diff *diff, hpa_change change);
 
-/* The baseline's stacks, poured through a tree of the new profile. */
+/* What the baseline's stacks add up to at each frame of a tree of the new profile. */
 typedef struct {
     size_t *first; /* by node, into `values` */
     double *values;
 } hpa_old_tree;
 
-hpa_old_tree hpa_old_tree_of(hpa_pool *pool, const hpa_tree *tree, const hpa_lens *lens);
+hpa_old_tree hpa_old_tree_of(hpa_pool *pool, const hpa_tree *tree, const hpa_breakdown *breakdown);
 
-/* Of the stacks that reach a node's frame. A node without frames has index 0. */
+/* The change in the stacks that reach a node's frame. A node without frames has index 0. */
 hpa_change hpa_change_at(const hpa_old_tree *old, const hpa_tree *tree, const hpa_node *node,
                          uint32_t index);
 
 /* A copy with a column for the change in what the function of each row allocates itself.
- * `lens` may be NULL. */
-const hpa_table *hpa_with_site_changes(const hpa_table *table, const hpa_lens *lens,
+ * `breakdown` may be NULL. */
+const hpa_table *hpa_with_site_changes(const hpa_table *table, const hpa_breakdown *breakdown,
                                        const char *title);
 
 /* A copy of the table of `bins` with a column for the change in each row's blocks. */
-const hpa_table *hpa_with_bin_changes(const hpa_table *table, const hpa_study *study);
+const hpa_table *hpa_with_bin_changes(const hpa_table *table, const hpa_analyses *analyses);

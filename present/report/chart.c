@@ -81,32 +81,32 @@ hpa_plot hpa_plot_totals(hpa_pool *pool, const hpa_profile *profile, hpa_snapsho
     return plot;
 }
 
-hpa_plot hpa_plot_sites(const hpa_study *study)
+hpa_plot hpa_plot_sites(const hpa_analyses *analyses)
 {
-    hpa_pool *pool = study->pool;
-    const hpa_bands *bands = &study->bands;
-    hpa_plot plot = empty_plot(pool, study->input->profile, study->series);
+    hpa_pool *pool = analyses->pool;
+    const hpa_bands *bands = &analyses->bands;
+    hpa_plot plot = empty_plot(pool, analyses->input->profile, analyses->series);
     hpa_ids kept = hpa_thinned(pool, bands->snapshots);
     uint64_t *rest = HPA_NEW(pool, uint64_t, kept.count);
     for (size_t i = 0; i < kept.count; i++) {
         HPA_PUSH(pool, plot.times, bands->snapshots.items[kept.items[i]].time);
         rest[i] = bands->snapshots.items[kept.items[i]].heap;
     }
-    for (size_t band = 0; band < study->drawn_bands; band++) {
+    for (size_t band = 0; band < analyses->drawn_bands; band++) {
         hpa_symbol_id site = bands->sites.items[band];
         hpa_layer layer = {
-            hpa_abridged(pool, study->input->selection->symbols.items[site].shown, LONGEST_NAME),
+            hpa_abridged(pool, analyses->input->selection->symbols.items[site].shown, LONGEST_NAME),
             hpa_site_paint(band), site, HPA_NEW(pool, uint64_t, kept.count)};
         for (size_t i = 0; i < kept.count; i++)
             rest[i] -= layer.values[i] = hpa_band_value(bands, kept.items[i], band);
         HPA_PUSH(pool, plot.layers, layer);
     }
-    size_t others = bands->sites.count - study->drawn_bands + bands->other_sites;
+    size_t others = bands->sites.count - analyses->drawn_bands + bands->other_sites;
     const char *name = others > 1
                            ? hpa_format(pool, "(%s)", hpa_counted(pool, others, "other site"))
                            : "(the rest)";
     add_layer(&plot, (hpa_layer){name, HPA_REST, 0, rest});
-    if (bands->snapshots.count < study->series.count)
+    if (bands->snapshots.count < analyses->series.count)
         plot.outline_name = "Heap, in all snapshots";
     return plot;
 }
@@ -165,7 +165,8 @@ static double highest_bytes(const hpa_plot *plot)
     return highest;
 }
 
-/* One moment has no width, so it is drawn as a column: of the largest snapshot, if several. */
+/* The upper edge of a layer. If all snapshots have one time, they are drawn as a column whose
+ * height is that of snapshot `column`. */
 static hpa_points edge_along(const canvas *self, const double *heights, size_t column)
 {
     const hpa_numbers *times = &self->plot->times;

@@ -1,7 +1,7 @@
 /* The geometry of memory over time. */
 #pragma once
 
-#include "report/study.h"
+#include "report/analyses.h"
 
 typedef struct {
     const char *name;
@@ -33,8 +33,8 @@ hpa_ids hpa_thinned(hpa_pool *pool, hpa_snapshots series);
 /* Heap, overhead and stacks. `series` must not be empty. */
 hpa_plot hpa_plot_totals(hpa_pool *pool, const hpa_profile *profile, hpa_snapshots series);
 
-/* The study must have a detailed snapshot. */
-hpa_plot hpa_plot_sites(const hpa_study *study);
+/* The analyses must have a detailed snapshot. */
+hpa_plot hpa_plot_sites(const hpa_analyses *analyses);
 
 /* Does nothing without a baseline that has a timeline. */
 void hpa_overlay_baseline(hpa_plot *plot, const hpa_input *baseline);

@@ -44,7 +44,7 @@ static const char *character_start(const char *at)
     return at;
 }
 
-/* By bytes, not by columns: combining marks take no room on the screen, but do in the file. */
+/* The limit is in bytes, not columns, because it bounds the size of the file. */
 const char *hpa_abridged(hpa_pool *pool, const char *text, size_t bytes)
 {
     if (!text)

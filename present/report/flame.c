@@ -9,8 +9,8 @@ enum { MOST_LEVELS = 100, LONGEST_CHAIN = 40, LONGEST_NAME = 160 };
 static const double USUAL_THRESHOLD = 0.2;
 
 typedef struct {
-    const hpa_study *study;
-    const hpa_lens *lens;
+    const hpa_analyses *analyses;
+    const hpa_breakdown *breakdown;
     hpa_tree tree;
     hpa_old_tree old;
     hpa_flame flame;
@@ -35,9 +35,9 @@ static int degree_of(const hpa_diff *diff, hpa_change change)
 
 static void add_box(builder *self, const hpa_node *node, hpa_flame_box box, hpa_change change)
 {
-    hpa_pool *pool = self->study->pool;
-    const hpa_measure *measure = &self->lens->measure;
-    const hpa_diff *diff = self->lens->diff;
+    hpa_pool *pool = self->analyses->pool;
+    const hpa_measure *measure = &self->breakdown->measure;
+    const hpa_diff *diff = self->breakdown->diff;
     if (box.level >= MOST_LEVELS) {
         self->flame.is_too_deep = true;
         return;
@@ -45,13 +45,14 @@ static void add_box(builder *self, const hpa_node *node, hpa_flame_box box, hpa_
     box.share = hpa_ratio(node->value, measure->total);
     box.figures = hpa_format(pool, "%s, %s", hpa_rounded_cell(measure, node->value).text,
                              hpa_percent(pool, box.share));
-    bool is_code = self->study->input->selection->symbols.items[box.symbol].kind == HPA_SYMBOL_CODE;
+    bool is_code =
+        self->analyses->input->selection->symbols.items[box.symbol].kind == HPA_SYMBOL_CODE;
     if (diff) {
         const char *difference = hpa_difference_cell(diff, change).text;
         box.paint = difference ? hpa_change_paint(degree_of(diff, change)) : HPA_FILLER;
         box.figures =
             hpa_format(pool, "%s (%s)", box.figures, difference ? difference : "change unknown");
-    } else if (!hpa_paint_of(self->study, box.symbol, &box.paint)) {
+    } else if (!hpa_paint_of(self->analyses, box.symbol, &box.paint)) {
         box.paint = is_code || !box.level ? hpa_change_paint(0) : HPA_FILLER;
     }
     self->flame.levels = HPA_MAX(self->flame.levels, box.level + 1);
@@ -60,22 +61,23 @@ static void add_box(builder *self, const hpa_node *node, hpa_flame_box box, hpa_
 
 static hpa_change change_at(const builder *self, const hpa_node *node, uint32_t index)
 {
-    return self->lens->diff ? hpa_change_at(&self->old, &self->tree, node, index) : (hpa_change){0};
+    return self->breakdown->diff ? hpa_change_at(&self->old, &self->tree, node, index)
+                                 : (hpa_change){0};
 }
 
 static const char *step_name(const builder *self, const hpa_step *step)
 {
-    hpa_pool *pool = self->study->pool;
+    hpa_pool *pool = self->analyses->pool;
     if (!step->symbol)
         return hpa_gap_text(pool, step);
     const char *name = hpa_abridged(
-        pool, self->study->input->selection->symbols.items[step->symbol].shown, LONGEST_NAME);
+        pool, self->analyses->input->selection->symbols.items[step->symbol].shown, LONGEST_NAME);
     return step->count > 1 ? hpa_format(pool, "%s ×%" PRIu32, name, step->count) : name;
 }
 
 static void add_boxes(builder *self, hpa_pool *scratch, size_t most_boxes)
 {
-    const hpa_diff *diff = self->lens->diff;
+    const hpa_diff *diff = self->breakdown->diff;
     /* For each node, where its next child goes. */
     hpa_flame_box *next = HPA_NEW(scratch, hpa_flame_box, self->tree.nodes.count);
     hpa_chain chain = {0};
@@ -91,11 +93,11 @@ static void add_boxes(builder *self, hpa_pool *scratch, size_t most_boxes)
             continue;
         if (id) {
             box = next[node->parent];
-            next[node->parent].start += hpa_ratio(node->value, self->lens->measure.total);
+            next[node->parent].start += hpa_ratio(node->value, self->breakdown->measure.total);
         }
         if (node->folded
-            && hpa_reaches(node->value, self->lens->measure.total, self->flame.threshold)) {
-            box.name = hpa_frameless_text(self->study->pool, &self->tree, node);
+            && hpa_reaches(node->value, self->breakdown->measure.total, self->flame.threshold)) {
+            box.name = hpa_frameless_text(self->analyses->pool, &self->tree, node);
             add_box(self, node, box, change_at(self, node, 0));
         }
         hpa_chain_of(scratch, &self->tree, node, LONGEST_CHAIN, &chain);
@@ -109,21 +111,22 @@ static void add_boxes(builder *self, hpa_pool *scratch, size_t most_boxes)
     }
 }
 
-hpa_flame hpa_flame_of(const hpa_study *study, const hpa_lens *lens, size_t most_boxes)
+hpa_flame hpa_flame_of(const hpa_analyses *analyses, const hpa_breakdown *breakdown,
+                       size_t most_boxes)
 {
     hpa_tree_options options = {
-        .top_down = true, .threshold = hpa_setting_or(study->limits.threshold, USUAL_THRESHOLD)};
-    if (study->limits.threshold.is_given)
+        .top_down = true, .threshold = hpa_setting_or(analyses->limits.threshold, USUAL_THRESHOLD)};
+    if (analyses->limits.threshold.is_given)
         most_boxes = SIZE_MAX;
     /* One stack, however deep, always fits. */
     most_boxes = HPA_MAX(most_boxes, 2 * (size_t)MOST_LEVELS);
-    builder self = {.study = study, .lens = lens};
-    while (lens->measure.total) {
-        hpa_pool *scratch = hpa_pool_new(study->pool);
+    builder self = {.analyses = analyses, .breakdown = breakdown};
+    while (breakdown->measure.total) {
+        hpa_pool *scratch = hpa_pool_new(analyses->pool);
         self.flame = (hpa_flame){.threshold = options.threshold};
-        self.tree = hpa_tree_of(scratch, &lens->measure, options);
-        if (lens->diff)
-            self.old = hpa_old_tree_of(scratch, &self.tree, lens);
+        self.tree = hpa_tree_of(scratch, &breakdown->measure, options);
+        if (breakdown->diff)
+            self.old = hpa_old_tree_of(scratch, &self.tree, breakdown);
         add_boxes(&self, scratch, most_boxes);
         hpa_pool_free(scratch);
         if (self.flame.boxes.count <= most_boxes)

@@ -1,7 +1,7 @@
 /* The geometry of the flame graph. */
 #pragma once
 
-#include "report/study.h"
+#include "report/analyses.h"
 
 typedef struct {
     double start, share; /* of the whole width */
@@ -20,7 +20,8 @@ typedef struct {
 } hpa_flame;
 
 /* Raises the threshold until there are `most_boxes` or fewer, unless the user set one. */
-hpa_flame hpa_flame_of(const hpa_study *study, const hpa_lens *lens, size_t most_boxes);
+hpa_flame hpa_flame_of(const hpa_analyses *analyses, const hpa_breakdown *breakdown,
+                       size_t most_boxes);
 
 /* The root's row starts at `root_y`, and each level is `step` further down, or up if negative. */
 void hpa_draw_flame(hpa_drawing *drawing, const hpa_flame *flame, double left, double width,

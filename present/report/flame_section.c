@@ -1,6 +1,6 @@
-/* The flame graph in a page. It hangs from its root, which is where a reader scrolls from. */
+#include "report/flame_section.h"
+
 #include "report/flame.h"
-#include "report/sections.h"
 #include "report/svg.h"
 
 enum { NOMINAL_WIDTH = 1200, ROW_HEIGHT = 22, USUAL_BOXES = 1800 };
@@ -10,31 +10,32 @@ static void write_change_legend(const hpa_page *page)
     static const char *const MEANINGS[] = {"halved or less", "shrank",        "shrank a little",
                                            "unchanged",      "grew a little", "grew",
                                            "doubled, or new"};
-    hpa_open(page, "ul", "legend across");
+    hpa_html_open(page, "ul", "legend across");
     for (int degree = -3; degree <= 3; degree++)
         hpa_write_legend_entry(page, hpa_change_paint(degree), MEANINGS[degree + 3]);
-    hpa_close(page);
+    hpa_html_close(page);
 }
 
-static void write_flame(const hpa_page *page, const hpa_lens *lens)
+static void write_flame(const hpa_page *page, const hpa_breakdown *breakdown)
 {
-    size_t usual = lens == page->study->lenses ? USUAL_BOXES : USUAL_BOXES / 3;
-    hpa_flame flame = hpa_flame_of(page->study, lens, hpa_allowance(page, usual));
+    size_t usual = breakdown == page->analyses->breakdowns ? USUAL_BOXES : USUAL_BOXES / 3;
+    hpa_flame flame = hpa_flame_of(page->analyses, breakdown, hpa_page_limit(page, usual));
     if (!flame.boxes.count) {
-        hpa_write_remark(page, "No stack holds anything %s.", hpa_measure_phrase(&lens->measure));
+        hpa_write_remark(page, "No stack holds anything %s.",
+                         hpa_measure_phrase(&breakdown->measure));
         return;
     }
-    hpa_drawing drawing = {.pool = page->pool,
-                           .width = NOMINAL_WIDTH,
-                           .height = (double)ROW_HEIGHT * flame.levels,
-                           .description =
-                               hpa_format(page->pool, "Flame graph of %s", lens->measure.name)};
+    hpa_drawing drawing = {
+        .pool = page->pool,
+        .width = NOMINAL_WIDTH,
+        .height = (double)ROW_HEIGHT * flame.levels,
+        .description = hpa_format(page->pool, "Flame graph of %s", breakdown->measure.name)};
     hpa_draw_flame(&drawing, &flame, 0, NOMINAL_WIDTH, 0, ROW_HEIGHT);
-    hpa_leaf(page, "p", "caption", hpa_measure_caption(&lens->measure));
-    hpa_open(page, "div", "flame");
+    hpa_html_element(page, "p", "caption", hpa_measure_caption(&breakdown->measure));
+    hpa_html_open(page, "div", "flame");
     hpa_write_stretching_svg(page->markup, &drawing, page->links);
-    hpa_close(page);
-    if (lens->diff)
+    hpa_html_close(page);
+    if (breakdown->diff)
         write_change_legend(page);
     if (flame.has_joined)
         hpa_write_remark(page, "Stacks under %g%% are joined; %s 0 draws all.", flame.threshold,
@@ -47,5 +48,5 @@ static void write_flame(const hpa_page *page, const hpa_lens *lens)
 
 void hpa_write_flames(const hpa_page *page)
 {
-    hpa_write_lens_panes(page, "flame", write_flame);
+    hpa_write_breakdown_panes(page, "flame", write_flame);
 }

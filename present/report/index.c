@@ -42,48 +42,49 @@ static const char *kept(const hpa_index_page *index, const char *text)
 }
 
 /* Without a timeline, the chart shows how the largest sites share the whole. */
-static void draw_shares(hpa_drawing *drawing, const hpa_study *study)
+static void draw_shares(hpa_drawing *drawing, const hpa_analyses *analyses)
 {
-    const hpa_lens *lens = study->lenses;
+    const hpa_breakdown *breakdown = analyses->breakdowns;
     hpa_shape box = {.kind = HPA_BOX,
                      .paint = HPA_REST,
                      .at = {0, (CHART_HEIGHT - STRIP_HEIGHT) / 2.0},
                      .width = CHART_WIDTH,
                      .height = STRIP_HEIGHT};
     hpa_draw(drawing, box);
-    HPA_EACH (site, lens->sites) {
-        if (!hpa_paint_of(study, site->symbol, &box.paint))
+    HPA_EACH (site, breakdown->sites) {
+        if (!hpa_paint_of(analyses, site->symbol, &box.paint))
             continue;
-        box.width = CHART_WIDTH * hpa_ratio(site->value, lens->measure.total);
-        box.tooltip = hpa_abridged(
-            study->pool, study->input->selection->symbols.items[site->symbol].shown, LONGEST_TEXT);
+        box.width = CHART_WIDTH * hpa_ratio(site->value, breakdown->measure.total);
+        box.tooltip = hpa_abridged(analyses->pool,
+                                   analyses->input->selection->symbols.items[site->symbol].shown,
+                                   LONGEST_TEXT);
         hpa_draw(drawing, box);
         box.at.x += box.width;
     }
 }
 
-static hpa_text small_chart(const hpa_index_page *index, const hpa_study *study)
+static hpa_text small_chart(const hpa_index_page *index, const hpa_analyses *analyses)
 {
-    hpa_drawing drawing = {.pool = study->pool, .width = CHART_WIDTH, .height = CHART_HEIGHT};
-    if (study->series.count > 1) {
-        hpa_plot plot = hpa_plot_totals(study->pool, study->input->profile, study->series);
-        hpa_overlay_baseline(&plot, study->baseline);
+    hpa_drawing drawing = {.pool = analyses->pool, .width = CHART_WIDTH, .height = CHART_HEIGHT};
+    if (analyses->series.count > 1) {
+        hpa_plot plot = hpa_plot_totals(analyses->pool, analyses->input->profile, analyses->series);
+        hpa_overlay_baseline(&plot, analyses->baseline);
         hpa_draw_sparkline(&drawing, &plot);
         drawing.description = "Memory over time";
     } else {
-        draw_shares(&drawing, study);
+        draw_shares(&drawing, analyses);
         drawing.description = "The shares of the largest sites";
     }
-    hpa_output *output = hpa_output_to_memory(study->pool);
+    hpa_output *output = hpa_output_to_memory(analyses->pool);
     hpa_markup *markup = hpa_markup_new(output);
     hpa_write_stretching_svg(markup, &drawing, NULL);
     hpa_markup_flush(markup);
     return hpa_text_of(hpa_copy(index->pool, hpa_buffer_text(&output->pending)));
 }
 
-static void add_figures(hpa_index_page *index, const hpa_study *study, entry *row)
+static void add_figures(hpa_index_page *index, const hpa_analyses *analyses, entry *row)
 {
-    const hpa_selection *selection = study->input->selection;
+    const hpa_selection *selection = analyses->input->selection;
     for (size_t i = 0; i < HPA_COUNT(FIGURES); i++) {
         if (!hpa_selection_knows(selection, FIGURES[i]))
             continue;
@@ -92,16 +93,17 @@ static void add_figures(hpa_index_page *index, const hpa_study *study, entry *ro
         row->figures[i] =
             (hpa_cell){.kind = HPA_CELL_INTEGER,
                        .integer = total,
-                       .text = kept(index, hpa_amount_text(study->pool, selection->profile,
+                       .text = kept(index, hpa_amount_text(analyses->pool, selection->profile,
                                                            HPA_IN_BYTES, (double)total))};
-        hpa_lens lens;
-        if (!study->baseline)
+        hpa_breakdown breakdown;
+        if (!analyses->baseline)
             continue;
-        hpa_focus_lens(study, &lens, hpa_measure_metric(selection->pool, selection, FIGURES[i]));
-        if (!lens.diff)
+        hpa_fill_breakdown(analyses, &breakdown,
+                           hpa_measure_metric(selection->pool, selection, FIGURES[i]));
+        if (!breakdown.diff)
             continue;
-        hpa_cell change =
-            hpa_difference_cell(lens.diff, hpa_change_between(lens.diff, lens.diff->totals));
+        hpa_cell change = hpa_difference_cell(
+            breakdown.diff, hpa_change_between(breakdown.diff, breakdown.diff->totals));
         row->changes[i] = hpa_toned(change.tone, hpa_text_cell(kept(index, change.text)));
     }
 }
@@ -110,24 +112,24 @@ void hpa_add_to_index(hpa_index_page *index, const hpa_input *input, const hpa_i
                       const char *page_name)
 {
     index->has_full_names = input->selection->options.full_names;
-    const hpa_study *study =
-        hpa_study_of(input, baseline, index->options->choice, index->options->limits);
+    const hpa_analyses *analyses =
+        hpa_analyses_of(input, baseline, index->options->choice, index->options->limits);
     entry row = {.name = kept(index, hpa_input_name(input->path)),
                  .link = page_name ? hpa_url_path(index->pool, page_name) : NULL,
                  .command = kept(index, input->profile->properties[HPA_PROPERTY_COMMAND]),
                  .subtitle = kept(index, hpa_input_subtitle(input)),
-                 .chart = small_chart(index, study)};
-    add_figures(index, study, &row);
-    const hpa_lens *lens = study->lenses;
-    HPA_EACH (site, lens->sites) {
+                 .chart = small_chart(index, analyses)};
+    add_figures(index, analyses, &row);
+    const hpa_breakdown *breakdown = analyses->breakdowns;
+    HPA_EACH (site, breakdown->sites) {
         const hpa_symbol *symbol = &input->selection->symbols.items[site->symbol];
         if (symbol->kind != HPA_SYMBOL_CODE)
             continue;
         row.site = kept(index, symbol->shown);
         row.site_share =
             hpa_format(index->pool, "%s of %s",
-                       hpa_percent(input->pool, hpa_ratio(site->value, lens->measure.total)),
-                       lens->measure.name);
+                       hpa_percent(input->pool, hpa_ratio(site->value, breakdown->measure.total)),
+                       breakdown->measure.name);
         break;
     }
     HPA_PUSH(index->pool, index->entries, row);
@@ -135,31 +137,31 @@ void hpa_add_to_index(hpa_index_page *index, const hpa_input *input, const hpa_i
 
 static void write_entry(const hpa_page *page, const hpa_index_page *index, const entry *row)
 {
-    hpa_open(page, "tr", NULL);
-    hpa_open(page, "td", "name");
-    hpa_link(page, row->link, "strong", row->name);
-    hpa_leaf(page, "small", NULL, row->command);
-    hpa_leaf(page, "small", NULL, row->subtitle);
-    hpa_close(page);
-    hpa_open(page, "td", "sparkline");
+    hpa_html_open(page, "tr", NULL);
+    hpa_html_open(page, "td", "name");
+    hpa_html_link(page, row->link, "strong", row->name);
+    hpa_html_element(page, "small", NULL, row->command);
+    hpa_html_element(page, "small", NULL, row->subtitle);
+    hpa_html_close(page);
+    hpa_html_open(page, "td", "sparkline");
     hpa_markup_raw(page->markup, row->chart);
-    hpa_close(page);
+    hpa_html_close(page);
     for (size_t i = 0; i < HPA_COUNT(FIGURES); i++) {
         if (!index->has_figure[i])
             continue;
-        hpa_open(page, "td", "n");
+        hpa_html_open(page, "td", "n");
         if (row->figures[i].kind)
-            hpa_set(page, "data-value",
-                    hpa_format(page->pool, "%" PRIu64, row->figures[i].integer));
-        hpa_say(page, row->figures[i].text);
-        hpa_leaf(page, "small", hpa_tone_class(row->changes[i].tone), row->changes[i].text);
-        hpa_close(page);
+            hpa_html_attribute(page, "data-value",
+                               hpa_format(page->pool, "%" PRIu64, row->figures[i].integer));
+        hpa_html_text(page, row->figures[i].text);
+        hpa_html_element(page, "small", hpa_tone_class(row->changes[i].tone), row->changes[i].text);
+        hpa_html_close(page);
     }
-    hpa_open(page, "td", "name");
-    hpa_leaf(page, "span", "fn", row->site);
-    hpa_leaf(page, "small", NULL, row->site_share);
-    hpa_close(page);
-    hpa_close(page);
+    hpa_html_open(page, "td", "name");
+    hpa_html_element(page, "span", "fn", row->site);
+    hpa_html_element(page, "small", NULL, row->site_share);
+    hpa_html_close(page);
+    hpa_html_close(page);
 }
 
 static void write_body(const hpa_page *page, const void *context)
@@ -169,26 +171,27 @@ static void write_body(const hpa_page *page, const void *context)
     if (index->notes.length) {
         hpa_open_section(page, "notes", "Notes", NULL);
         hpa_write_prose(page, index->notes);
-        hpa_close(page);
+        hpa_html_close(page);
     }
     hpa_open_section(page, "profiles", "Profiles", "Each chart has a scale of its own.");
     hpa_open_table(page, "profiles sortable");
-    hpa_open(page, "thead", NULL);
-    hpa_open(page, "tr", NULL);
-    hpa_leaf(page, "th", NULL, "Profile");
-    hpa_leaf(page, "th", NULL, "Over time, or by site");
+    hpa_html_open(page, "thead", NULL);
+    hpa_html_open(page, "tr", NULL);
+    hpa_html_element(page, "th", NULL, "Profile");
+    hpa_html_element(page, "th", NULL, "Over time, or by site");
     for (size_t i = 0; i < HPA_COUNT(FIGURES); i++)
-        hpa_leaf(page, "th", "n", index->has_figure[i] ? hpa_metric_table[FIGURES[i]].title : NULL);
-    hpa_leaf(page, "th", "name", "Largest site");
-    hpa_close(page);
-    hpa_close(page);
-    hpa_open(page, "tbody", NULL);
+        hpa_html_element(page, "th", "n",
+                         index->has_figure[i] ? hpa_metric_table[FIGURES[i]].title : NULL);
+    hpa_html_element(page, "th", "name", "Largest site");
+    hpa_html_close(page);
+    hpa_html_close(page);
+    hpa_html_open(page, "tbody", NULL);
     HPA_EACH (row, index->entries)
         write_entry(page, index, row);
-    hpa_close(page);
+    hpa_html_close(page);
     hpa_close_table(page);
-    hpa_close(page);
-    hpa_close(page);
+    hpa_html_close(page);
+    hpa_html_close(page);
 }
 
 void hpa_write_index(hpa_output *output, const hpa_index_page *index, const hpa_notes *warnings,
@@ -203,8 +206,8 @@ void hpa_write_index(hpa_output *output, const hpa_index_page *index, const hpa_
     HPA_PUSH(pool, masthead->details, hpa_counted(pool, index->entries.count, "profile"));
     hpa_name_baseline(pool, masthead, options->baseline_path);
     if (index->notes.length)
-        HPA_PUSH(pool, masthead->sections, (hpa_destination){"notes", "Notes"});
-    HPA_PUSH(pool, masthead->sections, (hpa_destination){"profiles", "Profiles"});
+        HPA_PUSH(pool, masthead->sections, (hpa_section_link){"notes", "Notes"});
+    HPA_PUSH(pool, masthead->sections, (hpa_section_link){"profiles", "Profiles"});
     hpa_page page = {.pool = pool,
                      .options = options,
                      .has_full_names = index->has_full_names,

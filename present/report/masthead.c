@@ -5,34 +5,34 @@
 
 static void write_header(const hpa_page *page, const hpa_masthead *masthead)
 {
-    hpa_open(page, "header", "masthead");
-    hpa_open(page, "p", "brand");
-    hpa_say(page, "hpanalyze");
+    hpa_html_open(page, "header", "masthead");
+    hpa_html_open(page, "p", "brand");
+    hpa_html_text(page, "hpanalyze");
     if (masthead->links_to_index)
-        hpa_link(page, HPA_INDEX_NAME, NULL, "All profiles");
-    hpa_close(page);
-    hpa_leaf(page, "h1", NULL, masthead->title);
-    hpa_open(page, "ul", "details");
+        hpa_html_link(page, HPA_INDEX_NAME, NULL, "All profiles");
+    hpa_html_close(page);
+    hpa_html_element(page, "h1", NULL, masthead->title);
+    hpa_html_open(page, "ul", "details");
     HPA_EACH (detail, masthead->details)
-        hpa_leaf(page, "li", NULL, *detail);
-    hpa_close(page);
-    hpa_close(page);
+        hpa_html_element(page, "li", NULL, *detail);
+    hpa_html_close(page);
+    hpa_html_close(page);
 }
 
-static void write_navigation(const hpa_page *page, const hpa_destinations *sections)
+static void write_navigation(const hpa_page *page, const hpa_section_links *sections)
 {
-    hpa_open(page, "nav", NULL);
-    hpa_set(page, "aria-label", "Sections");
-    hpa_open(page, "div", NULL);
-    hpa_open(page, "ul", NULL);
+    hpa_html_open(page, "nav", NULL);
+    hpa_html_attribute(page, "aria-label", "Sections");
+    hpa_html_open(page, "div", NULL);
+    hpa_html_open(page, "ul", NULL);
     HPA_EACH (section, *sections) {
-        hpa_open(page, "li", NULL);
-        hpa_link(page, hpa_format(page->pool, "#%s", section->id), NULL, section->label);
-        hpa_close(page);
+        hpa_html_open(page, "li", NULL);
+        hpa_html_link(page, hpa_format(page->pool, "#%s", section->id), NULL, section->label);
+        hpa_html_close(page);
     }
-    hpa_close(page);
-    hpa_close(page);
-    hpa_close(page);
+    hpa_html_close(page);
+    hpa_html_close(page);
+    hpa_html_close(page);
 }
 
 void hpa_name_baseline(hpa_pool *pool, hpa_masthead *masthead, const char *path)
@@ -46,21 +46,21 @@ void hpa_open_main(const hpa_page *page, const hpa_masthead *masthead)
 {
     write_header(page, masthead);
     write_navigation(page, &masthead->sections);
-    hpa_open(page, "main", NULL);
+    hpa_html_open(page, "main", NULL);
     if (masthead->warnings)
         HPA_EACH (warning, *masthead->warnings)
-            hpa_leaf(page, "p", "warning", warning->message);
+            hpa_html_element(page, "p", "warning", warning->message);
 }
 
 void hpa_open_section(const hpa_page *page, const char *id, const char *heading, const char *lead)
 {
     hpa_markup_raw(page->markup, hpa_text_of("\n"));
-    hpa_open(page, "section", NULL);
-    hpa_set(page, "id", id);
-    hpa_open(page, "header", NULL);
-    hpa_leaf(page, "h2", NULL, heading);
-    hpa_leaf(page, "p", NULL, lead);
-    hpa_close(page);
+    hpa_html_open(page, "section", NULL);
+    hpa_html_attribute(page, "id", id);
+    hpa_html_open(page, "header", NULL);
+    hpa_html_element(page, "h2", NULL, heading);
+    hpa_html_element(page, "p", NULL, lead);
+    hpa_html_close(page);
 }
 
 const char *hpa_page_title(const hpa_report_options *options, const char *usual)

@@ -1,12 +1,18 @@
 /* What surrounds a page's sections: the masthead, the navigation and the warnings. */
 #pragma once
 
-#include "report/sections.h"
+#include "report/page.h"
+
+/* An entry of the navigation bar. */
+typedef struct {
+    const char *id, *label;
+} hpa_section_link;
+typedef HPA_VEC(hpa_section_link) hpa_section_links;
 
 typedef struct {
     const char *title;
     hpa_strings details; /* under the title */
-    hpa_destinations sections;
+    hpa_section_links sections;
     const hpa_notes *warnings;
     bool links_to_index;
 } hpa_masthead;
@@ -14,10 +20,10 @@ typedef struct {
 /* Does nothing for a NULL path. */
 void hpa_name_baseline(hpa_pool *pool, hpa_masthead *masthead, const char *path);
 
-/* Leaves the page's main element open, for hpa_close to end. */
+/* Leaves the page's main element open, for hpa_html_close to end. */
 void hpa_open_main(const hpa_page *page, const hpa_masthead *masthead);
 
-/* `lead` is a sentence beside the heading, or NULL. hpa_close ends the section. */
+/* `lead` is a sentence beside the heading, or NULL. hpa_html_close ends the section. */
 void hpa_open_section(const hpa_page *page, const char *id, const char *heading, const char *lead);
 
 /* The chosen title if it has one that is not blank, or else `usual`. */

@@ -7,9 +7,9 @@ enum { LONGEST_TEXT = 1024, LONGEST_NAME = 120, SHORTEST_CUT = 64 };
 
 static void write_asset(const hpa_page *page, const char *element, hpa_text content)
 {
-    hpa_open(page, element, NULL);
+    hpa_html_open(page, element, NULL);
     hpa_markup_raw(page->markup, content);
-    hpa_close(page);
+    hpa_html_close(page);
 }
 
 static void write_style(const hpa_page *page)
@@ -18,9 +18,9 @@ static void write_style(const hpa_page *page)
         write_asset(page, "style", hpa_report_css);
         return;
     }
-    hpa_open(page, "link", NULL);
-    hpa_set(page, "rel", "stylesheet");
-    hpa_set(page, "href", HPA_STYLESHEET_NAME);
+    hpa_html_open(page, "link", NULL);
+    hpa_html_attribute(page, "rel", "stylesheet");
+    hpa_html_attribute(page, "href", HPA_STYLESHEET_NAME);
     hpa_close_empty_element(page->markup);
 }
 
@@ -30,9 +30,9 @@ static void write_script(const hpa_page *page)
         write_asset(page, "script", hpa_report_js);
         return;
     }
-    hpa_open(page, "script", NULL);
-    hpa_set(page, "src", HPA_SCRIPT_NAME);
-    hpa_close(page);
+    hpa_html_open(page, "script", NULL);
+    hpa_html_attribute(page, "src", HPA_SCRIPT_NAME);
+    hpa_html_close(page);
 }
 
 void hpa_write_page(hpa_page *page, hpa_output *output, const char *title, hpa_body_writer *body,
@@ -45,66 +45,66 @@ void hpa_write_page(hpa_page *page, hpa_output *output, const char *title, hpa_b
         if (!hpa_take_field(&rest, "}}", &marker))
             break;
         if (hpa_equals(marker, "title"))
-            hpa_leaf(page, "title", NULL, hpa_format(page->pool, "%s – hpanalyze", title));
+            hpa_html_element(page, "title", NULL, hpa_format(page->pool, "%s – hpanalyze", title));
         else if (hpa_equals(marker, "style"))
             write_style(page);
         else if (hpa_equals(marker, "script"))
             write_script(page);
         else if (hpa_equals(marker, "version"))
-            hpa_leaf(page, "span", NULL, hpa_version());
+            hpa_html_element(page, "span", NULL, hpa_version());
         else
             body(page, context);
     }
     hpa_markup_flush(page->markup);
 }
 
-size_t hpa_allowance(const hpa_page *page, size_t usual)
+size_t hpa_page_limit(const hpa_page *page, size_t usual)
 {
     return hpa_user_limits_rows(page->options->limits) ? SIZE_MAX
-                                                       : HPA_MAX(usual >> page->thrift, 1);
+                                                       : HPA_MAX(usual >> page->halvings, 1);
 }
 
-void hpa_open(const hpa_page *page, const char *name, const char *class)
+void hpa_html_open(const hpa_page *page, const char *name, const char *class)
 {
     hpa_open_element(page->markup, name);
     hpa_attribute(page->markup, "class", class);
 }
 
-void hpa_close(const hpa_page *page)
+void hpa_html_close(const hpa_page *page)
 {
     hpa_close_element(page->markup);
 }
 
-void hpa_set(const hpa_page *page, const char *attribute, const char *value)
+void hpa_html_attribute(const hpa_page *page, const char *attribute, const char *value)
 {
     hpa_attribute(page->markup, attribute, value);
 }
 
 static const char *within(const hpa_page *page, const char *text, size_t usual_bytes)
 {
-    return hpa_abridged(page->pool, text, HPA_MAX(usual_bytes >> page->thrift, SHORTEST_CUT));
+    return hpa_abridged(page->pool, text, HPA_MAX(usual_bytes >> page->halvings, SHORTEST_CUT));
 }
 
-void hpa_say(const hpa_page *page, const char *text)
+void hpa_html_text(const hpa_page *page, const char *text)
 {
     hpa_markup_text(page->markup, within(page, text, LONGEST_TEXT));
 }
 
-void hpa_leaf(const hpa_page *page, const char *name, const char *class, const char *text)
+void hpa_html_element(const hpa_page *page, const char *name, const char *class, const char *text)
 {
     if (!text)
         return;
-    hpa_open(page, name, class);
-    hpa_say(page, text);
-    hpa_close(page);
+    hpa_html_open(page, name, class);
+    hpa_html_text(page, text);
+    hpa_html_close(page);
 }
 
-void hpa_link(const hpa_page *page, const char *href, const char *class, const char *text)
+void hpa_html_link(const hpa_page *page, const char *href, const char *class, const char *text)
 {
-    hpa_open(page, href ? "a" : "span", class);
-    hpa_set(page, "href", href);
-    hpa_say(page, text);
-    hpa_close(page);
+    hpa_html_open(page, href ? "a" : "span", class);
+    hpa_html_attribute(page, "href", href);
+    hpa_html_text(page, text);
+    hpa_html_close(page);
 }
 
 void hpa_write_remark(const hpa_page *page, const char *format, ...)
@@ -113,9 +113,9 @@ void hpa_write_remark(const hpa_page *page, const char *format, ...)
     va_start(arguments, format);
     const char *text = hpa_format_list(page->pool, format, arguments);
     va_end(arguments);
-    hpa_open(page, "p", "remark");
+    hpa_html_open(page, "p", "remark");
     hpa_markup_text(page->markup, hpa_abridged(page->pool, text, LONGEST_TEXT));
-    hpa_close(page);
+    hpa_html_close(page);
 }
 
 const char *hpa_tone_class(hpa_tone tone)
@@ -136,55 +136,56 @@ void hpa_write_function(const hpa_page *page, hpa_symbol_id id)
     const char *link = page->links ? page->links[id] : NULL;
     const char *name = hpa_trim(hpa_text_of(symbol->shown)).length ? symbol->shown : "(blank name)";
     hpa_paint paint;
-    if (hpa_paint_of(page->study, id, &paint))
+    if (hpa_paint_of(page->analyses, id, &paint))
         hpa_write_swatch(page->markup, page->pool, paint);
     /* A name may be cut short where its link leads to the whole of it. */
-    hpa_link(page, link, symbol->kind == HPA_SYMBOL_CODE ? "fn" : "fn faint",
-             link && hpa_cuts_name(page, name) ? within(page, name, LONGEST_NAME) : name);
+    hpa_html_link(page, link, symbol->kind == HPA_SYMBOL_CODE ? "fn" : "fn faint",
+                  link && hpa_cuts_name(page, name) ? within(page, name, LONGEST_NAME) : name);
 }
 
 void hpa_write_place(const hpa_page *page, const char *text, const char *file, uint32_t line)
 {
     if (text)
-        hpa_link(page, hpa_source_url(page->sources, file, line), "place",
-                 within(page, text, LONGEST_NAME));
+        hpa_html_link(page, hpa_source_url(page->sources, file, line), "place",
+                      within(page, text, LONGEST_NAME));
 }
 
 void hpa_open_fold(const hpa_page *page, const char *class, const char *summary)
 {
-    hpa_open(page, "details", class);
-    hpa_leaf(page, "summary", NULL, summary);
+    hpa_html_open(page, "details", class);
+    hpa_html_element(page, "summary", NULL, summary);
 }
 
 void hpa_open_pane(const hpa_page *page, const char *part, const char *key, const char *label,
                    bool is_first)
 {
-    hpa_open(page, "details", "pane");
-    hpa_set(page, "data-key", key);
-    hpa_set(page, "open", is_first ? "" : NULL);
-    hpa_leaf(page, "summary", NULL, label);
+    hpa_html_open(page, "details", "pane");
+    hpa_html_attribute(page, "data-key", key);
+    hpa_html_attribute(page, "open", is_first ? "" : NULL);
+    hpa_html_element(page, "summary", NULL, label);
     /* A browser opens a closed fold for an anchor inside it, but not for its own. */
-    hpa_open(page, "div", NULL);
-    hpa_set(page, "id", hpa_format(page->pool, "%s-%s", part, key));
+    hpa_html_open(page, "div", NULL);
+    hpa_html_attribute(page, "id", hpa_format(page->pool, "%s-%s", part, key));
 }
 
 void hpa_close_pane(const hpa_page *page)
 {
-    hpa_close(page);
-    hpa_close(page);
+    hpa_html_close(page);
+    hpa_html_close(page);
 }
 
-void hpa_write_lens_panes(const hpa_page *page, const char *part,
-                          void (*write)(const hpa_page *, const hpa_lens *))
+void hpa_write_breakdown_panes(const hpa_page *page, const char *part,
+                               void (*write)(const hpa_page *, const hpa_breakdown *))
 {
-    hpa_open(page, "div", "panes");
-    for (size_t i = 0; i < page->study->lens_count; i++) {
-        const hpa_lens *lens = &page->study->lenses[i];
-        hpa_open_pane(page, part, lens->measure.name, hpa_measure_title(&lens->measure), !i);
-        write(page, lens);
+    hpa_html_open(page, "div", "panes");
+    for (size_t i = 0; i < page->analyses->breakdown_count; i++) {
+        const hpa_breakdown *breakdown = &page->analyses->breakdowns[i];
+        hpa_open_pane(page, part, breakdown->measure.name, hpa_measure_title(&breakdown->measure),
+                      !i);
+        write(page, breakdown);
         hpa_close_pane(page);
     }
-    hpa_close(page);
+    hpa_html_close(page);
 }
 
 const char *hpa_measure_caption(const hpa_measure *measure)
@@ -195,8 +196,8 @@ const char *hpa_measure_caption(const hpa_measure *measure)
 
 void hpa_write_legend_entry(const hpa_page *page, hpa_paint paint, const char *text)
 {
-    hpa_open(page, "li", NULL);
+    hpa_html_open(page, "li", NULL);
     hpa_write_swatch(page->markup, page->pool, paint);
-    hpa_leaf(page, "span", NULL, text);
-    hpa_close(page);
+    hpa_html_element(page, "span", NULL, text);
+    hpa_html_close(page);
 }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "render/markup.h"
+#include "report/analyses.h"
 #include "report/options.h"
 #include "report/source.h"
-#include "report/study.h"
 
 #define HPA_STYLESHEET_NAME "report.css"
 #define HPA_SCRIPT_NAME "report.js"
@@ -15,12 +15,12 @@ typedef struct {
     const hpa_report_options *options;
     hpa_markup *markup;
     const hpa_input *input;
-    const hpa_study *study;   /* NULL on a page that only shows a document */
-    const char *const *links; /* "#anchor" by symbol, for those in the blame table; or NULL */
-    hpa_sources *sources;     /* NULL unless the options name a root or a URL */
-    bool has_separate_assets; /* the stylesheet and script are files beside it */
+    const hpa_analyses *analyses; /* NULL on a page that only shows a document */
+    const char *const *links;     /* "#anchor" by symbol, for those in the blame table; or NULL */
+    hpa_sources *sources;         /* NULL unless the options name a root or a URL */
+    bool has_separate_assets;     /* the stylesheet and script are files beside it */
     bool has_full_names;
-    unsigned thrift; /* how often the limits were halved to make the page fit */
+    unsigned halvings; /* how often the limits were halved to make the page fit */
 } hpa_page;
 
 typedef void hpa_body_writer(const hpa_page *page, const void *context);
@@ -29,20 +29,21 @@ typedef void hpa_body_writer(const hpa_page *page, const void *context);
 void hpa_write_page(hpa_page *page, hpa_output *output, const char *title, hpa_body_writer *body,
                     const void *context);
 
-/* How many rows or boxes a part may have, of the `usual` number. At least 1. */
-size_t hpa_allowance(const hpa_page *page, size_t usual);
+/* How many rows or boxes a part may have: `usual`, less if the page had to shrink, or SIZE_MAX if
+ * the user set limits. At least 1. */
+size_t hpa_page_limit(const hpa_page *page, size_t usual);
 
 /* `class` may be NULL. */
-void hpa_open(const hpa_page *page, const char *name, const char *class);
-void hpa_close(const hpa_page *page);
-void hpa_set(const hpa_page *page, const char *attribute, const char *value);
+void hpa_html_open(const hpa_page *page, const char *name, const char *class);
+void hpa_html_close(const hpa_page *page);
+void hpa_html_attribute(const hpa_page *page, const char *attribute, const char *value);
 
 /* Text of any origin, cut in the middle if it is absurdly long. */
-void hpa_say(const hpa_page *page, const char *text);
+void hpa_html_text(const hpa_page *page, const char *text);
 
 /* An element that holds only text. Nothing for NULL text. */
-void hpa_leaf(const hpa_page *page, const char *name, const char *class, const char *text);
-void hpa_link(const hpa_page *page, const char *href, const char *class, const char *text);
+void hpa_html_element(const hpa_page *page, const char *name, const char *class, const char *text);
+void hpa_html_link(const hpa_page *page, const char *href, const char *class, const char *text);
 HPA_PRINTF(2) void hpa_write_remark(const hpa_page *page, const char *format, ...);
 
 const char *hpa_tone_class(hpa_tone tone);
@@ -56,7 +57,7 @@ void hpa_write_function(const hpa_page *page, hpa_symbol_id id);
 /* "file.c:12", linked to the repository if the options say where that is. */
 void hpa_write_place(const hpa_page *page, const char *text, const char *file, uint32_t line);
 
-/* Opens a fold, which hpa_close ends. */
+/* Opens a fold, which hpa_html_close ends. */
 void hpa_open_fold(const hpa_page *page, const char *class, const char *summary);
 
 /*
@@ -67,9 +68,9 @@ void hpa_open_pane(const hpa_page *page, const char *part, const char *key, cons
                    bool is_first);
 void hpa_close_pane(const hpa_page *page);
 
-/* A pane for each lens of the study. */
-void hpa_write_lens_panes(const hpa_page *page, const char *part,
-                          void (*write)(const hpa_page *, const hpa_lens *));
+/* A pane for each metric of the page. */
+void hpa_write_breakdown_panes(const hpa_page *page, const char *part,
+                               void (*write)(const hpa_page *, const hpa_breakdown *));
 
 /* "1.45 MiB at the peak". */
 const char *hpa_measure_caption(const hpa_measure *measure);

@@ -74,7 +74,7 @@ static hpa_plot chosen_plot(const hpa_input *input, const hpa_picture_options *o
                  "a chart by stack needs a detailed snapshot, and this profile has none; record "
                  "with Massif's --detailed-freq=1");
     return options->by_site
-               ? hpa_plot_sites(hpa_study_of(input, NULL, options->choice, options->limits))
+               ? hpa_plot_sites(hpa_analyses_of(input, NULL, options->choice, options->limits))
                : hpa_plot_totals(input->pool, input->profile,
                                  hpa_series_of(input->pool, input->selection));
 }
@@ -96,9 +96,9 @@ hpa_drawing hpa_timeline_picture(const hpa_input *input, const hpa_picture_optio
 hpa_drawing hpa_flame_picture(const hpa_input *input, const hpa_picture_options *options)
 {
     enum { USUAL_STEP = 20, MOST_BOXES = 5000 };
-    const hpa_study *study = hpa_study_of(input, NULL, options->choice, options->limits);
-    const hpa_measure *measure = &study->lenses[0].measure;
-    hpa_flame flame = hpa_flame_of(study, study->lenses, MOST_BOXES);
+    const hpa_analyses *analyses = hpa_analyses_of(input, NULL, options->choice, options->limits);
+    const hpa_measure *measure = &analyses->breakdowns[0].measure;
+    hpa_flame flame = hpa_flame_of(analyses, analyses->breakdowns, MOST_BOXES);
     const char *subtitle =
         hpa_format(input->pool, "%s %s%s%s", hpa_rounded_cell(measure, measure->total).text,
                    hpa_measure_phrase(measure),

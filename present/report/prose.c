@@ -81,8 +81,8 @@ void hpa_write_prose(const hpa_page *page, hpa_text markdown)
     adapt(scratch, document);
     /* Without CMARK_OPT_UNSAFE, cmark leaves out raw HTML and links that run scripts. */
     char *html = hpa_own(scratch, cmark_render_html(document, CMARK_OPT_DEFAULT), free);
-    hpa_open(page, "div", "prose");
+    hpa_html_open(page, "div", "prose");
     hpa_markup_raw(page->markup, hpa_text_of(html));
-    hpa_close(page);
+    hpa_html_close(page);
     hpa_pool_free(scratch);
 }

@@ -5,16 +5,23 @@
 #include "model/sizes.h"
 #include "report/anchors.h"
 #include "report/baseline.h"
+#include "report/blame_section.h"
+#include "report/flame_section.h"
 #include "report/masthead.h"
+#include "report/overview.h"
 #include "report/prose.h"
+#include "report/spacetime_section.h"
 #include "report/tables.h"
 #include "report/templates.h"
+#include "report/timeline_section.h"
+#include "report/top_sites.h"
+#include "report/tree_section.h"
 #include "views/diff.h"
 #include "views/leaks.h"
 #include "views/sites.h"
 #include "views/tree.h"
 
-enum { LARGEST_PAGE = 4800000, MOST_THRIFT = 10 };
+enum { LARGEST_PAGE = 4800000, MOST_HALVINGS = 10 };
 
 typedef enum {
     OVERVIEW,
@@ -130,15 +137,15 @@ static void write_body(const hpa_page *page, const void *context)
 {
     const report *self = context;
     hpa_open_main(page, &self->masthead);
-    const hpa_destination *destination = self->masthead.sections.items;
+    const hpa_section_link *link = self->masthead.sections.items;
     for (section which = 0; which < SECTIONS; which++) {
         if (!has(self, which))
             continue;
-        hpa_open_section(page, destination++->id, heading_of(self, which), lead_of(self, which));
+        hpa_open_section(page, link++->id, heading_of(self, which), lead_of(self, which));
         write_section(page, self, which);
-        hpa_close(page);
+        hpa_html_close(page);
     }
-    hpa_close(page);
+    hpa_html_close(page);
 }
 
 /* The limits on rows suit any real profile. Only absurd names make a second attempt necessary. */
@@ -149,9 +156,9 @@ static void write_within_size(hpa_output *output, report *self)
         if (has(self, which))
             HPA_PUSH(output->pool, self->masthead.sections,
                      which == DOCUMENT
-                         ? (hpa_destination){self->part.anchor, heading_of(self, which)}
-                         : (hpa_destination){SECTION_TEXTS[which].id, SECTION_TEXTS[which].label});
-    for (bool fits = false; !fits; page->thrift++) {
+                         ? (hpa_section_link){self->part.anchor, heading_of(self, which)}
+                         : (hpa_section_link){SECTION_TEXTS[which].id, SECTION_TEXTS[which].label});
+    for (bool fits = false; !fits; page->halvings++) {
         page->pool = hpa_pool_new(output->pool);
         if (self->blame) {
             self->blamed = hpa_blamed_functions(page, self->blame);
@@ -160,7 +167,7 @@ static void write_within_size(hpa_output *output, report *self)
         hpa_output *draft = hpa_output_to_memory(page->pool);
         hpa_write_page(page, draft, self->masthead.title, write_body, self);
         fits = draft->pending.count <= LARGEST_PAGE + self->notes.length
-               || hpa_user_limits_rows(page->options->limits) || page->thrift == MOST_THRIFT;
+               || hpa_user_limits_rows(page->options->limits) || page->halvings == MOST_HALVINGS;
         if (fits)
             hpa_write(output, hpa_buffer_text(&draft->pending));
         hpa_pool_free(page->pool);
@@ -201,7 +208,7 @@ static void add_document(report *self, section which, const hpa_document *docume
 
 static void add_timeline(report *self)
 {
-    HPA_EACH (snapshot, self->page.study->series)
+    HPA_EACH (snapshot, self->page.analyses->series)
         if (snapshot->heap || snapshot->stacks)
             self->sections |= HPA_BIT(TIMELINE);
     hpa_spacetime spacetime = hpa_spacetime_of(self->page.input->pool, self->page.input->selection);
@@ -211,29 +218,30 @@ static void add_timeline(report *self)
 
 static void add_overview(report *self)
 {
-    const hpa_lens *lens = self->page.study->lenses;
-    self->findings = hpa_findings_of(&lens->measure, &lens->sites);
+    const hpa_breakdown *breakdown = self->page.analyses->breakdowns;
+    self->findings = hpa_findings_of(&breakdown->measure, &breakdown->sites);
     self->sections |= HPA_BIT(OVERVIEW) | HPA_BIT(TOP_SITES);
 }
 
-/* That of the metric which orders a table of usage. May be NULL. */
-static const hpa_lens *usage_lens(const hpa_study *study, const hpa_document *document)
+/* The breakdown by the metric that orders a table of usage. May be NULL. */
+static const hpa_breakdown *usage_breakdown(const hpa_analyses *analyses,
+                                            const hpa_document *document)
 {
     const char *name = hpa_keyed_cell(document->fields, 0, "metric")->text;
-    return hpa_find_lens(study, name ? hpa_find_metric(hpa_text_of(name)) : HPA_END_BYTES);
+    return hpa_find_breakdown(analyses, name ? hpa_find_metric(hpa_text_of(name)) : HPA_END_BYTES);
 }
 
 static void add_usage(report *self, section which, hpa_document *document)
 {
-    const hpa_study *study = self->page.study;
+    const hpa_analyses *analyses = self->page.analyses;
     bool is_by_stack = which == LEAKS && self->page.options->leaks_by_stack;
     HPA_EACH (block, document->blocks) {
         if (block->kind != HPA_BLOCK_TABLE)
             continue;
-        block->table = which == BINS
-                           ? hpa_with_bin_changes(block->table, study)
-                           : hpa_with_site_changes(block->table, usage_lens(study, document),
-                                                   is_by_stack ? "Site’s change" : "Change");
+        block->table =
+            which == BINS ? hpa_with_bin_changes(block->table, analyses)
+                          : hpa_with_site_changes(block->table, usage_breakdown(analyses, document),
+                                                  is_by_stack ? "Site’s change" : "Change");
     }
     add_document(self, which, document);
 }
@@ -273,16 +281,16 @@ void hpa_write_html_report(hpa_output *output, const hpa_page_content *content,
     const hpa_input *input = content->input, *baseline = content->baseline;
     const hpa_report_options *options = content->options;
     report self = report_on(content);
-    hpa_study *study = hpa_study_of(input, baseline, options->choice, options->limits);
-    hpa_add_usual_lenses(study);
+    hpa_analyses *analyses = hpa_analyses_of(input, baseline, options->choice, options->limits);
+    hpa_add_usual_breakdowns(analyses);
     self.is_whole = true;
-    self.page.study = study;
+    self.page.analyses = analyses;
     self.page.has_separate_assets = has_separate_assets;
     self.masthead.links_to_index = has_separate_assets && options->is_one_of_many;
     self.sections = HPA_BIT(HELP);
-    if (study->lenses[0].measure.total || study->lens_count > 1) {
+    if (analyses->breakdowns[0].measure.total || analyses->breakdown_count > 1) {
         self.sections |= HPA_BIT(FLAME) | HPA_BIT(TREE) | HPA_BIT(BLAME);
-        self.blame = hpa_plan_blame(study);
+        self.blame = hpa_plan_blame(analyses);
     }
     if (!self.masthead.links_to_index)
         self.notes = hpa_read_notes(input->pool, options);
@@ -314,13 +322,13 @@ void hpa_write_html_part(hpa_output *output, const hpa_page_content *content, hp
     self.documents[which] = document;
     hpa_name_baseline(input->pool, &self.masthead, options->baseline_path);
     if (!document)
-        self.page.study = hpa_study_of(
+        self.page.analyses = hpa_analyses_of(
             input, NULL, hpa_choice_for_filter(options->choice, options->only), options->limits);
     if (which == OVERVIEW)
         add_overview(&self);
     if (which == OVERVIEW || which == TIMELINE)
         add_timeline(&self);
     if (which == BLAME)
-        self.blame = hpa_plan_blame(self.page.study);
+        self.blame = hpa_plan_blame(self.page.analyses);
     write_within_size(output, &self);
 }

@@ -1,6 +1,6 @@
 #include "report/tables.h"
 
-#include "report/sections.h"
+#include "report/html_chart.h"
 #include "report/svg.h"
 
 enum { USUAL_ROWS = 2000, LONGEST_ASIDE = 160, FEWEST_SORTED_ROWS = 3 };
@@ -16,37 +16,37 @@ const hpa_cell *hpa_keyed_cell(const hpa_table *table, size_t row, const char *k
 
 void hpa_open_table(const hpa_page *page, const char *class)
 {
-    hpa_open(page, "div", "scroller");
-    hpa_set(page, "tabindex", "0");
-    hpa_open(page, "table", class);
+    hpa_html_open(page, "div", "scroller");
+    hpa_html_attribute(page, "tabindex", "0");
+    hpa_html_open(page, "table", class);
 }
 
 void hpa_close_table(const hpa_page *page)
 {
-    hpa_close(page);
-    hpa_close(page);
+    hpa_html_close(page);
+    hpa_html_close(page);
 }
 
 static void open_cell(const hpa_page *page, const char *class, const hpa_cell *cell)
 {
     const char *tone = hpa_tone_class(cell->tone);
-    hpa_open(page, "td",
-             class && tone ? hpa_format(page->pool, "%s %s", class, tone)
-             : class       ? class
-                           : tone);
+    hpa_html_open(page, "td",
+                  class && tone ? hpa_format(page->pool, "%s %s", class, tone)
+                  : class       ? class
+                                : tone);
     /* What is rounded keeps its exact value, for sorting. */
     if (cell->kind == HPA_CELL_NUMBER)
-        hpa_set(page, "data-value", cell->data);
+        hpa_html_attribute(page, "data-value", cell->data);
     else if (cell->kind == HPA_CELL_INTEGER && cell->text
              && cell->text[strspn(cell->text, "0123456789,")])
-        hpa_set(page, "data-value", hpa_format(page->pool, "%" PRIu64, cell->integer));
+        hpa_html_attribute(page, "data-value", hpa_format(page->pool, "%" PRIu64, cell->integer));
 }
 
 void hpa_write_figure(const hpa_page *page, const char *class, hpa_cell cell)
 {
     open_cell(page, class, &cell);
-    hpa_say(page, cell.text);
-    hpa_close(page);
+    hpa_html_text(page, cell.text);
+    hpa_html_close(page);
 }
 
 static const char *column_class(const hpa_column *column)
@@ -67,7 +67,7 @@ static void write_share_bar(const hpa_page *page, const hpa_table *table, size_t
     hpa_paint paint;
     bool has_paint = false;
     for (size_t column = 0; column < table->columns.count && !has_paint; column++)
-        has_paint = hpa_paint_of(page->study, hpa_cell_at(table, row, column)->link, &paint);
+        has_paint = hpa_paint_of(page->analyses, hpa_cell_at(table, row, column)->link, &paint);
     hpa_write_bar(page->markup, page->pool, percent / 100, has_paint ? &paint : NULL);
 }
 
@@ -85,37 +85,37 @@ static void write_cell(const hpa_page *page, const hpa_table *table, size_t row,
     const hpa_cell *cell = hpa_cell_at(table, row, index);
     hpa_text rest = hpa_text_of(cell->text);
     open_cell(page, cell->kind == HPA_CELL_BAR ? "long" : column_class(column), cell);
-    hpa_leaf(page, "span", "guide", cell->guide);
+    hpa_html_element(page, "span", "guide", cell->guide);
     if (cell->kind == HPA_CELL_BAR) {
         hpa_write_bar(page->markup, page->pool, cell->bar, NULL);
     } else if (take_function(page, cell->link, &rest)) {
         hpa_write_function(page, cell->link);
         for (hpa_text part; hpa_take_field(&rest, "  ", &part);)
             if (part.length)
-                hpa_leaf(page, "span", "place", hpa_copy(page->pool, part));
+                hpa_html_element(page, "span", "place", hpa_copy(page->pool, part));
     } else if (hpa_same(column->title, "Where")) {
         hpa_write_place(page, cell->text, hpa_keyed_cell(table, row, "file")->text,
                         (uint32_t)hpa_keyed_cell(table, row, "line")->integer);
     } else {
-        hpa_say(page, column->flags & HPA_CLIPPABLE && !page->has_full_names
-                          ? hpa_abridged(page->pool, cell->text, LONGEST_ASIDE)
-                          : cell->text);
+        hpa_html_text(page, column->flags & HPA_CLIPPABLE && !page->has_full_names
+                                ? hpa_abridged(page->pool, cell->text, LONGEST_ASIDE)
+                                : cell->text);
         if (cell->text && hpa_same(column->title, "Share"))
             write_share_bar(page, table, row, cell->text);
     }
-    hpa_close(page);
+    hpa_html_close(page);
 }
 
 static void write_head(const hpa_page *page, const hpa_table *table, const hpa_ids *shown)
 {
-    hpa_open(page, "thead", NULL);
-    hpa_open(page, "tr", NULL);
+    hpa_html_open(page, "thead", NULL);
+    hpa_html_open(page, "tr", NULL);
     HPA_EACH (index, *shown) {
         const hpa_column *column = &table->columns.items[*index];
-        hpa_leaf(page, *column->title ? "th" : "td", column_class(column), column->title);
+        hpa_html_element(page, *column->title ? "th" : "td", column_class(column), column->title);
     }
-    hpa_close(page);
-    hpa_close(page);
+    hpa_html_close(page);
+    hpa_html_close(page);
 }
 
 /* A row with a guide continues the one above, so it must stay there. */
@@ -135,21 +135,21 @@ void hpa_write_table(const hpa_page *page, const hpa_table *table)
             HPA_PUSH(page->pool, shown, column);
     if (!shown.count)
         return;
-    size_t rows = HPA_MIN(table->row_count, hpa_allowance(page, USUAL_ROWS));
+    size_t rows = HPA_MIN(table->row_count, hpa_page_limit(page, USUAL_ROWS));
     bool can_sort = rows >= FEWEST_SORTED_ROWS && !table->has_no_header && !table->is_drawing;
     for (size_t row = 0; can_sort && row < rows; row++)
         can_sort = !continues(table, row);
     hpa_open_table(page, can_sort ? "sortable" : NULL);
     if (!table->has_no_header)
         write_head(page, table, &shown);
-    hpa_open(page, "tbody", NULL);
+    hpa_html_open(page, "tbody", NULL);
     for (size_t row = 0; row < rows; row++) {
-        hpa_open(page, "tr", continues(table, row) ? "continues" : NULL);
+        hpa_html_open(page, "tr", continues(table, row) ? "continues" : NULL);
         HPA_EACH (column, shown)
             write_cell(page, table, row, *column);
-        hpa_close(page);
+        hpa_html_close(page);
     }
-    hpa_close(page);
+    hpa_html_close(page);
     hpa_close_table(page);
     if (rows < table->row_count)
         hpa_write_remark(page, "%s left out; %s 0 shows all.",
@@ -163,7 +163,7 @@ static void write_block(const hpa_page *page, const hpa_block *block)
     case HPA_BLOCK_TITLE:
         break;
     case HPA_BLOCK_HEADING:
-        hpa_leaf(page, "h3", hpa_tone_class(block->tone), block->text);
+        hpa_html_element(page, "h3", hpa_tone_class(block->tone), block->text);
         break;
     case HPA_BLOCK_TABLE:
         hpa_write_table(page, block->table);
@@ -172,10 +172,10 @@ static void write_block(const hpa_page *page, const hpa_block *block)
         hpa_write_totals_chart(page, block->chart.profile, block->chart.series);
         break;
     default:
-        hpa_open(page, "p", block->tone == HPA_FAINT ? "remark" : hpa_tone_class(block->tone));
-        hpa_say(page, block->text);
-        hpa_leaf(page, "code", "command", block->detail);
-        hpa_close(page);
+        hpa_html_open(page, "p", block->tone == HPA_FAINT ? "remark" : hpa_tone_class(block->tone));
+        hpa_html_text(page, block->text);
+        hpa_html_element(page, "code", "command", block->detail);
+        hpa_html_close(page);
         break;
     }
 }

@@ -1,8 +1,8 @@
-/* The radix tree as nested folds. */
+#include "report/tree_section.h"
+
 #include "report/baseline.h"
 #include "report/chain.h"
 #include "report/prose.h"
-#include "report/sections.h"
 #include "report/templates.h"
 #include "views/node.h"
 
@@ -19,7 +19,7 @@ static const double USUAL_THRESHOLD = 1, FILTERED_THRESHOLD = 0.5;
 typedef struct {
     const hpa_page *page;
     hpa_pool *pool;
-    const hpa_lens *lens;
+    const hpa_breakdown *breakdown;
     const char *key;
     hpa_tree tree;
     hpa_old_tree old;
@@ -36,47 +36,48 @@ static void write_amounts(const writer *self, const hpa_node *node)
 {
     static const double HEAT_PERCENTS[] = {1, 4, 12, 30, 60};
     const hpa_page *page = self->page;
-    const hpa_measure *measure = &self->lens->measure;
+    const hpa_measure *measure = &self->breakdown->measure;
     size_t heat = 0;
     while (node->is_significant && heat < HPA_COUNT(HEAT_PERCENTS)
            && hpa_reaches(node->value, measure->total, HEAT_PERCENTS[heat]))
         heat++;
-    hpa_leaf(page, "span", hpa_format(self->pool, "heat h%zu", heat),
-             hpa_percent(self->pool, hpa_ratio(node->value, measure->total)));
-    hpa_open(page, "span", "amount");
+    hpa_html_element(page, "span", hpa_format(self->pool, "heat h%zu", heat),
+                     hpa_percent(self->pool, hpa_ratio(node->value, measure->total)));
+    hpa_html_open(page, "span", "amount");
     if (measure->metric == HPA_SPACETIME) {
-        hpa_say(page, hpa_exact_cell(measure, node->value).text);
+        hpa_html_text(page, hpa_exact_cell(measure, node->value).text);
     } else {
-        hpa_set(page, "title",
-                hpa_abridged(self->pool,
-                             hpa_exact_text(self->pool, page->input->profile, measure->dimension,
-                                            node->value),
-                             64));
-        hpa_say(page, hpa_rounded_cell(measure, node->value).text);
+        hpa_html_attribute(page, "title",
+                           hpa_abridged(self->pool,
+                                        hpa_exact_text(self->pool, page->input->profile,
+                                                       measure->dimension, node->value),
+                                        64));
+        hpa_html_text(page, hpa_rounded_cell(measure, node->value).text);
     }
-    if (self->lens->diff) {
-        hpa_change change = node->parent == HPA_NONE
-                                ? hpa_change_between(self->lens->diff, self->lens->diff->totals)
-                                : hpa_change_at(&self->old, &self->tree, node, 0);
-        hpa_cell cell = hpa_notable_difference(self->lens->diff, change);
-        hpa_leaf(page, "small", hpa_tone_class(cell.tone), cell.text);
+    if (self->breakdown->diff) {
+        hpa_change change =
+            node->parent == HPA_NONE
+                ? hpa_change_between(self->breakdown->diff, self->breakdown->diff->totals)
+                : hpa_change_at(&self->old, &self->tree, node, 0);
+        hpa_cell cell = hpa_notable_difference(self->breakdown->diff, change);
+        hpa_html_element(page, "small", hpa_tone_class(cell.tone), cell.text);
     }
-    hpa_close(page);
+    hpa_html_close(page);
 }
 
 static void write_step(const writer *self, const hpa_node *node, const hpa_step *step)
 {
     const hpa_page *page = self->page;
     if (!step->symbol) {
-        hpa_leaf(page, "span", "faint", hpa_gap_text(self->pool, step));
-        hpa_leaf(
+        hpa_html_element(page, "span", "faint", hpa_gap_text(self->pool, step));
+        hpa_html_element(
             page, "span", "place",
             hpa_format(page->pool, "%s 1 shows them", hpa_option_name(page->pool, "threshold")));
         return;
     }
     hpa_write_function(page, step->symbol);
     if (step->count > 1)
-        hpa_leaf(page, "span", "times", hpa_format(self->pool, "×%" PRIu32, step->count));
+        hpa_html_element(page, "span", "times", hpa_format(self->pool, "×%" PRIu32, step->count));
     const hpa_frame *frame =
         &page->input->selection->frames.items[hpa_node_frame(&self->tree, node, step->index)];
     const char *place = hpa_node_place(self->pool, &self->tree, node, step->index);
@@ -88,45 +89,46 @@ static void write_step(const writer *self, const hpa_node *node, const hpa_step 
 static void write_frames(writer *self, const hpa_node *node)
 {
     const hpa_page *page = self->page;
-    hpa_open(page, "ol", self->tree.options.top_down ? "frames inward" : "frames");
+    hpa_html_open(page, "ol", self->tree.options.top_down ? "frames inward" : "frames");
     if (node->parent == HPA_NONE && !node->frame_count)
-        hpa_leaf(page, "li", NULL, "All stacks");
+        hpa_html_element(page, "li", NULL, "All stacks");
     else if (!node->frame_count)
-        hpa_leaf(page, "li", "faint", hpa_frameless_text(self->pool, &self->tree, node));
-    hpa_chain_of(self->pool, &self->tree, node, HPA_MAX(hpa_allowance(page, LONGEST_CHAIN), 3),
+        hpa_html_element(page, "li", "faint", hpa_frameless_text(self->pool, &self->tree, node));
+    hpa_chain_of(self->pool, &self->tree, node, HPA_MAX(hpa_page_limit(page, LONGEST_CHAIN), 3),
                  &self->chain);
     HPA_EACH (step, self->chain) {
-        hpa_open(page, "li", NULL);
+        hpa_html_open(page, "li", NULL);
         write_step(self, node, step);
-        hpa_close(page);
+        hpa_html_close(page);
     }
-    hpa_close(page);
+    hpa_html_close(page);
 }
 
 static void write_relatives(const writer *self, uint32_t id)
 {
     const hpa_page *page = self->page;
     const hpa_node *node = &self->tree.nodes.items[id];
-    hpa_open(page, "span", "relatives");
-    if (self->lens->measure.blocks)
-        hpa_leaf(page, "span", NULL,
-                 hpa_exact_text(self->pool, page->input->profile, HPA_IN_BLOCKS, node->blocks));
+    hpa_html_open(page, "span", "relatives");
+    if (self->breakdown->measure.blocks)
+        hpa_html_element(
+            page, "span", NULL,
+            hpa_exact_text(self->pool, page->input->profile, HPA_IN_BLOCKS, node->blocks));
     if (id)
-        hpa_link(page, context_link(self, node->parent), "up",
-                 hpa_format(self->pool, "↑%" PRIu32, node->parent));
+        hpa_html_link(page, context_link(self, node->parent), "up",
+                      hpa_format(self->pool, "↑%" PRIu32, node->parent));
     for (uint32_t child = id + 1; node->children && node->level < DEEPEST_LEVEL && child;
          child = self->next_sibling[child])
-        hpa_link(page, context_link(self, child), "down",
-                 hpa_format(self->pool, "↓%" PRIu32, child));
-    hpa_close(page);
+        hpa_html_link(page, context_link(self, child), "down",
+                      hpa_format(self->pool, "↓%" PRIu32, child));
+    hpa_html_close(page);
 }
 
 static void write_lines(const hpa_page *page, const char *label, const char *const *lines,
                         size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        hpa_say(page, label);
-        hpa_say(page, lines[i]);
+        hpa_html_text(page, label);
+        hpa_html_text(page, lines[i]);
         hpa_markup_raw(page->markup, hpa_text_of("\n"));
     }
 }
@@ -141,27 +143,27 @@ static void write_dhat_figures(const writer *self, const hpa_node *node)
     hpa_strings accesses = hpa_access_lines(self->pool, counts, ACCESS_COLUMNS);
     hpa_release(counts.items);
     hpa_open_fold(page, "facts", accesses.count ? "Figures and access counts" : "Figures");
-    hpa_open(page, "pre", NULL);
+    hpa_html_open(page, "pre", NULL);
     write_lines(page, NULL, details.items, details.count);
-    size_t shown = HPA_MIN(accesses.count, hpa_allowance(page, USUAL_ACCESS_LINES));
+    size_t shown = HPA_MIN(accesses.count, hpa_page_limit(page, USUAL_ACCESS_LINES));
     write_lines(page, "access ", accesses.items, shown);
     if (shown < accesses.count)
-        hpa_say(page, hpa_format(self->pool, "(%s; %s 1 shows all)",
-                                 hpa_counted(self->pool, accesses.count - shown, "more line"),
-                                 hpa_option_name(self->pool, "threshold")));
-    hpa_close(page);
-    hpa_close(page);
+        hpa_html_text(page, hpa_format(self->pool, "(%s; %s 1 shows all)",
+                                       hpa_counted(self->pool, accesses.count - shown, "more line"),
+                                       hpa_option_name(self->pool, "threshold")));
+    hpa_html_close(page);
+    hpa_html_close(page);
 }
 
 static void write_context(writer *self, uint32_t id)
 {
     const hpa_page *page = self->page;
     const hpa_node *node = &self->tree.nodes.items[id];
-    hpa_open(page, "div", "context");
-    hpa_set(page, "id", context_link(self, id) + 1);
-    hpa_set(page, "data-number", hpa_format(self->pool, "%" PRIu32, id));
+    hpa_html_open(page, "div", "context");
+    hpa_html_attribute(page, "id", context_link(self, id) + 1);
+    hpa_html_attribute(page, "data-number", hpa_format(self->pool, "%" PRIu32, id));
     write_amounts(self, node);
-    hpa_open(page, "div", NULL);
+    hpa_html_open(page, "div", NULL);
     write_frames(self, node);
     write_relatives(self, id);
     if (node->is_significant && node->metrics && self->tree.options.with_metrics)
@@ -169,8 +171,8 @@ static void write_context(writer *self, uint32_t id)
     if (node->children && node->level == DEEPEST_LEVEL)
         hpa_write_remark(page, "%s too deep for a page; hpanalyze tree lists them.",
                          hpa_counted(self->pool, node->children, "further context"));
-    hpa_close(page);
-    hpa_close(page);
+    hpa_html_close(page);
+    hpa_html_close(page);
 }
 
 static void link_siblings(writer *self)
@@ -199,29 +201,29 @@ static void write_nodes(writer *self)
     const hpa_page *page = self->page;
     const hpa_tree *tree = &self->tree;
     uint32_t open_folds = 0;
-    hpa_open(page, "div", "tree");
+    hpa_html_open(page, "div", "tree");
     for (uint32_t id = 0; id < tree->nodes.count; id++) {
         const hpa_node *node = &tree->nodes.items[id];
         if (node->level > DEEPEST_LEVEL)
             continue;
         for (; open_folds > node->level; open_folds--)
-            hpa_close(page);
+            hpa_html_close(page);
         write_context(self, id);
         if (!node->children || node->level == DEEPEST_LEVEL)
             continue;
-        hpa_open(page, "details", "branches");
-        hpa_set(page, "open",
-                hpa_reaches(node->value, tree->measure->total, OPEN_PERCENT) ? "" : NULL);
-        hpa_leaf(page, "summary", NULL,
-                 hpa_counted(self->pool, count_branches(self, id),
-                             !id && !node->frame_count ? "context"
-                             : tree->options.top_down  ? "callee"
-                                                       : "caller"));
+        hpa_html_open(page, "details", "branches");
+        hpa_html_attribute(
+            page, "open", hpa_reaches(node->value, tree->measure->total, OPEN_PERCENT) ? "" : NULL);
+        hpa_html_element(page, "summary", NULL,
+                         hpa_counted(self->pool, count_branches(self, id),
+                                     !id && !node->frame_count ? "context"
+                                     : tree->options.top_down  ? "callee"
+                                                               : "caller"));
         open_folds++;
     }
     for (; open_folds; open_folds--)
-        hpa_close(page);
-    hpa_close(page);
+        hpa_html_close(page);
+    hpa_html_close(page);
 }
 
 static size_t count_shown_nodes(const hpa_tree *tree)
@@ -232,12 +234,13 @@ static size_t count_shown_nodes(const hpa_tree *tree)
     return count;
 }
 
-static void write_tree(const hpa_page *page, const hpa_lens *lens, hpa_tree_filter only,
+static void write_tree(const hpa_page *page, const hpa_breakdown *breakdown, hpa_tree_filter only,
                        const char *key)
 {
     const hpa_profile *profile = page->input->profile;
-    if (!lens->measure.total) {
-        hpa_write_remark(page, "No stack holds anything %s.", hpa_measure_phrase(&lens->measure));
+    if (!breakdown->measure.total) {
+        hpa_write_remark(page, "No stack holds anything %s.",
+                         hpa_measure_phrase(&breakdown->measure));
         return;
     }
     hpa_tree_options options = {.top_down = page->options->top_down,
@@ -248,25 +251,25 @@ static void write_tree(const hpa_page *page, const hpa_lens *lens, hpa_tree_filt
                                 .only = only,
                                 .with_metrics = hpa_has(profile, HPA_LIFETIME)
                                                 || profile->properties[HPA_PROPERTY_MILLION_TICKS]};
-    writer self = {.page = page, .lens = lens, .key = key};
+    writer self = {.page = page, .breakdown = breakdown, .key = key};
     for (;; options.threshold *= 2) {
         self.pool = hpa_pool_new(page->pool);
-        self.tree = hpa_tree_of(self.pool, &lens->measure, options);
-        if (count_shown_nodes(&self.tree) <= HPA_MAX(hpa_allowance(page, USUAL_NODES), 2))
+        self.tree = hpa_tree_of(self.pool, &breakdown->measure, options);
+        if (count_shown_nodes(&self.tree) <= HPA_MAX(hpa_page_limit(page, USUAL_NODES), 2))
             break;
         hpa_pool_free(self.pool);
     }
-    if (lens->diff)
-        self.old = hpa_old_tree_of(self.pool, &self.tree, lens);
+    if (breakdown->diff)
+        self.old = hpa_old_tree_of(self.pool, &self.tree, breakdown);
     link_siblings(&self);
-    hpa_leaf(page, "p", "caption", hpa_measure_caption(&lens->measure));
+    hpa_html_element(page, "p", "caption", hpa_measure_caption(&breakdown->measure));
     write_nodes(&self);
     bool has_folded = false;
     HPA_EACH (node, self.tree.nodes)
         has_folded = has_folded || node->folded;
     if (has_folded || only)
         hpa_write_remark(page, "Significant: at least %g%% of %s%s%s. %s 0 shows all.",
-                         options.threshold, lens->measure.name, only ? ", and " : "",
+                         options.threshold, breakdown->measure.name, only ? ", and " : "",
                          only ? hpa_tree_filter_names[only] : "",
                          hpa_option_name(page->pool, "threshold"));
     hpa_pool_free(self.pool);
@@ -277,29 +280,31 @@ static void write_order(const hpa_page *page, hpa_metric metric, hpa_tree_filter
     static const char *const LABELS[HPA_TREE_FILTERS] = {
         NULL, "Tiny blocks", "Short-lived", "Zero access", "Low access", "High access"};
     const hpa_profile *profile = page->input->profile;
-    const hpa_lens *lens = hpa_find_lens(page->study, metric);
-    if (!hpa_has(profile, metric) || !hpa_tree_filter_applies(profile, only) || (lens && !only))
+    const hpa_breakdown *breakdown = hpa_find_breakdown(page->analyses, metric);
+    if (!hpa_has(profile, metric) || !hpa_tree_filter_applies(profile, only)
+        || (breakdown && !only))
         return;
-    hpa_lens own;
-    if (!lens)
-        hpa_focus_lens(page->study, &own,
-                       hpa_measure_metric(page->input->pool, page->input->selection, metric));
+    hpa_breakdown own;
+    if (!breakdown)
+        hpa_fill_breakdown(page->analyses, &own,
+                           hpa_measure_metric(page->input->pool, page->input->selection, metric));
     const char *key = only ? hpa_tree_filter_names[only] : hpa_metric_table[metric].name;
     hpa_open_pane(page, "tree", key, only ? LABELS[only] : hpa_metric_table[metric].title, false);
-    write_tree(page, lens ? lens : &own, only, key);
+    write_tree(page, breakdown ? breakdown : &own, only, key);
     hpa_close_pane(page);
-    if (!lens)
+    if (!breakdown)
         hpa_measure_release(&own.measure);
 }
 
 void hpa_write_trees(const hpa_page *page, bool with_orders)
 {
-    hpa_open(page, "div", "panes");
-    for (size_t i = 0; i < page->study->lens_count; i++) {
-        const hpa_lens *lens = &page->study->lenses[i];
-        hpa_open_pane(page, "tree", lens->measure.name, hpa_measure_title(&lens->measure), !i);
-        write_tree(page, lens, with_orders ? HPA_ONLY_ANY : page->options->only,
-                   lens->measure.name);
+    hpa_html_open(page, "div", "panes");
+    for (size_t i = 0; i < page->analyses->breakdown_count; i++) {
+        const hpa_breakdown *breakdown = &page->analyses->breakdowns[i];
+        hpa_open_pane(page, "tree", breakdown->measure.name, hpa_measure_title(&breakdown->measure),
+                      !i);
+        write_tree(page, breakdown, with_orders ? HPA_ONLY_ANY : page->options->only,
+                   breakdown->measure.name);
         hpa_close_pane(page);
     }
     if (with_orders && hpa_has(page->input->profile, HPA_LIFETIME)) {
@@ -308,8 +313,8 @@ void hpa_write_trees(const hpa_page *page, bool with_orders)
         for (hpa_tree_filter only = HPA_ONLY_TINY; only < HPA_TREE_FILTERS; only++)
             write_order(page, hpa_tree_filter_metric(only), only);
     }
-    hpa_close(page);
+    hpa_html_close(page);
     hpa_open_fold(page, "more", "The terms of the tree");
     hpa_write_prose(page, hpa_tree_terms_md);
-    hpa_close(page);
+    hpa_html_close(page);
 }

@@ -86,6 +86,9 @@ static void add_profile_fields(hpa_table *fields, const hpa_input *input)
     hpa_add_field(fields, "suppressed-bytes",
                   hpa_cell_if(input->selection->suppressed_bytes,
                               hpa_integer_cell(pool, input->selection->suppressed_bytes)));
+    hpa_add_field(fields, "suppressed-blocks",
+                  hpa_cell_if(input->selection->suppressed_blocks,
+                              hpa_integer_cell(pool, input->selection->suppressed_blocks)));
     if (!profile->snapshots.count)
         return;
     size_t detailed = 0;

@@ -1,0 +1,49 @@
+/* The analyses that the parts of a report share, each made once. */
+#pragma once
+
+#include "analysis/blame.h"
+#include "analysis/diff.h"
+#include "analysis/series.h"
+#include "report/drawing.h"
+#include "views/parts.h"
+
+/* The profile by site under one metric, or at one snapshot, and its change from the baseline. */
+typedef struct {
+    hpa_measure measure;
+    hpa_sites sites;
+    const hpa_diff *diff; /* NULL without a baseline that compares */
+    /* By function of the diff: whether it stands for several symbols of a side, as the frames
+     * without a name in one module do. Its change then belongs to no single one of them. */
+    const bool *is_shared;
+} hpa_breakdown;
+
+enum { HPA_MOST_BREAKDOWNS = 8 };
+
+typedef struct {
+    hpa_pool *pool;
+    const hpa_input *input, *baseline;
+    hpa_row_limits limits;
+    hpa_breakdown breakdowns[HPA_MOST_BREAKDOWNS]; /* the one that the user chose is first */
+    size_t breakdown_count;
+    hpa_snapshots series;
+    hpa_bands bands;
+    size_t drawn_bands;      /* how many of `bands` the chart draws; a snapshot lists them all */
+    uint8_t *paint_plus_one; /* by symbol */
+} hpa_analyses;
+
+/* Has only the chosen breakdown. `baseline` may be NULL. */
+hpa_analyses *hpa_analyses_of(const hpa_input *input, const hpa_input *baseline,
+                              hpa_measure_choice choice, hpa_row_limits limits);
+
+/* Adds a breakdown for each of the usual metrics under which some stack holds anything. */
+void hpa_add_usual_breakdowns(hpa_analyses *analyses);
+
+/* Fills a breakdown in place, because its diff points to its measure. */
+void hpa_fill_breakdown(const hpa_analyses *analyses, hpa_breakdown *breakdown,
+                        hpa_measure measure);
+
+/* NULL if there is none for that metric. */
+const hpa_breakdown *hpa_find_breakdown(const hpa_analyses *analyses, hpa_metric metric);
+
+/* Only the largest sites have a colour of their own. */
+bool hpa_paint_of(const hpa_analyses *analyses, hpa_symbol_id symbol, hpa_paint *paint);
