@@ -10,9 +10,16 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-enum { MOST_LAYERS = 4, XZ_MEMORY_BYTES = 1 << 30 };
+/* xz needs a little more than its dictionary. zstd's window has the library's own limit. */
+enum { MOST_LAYERS = 4, XZ_MEMORY_BYTES = (1 << 30) + (16 << 20) };
 
-typedef enum { STEP_GOING, STEP_FINISHED, STEP_DAMAGED, STEP_NO_MEMORY } step_result;
+typedef enum {
+    STEP_GOING,
+    STEP_FINISHED,
+    STEP_DAMAGED,
+    STEP_NO_MEMORY,
+    STEP_PAST_LIMIT
+} step_result;
 
 typedef struct decoder decoder;
 
@@ -29,6 +36,7 @@ typedef struct {
     bool (*start)(decoder *);
     step_result (*step)(decoder *, transfer *);
     void (*stop)(decoder *);
+    const char *limit; /* what STEP_PAST_LIMIT means */
 } codec;
 
 struct decoder {
@@ -118,6 +126,8 @@ static step_result step_xz(decoder *self, transfer *io)
     account(io, self->xz.avail_in, self->xz.avail_out);
     if (status == LZMA_OK || status == LZMA_BUF_ERROR)
         return STEP_GOING;
+    if (status == LZMA_MEMLIMIT_ERROR)
+        return STEP_PAST_LIMIT;
     return status == LZMA_STREAM_END  ? STEP_FINISHED
            : status == LZMA_MEM_ERROR ? STEP_NO_MEMORY
                                       : STEP_DAMAGED;
@@ -142,6 +152,8 @@ static step_result step_zstd(decoder *self, transfer *io)
     account(io, input.size - input.pos, output.size - output.pos);
     if (!ZSTD_isError(status))
         return status ? STEP_GOING : STEP_FINISHED;
+    if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge)
+        return STEP_PAST_LIMIT;
     return ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation ? STEP_NO_MEMORY
                                                                      : STEP_DAMAGED;
 }
@@ -174,14 +186,21 @@ static void stop_utf16(decoder *self)
     iconv_close(self->converter);
 }
 
+/* A zstd file may open with one, as pzstd's do. Its first byte is any from 0x50 to 0x5f. */
+static const char SKIPPABLE_FRAME[] = "\x50\x2a\x4d\x18";
+
+#define ZSTD_LIMIT                                                                                 \
+    "128 MiB for zstd's window; decompress it through a pipe, with zstd -dc --long=31"
+#define XZ_LIMIT "1 GiB for xz's dictionary; decompress it through a pipe, with xz -dc"
+
 static const codec CODECS[] = {
-    {"gzip", "\x1f\x8b", 2, start_gzip, step_gzip, stop_gzip},
-    {"zstd", "\x28\xb5\x2f\xfd", 4, start_zstd, step_zstd, stop_zstd},
-    {"zstd", "\x50\x2a\x4d\x18", 4, start_zstd, step_zstd, stop_zstd}, /* as pzstd starts it */
-    {"xz", "\xfd\x37\x7a\x58\x5a\x00", 6, start_xz, step_xz, stop_xz},
-    {"bzip2", "BZh", 3, start_bzip2, step_bzip2, stop_bzip2},
-    {"UTF-16", "\xff\xfe", 2, start_utf16, step_utf16, stop_utf16},
-    {"UTF-16", "\xfe\xff", 2, start_utf16, step_utf16, stop_utf16},
+    {"gzip", "\x1f\x8b", 2, start_gzip, step_gzip, stop_gzip, NULL},
+    {"zstd", "\x28\xb5\x2f\xfd", 4, start_zstd, step_zstd, stop_zstd, ZSTD_LIMIT},
+    {"zstd", SKIPPABLE_FRAME, 4, start_zstd, step_zstd, stop_zstd, ZSTD_LIMIT},
+    {"xz", "\xfd\x37\x7a\x58\x5a\x00", 6, start_xz, step_xz, stop_xz, XZ_LIMIT},
+    {"bzip2", "BZh", 3, start_bzip2, step_bzip2, stop_bzip2, NULL},
+    {"UTF-16", "\xff\xfe", 2, start_utf16, step_utf16, stop_utf16, NULL},
+    {"UTF-16", "\xfe\xff", 2, start_utf16, step_utf16, stop_utf16, NULL},
 };
 
 static void stop_decoder(void *argument)
@@ -190,6 +209,14 @@ static void stop_decoder(void *argument)
     if (self->started)
         self->codec->stop(self);
     self->started = false;
+}
+
+/* NULs may follow a stream: xz defines them as padding, and tapes and dd fill blocks with them. */
+static hpa_text skip_padding(hpa_stream *stream)
+{
+    while (hpa_stream_peek(stream, 1).length && !stream->unread.data[0])
+        hpa_stream_skip(stream, 1);
+    return stream->unread;
 }
 
 /* A file may hold several streams, one after another. */
@@ -201,6 +228,7 @@ static size_t decode(hpa_stream *stream, char *into, size_t room)
     for (;;) {
         hpa_text input = hpa_stream_peek(upstream, 1);
         if (!self->started) {
+            input = skip_padding(upstream);
             if (!input.length) {
                 stream->cut = upstream->cut;
                 return 0;
@@ -216,6 +244,8 @@ static size_t decode(hpa_stream *stream, char *into, size_t room)
         hpa_stream_skip(upstream, taken);
         if (result == STEP_NO_MEMORY)
             hpa_fail_for_memory(stream->pool);
+        if (result == STEP_PAST_LIMIT)
+            hpa_fail(stream->pool, HPA_BAD_INPUT, "past the limit of %s", self->codec->limit);
         if (result == STEP_DAMAGED)
             hpa_fail(stream->pool, HPA_BAD_INPUT,
                      "the %s stream is damaged before its byte %" PRIu64, self->codec->name,
@@ -233,12 +263,19 @@ static size_t decode(hpa_stream *stream, char *into, size_t room)
     }
 }
 
+static bool has_magic(hpa_text head, const codec *entry)
+{
+    unsigned free_bits = entry->magic == SKIPPABLE_FRAME ? 0x0f : 0;
+    return head.length >= entry->magic_length
+           && ((uint8_t)head.data[0] & ~free_bits) == (uint8_t)entry->magic[0]
+           && memcmp(head.data + 1, entry->magic + 1, entry->magic_length - 1) == 0;
+}
+
 static const codec *codec_of(hpa_stream *stream)
 {
     hpa_text head = hpa_stream_peek(stream, 8);
     for (const codec *entry = CODECS; entry < CODECS + HPA_COUNT(CODECS); entry++)
-        if (head.length >= entry->magic_length
-            && memcmp(head.data, entry->magic, entry->magic_length) == 0)
+        if (has_magic(head, entry))
             return entry;
     return NULL;
 }
