@@ -57,7 +57,7 @@ static tally tally_rows(const hpa_finder *finder, hpa_metric metric, hpa_metric 
 
 static bool is_lost(const hpa_selection *selection, const hpa_row *row)
 {
-    return hpa_matches_any("definitely lost|indirectly lost",
+    return hpa_matches_any("definitely lost|indirectly lost|direct leak|indirect leak|leak",
                            selection->profile->records.items[row->record].type);
 }
 

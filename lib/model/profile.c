@@ -41,6 +41,8 @@ const char *const hpa_fact_names[HPA_FACTS] = {
     [HPA_FACT_UNIX_TIME] = "unix-time-ns",
     [HPA_FACT_SUPPRESSED_BYTES] = "profiler-suppressed-bytes",
     [HPA_FACT_SUPPRESSED_BLOCKS] = "profiler-suppressed-blocks",
+    [HPA_FACT_SUPPRESSED_RECORDS] = "profiler-suppressed-records",
+    [HPA_FACT_PROCESSES] = "processes",
 };
 
 hpa_profile *hpa_profile_new(hpa_pool *parent, const hpa_limits *limits)

@@ -1,10 +1,11 @@
 #include "readers/formats.h"
 
 #include "base/option_name.h"
+#include "readers/log.h"
 
 #include <strings.h>
 
-enum { HEAD_BYTES = 128 * 1024 };
+enum { HEAD_BYTES = 128 * 1024, SECOND_LOOK_BYTES = 32 << 20 };
 
 /* In order of detection: from the surest signs to the weakest. */
 // clang-format off
@@ -16,6 +17,9 @@ enum { HEAD_BYTES = 128 * 1024 };
     ROW(massif) \
     ROW(dhat) \
     ROW(memcheck) \
+    ROW(mtrace) \
+    ROW(lsan) \
+    ROW(memcheck_text) \
     ROW(tracemalloc) \
     ROW(folded)
 // clang-format on
@@ -34,6 +38,8 @@ static const struct {
                            "--xtree-memory-file *.ms"},
     {"events: ", "this is a Callgrind file, which can be written but not read"},
     {"SAMPLE_UNIT \"", "this is an hp2ps file, which can be written but not read"},
+    {"# strings: 0", "heaptrack recorded nothing: the program crashed, or called _exit or exec, "
+                     "before its first events were written"},
     {"Massif arguments:", "this is the output of ms_print; give the massif.out file itself"},
     {"heap profile:", "this is a gperftools heap profile, which cannot be read"},
 };
@@ -79,18 +85,37 @@ static hpa_text head_of(hpa_stream *stream)
     return (hpa_text){head.data, HPA_MIN(head.length, HEAD_BYTES)};
 }
 
-/* A dump may follow any amount of the program's other output. NULL if none does. */
-static const hpa_readable *skip_to_dump(hpa_stream *stream)
+/* The format of a dump or a report that stands anywhere in `text`, or NULL. */
+static const hpa_readable *format_within(hpa_text text)
+{
+    const hpa_readable *const *format = hpa_readables;
+    while (*format && !((*format)->may_follow_other_output && (*format)->detect(text)))
+        format++;
+    return *format;
+}
+
+/* A dump may follow any amount of the program's other output. NULL if none does; `advice` then
+ * says what that output is, if it tells. */
+static const hpa_readable *skip_to_dump(hpa_stream *stream, const char **advice)
 {
     for (hpa_text line;;) {
-        for (const hpa_readable *const *format = hpa_readables; *format; format++)
-            if ((*format)->may_follow_other_output && (*format)->detect(head_of(stream)))
-                return *format;
+        const hpa_readable *format = format_within(head_of(stream));
+        if (format)
+            return format;
+        *advice = *advice ? *advice : hpa_log_advice(head_of(stream));
         for (uint64_t enough = hpa_stream_offset(stream) + HEAD_BYTES / 2;
              hpa_stream_offset(stream) < enough;)
             if (!hpa_stream_line(stream, &line))
                 return NULL;
     }
+}
+
+/* A program's output before a dump, such as "step 1", "step 2", can pass for folded stacks. */
+static const hpa_readable *after_second_look(hpa_stream *stream, const hpa_readable *format)
+{
+    const hpa_readable *within =
+        format->has_weak_signs ? format_within(hpa_stream_peek(stream, SECOND_LOOK_BYTES)) : NULL;
+    return within ? within : format;
 }
 
 const hpa_readable *hpa_detect_format(hpa_reader *reader)
@@ -103,13 +128,18 @@ const hpa_readable *hpa_detect_format(hpa_reader *reader)
         if ((*format)->has_weak_signs)
             refuse_foreign(reader, head);
         if ((*format)->detect(head))
-            return *format;
+            return after_second_look(reader->stream, *format);
     }
+    const char *advice = NULL;
     const hpa_readable *later =
-        memchr(head.data, '\0', head.length) ? NULL : skip_to_dump(reader->stream);
+        memchr(head.data, '\0', head.length) ? NULL : skip_to_dump(reader->stream, &advice);
     if (later)
         return later;
     reader->stream = NULL; /* no position is to blame */
-    hpa_malformed(reader, "not a heap profile of a known format (%s); %s names one",
+    if (advice)
+        hpa_malformed(reader, "%s", advice);
+    hpa_malformed(reader,
+                  "not a heap profile of a known format (%s), nor a log with a leak report; %s "
+                  "names one",
                   readable_names(reader->pool), hpa_option_name(reader->pool, "from"));
 }

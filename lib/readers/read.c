@@ -33,7 +33,7 @@ static void read_profile(hpa_pool *pool, void *argument)
     hpa_reader *reader = &job->reader;
     const hpa_read_options *options = reader->options;
     reader->stream = open_input(pool, job);
-    if (!hpa_stream_peek(reader->stream, 1).length)
+    if (!hpa_stream_peek(reader->stream, 1).length && !(job->format && job->format->may_be_empty))
         hpa_malformed(reader, reader->stream->cut
                                   ? "the compressed stream is cut off before any content"
                                   : "the file is empty");

@@ -35,6 +35,7 @@ typedef struct {
     bool (*is_unmistakable)(hpa_text head); /* optional: a test that goes before all others */
     bool has_weak_signs;          /* `detect` would also take files that are refused with advice */
     bool may_follow_other_output; /* so `detect` is tried all through a text file */
+    bool may_be_empty;            /* if the user names the format */
 } hpa_readable;
 
 /* "FILE:LINE", or "FILE: offset N" in a binary file. */

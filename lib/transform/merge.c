@@ -18,7 +18,9 @@
 #define AGREED_FACTS                                                                               \
     (SIZE_FACTS | HPA_BIT(HPA_FACT_OPEN_BIN) | HPA_BIT(HPA_FACT_SHORT_LIFETIME)                    \
      | HPA_BIT(HPA_FACT_DUMP))
-#define SUMMED_FACTS (HPA_BIT(HPA_FACT_SUPPRESSED_BYTES) | HPA_BIT(HPA_FACT_SUPPRESSED_BLOCKS))
+#define SUMMED_FACTS                                                                               \
+    (HPA_BIT(HPA_FACT_SUPPRESSED_BYTES) | HPA_BIT(HPA_FACT_SUPPRESSED_BLOCKS)                      \
+     | HPA_BIT(HPA_FACT_SUPPRESSED_RECORDS))
 #define CAVEAT_FACTS                                                                               \
     (HPA_BIT(HPA_FACT_THRESHOLD) | HPA_BIT(HPA_FACT_STACKS_MAY_BE_CUT)                             \
      | HPA_BIT(HPA_FACT_REALLOC_STAYS))

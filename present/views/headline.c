@@ -112,6 +112,22 @@ static void add_total(const headline *self)
     add_metric(self, HPA_TOTAL_BYTES, &remark);
 }
 
+static void append_suppressed(const headline *self, hpa_buffer *remark)
+{
+    const hpa_selection *selection = self->input->selection;
+    const uint64_t *facts = self->profile->facts;
+    if (selection->suppressed_bytes)
+        hpa_append_format(self->pool, remark, "; another %s is suppressed",
+                          size_of(self, selection->suppressed_bytes));
+    if (facts[HPA_FACT_SUPPRESSED_RECORDS])
+        hpa_append_format(
+            self->pool, remark, "; the profiler suppressed %s",
+            hpa_counted(self->pool, facts[HPA_FACT_SUPPRESSED_RECORDS], "more stack"));
+    else if (facts[HPA_FACT_SUPPRESSED_BYTES])
+        hpa_append_format(self->pool, remark, "; the profiler suppressed another %s",
+                          size_of(self, facts[HPA_FACT_SUPPRESSED_BYTES]));
+}
+
 static void add_others(const headline *self, uint32_t told)
 {
     const hpa_selection *selection = self->input->selection;
@@ -128,9 +144,8 @@ static void add_others(const headline *self, uint32_t told)
         if (metric == HPA_LAST_BYTES)
             hpa_append_string(self->pool, &remark,
                               ", which may precede the exit: not a leak figure");
-        if (metric == HPA_END_BYTES && selection->suppressed_bytes)
-            hpa_append_format(self->pool, &remark, "; another %s is suppressed",
-                              size_of(self, selection->suppressed_bytes));
+        if (metric == HPA_END_BYTES)
+            append_suppressed(self, &remark);
         if ((metric == HPA_READ_BYTES || metric == HPA_WRITE_BYTES)
             && self->totals[HPA_TOTAL_BYTES])
             hpa_append_format(self->pool, &remark, ", %s for each byte allocated",

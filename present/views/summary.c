@@ -66,6 +66,10 @@ static void add_profile_fields(hpa_table *fields, const hpa_input *input)
     static const hpa_fact TIMES[] = {HPA_FACT_PEAK_TIME, HPA_FACT_END_TIME};
     static const hpa_fact NUMBERS[] = {HPA_FACT_PID,
                                        HPA_FACT_MERGED,
+                                       HPA_FACT_PROCESSES,
+                                       HPA_FACT_SUPPRESSED_BYTES,
+                                       HPA_FACT_SUPPRESSED_BLOCKS,
+                                       HPA_FACT_SUPPRESSED_RECORDS,
                                        HPA_FACT_PEAK_RSS,
                                        HPA_FACT_MOST_LIVE_BLOCKS,
                                        HPA_FACT_RESERVED_BYTES,

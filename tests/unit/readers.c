@@ -48,7 +48,9 @@ Test(readers, give_one_error_with_its_line)
         {DHAT "{\"tb\":1 \"tbk\":1}]}", "input:3: not valid JSON"},
         {DHAT "{\"tb\":1", "input:3: the file is cut off"},
         {"v 10400 4\n", "input:1: heaptrack file version 4"},
-        {"v 10400 3\nx 4 ./ab\n", "input:2: this is a raw heaptrack file"},
+        {"v 10400 3\nx 4 ./ab\nm 9 x\n", "input:3: expected a path"},
+        {"v 10400 3\nx 4 ./ab\n+ 10 1 5000\n", "input:3: trace 1 is not defined"},
+        {HEAPTRACK "m 1 -\n", "input:6: unknown record"},
         {HEAPTRACK "+ 0\n+ 1\n+ 0\n+ 0\n" TRAILER, "input:7: allocation 1 is not defined"},
         {HEAPTRACK "+ 0\n- 0\n- 0\n+ 0\n+ 0\n" TRAILER,
          "input:8: a block is freed that is not live"},
@@ -172,7 +174,7 @@ POOL_TEST(readers, take_the_bytes_that_valgrind_copies_into_xml)
 {
     const hpa_profile *profile = profile_from(
         pool, "<valgrindoutput><args><argv><exe>caf\xe9\x1b</exe></argv></args></valgrindoutput>");
-    cr_expect_str_eq(profile->properties[HPA_PROPERTY_COMMAND], "caf\\xe9\\x1b");
+    cr_expect_str_eq(profile->properties[HPA_PROPERTY_COMMAND], "caf\xe9\x1b");
 }
 
 POOL_TEST(readers, refuse_a_broken_mpatrol_profile)

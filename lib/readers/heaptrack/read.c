@@ -1,26 +1,42 @@
-/* One record a line, its kind in the first character. Every number is hexadecimal. */
+/*
+ * One record a line, its kind in the first character. Every number is hexadecimal. A raw file is
+ * what the program wrote; heaptrack's interpreter gives it names, and numbers its blocks by kind.
+ */
+#include "readers/heaptrack/modules.h"
 #include "readers/heaptrack/traces.h"
-#include "readers/reader.h"
 
 #include <endian.h>
 
+/* Versions of the file. */
 enum { NEWEST_VERSION = 3, FIRST_VERSION_WITH_LENGTHS = 3 };
+
+/* Releases of heaptrack: the first that writes "R" at a clean exit, one from before 1.0 that wrote
+ * no file version, and the first that takes one off its return addresses. */
+enum { RELEASE_1_1 = 0x10100, UNVERSIONED_RELEASE = 0x10200, RELEASE_1_3 = 0x10300 };
+
+typedef struct {
+    uint64_t release, file;
+} versions;
 
 typedef struct {
     hpa_reader *reader;
     hpa_replay *replay;
     hpa_pool *tables; /* ends before the profile's own tables are filled */
-    uint64_t version, page_bytes, peak_pages;
-    bool in_command, has_trailer;
+    versions version;
+    uint64_t page_bytes, peak_pages;
+    bool has_trailer;
+    char last_record;
     hpa_buffer command;
 
     /* All three count from 1; entry 0 stands for none. */
     hpa_strings strings;
-    hpa_ids
-        pointer_ends; /* into pointer_frames, which has several for a pointer with inlined calls */
+    hpa_ids pointer_ends; /* into pointer_frames: a pointer has a frame for each inlined call */
     hpa_traces traces;
     hpa_ids pointer_frames, pointers, stack;
 
+    bool is_raw;
+    hpa_modules modules;
+    hpa_map kind_by_address;
 } heaptrack_reader;
 
 static bool take_number(hpa_text *line, uint64_t *number)
@@ -28,23 +44,19 @@ static bool take_number(hpa_text *line, uint64_t *number)
     return hpa_take(line, " ") && hpa_take_hex(line, number);
 }
 
-static bool parse_version(hpa_text line, uint64_t *version)
+static bool parse_version(hpa_text line, versions *version)
 {
-    uint64_t tool;
-    return hpa_take(&line, "v") && take_number(&line, &tool) && take_number(&line, version)
+    if (!hpa_take(&line, "v") || !take_number(&line, &version->release))
+        return false;
+    version->file = 1;
+    return (take_number(&line, &version->file) || version->release == UNVERSIONED_RELEASE)
            && !line.length;
 }
 
 static bool detect(hpa_text head)
 {
-    enum { TITLE_LINES = 8 };
-    hpa_text line;
-    uint64_t version;
-    for (int count = 0; count < TITLE_LINES && hpa_take_line(&head, &line);
-         count += line.length > 0)
-        if (parse_version(line, &version))
-            return true;
-    return false;
+    versions version;
+    return parse_version(hpa_opening_line(head, "v "), &version);
 }
 
 static inline uint64_t read_number(heaptrack_reader *self, hpa_text *line)
@@ -72,7 +84,7 @@ static const char *read_string_id(heaptrack_reader *self, hpa_text *line)
 /* "s TEXT", or "s LENGTH TEXT". Paths that were edited afterwards leave the length wrong. */
 static void read_string(heaptrack_reader *self, hpa_text *line)
 {
-    if (self->version >= FIRST_VERSION_WITH_LENGTHS)
+    if (self->version.file >= FIRST_VERSION_WITH_LENGTHS)
         read_number(self, line);
     hpa_check_count(self->reader->profile, self->strings.count);
     HPA_PUSH(self->tables, self->strings,
@@ -96,10 +108,25 @@ static void read_pointer(heaptrack_reader *self, hpa_text *line)
     HPA_PUSH(self->tables, self->pointer_ends, (uint32_t)self->pointer_frames.count);
 }
 
-/* "t POINTER CALLER" */
+/* In a raw file, pointer N + 1 is frame N. */
+static uint32_t pointer_at(heaptrack_reader *self, uint64_t address)
+{
+    hpa_profile *profile = self->reader->profile;
+    hpa_frame_id frame =
+        hpa_intern_frame(profile, hpa_frame_in_modules(profile, &self->modules, address));
+    if (frame == self->pointer_frames.count) {
+        HPA_PUSH(self->tables, self->pointer_frames, frame);
+        HPA_PUSH(self->tables, self->pointer_ends, frame + 1);
+    }
+    return frame + 1;
+}
+
+/* "t POINTER CALLER"; in a raw file, "t ADDRESS CALLER". */
 static void read_trace(heaptrack_reader *self, hpa_text *line)
 {
-    uint32_t pointer = read_id(self, line, self->pointer_ends.count, "instruction pointer");
+    uint32_t pointer = self->is_raw
+                           ? pointer_at(self, read_number(self, line))
+                           : read_id(self, line, self->pointer_ends.count, "instruction pointer");
     uint32_t caller = read_id(self, line, (size_t)self->traces.count + 1, "trace");
     hpa_check_limit(self->tables, &self->reader->profile->limits, HPA_LIMIT_FRAMES,
                     self->traces.count);
@@ -133,106 +160,215 @@ static void read_block_kind(heaptrack_reader *self, hpa_text *line)
                     size);
 }
 
-static void read_suppression(heaptrack_reader *self, hpa_text line)
+/* "S leak:PATTERN", or "S LENGTH leak:PATTERN" */
+static void read_suppression(heaptrack_reader *self, hpa_text *line)
 {
     hpa_profile *profile = self->reader->profile;
+    uint64_t length;
+    hpa_text pattern = *line;
+    pattern = hpa_trim(take_number(&pattern, &length) ? pattern : *line);
     hpa_check_count(profile, profile->suppressions.count + 1);
-    if (hpa_take(&line, " leak:") && line.length)
-        HPA_PUSH(profile->pool, profile->suppressions, hpa_profile_string(profile, line));
+    if (hpa_take(&pattern, "leak:") && pattern.length)
+        HPA_PUSH(profile->pool, profile->suppressions, hpa_profile_string(profile, pattern));
+    line->length = 0;
 }
 
-static void read_command(heaptrack_reader *self, const char *separator, hpa_text text)
+/* How many of the coming lines are the rest of the command: those before "I PAGE_SIZE PAGES". */
+static size_t count_command_lines(hpa_stream *stream)
 {
-    hpa_append_string(self->reader->pool, &self->command, self->command.count ? separator : "");
-    hpa_append(self->reader->pool, &self->command, text);
-    hpa_check_limit(self->reader->pool, &self->reader->profile->limits, HPA_LIMIT_LINE,
-                    self->command.count);
-    self->in_command = true;
+    enum { REACH = 2 * 4096 }; /* heaptrack keeps 4 KiB of a command */
+    hpa_text ahead = hpa_stream_peek(stream, REACH), line;
+    ahead.length = HPA_MIN(ahead.length, REACH);
+    uint64_t number;
+    for (size_t count = 0; hpa_take_line(&ahead, &line); count++)
+        if (hpa_take(&line, "I") && take_number(&line, &number) && take_number(&line, &number)
+            && !line.length)
+            return count;
+    return 0;
+}
+
+/* "X COMMAND". A newline in an argument is written as it is. */
+static void read_command(heaptrack_reader *self, hpa_text *line)
+{
+    hpa_reader *reader = self->reader;
+    bool is_first = !self->command.count;
+    self->command.count = 0;
+    hpa_append(reader->pool, &self->command, hpa_trim(*line));
+    line->length = 0;
+    hpa_text more;
+    for (size_t left = is_first ? count_command_lines(reader->stream) : 0;
+         left && hpa_stream_line(reader->stream, &more); left--) {
+        hpa_append_string(reader->pool, &self->command, "\n");
+        hpa_append(reader->pool, &self->command, more);
+    }
+    while (self->command.count
+           && (HPA_LAST(self->command) == '\n' || hpa_is_blank(HPA_LAST(self->command))))
+        self->command.count--;
+}
+
+/* " PATH", which may hold spaces only if its length stands before it. */
+static hpa_text read_path(heaptrack_reader *self, hpa_text *line)
+{
+    uint64_t length = 0;
+    if (self->version.file >= FIRST_VERSION_WITH_LENGTHS)
+        length = read_number(self, line);
+    if (!hpa_take(line, " ") || length > line->length)
+        hpa_malformed(self->reader, "expected a path");
+    /* A path that was edited afterwards may be longer than it says. */
+    while (length < line->length && line->data[length] != ' ')
+        length++;
+    hpa_text path = {line->data, length};
+    *line = hpa_after(*line, length);
+    return path;
+}
+
+/* "+ SIZE TRACE ADDRESS" */
+static void read_raw_allocation(heaptrack_reader *self, hpa_text *line)
+{
+    uint64_t size = read_number(self, line);
+    uint32_t trace = read_id(self, line, (size_t)self->traces.count + 1, "trace");
+    uint64_t address = read_number(self, line);
+    uint32_t kind = hpa_intern_kind(self->replay, record_of(self, trace), size);
+    hpa_check_count(self->reader->profile, self->kind_by_address.count + 1);
+    /* A block whose free went unseen stays unfreed, as in heaptrack's own figures. */
+    if (hpa_map_put(self->tables, &self->kind_by_address, address, kind) != kind) {
+        hpa_map_remove(&self->kind_by_address, address);
+        hpa_map_put(self->tables, &self->kind_by_address, address, kind);
+    }
+    hpa_replay_allocate(self->replay, kind);
+}
+
+/* Like the two functions below, false for a kind of record that is not its own. */
+static bool read_raw_record(heaptrack_reader *self, char kind, hpa_text *line)
+{
+    if (kind == '+') {
+        read_raw_allocation(self, line);
+    } else if (kind == '-') {
+        uint32_t freed = hpa_map_remove(&self->kind_by_address, read_number(self, line));
+        if (freed != HPA_NONE)
+            hpa_replay_free(self->replay, freed);
+    } else if (kind == 'm') {
+        hpa_text path = read_path(self, line);
+        hpa_load_module(self->reader, &self->modules, path, *line);
+        line->length = 0;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool read_interpreted_record(heaptrack_reader *self, char kind, hpa_text *line)
+{
+    if (kind == '+' || kind == '-')
+        hpa_replay_event(self->replay, read_id(self, line, self->replay->kinds.count, "allocation"),
+                         kind == '-');
+    else if (kind == 'a')
+        read_block_kind(self, line);
+    else if (kind == 'i')
+        read_pointer(self, line);
+    else if (kind == 's')
+        read_string(self, line);
+    else
+        return false;
+    return true;
+}
+
+static bool read_common_record(heaptrack_reader *self, char kind, hpa_text *line)
+{
+    switch (kind) {
+    case 't':
+        read_trace(self, line);
+        return true;
+    case 'c': {
+        /* heaptrack passes over a clock that steps back. */
+        uint64_t time = read_number(self, line);
+        if (time >= self->replay->clock)
+            hpa_replay_tick(self->replay, time);
+        return true;
+    }
+    case 'R': {
+        uint64_t pages = read_number(self, line);
+        self->peak_pages = HPA_MAX(self->peak_pages, pages);
+        return true;
+    }
+    case 'I':
+        self->page_bytes = read_number(self, line);
+        read_number(self, line);
+        return true;
+    case 'A':
+        hpa_reader_warn(
+            self->reader, "attached",
+            "heaptrack was attached to a running process; what it had allocated before is unknown");
+        return true;
+    case 'S':
+        read_suppression(self, line);
+        return true;
+    case 'X':
+        read_command(self, line);
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* "x PROGRAM" is the first record of a raw file, and of no other. */
+static void start_raw_file(heaptrack_reader *self, hpa_text *line)
+{
+    self->is_raw = true;
+    self->modules.has_return_addresses = self->version.release < RELEASE_1_3;
+    if (self->version.file >= FIRST_VERSION_WITH_LENGTHS)
+        read_number(self, line);
+    self->modules.program = hpa_profile_string(self->reader->profile, hpa_trim(*line));
+    line->length = 0;
 }
 
 static void read_record(heaptrack_reader *self, hpa_text whole)
 {
     hpa_text line = hpa_after(whole, 1);
-    bool in_command = self->in_command;
-    self->in_command = false;
-    switch (!line.length || line.data[0] == ' ' ? whole.data[0] : '?') {
-    case '+':
-        hpa_replay_allocate(self->replay,
-                            read_id(self, &line, self->replay->kinds.count, "allocation"));
-        break;
-    case '-':
-        hpa_replay_free(self->replay,
-                        read_id(self, &line, self->replay->kinds.count, "allocation"));
-        break;
-    case 't':
-        read_trace(self, &line);
-        break;
-    case 'a':
-        read_block_kind(self, &line);
-        break;
-    case 'i':
-        read_pointer(self, &line);
-        break;
-    case 's':
-        read_string(self, &line);
-        break;
-    case 'c':
-        hpa_replay_tick(self->replay, read_number(self, &line));
-        break;
-    case 'R': {
-        uint64_t pages = read_number(self, &line);
-        self->peak_pages = HPA_MAX(self->peak_pages, pages);
-        break;
-    }
-    case 'I':
-        self->page_bytes = read_number(self, &line);
-        read_number(self, &line);
-        break;
-    case 'A':
-        hpa_reader_warn(
-            self->reader, "attached",
-            "heaptrack was attached to a running process; what it had allocated before is unknown");
-        break;
-    case 'S':
-        read_suppression(self, line);
-        return;
-    case 'X':
-        read_command(self, " ", hpa_trim(line));
-        return;
-    case 'x':
-    case 'm':
-        hpa_malformed(
-            self->reader,
-            "this is a raw heaptrack file, without symbols; `heaptrack -i` interprets it");
-    default:
-        /* An argument's newline continues the command on the next line. */
-        if (!in_command)
-            hpa_malformed(self->reader, "unknown record '%.*s'", HPA_QUOTE(whole));
-        read_command(self, "\n", whole);
-        return;
-    }
+    char kind = (char)(!line.length || line.data[0] == ' ' ? whole.data[0] : '?');
+    if (kind == 'x' && !self->last_record)
+        start_raw_file(self, &line);
+    else if (!(self->is_raw ? read_raw_record(self, kind, &line)
+                            : read_interpreted_record(self, kind, &line))
+             && !read_common_record(self, kind, &line))
+        hpa_malformed(self->reader, "unknown record '%.*s'", HPA_QUOTE(whole));
     if (line.length)
         hpa_malformed(self->reader, "unexpected '%.*s' at the end of a record", HPA_QUOTE(line));
+    self->last_record = kind;
 }
 
-/* How many of 8 bytes are lower-case hexadecimal digits, and their value. The lengths of ids
- * are as good as random, so a loop would mispredict its end on most lines. */
+/*
+ * How many of 8 bytes are lower-case hexadecimal digits, and their value: hpa_take_hex without its
+ * loop. The lengths of ids are as good as random, so the loop would mispredict its end on most
+ * lines. All 8 bytes are worked on at once, in one word.
+ */
 static inline size_t leading_hex(const char *text, uint32_t *value)
 {
     const uint64_t ONES = 0x0101010101010101U, HIGH_BITS = ONES * 0x80;
+    /* The first character goes into the lowest byte. */
     uint64_t bytes;
     memcpy(&bytes, text, sizeof bytes);
     bytes = le64toh(bytes);
+    /* Without its high bit, no byte carries into the next in the sums below. */
     uint64_t low = bytes & ~HIGH_BITS;
+    /* Adding 0x80 - '0' sets the high bit from '0' up, and adding 0x7f - '9' sets it above '9'. */
     uint64_t digits = (low + ONES * (0x80 - '0')) & ~(low + ONES * (0x7f - '9'));
+    /* The same for 'a' to 'f'. */
     uint64_t letters = (low + ONES * (0x80 - 'a')) & ~(low + ONES * (0x7f - 'f'));
+    /* The high bit of each byte that is neither, or is not ASCII. */
     uint64_t others = (~(digits | letters) | bytes) & HIGH_BITS;
+    /* The lowest of those ends the number. */
     size_t count = others ? (size_t)__builtin_ctzll(others) / 8 : 8;
 
+    /* A digit's value is its low four bits, and a letter's is 9 more: 'a' is 0x61. */
     uint64_t nibbles = (bytes & ONES * 0x0f) + ((letters & HIGH_BITS) >> 7) * 9;
+    /* Neighbours are joined, the earlier one on top: 8 digits into 4 bytes, */
     nibbles = (nibbles << 4 | nibbles >> 8) & 0x00ff00ff00ff00ffU;
+    /* those into 2 halves, */
     nibbles = (nibbles << 8 | nibbles >> 16) & 0x0000ffff0000ffffU;
+    /* and those into one number of 8 digits. */
     nibbles = (nibbles << 16 | nibbles >> 32) & 0xffffffffU;
+    /* The digits made of what follows the number are the lowest, and are shifted out. */
     *value = (uint32_t)(nibbles >> (32 - 4 * count));
     return count;
 }
@@ -264,6 +400,8 @@ static void replay_plain_events(heaptrack_reader *self)
             at += digits + 3;
         }
         stream->unread = hpa_between(at, end);
+        if (count)
+            self->last_record = frees[count - 1] ? '-' : '+';
         for (size_t i = 0; i < count; i++) {
             stream->line++;
             hpa_replay_event(replay, kinds[i], frees[i]);
@@ -278,10 +416,25 @@ static void read_version(heaptrack_reader *self)
         if (!hpa_stream_line(self->reader->stream, &line))
             hpa_malformed(self->reader, "expected heaptrack's version line, as in 'v 10400 3'");
     } while (!parse_version(hpa_trim(line), &self->version));
-    if (self->version < 1 || self->version > NEWEST_VERSION)
+    if (self->version.file < 1 || self->version.file > NEWEST_VERSION)
         hpa_malformed(self->reader,
                       "heaptrack file version %" PRIu64 " is not known; versions up to %d are",
-                      self->version, NEWEST_VERSION);
+                      self->version.file, NEWEST_VERSION);
+}
+
+/* The trailer shows only that the interpreter finished. A program that exits cleanly writes "R"
+ * last; one that does not loses the events that are still in its buffer. */
+static void check_ending(heaptrack_reader *self)
+{
+    hpa_reader *reader = self->reader;
+    bool exits_with_rss = self->page_bytes && self->version.release >= RELEASE_1_1;
+    if (hpa_stream_ends_early(reader->stream) || (!self->is_raw && !self->has_trailer)
+        || (self->is_raw && !self->page_bytes))
+        hpa_report_cut(reader, self->replay->event, "event");
+    else if (exits_with_rss && self->last_record != 'R')
+        hpa_reader_warn(reader, HPA_CUT_OFF,
+                        "the recording is cut off: the program crashed, was killed, or called "
+                        "_exit or exec, so its last events are missing");
 }
 
 static void read_heaptrack(hpa_reader *reader)
@@ -295,15 +448,16 @@ static void read_heaptrack(hpa_reader *reader)
     HPA_PUSH(self.tables, self.pointer_ends, 0);
 
     read_version(&self);
-    for (hpa_text line; hpa_stream_line(reader->stream, &line); replay_plain_events(&self)) {
+    for (hpa_text line; hpa_stream_line(reader->stream, &line);) {
         line = hpa_trim(line);
         if (hpa_starts(line, "#"))
             self.has_trailer = self.has_trailer || hpa_starts(line, "# strings:");
         else if (line.length)
             read_record(&self, line);
+        if (!self.is_raw)
+            replay_plain_events(&self);
     }
-    if (hpa_stream_ends_early(reader->stream) || !self.has_trailer)
-        hpa_report_cut(reader, self.replay->event, "event");
+    check_ending(&self);
     hpa_pool_free(self.tables);
 
     /* No clock follows the last events; heaptrack puts them a millisecond later. */

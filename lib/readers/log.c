@@ -1,0 +1,93 @@
+#include "readers/log.h"
+
+/* Drops each "ESC [ parameters letter". */
+static hpa_text without_colours(hpa_log *log, hpa_text line)
+{
+    log->plain.count = 0;
+    for (hpa_text plain; hpa_take_field(&line, "\x1b[", &plain);) {
+        hpa_append(log->reader->pool, &log->plain, plain);
+        size_t length = 0;
+        while (length < line.length && line.data[length] >= ' ' && line.data[length] < '@')
+            length++;
+        line = hpa_after(line, HPA_MIN(length + 1, line.length));
+    }
+    return hpa_buffer_text(&log->plain);
+}
+
+bool hpa_log_line(hpa_log *log, hpa_text *line)
+{
+    hpa_stream *stream = log->reader->stream;
+    log->is_unended = !hpa_stream_line(stream, line);
+    if (log->is_unended) {
+        *line = stream->unread;
+        if (!line->length)
+            return false;
+        hpa_stream_skip(stream, line->length);
+        stream->line++;
+    }
+    if (memchr(line->data, '\x1b', line->length))
+        *line = without_colours(log, *line);
+    *line = hpa_trim(*line);
+    return true;
+}
+
+bool hpa_split_at(hpa_text line, const char *marker, hpa_text *before, hpa_text *after)
+{
+    const char *at = hpa_find(line, marker);
+    if (at && before)
+        *before = hpa_between(line.data, at);
+    if (at && after)
+        *after = hpa_between(at + strlen(marker), hpa_end(line));
+    return at != NULL;
+}
+
+static bool has_any(hpa_text text, const char *const *markers)
+{
+    while (*markers && !hpa_find(text, *markers))
+        markers++;
+    return *markers != NULL;
+}
+
+bool hpa_mentions_lsan(hpa_text text)
+{
+    static const char *const MARKERS[] = {"==ERROR: LeakSanitizer: detected memory leaks",
+                                          "==LeakSanitizer has encountered a fatal error",
+                                          "object(s) allocated from:",
+                                          "byte(s) leaked in ",
+                                          "count      bytes template",
+                                          NULL};
+    return has_any(text, MARKERS);
+}
+
+bool hpa_mentions_memcheck(hpa_text text)
+{
+    static const char *const MARKERS[] = {"== Memcheck, a memory error detector",
+                                          "== HEAP SUMMARY:",
+                                          "== LEAK SUMMARY:",
+                                          "lost in loss record ",
+                                          "reachable in loss record ",
+                                          NULL};
+    return has_any(text, MARKERS);
+}
+
+const char *hpa_log_advice(hpa_text text)
+{
+    static const struct {
+        const char *marker, *advice;
+    } SIGNS[] = {
+        {"==ERROR: AddressSanitizer", "this log has no leak report: AddressSanitizer stopped the "
+                                      "program at a memory error, before its leak check"},
+        {"== Massif, a heap profiler",
+         "this is what Massif prints as it runs; give its massif.out.PID file"},
+        {"== DHAT, a dynamic heap",
+         "this is what DHAT prints as it runs; give its dhat.out.PID file"},
+        {"heaptrack output will be written to ",
+         "this is what heaptrack prints as it runs; give the file that it names"},
+        {"==    at 0x", "this is a Valgrind log without a leak report; run Memcheck with "
+                        "--leak-check=full, and without -q"},
+    };
+    for (size_t i = 0; i < HPA_COUNT(SIGNS); i++)
+        if (hpa_find(text, SIGNS[i].marker))
+            return SIGNS[i].advice;
+    return NULL;
+}
