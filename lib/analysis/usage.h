@@ -1,4 +1,4 @@
-/* What was allocated and what stayed unfreed: by size, by site and by stack. */
+/* What was allocated and what stayed unfreed: by size and by site. */
 #pragma once
 
 #include "analysis/measure.h"
@@ -41,17 +41,3 @@ void hpa_add_classed(hpa_classed *sum, const hpa_classed *more);
 
 /* For each symbol, what it allocates directly. */
 hpa_classed *hpa_direct_allocations(hpa_pool *pool, const hpa_selection *selection);
-
-/* ---- By stack ---- */
-
-typedef struct {
-    const hpa_row *row; /* the one that leaks most; its first `depth` frames are the group's */
-    uint32_t depth;
-    hpa_usage usage;
-    const char *type; /* of that row, if the profile has types */
-} hpa_leak;
-typedef HPA_VEC(hpa_leak) hpa_leaks;
-
-/* Stacks with anything unfreed, told apart by `depth` frames (0: all), largest first. */
-hpa_leaks hpa_leaks_of(hpa_pool *pool, const hpa_selection *selection, uint32_t depth,
-                       bool by_counts);

@@ -4,56 +4,8 @@
 
 #include <math.h>
 
-enum { SHOWN_CALLERS = 3, WATCHED_SITES = 3 };
+enum { WATCHED_SITES = 3 };
 static const double USUAL_THRESHOLD = 0.05;
-
-hpa_culprits hpa_describe_changes(const hpa_diff *diff, const hpa_ids *functions)
-{
-    hpa_pool *pool = diff->measures[HPA_NEWER]->selection->pool;
-    hpa_culprits culprits = {0};
-    HPA_EACH (id, *functions)
-        HPA_PUSH(pool, culprits, (hpa_culprit){.function = &diff->functions.items[*id]});
-    for (int side = 0; side < HPA_SIDES; side++) {
-        /* Several symbols can be one function of the diff; the largest speaks for it. */
-        hpa_sites all = hpa_sites_of(diff->measures[side]), chosen = {0};
-        hpa_map site_of_function = {0};
-        HPA_EACH (site, all)
-            hpa_map_put(pool, &site_of_function, diff->function_of_symbol[side][site->symbol],
-                        (uint32_t)(site - all.items));
-        HPA_EACH (id, *functions) {
-            uint32_t index = hpa_map_get(&site_of_function, *id);
-            HPA_PUSH(pool, chosen, index == HPA_NONE ? (hpa_site){0} : all.items[index]);
-        }
-        hpa_describe_sites(diff->measures[side], chosen.items, chosen.count);
-        for (size_t i = 0; i < chosen.count; i++)
-            culprits.items[i].sites[side] = chosen.items[i];
-    }
-    return culprits;
-}
-
-const hpa_site *hpa_culprit_site(const hpa_culprit *culprit, int *side)
-{
-    *side = culprit->sites[HPA_NEWER].row ? HPA_NEWER : HPA_OLD;
-    return &culprit->sites[*side];
-}
-
-const char *hpa_site_phrase(const hpa_selection *selection, const hpa_site *site)
-{
-    hpa_buffer text = {0};
-    const char *place = site->frame ? hpa_frame_place(selection->pool, site->frame) : NULL;
-    hpa_append_string(selection->pool, &text, hpa_plain_name(selection, site->symbol));
-    if (place)
-        hpa_append_format(selection->pool, &text, " (%s)", place);
-    for (uint32_t level = 1; site->row && level < site->row->depth; level++) {
-        hpa_symbol_id caller = hpa_symbol_at(selection, site->row, level);
-        if (caller == site->symbol || !hpa_is_telling_caller(selection, site->row, level))
-            continue;
-        hpa_append_item(selection->pool, &text, ", called from ",
-                        hpa_plain_name(selection, caller));
-        break;
-    }
-    return hpa_buffer_string(selection->pool, &text);
-}
 
 const char *hpa_change_text(const hpa_measure *measure, double old, double newer)
 {
@@ -98,38 +50,48 @@ hpa_cell hpa_change_cell(const hpa_diff *diff, const uint64_t values[HPA_SIDES])
         .data = hpa_format(measure->selection->pool, "%s%s", falls ? "-" : "", digits)};
 }
 
-const char *hpa_change_sentence(const hpa_diff *diff, const char *subject)
+/* "Peak grew 53.2% (+516.1 KiB)" */
+static const char *opening_text(hpa_pool *pool, const hpa_diff *diff, const char *subject)
 {
-    hpa_pool *pool = diff->measures[HPA_NEWER]->selection->pool;
-    uint64_t change = hpa_distance(diff->totals);
-    bool grew = diff->totals[HPA_NEWER] > diff->totals[HPA_OLD];
-    if (!change)
-        return hpa_format(pool, "%s is unchanged, at %s.", subject,
+    if (!hpa_distance(diff->totals))
+        return hpa_format(pool, "%s is unchanged, at %s", subject,
                           hpa_side_cell(diff, diff->totals[HPA_NEWER]).text);
     const char *percent =
         hpa_change_percent(pool, (double)diff->totals[HPA_OLD], (double)diff->totals[HPA_NEWER]);
-    const char *opening = hpa_format(pool, "%s %s %s (%s)", subject, grew ? "grew" : "shrank",
-                                     percent ? percent + 1 : "from nothing",
-                                     hpa_change_cell(diff, diff->totals).text);
-    HPA_EACH (id, diff->order) {
-        const hpa_changed_function *function = &diff->functions.items[*id];
-        if (function->kind < HPA_GREW
-            || (function->self[HPA_NEWER] > function->self[HPA_OLD]) != grew)
-            continue;
-        int side;
-        const hpa_site *site =
-            hpa_culprit_site(hpa_describe_changes(diff, &(hpa_ids){id, 1, 0}).items, &side);
-        const char *phrase = hpa_site_phrase(diff->measures[side]->selection, site);
-        if (hpa_distance(function->self) > change)
-            return hpa_format(pool, "%s. The largest change is %s in %s.", opening,
-                              hpa_change_cell(diff, function->self).text, phrase);
-        return hpa_format(pool, "%s, %s of it in %s.", opening,
-                          hpa_side_cell(diff, hpa_distance(function->self)).text, phrase);
-    }
-    return hpa_format(pool, "%s%s.", opening,
-                      change <= diff->precision
-                          ? ", which is within the profiler's precision"
-                          : ", in no one site by more than the profiler's precision");
+    return hpa_format(pool, "%s %s %s (%s)", subject,
+                      diff->totals[HPA_NEWER] > diff->totals[HPA_OLD] ? "grew" : "shrank",
+                      percent ? percent + 1 : "from nothing",
+                      hpa_change_cell(diff, diff->totals).text);
+}
+
+hpa_change_headline hpa_headline_of_change(const hpa_diff *diff, const char *subject)
+{
+    hpa_pool *pool = diff->measures[HPA_NEWER]->pool;
+    uint64_t change = hpa_distance(diff->totals);
+    const char *opening = opening_text(pool, diff, subject);
+    uint32_t id = change ? hpa_main_change(diff) : HPA_NONE;
+    if (id == HPA_NONE)
+        return (hpa_change_headline){
+            .sentence = hpa_format(pool, "%s%s.", opening,
+                                   !change ? ""
+                                   : change <= diff->precision
+                                       ? ", which is within the profiler's precision"
+                                       : ", in no one site by more than the profiler's precision")};
+    const hpa_changed_function *function = &diff->functions.items[id];
+    int side = hpa_naming_side(function);
+    const hpa_selection *selection = diff->measures[side]->selection;
+    hpa_change_headline headline = {
+        .site = selection->symbols.items[function->symbols[side]].name,
+        .cause = hpa_describe_changes(diff, &(hpa_ids){&id, 1, 0}).items->cause};
+    const char *phrase =
+        hpa_cause_phrase(pool, hpa_plain_name(selection, function->symbols[side]), &headline.cause);
+    headline.sentence =
+        hpa_distance(function->self) > change
+            ? hpa_format(pool, "%s. The largest change is %s in %s.", opening,
+                         hpa_change_cell(diff, function->self).text, phrase)
+            : hpa_format(pool, "%s, %s of it in %s.", opening,
+                         hpa_side_cell(diff, hpa_distance(function->self)).text, phrase);
+    return headline;
 }
 
 /* ---- The table ---- */
@@ -160,11 +122,12 @@ static void add_note(hpa_table *table, const hpa_diff *diff, const char *note)
         add_line(table, diff, NULL, cell, NULL, NULL);
 }
 
-static const char *place_text(hpa_pool *pool, const hpa_culprit *culprit)
+static const char *place_text(hpa_pool *pool, const hpa_cause *cause)
 {
-    const hpa_frame *old = culprit->sites[HPA_OLD].frame, *newer = culprit->sites[HPA_NEWER].frame;
-    const char *place = old || newer ? hpa_frame_place(pool, newer ? newer : old) : NULL;
-    bool has_moved = place && old && newer && old->line && newer->line && old->line != newer->line;
+    const hpa_frame *old = cause->old_frame;
+    const char *place = hpa_cause_place(pool, cause);
+    bool has_moved = place && !cause->lines && old && old->line && cause->frame->line
+                     && old->line != cause->frame->line;
     return has_moved ? hpa_format(pool, "%s (was %" PRIu32 ")", place, old->line) : place;
 }
 
@@ -180,13 +143,14 @@ static const char *remark_text(hpa_pool *pool, const hpa_changed_function *funct
                                             (double)function->self[HPA_NEWER]);
 }
 
-static const char *trend_text(const hpa_diff *diff, const hpa_culprit *culprit)
+static const char *trend_text(const hpa_diff *diff, const hpa_changed_function *function)
 {
     bool grows[HPA_SIDES] = {false, false};
     for (int side = 0; side < HPA_SIDES; side++) {
         const hpa_selection *selection = diff->measures[side]->selection;
-        hpa_symbol_id symbol = culprit->sites[side].symbol;
-        if (diff->measures[side]->snapshot || !selection->profile->snapshots.count || !symbol)
+        hpa_symbol_id symbol = function->symbols[side];
+        if (diff->measures[side]->snapshot || !selection->profile->snapshots.count
+            || !function->self[side])
             return NULL;
         hpa_bands bands = hpa_bands_of(selection->pool, selection, (hpa_ids){&symbol, 1, 0});
         grows[side] = hpa_growth_of(&bands, 0).trend == HPA_GROWING;
@@ -197,27 +161,25 @@ static const char *trend_text(const hpa_diff *diff, const hpa_culprit *culprit)
                             : "grew until the peak before; no longer does";
 }
 
-static void add_culprit(hpa_table *table, const hpa_diff *diff, const hpa_culprit *culprit,
-                        bool with_trend)
+static void add_site(hpa_table *table, const hpa_diff *diff, const hpa_site_change *site,
+                     bool with_trend)
 {
-    int side;
-    const hpa_site *site = hpa_culprit_site(culprit, &side);
-    const hpa_selection *selection = diff->measures[side]->selection;
-    hpa_cell name = hpa_symbol_cell(selection, site->symbol);
-    name.link = side == HPA_NEWER ? name.link : 0;
-    add_line(table, diff, culprit->function->self, name, place_text(table->pool, culprit),
-             remark_text(table->pool, culprit->function));
+    const hpa_changed_function *function = site->function;
+    int side = hpa_naming_side(function);
+    hpa_cell name = hpa_symbol_cell(diff->measures[side]->selection, function->symbols[side]);
+    name.link = side == HPA_NEWER && function->total[side] ? name.link : 0;
+    add_line(table, diff, function->self, name, place_text(table->pool, &site->cause),
+             remark_text(table->pool, function));
     hpa_buffer how = {0};
-    const char *callers = hpa_callers_text(selection->pool, selection, site->row, 1, SHOWN_CALLERS);
-    hpa_append_string(table->pool, &how, site->through);
-    if (callers)
+    hpa_append_string(table->pool, &how, site->cause.through);
+    if (site->cause.called_from)
         hpa_append_item(table->pool, &how, ", ",
-                        hpa_format(table->pool, "called from %s", callers));
+                        hpa_format(table->pool, "called from %s", site->cause.called_from));
     add_note(table, diff, hpa_buffer_string(table->pool, &how));
-    if (culprit->function->kind == HPA_CROSSED_THRESHOLD)
+    if (function->kind == HPA_CROSSED_THRESHOLD)
         add_note(table, diff, "only crossed the profiler's threshold; it may not have changed");
     else if (with_trend)
-        add_note(table, diff, trend_text(diff, culprit));
+        add_note(table, diff, trend_text(diff, function));
 }
 
 typedef struct {
@@ -263,9 +225,9 @@ hpa_table *hpa_changes_table(const hpa_diff *diff, hpa_row_limits limits, size_t
             into->count++;
     }
     hpa_table *table = hpa_table_new(pool);
-    hpa_culprits culprits = hpa_describe_changes(diff, &shown);
-    HPA_EACH (culprit, culprits)
-        add_culprit(table, diff, culprit, culprit < culprits.items + WATCHED_SITES);
+    hpa_site_changes sites = hpa_describe_changes(diff, &shown);
+    HPA_EACH (site, sites)
+        add_site(table, diff, site, site < sites.items + WATCHED_SITES);
     const char *hint = hpa_format(pool, " (%s 0 lists them)", hpa_option_name(pool, "threshold"));
     add_fold(table, diff, &smaller, "smaller change", hint);
     add_fold(table, diff, &imprecise, "change",

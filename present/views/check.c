@@ -2,11 +2,12 @@
 
 #include "render/markup.h"
 #include "render/text_table.h"
+#include "views/cause_cells.h"
 #include "views/change.h"
 
 #include <math.h>
 
-enum { USUAL_CAUSES = 5, SHOWN_CALLERS = 3 };
+enum { USUAL_CAUSES = 5 };
 
 static const char *limit_text(const hpa_input *input, const hpa_verdict *verdict)
 {
@@ -27,10 +28,8 @@ static hpa_table *largest_sites(const hpa_input *input, const hpa_measure *measu
         hpa_add_cell(table, NULL, hpa_measure_title(measure), HPA_RIGHT,
                      hpa_rounded_cell(measure, site->value));
         hpa_add_symbol_cells(table, input->selection, site->symbol, 0, "Site");
-        hpa_add_place_cells(table, site->frame);
-        hpa_add_cell(table, NULL, "Called from", HPA_CLIPPABLE | HPA_ASIDE,
-                     hpa_text_cell(hpa_callers_text(input->pool, input->selection, site->row, 1,
-                                                    SHOWN_CALLERS)));
+        hpa_add_line_cells(table, &site->cause);
+        hpa_add_caller_cells(table, &site->cause, "Called from");
     }
     return table;
 }
@@ -69,7 +68,8 @@ hpa_outcome hpa_outcome_of(const hpa_input *input, const hpa_verdict *verdict,
         || (verdict->is_exceeded && diff.totals[HPA_NEWER] > diff.totals[HPA_OLD])) {
         hpa_append_item(
             pool, &message, " ",
-            hpa_change_sentence(&diff, budget->is_growth ? subject : "Since the baseline it"));
+            hpa_headline_of_change(&diff, budget->is_growth ? subject : "Since the baseline it")
+                .sentence);
         if (budget->is_growth)
             hpa_append_format(pool, &message, " It may grow by %s.", limit_text(input, verdict));
         if (verdict->is_exceeded)
@@ -78,7 +78,9 @@ hpa_outcome hpa_outcome_of(const hpa_input *input, const hpa_verdict *verdict,
         hpa_sites sites = top_sites(measure, limits);
         hpa_append_format(pool, &message, " %s of it is in %s.",
                           hpa_rounded_cell(measure, sites.items[0].value).text,
-                          hpa_site_phrase(input->selection, sites.items));
+                          hpa_cause_phrase(pool,
+                                           hpa_plain_name(input->selection, sites.items[0].symbol),
+                                           &sites.items[0].cause));
         outcome.causes = largest_sites(input, measure, sites);
     }
     outcome.message = hpa_buffer_string(pool, &message);

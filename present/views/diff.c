@@ -2,6 +2,7 @@
 
 #include "analysis/spacetime.h"
 #include "render/data.h"
+#include "views/cause_cells.h"
 #include "views/change.h"
 
 enum { USUAL_SITES = 15, USUAL_STACKS = 5, SHOWN_FRAMES = 5 };
@@ -14,7 +15,7 @@ typedef struct {
     hpa_diff diff;
     hpa_table *figures, *not_compared, *stacks;
     size_t more_stacks; /* that changed, and have no row */
-    const char *sentence;
+    hpa_change_headline headline;
 } diff_view;
 
 static void choose_measures(diff_view *self)
@@ -274,7 +275,7 @@ static void add_blocks(hpa_document *document, const void *context)
 {
     const diff_view *self = context;
     const hpa_measure *measure = &self->measures[HPA_NEWER];
-    hpa_add_paragraph(document, HPA_STRONG, "%s", self->sentence);
+    hpa_add_paragraph(document, HPA_STRONG, "%s", self->headline.sentence);
     if (measure->snapshot)
         hpa_add_paragraph(document, HPA_FAINT, "Old: %s. New: %s.",
                           hpa_measure_phrase(&self->measures[HPA_OLD]),
@@ -307,7 +308,7 @@ hpa_document *hpa_diff_view(const hpa_input *old, const hpa_input *newer,
     self->more_stacks = list_stacks(self);
 
     hpa_document *document = hpa_document_new(pool);
-    self->sentence = hpa_change_sentence(
+    self->headline = hpa_headline_of_change(
         &self->diff, measure->snapshot ? "Live memory" : hpa_metric_table[measure->metric].title);
     hpa_add_field(document->fields, "unit",
                   hpa_text_cell(hpa_unit_name(pool, newer->profile, measure->dimension)));
@@ -316,7 +317,8 @@ hpa_document *hpa_diff_view(const hpa_input *old, const hpa_input *newer,
     hpa_add_field(document->fields, "new",
                   hpa_side_cell(&self->diff, self->diff.totals[HPA_NEWER]));
     hpa_add_field(document->fields, "precision", hpa_side_cell(&self->diff, self->diff.precision));
-    hpa_add_field(document->fields, "message", hpa_text_cell(self->sentence));
+    hpa_add_field(document->fields, "message", hpa_text_cell(self->headline.sentence));
+    hpa_add_cause_fields(document->fields, self->headline.site, &self->headline.cause);
     document->data_key = "functions";
     document->write_json = write_json;
     document->context = self;

@@ -1,8 +1,9 @@
 #include "views/leaks.h"
 
-#include "analysis/sites.h"
+#include "analysis/leaks.h"
+#include "views/cause_cells.h"
 
-enum { USUAL_ROWS = 50, USUAL_DEPTH = 1, SHOWN_CALLERS = 3 };
+enum { USUAL_ROWS = 50, USUAL_DEPTH = 1 };
 
 typedef struct {
     const hpa_selection *selection;
@@ -44,9 +45,9 @@ static void add_figures(const leaks_view *self, hpa_usage usage)
 
 typedef struct {
     hpa_cell name, frames;
-    const char *kind, *type, *callers;
+    const char *kind;
     size_t folded;
-    const hpa_frame *place;
+    hpa_cause cause;
 } stack_cells;
 
 static void add_stack(const leaks_view *self, stack_cells cells)
@@ -58,19 +59,20 @@ static void add_stack(const leaks_view *self, stack_cells cells)
     hpa_add_cell(table, "kind", NULL, 0, hpa_text_cell(cells.kind));
     hpa_add_cell(table, "count", NULL, 0,
                  hpa_cell_if(cells.folded, hpa_integer_cell(table->pool, cells.folded)));
-    hpa_add_place_cells(table, cells.place);
-    hpa_add_cell(table, "main-type", "Mostly", HPA_CLIPPABLE | HPA_OPTIONAL,
-                 hpa_text_cell(cells.type));
-    hpa_add_cell(table, NULL, "Mostly called from", HPA_CLIPPABLE | HPA_ASIDE,
-                 hpa_text_cell(cells.callers));
+    hpa_add_line_cells(table, &cells.cause);
+    hpa_add_type_cells(table, &cells.cause);
+    hpa_add_cell(table, "called-from", "Mostly called from",
+                 HPA_CLIPPABLE | HPA_ASIDE | HPA_JSON_ONLY, hpa_text_cell(cells.cause.called_from));
+    hpa_add_spread_cell(table, "callers", cells.cause.callers);
 }
 
-static void add_leak(const leaks_view *self, const hpa_leak *leak)
+static void add_leak(const leaks_view *self, hpa_leak *leak)
 {
     const hpa_selection *selection = self->selection;
     hpa_pool *pool = self->table->pool;
     hpa_numbers ids = {0};
     hpa_buffer names = {0};
+    hpa_describe_leak(pool, selection, leak);
     for (uint32_t level = 0; level < leak->depth; level++) {
         hpa_symbol_id id = hpa_symbol_at(selection, leak->row, level);
         self->is_used[id] = true;
@@ -80,7 +82,7 @@ static void add_leak(const leaks_view *self, const hpa_leak *leak)
     for (uint32_t level = 0; level < (self->lists_frames ? leak->depth : 1); level++) {
         hpa_symbol_id id = hpa_symbol_at(selection, leak->row, level);
         stack_cells cells = {.name = hpa_symbol_cell(selection, id),
-                             .place = &selection->frames.items[leak->row->frames[level]]};
+                             .cause = {.frame = leak->places[level]}};
         if (level) {
             size_t first = self->table->cells.count;
             add_figures(self, (hpa_usage){0});
@@ -92,10 +94,13 @@ static void add_leak(const leaks_view *self, const hpa_leak *leak)
             cells.name.data = hpa_buffer_string(pool, &names);
             cells.frames = hpa_list_cell(pool, ids.items, ids.count);
             cells.kind = hpa_symbol_kind_name(selection->symbols.items[id].kind);
-            cells.type = selection->options.by == HPA_BY_TYPE ? NULL : leak->type;
-            cells.callers = leak->depth == 1 ? hpa_callers_text(selection->pool, selection,
-                                                                leak->row, 1, SHOWN_CALLERS)
-                                             : NULL;
+            cells.cause = leak->cause;
+            if (selection->options.by == HPA_BY_TYPE)
+                cells.cause.type = NULL;
+            if (leak->depth > 1) {
+                cells.cause.called_from = NULL;
+                cells.cause.callers = 0;
+            }
         }
         add_stack(self, cells);
     }

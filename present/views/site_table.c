@@ -1,6 +1,8 @@
 #include "views/site_table.h"
 
-enum { USUAL_SITES = 10, SHOWN_CALLERS = 3 };
+#include "views/cause_cells.h"
+
+enum { USUAL_SITES = 10 };
 static const double USUAL_THRESHOLD = 0.5;
 
 static void add_site_row(hpa_table *table, const hpa_measure *measure, const hpa_site *site,
@@ -15,14 +17,12 @@ static void add_site_row(hpa_table *table, const hpa_measure *measure, const hpa
     hpa_add_cell(table, "blocks", "Blocks", HPA_RIGHT | HPA_OPTIONAL,
                  hpa_cell_if(measure->blocks, hpa_integer_cell(table->pool, site->blocks)));
     hpa_add_symbol_cells(table, selection, site->symbol, folded, "Site");
-    hpa_add_place_cells(table, site->frame);
+    hpa_add_line_cells(table, &site->cause);
     if (selection->symbols.items[site->symbol].kind != HPA_SYMBOL_CODE)
         HPA_LAST(table->cells).tone = HPA_FAINT;
     hpa_add_cell(table, "through", "Through", HPA_CLIPPABLE | HPA_ASIDE,
-                 hpa_text_cell(site->through));
-    hpa_add_cell(
-        table, "called-from", "Called from", HPA_CLIPPABLE | HPA_ASIDE,
-        hpa_text_cell(hpa_callers_text(selection->pool, selection, site->row, 1, SHOWN_CALLERS)));
+                 hpa_text_cell(site->cause.through));
+    hpa_add_caller_cells(table, &site->cause, "Called from");
 }
 
 /* A name needs its arguments only where this table has its namesake too. */

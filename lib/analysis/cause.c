@@ -1,0 +1,376 @@
+#include "analysis/cause.h"
+
+#include "model/units.h"
+#include "transform/rules.h"
+#include "transform/short_name.h"
+
+enum { MOST_CONTAINERS = 3, NEGLIGIBLE_PERCENT = 5, SHOWN_CALLERS = 3 };
+
+/* ---- Sums by key ---- */
+
+/* The key of rows that have no caller, type or container. It never leads, but can dominate. */
+static const uint64_t NO_KEY = UINT64_MAX;
+
+typedef struct {
+    uint64_t key;
+    double sum;
+    const hpa_contribution *examples[2]; /* one row of each side, or NULL */
+} group;
+
+typedef struct {
+    hpa_pool *pool;
+    hpa_map ids;
+    HPA_VEC(group) groups;
+} tally;
+
+static void count_row(tally *self, uint64_t key, const hpa_contribution *row)
+{
+    uint32_t id = hpa_map_put(self->pool, &self->ids, key, (uint32_t)self->groups.count);
+    if (id == self->groups.count)
+        HPA_PUSH(self->pool, self->groups, (group){.key = key});
+    group *own = &self->groups.items[id];
+    own->sum += row->weight;
+    if (!own->examples[row->side])
+        own->examples[row->side] = row;
+}
+
+static const hpa_contribution *example_of(const group *rows)
+{
+    return rows->examples[1] ? rows->examples[1] : rows->examples[0];
+}
+
+/* NULL if no key has a positive sum, or if the rows without a key dominate. `spread` is 0 if the
+ * leader dominates, and otherwise the number of groups with a positive sum. */
+static const group *leader_of(const tally *self, size_t *spread)
+{
+    const group *leader = NULL;
+    double whole = 0, keyless = 0;
+    size_t count = 0;
+    HPA_EACH (rows, self->groups) {
+        if (rows->sum <= 0)
+            continue;
+        whole += rows->sum;
+        count++;
+        if (rows->key == NO_KEY)
+            keyless = rows->sum;
+        else if (!leader || rows->sum > leader->sum)
+            leader = rows;
+    }
+    leader = 2 * keyless > whole ? NULL : leader;
+    *spread = leader && 2 * leader->sum <= whole ? count : 0;
+    return leader;
+}
+
+static const hpa_row *row_of(const hpa_evidence *evidence, const hpa_contribution *row)
+{
+    return &evidence->selections[row->side]->rows.items[row->row];
+}
+
+/* ---- Lines ---- */
+
+const hpa_frame *hpa_site_frame(const hpa_selection *selection, const hpa_row *row)
+{
+    if (hpa_symbol_at(selection, row, 0) != HPA_SYMBOL_STARTUP || row->record == HPA_NONE)
+        return &selection->frames.items[row->frames[0]];
+    const hpa_record *stack = &selection->profile->records.items[row->record];
+    uint32_t level = 0;
+    while (level + 1 < stack->depth
+           && hpa_name_matches(
+               HPA_PLAIN_ALLOCATORS,
+               hpa_frame_names(selection->traits, &selection->frames.items[stack->frames[level]])
+                   .bare))
+        level++;
+    return &selection->frames.items[stack->frames[level]];
+}
+
+/* Several addresses can be one line. A profile's strings are interned, and a pointer's 48 bits
+ * leave room for all but the top of a line's number. */
+static uint64_t line_key(const hpa_frame *frame)
+{
+    uint64_t place = (uintptr_t)(frame->file ? frame->file : frame->module);
+    return place ^ ((uint64_t)frame->line << 44);
+}
+
+hpa_contribution hpa_contribution_of(const hpa_selection *selection, size_t row, uint64_t value)
+{
+    return (hpa_contribution){.weight = (double)value,
+                              .line =
+                                  line_key(hpa_site_frame(selection, &selection->rows.items[row])),
+                              .row = (uint32_t)row};
+}
+
+static const hpa_frame *frame_of(const hpa_evidence *evidence, const hpa_contribution *row)
+{
+    return row ? hpa_site_frame(evidence->selections[row->side], row_of(evidence, row)) : NULL;
+}
+
+static void find_line(hpa_pool *scratch, const hpa_evidence *evidence, hpa_cause *cause)
+{
+    tally lines = {.pool = scratch};
+    HPA_EACH (row, evidence->rows)
+        count_row(&lines, row->line, row);
+    const group *leader = leader_of(&lines, &cause->lines);
+    /* A site of empty blocks has a place too. */
+    leader = leader ? leader : lines.groups.items;
+    cause->frame = frame_of(evidence, example_of(leader));
+    cause->old_frame = leader->examples[1] ? frame_of(evidence, leader->examples[0]) : NULL;
+    cause->lines = cause->frame->line ? cause->lines : 0;
+}
+
+const hpa_frame *hpa_leading_frame(hpa_pool *pool, const hpa_evidence *evidence, uint32_t level)
+{
+    const hpa_frame *frames = evidence->selections[0]->frames.items;
+    tally lines = {.pool = hpa_pool_new(pool)};
+    HPA_EACH (row, evidence->rows)
+        count_row(&lines, line_key(&frames[row_of(evidence, row)->frames[level]]), row);
+    size_t spread;
+    const group *leader = leader_of(&lines, &spread);
+    const hpa_row *example = row_of(evidence, leader ? example_of(leader) : evidence->rows.items);
+    hpa_pool_free(lines.pool);
+    return &frames[example->frames[level]];
+}
+
+/* ---- Types and containers ---- */
+
+typedef const char *row_property(const hpa_selection *selection, const hpa_row *row);
+
+static const char *type_of(const hpa_selection *selection, const hpa_row *row)
+{
+    return row->record == HPA_NONE ? NULL : selection->profile->records.items[row->record].type;
+}
+
+static const char *container_of(const hpa_selection *selection, const hpa_row *row)
+{
+    if (!row->folded
+        || selection->symbols.items[hpa_symbol_at(selection, row, 0)].kind != HPA_SYMBOL_CODE)
+        return NULL;
+    return hpa_folded_container(selection->traits, &selection->profile->records.items[row->record],
+                                row->folded);
+}
+
+/* A key is the text's number among `texts`. */
+static tally tally_texts(hpa_pool *scratch, const hpa_evidence *evidence, row_property *property,
+                         hpa_interner *texts)
+{
+    tally sums = {.pool = scratch};
+    HPA_EACH (row, evidence->rows) {
+        const char *text = property(evidence->selections[row->side], row_of(evidence, row));
+        count_row(&sums, text ? hpa_intern(scratch, texts, hpa_text_of(text)) : NO_KEY, row);
+    }
+    return sums;
+}
+
+static void find_type(hpa_pool *scratch, const hpa_evidence *evidence, hpa_cause *cause)
+{
+    tally types = tally_texts(scratch, evidence, type_of, &(hpa_interner){0});
+    const group *leader = leader_of(&types, &cause->types);
+    if (leader)
+        cause->type = type_of(evidence->selections[example_of(leader)->side],
+                              row_of(evidence, example_of(leader)));
+}
+
+static int by_sum(const void *left, const void *right)
+{
+    const group *a = left, *b = right;
+    return a->sum != b->sum ? HPA_ORDER(b->sum, a->sum) : HPA_ORDER(a->key, b->key);
+}
+
+static const char *containers_text(hpa_pool *pool, hpa_pool *scratch, const hpa_evidence *evidence)
+{
+    hpa_interner names = {0};
+    tally containers = tally_texts(scratch, evidence, container_of, &names);
+    HPA_SORT(containers.groups, by_sum);
+    double whole = 0;
+    HPA_EACH (rows, containers.groups)
+        whole += HPA_MAX(rows->sum, 0);
+    hpa_text largest[MOST_CONTAINERS];
+    size_t count = 0;
+    HPA_EACH (rows, containers.groups)
+        if (rows->key != NO_KEY && count < MOST_CONTAINERS && rows->sum > 0
+            && rows->sum >= whole * NEGLIGIBLE_PERCENT / 100)
+            largest[count++] = names.keys.items[rows->key];
+    if (count < 2)
+        return count ? hpa_copy(pool, largest[0]) : NULL;
+    /* In a list, "std::string in map" is just "string". */
+    hpa_interner listed = {0};
+    hpa_buffer text = {0};
+    for (size_t i = 0; i < count; i++) {
+        hpa_text rest = largest[i], name = rest;
+        hpa_take_field(&rest, " in ", &name);
+        hpa_take(&name, "std::");
+        size_t known = listed.keys.count;
+        if (hpa_intern(scratch, &listed, name) == known)
+            hpa_append_item(pool, &text, ", ", HPA_LAST(listed.keys).data);
+    }
+    return hpa_buffer_string(pool, &text);
+}
+
+/* ---- Callers ---- */
+
+bool hpa_is_telling_caller(const hpa_selection *selection, const hpa_row *row, uint32_t level)
+{
+    if (selection->symbols.items[hpa_symbol_at(selection, row, level)].kind != HPA_SYMBOL_CODE)
+        return false;
+    return selection->options.keep_allocators
+           || !hpa_is_plumbing(selection->traits,
+                               &(hpa_record){.frames = row->frames, .depth = row->depth}, level);
+}
+
+/* The first level from `level` on that names a caller other than `callee`; else the depth. */
+static uint32_t next_caller(const hpa_selection *selection, const hpa_row *row, uint32_t level,
+                            hpa_symbol_id callee)
+{
+    while (level < row->depth
+           && (hpa_symbol_at(selection, row, level) == callee
+               || !hpa_is_telling_caller(selection, row, level)))
+        level++;
+    return level;
+}
+
+/* In a chain, a caller drops the namespace that it shares with the site. */
+static const char *name_in_chain(const hpa_selection *selection, const hpa_row *row, uint32_t level)
+{
+    const hpa_symbol *site = &selection->symbols.items[hpa_symbol_at(selection, row, 0)],
+                     *caller = &selection->symbols.items[hpa_symbol_at(selection, row, level)];
+    if (caller == site)
+        return "itself";
+    if (selection->options.full_names)
+        return caller->shown;
+    const char *name = caller->bare, *relative = name, *last = hpa_last_component(name);
+    for (size_t i = 0; name + i < last && name[i] == site->bare[i] && !strchr("<( ", name[i]); i++)
+        if (i && name[i] == ':' && name[i - 1] == ':')
+            relative = name + i + 1;
+    return relative;
+}
+
+const char *hpa_callers_text(hpa_pool *pool, const hpa_selection *selection, const hpa_row *row,
+                             uint32_t skipped, size_t most)
+{
+    hpa_buffer text = {0};
+    for (uint32_t level = row ? next_caller(selection, row, skipped, HPA_NONE) : 0;
+         row && level < row->depth;
+         level = next_caller(selection, row, level, hpa_symbol_at(selection, row, level))) {
+        hpa_append_item(pool, &text, " < ", most ? name_in_chain(selection, row, level) : "…");
+        if (!most--)
+            break;
+    }
+    return text.count ? hpa_buffer_string(pool, &text) : NULL;
+}
+
+/* While callers are followed, a row's `line` is no longer needed, and holds its level. */
+static uint64_t caller_key(const hpa_evidence *evidence, const hpa_contribution *row)
+{
+    const hpa_row *stack = row_of(evidence, row);
+    if (row->line == stack->depth)
+        return NO_KEY;
+    hpa_symbol_id symbol =
+        hpa_symbol_at(evidence->selections[row->side], stack, (uint32_t)row->line);
+    return evidence->function_ids[row->side] ? evidence->function_ids[row->side][symbol] : symbol;
+}
+
+static tally step_to_callers(hpa_pool *scratch, const hpa_evidence *evidence)
+{
+    tally callers = {.pool = scratch};
+    HPA_EACH (row, evidence->rows) {
+        const hpa_selection *selection = evidence->selections[row->side];
+        const hpa_row *stack = row_of(evidence, row);
+        uint32_t level = (uint32_t)row->line;
+        row->line = next_caller(selection, stack, level, hpa_symbol_at(selection, stack, level));
+        count_row(&callers, caller_key(evidence, row), row);
+    }
+    return callers;
+}
+
+static bool is_mostly_recursive(hpa_pool *scratch, const hpa_evidence *evidence)
+{
+    tally callers = {.pool = scratch};
+    HPA_EACH (row, evidence->rows) {
+        const hpa_selection *selection = evidence->selections[row->side];
+        const hpa_row *stack = row_of(evidence, row);
+        uint32_t level = next_caller(selection, stack, 1, HPA_NONE);
+        bool recurs =
+            level < stack->depth
+            && hpa_symbol_at(selection, stack, level) == hpa_symbol_at(selection, stack, 0);
+        count_row(&callers, recurs ? 0 : NO_KEY, row);
+    }
+    size_t spread;
+    return leader_of(&callers, &spread) != NULL;
+}
+
+static const char *others_text(hpa_pool *pool, size_t spread, const char *singular)
+{
+    return spread ? hpa_format(pool, " and %s", hpa_counted(pool, spread - 1, singular)) : "";
+}
+
+/* Follows the callers outward for as long as one of them dominates. */
+static void find_callers(hpa_pool *pool, hpa_pool *scratch, hpa_evidence *evidence,
+                         hpa_cause *cause)
+{
+    hpa_buffer chain = {0};
+    size_t shown = is_mostly_recursive(scratch, evidence), spread = 0;
+    hpa_append_string(pool, &chain, shown ? "itself" : "");
+    HPA_EACH (row, evidence->rows)
+        row->line = 0;
+    for (; !spread; shown++) {
+        tally callers = step_to_callers(scratch, evidence);
+        const group *leader = leader_of(&callers, &spread);
+        if (!leader)
+            break;
+        if (shown == SHOWN_CALLERS) {
+            hpa_append_string(pool, &chain, " < …");
+            break;
+        }
+        const hpa_contribution *example = example_of(leader);
+        const hpa_selection *selection = evidence->selections[example->side];
+        const hpa_row *stack = row_of(evidence, example);
+        uint32_t level = (uint32_t)example->line;
+        hpa_append_item(pool, &chain, " < ", name_in_chain(selection, stack, level));
+        hpa_append_string(pool, &chain, others_text(pool, spread, "other"));
+        if (!cause->caller) {
+            cause->caller = hpa_plain_name(selection, hpa_symbol_at(selection, stack, level));
+            cause->callers = spread;
+        }
+        size_t kept = 0;
+        HPA_EACH (row, evidence->rows)
+            if (caller_key(evidence, row) == leader->key)
+                evidence->rows.items[kept++] = *row;
+        evidence->rows.count = kept;
+    }
+    cause->called_from = chain.count ? hpa_buffer_string(pool, &chain) : NULL;
+}
+
+/* ---- The whole ---- */
+
+hpa_cause hpa_cause_of(hpa_pool *pool, hpa_evidence *evidence)
+{
+    hpa_cause cause = {0};
+    if (!evidence->rows.count)
+        return cause;
+    hpa_pool *scratch = hpa_pool_new(pool);
+    find_line(scratch, evidence, &cause);
+    find_type(scratch, evidence, &cause);
+    cause.through = containers_text(pool, scratch, evidence);
+    find_callers(pool, scratch, evidence, &cause);
+    hpa_pool_free(scratch);
+    return cause;
+}
+
+const char *hpa_cause_place(hpa_pool *pool, const hpa_cause *cause)
+{
+    const char *place = cause->frame ? hpa_frame_place(pool, cause->frame) : NULL;
+    return place ? hpa_format(pool, "%s%s", place, others_text(pool, cause->lines, "other line"))
+                 : NULL;
+}
+
+const char *hpa_cause_phrase(hpa_pool *pool, const char *site, const hpa_cause *cause)
+{
+    hpa_buffer text = {0};
+    const char *place = hpa_cause_place(pool, cause);
+    hpa_append_string(pool, &text, site);
+    if (place)
+        hpa_append_format(pool, &text, " (%s)", place);
+    if (cause->caller)
+        hpa_append_format(pool, &text, ", called from %s%s", cause->caller,
+                          others_text(pool, cause->callers, "other"));
+    return hpa_buffer_string(pool, &text);
+}

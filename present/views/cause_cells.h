@@ -1,0 +1,19 @@
+/* A site's line, callers and type as cells. Where no one dominates, JSON gives their number. */
+#pragma once
+
+#include "analysis/cause.h"
+#include "views/parts.h"
+
+/* The columns file, line, module and lines; "Where" is the last. */
+void hpa_add_line_cells(hpa_table *table, const hpa_cause *cause);
+
+/* The columns called-from and callers. */
+void hpa_add_caller_cells(hpa_table *table, const hpa_cause *cause, const char *title);
+
+/* The columns main-type and types. */
+void hpa_add_type_cells(hpa_table *table, const hpa_cause *cause);
+
+void hpa_add_spread_cell(hpa_table *table, const char *key, size_t count);
+
+/* For programs, the site that a headline names: site, file, line, module, caller and the counts. */
+void hpa_add_cause_fields(hpa_table *table, const char *site, const hpa_cause *cause);
