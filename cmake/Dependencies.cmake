@@ -1,6 +1,7 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HPA_PACKAGES REQUIRED libxml-2.0 libzstd zlib liblzma yajl libxxhash
-                  libutf8proc)
+                  libutf8proc libprotobuf-c)
+find_program(HPA_PROTOC protoc-c REQUIRED)
 pkg_check_modules(HPA_CMARK REQUIRED IMPORTED_TARGET libcmark)
 # For its headers alone: it is loaded when there are addresses to name.
 pkg_check_modules(HPA_LIBDW REQUIRED libdw)

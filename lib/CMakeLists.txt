@@ -1,9 +1,20 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 
+# Generated while configuring, so that clang-tidy finds the header without a build.
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+set(schema ${CMAKE_CURRENT_SOURCE_DIR}/readers/pprof/profile.proto)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${schema})
+file(MAKE_DIRECTORY ${generated})
+execute_process(COMMAND ${HPA_PROTOC} --c_out=${generated} profile.proto
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/readers/pprof COMMAND_ERROR_IS_FATAL ANY)
+list(APPEND sources ${generated}/profile.pb-c.c)
+set_source_files_properties(${generated}/profile.pb-c.c PROPERTIES COMPILE_OPTIONS -w)
+
 # Compiled once, for both libraries. The program and the tests also see its inner headers.
 add_library(hpanalyze_objects OBJECT ${sources})
 target_include_directories(hpanalyze_objects PUBLIC . include)
 target_include_directories(hpanalyze_objects SYSTEM PUBLIC ${HPA_PACKAGES_INCLUDE_DIRS})
+target_include_directories(hpanalyze_objects SYSTEM PRIVATE ${generated})
 target_compile_options(hpanalyze_objects PRIVATE ${HPA_STRICT_WARNINGS})
 target_compile_definitions(hpanalyze_objects PRIVATE
     HPA_VERSION="${PROJECT_VERSION}" $<$<BOOL:${HPA_WITH_DEMANGLER}>:HPA_WITH_DEMANGLER>)

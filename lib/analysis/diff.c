@@ -1,5 +1,6 @@
 #include "analysis/diff.h"
 
+#include "model/in_use.h"
 #include "model/units.h"
 
 #include <math.h>
@@ -40,8 +41,8 @@ hpa_metric hpa_shared_metric(hpa_pool *pool, const hpa_profile *old, const hpa_p
         hpa_fail(pool, HPA_UNSUPPORTED,
                  "the profiles share no metric: the old one has %s, and the new one %s",
                  hpa_metric_names(pool, old->metrics), hpa_metric_names(pool, newer->metrics));
-    hpa_metric metric =
-        choice ? hpa_metric_named(pool, hpa_text_of(choice)) : hpa_preferred_metric(shared);
+    hpa_metric metric = choice ? hpa_metric_named(pool, hpa_text_of(choice))
+                               : hpa_default_metric(hpa_is_dump(old) ? old : newer, shared);
     const char *reason = hpa_why_not_comparable(pool, old, newer, metric);
     if (reason)
         hpa_fail(pool, HPA_UNSUPPORTED, "cannot compare %s: %s", hpa_metric_table[metric].name,

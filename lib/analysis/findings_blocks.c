@@ -2,6 +2,7 @@
 #include "analysis/findings_blocks.h"
 
 #include "analysis/usage.h"
+#include "model/in_use.h"
 #include "model/units.h"
 
 enum {
@@ -72,7 +73,7 @@ static void find_leaks(hpa_finder *finder)
         hpa_add_finding(finder, finding, "%s is lost: nothing points to it at the exit%s.",
                         lost.amount, lost.most);
     /* A dump of live blocks does not say that the program was about to end. */
-    if (lost.total || !hpa_has(finder->profile, HPA_TOTAL_BYTES))
+    if (lost.total || !hpa_has(finder->profile, HPA_TOTAL_BYTES) || hpa_is_dump(finder->profile))
         return;
     tally unfreed = tally_rows(finder, HPA_END_BYTES, HPA_END_BYTES, NULL);
     finding.symbol = unfreed.site;

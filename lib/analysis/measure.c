@@ -1,16 +1,19 @@
 #include "analysis/measure.h"
 
 #include "analysis/spacetime.h"
+#include "model/column.h"
+#include "model/in_use.h"
 
 void hpa_require_metric(hpa_pool *pool, const hpa_profile *profile, hpa_metric metric)
 {
-    const hpa_metric_info *info = &hpa_metric_table[metric];
+    const hpa_metric_info *info = hpa_metric_of(profile, metric);
     if (!hpa_has(profile, metric))
-        hpa_fail(pool, HPA_UNSUPPORTED, "this %s profile has no %s; record with %s. It has %s",
-                 profile->properties[HPA_PROPERTY_PROFILER], info->name, info->recorded_by,
-                 hpa_metric_names(
-                     pool, profile->metrics
-                               | (hpa_has(profile, HPA_SPACETIME) ? HPA_BIT(HPA_SPACETIME) : 0)));
+        hpa_fail(
+            pool, HPA_UNSUPPORTED, "this %s profile has no %s; record with %s. It has %s",
+            profile->properties[HPA_PROPERTY_PROFILER], info->name, info->recorded_by,
+            hpa_column_names(pool, profile,
+                             profile->metrics
+                                 | (hpa_has(profile, HPA_SPACETIME) ? HPA_BIT(HPA_SPACETIME) : 0)));
     if (!info->adds_up)
         hpa_fail(pool, HPA_UNSUPPORTED,
                  "%s does not add up across stacks; `tree` shows it on each leaf", info->name);
@@ -26,6 +29,12 @@ hpa_metric hpa_preferred_metric(uint32_t set)
         if ((set & HPA_BIT(metric)) && hpa_metric_table[metric].adds_up)
             return metric;
     return HPA_PEAK_BYTES;
+}
+
+hpa_metric hpa_default_metric(const hpa_profile *profile, uint32_t set)
+{
+    return hpa_is_dump(profile) && (set & HPA_BIT(HPA_END_BYTES)) ? HPA_END_BYTES
+                                                                  : hpa_preferred_metric(set);
 }
 
 static void *zeroed_per_row(hpa_pool *pool, const hpa_selection *selection, size_t size)
@@ -62,7 +71,7 @@ static uint64_t fill_column(const hpa_selection *selection, hpa_metric metric, u
 hpa_measure hpa_measure_metric(hpa_pool *pool, const hpa_selection *selection, hpa_metric metric)
 {
     hpa_require_metric(pool, selection->profile, metric);
-    const hpa_metric_info *info = &hpa_metric_table[metric];
+    const hpa_metric_info *info = hpa_metric_of(selection->profile, metric);
     hpa_measure measure = empty_measure(pool, selection);
     measure.metric = metric;
     measure.name = info->name;
@@ -158,7 +167,9 @@ hpa_measure hpa_measure_chosen(hpa_pool *pool, const hpa_selection *selection,
     if (choice->kind != HPA_BY_METRIC)
         return hpa_measure_snapshot(pool, selection,
                                     chosen_snapshot(pool, selection->profile, choice));
+    const hpa_profile *profile = selection->profile;
     return hpa_measure_metric(pool, selection,
-                              choice->metric ? hpa_metric_named(pool, hpa_text_of(choice->metric))
-                                             : hpa_preferred_metric(selection->profile->metrics));
+                              choice->metric
+                                  ? hpa_column_named(pool, profile, hpa_text_of(choice->metric))
+                                  : hpa_default_metric(profile, profile->metrics));
 }

@@ -34,6 +34,9 @@ void hpa_require_metric(hpa_pool *pool, const hpa_profile *profile, hpa_metric m
 /* The first that a profile has of a set of metrics, in order of usefulness. */
 hpa_metric hpa_preferred_metric(uint32_t set);
 
+/* The same, but of a dump, what is in use comes first. */
+hpa_metric hpa_default_metric(const hpa_profile *profile, uint32_t set);
+
 hpa_measure hpa_measure_metric(hpa_pool *pool, const hpa_selection *selection, hpa_metric metric);
 hpa_measure hpa_measure_snapshot(hpa_pool *pool, const hpa_selection *selection,
                                  const hpa_snapshot *snapshot);

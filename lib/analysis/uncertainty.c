@@ -45,5 +45,7 @@ double *hpa_symbol_variances(const hpa_measure *measure, bool inclusive)
             last_row_plus_one[symbol] = index + 1;
         }
     }
+    if (inclusive)
+        variances[HPA_SYMBOL_ROOT] = hpa_total_variance(measure);
     return variances;
 }

@@ -17,6 +17,9 @@ enum { HEAD_BYTES = 128 * 1024, SECOND_LOOK_BYTES = 32 << 20 };
     ROW(massif) \
     ROW(dhat) \
     ROW(memcheck) \
+    ROW(jemalloc) \
+    ROW(gperftools) \
+    ROW(pprof) \
     ROW(mtrace) \
     ROW(lsan) \
     ROW(memcheck_text) \
@@ -41,7 +44,10 @@ static const struct {
     {"# strings: 0", "heaptrack recorded nothing: the program crashed, or called _exit or exec, "
                      "before its first events were written"},
     {"Massif arguments:", "this is the output of ms_print; give the massif.out file itself"},
-    {"heap profile:", "this is a gperftools heap profile, which cannot be read"},
+    {"--- heapz ", "this is a heap profile of Java in text; `pprof -proto` converts it"},
+    {"--- contention", "this is a profile of lock contention, not of the heap"},
+    {"--- mutex:", "this is a profile of lock contention, not of the heap"},
+    {"goroutine profile:", "this is a goroutine profile, not a heap profile"},
 };
 
 const hpa_readable *hpa_find_readable(const char *name)

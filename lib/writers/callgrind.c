@@ -168,7 +168,7 @@ static void write_callgrind(hpa_writer *writer)
         if (hpa_has_figures(&self.figures, row))
             add_row(&self, row);
     HPA_SORT(self.lines, by_place);
-    writer->kept |= HPA_PART_LINES;
+    writer->kept_parts |= HPA_PART_LINES;
     hpa_remark(writer, "every call count is 1");
     write_header(&self);
     HPA_EACH (line, self.lines)

@@ -218,7 +218,8 @@ static void choose_metrics(dhat_writer *self)
                     | (known & HPA_DHAT_ACCESSES ? HPA_DHAT_ACCESSES : 0);
     if (!(self->metrics & known))
         hpa_refuse(writer, "the format has no place for %s", hpa_metric_names(writer->pool, known));
-    writer->kept = self->metrics | HPA_PART_ACCESSES | HPA_PART_LINES;
+    writer->kept = self->metrics;
+    writer->kept_parts = HPA_PART_ACCESSES | HPA_PART_LINES;
 
     for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++) {
         if (!(self->metrics & ~known & HPA_BIT(metric)))

@@ -50,6 +50,14 @@ hpa_figures hpa_all_figures(hpa_writer *writer)
                      ? chosen
                      : hpa_measure_metric(chosen.selection->pool, chosen.selection, *metric));
     }
+    HPA_EACH_COLUMN (metric, writer->profile) {
+        if (metric < HPA_METRICS || metric == chosen.metric
+            || !hpa_metric_of(writer->profile, metric)->adds_up)
+            continue;
+        writer->kept |= HPA_BIT(metric);
+        HPA_PUSH(writer->pool, figures.all,
+                 hpa_measure_metric(chosen.selection->pool, chosen.selection, metric));
+    }
     if (chosen.metric >= HPA_STORED_METRICS) {
         figures.chosen = figures.all.count;
         HPA_PUSH(writer->pool, figures.all, chosen);
@@ -110,7 +118,7 @@ void hpa_keep_timeline(hpa_writer *writer, const hpa_snapshots *written)
 {
     const hpa_profile *profile = writer->profile;
     const hpa_snapshot *last = &HPA_LAST(*written);
-    writer->kept |= HPA_PART_TIMELINE;
+    writer->kept_parts |= HPA_PART_TIMELINE;
     /* Snapshots may be left out, and filtered stacks may be largest away from the heap's peak. */
     if (hpa_largest_snapshot(written, false)->heap == profile->totals[HPA_PEAK_BYTES])
         writer->kept |= HPA_BIT(HPA_PEAK_BYTES);

@@ -375,7 +375,7 @@ static void write_hpz(hpa_writer *writer)
         write_section(writer, payload, index);
     hpa_write(payload, (hpa_text){"", 1}); /* an empty tag ends the sections */
     hpa_output_finish(payload);
-    writer->kept = ~0U;
+    writer->kept = writer->kept_parts = ~0U;
 }
 
 const hpa_writable hpa_hpz_writable = {

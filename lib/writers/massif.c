@@ -331,7 +331,7 @@ static void write_massif(hpa_writer *writer)
     HPA_PUSH(writer->pool, self.nodes, (tree_node){0});
     HPA_EACH (row, selection->rows)
         self.is_indented = self.is_indented && row->depth <= DEEPEST_INDENTED;
-    writer->kept |= HPA_PART_LINES;
+    writer->kept_parts |= HPA_PART_LINES;
     if (writer->threshold > 0)
         hpa_remark(writer, "branches below the threshold are folded");
     write_header(&self, as_tables);

@@ -278,7 +278,8 @@ static void remark_on_changes(const profile_writer *self)
 {
     hpa_writer *writer = self->writer;
     const hpa_profile *profile = self->profile;
-    writer->kept = HPA_USAGE_METRICS | HPA_PART_SIZES;
+    writer->kept = HPA_USAGE_METRICS;
+    writer->kept_parts = HPA_PART_SIZES;
     if (HPA_USAGE_METRICS & ~profile->metrics)
         hpa_remark(writer, "only the unfreed blocks count as allocated");
     if (hpa_knows(profile, HPA_FACT_EXACT_SIZES))

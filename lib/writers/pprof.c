@@ -1,6 +1,10 @@
 /* pprof's profile.proto, gzipped. A repeated field may come in pieces, so all of it streams. */
 #include "base/encoder.h"
 #include "base/unicode.h"
+#include "model/column.h"
+#include "model/labels.h"
+#include "model/mapping.h"
+#include "readers/pprof/sample_types.h"
 #include "writers/figures.h"
 
 /* The field numbers of each message. */
@@ -11,36 +15,29 @@ enum {
     PROFILE_LOCATION = 4,
     PROFILE_FUNCTION = 5,
     PROFILE_STRING = 6,
+    PROFILE_TIME = 9,
+    PROFILE_PERIOD_TYPE = 11,
+    PROFILE_PERIOD = 12,
     PROFILE_COMMENT = 13,
     PROFILE_DEFAULT_SAMPLE_TYPE = 14
 };
 enum { TYPE_NAME = 1, TYPE_UNIT };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
 enum { LABEL_KEY = 1, LABEL_TEXT };
-enum { MAPPING_ID = 1, MAPPING_FILE = 5, MAPPING_HAS_FUNCTIONS = 7, MAPPING_HAS_INLINE = 10 };
+enum {
+    MAPPING_ID = 1,
+    MAPPING_START,
+    MAPPING_LIMIT,
+    MAPPING_OFFSET,
+    MAPPING_FILE,
+    MAPPING_BUILD_ID
+};
+enum { MAPPING_HAS_FUNCTIONS = 7, MAPPING_HAS_INLINE = 10 };
 enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
 enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILE };
 
 enum { WIRE_VARINT = 0, WIRE_BYTES = 2, WIRE_TYPE_BITS = 3 };
-
-static const char *const SAMPLE_TYPES[HPA_NO_METRIC + 1] = {
-    [HPA_PEAK_BYTES] = "peak_space",
-    [HPA_PEAK_BLOCKS] = "peak_objects",
-    [HPA_END_BYTES] = "inuse_space",
-    [HPA_END_BLOCKS] = "inuse_objects",
-    [HPA_LAST_BYTES] = "last_space",
-    [HPA_TOTAL_BYTES] = "alloc_space",
-    [HPA_TOTAL_BLOCKS] = "alloc_objects",
-    [HPA_LIFETIME] = "lifetime",
-    [HPA_READ_BYTES] = "read_space",
-    [HPA_WRITE_BYTES] = "write_space",
-    [HPA_TEMPORARY_BLOCKS] = "temporary_objects",
-    [HPA_FREED_BYTES] = "freed_space",
-    [HPA_FREED_BLOCKS] = "freed_objects",
-    [HPA_SPACETIME] = "spacetime",
-    [HPA_NO_METRIC] = "live_space",
-};
 
 typedef struct {
     hpa_pool *pool;
@@ -83,10 +80,13 @@ static const char *type_name(const pprof_writer *self, const hpa_measure *measur
 {
     const char *unit = self->selection->profile->properties[HPA_PROPERTY_UNIT];
     bool is_total = measure->metric == HPA_TOTAL_BYTES || measure->metric == HPA_TOTAL_BLOCKS;
+    const char *name = measure->snapshot               ? "live_space"
+                       : measure->metric < HPA_METRICS ? hpa_pprof_type_names[measure->metric]
+                                                       : measure->name;
     if (hpa_same(unit, HPA_UNIT_BYTES))
-        return SAMPLE_TYPES[measure->metric];
+        return name;
     if (hpa_same(unit, HPA_UNIT_MAPPED))
-        return hpa_format(self->pool, "mapped_%s", SAMPLE_TYPES[measure->metric]);
+        return hpa_format(self->pool, "mapped_%s", name);
     if (!is_total)
         return measure->name;
     if (hpa_same(unit, HPA_UNIT_COPIED))
@@ -103,6 +103,13 @@ static const char *type_unit(const pprof_writer *self, const hpa_measure *measur
                                                                        : "count";
 }
 
+static void add_label(pprof_writer *self, const char *key, const char *text)
+{
+    add_number(self, &self->inner, LABEL_KEY, string_id(self, key));
+    add_number(self, &self->inner, LABEL_TEXT, string_id(self, text));
+    add_bytes(self, &self->message, SAMPLE_LABEL, &self->inner);
+}
+
 static void write_sample(pprof_writer *self, const hpa_figures *figures, size_t index)
 {
     const hpa_row *row = &self->selection->rows.items[index];
@@ -112,12 +119,13 @@ static void write_sample(pprof_writer *self, const hpa_figures *figures, size_t 
     HPA_EACH (measure, figures->all)
         hpa_append_varint(self->pool, &self->inner, measure->values[index]);
     add_bytes(self, &self->message, SAMPLE_VALUES, &self->inner);
-    const char *type =
-        row->record == HPA_NONE ? NULL : self->selection->profile->records.items[row->record].type;
-    if (type) {
-        add_number(self, &self->inner, LABEL_KEY, string_id(self, "type"));
-        add_number(self, &self->inner, LABEL_TEXT, string_id(self, type));
-        add_bytes(self, &self->message, SAMPLE_LABEL, &self->inner);
+    if (row->record != HPA_NONE) {
+        const hpa_record *record = &self->selection->profile->records.items[row->record];
+        hpa_label_set labels = hpa_labels_of(self->selection->profile, record->labels);
+        if (record->type)
+            add_label(self, "type", record->type);
+        HPA_EACH (label, labels)
+            add_label(self, label->key, label->value);
     }
     write_message(self, PROFILE_SAMPLE);
 }
@@ -135,6 +143,38 @@ static uint32_t mapping_id(pprof_writer *self, const char *module)
         add_number(self, &self->message, claim, true);
     write_message(self, PROFILE_MAPPING);
     return id;
+}
+
+/* For frames without names, so that whoever has the binary can still resolve them. Addresses of
+ * the ELF file itself get a range that holds everything, as jemalloc_pprof writes it. */
+static uint32_t loaded_mapping_id(pprof_writer *self, hpa_mapping_id own)
+{
+    const hpa_mapping *mapping = hpa_mapping_of(self->selection->profile, own);
+    uint32_t fresh = (uint32_t)self->mappings.count + 1;
+    uint32_t id = hpa_map_put(self->pool, &self->mappings, hpa_pair(own, 0), fresh);
+    if (id != fresh)
+        return id;
+    add_number(self, &self->message, MAPPING_ID, id);
+    add_number(self, &self->message, MAPPING_START, mapping->has_bias ? 0 : mapping->start);
+    add_number(self, &self->message, MAPPING_LIMIT, mapping->has_bias ? UINT64_MAX : mapping->end);
+    add_number(self, &self->message, MAPPING_OFFSET, mapping->has_bias ? 0 : mapping->file_offset);
+    add_number(self, &self->message, MAPPING_FILE, string_id(self, mapping->path));
+    add_number(self, &self->message, MAPPING_BUILD_ID, string_id(self, mapping->build_id));
+    write_message(self, PROFILE_MAPPING);
+    return id;
+}
+
+static void write_bare_location(pprof_writer *self, hpa_frame_id id)
+{
+    const hpa_frame *frame = &self->selection->frames.items[id];
+    const hpa_mapping *mapping = hpa_mapping_of(self->selection->profile, frame->mapping);
+    uint32_t written_mapping = loaded_mapping_id(self, frame->mapping);
+    add_number(self, &self->message, LOCATION_ID, id + 1);
+    add_number(self, &self->message, LOCATION_MAPPING, written_mapping);
+    add_number(self, &self->message, LOCATION_ADDRESS,
+               frame->address - (mapping->has_bias ? mapping->bias : 0)
+                   - mapping->has_return_addresses);
+    write_message(self, PROFILE_LOCATION);
 }
 
 static uint32_t function_id(pprof_writer *self, hpa_frame_id frame)
@@ -160,6 +200,10 @@ static uint32_t function_id(pprof_writer *self, hpa_frame_id frame)
 static void write_location(pprof_writer *self, hpa_frame_id id)
 {
     const hpa_frame *frame = &self->selection->frames.items[id];
+    if (frame->mapping && !frame->function && !frame->file) {
+        write_bare_location(self, id);
+        return;
+    }
     uint32_t mapping = mapping_id(self, frame->module), function = function_id(self, id);
     add_number(self, &self->message, LOCATION_ID, id + 1);
     add_number(self, &self->message, LOCATION_MAPPING, mapping);
@@ -170,6 +214,22 @@ static void write_location(pprof_writer *self, hpa_frame_id id)
     write_message(self, PROFILE_LOCATION);
 }
 
+/* A reader takes a profile with a clock for a sampled one, unless its period is 1. */
+static void write_sampling(pprof_writer *self, hpa_metric metric)
+{
+    const hpa_profile *profile = self->selection->profile;
+    metric = metric == HPA_NO_METRIC ? HPA_END_BYTES : metric;
+    bool is_sampled = hpa_is_estimate(profile, metric);
+    if (!is_sampled && !hpa_knows(profile, HPA_FACT_UNIX_TIME))
+        return;
+    add_number(self, &self->message, TYPE_NAME, string_id(self, "space"));
+    add_number(self, &self->message, TYPE_UNIT, string_id(self, "bytes"));
+    write_message(self, PROFILE_PERIOD_TYPE);
+    add_number(self, &self->field, PROFILE_PERIOD,
+               is_sampled ? profile->headers[metric].precision.amount : 1);
+    add_number(self, &self->field, PROFILE_TIME, profile->facts[HPA_FACT_UNIX_TIME]);
+}
+
 static void write_pprof(hpa_writer *writer)
 {
     hpa_figures figures = hpa_all_figures(writer);
@@ -177,7 +237,7 @@ static void write_pprof(hpa_writer *writer)
         if (measure->total > INT64_MAX)
             hpa_refuse(writer, "its %s would turn negative in pprof's signed numbers",
                        measure->name);
-    writer->kept |= HPA_PART_TYPES | HPA_PART_LINES;
+    writer->kept_parts |= HPA_PART_TYPES | HPA_PART_LINES | HPA_PART_LABELS | HPA_PART_SAMPLING;
 
     pprof_writer self = {.pool = writer->pool,
                          .selection = hpa_writer_selection(writer),
@@ -196,6 +256,7 @@ static void write_pprof(hpa_writer *writer)
         if (self.selection->symbol_of_frame[frame] != HPA_NONE)
             write_location(&self, frame);
 
+    write_sampling(&self, figures.all.items[figures.chosen].metric);
     const char *command = writer->profile->properties[HPA_PROPERTY_COMMAND];
     if (command)
         add_number(&self, &self.field, PROFILE_COMMENT, string_id(&self, command));

@@ -169,8 +169,8 @@ static void write_tracemalloc(hpa_writer *writer)
         add_row(&self, row);
     check_block_count(&self);
 
-    writer->kept = HPA_BIT(HPA_END_BYTES) | HPA_BIT(HPA_END_BLOCKS) | HPA_PART_TYPES
-                   | (self.has_mean_sizes ? 0U : HPA_PART_SIZES);
+    writer->kept = HPA_BIT(HPA_END_BYTES) | HPA_BIT(HPA_END_BLOCKS);
+    writer->kept_parts = HPA_PART_TYPES | (self.has_mean_sizes ? 0U : HPA_PART_SIZES);
     hpa_remark(writer, "block addresses are made up");
     if (self.has_mean_sizes)
         hpa_remark(writer, "blocks have the mean size of their stack or size class");

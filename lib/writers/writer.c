@@ -1,14 +1,20 @@
 #include "writers/writer.h"
 
+#include "model/column.h"
 #include "model/frame_label.h"
 
 static const struct {
     uint32_t part;
     const char *name;
 } PARTS[] = {
-    {HPA_PART_TIMELINE, "the timeline"},  {HPA_PART_SIZES, "block sizes"},
-    {HPA_PART_ACCESSES, "access counts"}, {HPA_PART_TYPES, "types"},
-    {HPA_PART_LINES, "source lines"},     {HPA_PART_SUPPRESSIONS, "embedded suppressions"},
+    {HPA_PART_TIMELINE, "the timeline"},
+    {HPA_PART_SIZES, "block sizes"},
+    {HPA_PART_ACCESSES, "access counts"},
+    {HPA_PART_TYPES, "types"},
+    {HPA_PART_LINES, "source lines"},
+    {HPA_PART_SUPPRESSIONS, "embedded suppressions"},
+    {HPA_PART_LABELS, "threads and labels"},
+    {HPA_PART_SAMPLING, "the sampling period, so its estimates will pass for exact figures"},
 };
 
 void hpa_refuse(const hpa_writer *writer, const char *format, ...)
@@ -115,7 +121,10 @@ static uint32_t parts_of(const hpa_profile *profile)
                      | (profile->accesses.count ? HPA_PART_ACCESSES : 0U)
                      | (profile->suppressions.count ? HPA_PART_SUPPRESSIONS : 0U);
     HPA_EACH (record, profile->records)
-        parts |= record->type ? HPA_PART_TYPES : 0U;
+        parts |= (record->type ? HPA_PART_TYPES : 0U)
+                 | (record->labels != profile->records.items->labels ? HPA_PART_LABELS : 0U);
+    HPA_EACH_COLUMN (metric, profile)
+        parts |= hpa_is_estimate(profile, metric) ? HPA_PART_SAMPLING : 0U;
     HPA_EACH (frame, profile->frames)
         parts |= frame->line ? HPA_PART_LINES : 0U;
     return parts;
@@ -123,13 +132,14 @@ static uint32_t parts_of(const hpa_profile *profile)
 
 static const char *whole_remark(hpa_pool *pool, hpa_writer *writer, const hpa_profile *profile)
 {
-    uint32_t lost = (profile->metrics | parts_of(profile)) & ~writer->kept;
+    uint32_t lost = profile->metrics & ~writer->kept,
+             lost_parts = parts_of(profile) & ~writer->kept_parts;
     hpa_buffer names = {0}, line = {0};
-    hpa_append_string(writer->pool, &names, hpa_metric_names(writer->pool, lost));
+    hpa_append_string(writer->pool, &names, hpa_column_names(writer->pool, profile, lost));
     for (size_t i = 0; i < HPA_COUNT(PARTS); i++)
-        if (lost & PARTS[i].part)
+        if (lost_parts & PARTS[i].part)
             hpa_append_item(writer->pool, &names, ", ", PARTS[i].name);
-    if (lost)
+    if (names.count)
         hpa_append_format(pool, &line, "the %s file cannot hold %s", writer->format->name,
                           hpa_buffer_string(writer->pool, &names));
     if (writer->remarks.count)

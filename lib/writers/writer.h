@@ -30,14 +30,16 @@ const char *hpa_write_pruned(hpa_pool *pool, const hpa_profile *profile, const h
 
 /* ---- For the writers ---- */
 
-/* What a profile holds besides metrics. These bits follow those of the metrics. */
+/* What a profile holds besides metrics. */
 enum {
-    HPA_PART_TIMELINE = HPA_BIT(HPA_METRICS),
-    HPA_PART_SIZES = HPA_PART_TIMELINE << 1,
-    HPA_PART_ACCESSES = HPA_PART_TIMELINE << 2,
-    HPA_PART_TYPES = HPA_PART_TIMELINE << 3,
-    HPA_PART_LINES = HPA_PART_TIMELINE << 4,
-    HPA_PART_SUPPRESSIONS = HPA_PART_TIMELINE << 5
+    HPA_PART_TIMELINE = 1 << 0,
+    HPA_PART_SIZES = 1 << 1,
+    HPA_PART_ACCESSES = 1 << 2,
+    HPA_PART_TYPES = 1 << 3,
+    HPA_PART_LINES = 1 << 4,
+    HPA_PART_SUPPRESSIONS = 1 << 5,
+    HPA_PART_LABELS = 1 << 6,
+    HPA_PART_SAMPLING = 1 << 7
 };
 
 struct hpa_writer {
@@ -47,7 +49,7 @@ struct hpa_writer {
     const hpa_measure_choice *choice;
     double threshold;
     hpa_output *output;
-    uint32_t kept; /* metrics and parts; the remark names the others */
+    uint32_t kept, kept_parts; /* sets of metrics and of parts; the remark names the others */
     hpa_buffer remarks;
     const hpa_selection *selection;
 };

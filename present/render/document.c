@@ -98,10 +98,28 @@ hpa_document *hpa_with_blocks(hpa_document *document)
     return document;
 }
 
+static const hpa_table *with_estimate_column(hpa_pool *pool, const hpa_table *table)
+{
+    hpa_table *marked = hpa_table_new(pool);
+    HPA_EACH (column, table->columns)
+        HPA_PUSH(pool, marked->columns, *column);
+    HPA_PUSH(pool, marked->columns, (hpa_column){"estimated", NULL, HPA_CSV_ONLY});
+    for (; marked->row_count < table->row_count; marked->row_count++) {
+        for (size_t column = 0; column < table->columns.count; column++)
+            HPA_PUSH(pool, marked->cells, *hpa_cell_at(table, marked->row_count, column));
+        HPA_PUSH(pool, marked->cells, hpa_flag_cell(true, NULL));
+    }
+    return marked;
+}
+
 hpa_document *hpa_with_data(hpa_document *document)
 {
     if (!document->data)
         document->data = document->make_data(document->context);
+    const hpa_table *data = document->data;
+    if (document->is_estimate && data->columns.count
+        && !hpa_same(HPA_LAST(data->columns).key, "estimated"))
+        document->data = with_estimate_column(document->pool, data);
     return document;
 }
 

@@ -133,6 +133,7 @@ struct hpa_document {
     const hpa_table *data;
     const char *data_key;
     void (*write_json)(hpa_json *json, const void *context);
+    bool is_estimate; /* CSV has no place for fields, so it says this in a column */
 
     /* Where a part is costly, the view leaves it to these, and only what is asked for is made. */
     void (*add_blocks)(hpa_document *document, const void *context);

@@ -14,13 +14,14 @@ static const char *size_range(hpa_pool *pool, const hpa_size_row *bin)
 static void add_row(hpa_table *table, const hpa_selection *selection, const hpa_size_row *bin,
                     size_t folded, double bar)
 {
-    static const struct {
+    bool is_dump = hpa_is_dump(selection->profile);
+    const struct {
         hpa_metric metric;
         const char *title;
     } COLUMNS[] = {{HPA_TOTAL_BLOCKS, "Blocks"},
                    {HPA_TOTAL_BYTES, "Bytes"},
-                   {HPA_END_BLOCKS, "Unfreed blocks"},
-                   {HPA_END_BYTES, "Unfreed bytes"}};
+                   {HPA_END_BLOCKS, is_dump ? "Blocks in use" : "Unfreed blocks"},
+                   {HPA_END_BYTES, is_dump ? "Bytes in use" : "Unfreed bytes"}};
     hpa_pool *pool = table->pool;
     hpa_begin_row(table);
     hpa_add_cell(table, "min", NULL, 0, hpa_cell_if(!folded, hpa_integer_cell(pool, bin->min)));

@@ -13,6 +13,7 @@ typedef struct {
     size_t most_neighbours;
     size_t folded; /* functions that are not shown */
     hpa_amount folded_self;
+    const double *self_variances, *total_variances; /* by symbol; NULL if the figures are exact */
 } blame_view;
 
 /* A neighbour, or with a `folded` count the remainder of them. */
@@ -57,6 +58,15 @@ static hpa_cell value_cell(const blame_view *self, const hpa_amount *amount)
     return amount ? hpa_exact_cell(&self->measure, amount->value) : (hpa_cell){0};
 }
 
+/* Of a function's own figure. `amount` is NULL, or `id` past the symbols, in any other row. */
+static hpa_cell margin_cell(const blame_view *self, const double *variances, hpa_symbol_id id,
+                            const hpa_amount *amount)
+{
+    return variances && amount && id < self->selection->symbols.count
+               ? hpa_margin_cell(self->selection->pool, amount->value, variances[id])
+               : (hpa_cell){0};
+}
+
 typedef struct {
     const char *relation;
     hpa_symbol_id function; /* whose group of rows this is */
@@ -79,9 +89,16 @@ static void add_row(hpa_table *table, const blame_view *self, table_row row)
                      ? hpa_toned(tone, hpa_share_cell(pool, row.total->value, self->measure.total))
                      : (hpa_cell){0});
     hpa_add_cell(table, "total", "Total", HPA_RIGHT, hpa_toned(tone, value_cell(self, row.total)));
+    if (self->total_variances)
+        hpa_add_cell(
+            table, "total-margin", "Margin", HPA_RIGHT,
+            margin_cell(self, self->total_variances, row.function, is_function ? row.total : NULL));
     hpa_add_cell(table, "total-blocks", "Blocks", HPA_RIGHT | HPA_OPTIONAL,
                  blocks_cell(self, row.total));
     hpa_add_cell(table, "self", "Self", HPA_RIGHT, value_cell(self, row.own));
+    if (self->self_variances)
+        hpa_add_cell(table, "self-margin", "Margin", HPA_RIGHT | HPA_OPTIONAL,
+                     margin_cell(self, self->self_variances, row.function, row.own));
     hpa_add_cell(table, "self-blocks", "Own blocks", HPA_RIGHT | HPA_OPTIONAL,
                  blocks_cell(self, row.own));
     hpa_add_cell(table, "id", NULL, 0,
@@ -189,7 +206,12 @@ static void write_json(hpa_json *json, const void *context)
             continue;
         hpa_json_object(json, NULL);
         hpa_json_symbol(json, self->selection, *id);
-        write_figures(json, self, &self->blame.functions[*id]);
+        const hpa_blamed *blamed = &self->blame.functions[*id];
+        hpa_json_cell(json, "self-margin",
+                      margin_cell(self, self->self_variances, *id, &blamed->self));
+        hpa_json_cell(json, "total-margin",
+                      margin_cell(self, self->total_variances, *id, &blamed->total));
+        write_figures(json, self, blamed);
     }
     if (self->folded) {
         hpa_json_object(json, NULL);
@@ -253,6 +275,8 @@ hpa_document *hpa_blame_view(const hpa_input *input, const hpa_blame_options *op
                      .is_shown = HPA_NEW(input->pool, bool, input->selection->symbols.count),
                      .most_neighbours = is_a_screen ? USUAL_NEIGHBOURS : SIZE_MAX};
     self->blame = hpa_blame_of(&self->measure);
+    self->self_variances = hpa_symbol_variances(&self->measure, false);
+    self->total_variances = hpa_symbol_variances(&self->measure, true);
     choose_functions(self, hpa_cutoff_of(options->limits, USUAL_THRESHOLD, USUAL_FUNCTIONS),
                      is_a_screen);
     if (options->sort_by_name)

@@ -24,9 +24,9 @@ static hpa_measure chosen_measure(const hpa_input *input, const hpa_graph_option
     if (choice->metric || choice->kind != HPA_BY_METRIC)
         return hpa_measure_chosen(input->pool, input->selection, choice);
     hpa_metric metric = options->leaks_only ? HPA_END_BYTES
-                        : hpa_has(input->profile, HPA_TOTAL_BYTES)
+                        : hpa_has(input->profile, HPA_TOTAL_BYTES) && !hpa_is_dump(input->profile)
                             ? HPA_TOTAL_BYTES
-                            : hpa_preferred_metric(input->profile->metrics);
+                            : hpa_default_metric(input->profile, input->profile->metrics);
     return hpa_measure_metric(input->pool, input->selection,
                               options->usage.by_counts
                                       && hpa_metric_table[metric].blocks != HPA_NO_METRIC
@@ -149,7 +149,7 @@ static void add_line(hpa_table *table, const graph_view *self, const hpa_edge *e
             self->measure.dimension == HPA_IN_BLOCKS ? hpa_metric_table[BYTES[i]].blocks : BYTES[i];
         if (!hpa_has(self->selection->profile, metric))
             continue;
-        hpa_add_cell(table, NULL, i ? "Unfreed" : "Allocated", HPA_RIGHT,
+        hpa_add_cell(table, NULL, hpa_usage_title(self->selection->profile, BYTES[i]), HPA_RIGHT,
                      metric == self->measure.metric
                          ? value
                          : hpa_cell_if(edge, hpa_integer_cell(
@@ -247,6 +247,8 @@ void hpa_write_graph_dot(hpa_output *output, const hpa_input *input,
     hpa_put(output, "digraph calls {\n    node [shape=box, style=\"rounded,filled\", "
                     "fillcolor=\"#e8f0fb\", fontname=\"sans-serif\"];\n"
                     "    edge [fontname=\"sans-serif\", fontsize=10, color=\"#555555\"];\n");
+    if (hpa_is_sampled(input->profile))
+        hpa_put(output, "    label=\"Figures are " HPA_ESTIMATED ".\";\n");
     put_dot_vertex(output, self, HPA_SYMBOL_ROOT, false);
     for (size_t i = 0; i < self->shown; i++)
         put_dot_vertex(output, self, self->graph.functions.items[i], true);
@@ -257,7 +259,8 @@ void hpa_write_graph_dot(hpa_output *output, const hpa_input *input,
         hpa_print(output, "    n%" PRIu32 " -> n%" PRIu32 " [label=\" %s", edge->caller,
                   edge->callee, hpa_exact_cell(&self->measure, edge->value).text);
         if (self->measure.metric == HPA_TOTAL_BYTES && edge->usage.all.end_bytes)
-            hpa_print(output, "\\n %s unfreed", hpa_grouped(self->pool, edge->usage.all.end_bytes));
+            hpa_print(output, "\\n %s %s", hpa_grouped(self->pool, edge->usage.all.end_bytes),
+                      hpa_live_word(input->profile));
         hpa_print(output, "\", penwidth=%.1f%s];\n",
                   1 + 4 * HPA_MIN(hpa_ratio(edge->value, self->measure.total), 1),
                   edge->is_cyclic ? ", style=dotted" : "");

@@ -2,6 +2,7 @@
 
 #include "analysis/series.h"
 #include "analysis/spacetime.h"
+#include "views/parts.h"
 
 typedef struct {
     hpa_pool *pool;
@@ -29,8 +30,15 @@ static const char *size_of(const headline *self, uint64_t bytes)
 /* "1,521,880 B in 26 blocks", to be continued. */
 static hpa_buffer exactly(const headline *self, hpa_metric metric)
 {
-    const hpa_metric_info *info = &hpa_metric_table[metric];
+    const hpa_metric_info *info = hpa_metric_of(self->profile, metric);
     hpa_buffer text = {0};
+    if (hpa_is_estimate(self->profile, metric) && self->totals[metric]) {
+        hpa_measure measure = hpa_measure_metric(self->pool, self->input->selection, metric);
+        hpa_append_format(
+            self->pool, &text, "%s: about ",
+            hpa_margin_cell(self->pool, measure.total, hpa_total_variance(&measure)).text);
+        hpa_measure_release(&measure);
+    }
     hpa_append_string(
         self->pool, &text,
         hpa_exact_text(self->pool, self->profile, info->dimension, self->totals[metric]));
@@ -43,7 +51,7 @@ static hpa_buffer exactly(const headline *self, hpa_metric metric)
 
 static void add_metric(const headline *self, hpa_metric metric, hpa_buffer *remark)
 {
-    const hpa_metric_info *info = &hpa_metric_table[metric];
+    const hpa_metric_info *info = hpa_metric_of(self->profile, metric);
     add_line(
         self, info->title,
         hpa_amount_text(self->pool, self->profile, info->dimension, (double)self->totals[metric]),
@@ -131,9 +139,9 @@ static void append_suppressed(const headline *self, hpa_buffer *remark)
 static void add_others(const headline *self, uint32_t told)
 {
     const hpa_selection *selection = self->input->selection;
-    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++) {
-        const hpa_metric_info *info = &hpa_metric_table[metric];
-        if (!hpa_has(self->profile, metric) || !info->adds_up)
+    HPA_EACH_COLUMN (metric, self->profile) {
+        const hpa_metric_info *info = hpa_metric_of(self->profile, metric);
+        if (!info->adds_up)
             continue;
         bool is_told = told & HPA_BIT(metric);
         told |= HPA_BIT(info->blocks);
@@ -155,6 +163,27 @@ static void add_others(const headline *self, uint32_t told)
     }
 }
 
+static void add_in_use(const headline *self)
+{
+    hpa_buffer remark = exactly(self, HPA_END_BYTES);
+    hpa_append_string(self->pool, &remark, " at the dump");
+    append_suppressed(self, &remark);
+    add_metric(self, HPA_END_BYTES, &remark);
+}
+
+static void add_sampling(const headline *self)
+{
+    /* A site of three periods goes unsampled with the chance exp(-3), which is 5%. */
+    enum { PERIODS_THAT_MAY_HIDE = 3 };
+    hpa_metric metric = hpa_default_metric(self->profile, self->profile->metrics);
+    double period = (double)hpa_sampling_period(self->profile, metric);
+    if (period > 0)
+        add_line(self, "Sampling", hpa_size(self->pool, period),
+                 hpa_format(self->pool, "%s; ± is at 95%%; a site under %s may be missing",
+                            self->profile->headers[metric].precision.amount ? "apart" : "assumed",
+                            hpa_size(self->pool, PERIODS_THAT_MAY_HIDE * period)));
+}
+
 hpa_table *hpa_headline_table(const hpa_input *input, hpa_setting heap_admin)
 {
     const hpa_profile *profile = input->profile;
@@ -162,6 +191,10 @@ hpa_table *hpa_headline_table(const hpa_input *input, hpa_setting heap_admin)
                      hpa_table_new(input->pool)};
     self.table->has_no_header = true;
     uint32_t told = HPA_BIT(HPA_PEAK_BYTES);
+    if (hpa_is_dump(profile) && hpa_selection_knows(input->selection, HPA_END_BYTES)) {
+        add_in_use(&self);
+        told |= HPA_BIT(HPA_END_BYTES);
+    }
     if (hpa_has(profile, HPA_PEAK_BYTES))
         add_peak(&self);
     add_mean(&self);
@@ -170,12 +203,13 @@ hpa_table *hpa_headline_table(const hpa_input *input, hpa_setting heap_admin)
         told |= HPA_BIT(HPA_TOTAL_BYTES) | HPA_BIT(HPA_LIFETIME) | HPA_BIT(HPA_TEMPORARY_BLOCKS);
     }
     add_others(&self, told);
+    add_sampling(&self);
     hpa_metric counted = hpa_has(profile, HPA_PEAK_BLOCKS) ? HPA_PEAK_BLOCKS : HPA_END_BLOCKS;
     if (heap_admin.is_given && hpa_has(profile, counted))
         add_line(&self, "Overhead",
                  hpa_size(input->pool, heap_admin.value * (double)self.totals[counted]),
                  hpa_format(input->pool, "estimated: %.0f B for each block %s", heap_admin.value,
-                            hpa_metric_table[counted].phrase));
+                            hpa_metric_of(profile, counted)->phrase));
     if (hpa_knows(profile, HPA_FACT_PEAK_RSS) && !input->selection->is_filtered)
         add_line(&self, "RSS", size_of(&self, profile->facts[HPA_FACT_PEAK_RSS]),
                  "the process at its largest, with its code and the profiler");

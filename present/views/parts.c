@@ -16,6 +16,7 @@ static hpa_document *start_in_unit(const hpa_input *input, const char *what,
                   hpa_text_cell(hpa_unit_name(input->pool, input->profile, dimension)));
     hpa_add_field(document->fields, "time-unit",
                   hpa_text_cell(input->profile->properties[HPA_PROPERTY_TIME_UNIT]));
+    hpa_mark_estimates(document, input->profile);
     return document;
 }
 
@@ -28,7 +29,7 @@ const char *hpa_measure_phrase(const hpa_measure *measure)
 {
     const hpa_selection *selection = measure->selection;
     if (!measure->snapshot)
-        return hpa_metric_table[measure->metric].phrase;
+        return hpa_metric_of(selection->profile, measure->metric)->phrase;
     const char *time =
         hpa_time_text(selection->pool, selection->profile, (double)measure->snapshot->time);
     if (measure->snapshot->number == HPA_NONE)
@@ -39,9 +40,10 @@ const char *hpa_measure_phrase(const hpa_measure *measure)
 
 const char *hpa_measure_title(const hpa_measure *measure)
 {
-    return measure->snapshot                   ? "Live"
-           : measure->metric == HPA_PEAK_BYTES ? "At peak"
-                                               : hpa_metric_table[measure->metric].title;
+    return measure->snapshot ? "Live"
+           : measure->metric == HPA_PEAK_BYTES
+               ? "At peak"
+               : hpa_metric_of(measure->selection->profile, measure->metric)->title;
 }
 
 hpa_document *hpa_start_measured(const hpa_input *input, const char *what,
@@ -69,6 +71,9 @@ hpa_document *hpa_start_measured(const hpa_input *input, const char *what,
                       hpa_time_cell(pool, input->profile, measure->snapshot->time));
     }
     hpa_add_field(document->fields, "total", hpa_exact_cell(measure, measure->total));
+    if (hpa_measure_period(measure))
+        hpa_add_field(document->fields, "margin",
+                      hpa_margin_cell(pool, measure->total, hpa_total_variance(measure)));
     hpa_add_field(document->fields, "blocks",
                   hpa_cell_if(measure->blocks, hpa_integer_cell(pool, measure->total_blocks)));
     if (measure->metric == HPA_SPACETIME && !input->selection->is_filtered)

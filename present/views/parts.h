@@ -1,8 +1,10 @@
 /* What several views have in common. */
 #pragma once
 
+#include "model/in_use.h"
 #include "model/units.h"
 #include "render/document.h"
+#include "views/estimates.h"
 #include "views/input.h"
 #include "views/rows.h"
 

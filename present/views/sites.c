@@ -3,14 +3,19 @@
 enum { USUAL_ROWS = 50 };
 
 static void add_row(hpa_table *table, const hpa_selection *selection, hpa_symbol_id symbol,
-                    size_t folded, const hpa_classed *usage, bool by_counts)
+                    size_t folded, const hpa_classed *usage, hpa_metric order, double variance)
 {
+    bool by_counts = hpa_metric_table[order].dimension == HPA_IN_BLOCKS;
     static const hpa_metric BYTES[] = {HPA_TOTAL_BYTES, HPA_END_BYTES};
     hpa_usage whole = hpa_selection_usage(selection);
     hpa_begin_row(table);
     for (size_t i = 0; i < HPA_COUNT(BYTES); i++) {
         hpa_metric metric = by_counts ? hpa_metric_table[BYTES[i]].blocks : BYTES[i];
-        hpa_add_usage_cell(table, selection, usage->all, metric, i ? "Unfreed" : "Allocated");
+        hpa_add_usage_cell(table, selection, usage->all, metric,
+                           hpa_usage_title(selection->profile, BYTES[i]));
+        if (metric == order)
+            hpa_add_margin_cell(table, selection->profile, "margin", "Margin",
+                                hpa_usage_value(usage->all, order), variance);
         hpa_add_usage_share(table, selection, usage->all, whole, metric);
         hpa_add_class_shares(table, selection, usage, whole, metric);
     }
@@ -46,18 +51,24 @@ hpa_document *hpa_sites_view(const hpa_input *input, const hpa_usage_options *op
 
     hpa_cutoff cutoff = hpa_cutoff_of(options->limits, 0, USUAL_ROWS);
     hpa_table *table = hpa_table_new(input->pool);
+    hpa_measure measure = hpa_measure_metric(input->pool, selection, order);
+    const double *variances = hpa_symbol_variances(&measure, false);
     hpa_classed rest = {0};
-    add_row(table, selection, HPA_SYMBOL_ROOT, 1, &rest, by_counts);
+    double rest_variance = 0;
+    add_row(table, selection, HPA_SYMBOL_ROOT, 1, &rest, order, 0);
     hpa_drop_rows(table);
     HPA_EACH (site, ranking) {
-        if (hpa_makes_the_cut(cutoff, table->row_count, site->value, selection->totals[order]))
-            add_row(table, selection, site->id, 0, &direct[site->id], by_counts);
-        else
-            hpa_add_classed(&rest, &direct[site->id]);
+        double variance = variances ? variances[site->id] : 0;
+        if (hpa_makes_the_cut(cutoff, table->row_count, site->value, selection->totals[order])) {
+            add_row(table, selection, site->id, 0, &direct[site->id], order, variance);
+            continue;
+        }
+        hpa_add_classed(&rest, &direct[site->id]);
+        rest_variance += variance;
     }
     if (table->row_count < ranking.count)
-        add_row(table, selection, HPA_SYMBOL_ROOT, ranking.count - table->row_count, &rest,
-                by_counts);
+        add_row(table, selection, HPA_SYMBOL_ROOT, ranking.count - table->row_count, &rest, order,
+                rest_variance);
 
     hpa_document *document = hpa_start_document(
         input, hpa_format(input->pool, "direct allocations: %s", hpa_usage_text(selection)));

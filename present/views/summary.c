@@ -48,9 +48,9 @@ static hpa_table *add_findings(hpa_document *document, const hpa_input *input,
 static hpa_table *metric_fields(const hpa_input *input)
 {
     hpa_table *metrics = hpa_table_new(input->pool);
-    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
+    HPA_EACH_COLUMN (metric, input->profile)
         if (hpa_selection_knows(input->selection, metric))
-            hpa_add_field(metrics, hpa_metric_table[metric].name,
+            hpa_add_field(metrics, hpa_metric_of(input->profile, metric)->name,
                           hpa_integer_cell(input->pool, input->selection->totals[metric]));
     if (hpa_has(input->profile, HPA_SPACETIME))
         hpa_add_field(
@@ -65,6 +65,8 @@ static void add_profile_fields(hpa_table *fields, const hpa_input *input)
                                               HPA_PROPERTY_DESCRIPTION, HPA_PROPERTY_MODE};
     static const hpa_fact TIMES[] = {HPA_FACT_PEAK_TIME, HPA_FACT_END_TIME};
     static const hpa_fact NUMBERS[] = {HPA_FACT_PID,
+                                       HPA_FACT_SEQUENCE,
+                                       HPA_FACT_UNIX_TIME,
                                        HPA_FACT_MERGED,
                                        HPA_FACT_PROCESSES,
                                        HPA_FACT_SUPPRESSED_BYTES,
@@ -125,6 +127,9 @@ hpa_document *hpa_summary_view(const hpa_input *input, const hpa_summary_options
         input->selection->is_filtered
             ? hpa_format(input->pool, "%s; selected stacks only", subtitle)
             : subtitle;
+    if (document->is_estimate)
+        document->blocks.items[0].detail =
+            hpa_format(input->pool, "%s; " HPA_ESTIMATED, document->blocks.items[0].detail);
     add_profile_fields(document->fields, input);
     hpa_add_table(document, hpa_headline_table(input, options->heap_admin));
     hpa_add_chart(document, input, hpa_series_of(input->pool, input->selection), options->chart);

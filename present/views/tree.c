@@ -21,6 +21,17 @@ static const char *node_kind(const hpa_node *node)
                                                             : NULL;
 }
 
+/* Absent for an exact measure, and for a remainder, which has no rows. */
+static hpa_cell margin_cell(const tree_view *self, const hpa_node *node)
+{
+    if (!node || !node->row_count || !hpa_measure_period(&self->measure))
+        return (hpa_cell){0};
+    double variance = 0;
+    for (uint32_t i = 0; i < node->row_count; i++)
+        variance += hpa_row_variance(&self->measure, self->tree.rows[node->first_row + i]);
+    return hpa_margin_cell(self->pool, node->value, variance);
+}
+
 /* ---- For people ---- */
 
 static void add_line(hpa_table *table, const tree_view *self, const hpa_node *node,
@@ -33,6 +44,7 @@ static void add_line(hpa_table *table, const tree_view *self, const hpa_node *no
                       : (hpa_cell){0});
     hpa_add_cell(table, NULL, hpa_measure_title(&self->measure), HPA_RIGHT,
                  node ? hpa_exact_cell(&self->measure, node->value) : (hpa_cell){0});
+    hpa_add_cell(table, NULL, "Margin", HPA_RIGHT, margin_cell(self, node));
     hpa_add_cell(table, NULL, "Blocks", HPA_RIGHT | HPA_OPTIONAL,
                  node && self->measure.blocks ? hpa_integer_cell(self->pool, node->blocks)
                                               : (hpa_cell){0});
@@ -141,9 +153,9 @@ static hpa_cell metric_cell(const tree_view *self, const hpa_node *node, hpa_met
                    ? (hpa_cell){0}
                    : hpa_integer_cell(self->pool, hpa_record_value(profile, record, metric));
     /* A timeline's other metrics are of other moments, with stacks that this tree may not list. */
-    bool is_whole =
-        !profile->snapshots.count || metric == self->measure.metric
-        || (!self->measure.snapshot && metric == hpa_metric_table[self->measure.metric].blocks);
+    bool is_whole = !profile->snapshots.count || metric == self->measure.metric
+                    || (!self->measure.snapshot
+                        && metric == hpa_metric_of(profile, self->measure.metric)->blocks);
     return hpa_cell_if(is_whole,
                        (hpa_cell){.kind = HPA_CELL_INTEGER, .integer = node->metrics[metric]});
 }
@@ -187,6 +199,7 @@ static void write_json(hpa_json *json, const void *context)
             hpa_json_integer(json, NULL, hpa_node_symbol(&self->tree, node, i));
         hpa_json_end_array(json);
         hpa_json_cell(json, "value", hpa_exact_cell(&self->measure, node->value));
+        hpa_json_cell(json, "margin", margin_cell(self, node));
         hpa_json_object(json, "metrics");
         for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
             hpa_json_cell(json, hpa_metric_table[metric].name, metric_cell(self, node, metric));
@@ -218,6 +231,8 @@ static const hpa_table *node_table(const void *context)
         hpa_add_cell(table, "count", NULL, 0,
                      hpa_cell_if(node->folded, hpa_integer_cell(self->pool, node->folded)));
         hpa_add_cell(table, "value", NULL, 0, hpa_exact_cell(&self->measure, node->value));
+        if (hpa_measure_period(&self->measure))
+            hpa_add_cell(table, "margin", NULL, 0, margin_cell(self, node));
         for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
             if (hpa_has(self->selection->profile, metric))
                 hpa_add_cell(table, hpa_metric_table[metric].name, NULL, 0,

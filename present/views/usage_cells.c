@@ -101,6 +101,11 @@ void hpa_add_class_legend(hpa_document *document, const hpa_selection *selection
                           : "");
 }
 
+const char *hpa_usage_title(const hpa_profile *profile, hpa_metric bytes)
+{
+    return bytes == HPA_TOTAL_BYTES ? "Allocated" : hpa_metric_of(profile, bytes)->title;
+}
+
 const char *hpa_usage_text(const hpa_selection *selection)
 {
     hpa_buffer text = {0};
@@ -115,7 +120,8 @@ const char *hpa_usage_text(const hpa_selection *selection)
             hpa_append_item(selection->pool, &text, " in ",
                             hpa_exact_text(selection->pool, selection->profile, HPA_IN_BLOCKS,
                                            selection->totals[blocks]));
-        hpa_append_string(selection->pool, &text, bytes == HPA_END_BYTES ? " unfreed" : " in all");
+        hpa_append_item(selection->pool, &text, " ",
+                        bytes == HPA_END_BYTES ? hpa_live_word(selection->profile) : "in all");
     }
     return hpa_buffer_string(selection->pool, &text);
 }
@@ -136,7 +142,8 @@ hpa_metric hpa_usage_order(const hpa_input *input, const hpa_usage_options *opti
                            hpa_metric usual, const char *command)
 {
     const char *name = options->choice.metric;
-    hpa_metric metric = name ? hpa_metric_named(input->pool, hpa_text_of(name)) : usual;
+    hpa_metric metric =
+        name ? hpa_column_named(input->pool, input->profile, hpa_text_of(name)) : usual;
     if (!is_usage(options->choice))
         hpa_fail(input->pool, HPA_UNSUPPORTED,
                  "`%s` shows what was allocated and what stayed unfreed; it takes no snapshot, and "

@@ -24,6 +24,9 @@ void hpa_add_class_fields(hpa_document *document, const hpa_profile *profile);
 void hpa_add_class_legend(hpa_document *document, const hpa_selection *selection,
                           const char *shares_of);
 
+/* "Allocated" for total-bytes; "Unfreed" or "In use" for end-bytes. */
+const char *hpa_usage_title(const hpa_profile *profile, hpa_metric bytes);
+
 /* "95,265 B in 50 blocks in all, 4,818 B in 12 blocks unfreed" */
 const char *hpa_usage_text(const hpa_selection *selection);
 

@@ -1,0 +1,15 @@
+#include "model/in_use.h"
+
+#include "model/column.h"
+
+void hpa_mark_dump(hpa_profile *profile)
+{
+    hpa_set_fact(profile, HPA_FACT_DUMP, 1);
+    hpa_word_column(profile, HPA_END_BYTES, "In use", "in use");
+    hpa_word_column(profile, HPA_END_BLOCKS, "Blocks in use", "in use");
+}
+
+const char *hpa_live_word(const hpa_profile *profile)
+{
+    return hpa_is_dump(profile) ? "in use" : "unfreed";
+}

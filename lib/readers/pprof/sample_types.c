@@ -1,0 +1,159 @@
+#include "readers/pprof/sample_types.h"
+
+#include "model/column.h"
+
+const char *const hpa_pprof_type_names[HPA_METRICS] = {
+    [HPA_PEAK_BYTES] = "peak_space",
+    [HPA_PEAK_BLOCKS] = "peak_objects",
+    [HPA_END_BYTES] = "inuse_space",
+    [HPA_END_BLOCKS] = "inuse_objects",
+    [HPA_LAST_BYTES] = "last_space",
+    [HPA_TOTAL_BYTES] = "alloc_space",
+    [HPA_TOTAL_BLOCKS] = "alloc_objects",
+    [HPA_LIFETIME] = "lifetime",
+    [HPA_READ_BYTES] = "read_space",
+    [HPA_WRITE_BYTES] = "write_space",
+    [HPA_TEMPORARY_BLOCKS] = "temporary_objects",
+    [HPA_FREED_BYTES] = "freed_space",
+    [HPA_FREED_BLOCKS] = "freed_objects",
+    [HPA_SPACETIME] = "spacetime",
+};
+
+/* Our writer's names for the totals of DHAT's modes that do not count a heap. */
+static const struct {
+    const char *bytes, *blocks, *unit, *blocks_word;
+} OTHER_UNITS[] = {
+    {"copied_space", "copies", HPA_UNIT_COPIED, NULL},
+    {"weight", "events", "units", "events"},
+};
+
+typedef struct {
+    hpa_reader *reader;
+    const hpa_pprof_tables *tables;
+} type_reader;
+
+static hpa_text text_at(const type_reader *self, uint64_t index)
+{
+    return hpa_pprof_text(self->reader, self->tables, index);
+}
+
+static bool has_type(const type_reader *self, const char *name)
+{
+    HPA_EACH (type, self->tables->types)
+        if (hpa_equals(text_at(self, type->type), name))
+            return true;
+    return false;
+}
+
+/* tcmalloc calls the columns of all its profiles "objects" and "space". Its default type, and the
+ * columns that only a live heap has, tell them apart. Other producers name no default. */
+static hpa_metric meaning_of_space(const type_reader *self)
+{
+    hpa_text preferred = text_at(self, self->tables->default_sample_type);
+    if (hpa_equals(preferred, "objects"))
+        return HPA_TOTAL_BYTES;
+    return hpa_equals(preferred, "space") && !has_type(self, "resident_space") ? HPA_PEAK_BYTES
+                                                                               : HPA_END_BYTES;
+}
+
+static void set_time_unit(hpa_profile *profile, hpa_text plural)
+{
+    static const char *const UNITS[][2] = {
+        {"instructions", "i"},  {"bytes", "B"},         {"seconds", "s"},
+        {"milliseconds", "ms"}, {"microseconds", "µs"},
+    };
+    hpa_set_property(profile, HPA_PROPERTY_TIME_UNIT, plural.data);
+    for (size_t i = 0; i < HPA_COUNT(UNITS); i++)
+        if (hpa_equals(plural, UNITS[i][0]))
+            hpa_set_property(profile, HPA_PROPERTY_TIME_UNIT, UNITS[i][1]);
+}
+
+static hpa_metric known_metric(const type_reader *self, hpa_pprof_type type, hpa_metric space)
+{
+    hpa_profile *profile = self->reader->profile;
+    hpa_text name = text_at(self, type.type);
+    if (hpa_equals(name, "space") || hpa_equals(name, "objects"))
+        return hpa_equals(name, "space") ? space : hpa_metric_table[space].blocks;
+    for (size_t i = 0; i < HPA_COUNT(OTHER_UNITS); i++) {
+        if (hpa_equals(name, OTHER_UNITS[i].blocks))
+            return HPA_TOTAL_BLOCKS;
+        if (!hpa_equals(name, OTHER_UNITS[i].bytes))
+            continue;
+        hpa_set_property(profile, HPA_PROPERTY_UNIT, OTHER_UNITS[i].unit);
+        hpa_set_property(profile, HPA_PROPERTY_BLOCKS, OTHER_UNITS[i].blocks_word);
+        return HPA_TOTAL_BYTES;
+    }
+    bool is_mapped = hpa_take(&name, "mapped_");
+    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++) {
+        if (!hpa_pprof_type_names[metric] || !hpa_equals(name, hpa_pprof_type_names[metric]))
+            continue;
+        if (is_mapped)
+            hpa_set_property(profile, HPA_PROPERTY_UNIT, HPA_UNIT_MAPPED);
+        if (metric == HPA_LIFETIME)
+            set_time_unit(profile, text_at(self, type.unit));
+        return metric;
+    }
+    return HPA_NO_METRIC;
+}
+
+/* Such as tcmalloc's resident_space. A profile of several resources may also have columns of
+ * processor time, which are left out. */
+static hpa_metric further_column(const type_reader *self, hpa_pprof_type type)
+{
+    hpa_text name = text_at(self, type.type);
+    hpa_metric_info info = {.name = name.data, .adds_up = true, .blocks = HPA_NO_METRIC};
+    if (hpa_ends(name, hpa_pprof_type_names[HPA_SPACETIME])) {
+        /* The well-known metric of that name is worked out from a timeline. */
+        info.name = "stored-spacetime";
+        info.dimension = HPA_IN_BYTE_TIME;
+    } else if (hpa_equals(text_at(self, type.unit), "bytes")) {
+        info.dimension = HPA_IN_BYTES;
+    } else if (hpa_ends(name, "objects")) {
+        info.dimension = HPA_IN_BLOCKS;
+    } else {
+        return HPA_NO_METRIC;
+    }
+    return hpa_add_column(self->reader->profile, info);
+}
+
+static noreturn void refuse_types(const type_reader *self)
+{
+    enum { MOST_LISTED = 8 };
+    hpa_pool *pool = self->reader->pool;
+    hpa_buffer names = {0};
+    for (size_t i = 0; i < HPA_MIN(self->tables->types.count, MOST_LISTED); i++) {
+        hpa_text name = text_at(self, self->tables->types.items[i].type);
+        hpa_append_item(pool, &names, ", ", hpa_format(pool, "%.*s", HPA_QUOTE(name)));
+    }
+    const char *kind = has_type(self, "cpu")                 ? "a CPU profile"
+                       : has_type(self, "goroutine")         ? "a goroutine profile"
+                       : has_type(self, "contentions")       ? "a profile of blocking or of locks"
+                       : has_type(self, "deallocated_space") ? "a profile of lifetimes"
+                                                             : "another kind of pprof profile";
+    hpa_malformed(self->reader, "this is %s (its sample types: %s), not a heap profile", kind,
+                  names.count ? hpa_buffer_string(pool, &names) : "none");
+}
+
+hpa_metric *hpa_add_pprof_columns(hpa_reader *reader, const hpa_pprof_tables *tables)
+{
+    type_reader self = {reader, tables};
+    hpa_profile *profile = reader->profile;
+    hpa_metric *metrics = HPA_NEW(reader->pool, hpa_metric, tables->types.count);
+    hpa_metric space = meaning_of_space(&self);
+    uint32_t seen = 0;
+    for (size_t i = 0; i < tables->types.count; i++) {
+        metrics[i] = known_metric(&self, tables->types.items[i], space);
+        if (metrics[i] == HPA_NO_METRIC)
+            metrics[i] = further_column(&self, tables->types.items[i]);
+        if (metrics[i] == HPA_NO_METRIC)
+            continue;
+        if (seen & HPA_BIT(metrics[i]))
+            hpa_malformed(reader, "two sample types give %s",
+                          hpa_metric_of(profile, metrics[i])->name);
+        seen |= HPA_BIT(metrics[i]);
+    }
+    if (!(seen % HPA_BIT(HPA_STORED_METRICS)) || seen == HPA_BIT(HPA_TOTAL_BLOCKS))
+        refuse_types(&self);
+    hpa_enable_metrics(profile, seen);
+    return metrics;
+}
