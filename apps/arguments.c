@@ -140,8 +140,11 @@ static void apply_options(invocation *self, const given_options *given)
     const command_info *command = self->command;
     self->settings = hpa_alloc(pool, 1, command->settings_size);
     const given_option *config = find_given(given, "config");
+    const char *found = NULL;
     if (config)
         apply_config(self, config->value);
+    else if (!find_given(given, "no-config"))
+        found = apply_found_config(self);
     HPA_EACH (entry, *given) {
         const option_info *option = command_option(command, entry->option->name);
         if (!option)
@@ -150,6 +153,8 @@ static void apply_options(invocation *self, const given_options *given)
                      entry->option->name, command->name, command->name);
         apply_option(self, option, entry->value);
     }
+    if (found)
+        remark(&self->job, hpa_format(pool, "using %s (--no-config turns it off)", found));
     size_t moments = self->job.options->choice_count;
     if (moments > 1 && !command->compares_moments)
         hpa_fail(pool, HPA_UNSUPPORTED, "`%s` takes at most 1 of --snapshot and --at",

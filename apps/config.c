@@ -3,10 +3,21 @@
 #include "base/text_file.h"
 
 #include <ctype.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define CONFIG_NAME ".hpanalyze.conf"
+
+/* A checkout may be a stranger's, so the file found in it sets nothing that writes, runs or embeds
+ * a file, or that changes how input is read. */
+static const char SAFE_OPTIONS[] =
+    "focus|ignore|hide|alloc-fn|keep-fn|keep-allocators|by|addresses|depth|stack-depth|full-names|"
+    "suppressions|baseline|max|max-*";
 
 typedef struct {
     invocation *call;
     const char *path;
+    bool was_found; /* and not named by the user */
     hpa_text line;
 } config_line;
 
@@ -46,10 +57,18 @@ static void apply_line(hpa_pool *pool, void *argument)
     const option_info *option = known_option(pool, "", hpa_text_of(name));
     if (option->flags & OPTION_NOT_IN_CONFIG)
         hpa_fail(pool, HPA_UNSUPPORTED, "%s belongs on the command line", name);
+    if (self->was_found && !hpa_matches_any(SAFE_OPTIONS, name))
+        hpa_fail(pool, HPA_UNSUPPORTED,
+                 "%s is not allowed in a file that was found, which may only select sites and set "
+                 "budgets; name the file with --config, or give --no-config",
+                 name);
     if (!option->argument && *value && !hpa_matches_any("true|false", value))
         hpa_fail(pool, HPA_UNSUPPORTED, "%s takes true or false, not '%s'", name, value);
     option = command_option(self->call->command, name);
-    if (!option || (!option->argument && hpa_same(value, "false")))
+    /* Such a baseline is for the budgets, and no report is to embed it. */
+    bool lacks_budgets = self->was_found && hpa_same(name, "baseline")
+                         && !command_option(self->call->command, "max");
+    if (!option || lacks_budgets || (!option->argument && hpa_same(value, "false")))
         return;
     if ((option->flags & OPTION_IS_PATH) && *value && *value != '/')
         value = hpa_format(pool, "%.*s%s", (int)(hpa_base_name(self->path) - self->path),
@@ -57,10 +76,10 @@ static void apply_line(hpa_pool *pool, void *argument)
     apply_option(self->call, option, option->argument ? value : NULL);
 }
 
-void apply_config(invocation *self, const char *path)
+static void apply_file(invocation *self, const char *path, bool was_found)
 {
     hpa_text rest = hpa_read_text_file(self->job.pool, path);
-    config_line entry = {.call = self, .path = path};
+    config_line entry = {.call = self, .path = path, .was_found = was_found};
     for (size_t number = 1; hpa_take_field(&rest, "\n", &entry.line); number++) {
         entry.line = hpa_trim(entry.line);
         if (entry.line.length && !hpa_starts(entry.line, "#")
@@ -68,4 +87,56 @@ void apply_config(invocation *self, const char *path)
             hpa_fail(self->job.pool, hpa_failure(self->job.pool)->status, "%s:%zu: %s", path,
                      number, hpa_failure(self->job.pool)->message);
     }
+}
+
+void apply_config(invocation *self, const char *path)
+{
+    apply_file(self, path, false);
+}
+
+static bool is_root_directory(hpa_pool *pool, const char *directory)
+{
+    struct stat own, parent;
+    return stat(hpa_format(pool, "%s.", directory), &own) != 0
+           || stat(hpa_format(pool, "%s..", directory), &parent) != 0
+           || (own.st_dev == parent.st_dev && own.st_ino == parent.st_ino);
+}
+
+static bool is_repository_root(hpa_pool *pool, const char *directory)
+{
+    static const char *const MARKS[] = {".git", ".hg", ".svn", ".jj"};
+    for (size_t i = 0; i < HPA_COUNT(MARKS); i++)
+        if (access(hpa_format(pool, "%s%s", directory, MARKS[i]), F_OK) == 0)
+            return true;
+    return false;
+}
+
+/* The nearest. Outside a repository the way leads through folders such as /tmp, where anyone may
+ * have left a file, so there it must be the user's own. */
+static const char *find_config(hpa_pool *pool)
+{
+    const char *nearest = NULL;
+    bool is_own = false;
+    for (const char *directory = "";; directory = hpa_format(pool, "../%s", directory)) {
+        const char *path = hpa_format(pool, "%s" CONFIG_NAME, directory);
+        struct stat status;
+        if (!nearest && stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
+            nearest = path;
+            is_own = status.st_uid == geteuid();
+        }
+        if (is_own || is_repository_root(pool, directory))
+            return nearest;
+        if (is_root_directory(pool, directory))
+            return NULL;
+    }
+}
+
+const char *apply_found_config(invocation *self)
+{
+    const char *path = find_config(self->job.pool);
+    if (path) {
+        HPA_PUSH(self->job.pool, self->job.other_files, path);
+        apply_file(self, path, true);
+    }
+    return path;
 }

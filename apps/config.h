@@ -5,3 +5,7 @@
 
 /* Each line is "name = value" or a flag's name. Options of other commands are passed over. */
 void apply_config(invocation *self, const char *path);
+
+/* Looks for .hpanalyze.conf from the working directory up to the repository's root. Returns the
+ * path of the one that it applied, or NULL. */
+const char *apply_found_config(invocation *self);

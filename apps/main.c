@@ -1,6 +1,8 @@
 #include "arguments.h"
+#include "base/output_file.h"
 #include "help.h"
 
+#include <fcntl.h>
 #include <malloc.h>
 #include <signal.h>
 #include <unistd.h>
@@ -10,7 +12,7 @@ enum { LARGE_BLOCK_BYTES = 128 * 1024 };
 typedef struct {
     int argc;
     char **argv;
-    int exit_status;
+    invocation call;
 } process;
 
 static void describe_program(hpa_pool *pool, request wanted, const command_info *command)
@@ -31,24 +33,34 @@ static void free_options(void *options)
 static void run_program(hpa_pool *pool, void *argument)
 {
     process *self = argument;
-    invocation call = {
+    invocation *call = &self->call;
+    *call = (invocation){
         .job = {.pool = pool, .options = hpa_own(pool, hpa_options_new(NULL), free_options)}};
-    request wanted = parse_arguments(&call, self->argc, self->argv);
+    request wanted = parse_arguments(call, self->argc, self->argv);
     if (wanted != WANTS_COMMAND) {
-        describe_program(pool, wanted, call.command);
+        describe_program(pool, wanted, call->command);
         return;
     }
-    job *work = &call.job;
+    job *work = &call->job;
     work->options->reading.progress = attach_console(&work->console, !work->output_path);
     if (work->format == AS_PNG && work->console.output_is_terminal)
         hpa_fail(pool, HPA_UNSUPPORTED, "a PNG is not for a terminal; name a file with -o");
-    protect_inputs(work, work->output_path);
-    call.command->run(work, call.settings);
-    self->exit_status = work->exit_status;
+    check_outputs(work);
+    call->command->run(work, call->settings);
+}
+
+/* The next file to be opened would take the place of a closed one, and get what is meant for it.
+ * Each is opened the wrong way round, so that using it still fails. */
+static void fill_standard_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            (void)open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
 int main(int argc, char **argv)
 {
+    fill_standard_streams();
     /* As errors of write, a closed pipe keeps the exit code and a size limit leaves no stray file.
      */
     (void)signal(SIGPIPE, SIG_IGN);
@@ -57,10 +69,11 @@ int main(int argc, char **argv)
     /* Otherwise glibc raises it as arrays grow, then copies them and keeps the old memory. */
     mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES);
 #endif
-    process self = {argc, argv, EXIT_DONE};
+    process self = {.argc = argc, .argv = argv};
     hpa_error error;
-    if (hpa_run(run_program, &self, &error))
-        return self.exit_status;
+    /* A command settles its exit status before it writes, so a closed pipe does not change it. */
+    if (hpa_run(run_program, &self, &error) || error.status == HPA_STOPPED)
+        return self.call.job.exit_status;
     print_error(&error);
     return error.status == HPA_UNSUPPORTED ? EXIT_USAGE : EXIT_BAD_DATA;
 }

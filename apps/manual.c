@@ -1,4 +1,6 @@
 /* Run at build time: writes the man page and the shell completions from the program's tables. */
+#include "base/output_file.h"
+#include "base/shell.h"
 #include "help.h"
 
 #include <stdio.h>

@@ -99,6 +99,8 @@ void apply_option(invocation *self, const option_info *option, const char *value
                           option->argument);
     if (option->flags & OPTION_IS_READ)
         HPA_PUSH(self->job.pool, self->job.other_files, value);
+    if (option->flags & OPTION_IS_WRITTEN)
+        HPA_PUSH(self->job.pool, self->job.other_outputs, value);
     char *fields = is_shared_option(option) ? (char *)&self->job : self->settings;
     if (option->apply)
         option->apply(&self->job, option, fields + option->field, value);

@@ -75,6 +75,8 @@ const option_info SHARED_OPTIONS[] = {
      "Set aside the leaks that this file's leak:PATTERN lines name"},
     {"config", 0, "FILE", OPTION_NOT_IN_CONFIG | OPTION_IS_READ, NULL, 0,
      "Read options and budgets from a file of NAME = VALUE lines"},
+    {"no-config", 0, NULL, OPTION_NOT_IN_CONFIG, NULL, 0,
+     "Do not look for .hpanalyze.conf"},
     {"strict", 0, NULL, 0, set_flag, AT(is_strict),
      "Make any warning, such as a cut-off file, an error"},
     {"limit", 0, "NAME=N", 0, set_in_library, 0,

@@ -14,7 +14,7 @@ static const option_info OPTIONS[] = {
     OPTION_COUNTS(AT(view.usage.by_counts)),
     {"leaks", 'l', NULL, 0, set_flag, AT(view.leaks_only),
      "Weigh edges by unfreed memory, and leave out those with none"},
-    {"graph-file", 'g', "FILE", OPTION_NOT_IN_CONFIG, set_string, AT(graph_path),
+    {"graph-file", 'g', "FILE", OPTION_NOT_IN_CONFIG | OPTION_IS_WRITTEN, set_string, AT(graph_path),
      "Also write the graph for Graphviz"},
     {"call-graph", 'v', NULL, OPTION_IS_OLD_HABIT | OPTION_NOT_IN_CONFIG, NULL, 0,
      "mprof's way to ask for the graph command"},

@@ -2,6 +2,7 @@
 
 #include "base/ratio.h"
 #include "base/unicode.h"
+#include "job/log_guard.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,12 +42,19 @@ static void show_progress(const char *verb, uint64_t done, uint64_t size, bool i
     (void)fputs("\033[K", stderr);
 }
 
+static void print_message(hpa_pool *pool, void *message)
+{
+    hpa_output *line = hpa_output_to_memory(pool), *guarded = guard_log(line, false);
+    hpa_print(guarded, "hpanalyze: %s\n", hpa_printable(pool, message));
+    hpa_output_finish(guarded);
+    clear_progress();
+    (void)fputs(hpa_buffer_string(pool, &line->pending), stderr);
+}
+
 void tell(const console *self, hpa_pool *pool, const char *level, const char *message)
 {
-    if (self->is_quiet)
-        return;
-    clear_progress();
-    (void)fprintf(stderr, "hpanalyze: %s: %s\n", level, hpa_printable(pool, message));
+    if (!self->is_quiet)
+        print_message(pool, hpa_format(pool, "%s: %s", level, message));
 }
 
 static size_t terminal_columns(bool is_terminal)
@@ -75,14 +83,8 @@ hpa_progress *attach_console(console *self, bool writes_standard_output)
     return !self->is_quiet && isatty(STDERR_FILENO) && !is_dumb ? show_progress : NULL;
 }
 
-static void print_message(hpa_pool *pool, void *message)
-{
-    (void)fprintf(stderr, "hpanalyze: %s\n", hpa_printable(pool, message));
-}
-
 void print_error(const hpa_error *error)
 {
-    clear_progress();
     if (!hpa_run(print_message, (char *)error->message, NULL))
         (void)fputs("hpanalyze: out of memory\n", stderr);
 }

@@ -1,6 +1,7 @@
 #include "job/job.h"
 
 #include "base/encoder.h"
+#include "base/output_file.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -112,6 +113,17 @@ void protect_inputs(const job *self, const char *path)
         refuse_if_same(self, &output, *input);
     HPA_EACH (input, self->other_files)
         refuse_if_same(self, &output, *input);
+}
+
+void check_outputs(const job *self)
+{
+    protect_inputs(self, self->output_path);
+    HPA_EACH (other, self->other_outputs) {
+        protect_inputs(self, *other);
+        if (hpa_is_same_output(self->pool, *other,
+                               self->output_path ? self->output_path : "/dev/stdout"))
+            hpa_fail(self->pool, HPA_UNSUPPORTED, "two outputs would go to %s", *other);
+    }
 }
 
 hpa_output *open_output(const job *self, hpa_pool *pool, const char *path)

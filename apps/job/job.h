@@ -14,6 +14,7 @@ typedef struct {
     hpa_strings inputs;
     hpa_strings other_files; /* read for an option, and so never to be written over */
     const char *output_path; /* NULL: standard output */
+    hpa_strings other_outputs;
     output_format format;
     hpa_options *options; /* the library's */
     console console;
@@ -55,6 +56,9 @@ hpa_row_limits row_limits(const job *self);
 
 /* Fails if `path`, or standard output for NULL, is one of the files that the job reads. */
 void protect_inputs(const job *self, const char *path);
+
+/* The same for each output that the options name, which must also be files of their own. */
+void check_outputs(const job *self);
 
 /* Standard output for NULL. A name ending in .gz or .zst is compressed. The file is closed with
  * `pool`, and appears once the caller has called hpa_output_finish. */

@@ -14,6 +14,7 @@ enum {
     OPTION_IS_PATH = 1, /* in a configuration, relative to that file */
     OPTION_IS_READ = 2, /* names a file that the job reads */
     OPTION_NOT_IN_CONFIG = 4,
+    OPTION_IS_WRITTEN = 16, /* names a further output */
     OPTION_IS_OLD_HABIT = 8 /* another tool's name for something of ours */
 };
 

@@ -1,5 +1,6 @@
 #include "job/present.h"
 
+#include "job/log_guard.h"
 #include "job/png.h"
 #include "render/data.h"
 #include "render/markdown.h"
@@ -22,6 +23,8 @@ static hpa_terminal terminal_of(const job *self, hpa_output *output, bool is_one
 void present(const job *self, const hpa_input *input, hpa_document *document, presentation how)
 {
     hpa_output *output = open_output(self, self->pool, self->output_path);
+    if (!self->output_path && self->format != AS_HTML)
+        output = guard_log(output, self->format == AS_JSON);
     hpa_terminal terminal = terminal_of(self, output, how.is_one_screen);
     hpa_report_options options = page_options(self);
     options.baseline_path = how.baseline_path;

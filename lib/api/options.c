@@ -144,9 +144,9 @@ static const struct {
     size_t field;
     unsigned flags;
 } OPTIONS[] = {
-    {"from", set_string, AT(reading.format), 0},
+    {"from", set_string, AT(reading.format), IS_REPEATED},
     {"input-metric", set_metric, AT(reading.folded_metric), IS_REPEATED},
-    {"limit", set_limit, AT(reading.limits), 0},
+    {"limit", set_limit, AT(reading.limits), IS_REPEATED},
     {"symbols", add_string, AT(debuginfo.paths), IS_REPEATED},
     {"sysroot", set_string, AT(debuginfo.sysroot), IS_REPEATED},
     {"debuginfod", set_flag, AT(debuginfo.uses_debuginfod), IS_REPEATED},
@@ -155,7 +155,7 @@ static const struct {
     {"hide", add_string, AT(selecting.hide), IS_REPEATED | IS_SELECTING_LIST},
     {"ignore", add_string, AT(selecting.ignore), IS_REPEATED | IS_SELECTING_LIST},
     {"focus", add_string, AT(selecting.focus), IS_REPEATED | IS_SELECTING_LIST},
-    {"suppressions", add_suppressions, AT(selecting.suppressions), IS_SELECTING_LIST},
+    {"suppressions", add_suppressions, AT(selecting.suppressions), IS_REPEATED | IS_SELECTING_LIST},
     {"keep-allocators", set_flag, AT(selecting.keep_allocators), 0},
     {"full-names", set_flag, AT(selecting.full_names), 0},
     {"by", set_grouping, AT(selecting.by), 0},

@@ -2,6 +2,7 @@
 #include "api/handle.h"
 #include "api/options.h"
 #include "base/encoder.h"
+#include "base/output_file.h"
 #include "writers/formats.h"
 
 #include <unistd.h>

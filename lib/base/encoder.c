@@ -1,5 +1,7 @@
 #include "base/encoder.h"
 
+#include "base/output_file.h"
+
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>

@@ -18,12 +18,6 @@ struct hpa_output {
 hpa_output *hpa_output_new(hpa_pool *pool, hpa_consumer *consume, void *state);
 hpa_output *hpa_output_to_memory(hpa_pool *pool);
 
-/* Once the reader of a pipe has gone, the rest is dropped without complaint. */
-hpa_output *hpa_output_to_descriptor(hpa_pool *pool, int descriptor, const char *name);
-
-/* The file appears when the output is finished; until then `path` is untouched. */
-hpa_output *hpa_output_to_file(hpa_pool *pool, const char *path);
-
 void hpa_output_finish(hpa_output *output);
 
 void hpa_write(hpa_output *output, hpa_text bytes);

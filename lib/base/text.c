@@ -185,18 +185,3 @@ const char *hpa_buffer_string(hpa_pool *pool, hpa_buffer *buffer)
     buffer->count--;
     return buffer->items;
 }
-
-const char *hpa_shell_word(hpa_pool *pool, const char *word)
-{
-    const char *plain = word;
-    while (*plain && (hpa_is_word(*plain) || strchr("./:,+@%=-", *plain)))
-        plain++;
-    if (*word && !*plain)
-        return word;
-    hpa_buffer quoted = {0};
-    hpa_append_string(pool, &quoted, "'");
-    for (const char *at = word; *at; at++)
-        hpa_append(pool, &quoted, *at == '\'' ? hpa_text_of("'\\''") : (hpa_text){at, 1});
-    hpa_append_string(pool, &quoted, "'");
-    return hpa_buffer_string(pool, &quoted);
-}

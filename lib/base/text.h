@@ -158,6 +158,3 @@ static inline hpa_text hpa_buffer_text(const hpa_buffer *buffer)
 
 /* The content as a string, valid until the buffer changes. */
 const char *hpa_buffer_string(hpa_pool *pool, hpa_buffer *buffer);
-
-/* Quoted for a POSIX shell, if it needs to be. */
-const char *hpa_shell_word(hpa_pool *pool, const char *word);

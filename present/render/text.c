@@ -1,5 +1,6 @@
 #include "render/text.h"
 
+#include "base/shell.h"
 #include "base/unicode.h"
 #include "render/text_chart.h"
 #include "render/text_table.h"
@@ -21,6 +22,17 @@ static void put_title(const hpa_terminal *terminal, const char *title, const cha
     hpa_put_wrapped(terminal, HPA_PLAIN, detail, 0);
 }
 
+/* The words of a command up to its next option. */
+static hpa_text take_option(hpa_text *command)
+{
+    const char *start = command->data;
+    hpa_text word;
+    do
+        word = hpa_take_shell_word(command);
+    while (command->length && !hpa_starts(*command, "--"));
+    return hpa_between(start, hpa_end(word));
+}
+
 static void put_finding(const hpa_terminal *terminal, hpa_tone tone, const char *text,
                         const char *command)
 {
@@ -31,13 +43,13 @@ static void put_finding(const hpa_terminal *terminal, hpa_tone tone, const char 
     /* A command that is too long continues with a backslash, so that it can still be pasted. */
     size_t used = 0;
     for (hpa_text rest = hpa_text_of(command); rest.length;) {
-        const char *option = hpa_find(hpa_after(rest, 1), " --");
-        hpa_text part = option ? hpa_between(rest.data, option) : rest;
-        bool breaks = used && used + hpa_columns(part) + 2 > terminal->columns;
-        hpa_put(terminal->output, breaks ? " \\\n     " : used ? "" : "    ");
-        used = (breaks ? 5 : used ? used : 4) + hpa_columns(part);
+        hpa_text part = take_option(&rest);
+        bool breaks = used && used + 1 + hpa_columns(part) + 2 > terminal->columns;
+        const char *lead = breaks ? "      " : used ? " " : "    ";
+        hpa_put(terminal->output, breaks ? " \\\n" : "");
+        hpa_put(terminal->output, lead);
         hpa_put_toned(terminal, HPA_FAINT, part);
-        rest = hpa_after(rest, part.length);
+        used = (breaks ? 0 : used) + strlen(lead) + hpa_columns(part);
     }
     hpa_put(terminal->output, "\n");
 }

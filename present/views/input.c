@@ -1,5 +1,6 @@
 #include "views/input.h"
 
+#include "base/shell.h"
 #include "model/units.h"
 
 const char *hpa_input_title(const hpa_input *input)
@@ -49,7 +50,7 @@ const char *hpa_command_line(const hpa_input *input, const char *command, hpa_na
 {
     hpa_buffer line = {0};
     hpa_append_format(input->pool, &line, "hpanalyze %s %s", command,
-                      hpa_shell_word(input->pool, input->path));
+                      hpa_shell_path(input->pool, input->path));
     /* Several patterns to focus on would widen the selection, where the new one is to narrow it. */
     bool replaces_focus = hpa_same(option.name, "focus");
     HPA_EACH (earlier, input->repeated)
