@@ -1,5 +1,11 @@
 """What the readers make of files that people typed, and of runs that went wrong."""
 
+import gzip
+import lzma
+import struct
+import subprocess
+import zlib
+
 from support import Case, data, error
 
 
@@ -57,3 +63,35 @@ class TraceMalloc(Case):
                 summary = data("-", input=content.encode())
                 self.assertEqual(summary["metrics"]["end-bytes"], total)
                 self.assertEqual(codes(summary), warnings)
+
+
+class Compressed(Case):
+    LINE = b"main;load 1\n"
+
+    def zstd(self, *options):
+        return subprocess.run(["zstd", *options], input=self.LINE, capture_output=True).stdout
+
+    def xz(self, dictionary):
+        """A stream whose header asks for a dictionary: 36 is 1 GiB, and 37 half as much again."""
+        packed = bytearray(lzma.compress(self.LINE, preset=0))
+        packed[16] = dictionary
+        packed[20:24] = struct.pack("<I", zlib.crc32(packed[12:20]))
+        return bytes(packed)
+
+    def test_sound_files_are_read(self):
+        xz = lzma.compress(self.LINE, preset=0)
+        for case, content, total in [
+            ("xz padding", (xz + bytes(4)) * 2, 2),
+            ("gzip padding", gzip.compress(self.LINE) + bytes(512), 1),
+            ("skippable frame", struct.pack("<II", 0x184D2A5E, 2) + b"ab" + self.zstd(), 1),
+            ("largest dictionary", self.xz(36), 1),
+            ("largest window", self.zstd("--long=27"), 1),
+        ]:
+            with self.subTest(case):
+                summary = data("-", "--input-metric", "end-bytes", input=content)
+                self.assertEqual((summary["metrics"], codes(summary)), ({"end-bytes": total}, []))
+
+    def test_a_limit_is_named(self):
+        self.assertIn("limit of 1 GiB for xz's", error("-", input=self.xz(37), status=3))
+        self.assertIn("limit of 128 MiB for zstd's",
+                      error("-", input=self.zstd("--long=28"), status=3))

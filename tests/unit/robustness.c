@@ -84,6 +84,36 @@ static bool in_the_trailer(hpa_text kept)
     return hpa_find(kept, "# strings:") && after_a_line(kept);
 }
 
+/* A process that checks twice has a whole report in the middle of its log. */
+static bool outside_a_report(hpa_text kept)
+{
+    for (const char *at; (at = hpa_find(kept, " allocation"));)
+        kept = hpa_between(at + 1, hpa_end(kept));
+    return !hpa_find(kept, "detected memory leaks");
+}
+
+static bool after_the_leak_summary(hpa_text kept)
+{
+    return hpa_find(kept, "suppressed: 0 bytes in 0 blocks\n");
+}
+
+static bool after_the_last_rss(hpa_text kept)
+{
+    return hpa_find(kept, "\nR ") && after_a_line(kept);
+}
+
+POOL_TEST(cut_logs, give_an_error_or_whole_records_with_a_warning)
+{
+    cut_everywhere(pool, sample_bytes(pool, "lsan/gcc-twice.log"), "lsan", outside_a_report);
+    cut_everywhere(pool, sample_bytes(pool, "lsan/clang-suppressed.log"), "lsan", outside_a_report);
+    cut_everywhere(pool, sample_bytes(pool, "memcheck-text/default-kinds.log"), "memcheck-text",
+                   after_the_leak_summary);
+    cut_everywhere(pool, sample_bytes(pool, "memcheck/summaries.xml"), "memcheck", after_the_root);
+    cut_everywhere(pool, sample_bytes(pool, "mtrace/leaks.mtrace"), "mtrace", after_a_line);
+    cut_everywhere(pool, sample_bytes(pool, "heaptrack/leaks.raw"), "heaptrack",
+                   after_the_last_rss);
+}
+
 POOL_TEST(cut_files, give_an_error_or_whole_records_with_a_warning)
 {
     cut_everywhere(pool, sample_bytes(pool, "massif/no-peak.massif"), "massif", after_a_snapshot);
@@ -150,10 +180,13 @@ static void fail_each_allocation(hpa_task *task, attempt *argument)
 POOL_TEST(running_out_of_memory, is_an_error_in_every_reader)
 {
     static const char *const SAMPLES[] = {
-        "massif/no-peak.massif", "dhat/heap.json",
-        "memcheck/indexer.xml",  "languages/realloc.heaptrack.zst",
-        "mpatrol/forest.out",    "mpatrol-trace/forest.trace",
-        "folded/parser.folded"};
+        "massif/no-peak.massif",     "dhat/heap.json",
+        "memcheck/indexer.xml",      "languages/realloc.heaptrack.zst",
+        "mpatrol/forest.out",        "mpatrol-trace/forest.trace",
+        "folded/parser.folded",      "lsan/gcc-twice.log",
+        "lsan/clang-suppressed.log", "memcheck-text/fork.log",
+        "memcheck/summaries.xml",    "mtrace/leaks.mtrace",
+        "heaptrack/leaks.raw"};
     for (size_t i = 0; i < HPA_COUNT(SAMPLES); i++)
         fail_each_allocation(read_attempt, &(attempt){.content = sample_bytes(pool, SAMPLES[i])});
     fail_each_allocation(
@@ -192,7 +225,13 @@ POOL_TEST(invariants, hold_in_every_format_under_random_options)
                                           "languages/glib.heaptrack.zst",
                                           "mpatrol/forest.out",
                                           "mpatrol-trace/forest.trace",
-                                          "folded/parser.folded"};
+                                          "folded/parser.folded",
+                                          "lsan/gcc-twice.log",
+                                          "lsan/clang-suppressed.log",
+                                          "memcheck-text/fork.log",
+                                          "memcheck/summaries.xml",
+                                          "mtrace/leaks.mtrace",
+                                          "heaptrack/leaks.raw"};
     for (size_t i = 0; i < HPA_COUNT(SAMPLES); i++)
         exercise_variously(pool, sample_profile(pool, SAMPLES[i]), i << 32, 6);
 }
