@@ -1,5 +1,7 @@
 #include "analysis/leaks.h"
 
+#include "model/sampling.h"
+
 static hpa_leaks group_rows(hpa_pool *pool, const hpa_selection *selection, uint32_t depth,
                             bool by_counts)
 {
@@ -24,6 +26,9 @@ static hpa_leaks group_rows(hpa_pool *pool, const hpa_selection *selection, uint
             if (id >= groups.count)
                 HPA_PUSH(pool, groups, (hpa_leak){.row = row, .depth = (uint32_t)symbols.count});
             hpa_add_usage(pool, &groups.items[id].usage, usage);
+            groups.items[id].variance += hpa_sampling_variance(
+                selection->profile, row->record, by_counts ? HPA_END_BLOCKS : HPA_END_BYTES,
+                by_counts ? usage.end_blocks : usage.end_bytes);
             if (leaks)
                 HPA_PUSH(pool, groups.items[id].rows,
                          hpa_contribution_of(selection, (size_t)(row - selection->rows.items),

@@ -8,6 +8,7 @@ typedef struct {
     const hpa_row *row; /* one of the group's, which all share its first `depth` functions */
     uint32_t depth;
     hpa_usage usage;
+    double variance;        /* from sampling, of the figure that leaks are ranked by */
     hpa_contributions rows; /* those that leak */
 
     /* Set by hpa_describe_leak. */

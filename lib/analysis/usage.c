@@ -1,5 +1,7 @@
 #include "analysis/usage.h"
 
+#include "model/in_use.h"
+
 hpa_usage hpa_row_usage(const hpa_selection *selection, const hpa_row *row)
 {
     return (hpa_usage){hpa_row_value(selection, row, HPA_TOTAL_BYTES),
@@ -23,7 +25,8 @@ uint64_t hpa_usage_value(hpa_usage usage, hpa_metric metric)
 
 hpa_metric hpa_leading_usage(const hpa_profile *profile, bool by_counts)
 {
-    hpa_metric bytes = hpa_has(profile, HPA_TOTAL_BYTES) ? HPA_TOTAL_BYTES : HPA_END_BYTES;
+    hpa_metric bytes = hpa_has(profile, HPA_TOTAL_BYTES) && !hpa_is_dump(profile) ? HPA_TOTAL_BYTES
+                                                                                  : HPA_END_BYTES;
     return by_counts ? hpa_metric_table[bytes].blocks : bytes;
 }
 

@@ -33,8 +33,8 @@ hpa_cell hpa_margin_cell(hpa_pool *pool, uint64_t value, double variance)
     if (!value)
         return (hpa_cell){0};
     double margin = hpa_margin(variance), percent = 100 * margin / (double)value;
-    hpa_cell cell =
-        hpa_real_cell(pool, round(margin), hpa_format(pool, "±%.*f%%", percent < 9.95, percent));
+    hpa_cell cell = hpa_integer_cell(pool, margin < 0x1p64 ? (uint64_t)round(margin) : UINT64_MAX);
+    cell.text = hpa_format(pool, "±%.*f%%", percent < 9.95, percent);
     return hpa_toned(HPA_FAINT, cell);
 }
 

@@ -179,8 +179,9 @@ static void add_sampling(const headline *self)
     double period = (double)hpa_sampling_period(self->profile, metric);
     if (period > 0)
         add_line(self, "Sampling", hpa_size(self->pool, period),
-                 hpa_format(self->pool, "%s; ± is at 95%%; a site under %s may be missing",
-                            self->profile->headers[metric].precision.amount ? "apart" : "assumed",
+                 hpa_format(self->pool,
+                            "between samples%s; ± is a 95%% margin; a site under %s may be missing",
+                            self->profile->headers[metric].precision.amount ? "" : " (assumed)",
                             hpa_size(self->pool, PERIODS_THAT_MAY_HIDE * period)));
 }
 

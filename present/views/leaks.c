@@ -14,7 +14,7 @@ typedef struct {
     bool lists_frames;
 } leaks_view;
 
-static void add_figures(const leaks_view *self, hpa_usage usage)
+static void add_figures(const leaks_view *self, hpa_usage usage, double variance)
 {
     const hpa_selection *selection = self->selection;
     hpa_table *table = self->table;
@@ -31,7 +31,11 @@ static void add_figures(const leaks_view *self, hpa_usage usage)
         const char *share = hpa_format(
             table->pool, "%.2f",
             100 * hpa_ratio(hpa_usage_value(usage, unfreed), hpa_usage_value(usage, allocated)));
-        hpa_add_usage_cell(table, selection, usage, unfreed, in_blocks ? "Blocks" : "Unfreed");
+        hpa_add_usage_cell(table, selection, usage, unfreed,
+                           in_blocks ? "Blocks" : hpa_usage_title(selection->profile, unfreed));
+        if (unfreed == self->order)
+            hpa_add_margin_cell(table, selection->profile, "margin", "Margin",
+                                hpa_usage_value(usage, unfreed), variance);
         hpa_add_cell(table, NULL, "%", HPA_RIGHT | HPA_OPTIONAL,
                      hpa_cell_if(knows_allocated && hpa_has(selection->profile, allocated),
                                  hpa_toned(HPA_FAINT, hpa_text_cell(share))));
@@ -85,12 +89,12 @@ static void add_leak(const leaks_view *self, hpa_leak *leak)
                              .cause = {.frame = leak->places[level]}};
         if (level) {
             size_t first = self->table->cells.count;
-            add_figures(self, (hpa_usage){0});
+            add_figures(self, (hpa_usage){0}, 0);
             memset(self->table->cells.items + first, 0,
                    (self->table->cells.count - first) * sizeof(hpa_cell));
             cells.name.guide = "  < ";
         } else {
-            add_figures(self, leak->usage);
+            add_figures(self, leak->usage, leak->variance);
             cells.name.data = hpa_buffer_string(pool, &names);
             cells.frames = hpa_list_cell(pool, ids.items, ids.count);
             cells.kind = hpa_symbol_kind_name(selection->symbols.items[id].kind);
@@ -150,7 +154,7 @@ hpa_document *hpa_leaks_view(const hpa_input *input, const hpa_leaks_options *op
                          .is_used = HPA_NEW(pool, bool, selection->symbols.count),
                          .lists_frames = options->lists_frames};
     self->total = selection->totals[self->order] + hpa_usage_value(suppressed, self->order);
-    add_figures(self, rest);
+    add_figures(self, rest, 0);
     add_stack(self, (stack_cells){0});
     hpa_drop_rows(self->table);
 
@@ -163,28 +167,40 @@ hpa_document *hpa_leaks_view(const hpa_input *input, const hpa_leaks_options *op
            && hpa_makes_the_cut(
                cutoff, shown, hpa_usage_value(leaks.items[shown].usage, self->order), self->total))
         add_leak(self, &leaks.items[shown++]);
-    for (size_t i = shown; i < leaks.count; i++)
+    double rest_variance = 0;
+    for (size_t i = shown; i < leaks.count; i++) {
         hpa_add_usage(pool, &rest, leaks.items[i].usage);
+        rest_variance += leaks.items[i].variance;
+    }
     if (shown < leaks.count) {
-        add_figures(self, rest);
+        add_figures(self, rest, rest_variance);
         add_stack(self,
                   (stack_cells){.name = hpa_remainder_cell(pool, leaks.count - shown, "stack"),
                                 .kind = "remainder",
                                 .folded = leaks.count - shown});
     }
     if (suppressed.end_bytes || suppressed.end_blocks) {
-        add_figures(self, suppressed);
+        add_figures(self, suppressed,
+                    hpa_sampling_variance(selection->profile, HPA_NONE, self->order,
+                                          hpa_usage_value(suppressed, self->order)));
         add_stack(self, (stack_cells){.name = hpa_toned(HPA_FAINT, hpa_text_cell("(suppressed)")),
                                       .kind = "suppressed"});
     }
 
-    hpa_document *document =
-        hpa_start_document(input, hpa_format(pool, "leaks: %s", hpa_usage_text(selection)));
+    bool is_dump = hpa_is_dump(input->profile);
+    hpa_document *document = hpa_start_document(
+        input, hpa_format(pool, "%s: %s", is_dump ? "in use" : "leaks", hpa_usage_text(selection)));
     hpa_add_usage_fields(document, selection);
     hpa_add_field(document->fields, "suppressed-bytes",
                   hpa_cell_if(suppressed.end_bytes, hpa_integer_cell(pool, suppressed.end_bytes)));
     hpa_add_table(document, self->table);
-    if (!self->table->row_count)
+    if (is_dump && self->table->row_count)
+        hpa_add_paragraph(document, HPA_PLAIN,
+                          "Memory in use at a dump need not be a leak; `growth` on several dumps "
+                          "of one process tells what keeps rising.");
+    if (is_dump && !self->table->row_count)
+        hpa_add_paragraph(document, HPA_PLAIN, "The dump shows nothing in use.");
+    else if (!self->table->row_count)
         hpa_add_paragraph(document, HPA_GOOD, "Nothing was left unfreed.");
     else
         hpa_add_paragraph(document, HPA_FAINT,

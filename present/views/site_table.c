@@ -6,7 +6,7 @@ enum { USUAL_SITES = 10 };
 static const double USUAL_THRESHOLD = 0.5;
 
 static void add_site_row(hpa_table *table, const hpa_measure *measure, const hpa_site *site,
-                         size_t folded)
+                         size_t folded, double variance)
 {
     const hpa_selection *selection = measure->selection;
     hpa_begin_row(table);
@@ -14,6 +14,7 @@ static void add_site_row(hpa_table *table, const hpa_measure *measure, const hpa
                  hpa_share_cell(table->pool, site->value, measure->total));
     hpa_add_cell(table, "value", hpa_measure_title(measure), HPA_RIGHT,
                  hpa_rounded_cell(measure, site->value));
+    hpa_add_margin_cell(table, selection->profile, "margin", "Margin", site->value, variance);
     hpa_add_cell(table, "blocks", "Blocks", HPA_RIGHT | HPA_OPTIONAL,
                  hpa_cell_if(measure->blocks, hpa_integer_cell(table->pool, site->blocks)));
     hpa_add_symbol_cells(table, selection, site->symbol, folded, "Site");
@@ -49,6 +50,8 @@ hpa_table *hpa_site_table(const hpa_input *input, const hpa_measure *measure,
     hpa_sites shown = {0};
     hpa_site rest = {0};
     size_t folded = 0, named = 0;
+    const double *variances = hpa_symbol_variances(measure, false);
+    double rest_variance = 0;
     for (int wants_code = 1; wants_code >= 0; wants_code--) {
         HPA_EACH (site, *sites) {
             if ((input->selection->symbols.items[site->symbol].kind == HPA_SYMBOL_CODE)
@@ -62,18 +65,20 @@ hpa_table *hpa_site_table(const hpa_input *input, const hpa_measure *measure,
             }
             rest.value += site->value;
             rest.blocks += site->blocks;
+            rest_variance += variances ? variances[site->symbol] : 0;
             folded++;
         }
     }
     hpa_describe_sites(measure, shown.items, shown.count);
     hpa_table *table = hpa_table_new(input->pool);
-    add_site_row(table, measure, &rest, 1);
+    add_site_row(table, measure, &rest, 1, 0);
     hpa_drop_rows(table);
     for (size_t i = 0; i <= shown.count; i++) {
         if (i == named && folded)
-            add_site_row(table, measure, &rest, folded);
+            add_site_row(table, measure, &rest, folded, rest_variance);
         if (i < shown.count)
-            add_site_row(table, measure, &shown.items[i], 0);
+            add_site_row(table, measure, &shown.items[i], 0,
+                         variances ? variances[shown.items[i].symbol] : 0);
     }
     shorten_lone_names(table, input->selection);
     return table;

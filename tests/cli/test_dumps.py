@@ -120,7 +120,7 @@ class Gperftools(Case):
         forms = [TESTDATA / "gperftools/go.txt", TESTDATA / "pprof/go.pb.gz"]
         text_bins, binary_bins = (data("bins", form)["bins"] for form in forms)
         self.assertEqual(text_bins, binary_bins)
-        self.assertEqual([row["min"] for row in text_bins][-3:], [1024, 2048, 4096])
+        self.assertEqual([row["min"] for row in text_bins][-3:], [2048, 3072, 4096])
         times = [data(form)["unix-time-ns"] for form in forms]
         self.assertAlmostEqual(*times, delta=1e9)
 

@@ -1,4 +1,5 @@
 /* mpatrol.trace: a tag byte and LEB128 numbers for each event. Its clock counts events. */
+#include "model/labels.h"
 #include "readers/mpatrol/words.h"
 #include "readers/reader.h"
 
@@ -14,7 +15,8 @@ typedef struct {
     hpa_replay *replay;
     bool has_source;
     name_table functions, files;
-    hpa_map kind_by_index;
+    hpa_map kind_by_index, labels_by_thread;
+    uint64_t thread; /* of the last event */
     uint64_t events, live_blocks;
 } trace_reader;
 
@@ -62,14 +64,27 @@ static bool read_name(trace_reader *self, name_table *table, const char **name)
 
 static bool read_call_site(trace_reader *self, hpa_frame *frame)
 {
-    uint64_t thread, line;
+    uint64_t line;
     if (!self->has_source)
         return true;
-    if (!read_number(self, &thread) || !read_name(self, &self->functions, &frame->function)
+    if (!read_number(self, &self->thread) || !read_name(self, &self->functions, &frame->function)
         || !read_name(self, &self->files, &frame->file) || !read_number(self, &line))
         return false;
     frame->line = (uint32_t)line;
     return true;
+}
+
+static hpa_labels_id thread_labels(trace_reader *self)
+{
+    hpa_pool *pool = self->reader->pool;
+    if (!self->has_source)
+        return 0;
+    hpa_labels_id known = hpa_map_get(&self->labels_by_thread, self->thread);
+    if (known != HPA_NONE)
+        return known;
+    hpa_label label = {HPA_LABEL_THREAD, hpa_format(pool, "%" PRIu64, self->thread)};
+    return hpa_map_put(pool, &self->labels_by_thread, self->thread,
+                       hpa_intern_labels(self->reader->profile, &label, 1));
 }
 
 static void allocate(trace_reader *self, uint64_t index, uint64_t size, hpa_frame site)
@@ -77,9 +92,8 @@ static void allocate(trace_reader *self, uint64_t index, uint64_t size, hpa_fram
     hpa_profile *profile = self->reader->profile;
     bool has_site = site.function || site.file;
     hpa_frame_id frame = has_site ? hpa_intern_frame(profile, site) : 0;
-    uint32_t kind = hpa_intern_kind(
-        self->replay, hpa_intern_record(profile, (hpa_record){.frames = &frame, .depth = has_site}),
-        size);
+    hpa_record record = {.frames = &frame, .depth = has_site, .labels = thread_labels(self)};
+    uint32_t kind = hpa_intern_kind(self->replay, hpa_intern_record(profile, record), size);
     if (hpa_map_remove(&self->kind_by_index, index) != HPA_NONE)
         hpa_reader_warn(self->reader, "repeated-block",
                         "block %" PRIu64 " is allocated while it is live; both are counted", index);
