@@ -2,58 +2,14 @@
 
 #include "analysis/findings_binaries.h"
 #include "analysis/findings_blocks.h"
-#include "analysis/growth.h"
+#include "analysis/findings_growth.h"
 #include "model/units.h"
 
-enum {
-    WATCHED_SITES = 5,
-    WATCHED_PERCENT = 5,
-    DOMINANT_PERCENT = 50,
-    NOTABLE_PERCENT = 10,
-    TREELESS_PERCENT = 2
-};
+enum { DOMINANT_PERCENT = 50, NOTABLE_PERCENT = 10, TREELESS_PERCENT = 2 };
 
 static const char *size_of(const hpa_finder *finder, uint64_t bytes)
 {
     return hpa_amount_text(finder->pool, finder->profile, HPA_IN_BYTES, (double)bytes);
-}
-
-static void find_growth(hpa_finder *finder, const hpa_measure *measure, const hpa_sites *sites)
-{
-    const hpa_selection *selection = finder->selection;
-    hpa_ids watched = {0};
-    HPA_EACH (site, *sites)
-        if (watched.count < WATCHED_SITES
-            && selection->symbols.items[site->symbol].kind == HPA_SYMBOL_CODE
-            && hpa_reaches(site->value, measure->total, WATCHED_PERCENT))
-            HPA_PUSH(finder->pool, watched, site->symbol);
-    hpa_bands bands = hpa_bands_of(measure->pool, selection, watched);
-    for (size_t band = 0, told = 0; band < watched.count && told < 2; band++) {
-        hpa_growth growth = hpa_growth_of(&bands, band);
-        hpa_symbol_id site = watched.items[band];
-        const char *name = hpa_plain_name(selection, site), *from = size_of(finder, growth.first),
-                   *to = size_of(finder, growth.last);
-        hpa_named_option focus = hpa_focus_option(finder, site);
-        hpa_finding finding = {.code = "growing-site",
-                               .command = "timeline",
-                               .option =
-                                   focus.name ? focus : (hpa_named_option){.name = "detailed"},
-                               .symbol = site,
-                               .is_urgent = true};
-        if (growth.trend == HPA_GROWING) {
-            hpa_add_finding(
-                finder, finding,
-                "%s grows over %zu detailed snapshots, from %s to %s, and is not slowing.", name,
-                growth.snapshots, from, to);
-        } else if (growth.trend == HPA_SLOWING) {
-            finding.code = "slowing-site";
-            finding.is_urgent = false;
-            hpa_add_finding(finder, finding,
-                            "%s grows from %s to %s, but has slowed to %.0f%% of its early pace.",
-                            name, from, to, growth.late_pace * 100);
-        }
-        told += growth.trend != HPA_NOT_GROWING;
-    }
 }
 
 static const char *share_of(const hpa_finder *finder, const hpa_measure *measure, uint64_t value)
@@ -156,9 +112,8 @@ hpa_findings hpa_findings_of(const hpa_measure *measure, const hpa_sites *sites)
     const hpa_selection *selection = measure->selection;
     hpa_finder finder = {
         .pool = measure->pool, .selection = selection, .profile = selection->profile};
+    hpa_find_growth(&finder);
     if (sites->count) {
-        if (selection->profile->snapshots.count)
-            find_growth(&finder, measure, sites);
         find_dominant_site(&finder, measure, sites->items);
         if (selection->profile->snapshots.count)
             find_doubtful_peak(&finder);

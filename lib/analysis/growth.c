@@ -1,53 +1,413 @@
 #include "analysis/growth.h"
 
-enum { FEWEST_SNAPSHOTS = 4 };
-static const double STEADY_PACE = 0.6, LEVEL_PACE = 0.05;
-static const double SHORTEST_SHARE_OF_RUN = 0.4, EARLIEST_PEAK = 0.75;
+#include "model/sampling.h"
+#include "model/units.h"
+#include "transform/dump_series.h"
 
-static double value_at(const hpa_bands *bands, size_t band, double time)
+#include <math.h>
+
+enum { MOST = HPA_MOST_SHAPE_POINTS };
+
+/* ---- The snapshots that are judged ---- */
+
+static double share_of_time(const hpa_snapshots *all, size_t index)
 {
-    const hpa_snapshot *all = bands->snapshots.items;
-    size_t after = 1;
-    while (after + 1 < bands->snapshots.count && (double)all[after].time < time)
-        after++;
-    double span = (double)(all[after].time - all[after - 1].time),
-           low = (double)hpa_band_value(bands, after - 1, band);
-    return span > 0 ? low
-                          + ((double)hpa_band_value(bands, after, band) - low)
-                                * (time - (double)all[after - 1].time) / span
-                    : low;
+    return hpa_ratio(all->items[index].time - all->items->time,
+                     HPA_LAST(*all).time - all->items->time);
 }
 
-hpa_growth hpa_growth_of(const hpa_bands *bands, size_t band)
+/* The detailed ones; of several at one time, the largest. Of too many, even steps and the peak. */
+static hpa_snapshots detailed_snapshots(hpa_pool *pool, const hpa_profile *profile)
 {
-    if (bands->snapshots.count < FEWEST_SNAPSHOTS)
-        return (hpa_growth){0};
-    const hpa_snapshot *all = bands->snapshots.items;
-    size_t peak = (size_t)(hpa_largest_snapshot(&bands->snapshots, true) - all), first = 0,
-           rises = 0, falls = 0;
-    while (first < peak && !hpa_band_value(bands, first, band))
-        first++;
-    for (size_t i = first; i < peak; i++) {
-        rises += hpa_band_value(bands, i + 1, band) > hpa_band_value(bands, i, band);
-        falls += hpa_band_value(bands, i + 1, band) < hpa_band_value(bands, i, band);
+    hpa_snapshots all = {0};
+    HPA_EACH (snapshot, profile->snapshots) {
+        if (!snapshot->detailed)
+            continue;
+        if (!all.count || (double)HPA_LAST(all).time < (double)snapshot->time)
+            HPA_PUSH(pool, all, *snapshot);
+        else if (snapshot->heap > HPA_LAST(all).heap)
+            HPA_LAST(all) = *snapshot;
     }
-    hpa_growth growth = {.snapshots = peak - first + 1,
-                         .first = hpa_band_value(bands, first, band),
-                         .last = hpa_band_value(bands, peak, band)};
-    double start = (double)all[first].time, end = (double)all[peak].time,
-           run = (double)HPA_LAST(bands->snapshots).time;
-    bool is_steady = rises + 1 >= FEWEST_SNAPSHOTS && rises * 3 >= peak - first
-                     && falls * 5 <= rises && growth.last / 3 * 2 >= growth.first;
-    if (!is_steady || end <= start || end - start < run * SHORTEST_SHARE_OF_RUN
-        || end < run * EARLIEST_PEAK)
+    if (all.count <= MOST)
+        return all;
+    size_t peak = (size_t)(hpa_largest_snapshot(&all, true) - all.items), kept = 0;
+    for (size_t i = 0, step = 0; i < all.count; i++) {
+        bool is_at_step = i == step * (all.count - 1) / (MOST - 2);
+        step += is_at_step;
+        if (is_at_step || i == peak)
+            all.items[kept++] = all.items[i];
+    }
+    all.count = kept;
+    return all;
+}
+
+/* At the exit the heap falls to under half of its usual size, and does not stay there for long. */
+static bool drop_exit(hpa_snapshots *all)
+{
+    static const double EARLIEST_EXIT = 0.8;
+    double heaps[MOST];
+    for (size_t i = 0; i < all->count; i++)
+        heaps[i] = (double)all->items[i].heap;
+    double low = hpa_median(heaps, all->count) / 2;
+    size_t kept = all->count;
+    while (kept && (double)all->items[kept - 1].heap < low)
+        kept--;
+    if (kept == all->count || share_of_time(all, kept) < EARLIEST_EXIT)
+        return false;
+    while (kept > 1 && share_of_time(all, kept - 1) > 0.6
+           && (double)all->items[kept - 1].heap < 0.99 * (double)all->items[kept - 2].heap)
+        kept--;
+    all->count = kept;
+    return true;
+}
+
+/* A service whose load has ended stops leaking too, which must not look like levelling. Without
+ * churn there was no load: the program filled its tables, and they stayed level. */
+static bool drop_idle_end(const hpa_profile *profile, hpa_snapshots *all)
+{
+    enum { LEAST_CHURN = 4 };
+    const hpa_snapshot *first = all->items, *last = &HPA_LAST(*all);
+    if (!first->has_allocated || !last->has_allocated
+        || last->allocated_bytes <= first->allocated_bytes)
+        return false;
+    double allocated = (double)(last->allocated_bytes - first->allocated_bytes);
+    if (!hpa_is_dump_series(profile)
+        && allocated < LEAST_CHURN * (double)hpa_largest_snapshot(all, true)->heap)
+        return false;
+    double little = allocated / (double)all->count / 50;
+    size_t kept = all->count;
+    while (kept >= HPA_FEWEST_SHAPE_POINTS
+           && (double)last->allocated_bytes - (double)all->items[kept - 2].allocated_bytes < little)
+        kept--;
+    bool drops = kept < all->count;
+    all->count = kept;
+    return drops;
+}
+
+static hpa_heap_growth choose_snapshots(hpa_pool *pool, const hpa_selection *selection)
+{
+    hpa_heap_growth growth = {.pool = pool,
+                              .selection = selection,
+                              .snapshots = detailed_snapshots(pool, selection->profile)};
+    if (hpa_has_enough_snapshots(&growth)) {
+        growth.skips_exit = drop_exit(&growth.snapshots);
+        growth.skips_idle = drop_idle_end(selection->profile, &growth.snapshots);
+    }
+    return growth;
+}
+
+/* ---- Each site ---- */
+
+static hpa_symbol_id site_of_record(const hpa_selection *selection, uint64_t record)
+{
+    uint32_t row = selection->row_of_record[record];
+    return row == HPA_NONE ? HPA_NONE : hpa_symbol_at(selection, &selection->rows.items[row], 0);
+}
+
+/* By symbol, its bytes in each snapshot; NULL for one that never holds any. */
+static uint64_t **values_by_site(hpa_pool *pool, const hpa_heap_growth *growth)
+{
+    const hpa_selection *selection = growth->selection;
+    uint64_t **values = HPA_NEW(pool, uint64_t *, selection->symbols.count);
+    hpa_symbol_id *sites = HPA_NEW(pool, hpa_symbol_id, selection->profile->records.count);
+    for (size_t record = 0; record < selection->profile->records.count; record++)
+        sites[record] = site_of_record(selection, record);
+    size_t count = growth->snapshots.count;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t rest = growth->snapshots.items[i].heap;
+        hpa_share_reader shares = hpa_read_shares(&growth->snapshots.items[i]);
+        while (hpa_next_share(&shares)) {
+            hpa_symbol_id site = sites[shares.record];
+            rest -= shares.bytes;
+            if (site == HPA_NONE || !shares.bytes)
+                continue;
+            if (!values[site])
+                values[site] = HPA_NEW(pool, uint64_t, count);
+            values[site][i] += shares.bytes;
+        }
+        if (!rest || selection->is_filtered)
+            continue;
+        if (!values[HPA_SYMBOL_UNATTRIBUTED])
+            values[HPA_SYMBOL_UNATTRIBUTED] = HPA_NEW(pool, uint64_t, count);
+        values[HPA_SYMBOL_UNATTRIBUTED][i] += rest;
+    }
+    return values;
+}
+
+static uint64_t largest_rise(const uint64_t *values, size_t count)
+{
+    uint64_t lowest = UINT64_MAX, largest = 0;
+    for (size_t i = 0; i < count; i++) {
+        lowest = HPA_MIN(lowest, values[i]);
+        largest = HPA_MAX(largest, values[i] - lowest);
+    }
+    return largest;
+}
+
+/* A site can be freed at the exit while the heap stays: it loses half in the last tenth of the
+ * run. Returns its last snapshot before that. */
+static size_t last_before_own_exit(const hpa_snapshots *all, const uint64_t *values)
+{
+    enum { FEWEST_SNAPSHOTS = 8 };
+    size_t last = all->count - 1, top = last;
+    if (all->count < FEWEST_SNAPSHOTS)
+        return last;
+    for (size_t i = last; i && share_of_time(all, i) >= 0.9 && values[i - 1] >= values[i]; i--)
+        top = values[i - 1] > values[top] ? i - 1 : top;
+    /* One that was empty before is a batch that went, not data that was kept. */
+    for (size_t i = top / 2; i < top; i++)
+        if (values[i] <= values[last])
+            return last;
+    return values[last] < values[top] / 2 ? top : last;
+}
+
+/* The snapshots that know a site's size. Massif shows 0 for a site under its threshold, so a 0
+ * is unknown where the size next to it would have been hidden too. */
+static size_t known_snapshots(const hpa_heap_growth *growth, const hpa_site_growth *site,
+                              size_t *indexes)
+{
+    double threshold = (double)growth->selection->profile->facts[HPA_FACT_THRESHOLD] / 10000;
+    uint64_t nearest = site->first;
+    size_t count = 0;
+    for (size_t i = 0; i <= site->until; i++) {
+        nearest = site->values[i] ? site->values[i] : nearest;
+        double hidden = threshold * (double)growth->snapshots.items[i].heap;
+        if (site->values[i] || (double)nearest > hidden * (i < site->appears ? 2 : 1.2))
+            indexes[count++] = i;
+    }
+    if (count > HPA_FEWEST_SHAPE_POINTS)
+        return count;
+    for (count = 0; count <= site->until; count++)
+        indexes[count] = count;
+    return count;
+}
+
+static hpa_site_growth growth_of_site(const hpa_heap_growth *growth, hpa_symbol_id symbol,
+                                      const uint64_t *values)
+{
+    const hpa_snapshots *all = &growth->snapshots;
+    hpa_site_growth site = {.values = values, .until = last_before_own_exit(all, values)};
+    while (!values[site.appears])
+        site.appears++;
+    site.first = values[site.appears];
+    for (size_t i = 0; i < all->count; i++)
+        site.highest = HPA_MAX(site.highest, values[i]);
+
+    size_t indexes[MOST], count = known_snapshots(growth, &site, indexes);
+    hpa_data_point points[MOST];
+    for (size_t i = 0; i < count; i++)
+        points[i] =
+            (hpa_data_point){(double)all->items[indexes[i]].time, (double)values[indexes[i]]};
+    hpa_shape_fit fit = hpa_shape_of(
+        points, count, (double)hpa_sampling_period(growth->selection->profile, HPA_END_BYTES));
+    site.site = (hpa_site){.symbol = symbol, .value = values[site.until]};
+    site.shape = fit.shape;
+    site.rate = fit.slope;
+    site.steadiness = fit.steadiness;
+    site.late_pace = fit.late_pace;
+    site.since = indexes[fit.start];
+    double rise = fit.slope * (points[count - 1].x - points[fit.start].x);
+    if (fit.shape <= HPA_SHAPE_UNEVEN && rise > 0)
+        site.rise = rise < (double)site.highest ? (uint64_t)(rise + 0.5) : site.highest;
+    return site;
+}
+
+static int by_shape_and_rate(const void *left, const void *right)
+{
+    const hpa_site_growth *a = left, *b = right;
+    hpa_growth_shape first = hpa_rises_steadily(a->shape) ? HPA_SHAPE_GROWING : a->shape,
+                     second = hpa_rises_steadily(b->shape) ? HPA_SHAPE_GROWING : b->shape;
+    if (first != second)
+        return HPA_ORDER(first, second);
+    if (first <= HPA_SHAPE_UNEVEN && a->rate != b->rate)
+        return HPA_ORDER(b->rate, a->rate);
+    return a->highest != b->highest ? HPA_ORDER(b->highest, a->highest)
+                                    : HPA_ORDER(a->site.symbol, b->site.symbol);
+}
+
+hpa_heap_growth hpa_heap_growth_of(hpa_pool *pool, const hpa_selection *selection,
+                                   uint64_t least_rise)
+{
+    hpa_heap_growth growth = choose_snapshots(pool, selection);
+    if (!hpa_has_enough_snapshots(&growth))
         return growth;
 
-    double third = (end - start) / 3;
-    double early = value_at(bands, band, start + third) - (double)growth.first,
-           late = (double)growth.last - value_at(bands, band, end - third);
-    growth.late_pace = early > 0 ? late / early : late > 0;
-    growth.trend = growth.late_pace >= STEADY_PACE  ? HPA_GROWING
-                   : growth.late_pace >= LEVEL_PACE ? HPA_SLOWING
-                                                    : HPA_NOT_GROWING;
+    uint64_t **values = values_by_site(pool, &growth);
+    if (values[HPA_SYMBOL_STARTUP])
+        growth.start_up = values[HPA_SYMBOL_STARTUP][growth.snapshots.count - 1];
+    for (hpa_symbol_id symbol = 0; symbol < selection->symbols.count; symbol++) {
+        if (!values[symbol] || largest_rise(values[symbol], growth.snapshots.count) < least_rise)
+            continue;
+        HPA_PUSH(pool, growth.sites, growth_of_site(&growth, symbol, values[symbol]));
+        growth.risers += hpa_rises_steadily(HPA_LAST(growth.sites).shape);
+    }
+    HPA_SORT(growth.sites, by_shape_and_rate);
     return growth;
+}
+
+bool hpa_site_rises_steadily(hpa_pool *pool, const hpa_selection *selection, hpa_symbol_id site)
+{
+    hpa_pool *scratch = hpa_pool_new(pool);
+    hpa_heap_growth growth = choose_snapshots(scratch, selection);
+    const uint64_t *values =
+        hpa_has_enough_snapshots(&growth) ? values_by_site(scratch, &growth)[site] : NULL;
+    bool rises = values && hpa_rises_steadily(growth_of_site(&growth, site, values).shape);
+    hpa_pool_free(scratch);
+    return rises;
+}
+
+/* ---- Where a site rises ---- */
+
+static size_t highest_snapshot(const hpa_site_growth *site)
+{
+    size_t index = 0;
+    while (site->values[index] < site->highest)
+        index++;
+    return index;
+}
+
+/* For each row, what it gained while its site rose; or else what it has at its site's highest. */
+static hpa_measure measure_rises(hpa_pool *pool, const hpa_heap_growth *growth, hpa_site *sites,
+                                 size_t count)
+{
+    const hpa_selection *selection = growth->selection;
+    struct span {
+        size_t from_plus_one, to_plus_one;
+        hpa_site *site;
+    } *spans = HPA_NEW(pool, struct span, selection->symbols.count);
+    for (size_t i = 0; i < count; i++) {
+        const hpa_site_growth *site = &growth->sites.items[i];
+        bool rose = site->rise && site->values[site->until] > site->values[site->since];
+        sites[i] = (hpa_site){.symbol = site->site.symbol};
+        spans[site->site.symbol] = rose ? (struct span){site->since + 1, site->until + 1, &sites[i]}
+                                        : (struct span){0, highest_snapshot(site) + 1, &sites[i]};
+    }
+    hpa_measure measure = {.pool = growth->pool,
+                           .selection = selection,
+                           .values = HPA_NEW(pool, uint64_t, selection->rows.count)};
+    uint64_t *before = HPA_NEW(pool, uint64_t, selection->rows.count);
+    bool is_needed[MOST + 1] = {false};
+    for (size_t i = 0; i < count; i++)
+        is_needed[spans[sites[i].symbol].from_plus_one] =
+            is_needed[spans[sites[i].symbol].to_plus_one] = true;
+    for (size_t i = 0; i < growth->snapshots.count; i++) {
+        hpa_share_reader shares = hpa_read_shares(&growth->snapshots.items[i]);
+        while (is_needed[i + 1] && hpa_next_share(&shares)) {
+            hpa_symbol_id site = site_of_record(selection, shares.record);
+            if (site != HPA_NONE && spans[site].from_plus_one == i + 1)
+                before[selection->row_of_record[shares.record]] += shares.bytes;
+            if (site != HPA_NONE && spans[site].to_plus_one == i + 1)
+                measure.values[selection->row_of_record[shares.record]] += shares.bytes;
+        }
+    }
+    for (size_t row = 0; row < selection->rows.count; row++) {
+        measure.values[row] -= HPA_MIN(before[row], measure.values[row]);
+        hpa_site *site = spans[hpa_symbol_at(selection, &selection->rows.items[row], 0)].site;
+        if (site)
+            site->value += measure.values[row];
+    }
+    return measure;
+}
+
+static void count_last_blocks(hpa_pool *pool, hpa_heap_growth *growth, size_t count)
+{
+    hpa_site_growth **sites = HPA_NEW(pool, hpa_site_growth *, growth->selection->symbols.count);
+    size_t earliest = SIZE_MAX;
+    for (hpa_site_growth *site = growth->sites.items; count--; site++) {
+        sites[site->site.symbol] = site;
+        earliest = HPA_MIN(earliest, site->until);
+    }
+    for (size_t i = earliest; i < growth->snapshots.count; i++) {
+        hpa_text rest = growth->snapshots.items[i].allocations;
+        for (hpa_allocation own = {0}; hpa_next_allocation(&rest, &own);) {
+            hpa_symbol_id site = site_of_record(growth->selection, own.record);
+            if (site != HPA_NONE && sites[site] && sites[site]->until == i)
+                sites[site]->site.blocks += own.live_blocks;
+        }
+    }
+}
+
+void hpa_describe_growth(hpa_heap_growth *growth, size_t count)
+{
+    hpa_pool *scratch = hpa_pool_new(growth->pool);
+    hpa_site *sites = HPA_NEW(scratch, hpa_site, count);
+    hpa_measure rises = measure_rises(scratch, growth, sites, count);
+    hpa_describe_sites(&rises, sites, count);
+    for (size_t i = 0; i < count; i++) {
+        sites[i].value = growth->sites.items[i].site.value;
+        growth->sites.items[i].site = sites[i];
+    }
+    count_last_blocks(scratch, growth, count);
+    hpa_pool_free(scratch);
+}
+
+/* ---- In words ---- */
+
+const char *hpa_too_few_snapshots_text(hpa_pool *pool, const hpa_heap_growth *growth)
+{
+    const hpa_profile *profile = growth->selection->profile;
+    if (!profile->snapshots.count)
+        return hpa_format(pool,
+                          "this %s profile has no timeline; record with %s, or give %d or more "
+                          "dumps of one process",
+                          profile->properties[HPA_PROPERTY_PROFILER],
+                          hpa_metric_table[HPA_SPACETIME].recorded_by, HPA_FEWEST_SHAPE_POINTS);
+    bool is_of_dumps = hpa_is_dump_series(profile);
+    const char *advice =
+        is_of_dumps ? "take more dumps while the program is under load, best eight or more"
+        : hpa_same(profile->properties[HPA_PROPERTY_FORMAT], "massif")
+            ? "record with Massif's --detailed-freq=1, and let the program run for longer"
+            : "record a longer run";
+    return hpa_format(
+        pool, "too few points to tell growth: %s%s, where it takes %d; %s",
+        hpa_counted(pool, growth->snapshots.count, is_of_dumps ? "dump" : "detailed snapshot"),
+        growth->skips_exit ? " before the exit" : "", HPA_FEWEST_SHAPE_POINTS, advice);
+}
+
+const char *hpa_rate_unit(const hpa_profile *profile)
+{
+    const char *unit = hpa_common_time_unit(profile);
+    return hpa_seconds_per_unit(profile) > 0 ? "s"
+           : hpa_same(unit, "i")             ? "instruction"
+           : hpa_same(unit, "B")             ? "byte allocated or freed"
+           : hpa_same(unit, HPA_UNIT_DUMPS)  ? "dump"
+           : hpa_same(unit, "events")        ? "event"
+           : unit                            ? unit
+                                             : "tick";
+}
+
+double hpa_rate_per_unit(const hpa_profile *profile, double bytes_per_tick)
+{
+    double seconds = hpa_seconds_per_unit(profile);
+    return bytes_per_tick / (hpa_time_in_units(profile, 1) * (seconds > 0 ? seconds : 1));
+}
+
+hpa_rate_words hpa_rate_in_words(hpa_pool *pool, const hpa_profile *profile, double bytes_per_tick)
+{
+    enum { MINUTE = 60, HOUR = 3600 };
+    const char *per = hpa_rate_unit(profile);
+    double times = 1;
+    if (hpa_same(per, "s")) {
+        double run = (double)(HPA_LAST(profile->snapshots).time - profile->snapshots.items->time)
+                     / hpa_rate_per_unit(profile, 1);
+        times = run >= 2 * HOUR ? HOUR : run >= 2 * MINUTE ? MINUTE : 1;
+        per = run >= 2 * HOUR ? "hour" : run >= 2 * MINUTE ? "minute" : "second";
+    } else if (hpa_same(per, "instruction")) {
+        times = 1e6;
+        per = "M instructions";
+    } else if (hpa_same(hpa_common_time_unit(profile), "B")) {
+        times = 1 << 20;
+        per = "MiB allocated or freed";
+    }
+    double amount = fabs(hpa_rate_per_unit(profile, bytes_per_tick) * times);
+    const char *text = amount < 10 && hpa_counts_bytes(profile)
+                           ? hpa_format(pool, "%s B", hpa_decimal(pool, amount))
+                           : hpa_amount_text(pool, profile, HPA_IN_BYTES, amount);
+    return (hpa_rate_words){bytes_per_tick < 0 ? hpa_format(pool, "-%s", text) : text, per};
+}
+
+const char *hpa_rate_text(hpa_pool *pool, const hpa_profile *profile, double bytes_per_tick)
+{
+    hpa_rate_words rate = hpa_rate_in_words(pool, profile, bytes_per_tick);
+    return hpa_format(pool, "%s per %s", rate.amount, rate.per);
 }

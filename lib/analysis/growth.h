@@ -1,13 +1,67 @@
-/* Whether a site's memory is still rising when the heap peaks. */
+/* Which sites keep rising, whatever their share and wherever the peak is. */
 #pragma once
 
 #include "analysis/series.h"
+#include "analysis/shape.h"
+#include "analysis/sites.h"
 
 typedef struct {
-    enum { HPA_NOT_GROWING, HPA_SLOWING, HPA_GROWING } trend;
-    size_t snapshots; /* the detailed ones from its first byte to the peak */
-    uint64_t first, last;
-    double late_pace; /* that of the last third of that time, as a share of the first third's */
-} hpa_growth;
+    /* `value` is the last size. hpa_describe_growth sets the rest. The place and callers are those
+     * of the stacks that rose most, or for a site that does not rise, of its largest ones. */
+    hpa_site site;
+    hpa_growth_shape shape;
+    double rate;       /* bytes per tick, from `since` on */
+    double steadiness; /* from 0 to 1 */
+    double late_pace;  /* as in hpa_shape_fit */
+    uint64_t rise;     /* what that rate has added since then; 0 unless it still rises */
+    uint64_t first, highest;
+    size_t since, until;    /* the rate holds between these snapshots; `until` has the last size */
+    size_t appears;         /* the snapshot that has the first size */
+    const uint64_t *values; /* one for each snapshot */
+} hpa_site_growth;
 
-hpa_growth hpa_growth_of(const hpa_bands *bands, size_t band);
+typedef struct {
+    hpa_pool *pool;
+    const hpa_selection *selection;
+    hpa_snapshots snapshots; /* those judged: detailed, each later than the one before */
+    bool skips_exit;         /* later ones, in which the program frees its data, are left out */
+    bool skips_idle;         /* so are later ones in which it does next to nothing */
+    /* Steady risers first, the steepest on top. None if there are too few snapshots. */
+    HPA_VEC(hpa_site_growth) sites;
+    size_t risers;
+    uint64_t start_up; /* what library start-up holds in the last snapshot */
+} hpa_heap_growth;
+
+/* Leaves out the sites that never get `least_rise` bytes above an earlier size, which saves time
+ * where only risers matter. With 0 it has every site that holds anything. */
+hpa_heap_growth hpa_heap_growth_of(hpa_pool *pool, const hpa_selection *selection,
+                                   uint64_t least_rise);
+
+static inline bool hpa_has_enough_snapshots(const hpa_heap_growth *growth)
+{
+    return growth->snapshots.count + growth->skips_idle >= HPA_FEWEST_SHAPE_POINTS;
+}
+
+/* Says how many snapshots there are, and how to record more. */
+const char *hpa_too_few_snapshots_text(hpa_pool *pool, const hpa_heap_growth *growth);
+
+/* Sets the place, containers and callers of the first `count` sites. */
+void hpa_describe_growth(hpa_heap_growth *growth, size_t count);
+
+/* The clock's unit for rates ("s", "instruction", "dump"), and a rate in bytes for each of it. */
+const char *hpa_rate_unit(const hpa_profile *profile);
+double hpa_rate_per_unit(const hpa_profile *profile, double bytes_per_tick);
+
+/* A rate for people: "85.1 KiB" per "second", "1.9 KiB" per "M instructions". All rates of one
+ * profile have the same `per`. */
+typedef struct {
+    const char *amount, *per;
+} hpa_rate_words;
+
+hpa_rate_words hpa_rate_in_words(hpa_pool *pool, const hpa_profile *profile, double bytes_per_tick);
+
+/* "5.6 MiB per dump". */
+const char *hpa_rate_text(hpa_pool *pool, const hpa_profile *profile, double bytes_per_tick);
+
+/* Whether one site rises steadily. False without enough snapshots. */
+bool hpa_site_rises_steadily(hpa_pool *pool, const hpa_selection *selection, hpa_symbol_id site);

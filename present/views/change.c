@@ -152,8 +152,7 @@ static const char *trend_text(const hpa_diff *diff, const hpa_changed_function *
         if (diff->measures[side]->snapshot || !selection->profile->snapshots.count
             || !function->self[side])
             return NULL;
-        hpa_bands bands = hpa_bands_of(selection->pool, selection, (hpa_ids){&symbol, 1, 0});
-        grows[side] = hpa_growth_of(&bands, 0).trend == HPA_GROWING;
+        grows[side] = hpa_site_rises_steadily(diff->measures[side]->pool, selection, symbol);
     }
     if (grows[HPA_OLD] == grows[HPA_NEWER])
         return NULL;
