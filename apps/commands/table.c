@@ -4,6 +4,7 @@
 #define ROWS(ROW) \
     ROW(summary) \
     ROW(blame) \
+    ROW(annotate) \
     ROW(tree) \
     ROW(bins) \
     ROW(sites) \

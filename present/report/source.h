@@ -1,7 +1,7 @@
 /* From a profile's file names to the user's source files, and to their repository. */
 #pragma once
 
-#include "base/text.h"
+#include "views/source_root.h"
 
 typedef struct hpa_sources hpa_sources;
 
@@ -21,6 +21,3 @@ hpa_excerpt hpa_source_excerpt(hpa_sources *self, const char *file, uint32_t lin
 
 /* A path for use in a URL: all but unreserved characters and slashes are percent-encoded. */
 const char *hpa_url_path(hpa_pool *pool, const char *path);
-
-/* Tabs become spaces, so that they are not spelt out as control characters. */
-const char *hpa_without_tabs(hpa_pool *pool, hpa_text line);

@@ -115,7 +115,7 @@ class Recipes(InShell):
         self.write("Makefile", "CXXFLAGS = -g -O2 -DREGRESSION\n")
         failed = self.shell(f"rm -r app {report}\n{steps}")
         self.assertEqual(failed.returncode, 1)
-        self.assertRegex(failed.stderr, r"of it in search::Cache::insert \(app\.cpp:54\)")
+        self.assertRegex(failed.stderr, r"of it in search::Cache::insert \(app\.cpp:57\)")
         self.assertIn("search::Cache::insert", (self.folder / report).read_text())
 
     def assert_one_failure(self):
