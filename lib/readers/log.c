@@ -1,5 +1,7 @@
 #include "readers/log.h"
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 /* Drops each "ESC [ parameters letter". */
 static hpa_text without_colours(hpa_log *log, hpa_text line)
 {
@@ -12,6 +14,17 @@ static hpa_text without_colours(hpa_log *log, hpa_text line)
         line = hpa_after(line, HPA_MIN(length + 1, line.length));
     }
     return hpa_buffer_text(&log->plain);
+}
+
+/* Text that was copied from a CI host's page has no-break spaces. */
+static hpa_text with_plain_spaces(hpa_log *log, hpa_text line)
+{
+    log->spaced.count = 0;
+    for (hpa_text word; hpa_take_field(&line, NO_BREAK_SPACE, &word);) {
+        hpa_append(log->reader->pool, &log->spaced, word);
+        hpa_append_string(log->reader->pool, &log->spaced, " ");
+    }
+    return hpa_buffer_text(&log->spaced);
 }
 
 bool hpa_log_line(hpa_log *log, hpa_text *line)
@@ -27,6 +40,8 @@ bool hpa_log_line(hpa_log *log, hpa_text *line)
     }
     if (memchr(line->data, '\x1b', line->length))
         *line = without_colours(log, *line);
+    if (hpa_find(*line, NO_BREAK_SPACE))
+        *line = with_plain_spaces(log, *line);
     *line = hpa_trim(*line);
     return true;
 }

@@ -5,7 +5,7 @@
 
 typedef struct {
     hpa_reader *reader;
-    hpa_buffer plain;
+    hpa_buffer plain, spaced;
     bool is_unended; /* the line lacks its newline, so it may be cut */
 } hpa_log;
 

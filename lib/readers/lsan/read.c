@@ -36,7 +36,7 @@ typedef struct {
     hpa_buffer key;
     hpa_interner prefixes;
     hpa_ids open_by_prefix;
-    hpa_map report_by_stack, seen_summaries;
+    hpa_map report_by_stack, reported_pids, seen_summaries;
     const char *advice; /* what the log is, should it hold no report */
 } lsan_reader;
 
@@ -189,22 +189,16 @@ static bool read_frame(lsan_reader *self, hpa_text line)
 
 /* A process that checks several times lists its earlier leaks again. The PID alone does not show
  * that, since containers share PIDs; a stack at the same addresses does. */
-static report *earlier_report(lsan_reader *self, uint64_t stack_hash, const report *later)
-{
-    uint32_t id = hpa_map_get(&self->report_by_stack, stack_hash);
-    return id == HPA_NONE || &self->reports.items[id] == later ? NULL : &self->reports.items[id];
-}
-
 static void replace_earlier_reports(lsan_reader *self, const report *later)
 {
+    uint32_t id = (uint32_t)(later - self->reports.items);
     HPA_EACH (hash, later->stack_hashes) {
-        report *earlier = earlier_report(self, *hash, later);
-        if (earlier)
-            earlier->is_replaced = true;
-        hpa_map_remove(&self->report_by_stack, *hash);
-        hpa_map_put(self->reader->pool, &self->report_by_stack, *hash,
-                    (uint32_t)(later - self->reports.items));
+        uint32_t earlier = hpa_map_remove(&self->report_by_stack, *hash);
+        if (earlier != HPA_NONE && earlier != id)
+            self->reports.items[earlier].is_replaced = true;
+        hpa_map_put(self->reader->pool, &self->report_by_stack, *hash, id);
     }
+    hpa_map_put(self->reader->pool, &self->reported_pids, later->pid, id);
 }
 
 static bool read_summary(lsan_reader *self, hpa_text line)
@@ -301,9 +295,8 @@ static size_t drop_repetitions(lsan_reader *self)
 {
     size_t kept = 0;
     HPA_EACH (each, self->reports) {
-        if (each->is_open && each->pid)
-            HPA_EACH (hash, each->stack_hashes)
-                each->is_replaced = each->is_replaced || earlier_report(self, *hash, each);
+        if (each->is_open && hpa_map_get(&self->reported_pids, each->pid) != HPA_NONE)
+            each->is_replaced = true;
         kept += !each->is_replaced;
     }
     return kept;
