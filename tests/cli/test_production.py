@@ -81,7 +81,7 @@ class Production(Case):
         for path, expected in having("first-site"):
             with self.subTest(path):
                 lines = text(path, "--width", 200, *self.symbols(expected)).splitlines()
-                heading = next(i for i, line in enumerate(lines) if line.startswith("Share"))
+                heading = next(i for i, line in enumerate(lines) if "Share  " in line)
                 site = lines[heading + 1][lines[heading].index("Site") :].split("  ")[0]
                 self.assertEqual(site, expected["first-site"])
 
