@@ -49,7 +49,8 @@ static const char *listed(hpa_pool *pool, const hpa_interner *words)
 {
     hpa_buffer list = {0};
     for (size_t i = 0; i < HPA_MIN(words->keys.count, MOST_LISTED); i++)
-        hpa_append_item(pool, &list, ", ", hpa_format(pool, "%.*s", HPA_QUOTE(words->keys.items[i])));
+        hpa_append_item(pool, &list, ", ",
+                        hpa_format(pool, "%.*s", HPA_QUOTE(words->keys.items[i])));
     if (words->keys.count > MOST_LISTED)
         hpa_append_format(pool, &list, " and %zu more", words->keys.count - MOST_LISTED);
     return hpa_buffer_string(pool, &list);

@@ -28,6 +28,7 @@ SOURCES = {
     "mpatrol": "mpatrol/forest.out",
     "Memcheck": "memcheck/indexer.xml",
     "TraceMalloc": "tracemalloc/indexer-block.txt.zst",
+    "jemalloc, gperftools, pprof": "pprof/go.pb.gz",
     "folded": "folded/parser.folded",
 }
 

@@ -37,7 +37,9 @@ class Totals(Case):
                     # The oracle ignores the suppressions that a program embeds.
                     for unit in ("bytes", "blocks"):
                         summary["metrics"][f"end-{unit}"] += summary.get(f"suppressed-{unit}", 0)
-                self.assertEqual(picked(summary["metrics"], metrics), metrics)
+                for name, value in metrics.items():
+                    tolerance = expected.get("tolerance", 0)  # of rounded estimates
+                    self.assertAlmostEqual(summary["metrics"][name], value, delta=tolerance)
                 keys = [key for key in SUMMARY_KEYS if key in expected]
                 self.assertEqual(picked(summary, keys), picked(expected, keys))
                 codes = {warning["code"] for warning in summary["warnings"]}

@@ -114,6 +114,30 @@ POOL_TEST(cut_logs, give_an_error_or_whole_records_with_a_warning)
                    after_the_last_rss);
 }
 
+/* The figures are whole by then. */
+static bool in_the_memory_map(hpa_text kept)
+{
+    return hpa_find(kept, "MAPPED_LIBRARIES:\n");
+}
+
+static bool in_go_statistics(hpa_text kept)
+{
+    return hpa_find(kept, "# runtime.MemStats\n");
+}
+
+POOL_TEST(cut_dumps, give_an_error_or_whole_stacks_with_a_warning)
+{
+    cut_everywhere(pool, sample_bytes(pool, "jemalloc/accum.heap"), "jemalloc", in_the_memory_map);
+    cut_everywhere(pool, sample_bytes(pool, "jemalloc/symbolised.heap"), "jemalloc",
+                   in_the_memory_map);
+    cut_everywhere(pool, sample_bytes(pool, "gperftools/exact.0001.heap"), "gperftools",
+                   in_the_memory_map);
+    cut_everywhere(pool, sample_bytes(pool, "gperftools/sampled.heap"), "gperftools",
+                   in_the_memory_map);
+    cut_everywhere(pool, sample_bytes(pool, "gperftools/go.txt"), "gperftools", in_go_statistics);
+    cut_everywhere(pool, sample_bytes(pool, "pprof/go.pb.gz"), "pprof", nowhere);
+}
+
 POOL_TEST(cut_files, give_an_error_or_whole_records_with_a_warning)
 {
     cut_everywhere(pool, sample_bytes(pool, "massif/no-peak.massif"), "massif", after_a_snapshot);
@@ -186,7 +210,9 @@ POOL_TEST(running_out_of_memory, is_an_error_in_every_reader)
         "folded/parser.folded",      "lsan/gcc-twice.log",
         "lsan/clang-suppressed.log", "memcheck-text/fork.log",
         "memcheck/summaries.xml",    "mtrace/leaks.mtrace",
-        "heaptrack/leaks.raw"};
+        "heaptrack/leaks.raw",       "jemalloc/accum.heap",
+        "jemalloc/symbolised.heap",  "gperftools/sampled.heap",
+        "gperftools/go.txt",         "pprof/go.pb.gz"};
     for (size_t i = 0; i < HPA_COUNT(SAMPLES); i++)
         fail_each_allocation(read_attempt, &(attempt){.content = sample_bytes(pool, SAMPLES[i])});
     fail_each_allocation(
@@ -226,6 +252,9 @@ POOL_TEST(invariants, hold_in_every_format_under_random_options)
                                           "mpatrol/forest.out",
                                           "mpatrol-trace/forest.trace",
                                           "folded/parser.folded",
+                                          "jemalloc/accum.heap",
+                                          "gperftools/growth.heap",
+                                          "pprof/go.pb.gz",
                                           "lsan/gcc-twice.log",
                                           "lsan/clang-suppressed.log",
                                           "memcheck-text/fork.log",

@@ -35,8 +35,8 @@ POOL_TEST(sampling, a_block_of_many_periods_is_certain)
 
 POOL_TEST(sampling, an_exact_profile_has_no_margin)
 {
-    cr_assert_eq(
-        margin_of(pool, sample_profile(pool, "gperftools/exact.0001.heap"), HPA_END_BYTES), 0);
+    cr_assert_eq(margin_of(pool, sample_profile(pool, "gperftools/exact.0001.heap"), HPA_END_BYTES),
+                 0);
 }
 
 POOL_TEST(sampling, the_margin_holds_the_truth_95_times_in_100)

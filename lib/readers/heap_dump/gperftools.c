@@ -218,6 +218,16 @@ static void charge_omitted_stacks(const gperftools_reader *self)
                     "largest that fit in 1 MiB; the rest is not attributed");
 }
 
+/* Since Go has written names it has also ended with statistics. A file of one stack may have been
+ * cut before the first name. */
+static bool is_cut_go_text(const gperftools_reader *self)
+{
+    hpa_stream *stream = self->dump->reader->stream;
+    if (self->has_statistics)
+        return stream->cut;
+    return hpa_stream_ends_early(stream) || self->has_names || self->dump->stacks < 2;
+}
+
 void hpa_read_gperftools_dump(hpa_dump *dump, hpa_text header)
 {
     hpa_reader *reader = dump->reader;
@@ -233,9 +243,7 @@ void hpa_read_gperftools_dump(hpa_dump *dump, hpa_text header)
         hpa_read_memory_map(reader);
     else if (self.dialect != GO)
         hpa_report_missing_map(dump);
-    else if (self.has_statistics
-                 ? reader->stream->cut
-                 : hpa_stream_ends_early(reader->stream) || self.has_names || !dump->stacks)
+    else if (is_cut_go_text(&self))
         hpa_report_cut(reader, dump->stacks, "stack");
     if (!self.rows.count && !dump->profiler_remark && self.dialect != EXACT)
         hpa_reader_warn(reader, HPA_NO_SAMPLES,
