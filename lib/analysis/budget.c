@@ -1,7 +1,6 @@
 #include "analysis/budget.h"
 
 #include "base/option_name.h"
-#include "base/pattern.h"
 #include "model/units.h"
 
 #include <math.h>
@@ -35,25 +34,13 @@ hpa_budget hpa_parse_budget(hpa_pool *pool, const char *text, bool is_growth)
     return budget;
 }
 
-/* For each frame of the profile. NULL if the pattern matches none. */
-static bool *matching_frames(hpa_pool *pool, const hpa_selection *selection, const char *pattern,
-                             const char *option)
-{
-    const hpa_patterns *compiled = hpa_patterns_new(pool, &pattern, 1, option);
-    bool *matches = HPA_NEW(pool, bool, selection->profile->frames.count), any = false;
-    for (size_t id = 0; id < selection->profile->frames.count; id++)
-        any |= matches[id] =
-            hpa_frame_matches(selection, compiled, &selection->profile->frames.items[id]);
-    return any ? matches : NULL;
-}
-
 void hpa_require_working_filters(hpa_pool *pool, const hpa_selection *selection)
 {
     const hpa_strings *filters[] = {&selection->options.focus, &selection->options.ignore};
     for (size_t i = 0; i < HPA_COUNT(filters); i++) {
         const char *option = hpa_option_name(pool, i ? "ignore" : "focus");
         HPA_EACH (pattern, *filters[i])
-            if (!matching_frames(pool, selection, *pattern, option))
+            if (!hpa_matching_frames(pool, selection, *pattern, option))
                 hpa_fail(pool, HPA_UNSUPPORTED, "%s '%s' matches no function of the profile",
                          option, *pattern);
     }
@@ -88,7 +75,8 @@ static bool measure_subject(hpa_pool *pool, const hpa_selection *selection,
         require_attribution(pool, selection, budget);
     if (!budget->pattern)
         return true;
-    const bool *matches = matching_frames(pool, selection, budget->pattern, "the budget's pattern");
+    const bool *matches =
+        hpa_matching_frames(pool, selection, budget->pattern, "the budget's pattern");
     bool any = false;
     for (size_t index = 0; index < selection->rows.count; index++) {
         hpa_stack_id record = selection->rows.items[index].record;

@@ -132,20 +132,22 @@ const hpa_frame *hpa_leading_frame(hpa_pool *pool, const hpa_evidence *evidence,
 
 /* ---- Types and containers ---- */
 
-typedef const char *row_property(const hpa_selection *selection, const hpa_row *row);
+typedef const char *row_property(hpa_pool *pool, const hpa_selection *selection,
+                                 const hpa_row *row);
 
-static const char *type_of(const hpa_selection *selection, const hpa_row *row)
+static const char *type_of(hpa_pool *pool, const hpa_selection *selection, const hpa_row *row)
 {
+    (void)pool;
     return row->record == HPA_NONE ? NULL : selection->profile->records.items[row->record].type;
 }
 
-static const char *container_of(const hpa_selection *selection, const hpa_row *row)
+static const char *container_of(hpa_pool *pool, const hpa_selection *selection, const hpa_row *row)
 {
     if (!row->folded
         || selection->symbols.items[hpa_symbol_at(selection, row, 0)].kind != HPA_SYMBOL_CODE)
         return NULL;
-    return hpa_folded_container(selection->traits, &selection->profile->records.items[row->record],
-                                row->folded);
+    return hpa_through_text(pool, &selection->folding,
+                            &selection->profile->records.items[row->record], row->folded);
 }
 
 /* A key is the text's number among `texts`. */
@@ -154,7 +156,8 @@ static tally tally_texts(hpa_pool *scratch, const hpa_evidence *evidence, row_pr
 {
     tally sums = {.pool = scratch};
     HPA_EACH (row, evidence->rows) {
-        const char *text = property(evidence->selections[row->side], row_of(evidence, row));
+        const char *text =
+            property(scratch, evidence->selections[row->side], row_of(evidence, row));
         count_row(&sums, text ? hpa_intern(scratch, texts, hpa_text_of(text)) : NO_KEY, row);
     }
     return sums;
@@ -165,7 +168,7 @@ static void find_type(hpa_pool *scratch, const hpa_evidence *evidence, hpa_cause
     tally types = tally_texts(scratch, evidence, type_of, &(hpa_interner){0});
     const group *leader = leader_of(&types, &cause->types);
     if (leader)
-        cause->type = type_of(evidence->selections[example_of(leader)->side],
+        cause->type = type_of(scratch, evidence->selections[example_of(leader)->side],
                               row_of(evidence, example_of(leader)));
 }
 

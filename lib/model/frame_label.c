@@ -42,17 +42,23 @@ static bool parse_location(hpa_profile *profile, hpa_text location, hpa_frame *f
     return true;
 }
 
-static bool is_threshold(hpa_text label)
+static bool parse_threshold(hpa_text label, uint64_t *places)
+{
+    return hpa_take_any_case(&label, "in ") && hpa_take_decimal(&label, places)
+           && hpa_take_any_case(&label, " place");
+}
+
+uint64_t hpa_threshold_places(const hpa_frame *frame)
 {
     uint64_t places;
-    return hpa_take_any_case(&label, "in ") && hpa_take_decimal(&label, &places)
-           && hpa_take_any_case(&label, " place");
+    return parse_threshold(hpa_text_of(frame->label), &places) ? places : 0;
 }
 
 hpa_frame hpa_parse_frame_label(hpa_profile *profile, hpa_text label)
 {
     hpa_frame frame = {.label = hpa_profile_string(profile, label)};
-    if (is_threshold(label)) {
+    uint64_t places;
+    if (parse_threshold(label, &places)) {
         frame.kind = HPA_FRAME_THRESHOLD;
         return frame;
     }

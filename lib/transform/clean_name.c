@@ -4,7 +4,8 @@
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 
-/* A short mangled name can stand for gigabytes. One that passes this is shown mangled. */
+/* A short mangled name can stand for gigabytes. One that passes either limit is shown mangled.
+ * To guard its stack, libiberty itself declines a C++ name of more than 1,024 bytes. */
 enum { LONGEST_DEMANGLED = 32 * 1024, LONGEST_MANGLED = 4096 };
 
 typedef struct {

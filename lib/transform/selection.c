@@ -1,58 +1,146 @@
 #include "transform/selection.h"
 
 #include "base/option_name.h"
+#include "transform/frame_pattern.h"
 #include "transform/suppressions.h"
 #include "transform/symbols.h"
 
-/* Above the landmarks of traits.h, so that one pass over a stack gathers them all. */
-enum { FOCUSED = 1 << 8, IGNORED = 1 << 9, HIDDEN = 1 << 10, SUPPRESSED = 1 << 11 };
+/* Above the marks of folding.h, so that one pass over a stack gathers them all. */
+enum { FOCUSED = HPA_FIRST_FREE_MARK, IGNORED = FOCUSED << 1, SUPPRESSED = FOCUSED << 2 };
 enum { ENTRY_POINTS = HPA_IS_MAIN | HPA_IS_RUNTIME | HPA_IS_LOADER | HPA_IS_CRATE_MAIN };
 
 typedef struct {
     hpa_selection *selection;
-    uint16_t *marks;             /* of each frame of the profile */
-    hpa_frame_id *pseudo_stacks; /* one frame long, for each kind of pseudo-symbol */
+    uint16_t *marks;                        /* of each frame of the profile */
+    hpa_frame_id *pseudo_stacks;            /* one frame long, for each kind of pseudo-symbol */
+    unsigned pseudo_marks[HPA_SYMBOL_CODE]; /* where a filter names a row such as start-up */
     hpa_map frame_of_type;
     bool has_whole_stack;
 } builder;
 
-bool hpa_frame_matches(const hpa_selection *selection, const hpa_patterns *patterns,
-                       const hpa_frame *frame)
+static hpa_frame_pattern expression(const hpa_select_options *options, const char *text,
+                                    const char *option)
 {
-    if (!patterns)
-        return false;
-    hpa_names names = hpa_frame_names(selection->traits, frame);
-    hpa_grouping by = selection->options.by;
-    return hpa_patterns_match(patterns, selection->options.full_names ? names.clean : names.bare)
-           || ((by == HPA_BY_FILE || by == HPA_BY_LINE)
-               && hpa_patterns_match(patterns, frame->file))
-           || ((by == HPA_BY_MODULE || !frame->function)
-               && hpa_patterns_match(patterns, frame->module));
+    return (hpa_frame_pattern){.text = text,
+                               .option = option,
+                               .sees_full_names = options->full_names,
+                               .sees_files =
+                                   options->by == HPA_BY_FILE || options->by == HPA_BY_LINE,
+                               .sees_modules = options->by == HPA_BY_MODULE};
+}
+
+bool *hpa_matching_frames(hpa_pool *pool, const hpa_selection *selection, const char *pattern,
+                          const char *option)
+{
+    return hpa_frames_matching(pool, selection->traits, selection->profile,
+                               expression(&selection->options, pattern, option));
+}
+
+/* Returns whether the pattern matches any frame. */
+static bool mark_matches(hpa_pool *pool, const hpa_folding *folding, hpa_frame_pattern pattern,
+                         uint16_t mark)
+{
+    hpa_pool *scratch = hpa_pool_new(pool);
+    const bool *matches = hpa_frames_matching(scratch, folding->traits, folding->profile, pattern);
+    for (size_t id = 0; matches && id < folding->profile->frames.count; id++)
+        folding->marks[id] |= matches[id] ? mark : 0;
+    hpa_pool_free(scratch);
+    return matches != NULL;
+}
+
+static hpa_folding folding_by_rules(hpa_pool *pool, const hpa_profile *profile)
+{
+    hpa_folding folding = {profile, hpa_traits_new(pool, profile),
+                           HPA_NEW(pool, uint16_t, profile->frames.count)};
+    for (size_t id = 0; id < profile->frames.count; id++)
+        folding.marks[id] = hpa_frame_landmarks(folding.traits, &profile->frames.items[id]);
+    return folding;
+}
+
+void hpa_find_wrappers(hpa_wrappers *wrappers, const hpa_profile *profile,
+                       const hpa_select_options *options)
+{
+    if (options->keep_allocators)
+        return;
+    hpa_pool *scratch = hpa_pool_new(wrappers->pool);
+    hpa_folding folding = folding_by_rules(scratch, profile);
+    HPA_EACH (name, options->alloc_fns)
+        mark_matches(scratch, &folding, (hpa_frame_pattern){.text = *name, .is_wildcard = true},
+                     HPA_IS_NAMED_ALLOCATOR);
+    hpa_weigh_wrappers(wrappers, &folding);
+    hpa_pool_free(scratch);
+}
+
+/* Returns whether a filter is the name of a row that is no function. */
+static bool mark_pseudo(builder *self, const char *pattern, uint16_t mark)
+{
+    for (hpa_symbol_kind kind = HPA_SYMBOL_THRESHOLD; kind < HPA_SYMBOL_CODE; kind++) {
+        if (!(mark & (FOCUSED | IGNORED))
+            || !hpa_same(pattern, self->selection->symbols.items[kind].name))
+            continue;
+        self->pseudo_marks[kind] |= mark;
+        return true;
+    }
+    return false;
+}
+
+static void mark_option(builder *self, const char *option, const hpa_strings *patterns,
+                        uint16_t mark)
+{
+    hpa_selection *selection = self->selection;
+    hpa_pool *pool = selection->pool;
+    HPA_EACH (text, *patterns) {
+        hpa_frame_pattern pattern =
+            expression(&selection->options, *text, hpa_option_name(pool, option));
+        pattern.is_wildcard = mark & (HPA_IS_NAMED_ALLOCATOR | HPA_IS_KEPT);
+        if (mark_pseudo(self, *text, mark)
+            || mark_matches(pool, &selection->folding, pattern, mark))
+            continue;
+        const char *nearest = hpa_nearest_names(pool, selection->traits, *text);
+        const char *message = hpa_format(pool, "%s '%s' matches no function%s%s", pattern.option,
+                                         *text, nearest ? "; " : "", nearest ? nearest : "");
+        HPA_PUSH(pool, selection->unmatched, (hpa_unmatched_pattern){option, *text, message});
+    }
+}
+
+static void mark_wrappers(hpa_selection *selection)
+{
+    selection->wrappers = selection->options.wrappers;
+    if (!selection->wrappers) {
+        hpa_wrappers *own = hpa_wrappers_new(selection->pool);
+        hpa_weigh_wrappers(own, &selection->folding);
+        selection->wrappers = own;
+    }
+    for (size_t id = 0; id < selection->profile->frames.count; id++) {
+        const hpa_wrapper *wrapper = hpa_wrapper_of(selection->wrappers, selection->traits,
+                                                    &selection->profile->frames.items[id]);
+        if (wrapper && wrapper->verdict >= HPA_WRAPPER)
+            selection->folding.marks[id] |=
+                HPA_IS_WRAPPER | (wrapper->verdict > HPA_WRAPPER ? HPA_IS_WRAPPER_WITH_HELPERS : 0);
+    }
 }
 
 static void mark_frames(builder *self)
 {
     hpa_selection *selection = self->selection;
     const hpa_select_options *options = &selection->options;
-    const hpa_patterns *focus =
-        hpa_patterns_new(selection->pool, options->focus.items, options->focus.count,
-                         hpa_option_name(selection->pool, "focus"));
-    const hpa_patterns *ignore =
-        hpa_patterns_new(selection->pool, options->ignore.items, options->ignore.count,
-                         hpa_option_name(selection->pool, "ignore"));
-    const hpa_patterns *hide =
-        hpa_patterns_new(selection->pool, options->hide.items, options->hide.count,
-                         hpa_option_name(selection->pool, "hide"));
+    self->marks = selection->folding.marks;
+    mark_option(self, "focus", &options->focus, FOCUSED);
+    mark_option(self, "ignore", &options->ignore, IGNORED);
+    mark_option(self, "hide", &options->hide, HPA_IS_HIDDEN);
+    mark_option(self, "alloc-fn", &options->alloc_fns, HPA_IS_NAMED_ALLOCATOR);
+    mark_option(self, "keep-fn", &options->keep_fns, HPA_IS_KEPT);
+    if (!options->keep_allocators)
+        mark_wrappers(selection);
     const bool *suppressed = hpa_suppressed_frames(selection->pool, selection->profile,
                                                    selection->traits, &options->suppressions);
-    self->marks = HPA_NEW(selection->pool, uint16_t, selection->profile->frames.count);
     for (size_t id = 0; id < selection->profile->frames.count; id++) {
-        const hpa_frame *frame = &selection->profile->frames.items[id];
-        self->marks[id] = (uint16_t)(hpa_frame_landmarks(selection->traits, frame)
-                                     | (suppressed[id] ? SUPPRESSED : 0)
-                                     | (hpa_frame_matches(selection, focus, frame) ? FOCUSED : 0)
-                                     | (hpa_frame_matches(selection, ignore, frame) ? IGNORED : 0)
-                                     | (hpa_frame_matches(selection, hide, frame) ? HIDDEN : 0));
+        self->marks[id] |= suppressed[id] ? SUPPRESSED : 0;
+        /* Without its name, a frame still says where to look if it has a line, or if frames are
+         * grouped by something else. */
+        if (selection->profile->frames.items[id].line
+            || (options->by != HPA_BY_FUNCTION && options->by != HPA_BY_LINE))
+            self->marks[id] &= (uint16_t)~HPA_IS_NAMELESS;
     }
 }
 
@@ -61,25 +149,6 @@ static void become_pseudo(const builder *self, hpa_row *row, hpa_symbol_kind kin
     row->frames = &self->pseudo_stacks[kind];
     row->depth = 1;
     row->is_cut = false;
-}
-
-/* How many frames, from the allocation outward, only pass it on. A callback under a library is
- * beyond the first frame that does not, and so stays the user's. */
-static uint32_t count_allocators(const builder *self, const hpa_record *stack)
-{
-    const hpa_selection *selection = self->selection;
-    bool named_only = selection->options.keep_allocators;
-    uint32_t count = 0;
-    if (named_only && !selection->options.alloc_fns.count)
-        return 0;
-    for (uint32_t level = 0; level < stack->depth; level++) {
-        if (!(self->marks[stack->frames[level]] & HIDDEN)
-            && !hpa_is_plumbing(selection->traits, stack, level))
-            break;
-        if (!named_only || hpa_is_named_allocator(selection->traits, stack->frames[level]))
-            count = level + 1;
-    }
-    return count;
 }
 
 /* The frames up to main, or up to a thread's function. */
@@ -126,7 +195,7 @@ static void drop_frames(const builder *self, hpa_row *row)
                         *callee = count ? &selection->frames.items[kept[count - 1]] : NULL;
         bool repeats = by_place && callee && own->kind == callee->kind
                        && hpa_place_of(selection, own) == hpa_place_of(selection, callee);
-        if (!(self->marks[*frame] & HIDDEN) && !repeats)
+        if (!(self->marks[*frame] & HPA_IS_HIDDEN) && !repeats)
             kept[count++] = *frame;
     }
     row->frames = kept;
@@ -152,7 +221,9 @@ static void shape_stack(builder *self, hpa_row *row, const hpa_record *stack, un
 {
     const hpa_selection *selection = self->selection;
     const hpa_select_options *options = &selection->options;
-    row->folded = count_allocators(self, stack);
+    row->folded = options->keep_allocators
+                      ? hpa_count_named_allocators(&selection->folding, stack, marks)
+                      : hpa_count_folded(&selection->folding, stack, marks);
     bool is_whole = marks & ENTRY_POINTS;
     self->has_whole_stack = self->has_whole_stack || is_whole;
     if (!options->keep_allocators && is_start_up(self, stack, marks)) {
@@ -161,7 +232,7 @@ static void shape_stack(builder *self, hpa_row *row, const hpa_record *stack, un
     }
     if (row->folded == stack->depth
         || (row->folded && (self->marks[stack->frames[row->folded]] & HPA_IS_RUNTIME))) {
-        become_pseudo(self, row, marks & HIDDEN ? HPA_SYMBOL_HIDDEN : HPA_SYMBOL_ALLOCATORS);
+        become_pseudo(self, row, marks & HPA_IS_HIDDEN ? HPA_SYMBOL_HIDDEN : HPA_SYMBOL_ALLOCATORS);
         return;
     }
     uint32_t end = options->keep_allocators || !is_whole
@@ -171,7 +242,7 @@ static void shape_stack(builder *self, hpa_row *row, const hpa_record *stack, un
     row->depth = end - row->folded;
     row->is_cut = !is_whole && hpa_knows(selection->profile, HPA_FACT_STACKS_MAY_BE_CUT)
                   && selection->frames.items[row->frames[0]].kind == HPA_FRAME_CODE;
-    if ((marks & HIDDEN) || options->by == HPA_BY_FILE || options->by == HPA_BY_MODULE)
+    if ((marks & HPA_IS_HIDDEN) || options->by == HPA_BY_FILE || options->by == HPA_BY_MODULE)
         drop_frames(self, row);
 }
 
@@ -184,13 +255,21 @@ static void shape_rooted_stack(builder *self, hpa_row *row, const hpa_record *st
                     marks);
     else
         become_pseudo(self, row, HPA_SYMBOL_NO_STACK);
-    if (self->marks[root] & HIDDEN)
+    if (self->marks[root] & HPA_IS_HIDDEN)
         return;
     hpa_frame_id *frames = HPA_NEW(self->selection->pool, hpa_frame_id, row->depth + 1);
     memcpy(frames, row->frames, row->depth * sizeof *frames);
     frames[row->depth++] = root;
     row->frames = frames;
     row->is_cut = false;
+}
+
+static unsigned pseudo_marks_of(const builder *self, const hpa_row *row)
+{
+    if (self->selection->frames.items[row->frames[0]].kind == HPA_FRAME_THRESHOLD)
+        return self->pseudo_marks[HPA_SYMBOL_THRESHOLD];
+    hpa_frame_id kind = row->frames[0] - self->pseudo_stacks[0]; /* wraps around for real frames */
+    return kind < HPA_SYMBOL_CODE ? self->pseudo_marks[kind] : 0;
 }
 
 static void add_row(builder *self, hpa_stack_id record)
@@ -201,7 +280,7 @@ static void add_row(builder *self, hpa_stack_id record)
     for (uint32_t level = 0; level < stack->depth; level++)
         marks |= self->marks[stack->frames[level]];
     selection->row_of_record[record] = HPA_NONE;
-    if ((marks & IGNORED) || (selection->options.focus.count && !(marks & FOCUSED)))
+    if (marks & IGNORED)
         return;
 
     hpa_row row = {.record = record, .is_suppressed = marks & SUPPRESSED};
@@ -213,6 +292,9 @@ static void add_row(builder *self, hpa_stack_id record)
         shape_rooted_stack(self, &row, stack, marks);
     else
         shape_stack(self, &row, stack, marks);
+    marks |= pseudo_marks_of(self, &row);
+    if ((marks & IGNORED) || (selection->options.focus.count && !(marks & FOCUSED)))
+        return;
     selection->row_of_record[record] = (uint32_t)selection->rows.count;
     HPA_PUSH(selection->pool, selection->rows, row);
 }
@@ -278,9 +360,10 @@ hpa_selection *hpa_select(hpa_pool *pool, const hpa_profile *profile,
     *selection = (hpa_selection){.pool = pool,
                                  .profile = profile,
                                  .options = *options,
-                                 .traits = hpa_traits_new(pool, profile, &options->alloc_fns),
+                                 .folding = folding_by_rules(pool, profile),
                                  .is_filtered = options->focus.count || options->ignore.count,
                                  .row_of_record = HPA_NEW(pool, uint32_t, profile->records.count)};
+    selection->traits = selection->folding.traits;
     HPA_RESERVE(pool, selection->frames, profile->frames.count + HPA_SYMBOL_CODE);
     HPA_EACH (frame, profile->frames)
         HPA_PUSH(pool, selection->frames, *frame);

@@ -2,9 +2,8 @@
  * grouped. */
 #pragma once
 
-#include "base/pattern.h"
 #include "model/profile.h"
-#include "transform/traits.h"
+#include "transform/wrappers.h"
 
 typedef enum {
     HPA_BY_FUNCTION,
@@ -19,11 +18,14 @@ typedef enum {
 /* A zeroed one is the default. */
 typedef struct {
     hpa_strings focus, ignore, hide; /* regular expressions */
-    hpa_strings alloc_fns;           /* wildcards */
+    hpa_strings alloc_fns, keep_fns; /* wildcards */
     hpa_strings suppressions;        /* LeakSanitizer's patterns, without "leak:" */
     hpa_grouping by;
     uint32_t depth; /* 0: all frames */
     bool keep_allocators, full_names;
+    /* Decided over all inputs of a command by hpa_find_wrappers. NULL: this profile alone decides.
+     */
+    const hpa_wrappers *wrappers;
 } hpa_select_options;
 
 typedef uint32_t hpa_symbol_id;
@@ -64,11 +66,21 @@ typedef struct {
     bool is_suppressed;  /* its unfreed memory is set aside */
 } hpa_row;
 
+/* A pattern of the options that matches no frame. */
+typedef struct {
+    const char *option, *pattern; /* as in "focus", "^laod$" */
+    const char *message;          /* with the nearest names */
+} hpa_unmatched_pattern;
+typedef HPA_VEC(hpa_unmatched_pattern) hpa_unmatched_patterns;
+
 struct hpa_selection {
     hpa_pool *pool;
     const hpa_profile *profile;
     hpa_select_options options;
     hpa_traits *traits;
+    hpa_folding folding;
+    const hpa_wrappers *wrappers; /* NULL where allocators are kept */
+    hpa_unmatched_patterns unmatched;
     bool is_filtered; /* by --focus or --ignore, so totals are those of the rows alone */
 
     HPA_VEC(hpa_frame) frames; /* the profile's, then those that the selection made up */
@@ -83,6 +95,11 @@ struct hpa_selection {
 
 hpa_selection *hpa_select(hpa_pool *pool, const hpa_profile *profile,
                           const hpa_select_options *options);
+
+/* Adds a profile's wrappers to a decision for several. Once every input has been through it, each
+ * is selected with `options.wrappers` set, so that a fold never looks like a change. */
+void hpa_find_wrappers(hpa_wrappers *wrappers, const hpa_profile *profile,
+                       const hpa_select_options *options);
 
 static inline hpa_symbol_id hpa_symbol_at(const hpa_selection *selection, const hpa_row *row,
                                           uint32_t level)
@@ -109,9 +126,10 @@ static inline uint64_t hpa_row_value(const hpa_selection *selection, const hpa_r
  * has no stacks, such as that of a snapshot without a tree. */
 bool hpa_selection_knows(const hpa_selection *selection, hpa_metric metric);
 
-/* The test of --focus, --ignore, --hide and budgets: on the short name, unless names are full. */
-bool hpa_frame_matches(const hpa_selection *selection, const hpa_patterns *patterns,
-                       const hpa_frame *frame);
+/* The test of --focus, --ignore, --hide and budgets: on the short name, unless names are full. A
+ * flag for each frame of the profile, or NULL if the pattern matches none. */
+bool *hpa_matching_frames(hpa_pool *pool, const hpa_selection *selection, const char *pattern,
+                          const char *option);
 
 /* For a sentence or a chain of callers, where no other row stands beside it to tell it from. */
 static inline const char *hpa_plain_name(const hpa_selection *selection, hpa_symbol_id symbol)

@@ -1,6 +1,7 @@
 #include "transform/suppressions.h"
 
 #include "base/text_file.h"
+#include "base/wildcards.h"
 
 void hpa_load_suppressions(hpa_pool *pool, const char *path, hpa_strings *patterns)
 {
@@ -27,18 +28,20 @@ bool *hpa_suppressed_frames(hpa_pool *pool, const hpa_profile *profile, hpa_trai
                             const hpa_strings *patterns)
 {
     bool *suppressed = HPA_NEW(pool, bool, profile->frames.count);
-    for (size_t n = 0; n < patterns->count + profile->suppressions.count; n++) {
-        const char *wildcard = as_wildcard(
-            pool, n < patterns->count ? patterns->items[n]
-                                      : profile->suppressions.items[n - patterns->count]);
-        for (size_t id = 0; id < profile->frames.count; id++) {
-            const hpa_frame *frame = &profile->frames.items[id];
-            hpa_names names = hpa_frame_names(traits, frame);
-            const char *texts[] = {names.clean, names.bare, frame->file, frame->module};
-            for (size_t i = 0; i < HPA_COUNT(texts); i++)
-                suppressed[id] =
-                    suppressed[id] || (texts[i] && hpa_wildcard_match(wildcard, texts[i]));
-        }
+    hpa_pool *scratch = hpa_pool_new(pool);
+    hpa_wildcards wildcards = {0};
+    const hpa_strings *lists[] = {patterns, &profile->suppressions};
+    for (size_t i = 0; i < HPA_COUNT(lists); i++)
+        HPA_EACH (pattern, *lists[i])
+            hpa_add_wildcard(scratch, &wildcards, hpa_text_of(as_wildcard(scratch, *pattern)), 1);
+    for (size_t id = 0; wildcards.patterns.count && id < profile->frames.count; id++) {
+        const hpa_frame *frame = &profile->frames.items[id];
+        hpa_names names = hpa_frame_names(traits, frame);
+        const char *texts[] = {names.clean, names.bare == names.clean ? NULL : names.bare,
+                               frame->file, frame->module};
+        for (size_t i = 0; i < HPA_COUNT(texts); i++)
+            suppressed[id] = suppressed[id] || hpa_matching_tags(&wildcards, texts[i]);
     }
+    hpa_pool_free(scratch);
     return suppressed;
 }

@@ -69,14 +69,6 @@ static hpa_symbol place_symbol(const hpa_selection *selection, const hpa_frame *
                         .kind = HPA_SYMBOL_CODE};
 }
 
-/* A frame without a symbol is its address. mpatrol's label is just that. */
-static const char *unnamed_name(hpa_pool *pool, const hpa_frame *frame)
-{
-    if (frame->label && !strchr(frame->label, ' '))
-        return frame->label;
-    return hpa_format(pool, "??? (0x%" PRIX64 ")", frame->address ? frame->address : frame->offset);
-}
-
 static hpa_symbol function_symbol(const hpa_selection *selection, const hpa_frame *frame)
 {
     hpa_pool *pool = selection->pool;
@@ -88,19 +80,13 @@ static hpa_symbol function_symbol(const hpa_selection *selection, const hpa_fram
                          .module = frame->module,
                          .kind = HPA_SYMBOL_CODE};
     const char *file = frame->file ? hpa_base_name(frame->file) : "";
-    if (!names.clean) {
-        symbol.name = symbol.bare = unnamed_name(pool, frame);
+    if (!names.clean || hpa_same(names.bare, "UNKNOWN")) {
+        symbol.name = symbol.bare = hpa_shown_name(pool, selection->traits, frame);
         symbol.key = hpa_format(pool, "%s %s", symbol.name, frame->module ? frame->module : file);
-        symbol.is_unnamed = true;
-    } else if (hpa_same(names.bare, "UNKNOWN")) {
-        /* TraceMalloc's name for every frame without a symbol; only the offset tells them apart. */
-        symbol.name = symbol.bare = hpa_format(pool, "UNKNOWN+%" PRIu64, frame->offset);
-        symbol.key = hpa_format(pool, "%s %s", symbol.name, frame->module ? frame->module : "");
         symbol.is_unnamed = true;
     } else if (hpa_same(names.bare, "UnknownInlinedFun")) {
         symbol.line = frame->line;
-        symbol.name = symbol.bare = symbol.key =
-            hpa_format(pool, "(inlined) %s:%" PRIu32, file, frame->line);
+        symbol.name = symbol.bare = symbol.key = hpa_shown_name(pool, selection->traits, frame);
     } else if (frame->file && hpa_last_component(names.bare) == names.bare
                && !hpa_matches_any(HPA_MAIN_NAMES, names.bare)
                && (!hpa_ends(hpa_text_of(names.clean), ")")

@@ -1,60 +1,109 @@
 #include "transform/traits.h"
 
+#include "base/wildcards.h"
+#include "model/mapping.h"
 #include "transform/clean_name.h"
+#include "transform/go_name.h"
 #include "transform/rules.h"
 #include "transform/short_name.h"
 
+/* The lists of rules.c that a string is on, above the landmarks of traits.h. */
+enum {
+    LIBRARY = 1 << 8,
+    RUST_LIBRARY = 1 << 9,
+    CXX_HEADER = 1 << 10,
+    HASHBROWN = 1 << 11,
+    HASHBROWN_FACADE = 1 << 12,
+    PLAIN = 1 << 13,
+    REGROWER = 1 << 14,
+    CXX_SIGN = 1 << 15,
+    RUST_SIGN = 1 << 16,
+    GO_SIGN = 1 << 17,
+    LANDMARKS = LIBRARY - 1,
+    ALSO_FOR_ALIASES = HPA_IS_ALLOCATOR | LIBRARY | PLAIN | REGROWER
+};
+
+/* Which string of a frame a list is for. */
+typedef enum { BARE_NAME, RAW_NAME, PATH, FILE_NAME, MODULE_NAME, SUBJECTS } rule_subject;
+
+static const struct {
+    rule_subject subject;
+    uint32_t tags;
+    const char *patterns;
+} RULES[] = {
+    {BARE_NAME, LIBRARY | HPA_IS_ALLOCATOR, HPA_ALLOCATOR_NAMES},
+    {BARE_NAME, LIBRARY, HPA_LIBRARY_NAMES},
+    {BARE_NAME, RUST_LIBRARY, HPA_RUST_LIBRARY_NAMES},
+    {BARE_NAME, HASHBROWN, "hashbrown::*"},
+    {BARE_NAME, HPA_IS_MAIN, HPA_MAIN_NAMES},
+    {BARE_NAME, HPA_IS_RUNTIME, HPA_RUNTIME_NAMES},
+    {BARE_NAME, HPA_IS_LOADER, HPA_LOADER_NAMES},
+    {BARE_NAME, HPA_IS_NAMELESS, HPA_PLACEHOLDER_NAMES},
+    {BARE_NAME, PLAIN, HPA_PLAIN_ALLOCATORS},
+    {BARE_NAME, REGROWER, HPA_REGROWERS},
+    {RAW_NAME, CXX_SIGN, HPA_CXX_SIGNS},
+    {RAW_NAME, GO_SIGN, HPA_GO_SIGNS},
+    {PATH, LIBRARY, HPA_LIBRARY_PATHS},
+    {PATH, HASHBROWN, HPA_HASHBROWN_FILES},
+    {PATH, HASHBROWN_FACADE, HPA_HASHBROWN_FACADES},
+    {FILE_NAME, LIBRARY, HPA_LIBRARY_FILES},
+    {FILE_NAME, CXX_HEADER, HPA_CXX_HEADERS},
+    {FILE_NAME, HPA_IS_LOADER, HPA_LOADER_FILES},
+    {FILE_NAME, CXX_SIGN, HPA_CXX_SIGNS},
+    {FILE_NAME, RUST_SIGN, HPA_RUST_SIGNS},
+    {FILE_NAME, GO_SIGN, HPA_GO_SIGNS},
+    {MODULE_NAME, LIBRARY | PLAIN | HPA_IS_ALLOCATOR, HPA_ALLOCATOR_MODULES},
+    {MODULE_NAME, LIBRARY, HPA_PROFILER_MODULES},
+    {MODULE_NAME, LIBRARY, HPA_LIBRARY_MODULES},
+    {MODULE_NAME, HPA_IS_IN_LOADER_MODULE, HPA_LOADER_MODULES},
+};
+
 typedef struct {
-    bool is_known;
-    bool is_plumbing, is_named_allocator, is_regrower;
-    bool is_hashbrown, is_hashbrown_facade;
-    bool is_rust_library, is_precompiled_rust;
-    const char *container; /* or else the function's name, if that is worth telling */
-    bool names_container;
+    bool is_known, is_plumbing, is_regrower;
+    bool is_hashbrown, is_hashbrown_facade, is_precompiled_rust;
+    bool has_role;
+    hpa_library_role role;
 } frame_traits;
 
 struct hpa_traits {
     hpa_pool *pool;
     const hpa_profile *profile;
-    hpa_strings alloc_fns;
-    bool is_cxx, is_rust;
+    bool is_cxx, is_rust, is_go;
     frame_traits *frames;
-    hpa_map names_by_function;
+    hpa_wildcards rules[SUBJECTS];
+    hpa_wildcards container_names, container_files; /* a tag is a row of HPA_CONTAINERS */
+
+    /* By the address of a frame's string, since equal ones are one pointer. */
+    hpa_map names_by_function, tags_by_file, tags_by_module;
     HPA_VEC(hpa_names) names;
+    hpa_ids name_tags;
 
     /* The last group of frames with one address, so that a long one is scanned once. */
     const hpa_frame_id *group_start, *group_last;
 };
 
-hpa_traits *hpa_traits_new(hpa_pool *pool, const hpa_profile *profile, const hpa_strings *alloc_fns)
+static uint32_t tags_of(hpa_traits *traits, rule_subject subject, const char *string)
 {
-    hpa_traits *traits = HPA_NEW(pool, hpa_traits, 1);
-    *traits = (hpa_traits){.pool = pool,
-                           .profile = profile,
-                           .alloc_fns = *alloc_fns,
-                           .frames = HPA_NEW(pool, frame_traits, profile->frames.count)};
-    /* A C project may have a hashtable.h of its own. */
-    HPA_EACH (frame, profile->frames) {
-        const char *file = hpa_base_name(frame->file);
-        traits->is_cxx = traits->is_cxx || hpa_matches_any(HPA_CXX_SIGNS, file)
-                         || hpa_matches_any(HPA_CXX_SIGNS, frame->function);
-        traits->is_rust = traits->is_rust || hpa_matches_any(HPA_RUST_SIGNS, file);
-    }
-    return traits;
+    return (uint32_t)hpa_matching_tags(&traits->rules[subject], string);
 }
 
-hpa_names hpa_frame_names(hpa_traits *traits, const hpa_frame *frame)
+static uint32_t file_tags(hpa_traits *traits, const char *file)
 {
-    if (!frame->function)
-        return (hpa_names){0};
-    uint32_t id = hpa_map_put(traits->pool, &traits->names_by_function, (uintptr_t)frame->function,
-                              (uint32_t)traits->names.count);
-    if (id == traits->names.count) {
-        const char *clean = hpa_clean_name(traits->pool, frame->function);
-        HPA_PUSH(traits->pool, traits->names,
-                 (hpa_names){clean, hpa_short_name(traits->pool, clean, HPA_BARE)});
-    }
-    return traits->names.items[id];
+    uint32_t tags = file ? hpa_map_get(&traits->tags_by_file, (uintptr_t)file) : 0;
+    if (tags != HPA_NONE)
+        return tags;
+    const char *name = hpa_base_name(file);
+    return hpa_map_put(traits->pool, &traits->tags_by_file, (uintptr_t)file,
+                       tags_of(traits, PATH, file) | tags_of(traits, FILE_NAME, name)
+                           | (strchr(name, '.') ? 0 : CXX_HEADER));
+}
+
+static uint32_t module_tags(hpa_traits *traits, const char *module)
+{
+    uint32_t tags = module ? hpa_map_get(&traits->tags_by_module, (uintptr_t)module) : 0;
+    return tags != HPA_NONE ? tags
+                            : hpa_map_put(traits->pool, &traits->tags_by_module, (uintptr_t)module,
+                                          tags_of(traits, MODULE_NAME, hpa_base_name(module)));
 }
 
 static const char *without_alias_prefix(const char *name)
@@ -74,38 +123,129 @@ bool hpa_name_matches(const char *patterns, const char *bare_name)
            || (bare_name[0] == '_' && hpa_matches_any(patterns, without_alias_prefix(bare_name)));
 }
 
-uint8_t hpa_frame_landmarks(hpa_traits *traits, const hpa_frame *frame)
+static uint32_t name_index(hpa_traits *traits, const char *function)
 {
-    const char *name = hpa_frame_names(traits, frame).bare;
-    const char *file = hpa_base_name(frame->file);
-    bool is_thread_start = hpa_same(name, "clone") && (!file || hpa_same(file, "clone.S"));
-    bool is_crate_main = traits->is_rust && name && hpa_ends(hpa_text_of(name), "::main");
-    return (uint8_t)((hpa_matches_any(HPA_MAIN_NAMES, name) ? HPA_IS_MAIN : 0)
-                     | (is_thread_start || hpa_matches_any(HPA_RUNTIME_NAMES, name) ? HPA_IS_RUNTIME
-                                                                                    : 0)
-                     | (hpa_matches_any(HPA_LOADER_NAMES, name)
-                                || hpa_matches_any(HPA_LOADER_FILES, file)
-                            ? HPA_IS_LOADER
-                            : 0)
-                     | (hpa_matches_any(HPA_LOADER_MODULES, hpa_base_name(frame->module))
-                            ? HPA_IS_IN_LOADER_MODULE
-                            : 0)
-                     | (is_crate_main ? HPA_IS_CRATE_MAIN : 0));
+    uint32_t index = hpa_map_put(traits->pool, &traits->names_by_function, (uintptr_t)function,
+                                 (uint32_t)traits->names.count);
+    if (index < traits->names.count)
+        return index;
+    hpa_names names = {.clean = hpa_clean_name(traits->pool, function)};
+    names.is_go = traits->is_go && hpa_go_package(names.clean).length && !strstr(names.clean, "::")
+                  && !strstr(names.clean, "+0x");
+    names.bare = names.is_go ? hpa_short_go_name(traits->pool, names.clean)
+                             : hpa_short_name(traits->pool, names.clean, HPA_BARE);
+    uint32_t tags = tags_of(traits, BARE_NAME, names.is_go ? names.clean : names.bare);
+    if (names.bare[0] == '_')
+        tags |= tags_of(traits, BARE_NAME, without_alias_prefix(names.bare)) & ALSO_FOR_ALIASES;
+    HPA_PUSH(traits->pool, traits->names, names);
+    HPA_PUSH(traits->pool, traits->name_tags,
+             names.is_go ? tags & (HPA_IS_MAIN | HPA_IS_RUNTIME | PLAIN) : tags);
+    return index;
 }
 
-static bool is_library_header(const hpa_traits *traits, const hpa_frame *frame, hpa_names names)
+static uint32_t name_tags(hpa_traits *traits, const hpa_frame *frame)
 {
-    const char *file = hpa_base_name(frame->file);
-    if (!traits->is_cxx || !file || (names.bare && hpa_last_component(names.bare) != names.bare))
-        return false;
-    /* Without inline information, a function's own frame can carry the line of a header that it
-     * inlined. Valgrind prints the arguments of real functions only. */
-    if (names.clean
-        && (hpa_matches_any(HPA_MAIN_NAMES, names.clean) || hpa_ends(hpa_text_of(names.clean), ")"))
-        && !hpa_starts(hpa_text_of(names.clean), "operator"))
-        return false;
-    return !strchr(file, '.') || hpa_matches_any(HPA_CXX_HEADERS, file)
-           || hpa_matches_any(HPA_QT_HEADERS, file);
+    if (!frame->function)
+        return HPA_IS_NAMELESS;
+    uint32_t index = name_index(traits, frame->function);
+    return traits->name_tags.items[index];
+}
+
+hpa_traits *hpa_traits_new(hpa_pool *pool, const hpa_profile *profile)
+{
+    hpa_traits *traits = HPA_NEW(pool, hpa_traits, 1);
+    traits->pool = pool;
+    traits->profile = profile;
+    traits->frames = HPA_NEW(pool, frame_traits, profile->frames.count);
+    for (size_t i = 0; i < HPA_COUNT(RULES); i++)
+        hpa_add_wildcards(pool, &traits->rules[RULES[i].subject], RULES[i].patterns, RULES[i].tags);
+    for (size_t row = 0; HPA_CONTAINERS[row].container; row++) {
+        hpa_add_wildcards(pool, &traits->container_names, HPA_CONTAINERS[row].names, 1ULL << row);
+        hpa_add_wildcards(pool, &traits->container_files, HPA_CONTAINERS[row].files, 1ULL << row);
+    }
+    /* The language decides which rules hold: a C project may have a hashtable.h of its own. A
+     * sanitizer's runtime is written in C++, whatever the program is. */
+    uint32_t signs = 0;
+    HPA_EACH (frame, profile->frames) {
+        uint32_t of_file = file_tags(traits, frame->file);
+        signs |= (of_file & LIBRARY ? of_file & ~(uint32_t)CXX_SIGN : of_file)
+                 | tags_of(traits, RAW_NAME, frame->function);
+    }
+    traits->is_cxx = signs & CXX_SIGN;
+    traits->is_rust = signs & RUST_SIGN;
+    traits->is_go = signs & GO_SIGN;
+    HPA_EACH (frame, profile->frames)
+        if (frame->kind == HPA_FRAME_CODE && frame->function)
+            name_index(traits, frame->function);
+    return traits;
+}
+
+hpa_names hpa_frame_names(hpa_traits *traits, const hpa_frame *frame)
+{
+    if (!frame->function)
+        return (hpa_names){0};
+    uint32_t index = name_index(traits, frame->function);
+    return traits->names.items[index];
+}
+
+const hpa_names *hpa_all_names(hpa_traits *traits, size_t *count)
+{
+    *count = traits->names.count;
+    return traits->names.items;
+}
+
+bool hpa_is_nameless(hpa_traits *traits, const hpa_frame *frame)
+{
+    return frame->kind == HPA_FRAME_CODE && (name_tags(traits, frame) & HPA_IS_NAMELESS);
+}
+
+const char *hpa_shown_name(hpa_pool *pool, hpa_traits *traits, const hpa_frame *frame)
+{
+    const char *bare = hpa_frame_names(traits, frame).bare;
+    if (hpa_same(bare, "UnknownInlinedFun"))
+        return hpa_format(pool, "(inlined) %s:%" PRIu32,
+                          frame->file ? hpa_base_name(frame->file) : "", frame->line);
+    /* TraceMalloc's name for every frame without a symbol; only the offset tells them apart. */
+    if (hpa_same(bare, "UNKNOWN"))
+        return hpa_format(pool, "UNKNOWN+%" PRIu64, frame->offset);
+    if (bare)
+        return bare;
+    if (hpa_has_module_offset(frame))
+        return hpa_format(pool, "%s+0x%" PRIX64, hpa_base_name(frame->module), frame->offset);
+    if (frame->label && !strchr(frame->label, ' ')) /* mpatrol's label is the bare address */
+        return frame->label;
+    return hpa_format(pool, "??? (0x%" PRIX64 ")", frame->address ? frame->address : frame->offset);
+}
+
+uint8_t hpa_frame_landmarks(hpa_traits *traits, const hpa_frame *frame)
+{
+    if (frame->kind != HPA_FRAME_CODE)
+        return 0;
+    hpa_names names = hpa_frame_names(traits, frame);
+    uint32_t tags = name_tags(traits, frame) | file_tags(traits, frame->file)
+                    | module_tags(traits, frame->module);
+    if (hpa_same(names.bare, "clone")
+        && (!frame->file || hpa_same(hpa_base_name(frame->file), "clone.S")))
+        tags |= HPA_IS_RUNTIME;
+    if (traits->is_rust && names.bare && hpa_ends(hpa_text_of(names.bare), "::main"))
+        tags |= HPA_IS_CRATE_MAIN;
+    if (names.is_go && hpa_is_go_library(names.clean, frame->file))
+        tags |= HPA_IS_GO_LIBRARY;
+    return (uint8_t)(tags & LANDMARKS);
+}
+
+static bool is_qualified(hpa_names names)
+{
+    return names.bare && hpa_last_component(names.bare) != names.bare;
+}
+
+/* Without inline information, a function's own frame can carry the line of a header that it
+ * inlined. Valgrind prints the arguments of real functions only. */
+static bool may_be_inlined(hpa_names names)
+{
+    return !is_qualified(names)
+           && (!names.clean || !hpa_ends(hpa_text_of(names.clean), ")")
+               || hpa_starts(hpa_text_of(names.clean), "operator"));
 }
 
 /* "<u8 as alloc::slice::ConvertVec>::to_vec" is the library's; "<shop::Order as ...>" is not. */
@@ -116,29 +256,13 @@ static bool is_library_trait_on_builtin(hpa_names names)
            && hpa_matches_any(HPA_RUST_LIBRARY_NAMES, trait + strlen(" as "));
 }
 
-static bool is_in_library_path(const hpa_frame *frame, hpa_names names)
+/* Whatever implements Extend or FromIterator is a collection; a closure in it is not. */
+static bool collects(hpa_names names)
 {
-    return hpa_matches_any(HPA_LIBRARY_PATHS, frame->file)
-           && !hpa_matches_any(HPA_MAIN_NAMES, names.bare);
-}
-
-static void find_container(frame_traits *result, const hpa_frame *frame, hpa_names names)
-{
-    for (const hpa_container_rule *rule = HPA_CONTAINERS; rule->container && !result->container;
-         rule++)
-        if (hpa_name_matches(rule->names, names.bare))
-            result->container = rule->container;
-    for (const hpa_container_rule *rule = HPA_CONTAINERS; rule->container && !result->container;
-         rule++)
-        if (hpa_matches_any(rule->files, hpa_base_name(frame->file))
-            || hpa_matches_any(rule->files, frame->file))
-            result->container = rule->container;
-    result->names_container = result->container != NULL;
-    if (!result->container && names.bare && !hpa_name_matches(HPA_PLAIN_ALLOCATORS, names.bare)
-        && !hpa_same(names.bare, "UnknownInlinedFun"))
-        result->container = hpa_starts(hpa_text_of(names.bare), "__")
-                                ? without_alias_prefix(names.bare)
-                                : names.bare;
+    return names.clean != names.bare && strchr(names.clean, '<') && strstr(names.clean, "::")
+           && hpa_matches_any("*extend*|*from_iter|*from_par_iter|*alloc*",
+                              hpa_last_component(names.bare))
+           && hpa_matches_any(HPA_RUST_COLLECTING_IMPLS, names.clean);
 }
 
 static const frame_traits *traits_of(hpa_traits *traits, hpa_frame_id id)
@@ -150,29 +274,20 @@ static const frame_traits *traits_of(hpa_traits *traits, hpa_frame_id id)
     result->is_known = true;
 
     hpa_names names = hpa_frame_names(traits, frame);
-    HPA_EACH (pattern, traits->alloc_fns)
-        result->is_named_allocator = result->is_named_allocator
-                                     || (names.bare
-                                         && (hpa_wildcard_match(*pattern, names.bare)
-                                             || hpa_wildcard_match(*pattern, names.clean)
-                                             || hpa_wildcard_match(*pattern, frame->function)));
-    bool is_qualified = names.bare && hpa_last_component(names.bare) != names.bare;
-    result->is_rust_library =
-        hpa_matches_any(HPA_RUST_LIBRARY_NAMES, names.bare) || is_library_trait_on_builtin(names);
+    uint32_t name = name_tags(traits, frame), file = file_tags(traits, frame->file);
+    if (name & HPA_IS_MAIN)
+        return result;
+    bool is_rust_library = (name & RUST_LIBRARY) || is_library_trait_on_builtin(names);
     result->is_precompiled_rust =
-        traits->is_rust && result->is_rust_library && hpa_base_name(frame->file) == frame->file;
+        traits->is_rust && is_rust_library && hpa_base_name(frame->file) == frame->file;
     result->is_hashbrown =
-        hpa_matches_any("hashbrown::*", names.bare)
-        || (traits->is_rust && !is_qualified && hpa_matches_any(HPA_HASHBROWN_FILES, frame->file));
-    result->is_hashbrown_facade =
-        !is_qualified && hpa_matches_any(HPA_HASHBROWN_FACADES, frame->file);
-    result->is_plumbing =
-        result->is_named_allocator || result->is_hashbrown || result->is_rust_library
-        || hpa_name_matches(HPA_ALLOCATOR_NAMES, names.bare) || is_in_library_path(frame, names)
-        || is_library_header(traits, frame, names)
-        || hpa_matches_any(HPA_LIBRARY_MODULES, hpa_base_name(frame->module));
-    result->is_regrower = hpa_name_matches(HPA_REGROWERS, names.bare);
-    find_container(result, frame, names);
+        (name & HASHBROWN) || (traits->is_rust && (file & HASHBROWN) && !is_qualified(names));
+    result->is_hashbrown_facade = (file & HASHBROWN_FACADE) && !is_qualified(names);
+    result->is_plumbing = ((name | file | module_tags(traits, frame->module)) & LIBRARY)
+                          || result->is_hashbrown || is_rust_library || collects(names)
+                          || (traits->is_cxx && (file & CXX_HEADER) && may_be_inlined(names))
+                          || (names.is_go && hpa_is_go_library(names.clean, frame->file));
+    result->is_regrower = name & REGROWER;
     return result;
 }
 
@@ -214,38 +329,35 @@ bool hpa_is_plumbing(hpa_traits *traits, const hpa_record *stack, uint32_t level
            && traits_of(traits, physical_frame(traits, stack, level))->is_precompiled_rust;
 }
 
-bool hpa_is_named_allocator(hpa_traits *traits, hpa_frame_id frame)
-{
-    return traits_of(traits, frame)->is_named_allocator;
-}
-
 bool hpa_is_regrower(hpa_traits *traits, hpa_frame_id frame)
 {
     return traits_of(traits, frame)->is_regrower;
 }
 
-const char *hpa_folded_container(hpa_traits *traits, const hpa_record *stack, uint32_t folded)
+static hpa_library_role find_role(hpa_traits *traits, const hpa_frame *frame)
 {
-    const char *innermost = NULL, *outermost = NULL, *function = NULL;
-    for (uint32_t level = 0; level < folded; level++) {
-        const frame_traits *frame = traits_of(traits, stack->frames[level]);
-        if (frame->is_named_allocator)
-            return hpa_frame_names(traits,
-                                   &traits->profile->frames.items[stack->frames[folded - 1]])
-                .bare;
-        if (frame->names_container)
-            outermost = frame->container;
-        else if (frame->container)
-            function = frame->container;
-        innermost = innermost ? innermost : outermost;
-    }
-    if (!outermost)
-        return function;
-    bool holds_strings = hpa_matches_any("std::string|QString", innermost) && innermost != outermost
-                         && !hpa_matches_any("*tring*", outermost);
-    if (!holds_strings)
-        return outermost;
-    hpa_text plain = hpa_text_of(outermost);
-    hpa_take(&plain, "std::");
-    return hpa_format(traits->pool, "%s in %s", innermost, plain.data);
+    const char *bare = hpa_frame_names(traits, frame).bare;
+    const char *name =
+        bare && hpa_starts(hpa_text_of(bare), "__") ? without_alias_prefix(bare) : bare;
+    uint64_t rows = hpa_matching_tags(&traits->container_names, bare)
+                    | (name == bare ? 0 : hpa_matching_tags(&traits->container_names, name));
+    if (!rows)
+        rows = hpa_matching_tags(&traits->container_files, hpa_base_name(frame->file))
+               | hpa_matching_tags(&traits->container_files, frame->file);
+    if (rows)
+        return (hpa_library_role){HPA_CONTAINERS[__builtin_ctzll(rows)].container, true};
+    if ((name_tags(traits, frame) | module_tags(traits, frame->module)) & (PLAIN | HPA_IS_NAMELESS))
+        return (hpa_library_role){0};
+    hpa_text intercepted = hpa_text_of(name);
+    hpa_take(&intercepted, "interceptor_");
+    return (hpa_library_role){intercepted.data, false};
+}
+
+hpa_library_role hpa_role_in_library(hpa_traits *traits, hpa_frame_id frame)
+{
+    frame_traits *known = &traits->frames[frame];
+    if (!known->has_role)
+        known->role = find_role(traits, &traits->profile->frames.items[frame]);
+    known->has_role = true;
+    return known->role;
 }

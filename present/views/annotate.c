@@ -1,5 +1,6 @@
 #include "views/annotate.h"
 
+#include "base/pattern.h"
 #include "views/change.h"
 #include "views/listing.h"
 

@@ -1,0 +1,194 @@
+#include "transform/call_shape.h"
+
+#include "model/frame_label.h"
+#include "model/mapping.h"
+
+/* A chain of wrappers is followed through this many of the program's frames. */
+enum { LONGEST_CHAIN = 10 };
+enum { USUAL_ALIGNMENT = 16, SMALLEST_CHUNK = 1024, FEWEST_VARIED = 3 };
+
+typedef struct {
+    hpa_pool *pool;
+    const hpa_folding *folding;
+    hpa_call_shapes shapes;
+    hpa_map index_of_key;
+    uint32_t *index_plus_one; /* of each frame */
+} survey;
+
+/* What one record says about sizes: the mean of its blocks, or where they are not counted, bytes.
+ */
+typedef struct {
+    uint64_t bytes;
+    bool is_mean;
+} size_sample;
+
+static uint64_t hash_with(uint64_t hash, const char *string, uint64_t number)
+{
+    uint64_t parts[] = {hash, string ? hpa_hash(string, strlen(string)) : 0, number};
+    return hpa_hash(parts, sizeof parts);
+}
+
+static bool is_one_word(const char *name)
+{
+    return !name[strspn(name, "abcdefghijklmnopqrstuvwxyz")];
+}
+
+uint64_t hpa_function_key(hpa_traits *traits, const hpa_frame *frame)
+{
+    if (hpa_is_nameless(traits, frame) && frame->file)
+        return hash_with(0, hpa_base_name(frame->file), frame->line);
+    const char *name = hpa_frame_names(traits, frame).bare;
+    if (!name || hpa_same(name, "UNKNOWN"))
+        return hash_with(1, hpa_base_name(frame->module),
+                         hpa_has_module_offset(frame) || !frame->address ? frame->offset
+                                                                         : frame->address);
+    /* An inlined "new" or "get" stands for many functions. */
+    uint64_t hash = hpa_hash(name, strlen(name));
+    return is_one_word(name) ? hash_with(hash, hpa_base_name(frame->file), 0) : hash;
+}
+
+static uint32_t shape_index(survey *self, hpa_frame_id id)
+{
+    if (!self->index_plus_one[id]) {
+        uint64_t key =
+            hpa_function_key(self->folding->traits, &self->folding->profile->frames.items[id]);
+        uint32_t index =
+            hpa_map_put(self->pool, &self->index_of_key, key, (uint32_t)self->shapes.count);
+        if (index == self->shapes.count)
+            HPA_PUSH(self->pool, self->shapes, (hpa_call_shape){.key = key, .frame = id});
+        self->index_plus_one[id] = index + 1;
+    }
+    return self->index_plus_one[id] - 1;
+}
+
+static void add_distinct(uint32_t *values, uint8_t *count, size_t most, uint32_t value)
+{
+    if (*count == most)
+        return;
+    for (size_t i = 0; i < *count; i++)
+        if (values[i] == value)
+            return;
+    values[(*count)++] = value;
+}
+
+/* Without debug information, each address counts as a line. 0 if neither is known. */
+static uint32_t line_of(const hpa_frame *frame)
+{
+    return frame->line ? frame->line : (uint32_t)(frame->address ? frame->address : frame->offset);
+}
+
+static size_sample size_sample_of(const hpa_profile *profile, hpa_stack_id record)
+{
+    static const hpa_metric BYTES[] = {HPA_TOTAL_BYTES, HPA_PEAK_BYTES, HPA_END_BYTES,
+                                       HPA_LAST_BYTES};
+    for (size_t i = 0; i < HPA_COUNT(BYTES); i++) {
+        hpa_metric counter = hpa_metric_table[BYTES[i]].blocks;
+        uint64_t bytes = hpa_record_value(profile, record, BYTES[i]),
+                 blocks = counter == HPA_NO_METRIC ? 0 : hpa_record_value(profile, record, counter);
+        if (bytes)
+            return (size_sample){blocks ? bytes / blocks : bytes, blocks > 0};
+    }
+    return (size_sample){0};
+}
+
+/* Four classes to each doubling, so that the rounding of an estimate does not look like variety. */
+static unsigned size_class(uint64_t size)
+{
+    unsigned doublings = 63 - (unsigned)__builtin_clzll(size | 4);
+    return (doublings * 4 + (unsigned)(size >> (doublings - 2) & 3)) % 64;
+}
+
+static void add_size(hpa_call_shape *shape, size_sample sample)
+{
+    if (!sample.bytes)
+        return;
+    if (sample.is_mean)
+        shape->size_classes |= 1ULL << size_class(sample.bytes);
+    if (shape->sums_seen < FEWEST_VARIED)
+        shape->sums_seen++;
+    for (uint64_t other = shape->divisor == 1 ? 0 : sample.bytes; other;) { /* Euclid */
+        uint64_t rest = shape->divisor % other;
+        shape->divisor = other;
+        other = rest;
+    }
+}
+
+hpa_size_spread hpa_size_spread_of(const hpa_call_shape *shape)
+{
+    int classes = __builtin_popcountll(shape->size_classes);
+    if (classes)
+        return classes >= FEWEST_VARIED                          ? HPA_SIZES_VARIED
+               : classes == 1 && shape->divisor < SMALLEST_CHUNK ? HPA_SIZES_OF_ONE_OBJECT
+                                                                 : HPA_SIZES_UNCLEAR;
+    /* Massif counts no blocks, but objects of one size make every stack a multiple of it. */
+    if (shape->sums_seen < FEWEST_VARIED || shape->divisor == USUAL_ALIGNMENT
+        || shape->divisor >= SMALLEST_CHUNK)
+        return HPA_SIZES_UNCLEAR;
+    return shape->divisor < USUAL_ALIGNMENT ? HPA_SIZES_VARIED : HPA_SIZES_OF_ONE_OBJECT;
+}
+
+static void add_caller(const survey *self, hpa_call_shape *callee, uint32_t caller, hpa_frame_id id)
+{
+    /* A small program does everything from main, so each of its lines counts as a caller. */
+    bool is_main = self->folding->marks[id] & (HPA_IS_MAIN | HPA_IS_CRATE_MAIN);
+    callee->has_caller_besides_main = callee->has_caller_besides_main || !is_main;
+    add_distinct(callee->callers, &callee->caller_count, HPA_MANY_CALLERS,
+                 is_main ? ~line_of(&self->folding->profile->frames.items[id]) : caller);
+}
+
+static void survey_stack(survey *self, const hpa_record *stack, size_sample size)
+{
+    const hpa_folding *folding = self->folding;
+    unsigned marks = 0;
+    for (uint32_t level = 0; level < stack->depth; level++)
+        marks |= folding->marks[stack->frames[level]];
+    uint32_t level = hpa_count_named_allocators(folding, stack, marks), callee = HPA_NONE;
+    for (uint32_t at = level; (marks & HPA_IS_ALLOCATOR) && at < stack->depth; at++)
+        if (folding->marks[stack->frames[at]] & HPA_IS_ALLOCATOR)
+            level = at + 1;
+    bool follows_library = false;
+    for (uint32_t seen = 0; level < stack->depth; level++) {
+        hpa_frame_id id = stack->frames[level];
+        const hpa_frame *frame = &folding->profile->frames.items[id];
+        /* Two of Massif's "places" are taken for one function. */
+        if (frame->kind == HPA_FRAME_THRESHOLD && callee != HPA_NONE) {
+            hpa_call_shape *shape = &self->shapes.items[callee];
+            uint64_t callers = HPA_MIN((hpa_threshold_places(frame) + 1) / 2, HPA_MANY_CALLERS);
+            shape->unlisted_callers = (uint8_t)HPA_MAX(shape->unlisted_callers, callers);
+        }
+        if (frame->kind != HPA_FRAME_CODE || (folding->marks[id] & HPA_IS_RUNTIME))
+            return;
+        if (hpa_is_plumbing(folding->traits, stack, level)) {
+            follows_library = true;
+            continue;
+        }
+        uint32_t index = shape_index(self, id);
+        if (index == callee)
+            continue;
+        if (callee != HPA_NONE)
+            add_caller(self, &self->shapes.items[callee], index, id);
+        if (seen++ == LONGEST_CHAIN)
+            return;
+        hpa_call_shape *shape = &self->shapes.items[index];
+        if (line_of(frame))
+            add_distinct(shape->lines, &shape->line_count, HPA_MANY_LINES, line_of(frame));
+        if (callee != HPA_NONE)
+            add_distinct(shape->callees, &shape->callee_count, HPA_MANY_CALLEES, callee);
+        shape->uses_library = shape->uses_library || follows_library;
+        if (shape->line_count < HPA_MANY_LINES)
+            add_size(shape, size);
+        follows_library = false;
+        callee = index;
+    }
+}
+
+hpa_call_shapes hpa_call_shapes_of(hpa_pool *pool, const hpa_folding *folding)
+{
+    const hpa_profile *profile = folding->profile;
+    survey self = {.pool = pool,
+                   .folding = folding,
+                   .index_plus_one = HPA_NEW(pool, uint32_t, profile->frames.count)};
+    for (hpa_stack_id record = 0; record < profile->records.count; record++)
+        survey_stack(&self, &profile->records.items[record], size_sample_of(profile, record));
+    return self.shapes;
+}

@@ -1,0 +1,176 @@
+#include "transform/folding.h"
+
+#include "model/mapping.h"
+#include "transform/go_name.h"
+
+/* One stack while its frames are being folded. No frame from `limit` on may be. */
+typedef struct {
+    const hpa_folding *folding;
+    const hpa_record *stack;
+    uint32_t limit;
+} walk;
+
+static unsigned marks_at(const walk *self, uint32_t level)
+{
+    return self->folding->marks[self->stack->frames[level]];
+}
+
+static const hpa_frame *frame_at(const walk *self, uint32_t level)
+{
+    return &self->folding->profile->frames.items[self->stack->frames[level]];
+}
+
+static bool is_plumbing(const walk *self, uint32_t level)
+{
+    return hpa_is_plumbing(self->folding->traits, self->stack, level);
+}
+
+/* Whether the stack has nothing of the program from `level` on. */
+static bool ends_at(const walk *self, uint32_t level)
+{
+    return level == self->stack->depth || (marks_at(self, level) & HPA_IS_RUNTIME);
+}
+
+uint32_t hpa_count_named_allocators(const hpa_folding *folding, const hpa_record *stack,
+                                    unsigned marks)
+{
+    uint32_t count = marks & HPA_IS_NAMED_ALLOCATOR ? stack->depth : 0;
+    while (count
+           && (folding->marks[stack->frames[count - 1]] & (HPA_IS_NAMED_ALLOCATOR | HPA_IS_KEPT))
+                  != HPA_IS_NAMED_ALLOCATOR)
+        count--;
+    return count;
+}
+
+/* The level of a wrapper whose helpers begin at `level`, or else `level`. */
+static uint32_t skip_helpers(const walk *self, uint32_t level)
+{
+    uint32_t end = HPA_MIN(self->limit + 1, self->stack->depth);
+    for (uint32_t at = level + 1, helpers = 1; at < end && helpers <= HPA_DEEPEST_HELPER; at++) {
+        if (marks_at(self, at) & HPA_IS_WRAPPER_WITH_HELPERS)
+            return at;
+        helpers += !is_plumbing(self, at);
+    }
+    return level;
+}
+
+/* The level of the first named caller that is the program's own, or else `level`. */
+static uint32_t skip_nameless(const walk *self, uint32_t level)
+{
+    for (uint32_t at = level + 1; !ends_at(self, at); at++) {
+        if (frame_at(self, at)->kind != HPA_FRAME_CODE)
+            break;
+        if (at == self->limit
+            || (!(marks_at(self, at) & (HPA_IS_NAMELESS | HPA_IS_HIDDEN))
+                && !is_plumbing(self, at)))
+            return at;
+    }
+    return level;
+}
+
+/* In a goroutine of the library's own, the site is the innermost function of the package that
+ * started it: runtime.malg, or http.newBufioReader. */
+static uint32_t go_library_site(const walk *self)
+{
+    uint32_t outermost = self->stack->depth - 1;
+    while (outermost && (marks_at(self, outermost) & HPA_IS_RUNTIME))
+        outermost--;
+    if (!(marks_at(self, outermost) & HPA_IS_GO_LIBRARY))
+        return self->stack->depth;
+    hpa_text package = hpa_go_package(frame_at(self, outermost)->function);
+    uint32_t level = 0;
+    while (!frame_at(self, level)->function
+           || strncmp(frame_at(self, level)->function, package.data, package.length + 1) != 0)
+        level++;
+    return level;
+}
+
+uint32_t hpa_count_folded(const hpa_folding *folding, const hpa_record *stack, unsigned marks)
+{
+    walk self = {folding, stack, stack->depth};
+    uint32_t named = hpa_count_named_allocators(folding, stack, marks), level = named;
+    for (uint32_t at = named; marks & (HPA_IS_ALLOCATOR | HPA_IS_KEPT) && at < self.limit; at++) {
+        if (marks_at(&self, at) & HPA_IS_KEPT)
+            self.limit = at;
+        if (marks_at(&self, at) & HPA_IS_ALLOCATOR)
+            level = at;
+    }
+    uint32_t last_wrapper = HPA_NONE;
+    while (level < self.limit) {
+        unsigned own = marks_at(&self, level);
+        uint32_t next = level + 1;
+        if ((own & (HPA_IS_WRAPPER | HPA_IS_HIDDEN)) == HPA_IS_WRAPPER) {
+            last_wrapper = level;
+        } else if (!(own & HPA_IS_HIDDEN) && !is_plumbing(&self, level)) {
+            next = marks & HPA_IS_WRAPPER_WITH_HELPERS ? skip_helpers(&self, level) : level;
+            if (next == level && (own & HPA_IS_NAMELESS))
+                next = skip_nameless(&self, level);
+        }
+        if (next == level)
+            break;
+        level = next;
+    }
+    if (!ends_at(&self, level))
+        return level;
+    /* Where the wrapper's caller was not recorded, the wrapper says more than no name at all. */
+    if (last_wrapper != HPA_NONE)
+        return last_wrapper;
+    if (level == stack->depth && (marks & HPA_IS_GO_LIBRARY))
+        return HPA_MAX(go_library_site(&self), named);
+    return level;
+}
+
+/* ---- "Through" ---- */
+
+/* Addresses that cannot be looked up later would only split one module's share. */
+static const char *nameless_text(hpa_pool *pool, hpa_traits *traits, const hpa_frame *frame)
+{
+    if (frame->function || !frame->module || hpa_has_module_offset(frame))
+        return hpa_shown_name(pool, traits, frame);
+    return hpa_format(pool, "??? (%s)", hpa_base_name(frame->module));
+}
+
+/* "std::string in list". */
+static const char *inside(hpa_pool *pool, const char *inner, const char *container)
+{
+    hpa_text plain = hpa_text_of(container);
+    hpa_take(&plain, "std::");
+    return hpa_format(pool, "%s in %s", inner, plain.data);
+}
+
+const char *hpa_through_text(hpa_pool *pool, const hpa_folding *folding, const hpa_record *stack,
+                             uint32_t folded)
+{
+    walk self = {folding, stack, folded};
+    const hpa_frame *wrapper = NULL, *nameless = NULL;
+    const char *innermost = NULL, *outermost = NULL, *function = NULL;
+    for (uint32_t level = 0; level < folded; level++) {
+        unsigned marks = marks_at(&self, level);
+        if (marks & (HPA_IS_NAMED_ALLOCATOR | HPA_IS_WRAPPER)) {
+            wrapper = frame_at(&self, level);
+            nameless = NULL;
+            innermost = outermost = NULL;
+        } else if (is_plumbing(&self, level)) {
+            hpa_library_role role = hpa_role_in_library(folding->traits, stack->frames[level]);
+            if (role.is_container)
+                outermost = role.name;
+            else if (role.name || (marks & HPA_IS_ALLOCATOR))
+                function = role.name;
+            innermost = innermost ? innermost : outermost;
+            nameless = marks & HPA_IS_ALLOCATOR ? NULL : nameless;
+        } else if (!nameless && (marks & (HPA_IS_NAMELESS | HPA_IS_HIDDEN)) == HPA_IS_NAMELESS) {
+            nameless = frame_at(&self, level);
+        }
+    }
+    if (wrapper && (!nameless || wrapper->function)) {
+        const char *name = nameless_text(pool, folding->traits, wrapper);
+        return outermost ? inside(pool, name, outermost) : name;
+    }
+    if (nameless)
+        return nameless_text(pool, folding->traits, nameless);
+    if (!outermost)
+        return function;
+    bool holds_strings = hpa_matches_any("std::string|QString", innermost) && innermost != outermost
+                         && !hpa_matches_any("*tring*", outermost);
+    return holds_strings ? inside(pool, innermost, outermost) : outermost;
+}

@@ -1,0 +1,159 @@
+#include "transform/frame_pattern.h"
+
+#include "base/pattern.h"
+#include "model/frame_label.h"
+#include "transform/short_name.h"
+
+typedef struct {
+    hpa_pool *pool;
+    hpa_traits *traits;
+    hpa_frame_pattern pattern;
+    const hpa_patterns *expression;
+} matcher;
+
+static void compile(hpa_pool *pool, void *argument)
+{
+    matcher *self = argument;
+    self->expression = hpa_patterns_new(pool, &self->pattern.text, 1, self->pattern.option);
+}
+
+static bool matches_pattern(const matcher *self, const hpa_frame *frame)
+{
+    const hpa_frame_pattern *pattern = &self->pattern;
+    hpa_names names = hpa_frame_names(self->traits, frame);
+    if (pattern->is_wildcard && !names.bare)
+        return frame->module && hpa_wildcard_match(pattern->text, hpa_base_name(frame->module));
+    if (pattern->is_wildcard)
+        return hpa_wildcard_match(pattern->text, names.bare)
+               || hpa_wildcard_match(pattern->text, names.clean)
+               || hpa_wildcard_match(pattern->text, frame->function);
+    return hpa_patterns_match(self->expression, pattern->sees_full_names ? names.clean : names.bare)
+           || (names.is_go && hpa_patterns_match(self->expression, names.clean))
+           || (pattern->sees_files && hpa_patterns_match(self->expression, frame->file))
+           || ((pattern->sees_modules || !frame->function)
+               && hpa_patterns_match(self->expression, frame->module));
+}
+
+/* The text without what tables add to tell two functions apart: " (list.c:12)", " (libz.so)". */
+static hpa_text without_place(hpa_text text, const hpa_frame *frame)
+{
+    hpa_text head = text;
+    uint64_t line = frame->line;
+    const char *place = hpa_base_name(frame->file ? frame->file : frame->module);
+    if (!place || !hpa_ends(head, ")"))
+        return text;
+    head.length--;
+    hpa_take_last_number(&head, ":", &line);
+    if (line != frame->line || !hpa_ends(head, place))
+        return text;
+    head.length -= strlen(place);
+    return hpa_ends(head, " (") ? (hpa_text){head.data, head.length - 2} : text;
+}
+
+static bool is_shown_as(const matcher *self, hpa_frame_id id, const hpa_frame *frame)
+{
+    hpa_text whole = hpa_text_of(self->pattern.text), name = without_place(whole, frame);
+    if (frame->kind != HPA_FRAME_CODE)
+        return hpa_same(frame->function, whole.data);
+    /* Grouped by address, a frame is shown with that in front. */
+    uint64_t address;
+    hpa_text rest = name;
+    if (hpa_take(&rest, "0x") && hpa_take_hex(&rest, &address) && address == frame->address
+        && hpa_take(&rest, ": "))
+        return true;
+    hpa_names names = hpa_frame_names(self->traits, frame);
+    hpa_library_role role = hpa_role_in_library(self->traits, id);
+    if (hpa_same(frame->label, whole.data)
+        || (role.is_container && hpa_same(role.name, whole.data)))
+        return true;
+    if (hpa_is_nameless(self->traits, frame))
+        return hpa_equals(name, "???")
+               || hpa_equals(name, hpa_shown_name(self->pool, self->traits, frame));
+    return hpa_equals(name, names.bare) || hpa_equals(name, names.clean)
+           || (strpbrk(whole.data, "(<") && strstr(whole.data, hpa_last_component(names.bare))
+               && (hpa_equals(name, hpa_short_name(self->pool, names.clean, HPA_WITH_ARGUMENTS))
+                   || hpa_equals(name,
+                                 hpa_short_name(self->pool, names.clean, HPA_WITH_TEMPLATES))));
+}
+
+/* These are names, though no regular expressions; another input of the command may have them. */
+static bool looks_like_a_name(const char *text)
+{
+    return hpa_matches_any("???*|*operator*|*{lambda*|*{closure*", text) || strstr(text, ".(*");
+}
+
+bool *hpa_frames_matching(hpa_pool *pool, hpa_traits *traits, const hpa_profile *profile,
+                          hpa_frame_pattern pattern)
+{
+    bool *matches = HPA_NEW(pool, bool, profile->frames.count), any = false;
+    matcher self = {.pool = hpa_pool_new(pool), .traits = traits, .pattern = pattern};
+    bool is_valid = pattern.is_wildcard || hpa_attempt(self.pool, compile, &self);
+    if (!is_valid && hpa_failure(self.pool)->status != HPA_UNSUPPORTED)
+        hpa_fail_again(self.pool);
+    for (hpa_frame_id id = 0; is_valid && id < profile->frames.count; id++)
+        any |= matches[id] = matches_pattern(&self, &profile->frames.items[id]);
+    for (hpa_frame_id id = any ? HPA_NONE : 0; id < profile->frames.count; id++)
+        any |= matches[id] = is_shown_as(&self, id, &profile->frames.items[id]);
+    if (!is_valid && !any && !looks_like_a_name(pattern.text))
+        hpa_fail_again(self.pool);
+    hpa_pool_free(self.pool);
+    return any ? matches : NULL;
+}
+
+/* ---- Suggestions ---- */
+
+enum { LONGEST_COMPARED = 64, LONGEST_SUGGESTED = 200, MOST_SUGGESTED = 3 };
+
+/* The fewest edits, whatever the case, that make `wanted` a part of `name` (Sellers). */
+static size_t edits_to_find(hpa_text wanted, const char *name)
+{
+    uint8_t edits[LONGEST_COMPARED + 1];
+    for (size_t i = 0; i <= wanted.length; i++)
+        edits[i] = (uint8_t)i;
+    size_t fewest = wanted.length;
+    for (; *name; name++) {
+        int diagonal = 0;
+        for (size_t i = 1; i <= wanted.length; i++) {
+            int replacing = diagonal + ((wanted.data[i - 1] | 0x20) != (*name | 0x20));
+            diagonal = edits[i];
+            edits[i] = (uint8_t)HPA_MIN(replacing, HPA_MIN(edits[i], edits[i - 1]) + 1);
+        }
+        fewest = HPA_MIN(fewest, edits[wanted.length]);
+    }
+    return fewest;
+}
+
+const char *hpa_nearest_names(hpa_pool *pool, hpa_traits *traits, const char *pattern)
+{
+    char letters[LONGEST_COMPARED];
+    hpa_text wanted = {letters, 0};
+    for (const char *at = pattern; *at && wanted.length < sizeof letters; at++)
+        if (hpa_is_word(*at) || *at == ':')
+            letters[wanted.length++] = *at;
+    hpa_pool *scratch = hpa_pool_new(pool);
+    hpa_ranking near = {0};
+    size_t count;
+    const hpa_names *names = hpa_all_names(traits, &count);
+    for (uint32_t id = 0; id < count; id++) {
+        size_t length = strnlen(names[id].bare, LONGEST_SUGGESTED);
+        size_t edits =
+            length < LONGEST_SUGGESTED ? edits_to_find(wanted, names[id].bare) : SIZE_MAX;
+        /* The fewest edits first, and then the shortest name. */
+        if (edits <= wanted.length / 2)
+            HPA_PUSH(scratch, near, (hpa_ranked){~hpa_pair((uint32_t)edits, (uint32_t)length), id});
+    }
+    HPA_SORT(near, hpa_by_rank);
+    hpa_interner listed = {0};
+    for (size_t i = 0; i < near.count && listed.keys.count < MOST_SUGGESTED; i++)
+        hpa_intern(scratch, &listed, hpa_text_of(names[near.items[i].id].bare));
+    hpa_buffer list = {0};
+    HPA_EACH (name, listed.keys)
+        hpa_append_item(scratch, &list, name == &HPA_LAST(listed.keys) ? " and " : ", ",
+                        name->data);
+    const char *text =
+        !list.count ? NULL
+                    : hpa_format(pool, "the nearest %s %s", listed.keys.count == 1 ? "is" : "are",
+                                 hpa_buffer_string(scratch, &list));
+    hpa_pool_free(scratch);
+    return text;
+}

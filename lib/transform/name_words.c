@@ -1,0 +1,252 @@
+#include "transform/name_words.h"
+
+#include "transform/rules.h"
+
+/* A first word is a project's prefix if this many of the profile's functions start with it. */
+enum { FEWEST_WITH_PREFIX = 8, PERCENT_WITH_PREFIX = 5 };
+enum { LONGEST_WORD = 31, LONGEST_ABBREVIATION = 2 };
+
+typedef enum { FILLER, MANAGER, STORAGE, CONSTRUCTING, TESTING, WORD_KINDS } word_kind;
+
+struct hpa_word_reader {
+    hpa_interner known_words, first_words;
+    hpa_ids kind_of_word, uses_of_first_word;
+    size_t functions;
+};
+
+/* In lower case. */
+typedef struct {
+    char text[LONGEST_WORD + 1];
+    size_t length;
+} word;
+
+/* What the words of one name add up to. A noun is any word that no list has. */
+typedef struct {
+    bool has[WORD_KINDS];
+    bool has_malloc, has_alloc, has_prefix, has_noun_after_alloc;
+    unsigned nouns;
+    word first_noun;
+} reading;
+
+static bool is_lower(char c)
+{
+    return c >= 'a' && c <= 'z';
+}
+
+static bool is_upper(char c)
+{
+    return c >= 'A' && c <= 'Z';
+}
+
+/* Letters alone: "_PyObject_GCNew2" is py, object, gc, new. */
+static bool take_word(hpa_text *text, word *taken)
+{
+    const char *at = text->data, *end = hpa_end(*text);
+    while (at < end && !is_lower(*at) && !is_upper(*at))
+        at++;
+    const char *start = at;
+    while (at < end && is_upper(*at) && (at == start || at + 1 == end || !is_lower(at[1])))
+        at++;
+    for (bool is_acronym = at - start > 1; !is_acronym && at < end && is_lower(*at);)
+        at++;
+    taken->length = HPA_MIN((size_t)(at - start), LONGEST_WORD);
+    for (size_t i = 0; i < taken->length; i++)
+        taken->text[i] = (char)(start[i] | 0x20);
+    taken->text[taken->length] = '\0';
+    *text = hpa_between(at, end);
+    return taken->length > 0;
+}
+
+static hpa_text text_of(const word *whole)
+{
+    return (hpa_text){whole->text, whole->length};
+}
+
+hpa_word_reader *hpa_word_reader_new(hpa_pool *pool, hpa_traits *traits)
+{
+    static const char *const LISTS[WORD_KINDS] = {[FILLER] = HPA_FILLER_WORDS,
+                                                  [MANAGER] = HPA_MANAGER_WORDS,
+                                                  [STORAGE] = HPA_STORAGE_WORDS,
+                                                  [CONSTRUCTING] = HPA_CONSTRUCTING_WORDS,
+                                                  [TESTING] = HPA_TESTING_WORDS};
+    hpa_word_reader *reader = HPA_NEW(pool, hpa_word_reader, 1);
+    for (word_kind kind = 0; kind < WORD_KINDS; kind++)
+        for (hpa_text rest = hpa_text_of(LISTS[kind]), one; hpa_take_field(&rest, "|", &one);)
+            if (hpa_intern(pool, &reader->known_words, one) == reader->kind_of_word.count)
+                HPA_PUSH(pool, reader->kind_of_word, kind);
+    const hpa_names *names = hpa_all_names(traits, &reader->functions);
+    for (size_t i = 0; i < reader->functions; i++) {
+        hpa_text name = hpa_text_of(names[i].bare);
+        word first;
+        take_word(&name, &first);
+        uint32_t id = hpa_intern(pool, &reader->first_words, text_of(&first));
+        if (id == reader->uses_of_first_word.count)
+            HPA_PUSH(pool, reader->uses_of_first_word, 0);
+        reader->uses_of_first_word.items[id]++;
+    }
+    return reader;
+}
+
+static bool is_prefix(const hpa_word_reader *reader, hpa_text text)
+{
+    uint32_t id = hpa_interner_find(&reader->first_words, text);
+    size_t uses = id == HPA_NONE ? 0 : reader->uses_of_first_word.items[id];
+    return uses >= FEWEST_WITH_PREFIX && uses * 100 >= reader->functions * PERCENT_WITH_PREFIX;
+}
+
+/* WORD_KINDS if no list has it. */
+static word_kind kind_of(const hpa_word_reader *reader, hpa_text text)
+{
+    uint32_t id = hpa_interner_find(&reader->known_words, text);
+    return id == HPA_NONE ? WORD_KINDS : (word_kind)reader->kind_of_word.items[id];
+}
+
+/* A known word, or two that are run together, as in "newobj" and "getmem". */
+static bool read_known_word(const hpa_word_reader *reader, hpa_text text, reading *sum)
+{
+    enum { SHORTEST_PART = 3 };
+    word_kind kind = kind_of(reader, text);
+    for (size_t cut = SHORTEST_PART; kind == WORD_KINDS && cut + SHORTEST_PART <= text.length;
+         cut++) {
+        word_kind head = kind_of(reader, (hpa_text){text.data, cut});
+        if (head != WORD_KINDS && (kind = kind_of(reader, hpa_after(text, cut))) != WORD_KINDS)
+            sum->has[head] = true;
+    }
+    if (kind != WORD_KINDS)
+        sum->has[kind] = true;
+    return kind != WORD_KINDS;
+}
+
+static void read_plain_word(const hpa_word_reader *reader, hpa_text text, reading *sum)
+{
+    if (!text.length || read_known_word(reader, text, sum))
+        return;
+    bool follows_alloc = sum->has_alloc || sum->has_malloc;
+    if (text.length <= LONGEST_ABBREVIATION || (!follows_alloc && is_prefix(reader, text))) {
+        sum->has_prefix = sum->has_prefix || !follows_alloc;
+        return;
+    }
+    if (!sum->nouns++) {
+        sum->first_noun.length = text.length;
+        *(char *)mempcpy(sum->first_noun.text, text.data, text.length) = '\0';
+    }
+    sum->has_noun_after_alloc = sum->has_noun_after_alloc || follows_alloc;
+}
+
+/* An allocator's word is often run together with others: "ztrymalloc", "allocset", "pstrdup". */
+static void read_word(const hpa_word_reader *reader, const word *whole, reading *sum)
+{
+    static const struct {
+        const char *word;
+        bool is_malloc; /* as opposed to "alloc", which is also said of objects */
+    } ALLOCATING[] = {{"memalign", true}, {"strdup", true},      {"strndup", true},
+                      {"memdup", true},   {"reallocate", false}, {"allocate", false},
+                      {"malloc", true},   {"calloc", true},      {"realloc", false},
+                      {"alloc", false}};
+    bool may_allocate = (strstr(whole->text, "al") || strstr(whole->text, "dup"))
+                        && !hpa_matches_any("dealloc*|prealloc*|allocat*o*|allocated", whole->text);
+    for (size_t i = 0; may_allocate && i < HPA_COUNT(ALLOCATING); i++) {
+        const char *found = strstr(whole->text, ALLOCATING[i].word);
+        if (!found)
+            continue;
+        hpa_text before = hpa_between(whole->text, found);
+        bool is_initialled = before.length && before.length <= LONGEST_ABBREVIATION; /* palloc */
+        if (!is_initialled)
+            read_plain_word(reader, before, sum);
+        *(ALLOCATING[i].is_malloc || is_initialled ? &sum->has_malloc : &sum->has_alloc) = true;
+        read_plain_word(reader, hpa_text_of(found + strlen(ALLOCATING[i].word)), sum);
+        return;
+    }
+    read_plain_word(reader, text_of(whole), sum);
+}
+
+/* Takes the last component off a name, where "::" or, in Go and Zig, "." separates them. */
+static hpa_text take_last_component(hpa_text *name)
+{
+    const char *at = hpa_end(*name);
+    while (at > name->data && at[-1] != ':' && at[-1] != '.')
+        at--;
+    hpa_text last = hpa_between(at, hpa_end(*name));
+    while (at > name->data && (at[-1] == ':' || at[-1] == '.'))
+        at--;
+    *name = hpa_between(name->data, at);
+    return last;
+}
+
+/* A class that ends in "Pool" or "Allocator" manages memory, whatever else it is called. */
+static void read_class(const hpa_word_reader *reader, hpa_text class, reading *sum)
+{
+    word_kind last = WORD_KINDS;
+    for (word one; take_word(&class, &one);) {
+        read_plain_word(reader, text_of(&one), sum);
+        word_kind kind = kind_of(reader, text_of(&one));
+        last = kind == FILLER ? last : kind;
+    }
+    if (last == MANAGER)
+        sum->nouns = 0;
+}
+
+/* The file's name without directory and extension, in lower case and letters alone. */
+static word stem_of(const char *file)
+{
+    word stem = {0};
+    for (const char *at = hpa_base_name(file); at && *at && *at != '.'; at++)
+        if ((is_lower(*at) || is_upper(*at)) && stem.length < LONGEST_WORD)
+            stem.text[stem.length++] = (char)(*at | 0x20);
+    return stem;
+}
+
+static hpa_name_meaning meaning_with_alloc(const reading *sum)
+{
+    if (sum->has_malloc)
+        return !sum->nouns       ? HPA_NAMES_AN_ALLOCATOR
+               : sum->nouns == 1 ? HPA_NAMES_A_LIKELY_ALLOCATOR
+                                 : HPA_NAMES_A_POSSIBLE_ALLOCATOR;
+    if (!sum->nouns)
+        return sum->has[MANAGER] || !(sum->has_prefix || sum->has[STORAGE])
+                   ? HPA_NAMES_AN_ALLOCATOR
+                   : HPA_NAMES_A_LIKELY_ALLOCATOR;
+    if (sum->has[MANAGER])
+        return sum->nouns == 1 && !sum->has_noun_after_alloc ? HPA_NAMES_A_LIKELY_ALLOCATOR
+                                                             : HPA_NAMES_A_POSSIBLE_ALLOCATOR;
+    return sum->has_noun_after_alloc ? HPA_NAMES_A_CONSTRUCTOR : HPA_NAMES_A_POSSIBLE_ALLOCATOR;
+}
+
+hpa_name_meaning hpa_meaning_of_name(const hpa_word_reader *reader, const char *bare_name,
+                                     const char *file)
+{
+    hpa_text rest = hpa_text_of(bare_name), function = take_last_component(&rest),
+             class = take_last_component(&rest);
+    if (class.length == function.length && memcmp(class.data, function.data, class.length) == 0)
+        return HPA_NAMES_A_CONSTRUCTOR;
+    reading sum = {0};
+    read_class(reader, class, &sum);
+    bool has_class = sum.nouns > 0;
+    word one, last = {0};
+    bool says_new = false;
+    for (; take_word(&function, &one); last = one) {
+        read_word(reader, &one, &sum);
+        says_new = says_new || hpa_starts(text_of(&one), "new") || hpa_ends(text_of(&one), "new");
+    }
+    if (sum.has[TESTING] || sum.has[CONSTRUCTING])
+        return HPA_NAMES_A_CONSTRUCTOR;
+    if (sum.has_malloc || sum.has_alloc)
+        return meaning_with_alloc(&sum);
+    /* "pool_new" makes a pool, and "new_block" takes memory. */
+    bool is_about_memory = !sum.nouns && (sum.has[MANAGER] || sum.has[STORAGE]);
+    if (says_new && (!is_about_memory || hpa_equals(text_of(&last), "new")))
+        return sum.has[MANAGER] && sum.has[STORAGE] && is_about_memory ? HPA_NAMES_MEMORY
+                                                                       : HPA_NAMES_A_CONSTRUCTOR;
+    if (is_about_memory)
+        return HPA_NAMES_MEMORY;
+    word stem = stem_of(file);
+    return has_class || (sum.nouns && strstr(stem.text, sum.first_noun.text)) ? HPA_NAMES_A_METHOD
+                                                                              : HPA_NAMES_NOTHING;
+}
+
+bool hpa_is_memory_file(const char *file)
+{
+    word stem = stem_of(file);
+    return hpa_matches_any(HPA_MEMORY_FILES, stem.text)
+           && !hpa_matches_any(HPA_NOT_MEMORY_FILES, stem.text);
+}

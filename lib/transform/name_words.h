@@ -1,0 +1,28 @@
+/* What the words of a function's name, and of its file's, say about its job. The word lists are in
+ * rules.c; wrappers.c weighs the result. */
+#pragma once
+
+#include "transform/traits.h"
+
+typedef enum {
+    HPA_NAMES_NOTHING,              /* grab, internshrstr */
+    HPA_NAMES_A_CONSTRUCTOR,        /* luaH_new, make_node, alloc_node, Order::Order */
+    HPA_NAMES_A_METHOD,             /* State::GetNode; list_resize in list.c */
+    HPA_NAMES_MEMORY,               /* pool_get, luaC_newobj */
+    HPA_NAMES_A_POSSIBLE_ALLOCATOR, /* tuple_alloc, Layout::reallocate */
+    HPA_NAMES_A_LIKELY_ALLOCATOR,   /* ngx_alloc, alloc_buffer, json_malloc */
+    HPA_NAMES_AN_ALLOCATOR,         /* xzalloc, sqlite3MemMalloc, Arena::Allocate */
+    HPA_NAME_MEANINGS
+} hpa_name_meaning;
+
+typedef struct hpa_word_reader hpa_word_reader;
+
+/* Learns the prefixes of the profile's projects, such as "sqlite3" and "ngx". */
+hpa_word_reader *hpa_word_reader_new(hpa_pool *pool, hpa_traits *traits);
+
+/* `file` may be NULL. */
+hpa_name_meaning hpa_meaning_of_name(const hpa_word_reader *reader, const char *bare_name,
+                                     const char *file);
+
+/* Whether a file is named for memory management, as lmem.c and obmalloc.c are. */
+bool hpa_is_memory_file(const char *file);

@@ -1,0 +1,181 @@
+/* All the evidence is weighed here, as points. docs/sites.md has the same table. */
+#include "transform/wrappers.h"
+
+#include "transform/call_shape.h"
+#include "transform/name_words.h"
+
+enum { POINTS_TO_FOLD = 4, POINTS_TO_SUGGEST = 3 };
+
+static const struct {
+    int points;
+    bool has_helpers; /* the name is enough to believe that what it calls works for it */
+    const char *reason;
+} NAME_EVIDENCE[HPA_NAME_MEANINGS] = {
+    [HPA_NAMES_AN_ALLOCATOR] = {4, true, "its name is an allocator's"},
+    [HPA_NAMES_A_LIKELY_ALLOCATOR] = {3, true, "its name is like an allocator's"},
+    [HPA_NAMES_A_POSSIBLE_ALLOCATOR] = {1, false, "its name says that it allocates"},
+    [HPA_NAMES_MEMORY] = {2, true, "its name speaks of memory and of no kind of object"},
+    [HPA_NAMES_A_METHOD] = {-1, false, NULL},
+    [HPA_NAMES_A_CONSTRUCTOR] = {-2, false, NULL},
+};
+
+typedef struct {
+    hpa_pool *pool; /* for the reasons; NULL where only the points are wanted */
+    int points;
+    hpa_strings reasons;
+} scale;
+
+HPA_PRINTF(3) static void weigh(scale *self, int points, const char *reason, ...)
+{
+    self->points += points;
+    if (!self->pool)
+        return;
+    va_list arguments;
+    va_start(arguments, reason);
+    const char *text = hpa_format_list(self->pool, reason, arguments);
+    va_end(arguments);
+    HPA_PUSH(self->pool, self->reasons, text);
+}
+
+/* A wrapper allocates from a line or two, for many callers, in whatever size they ask for. */
+static void weigh_shape(scale *self, const hpa_call_shape *shape, int name_points)
+{
+    unsigned lines = shape->line_count ? shape->line_count : shape->callee_count,
+             callers = hpa_count_callers(shape);
+    hpa_size_spread sizes = hpa_size_spread_of(shape);
+    if (lines >= HPA_MANY_LINES)
+        self->points -= 2;
+    if (callers == 1 && !shape->has_caller_besides_main)
+        self->points -= 1;
+    if (sizes == HPA_SIZES_OF_ONE_OBJECT && name_points < POINTS_TO_FOLD)
+        self->points -= 2;
+    /* Whoever fills a string or a vector owns it. */
+    if (shape->uses_library && name_points < POINTS_TO_SUGGEST)
+        self->points -= 2;
+    if (callers < 2 || (lines > 2 && name_points < POINTS_TO_SUGGEST))
+        return;
+    if (shape->line_count && lines <= 2)
+        weigh(self, 0, "it allocates from %s", lines == 1 ? "one line" : "two lines");
+    weigh(self, (int)callers / 2, "it has %u%s callers", callers,
+          callers == HPA_MANY_CALLERS || shape->unlisted_callers ? " or more" : "");
+    if (sizes == HPA_SIZES_VARIED && shape->line_count)
+        weigh(self, 1, "its sizes vary");
+}
+
+typedef struct {
+    const hpa_folding *folding;
+    const hpa_word_reader *words;
+} judge;
+
+static hpa_name_meaning meaning_of(const judge *self, const hpa_frame *frame)
+{
+    hpa_traits *traits = self->folding->traits;
+    if (!hpa_is_nameless(traits, frame))
+        return hpa_meaning_of_name(self->words, hpa_frame_names(traits, frame).bare, frame->file);
+    /* Without a name, a function is taken to be about what its file is about. */
+    return !frame->file                      ? HPA_NAMES_NOTHING
+           : hpa_is_memory_file(frame->file) ? HPA_NAMES_A_POSSIBLE_ALLOCATOR
+                                             : HPA_NAMES_A_METHOD;
+}
+
+/* The verdict, provided that a plain wrapper turns out to sit directly on folded frames. */
+static hpa_wrapper_verdict weigh_function(const judge *self, const hpa_call_shape *shape,
+                                          scale *sum)
+{
+    const hpa_frame *frame = &self->folding->profile->frames.items[shape->frame];
+    if (!hpa_count_callers(shape) || (self->folding->marks[shape->frame] & HPA_IS_MAIN))
+        return HPA_NO_WRAPPER;
+    hpa_name_meaning name = meaning_of(self, frame);
+    if (NAME_EVIDENCE[name].reason && !hpa_is_nameless(self->folding->traits, frame))
+        weigh(sum, NAME_EVIDENCE[name].points, "%s", NAME_EVIDENCE[name].reason);
+    else
+        sum->points += NAME_EVIDENCE[name].points;
+    weigh_shape(sum, shape, NAME_EVIDENCE[name].points);
+    if (sum->points >= POINTS_TO_SUGGEST - 1 && hpa_is_memory_file(frame->file))
+        weigh(sum, 1, "its file, %s, is named for memory", hpa_base_name(frame->file));
+    if (sum->points < POINTS_TO_FOLD)
+        return sum->points < POINTS_TO_SUGGEST ? HPA_NO_WRAPPER : HPA_POSSIBLE_WRAPPER;
+    bool has_few_helpers = shape->callee_count < HPA_MANY_CALLEES || name == HPA_NAMES_AN_ALLOCATOR;
+    return NAME_EVIDENCE[name].has_helpers && has_few_helpers ? HPA_WRAPPER_WITH_HELPERS
+                                                              : HPA_WRAPPER;
+}
+
+static bool sits_on_folded(const hpa_call_shape *shape, const bool *is_folded)
+{
+    for (size_t i = 0; i < shape->callee_count; i++)
+        if (!is_folded[shape->callees[i]])
+            return false;
+    return shape->callee_count < HPA_MANY_CALLEES;
+}
+
+/* Follows the chains outward: each round folds the wrappers that sit on those of the last. */
+static bool *fold_chains(hpa_pool *pool, const hpa_call_shapes *shapes, const hpa_ranking *verdicts)
+{
+    enum { MOST_ROUNDS = 16 };
+    bool *is_folded = HPA_NEW(pool, bool, shapes->count), has_changed = true;
+    for (int round = 0; has_changed && round < MOST_ROUNDS; round++) {
+        has_changed = false;
+        HPA_EACH (verdict, *verdicts) {
+            bool folds = verdict->value == HPA_WRAPPER_WITH_HELPERS
+                         || (verdict->value == HPA_WRAPPER
+                             && sits_on_folded(&shapes->items[verdict->id], is_folded));
+            has_changed = has_changed || folds != is_folded[verdict->id];
+            is_folded[verdict->id] = folds;
+        }
+    }
+    return is_folded;
+}
+
+static void keep_verdict(hpa_wrappers *wrappers, const judge *self, const hpa_call_shape *shape,
+                         hpa_wrapper_verdict verdict)
+{
+    hpa_pool *pool = wrappers->pool;
+    uint32_t index =
+        hpa_map_put(pool, &wrappers->index_of_function, shape->key, (uint32_t)wrappers->all.count);
+    if (index == wrappers->all.count)
+        HPA_PUSH(pool, wrappers->all, (hpa_wrapper){0});
+    if (verdict <= wrappers->all.items[index].verdict)
+        return;
+    scale sum = {.pool = pool};
+    weigh_function(self, shape, &sum);
+    const char *name = hpa_shown_name(pool, self->folding->traits,
+                                      &self->folding->profile->frames.items[shape->frame]);
+    wrappers->all.items[index] =
+        (hpa_wrapper){hpa_copy(pool, hpa_text_of(name)), verdict, sum.reasons};
+}
+
+hpa_wrappers *hpa_wrappers_new(hpa_pool *pool)
+{
+    hpa_wrappers *wrappers = HPA_NEW(pool, hpa_wrappers, 1);
+    wrappers->pool = pool;
+    return wrappers;
+}
+
+void hpa_weigh_wrappers(hpa_wrappers *wrappers, const hpa_folding *folding)
+{
+    hpa_pool *scratch = hpa_pool_new(wrappers->pool);
+    hpa_call_shapes shapes = hpa_call_shapes_of(scratch, folding);
+    judge self = {folding, hpa_word_reader_new(scratch, folding->traits)};
+    hpa_ranking verdicts = {0};
+    for (uint32_t index = 0; index < shapes.count; index++) {
+        hpa_wrapper_verdict verdict = weigh_function(&self, &shapes.items[index], &(scale){0});
+        if (verdict != HPA_NO_WRAPPER)
+            HPA_PUSH(scratch, verdicts, (hpa_ranked){verdict, index});
+    }
+    const bool *is_folded = fold_chains(scratch, &shapes, &verdicts);
+    HPA_EACH (verdict, verdicts) {
+        const hpa_call_shape *shape = &shapes.items[verdict->id];
+        if (is_folded[verdict->id] || sits_on_folded(shape, is_folded))
+            keep_verdict(wrappers, &self, shape, (hpa_wrapper_verdict)verdict->value);
+    }
+    hpa_pool_free(scratch);
+}
+
+const hpa_wrapper *hpa_wrapper_of(const hpa_wrappers *wrappers, hpa_traits *traits,
+                                  const hpa_frame *frame)
+{
+    if (!wrappers || !wrappers->all.count || frame->kind != HPA_FRAME_CODE)
+        return NULL;
+    uint32_t index = hpa_map_get(&wrappers->index_of_function, hpa_function_key(traits, frame));
+    return index == HPA_NONE ? NULL : &wrappers->all.items[index];
+}
