@@ -1,5 +1,6 @@
 #include "job/command.h"
 #include "job/present.h"
+#include "job/timeline_input.h"
 #include "report/index.h"
 #include "report/page.h"
 #include "report/templates.h"
@@ -90,11 +91,10 @@ static const char *page_name(report_folder *self, const char *input)
     }
 }
 
-/* Each profile has a pool of its own, so that many take no more memory than the largest. */
-static void add_profile(report_folder *self, const char *path, const char *name)
+static void add_page(report_folder *self, hpa_input input, const char *name)
 {
-    hpa_pool *pool = hpa_pool_new(self->job->pool);
-    hpa_input input = select_input(self->job, pool, path, read_profile(self->job, pool, path)), old;
+    hpa_pool *pool = input.pool;
+    hpa_input old;
     const hpa_input *baseline = NULL;
     hpa_notes warnings = {0};
     if (self->baseline) {
@@ -114,7 +114,30 @@ static void add_profile(report_folder *self, const char *path, const char *name)
     }
     if (self->index)
         hpa_add_to_index(self->index, &input, baseline, self->directory ? name : NULL);
-    hpa_pool_free(pool);
+}
+
+/* A series of dumps gets one page, and other profiles one each. Each has a pool of its own, so that
+ * many take no more memory than the largest. */
+static void add_pages(report_folder *self)
+{
+    const hpa_strings *paths = &self->job->inputs;
+    for (size_t i = 0; i < paths->count; i++) {
+        const char *path = paths->items[i];
+        hpa_pool *pool = hpa_pool_new(self->job->pool);
+        const hpa_profile *profile = read_silently(self->job, pool, path);
+        hpa_input series;
+        if (!i && read_if_series(self->job, profile, &series)) {
+            add_page(self, series, HPA_INDEX_NAME);
+            return;
+        }
+        self->options.is_one_of_many = paths->count > 1;
+        if (self->options.is_one_of_many && !self->index)
+            self->index = hpa_index_page_new(self->job->pool, &self->options);
+        tell_warnings(self->job, profile);
+        add_page(self, select_input(self->job, pool, path, profile),
+                 self->index ? page_name(self, path) : HPA_INDEX_NAME);
+        hpa_pool_free(pool);
+    }
 }
 
 static void run_report(job *self, const void *settings)
@@ -125,17 +148,13 @@ static void run_report(job *self, const void *settings)
     options->choice = shared.choice;
     options->limits = shared.limits;
     options->leaks_by_stack = shared.leaks_by_stack;
-    options->is_one_of_many = self->inputs.count > 1;
     if (path && hpa_ends(hpa_text_of(path), "/"))
         folder.directory = path;
     else if (path && is_directory(path))
         folder.directory = hpa_format(self->pool, "%s/", path);
     if (options->baseline_path)
         folder.baseline = read_profile(self, self->pool, options->baseline_path);
-    if (options->is_one_of_many)
-        folder.index = hpa_index_page_new(self->pool, options);
-    HPA_EACH (input, self->inputs)
-        add_profile(&folder, *input, folder.index ? page_name(&folder, *input) : HPA_INDEX_NAME);
+    add_pages(&folder);
     if (folder.directory) {
         write_asset(&folder, HPA_STYLESHEET_NAME, hpa_report_css);
         write_asset(&folder, HPA_SCRIPT_NAME, hpa_report_js);

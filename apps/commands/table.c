@@ -12,6 +12,7 @@
     ROW(graph) \
     ROW(flame) \
     ROW(timeline) \
+    ROW(growth) \
     ROW(report) \
     ROW(convert) \
     ROW(merge) \

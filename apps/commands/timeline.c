@@ -1,6 +1,7 @@
 #include "views/timeline.h"
 #include "job/command.h"
 #include "job/present.h"
+#include "job/timeline_input.h"
 
 typedef struct {
     hpa_timeline_options view;
@@ -27,7 +28,7 @@ static void run_timeline(job *self, const void *settings)
     hpa_timeline_options options = own->view;
     options.choice = self->options->choices[0];
     options.limits = row_limits(self);
-    hpa_input input = read_input(self, self->inputs.items[0]);
+    hpa_input input = read_timeline(self);
     if (PICTURE_FORMATS & HPA_BIT(self->format)) {
         hpa_drawing drawing = hpa_timeline_picture(
             &input, &(hpa_picture_options){options.choice, options.limits, own->title, own->size,
@@ -51,8 +52,8 @@ const command_info timeline_command = {
     .gloss = "memory over time",
     .examples = "timeline massif.out.123\n"
                 "timeline massif.out.123 --detailed --size 1200x500 -o memory.svg",
-    .operands = "FILE",
-    .most_inputs = 1,
+    .operands = "FILE...",
+    .most_inputs = SIZE_MAX,
     .formats = DOCUMENT_FORMATS | PICTURE_FORMATS,
     .ignores = "snapshot|at",
     .options = OPTIONS,

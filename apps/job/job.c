@@ -74,7 +74,11 @@ hpa_input select_input(job *self, hpa_pool *pool, const char *path, const hpa_pr
     hpa_selection *selection = hpa_selection_new(profile, self->options, &error);
     require_success(pool, selection, &error);
     hpa_own(pool, selection, free_selection);
-    return (hpa_input){pool, path, profile, selection, hpa_repeated_options(pool, self->options)};
+    return (hpa_input){.pool = pool,
+                       .path = path,
+                       .profile = profile,
+                       .selection = selection,
+                       .repeated = hpa_repeated_options(pool, self->options)};
 }
 
 hpa_input read_input(job *self, const char *path)

@@ -115,7 +115,7 @@ static const char *size_text(const hpa_finder *finder, uint64_t bytes)
 
 static hpa_finding finding_about(const hpa_site_growth *site, const char *code)
 {
-    return (hpa_finding){.code = code, .command = "timeline", .symbol = site->site.symbol};
+    return (hpa_finding){.code = code, .command = "growth", .symbol = site->site.symbol};
 }
 
 static void add_growing(hpa_finder *finder, const hpa_heap_growth *growth,

@@ -366,7 +366,8 @@ static double late_pace_of(curve self)
     double early = value_at(self, 1.0 / 3) - self.points->y,
            middle = value_at(self, 2.0 / 3) - value_at(self, 1.0 / 3),
            late = last_of(self).y - value_at(self, 2.0 / 3);
-    return early > 0 && late < 0.8 * middle ? fmax(late, 0) / early : 1;
+    double noise = noise_of(self, (middle + late) * 1.5 / duration_of(self));
+    return early > 0 && late + 3 * noise < 0.8 * middle ? fmax(late, 0) / early : 1;
 }
 
 hpa_shape_fit hpa_shape_of(const hpa_data_point *points, size_t count, double period)

@@ -1,6 +1,7 @@
 #include "transform/dump_series.h"
 
 #include "model/column.h"
+#include "model/in_use.h"
 #include "model/invariants.h"
 #include "model/labels.h"
 #include "model/timeline.h"
@@ -349,7 +350,7 @@ hpa_profile *hpa_dump_series_finish(hpa_dump_series *series)
     unpack(series, largest, figures);
     charge_figure(series, largest, figures, LIVE_BYTES, HPA_PEAK_BYTES);
     charge_figure(series, largest, figures, LIVE_BLOCKS, HPA_PEAK_BLOCKS);
-    hpa_set_fact(profile, HPA_FACT_DUMP, 1);
+    hpa_mark_dump(profile);
     hpa_set_fact(profile, HPA_FACT_PEAK_TIME, peak->time);
     hpa_set_fact(profile, HPA_FACT_END_TIME, HPA_LAST(profile->snapshots).time);
     hpa_profile_finish(profile);

@@ -2,6 +2,7 @@
 
 #include "base/shell.h"
 #include "model/units.h"
+#include "transform/dump_series.h"
 
 const char *hpa_input_title(const hpa_input *input)
 {
@@ -28,12 +29,15 @@ const char *hpa_input_subtitle(const hpa_input *input)
     size_t detailed = 0;
     HPA_EACH (snapshot, profile->snapshots)
         detailed += snapshot->detailed;
-    if (profile->snapshots.count)
+    if (hpa_is_dump_series(profile))
+        hpa_append_item(pool, &text, ", ", hpa_counted(pool, profile->snapshots.count, "dump"));
+    else if (profile->snapshots.count)
         hpa_append_format(pool, &text, ", %s (%zu detailed)",
                           hpa_counted(pool, profile->snapshots.count, "snapshot"), detailed);
     else
         hpa_append_item(pool, &text, ", ", hpa_counted(pool, profile->records.count, "stack"));
-    if (profile->facts[HPA_FACT_END_TIME])
+    if (profile->facts[HPA_FACT_END_TIME]
+        && !hpa_same(profile->properties[HPA_PROPERTY_TIME_UNIT], HPA_UNIT_DUMPS))
         hpa_append_item(pool, &text, ", ",
                         hpa_time_text(pool, profile, (double)profile->facts[HPA_FACT_END_TIME]));
     return hpa_buffer_string(pool, &text);
@@ -50,7 +54,7 @@ const char *hpa_command_line(const hpa_input *input, const char *command, hpa_na
 {
     hpa_buffer line = {0};
     hpa_append_format(input->pool, &line, "hpanalyze %s %s", command,
-                      hpa_shell_path(input->pool, input->path));
+                      input->operands ? input->operands : hpa_shell_path(input->pool, input->path));
     /* Several patterns to focus on would widen the selection, where the new one is to narrow it. */
     bool replaces_focus = hpa_same(option.name, "focus");
     HPA_EACH (earlier, input->repeated)

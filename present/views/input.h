@@ -11,6 +11,7 @@ typedef struct {
     const hpa_profile *profile;
     const hpa_selection *selection;
     hpa_named_options repeated; /* what a further command needs to see the same sites */
+    const char *operands;       /* of a series: its files, quoted for a shell. Otherwise NULL */
 } hpa_input;
 
 /* What ran, and "Massif, 98 snapshots (17 detailed), 46.1 M instructions". */

@@ -5,6 +5,18 @@
 enum { USUAL_SITES = 10 };
 static const double USUAL_THRESHOLD = 0.5;
 
+void hpa_add_site_cells(hpa_table *table, const hpa_selection *selection, const hpa_site *site,
+                        size_t folded)
+{
+    hpa_add_symbol_cells(table, selection, site->symbol, folded, "Site");
+    hpa_add_line_cells(table, &site->cause);
+    if (selection->symbols.items[site->symbol].kind != HPA_SYMBOL_CODE)
+        HPA_LAST(table->cells).tone = HPA_FAINT;
+    hpa_add_cell(table, "through", "Through", HPA_CLIPPABLE | HPA_ASIDE,
+                 hpa_text_cell(site->cause.through));
+    hpa_add_caller_cells(table, &site->cause, "Called from");
+}
+
 static void add_site_row(hpa_table *table, const hpa_measure *measure, const hpa_site *site,
                          size_t folded, double variance)
 {
@@ -17,17 +29,10 @@ static void add_site_row(hpa_table *table, const hpa_measure *measure, const hpa
     hpa_add_margin_cell(table, selection->profile, "margin", "Margin", site->value, variance);
     hpa_add_cell(table, "blocks", "Blocks", HPA_RIGHT | HPA_OPTIONAL,
                  hpa_cell_if(measure->blocks, hpa_integer_cell(table->pool, site->blocks)));
-    hpa_add_symbol_cells(table, selection, site->symbol, folded, "Site");
-    hpa_add_line_cells(table, &site->cause);
-    if (selection->symbols.items[site->symbol].kind != HPA_SYMBOL_CODE)
-        HPA_LAST(table->cells).tone = HPA_FAINT;
-    hpa_add_cell(table, "through", "Through", HPA_CLIPPABLE | HPA_ASIDE,
-                 hpa_text_cell(site->cause.through));
-    hpa_add_caller_cells(table, &site->cause, "Called from");
+    hpa_add_site_cells(table, measure->selection, site, folded);
 }
 
-/* A name needs its arguments only where this table has its namesake too. */
-static void shorten_lone_names(hpa_table *table, const hpa_selection *selection)
+void hpa_shorten_lone_names(hpa_table *table, const hpa_selection *selection)
 {
     hpa_interner names = {0};
     uint32_t *uses = HPA_NEW(table->pool, uint32_t, table->row_count);
@@ -80,6 +85,6 @@ hpa_table *hpa_site_table(const hpa_input *input, const hpa_measure *measure,
             add_site_row(table, measure, &shown.items[i], 0,
                          variances ? variances[shown.items[i].symbol] : 0);
     }
-    shorten_lone_names(table, input->selection);
+    hpa_shorten_lone_names(table, input->selection);
     return table;
 }

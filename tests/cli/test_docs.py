@@ -38,6 +38,8 @@ class Examples(InShell):
         super().setUp()
         for name, sample in self.FILES.items():
             shutil.copy(TESTDATA / sample, self.folder / name)
+        for n in range(4):
+            shutil.copy(TESTDATA / "jemalloc/default.heap", self.folder / f"jeprof.7.{n}.i{n}.heap")
         (self.folder / "testdata").symlink_to(TESTDATA)
         self.write("lsan.supp", "leak:log_progress\n")
         self.write("notes.md", "Notes\n")

@@ -1,0 +1,26 @@
+#include "views/growth.h"
+#include "job/command.h"
+#include "job/present.h"
+#include "job/timeline_input.h"
+
+static void run_growth(job *self, const void *settings)
+{
+    (void)settings;
+    hpa_input input = read_timeline(self);
+    present(self, &input, hpa_growth_view(&input, row_limits(self)),
+            (presentation){.page = {HPA_DOCUMENT_PAGE, "growth", "Growth"}});
+}
+
+const command_info growth_command = {
+    .name = "growth",
+    .purpose = "The sites that keep rising, in a run or a series of dumps",
+    .answers = DOES_IT_GROW,
+    .gloss = "find the slow leak",
+    .examples = "growth heaptrack.app.123.zst\n"
+                "growth jeprof.*.heap --by line",
+    .operands = "FILE...",
+    .most_inputs = SIZE_MAX,
+    .formats = DOCUMENT_FORMATS,
+    .refuses = "metric|snapshot|at",
+    .run = run_growth,
+};

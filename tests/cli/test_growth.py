@@ -1,0 +1,243 @@
+"""`growth` names the slow leak, in one run and in a series of dumps."""
+
+import csv
+import io
+import math
+import random
+import shlex
+import subprocess
+import unittest
+
+from support import CORPUS, PROGRAM, TESTDATA, Case, data, error, run, text
+from test_production import PRODUCTION
+
+SERVERS = [TESTDATA / "growth" / name for name in ["server.heaptrack.zst", "server.massif.zst"]]
+
+
+def sites(*arguments):
+    return {site["name"].split("(")[0]: site for site in data("growth", *arguments)["sites"]}
+
+
+def growing(path):
+    return [finding for finding in data(path)["findings"] if finding["code"] == "growing-site"]
+
+
+def massif(snapshots):
+    """A timeline from a list of {function: bytes}, a second apart."""
+    lines = ["desc: --threshold=0", "cmd: ./app", "time_unit: ms"]
+    for number, sizes in enumerate(snapshots):
+        held = {name: int(size) for name, size in sizes.items() if size >= 1}
+        total = sum(held.values())
+        lines += ["#-", f"snapshot={number}", "#-", f"time={number * 1000}", f"mem_heap_B={total}"]
+        lines += ["mem_heap_extra_B=0", "mem_stacks_B=0", "heap_tree=detailed"]
+        lines += [f"n{len(held)}: {total} (heap allocation functions) malloc/new/new[]"]
+        for name, size in held.items():
+            function, _, line = name.partition(":")
+            lines.append(f" n0: {size} 0x{line or 1}: {function} (app.c:{line or 1})")
+    return "\n".join(lines) + "\n"
+
+
+class Server(Case):
+    def test_the_slow_leak_is_first_and_the_rest_have_their_shapes(self):
+        for path in SERVERS:
+            with self.subTest(path.name):
+                found = sites(path)
+                self.assertEqual(list(found)[:2], ["srv::open_session", "srv::audit"])
+                self.assertEqual(found["srv::open_session"]["line"], 28)
+                for name, shape in [
+                    ("open_session", "growing"), ("audit", "growing"), ("warm_up", "burst"),
+                    ("load_dictionary", "levelled"), ("remember", "levelled"),
+                ]:
+                    self.assertEqual(found[f"srv::{name}"]["shape"], shape, name)
+
+    def test_the_summary_names_it_first_and_no_other(self):
+        for path in SERVERS:
+            with self.subTest(path.name):
+                self.assertEqual([f["message"].split()[0] for f in growing(path)],
+                                 ["srv::open_session"])
+                self.assertRegex(text(path), r"\n\n! srv::open_session grows")
+
+    def test_hpz_gives_the_same(self):
+        stored = self.folder / "server.hpz"
+        run("convert", SERVERS[0], "-o", stored)
+        self.assertEqual(sites(stored), sites(SERVERS[0]))
+        self.assertIn("srv::open_session", sites(stored))
+
+    def test_rows_have_the_keys_of_the_summary_s(self):
+        for path in SERVERS:
+            self.assertLessEqual(set(data(path)["sites"][0]) - {"blocks"},
+                                 set(sites(path)["srv::remember"]))
+
+    def test_every_format_names_it(self):
+        for form in ["text", "markdown", "html"]:
+            self.assertIn("srv::open_session", text("growth", SERVERS[0], "--format", form))
+        rows = list(csv.DictReader(io.StringIO(text("growth", SERVERS[0], "--format", "csv"))))
+        self.assertEqual((rows[0]["shape"], rows[0]["line"]), ("growing", "28"))
+
+    def test_top_folds_the_rest(self):
+        rows = data("growth", SERVERS[0], "--top", 1)["sites"]
+        self.assertEqual([row.get("kind") for row in rows], [None, "remainder"])
+
+
+class Timelines(Case):
+    def timeline(self, sizes_at, count=40):
+        return self.write("app.massif", massif([sizes_at(n) for n in range(count)]))
+
+    def test_the_rate_is_per_second_and_the_exit_is_left_out(self):
+        path = self.timeline(lambda n: {"leak": 5000 * n, "base": 9e6} if n < 38 else {"base": 10})
+        result = data("growth", path)
+        leak = result["sites"][0]
+        self.assertEqual((leak["name"], leak["first"], leak["last"]), ("leak", 5000, 185000))
+        self.assertEqual((leak["rate"], leak["steadiness"]), (5000, 1))
+        self.assertEqual(result["rate-unit"], "bytes/s")
+
+    def test_a_site_that_alone_is_freed_at_the_exit(self):
+        path = self.timeline(lambda n: {"leak": 5000 * n * (n < 38), "base": 9e6})
+        self.assertEqual(sites(path)["leak"]["last"], 185000)
+        self.assertTrue(growing(path)[0]["urgent"])
+
+    def test_risers_are_ordered_by_rate_and_not_by_size(self):
+        path = self.timeline(lambda n: {"large": 9e6 + 100 * n, "steep": 900 * n, "level": 2e7,
+                                        "saw": 500 * n + 9000 * (n % 5), "step": 1e6 * (n > 20)})
+        self.assertEqual(
+            [(name, site["shape"]) for name, site in sites(path).items()],
+            [("steep", "growing"), ("saw", "sawtooth"), ("large", "growing"), ("step", "step"),
+             ("level", "levelled")],
+        )
+
+    def test_the_line_is_the_one_that_rises(self):
+        path = self.timeline(lambda n: {"handle:10": 9e6, "handle:20": 5000 * n})
+        self.assertEqual(sites(path)["handle"]["line"], 20)
+
+    def test_many_snapshots(self):
+        path = self.timeline(lambda n: {"leak": 300 * n, "spike": 1e8 * (n == 501)}, 1000)
+        self.assertEqual([(name, site["shape"]) for name, site in sites(path).items()],
+                         [("leak", "growing"), ("spike", "burst")])
+
+    def test_a_program_that_builds_its_data_gets_a_calm_remark(self):
+        path = self.timeline(lambda n: {"parse": 90000 * n, "index": 40000 * n})
+        (remark,) = growing(path)
+        self.assertFalse(remark["urgent"])
+        self.assertIn("cannot tell that from a leak", remark["message"])
+
+    def test_a_late_rise_is_first_but_no_alarm(self):
+        path = self.timeline(lambda n: {"late": 90000 * (n - 26), "base": 9e6})
+        self.assertEqual(sites(path)["late"]["shape"], "growing")
+        self.assertRegex(text(path), r"• late grows[^!]* only 31% of the run")
+
+    def test_too_few_points_and_how_to_record_more(self):
+        message = error("growth", TESTDATA / "growth/later-maximum.massif", status=2)
+        self.assertRegex(message, "too few points.* 2 detailed snapshots.*--detailed-freq=1")
+        self.assertIn("no timeline", error("growth", TESTDATA / "dhat/heap.json", status=2))
+
+    def test_a_trace_of_events(self):
+        result = data("growth", TESTDATA / "mpatrol-trace/forest.trace")
+        self.assertEqual(result["rate-unit"], "bytes/event")
+        self.assertTrue(result["sites"])
+
+    @unittest.skipUnless(CORPUS.is_dir(), "no corpus")
+    def test_recorded_batch_programs_get_no_alarm(self):
+        paths = [p for p in (CORPUS / "recorded/wrappers").glob("*.zst") if "dhat" not in p.name]
+        self.assertTrue(paths)
+        for path in paths:
+            self.assertEqual([f for f in growing(path) if f["urgent"]], [], path)
+
+
+class Series(Case):
+    PERIOD = 65536
+
+    def jemalloc(self, sequence, samples, pid=77):
+        """A symbolised dump with so many samples of small blocks for each function."""
+        names = "".join(f"0x{(n + 1) << 12:016x} {name}\n" for n, name in enumerate(samples))
+        stacks = "".join(
+            f"@ {(n + 1) << 12:#x}\n  t*: {count}: {count * 64} [0: 0]\n"
+            for n, count in enumerate(samples.values())
+        )
+        total = sum(samples.values())
+        return self.write(
+            f"jeprof.{pid}.{sequence}.i{sequence}.heap",
+            f"--- symbol\nbinary=app\n{names}---\n--- heap\nheap_v2/{self.PERIOD}\n"
+            f"  t*: {total}: {total * 64} [0: 0]\n{stacks}\nMAPPED_LIBRARIES:\n",
+        )
+
+    def leaking(self):
+        return [self.jemalloc(n, {"cache": 500, "leak": 30 * (n - 6)}) for n in range(7, 13)]
+
+    def tracemalloc(self, name, leaked):
+        blocks = ["4000 table; main"] + ["100 leak; main"] * leaked
+        return self.write(name, "".join(f"0x{n + 1:x}0 {b}\n" for n, b in enumerate(blocks)))
+
+    def test_dumps_are_ordered_by_their_sequence(self):
+        dumps = self.leaking()
+        for order in [sorted(dumps), dumps[::-1]]:
+            result = data("growth", *order)
+            leak = result["sites"][0]
+            self.assertEqual((leak["name"], leak["shape"]), ("leak", "growing"))
+            self.assertAlmostEqual(leak["rate"] / (30 * self.PERIOD), 1, places=2)
+            self.assertEqual(result["rate-unit"], "bytes/dump")
+            snapshots = data("timeline", *order)["snapshots"]
+            self.assertEqual([s["heap-bytes"] for s in snapshots],
+                             [data(dump)["total"] for dump in dumps])
+
+    def test_a_missing_dump_does_not_change_the_rate(self):
+        dumps = self.leaking()
+        rate = sites(*dumps[:2], *dumps[3:])["leak"]["rate"]
+        self.assertAlmostEqual(rate / (30 * self.PERIOD), 1, places=2)
+
+    def test_the_report_is_one_page_that_names_the_leak(self):
+        self.assertRegex(text("report", *sorted(self.leaking())), r"leak(</\w+>)* grows over 6 dumps")
+
+    def test_the_suggested_command_names_the_whole_series(self):
+        dumps = self.leaking()
+        for given, snapshots in [(dumps, 6), (dumps[1:], 5)]:
+            command = text("growth", *given, "--width", 999).split("    hpanalyze ")[1].split("\n")[0]
+            self.assertEqual("*" in command, given is dumps)
+            output = subprocess.check_output(
+                f"{shlex.quote(str(PROGRAM))} {command} --format csv", shell=True
+            )
+            self.assertEqual(len(output.splitlines()), snapshots + 1)
+
+    def test_sampling_noise_is_not_growth(self):
+        rng = random.Random(1)
+        means = {f"site{n}": rng.choice([2, 10, 100]) for n in range(300)}
+        dumps = [
+            self.jemalloc(n, {name: max(1, round(rng.gauss(mean, math.sqrt(mean))))
+                              for name, mean in means.items()} | {"lucky": 3 + n})
+            for n in range(5)
+        ]
+        self.assertEqual(data("growth", *dumps)["steady-risers"], 0)
+
+    def test_dumps_without_a_sequence_go_by_the_numbers_in_their_names(self):
+        dumps = [self.tracemalloc(f"dump{n}.txt", n * 10) for n in range(8, 13)]
+        leak = sites(*sorted(dumps))["leak"]
+        self.assertEqual((leak["shape"], leak["rate"]), ("growing", 1000))
+
+    def test_or_else_in_the_order_given(self):
+        dumps = [self.tracemalloc(name, n * 10 + 5) for n, name in enumerate("dcba")]
+        self.assertEqual(sites(*dumps)["leak"]["sizes"], [500, 1500, 2500, 3500])
+
+    def test_what_is_no_series_is_refused(self):
+        dumps = self.leaking()
+        other = self.jemalloc(1, {"cache": 5}, pid=78)
+        self.assertIn("process 78", error("growth", *dumps, other, status=2))
+        self.assertIn("both dump 7", error("growth", *dumps, dumps[0], status=2))
+        self.assertIn("`trend`", error("growth", *SERVERS, status=2))
+        self.assertIn("one format", error("growth", dumps[0], self.tracemalloc("a", 1), status=2))
+        self.assertRegex(error("growth", *dumps[:3], status=2), "3 dumps.*take more")
+
+    def test_the_report_lists_dumps_of_two_processes(self):
+        result = run("report", *self.leaking(), self.jemalloc(1, {"cache": 5}, pid=78))
+        self.assertIn(b"not shown as one timeline", result.stderr)
+        self.assertIn(b"jeprof.78.1.i1.heap", result.stdout)
+
+    @unittest.skipUnless(PRODUCTION.is_dir(), "no folder of production profiles")
+    def test_recorded_series(self):
+        binary = self.folder / "relay"
+        subprocess.run(["zstd", "-dq", PRODUCTION / "bin/relay.zst", "-o", binary], check=True)
+        for producer in ["gperftools"]:
+            with self.subTest(producer):
+                dumps = sorted((PRODUCTION / producer / "series").iterdir(), reverse=True)
+                found = sites(*dumps, "--symbols", binary)
+                risers = [name for name, site in found.items() if site["shape"] == "growing"]
+                self.assertEqual(risers[0], "relay::Audit::remember")
+                self.assertEqual(found["relay::Routes::load"]["shape"], "levelled")
