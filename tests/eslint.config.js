@@ -15,8 +15,8 @@ module.exports = [
     },
   },
   {
-    files: ["templates/*.js"],
-    languageOptions: { sourceType: "script", globals: globals.browser },
+    files: ["templates/script/*.js"],
+    languageOptions: { sourceType: "module", globals: globals.browser },
     rules: {
       // Names come from profiles, so they must never be parsed as markup.
       "no-restricted-properties": [

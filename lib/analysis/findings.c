@@ -33,9 +33,20 @@ static void find_dominant_site(hpa_finder *finder, const hpa_measure *measure, c
                     (hpa_finding){.code = "dominant-site",
                                   .command = "tree",
                                   .option = hpa_focus_option(finder, top->symbol),
-                                  .symbol = top->symbol},
+                                  .symbol = top->symbol,
+                                  .evidence = {.kind = HPA_IN_SITES, .subject = top->symbol}},
                     "%s alone accounts for %s.", hpa_plain_name(finder->selection, top->symbol),
                     share_of(finder, measure, top->value));
+}
+
+static hpa_finding_link unnamed_sites(const hpa_finder *finder)
+{
+    const hpa_selection *selection = finder->selection;
+    bool *rows = HPA_NEW(finder->pool, bool, selection->rows.count);
+    for (size_t i = 0; i < selection->rows.count; i++)
+        rows[i] = selection->symbols.items[hpa_symbol_at(selection, &selection->rows.items[i], 0)]
+                      .is_unnamed;
+    return (hpa_finding_link){.kind = HPA_IN_TREE, .rows = rows, .title = "Without symbols"};
 }
 
 /* What the recording itself leaves in the dark, and how to record better. */
@@ -48,26 +59,33 @@ static void find_blind_spots(hpa_finder *finder, const hpa_measure *measure, con
         unnamed += symbol->is_unnamed ? site->value : 0;
     }
     if (hpa_reaches(hidden[HPA_SYMBOL_THRESHOLD], measure->total, NOTABLE_PERCENT))
-        hpa_add_finding(finder,
-                        (hpa_finding){.code = "hidden-by-threshold",
-                                      .command = "tree",
-                                      .option = {.name = "keep-allocators"}},
-                        "%s is in stacks below the profiler's threshold; record with "
-                        "--threshold=0.1 to name them.",
-                        share_of(finder, measure, hidden[HPA_SYMBOL_THRESHOLD]));
+        hpa_add_finding(
+            finder,
+            (hpa_finding){.code = "hidden-by-threshold",
+                          .command = "tree",
+                          .option = {.name = "keep-allocators"},
+                          .evidence = {.kind = HPA_IN_SITES, .subject = HPA_SYMBOL_THRESHOLD}},
+            "%s is in stacks below the profiler's threshold; record with "
+            "--threshold=0.1 to name them.",
+            share_of(finder, measure, hidden[HPA_SYMBOL_THRESHOLD]));
     if (hpa_reaches(hidden[HPA_SYMBOL_ALLOCATORS], measure->total, NOTABLE_PERCENT))
-        hpa_add_finding(finder,
-                        (hpa_finding){.code = "callers-not-recorded",
-                                      .command = "tree",
-                                      .option = {.name = "keep-allocators"}},
-                        "%s is in stacks that end inside library code; record deeper stacks "
-                        "(Massif's --depth, DHAT's --num-callers).",
-                        share_of(finder, measure, hidden[HPA_SYMBOL_ALLOCATORS]));
+        hpa_add_finding(
+            finder,
+            (hpa_finding){.code = "callers-not-recorded",
+                          .command = "tree",
+                          .option = {.name = "keep-allocators"},
+                          .evidence = {.kind = HPA_IN_SITES, .subject = HPA_SYMBOL_ALLOCATORS}},
+            "%s is in stacks that end inside library code; record deeper stacks "
+            "(Massif's --depth, DHAT's --num-callers).",
+            share_of(finder, measure, hidden[HPA_SYMBOL_ALLOCATORS]));
     if (!hpa_find_lacking_binary(finder, measure)
         && hpa_reaches(unnamed, measure->total, NOTABLE_PERCENT))
         hpa_add_finding(
             finder,
-            (hpa_finding){.code = "no-symbols", .command = "blame", .option = {"by", "module"}},
+            (hpa_finding){.code = "no-symbols",
+                          .command = "blame",
+                          .option = {"by", "module"},
+                          .evidence = unnamed_sites(finder)},
             "%s is allocated by frames without symbols; build with -g and do not strip, or install "
             "debug packages.",
             share_of(finder, measure, unnamed));
@@ -79,7 +97,11 @@ static void find_doubtful_peak(hpa_finder *finder)
     const hpa_snapshot *peak = hpa_largest_snapshot(all, false),
                        *tree = hpa_largest_snapshot(all, true);
     uint64_t unexplained = finder->selection->unattributed[HPA_PEAK_BYTES];
-    hpa_finding finding = {.code = "peak-without-tree", .command = "timeline"};
+    hpa_finding finding = {.code = "peak-without-tree",
+                           .command = "timeline",
+                           .evidence = {.kind = HPA_IN_SITES,
+                                        .subject = HPA_SYMBOL_UNATTRIBUTED,
+                                        .metric = hpa_metric_table[HPA_PEAK_BYTES].name}};
     if (unexplained && hpa_reaches(unexplained, peak->heap, TREELESS_PERCENT)) {
         const char *share = hpa_percent(finder->pool, hpa_ratio(unexplained, peak->heap));
         if (tree == peak)
@@ -98,6 +120,7 @@ static void find_doubtful_peak(hpa_finder *finder)
     HPA_EACH (marked, *all) {
         if (!marked->marked_peak || hpa_reaches(marked->heap, peak->heap, 100 - NOTABLE_PERCENT))
             continue;
+        finding.evidence = (hpa_finding_link){.kind = HPA_IN_SNAPSHOTS, .subject = marked->number};
         hpa_add_finding(finder, finding,
                         "The profiler marks snapshot %" PRIu64
                         " as the peak, with a heap of only %s: its mark counts stacks too, and is "

@@ -63,14 +63,22 @@ bool hpa_find_lacking_binary(hpa_finder *finder, const hpa_measure *measure)
         value += profile->mappings.items[ranked->id].path == worst->path ? ranked->value : 0;
     if (!hpa_reaches(value, measure->total, NOTABLE_PERCENT))
         return false;
-    hpa_add_finding(finder,
-                    (hpa_finding){.code = worst->binary == HPA_BINARY_STRIPPED ? "no-symbols"
-                                                                               : "missing-binary",
-                                  .command = "blame",
-                                  .option = {"by", "module"},
-                                  .is_urgent = true},
-                    "%s is allocated through frames without names: %s %s.",
-                    hpa_percent(finder->pool, hpa_ratio(value, measure->total)),
-                    hpa_base_name(worst->path), advice(finder->pool, worst));
+    bool *rows = HPA_NEW(finder->pool, bool, finder->selection->rows.count);
+    for (size_t i = 0; i < finder->selection->rows.count; i++) {
+        const hpa_mapping *mapping =
+            lacking_mapping(finder->selection, &finder->selection->rows.items[i], is_system);
+        rows[i] = mapping && mapping->path == worst->path;
+    }
+    hpa_add_finding(
+        finder,
+        (hpa_finding){.code =
+                          worst->binary == HPA_BINARY_STRIPPED ? "no-symbols" : "missing-binary",
+                      .command = "blame",
+                      .option = {"by", "module"},
+                      .is_urgent = true,
+                      .evidence = {.kind = HPA_IN_TREE, .rows = rows, .title = "Without symbols"}},
+        "%s is allocated through frames without names: %s %s.",
+        hpa_percent(finder->pool, hpa_ratio(value, measure->total)), hpa_base_name(worst->path),
+        advice(finder->pool, worst));
     return true;
 }

@@ -19,6 +19,7 @@ typedef bool row_test(const hpa_selection *selection, const hpa_row *row);
 typedef struct {
     uint64_t total, at_site;
     hpa_symbol_id site;
+    hpa_finding_link evidence; /* a tree of the rows that count; its title is left to the caller */
     const char *share, *amount, *most; /* as text */
 } tally;
 
@@ -28,6 +29,7 @@ static tally tally_rows(const hpa_finder *finder, hpa_metric metric, hpa_metric 
     const hpa_selection *selection = finder->selection;
     hpa_pool *pool = finder->pool;
     uint64_t *sums = HPA_NEW(pool, uint64_t, selection->symbols.count);
+    bool *counts = HPA_NEW(pool, bool, selection->rows.count);
     tally result = {0};
     HPA_EACH (row, selection->rows) {
         uint64_t value = hpa_row_value(selection, row, metric);
@@ -35,6 +37,7 @@ static tally tally_rows(const hpa_finder *finder, hpa_metric metric, hpa_metric 
         if (!value || site == HPA_SYMBOL_STARTUP
             || (test && (row->record == HPA_NONE || !test(selection, row))))
             continue;
+        counts[row - selection->rows.items] = true;
         result.total += value;
         sums[site] += value;
         if (sums[site] <= result.at_site)
@@ -44,6 +47,11 @@ static tally tally_rows(const hpa_finder *finder, hpa_metric metric, hpa_metric 
     }
     hpa_dimension dimension = hpa_metric_table[metric].dimension;
     const hpa_symbol *site = &selection->symbols.items[result.site];
+    result.evidence =
+        (hpa_finding_link){.kind = HPA_IN_TREE,
+                           .subject = site->kind == HPA_SYMBOL_CODE ? result.site : HPA_SYMBOL_ROOT,
+                           .metric = hpa_metric_table[metric].name,
+                           .rows = counts};
     result.share = hpa_percent(pool, hpa_ratio(result.total, selection->totals[whole]));
     result.amount = hpa_amount_text(pool, selection->profile, dimension, (double)result.total);
     result.most = site->kind != HPA_SYMBOL_CODE ? ""
@@ -54,6 +62,25 @@ static tally tally_rows(const hpa_finder *finder, hpa_metric metric, hpa_metric 
                                                    (double)result.at_site),
                                    hpa_plain_name(selection, result.site));
     return result;
+}
+
+static hpa_finding_link titled(hpa_finding_link evidence, const char *title)
+{
+    evidence.title = title;
+    return evidence;
+}
+
+/* The table of leaks has the figure if that is all that the site left unfreed, in one row. */
+static hpa_finding_link leak_evidence(const hpa_selection *selection, const tally *leaks,
+                                      const char *title)
+{
+    uint64_t unfreed = 0;
+    HPA_EACH (row, selection->rows)
+        if (hpa_symbol_at(selection, row, 0) == leaks->evidence.subject)
+            unfreed += hpa_row_value(selection, row, HPA_END_BYTES);
+    if (unfreed == leaks->at_site && selection->options.depth <= 1)
+        return (hpa_finding_link){.metric = leaks->evidence.metric};
+    return titled(leaks->evidence, title);
 }
 
 static bool is_lost(const hpa_selection *selection, const hpa_row *row)
@@ -67,8 +94,11 @@ static void find_leaks(hpa_finder *finder)
     if (!hpa_has(finder->profile, HPA_END_BYTES))
         return;
     tally lost = tally_rows(finder, HPA_END_BYTES, HPA_END_BYTES, is_lost);
-    hpa_finding finding = {
-        .code = "leak", .command = "leaks", .symbol = lost.site, .is_urgent = true};
+    hpa_finding finding = {.code = "leak",
+                           .command = "leaks",
+                           .symbol = lost.site,
+                           .is_urgent = true,
+                           .evidence = leak_evidence(finder->selection, &lost, "Lost")};
     if (lost.total)
         hpa_add_finding(finder, finding, "%s is lost: nothing points to it at the exit%s.",
                         lost.amount, lost.most);
@@ -77,6 +107,7 @@ static void find_leaks(hpa_finder *finder)
         return;
     tally unfreed = tally_rows(finder, HPA_END_BYTES, HPA_END_BYTES, NULL);
     finding.symbol = unfreed.site;
+    finding.evidence = leak_evidence(finder->selection, &unfreed, "Never freed");
     finding.is_urgent =
         hpa_reaches(unfreed.total,
                     finder->selection->totals[hpa_preferred_metric(finder->profile->metrics)], 1);
@@ -108,13 +139,17 @@ static void find_churn(hpa_finder *finder)
             finder->pool, "live at most %s on average",
             hpa_time_text(finder->pool, profile, (double)profile->facts[HPA_FACT_SHORT_LIFETIME]))
                       : "are freed before the next allocation";
+    /* The tree of temporary blocks already has each site's figure. */
+    if (!has_lifetimes && churn.evidence.subject)
+        churn.evidence.rows = NULL;
     hpa_add_finding(finder,
                     (hpa_finding){.code = "short-lived",
                                   .command = "tree",
                                   .option = has_lifetimes
                                                 ? (hpa_named_option){"only", "short-lived"}
                                                 : (hpa_named_option){"metric", "temporary-blocks"},
-                                  .symbol = churn.site},
+                                  .symbol = churn.site,
+                                  .evidence = titled(churn.evidence, "Short-lived")},
                     "%s (%s) %s%s.", churn.amount, churn.share, how, churn.most);
 }
 
@@ -128,7 +163,8 @@ static bool is_only_written(const hpa_selection *selection, const hpa_row *row)
     return !hpa_row_value(selection, row, HPA_READ_BYTES) && !is_never_written(selection, row);
 }
 
-static void find_unused(hpa_finder *finder, const char *code, const char *how, row_test *test)
+static void find_unused(hpa_finder *finder, const char *code, const char *title, const char *how,
+                        row_test *test)
 {
     if (!hpa_has(finder->profile, HPA_READ_BYTES) || !hpa_has(finder->profile, HPA_WRITE_BYTES))
         return;
@@ -139,7 +175,8 @@ static void find_unused(hpa_finder *finder, const char *code, const char *how, r
                         (hpa_finding){.code = code,
                                       .command = "tree",
                                       .option = {"only", "zero-access"},
-                                      .symbol = unused.site},
+                                      .symbol = unused.site,
+                                      .evidence = titled(unused.evidence, title)},
                         "%s (%s of all allocated) is %s%s.", unused.amount, unused.share, how,
                         unused.most);
 }
@@ -183,7 +220,8 @@ static void find_regrowth(hpa_finder *finder)
                         (hpa_finding){.code = "repeated-reallocation",
                                       .command = "bins",
                                       .option = hpa_focus_option(finder, regrown.site),
-                                      .symbol = regrown.site},
+                                      .symbol = regrown.site,
+                                      .evidence = titled(regrown.evidence, "Reallocated")},
                         "%s (%s of all allocated) goes to blocks that grow by repeated "
                         "reallocation%s. Reserving the final size saves the copies.",
                         regrown.amount, regrown.share, regrown.most);
@@ -202,7 +240,10 @@ static void find_dominant_size(hpa_finder *finder)
         if (bins.is_by_mean || bin->min != bin->max || count < FEWEST_BLOCKS
             || !hpa_reaches(count, all, DOMINANT_SIZE_PERCENT))
             continue;
-        hpa_add_finding(finder, (hpa_finding){.code = "dominant-size", .command = "bins"},
+        hpa_add_finding(finder,
+                        (hpa_finding){.code = "dominant-size",
+                                      .command = "bins",
+                                      .evidence = {.kind = HPA_IN_SIZES, .subject = bin->min}},
                         "%s (%s) are of one size, %s: a pool might serve them.",
                         hpa_counted(finder->pool, count, "block"),
                         hpa_percent(finder->pool, hpa_ratio(count, all)),
@@ -215,8 +256,8 @@ void hpa_find_in_blocks(hpa_finder *finder)
 {
     find_leaks(finder);
     find_churn(finder);
-    find_unused(finder, "never-written", "never written", is_never_written);
-    find_unused(finder, "never-read", "written but never read", is_only_written);
+    find_unused(finder, "never-written", "Never written", "never written", is_never_written);
+    find_unused(finder, "never-read", "Never read", "written but never read", is_only_written);
     if (hpa_has(finder->profile, HPA_TOTAL_BLOCKS))
         find_regrowth(finder);
     find_dominant_size(finder);

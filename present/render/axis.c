@@ -58,7 +58,14 @@ const char *hpa_axis_label(hpa_pool *pool, const hpa_axis *axis, size_t tick)
 {
     if (!tick)
         return "0";
-    return hpa_format(pool, "%s%s%s",
-                      hpa_decimal(pool, (double)tick * axis->step / axis->per_label),
-                      *axis->suffix ? " " : "", axis->suffix);
+    double number = (double)tick * axis->step / axis->per_label;
+    const char *suffix = axis->suffix;
+    /* "1 M" follows "800 k". */
+    for (size_t i = 1; i + 1 < HPA_COUNT(COUNTS) && number >= 1000 * (1 - 1e-9); i++) {
+        if (suffix != COUNTS[i].suffix)
+            continue;
+        number /= 1000;
+        suffix = COUNTS[i + 1].suffix;
+    }
+    return hpa_format(pool, "%s%s%s", hpa_decimal(pool, number), *suffix ? " " : "", suffix);
 }

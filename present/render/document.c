@@ -25,9 +25,14 @@ void hpa_add_cell(hpa_table *table, const char *key, const char *title, unsigned
 {
     size_t column = table->next_column++;
     if (column == table->columns.count && table->row_count == 1)
-        HPA_PUSH(table->pool, table->columns, (hpa_column){key, title, flags});
+        HPA_PUSH(table->pool, table->columns, (hpa_column){key, title, flags, NULL});
     assert(column < table->columns.count && "a row has more cells than the first");
     HPA_PUSH(table->pool, table->cells, cell);
+}
+
+void hpa_set_long_title(hpa_table *table, const char *title)
+{
+    table->columns.items[table->next_column - 1].long_title = title;
 }
 
 void hpa_drop_rows(hpa_table *table)
@@ -62,7 +67,22 @@ hpa_cell hpa_real_cell(hpa_pool *pool, double value, const char *text)
 
 hpa_cell hpa_share_cell(hpa_pool *pool, uint64_t part, uint64_t whole)
 {
-    return hpa_text_cell(hpa_percent(pool, hpa_ratio(part, whole)));
+    return hpa_ratio_cell(hpa_ratio(part, whole), hpa_percent(pool, hpa_ratio(part, whole)));
+}
+
+hpa_cell hpa_ratio_cell(double ratio, const char *text)
+{
+    hpa_cell cell = hpa_figure_cell(ratio, text);
+    cell.role = HPA_IS_SHARE;
+    return cell;
+}
+
+hpa_cell hpa_figure_cell(double figure, const char *text)
+{
+    hpa_cell cell = hpa_text_cell(text);
+    cell.role = HPA_IS_FIGURE;
+    cell.figure = figure;
+    return cell;
 }
 
 hpa_cell hpa_flag_cell(bool value, const char *text)
@@ -103,7 +123,7 @@ static const hpa_table *with_estimate_column(hpa_pool *pool, const hpa_table *ta
     hpa_table *marked = hpa_table_new(pool);
     HPA_EACH (column, table->columns)
         HPA_PUSH(pool, marked->columns, *column);
-    HPA_PUSH(pool, marked->columns, (hpa_column){"estimated", NULL, HPA_CSV_ONLY});
+    HPA_PUSH(pool, marked->columns, (hpa_column){.key = "estimated", .flags = HPA_CSV_ONLY});
     for (; marked->row_count < table->row_count; marked->row_count++) {
         for (size_t column = 0; column < table->columns.count; column++)
             HPA_PUSH(pool, marked->cells, *hpa_cell_at(table, marked->row_count, column));

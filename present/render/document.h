@@ -6,6 +6,29 @@
 
 typedef enum { HPA_PLAIN, HPA_STRONG, HPA_FAINT, HPA_BAD, HPA_GOOD } hpa_tone;
 
+/* Some callers of a stack: its frames from `first` outward. */
+typedef struct {
+    const hpa_selection *selection;
+    const hpa_row *row;
+    uint32_t first;
+} hpa_callers;
+
+/* What a cell's text stands for, so that a page can sort, draw or link it without parsing it. */
+typedef enum {
+    HPA_IS_PLAIN,
+    HPA_IS_FIGURE,   /* `figure` */
+    HPA_IS_SHARE,    /* `figure`, from 0 to 1 */
+    HPA_IS_PLACE,    /* `place` */
+    HPA_IS_SITE,     /* `site`: a function, then its place and a remark */
+    HPA_IS_CALLERS,  /* `callers` */
+    HPA_IS_REMAINDER /* its row sums up those that are left out */
+} hpa_cell_role;
+
+typedef struct {
+    const char *name, *place, *remark; /* the last two may be NULL */
+    const hpa_frame *frame;            /* of the place */
+} hpa_site_text;
+
 /* A zeroed cell is absent: blank for people and in CSV, and without a key in JSON. */
 typedef struct {
     enum {
@@ -28,6 +51,13 @@ typedef struct {
         const uint64_t *list;
         double bar; /* from 0 to 1 */
     };
+    hpa_cell_role role;
+    union {
+        double figure;
+        const hpa_frame *place;
+        const hpa_site_text *site;
+        const hpa_callers *callers;
+    };
 } hpa_cell;
 
 enum {
@@ -46,6 +76,7 @@ enum {
 typedef struct {
     const char *key, *title;
     unsigned flags;
+    const char *long_title; /* for a page, which has room for it; or NULL */
 } hpa_column;
 
 typedef struct {
@@ -64,6 +95,9 @@ void hpa_begin_row(hpa_table *table);
 void hpa_add_cell(hpa_table *table, const char *key, const char *title, unsigned flags,
                   hpa_cell cell);
 
+/* For the column of the cell that was added last. */
+void hpa_set_long_title(hpa_table *table, const char *title);
+
 /* Keeps the columns of a table whose only row was made to declare them. */
 void hpa_drop_rows(hpa_table *table);
 
@@ -78,6 +112,8 @@ hpa_cell hpa_text_cell(const char *text); /* absent for NULL */
 hpa_cell hpa_integer_cell(hpa_pool *pool, uint64_t value);
 hpa_cell hpa_real_cell(hpa_pool *pool, double value, const char *text);
 hpa_cell hpa_share_cell(hpa_pool *pool, uint64_t part, uint64_t whole);
+hpa_cell hpa_ratio_cell(double ratio, const char *text);
+hpa_cell hpa_figure_cell(double figure, const char *text); /* text, but sorted as a number */
 hpa_cell hpa_flag_cell(bool value, const char *text);
 hpa_cell hpa_bar_cell(double length);
 hpa_cell hpa_list_cell(hpa_pool *pool, const uint64_t *values, size_t count);
@@ -117,6 +153,7 @@ typedef struct {
     hpa_tone tone;
     const char *text;
     const char *detail; /* follows a title; for a finding, the command that shows more */
+    const char *lead;   /* of a title: the detail without the name of the view, or NULL */
     const hpa_table *table;
     hpa_chart chart;
 } hpa_block;

@@ -91,6 +91,14 @@ const hpa_breakdown *hpa_find_breakdown(const hpa_analyses *analyses, hpa_metric
     return NULL;
 }
 
+const hpa_breakdown *hpa_breakdown_named(const hpa_analyses *analyses, const char *metric)
+{
+    for (size_t i = 0; i < analyses->breakdown_count; i++)
+        if (!metric || hpa_same(analyses->breakdowns[i].measure.name, metric))
+            return &analyses->breakdowns[i];
+    return NULL;
+}
+
 void hpa_add_usual_breakdowns(hpa_analyses *analyses)
 {
     static const hpa_metric USUAL[HPA_MOST_BREAKDOWNS - 1] = {

@@ -45,5 +45,8 @@ void hpa_fill_breakdown(const hpa_analyses *analyses, hpa_breakdown *breakdown,
 /* NULL if there is none for that metric. */
 const hpa_breakdown *hpa_find_breakdown(const hpa_analyses *analyses, hpa_metric metric);
 
+/* The same by name; for NULL, the chosen one. */
+const hpa_breakdown *hpa_breakdown_named(const hpa_analyses *analyses, const char *metric);
+
 /* Only the largest sites have a colour of their own. */
 bool hpa_paint_of(const hpa_analyses *analyses, hpa_symbol_id symbol, hpa_paint *paint);

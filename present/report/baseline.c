@@ -210,6 +210,7 @@ static const hpa_table *with_column(const hpa_table *table, size_t before, const
                 hpa_add_cell(wider, NULL, title, HPA_RIGHT, cells[row]);
             hpa_add_cell(wider, column->key, column->title, column->flags,
                          *hpa_cell_at(table, row, i));
+            hpa_set_long_title(wider, column->long_title);
         }
     }
     return wider;
@@ -258,7 +259,7 @@ const hpa_table *hpa_with_bin_changes(const hpa_table *table, const hpa_analyses
         cells[row] = signed_cell(&unit, change, change.old != change.newer);
     }
     size_t bar = 0;
-    while (bar < table->columns.count && !hpa_same(table->columns.items[bar].title, ""))
+    while (bar < table->columns.count && hpa_cell_at(table, 0, bar)->kind != HPA_CELL_BAR)
         bar++;
     return with_column(table, bar, "Change", cells);
 }

@@ -58,13 +58,13 @@ hpa_blame_plan *hpa_plan_blame(const hpa_analyses *analyses)
          breakdown < analyses->breakdowns + analyses->breakdown_count; breakdown++) {
         if (is_shown_beside(analyses, breakdown))
             continue;
-        hpa_blame_column *column = &plan->columns[plan->column_count++];
-        *column =
-            (hpa_blame_column){.breakdown = breakdown, .blame = hpa_blame_of(&breakdown->measure)};
+        size_t column = plan->column_count++;
+        plan->breakdowns[column] = breakdown;
+        plan->blames[column] = hpa_blame_of(&breakdown->measure);
         if (breakdown->diff)
-            column->old_blame = hpa_blame_of(breakdown->diff->measures[HPA_OLD]);
-        HPA_EACH (id, column->blame.order) {
-            hpa_amount total = column->blame.functions[*id].total;
+            plan->old_blames[column] = hpa_blame_of(breakdown->diff->measures[HPA_OLD]);
+        HPA_EACH (id, plan->blames[column].order) {
+            hpa_amount total = plan->blames[column].functions[*id].total;
             double share = HPA_MAX(hpa_ratio(total.value, breakdown->measure.total),
                                    hpa_ratio(total.blocks, breakdown->measure.total_blocks));
             plan->shares[*id] = HPA_MAX(plan->shares[*id], share);
@@ -100,7 +100,7 @@ hpa_ids hpa_blamed_functions(const hpa_page *page, const hpa_blame_plan *plan)
     hpa_ids functions = {0};
     HPA_PUSH(page->pool, functions, HPA_SYMBOL_ROOT);
     for (size_t i = 0; i <= plan->column_count; i++) {
-        const hpa_blame *blame = i < plan->column_count ? &plan->columns[i].blame : NULL;
+        const hpa_blame *blame = i < plan->column_count ? &plan->blames[i] : NULL;
         HPA_EACH (id, *(blame ? &blame->order : &plan->candidates)) {
             if (!is_waiting[*id] || (blame && !blame->functions[*id].total.value))
                 continue;

@@ -3,14 +3,14 @@
 #pragma once
 
 #include "report/page.h"
+#include "views/blame_rows.h"
+
+_Static_assert((int)HPA_MOST_BREAKDOWNS <= HPA_MOST_BLAME_COLUMNS, "each metric needs a column");
 
 typedef struct {
-    const hpa_breakdown *breakdown;
-    hpa_blame blame, old_blame;
-} hpa_blame_column;
-
-typedef struct {
-    hpa_blame_column columns[HPA_MOST_BREAKDOWNS];
+    /* By column. `old_blames` has those of the baseline, where the breakdown has a diff. */
+    const hpa_breakdown *breakdowns[HPA_MOST_BLAME_COLUMNS];
+    hpa_blame blames[HPA_MOST_BLAME_COLUMNS], old_blames[HPA_MOST_BLAME_COLUMNS];
     size_t column_count;
     hpa_ids candidates; /* every function that holds anything, in order of preference */
     double *shares;     /* by symbol: the largest of its shares under any metric */

@@ -1,6 +1,7 @@
 #include "report/blame_section.h"
 
 #include "report/baseline.h"
+#include "report/function_lines.h"
 #include "report/tables.h"
 
 #include <math.h>
@@ -12,142 +13,108 @@ enum {
     FEWEST_NEIGHBOURS = 2
 };
 
-/* One row's figures, by column. */
+enum { MOST_SEARCHED_PLACES = 64 };
+
 typedef struct {
-    hpa_symbol_id symbol;
-    double share;
-    hpa_amount amounts[HPA_MOST_BREAKDOWNS];
-    hpa_change changes[HPA_MOST_BREAKDOWNS];
-} line;
+    hpa_change of[HPA_MOST_BLAME_COLUMNS];
+} changes;
 
 typedef struct {
     const hpa_page *page;
     const hpa_blame_plan *plan;
-    const char *classes[HPA_MOST_BREAKDOWNS][2]; /* of each column's value and its blocks */
+    const char *classes[HPA_MOST_BLAME_COLUMNS][2]; /* of each column's value and its blocks */
     size_t neighbour_scale;
-    HPA_VEC(line) neighbours;
-    uint32_t *neighbour_of; /* by symbol; stale unless that neighbour has the symbol */
+    hpa_blame_table rows;
+    double *old_edges[HPA_MOST_BLAME_COLUMNS]; /* by neighbour's symbol; 0 between entries */
+    const hpa_function_lines *lines;
+    const double *variances[HPA_MOST_BLAME_COLUMNS]; /* by symbol; NULL for exact figures */
 } writer;
 
-static void write_amounts(const writer *self, const line *figures, bool with_share)
+/* `entry` is the function in its own row, which also has shares and margins; or HPA_NONE. */
+static void write_amounts(const writer *self, const hpa_amount *amounts, const changes *changed,
+                          hpa_symbol_id entry)
 {
     const hpa_page *page = self->page;
     for (size_t i = 0; i < self->plan->column_count; i++) {
-        const hpa_breakdown *breakdown = self->plan->columns[i].breakdown;
-        hpa_amount amount = figures->amounts[i];
-        hpa_cell value = hpa_exact_cell(&breakdown->measure, amount.value);
+        const hpa_breakdown *breakdown = self->plan->breakdowns[i];
+        hpa_cell value = hpa_exact_cell(&breakdown->measure, amounts[i].value);
         hpa_html_open(page, "td", self->classes[i][0]);
-        hpa_html_attribute(page, "data-value", value.kind == HPA_CELL_NUMBER ? value.data : NULL);
+        if (amounts[i].value)
+            hpa_write_value(page, &value);
         hpa_html_text(page, value.text);
-        hpa_cell change = hpa_notable_difference(breakdown->diff, figures->changes[i]);
+        hpa_cell change = hpa_notable_difference(breakdown->diff, changed->of[i]);
         if (change.text)
             hpa_html_element(page, "small",
                              hpa_format(page->pool, "change %s", hpa_tone_class(change.tone)),
                              change.text);
-        if (with_share && amount.value)
+        if (entry != HPA_NONE && self->variances[i])
+            hpa_html_element(
+                page, "small", "margin",
+                hpa_margin_cell(page->pool, amounts[i].value, self->variances[i][entry]).text);
+        if (entry != HPA_NONE && amounts[i].value)
             hpa_html_element(
                 page, "small", NULL,
-                hpa_percent(page->pool, hpa_ratio(amount.value, breakdown->measure.total)));
+                hpa_percent(page->pool, hpa_ratio(amounts[i].value, breakdown->measure.total)));
         hpa_html_close(page);
         if (breakdown->measure.blocks)
-            hpa_html_element(page, "td", self->classes[i][1],
-                             hpa_grouped(page->pool, amount.blocks));
+            hpa_write_figure(page, self->classes[i][1],
+                             hpa_integer_cell(page->pool, amounts[i].blocks));
     }
-}
-
-static void add_to_line(line *sum, size_t column, hpa_amount amount)
-{
-    /* Under recursion one block can pass along several edges, so their sum has no bound. */
-    hpa_amount *into = &sum->amounts[column];
-    if (__builtin_add_overflow(into->value, amount.value, &into->value))
-        into->value = UINT64_MAX;
-    if (__builtin_add_overflow(into->blocks, amount.blocks, &into->blocks))
-        into->blocks = UINT64_MAX;
 }
 
 /* ---- Callers and callees ---- */
 
-static line *find_neighbour(const writer *self, hpa_symbol_id symbol)
-{
-    uint32_t index = self->neighbour_of[symbol];
-    return index < self->neighbours.count && self->neighbours.items[index].symbol == symbol
-               ? &self->neighbours.items[index]
-               : NULL;
-}
-
-static hpa_neighbours side_of(const hpa_blame *blame, hpa_symbol_id symbol, bool callers)
-{
-    return callers ? blame->functions[symbol].ancestors : blame->functions[symbol].descendants;
-}
-
 /* The larger a function, the more of its callers and callees are named. */
-static size_t most_neighbours(const hpa_blame_plan *plan, hpa_symbol_id symbol,
-                              size_t neighbour_scale)
+static size_t most_neighbours(const hpa_blame_plan *plan, hpa_symbol_id symbol, size_t scale)
 {
-    return neighbour_scale == SIZE_MAX
+    return scale == SIZE_MAX
                ? SIZE_MAX
-               : FEWEST_NEIGHBOURS + (size_t)((double)neighbour_scale * sqrt(plan->shares[symbol]));
+               : FEWEST_NEIGHBOURS + (size_t)((double)scale * sqrt(plan->shares[symbol]));
 }
 
-static void add_old_edges(const writer *self, size_t column, hpa_symbol_id symbol, bool callers)
+/* Adds the baseline's edges of `symbol` to old_edges, or with `clears` takes them out again. */
+static void load_old_edges(const writer *self, hpa_symbol_id symbol, bool callers, bool clears)
 {
-    const hpa_blame_column *source = &self->plan->columns[column];
-    const hpa_diff *diff = source->breakdown->diff;
-    const hpa_changed_function *own = hpa_changed_symbol(source->breakdown, symbol);
-    hpa_neighbours old = {0};
-    if (own && own->symbols[HPA_OLD] != HPA_NONE)
-        old = side_of(&source->old_blame, own->symbols[HPA_OLD], callers);
-    for (size_t i = 0; i < old.count; i++) {
-        uint32_t function = diff->function_of_symbol[HPA_OLD][old.items[i].symbol];
-        hpa_symbol_id same = diff->functions.items[function].symbols[HPA_NEWER];
-        line *neighbour = same == HPA_NONE ? NULL : find_neighbour(self, same);
-        if (neighbour)
-            neighbour->changes[column].old +=
-                hpa_real_value(diff->measures[HPA_OLD], old.items[i].amount.value);
-    }
-    HPA_EACH (neighbour, self->neighbours)
-        if (!own || !hpa_changed_symbol(source->breakdown, neighbour->symbol))
-            neighbour->changes[column].old = NAN;
-}
-
-static int by_weight(const void *left, const void *right)
-{
-    const line *a = left, *b = right;
-    return a->share != b->share ? HPA_ORDER(b->share, a->share) : HPA_ORDER(a->symbol, b->symbol);
-}
-
-static int by_first_column(const void *left, const void *right)
-{
-    const line *a = left, *b = right;
-    int order = HPA_ORDER(b->amounts[0].value, a->amounts[0].value);
-    return order ? order : by_weight(a, b);
-}
-
-static void gather_neighbours(writer *self, hpa_symbol_id symbol, bool callers)
-{
-    self->neighbours.count = 0;
     for (size_t column = 0; column < self->plan->column_count; column++) {
-        const hpa_measure *measure = &self->plan->columns[column].breakdown->measure;
-        hpa_neighbours all = side_of(&self->plan->columns[column].blame, symbol, callers);
-        for (size_t i = 0; i < all.count; i++) {
-            if (!find_neighbour(self, all.items[i].symbol)) {
-                self->neighbour_of[all.items[i].symbol] = (uint32_t)self->neighbours.count;
-                HPA_PUSH(self->page->pool, self->neighbours, (line){.symbol = all.items[i].symbol});
-            }
-            line *neighbour = &self->neighbours.items[self->neighbour_of[all.items[i].symbol]];
-            neighbour->amounts[column] = all.items[i].amount;
-            neighbour->changes[column].newer = hpa_real_value(measure, all.items[i].amount.value);
-            neighbour->share =
-                HPA_MAX(neighbour->share, hpa_ratio(all.items[i].amount.value, measure->total));
+        const hpa_diff *diff = self->plan->breakdowns[column]->diff;
+        const hpa_changed_function *own =
+            hpa_changed_symbol(self->plan->breakdowns[column], symbol);
+        if (!own || own->symbols[HPA_OLD] == HPA_NONE)
+            continue;
+        hpa_neighbours old =
+            hpa_neighbours_of(&self->plan->old_blames[column], own->symbols[HPA_OLD], callers);
+        HPA_EACH (edge, old) {
+            uint32_t function = diff->function_of_symbol[HPA_OLD][edge->symbol];
+            hpa_symbol_id same = diff->functions.items[function].symbols[HPA_NEWER];
+            if (same == HPA_NONE)
+                continue;
+            double *sum = &self->old_edges[column][same];
+            *sum = clears ? 0 : *sum + hpa_real_value(diff->measures[HPA_OLD], edge->amount.value);
         }
     }
-    for (size_t column = 0; column < self->plan->column_count; column++)
-        if (self->plan->columns[column].breakdown->diff)
-            add_old_edges(self, column, symbol, callers);
 }
 
-static void write_line(const writer *self, const char *class, const char *relation,
-                       const char *text, const line *figures)
+/* The change in the edges between `symbol` and `count` of its neighbours. */
+static changes edge_changes(const writer *self, hpa_symbol_id symbol, const hpa_blame_row *rows,
+                            size_t count)
+{
+    changes sums = {0};
+    for (size_t column = 0; column < self->plan->column_count; column++) {
+        const hpa_breakdown *breakdown = self->plan->breakdowns[column];
+        for (const hpa_blame_row *row = rows; breakdown->diff && row < rows + count; row++) {
+            bool is_matched =
+                hpa_changed_symbol(breakdown, symbol) && hpa_changed_symbol(breakdown, row->symbol);
+            sums.of[column].old += is_matched ? self->old_edges[column][row->symbol] : NAN;
+            sums.of[column].newer +=
+                hpa_real_value(&breakdown->measure, row->amounts[column].value);
+        }
+    }
+    return sums;
+}
+
+/* `text` stands in for the row's function, unless it is NULL. */
+static void write_row(const writer *self, const char *class, const char *relation, const char *text,
+                      const hpa_blame_row *row, changes changed)
 {
     const hpa_page *page = self->page;
     hpa_html_open(page, "tr", class);
@@ -156,108 +123,121 @@ static void write_line(const writer *self, const char *class, const char *relati
     if (text)
         hpa_html_element(page, "span", "faint", text);
     else
-        hpa_write_function(page, figures->symbol);
+        hpa_write_function(page, row->symbol);
     hpa_html_close(page);
-    write_amounts(self, figures, false);
+    write_amounts(self, row->amounts, &changed, HPA_NONE);
     hpa_html_close(page);
 }
 
 static void write_neighbours(writer *self, hpa_symbol_id symbol, bool callers)
 {
-    const hpa_page *page = self->page;
-    const char *class = callers ? "caller" : "callee",
-               *relation = callers ? "called by " : "calls ";
-    gather_neighbours(self, symbol, callers);
-    HPA_SORT(self->neighbours, by_weight);
-    line rest = {0};
-    size_t shown = 0, most = most_neighbours(self->plan, symbol, self->neighbour_scale);
-    HPA_EACH (neighbour, self->neighbours) {
-        if (page->links[neighbour->symbol] && shown < most) {
-            self->neighbours.items[shown++] = *neighbour;
-            continue;
-        }
-        for (size_t i = 0; i < self->plan->column_count; i++) {
-            add_to_line(&rest, i, neighbour->amounts[i]);
-            rest.changes[i].old += neighbour->changes[i].old;
-            rest.changes[i].newer += neighbour->changes[i].newer;
-        }
-    }
-    hpa_sort(self->neighbours.items, shown, sizeof(line), by_first_column);
-    for (size_t i = 0; i < shown; i++)
-        write_line(self, class, relation, NULL, &self->neighbours.items[i]);
-    if (shown < self->neighbours.count)
-        write_line(self, callers ? "caller rest" : "callee rest", relation,
-                   hpa_remainder_cell(page->pool, self->neighbours.count - shown, "function").text,
-                   &rest);
+    const char *relation = callers ? "called by " : "calls ";
+    hpa_blame_side side = hpa_blame_side_of(
+        &self->rows, symbol, callers, most_neighbours(self->plan, symbol, self->neighbour_scale));
+    load_old_edges(self, symbol, callers, false);
+    for (const hpa_blame_row *row = side.rows; row && row < side.rows + side.named; row++)
+        write_row(self, callers ? "caller" : "callee", relation, NULL, row,
+                  edge_changes(self, symbol, row, 1));
+    if (side.rest.folded)
+        write_row(self, callers ? "caller rest" : "callee rest", relation,
+                  hpa_remainder_cell(self->page->pool, side.rest.folded, "function").text,
+                  &side.rest, edge_changes(self, symbol, side.rows + side.named, side.rest.folded));
+    load_old_edges(self, symbol, callers, true);
 }
 
 /* ---- Entries ---- */
 
-static void write_name(const hpa_page *page, hpa_symbol_id id)
+static void write_name(const writer *self, hpa_symbol_id id)
 {
+    const hpa_page *page = self->page;
     const hpa_symbol *symbol = &page->input->selection->symbols.items[id];
     hpa_frame place = hpa_symbol_place(symbol);
+    if (self->lines[id].heaviest)
+        place = *self->lines[id].heaviest;
     hpa_html_open(page, "th", NULL);
     hpa_html_attribute(page, "scope", "rowgroup");
     hpa_write_function(page, id);
     hpa_write_place(page, hpa_frame_place(page->pool, &place), place.file, place.line);
+    if (self->lines[id].places.count > 1)
+        hpa_html_element(
+            page, "span", "times",
+            hpa_format(page->pool, "and %s",
+                       hpa_counted(page->pool, self->lines[id].places.count - 1, "other line")));
     if (!hpa_same(symbol->name, symbol->shown) || hpa_cuts_name(page, symbol->shown))
         hpa_html_element(page, "small", "signature", symbol->name);
     hpa_html_close(page);
 }
 
+/* What the script searches, and how the rows of Leaks refer to the function. */
+static void write_search_data(const writer *self, hpa_symbol_id id)
+{
+    const hpa_page *page = self->page;
+    const hpa_selection *selection = page->input->selection;
+    hpa_frame place = hpa_symbol_place(&selection->symbols.items[id]);
+    hpa_buffer places = {0};
+    hpa_append_string(page->pool, &places, hpa_frame_place(page->pool, &place));
+    const hpa_ids *lines = &self->lines[id].places;
+    for (size_t i = 0; i < HPA_MIN(lines->count, hpa_page_limit(page, MOST_SEARCHED_PLACES)); i++)
+        hpa_append_item(page->pool, &places, "|",
+                        hpa_frame_place(page->pool, &selection->frames.items[lines->items[i]]));
+    hpa_html_attribute(page, "data-symbol", hpa_format(page->pool, "%" PRIu32, id));
+    hpa_html_attribute(page, "data-name", hpa_short_text(page, selection->symbols.items[id].bare));
+    hpa_html_attribute(page, "data-places",
+                       places.count ? hpa_buffer_string(page->pool, &places) : NULL);
+}
+
 static void write_entry(writer *self, hpa_symbol_id id)
 {
     const hpa_page *page = self->page;
-    line total = {0}, own = {0};
+    hpa_blame_row total = {0}, own = {0};
+    changes total_changes = {0}, own_changes = {0};
     bool allocates = false;
     for (size_t i = 0; i < self->plan->column_count; i++) {
-        const hpa_blame_column *column = &self->plan->columns[i];
-        const hpa_diff *diff = column->breakdown->diff;
-        total.amounts[i] = column->blame.functions[id].total;
-        own.amounts[i] = column->blame.functions[id].self;
-        const hpa_changed_function *function = hpa_changed_symbol(column->breakdown, id);
+        const hpa_breakdown *breakdown = self->plan->breakdowns[i];
+        total.amounts[i] = self->plan->blames[i].functions[id].total;
+        own.amounts[i] = self->plan->blames[i].functions[id].self;
+        const hpa_changed_function *function = hpa_changed_symbol(breakdown, id);
         if (function) {
-            total.changes[i] = hpa_change_between(diff, function->total);
-            own.changes[i] = hpa_change_between(diff, function->self);
+            total_changes.of[i] = hpa_change_between(breakdown->diff, function->total);
+            own_changes.of[i] = hpa_change_between(breakdown->diff, function->self);
         }
         allocates =
-            allocates || own.amounts[i].value || own.amounts[i].blocks || own.changes[i].old > 0;
+            allocates || own.amounts[i].value || own.amounts[i].blocks || own_changes.of[i].old > 0;
     }
     hpa_html_open(page, "tbody", NULL);
     hpa_html_attribute(page, "id", page->links[id] + 1);
+    write_search_data(self, id);
     hpa_html_open(page, "tr", "function");
-    write_name(page, id);
-    write_amounts(self, &total, true);
+    write_name(self, id);
+    write_amounts(self, total.amounts, &total_changes, id);
     hpa_html_close(page);
     write_neighbours(self, id, true);
     if (allocates)
-        write_line(self, "self", "allocates ", "itself", &own);
+        write_row(self, "self", "allocates ", "itself", &own, own_changes);
     write_neighbours(self, id, false);
     hpa_html_close(page);
 }
 
-static void write_remainder(const writer *self, size_t count)
+static void write_remainder(const writer *self)
 {
-    const hpa_page *page = self->page;
-    line rest = {0};
-    HPA_EACH (id, self->plan->candidates) {
-        if (page->links[*id])
-            continue;
-        for (size_t i = 0; i < self->plan->column_count; i++)
-            add_to_line(&rest, i, self->plan->columns[i].blame.functions[*id].self);
-    }
-    hpa_html_open(page, "tfoot", NULL);
-    write_line(self, "rest", "allocated by ",
-               hpa_remainder_cell(page->pool, count, "function").text, &rest);
-    hpa_html_close(page);
+    hpa_blame_row rest = hpa_blame_remainder(&self->rows);
+    if (!rest.folded)
+        return;
+    hpa_html_open(self->page, "tfoot", NULL);
+    write_row(self, "rest", "allocated by ",
+              hpa_remainder_cell(self->page->pool, rest.folded, "function").text, &rest,
+              (changes){0});
+    hpa_html_close(self->page);
 }
 
-static void write_heading(const writer *self, const char *class, const char *key, const char *title)
+static void write_heading(const writer *self, const char *class, size_t column, const char *key,
+                          const char *title)
 {
     hpa_html_open(self->page, "th", class);
     hpa_html_attribute(self->page, "scope", "col");
     hpa_html_attribute(self->page, "data-key", key);
+    hpa_html_attribute(self->page, "data-column",
+                       key ? hpa_format(self->page->pool, "%zu", column) : NULL);
     hpa_html_text(self->page, title);
     hpa_html_close(self->page);
 }
@@ -267,18 +247,18 @@ static void write_head(writer *self)
     const hpa_page *page = self->page;
     hpa_html_open(page, "thead", NULL);
     hpa_html_open(page, "tr", NULL);
-    write_heading(self, NULL, NULL, "Function");
+    write_heading(self, NULL, 0, NULL, "Function");
     for (size_t i = 0; i < self->plan->column_count; i++) {
-        const hpa_measure *measure = &self->plan->columns[i].breakdown->measure;
+        const hpa_measure *measure = &self->plan->breakdowns[i]->measure;
         bool in_bytes =
             measure->dimension == HPA_IN_BYTES && hpa_counts_bytes(page->input->profile);
         self->classes[i][0] = hpa_format(page->pool, "m%zu", i);
         self->classes[i][1] = hpa_format(page->pool, "m%zu b", i);
         write_heading(
-            self, self->classes[i][0], measure->name,
+            self, self->classes[i][0], i, measure->name,
             hpa_format(page->pool, "%s%s", hpa_measure_title(measure), in_bytes ? " (B)" : ""));
         if (measure->blocks)
-            write_heading(self, self->classes[i][1],
+            write_heading(self, self->classes[i][1], i,
                           hpa_metric_table[hpa_metric_table[measure->metric].blocks].name,
                           hpa_unit_name(page->pool, page->input->profile, HPA_IN_BLOCKS));
     }
@@ -292,15 +272,15 @@ static size_t count_edges(const hpa_blame_plan *plan, hpa_ids functions, size_t 
     HPA_EACH (id, functions) {
         size_t callers = 0, callees = 0, most = most_neighbours(plan, *id, neighbour_scale);
         for (size_t i = 0; i < plan->column_count; i++) {
-            callers = HPA_MAX(callers, side_of(&plan->columns[i].blame, *id, true).count);
-            callees = HPA_MAX(callees, side_of(&plan->columns[i].blame, *id, false).count);
+            callers = HPA_MAX(callers, hpa_neighbours_of(&plan->blames[i], *id, true).count);
+            callees = HPA_MAX(callees, hpa_neighbours_of(&plan->blames[i], *id, false).count);
         }
         edges += HPA_MIN(callers, most) + HPA_MIN(callees, most);
     }
     return edges;
 }
 
-/* As much as keeps the whole table quick to load. */
+/* The largest scale for most_neighbours that keeps the whole table quick to load. */
 static size_t affordable_scale(const hpa_page *page, const hpa_blame_plan *plan, hpa_ids functions)
 {
     size_t neighbour_scale = hpa_page_limit(page, USUAL_NEIGHBOUR_SCALE);
@@ -315,7 +295,7 @@ static void set_widths(const hpa_page *page, const hpa_blame_plan *plan)
 {
     size_t value = 0, blocks = 0;
     for (size_t i = 0; i < plan->column_count; i++) {
-        const hpa_measure *measure = &plan->columns[i].breakdown->measure;
+        const hpa_measure *measure = &plan->breakdowns[i]->measure;
         value = HPA_MAX(value, strlen(hpa_exact_cell(measure, measure->total).text));
         blocks = HPA_MAX(blocks, strlen(hpa_grouped(page->pool, measure->total_blocks)));
     }
@@ -327,11 +307,23 @@ static void set_widths(const hpa_page *page, const hpa_blame_plan *plan)
 
 void hpa_write_blame(const hpa_page *page, const hpa_blame_plan *plan, hpa_ids functions)
 {
+    size_t symbols = page->input->selection->symbols.count;
+    bool *has_entry = HPA_NEW(page->pool, bool, symbols);
+    HPA_EACH (id, functions)
+        has_entry[*id] = true;
     writer self = {.page = page,
                    .plan = plan,
                    .neighbour_scale = affordable_scale(page, plan, functions),
-                   .neighbour_of =
-                       HPA_NEW(page->pool, uint32_t, page->input->selection->symbols.count)};
+                   .rows = {.pool = page->pool,
+                            .columns = plan->blames,
+                            .column_count = plan->column_count,
+                            .has_entry = has_entry},
+                   .lines = hpa_function_lines_of(page->pool, page->analyses, has_entry)};
+    for (size_t i = 0; i < plan->column_count; i++) {
+        self.variances[i] = hpa_symbol_variances(&plan->breakdowns[i]->measure, true);
+        if (plan->breakdowns[i]->diff)
+            self.old_edges[i] = HPA_NEW(page->pool, double, symbols);
+    }
     size_t left_out = plan->candidates.count - functions.count;
     if (left_out)
         hpa_write_remark(page, "The %s that matter most, of %s; %s 0 shows all.",
@@ -349,7 +341,6 @@ void hpa_write_blame(const hpa_page *page, const hpa_blame_plan *plan, hpa_ids f
     write_head(&self);
     HPA_EACH (id, functions)
         write_entry(&self, *id);
-    if (left_out)
-        write_remainder(&self, left_out);
+    write_remainder(&self);
     hpa_html_close(page);
 }

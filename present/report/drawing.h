@@ -44,7 +44,8 @@ typedef struct {
     bool is_bold, is_dashed;
     const char *text; /* of a label, or inside a box; printable */
     const char *tooltip;
-    hpa_symbol_id symbol; /* the function that it stands for; 0, the root, for none */
+    const char *name, *figures; /* the tooltip's two parts, for the script; or NULL */
+    hpa_symbol_id symbol;       /* the function that it stands for; 0, the root, for none */
 } hpa_shape;
 
 typedef struct {

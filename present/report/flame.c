@@ -2,6 +2,7 @@
 
 #include "report/baseline.h"
 #include "report/chain.h"
+#include "views/node.h"
 
 #include <math.h>
 
@@ -42,9 +43,10 @@ static void add_box(builder *self, const hpa_node *node, hpa_flame_box box, hpa_
         self->flame.is_too_deep = true;
         return;
     }
+    const char *margin = hpa_node_margin(pool, &self->tree, node);
     box.share = hpa_ratio(node->value, measure->total);
-    box.figures = hpa_format(pool, "%s, %s", hpa_rounded_cell(measure, node->value).text,
-                             hpa_percent(pool, box.share));
+    box.figures = hpa_format(pool, "%s%s%s, %s", hpa_rounded_cell(measure, node->value).text,
+                             margin ? " " : "", margin ? margin : "", hpa_percent(pool, box.share));
     bool is_code =
         self->analyses->input->selection->symbols.items[box.symbol].kind == HPA_SYMBOL_CODE;
     if (diff) {
@@ -161,6 +163,8 @@ void hpa_draw_flame(hpa_drawing *drawing, const hpa_flame *flame, double left, d
                            .width = width * box->share,
                            .height = fmax(fabs(step) - 1, fabs(step) * 0.8),
                            .tooltip = hpa_format(pool, "%s · %s", box->name, box->figures),
+                           .name = box->name,
+                           .figures = box->figures,
                            .symbol = box->symbol};
         if (shape.height >= HPA_TEXT_SIZE)
             shape.text = label_for(pool, box->name, shape.width - HPA_BOX_PADDING);

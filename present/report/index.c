@@ -150,6 +150,7 @@ static void write_entry(const hpa_page *page, const hpa_index_page *index, const
         if (!index->has_figure[i])
             continue;
         hpa_html_open(page, "td", "n");
+        hpa_html_attribute(page, "data-title", hpa_metric_table[FIGURES[i]].title);
         if (row->figures[i].kind)
             hpa_html_attribute(page, "data-value",
                                hpa_format(page->pool, "%" PRIu64, row->figures[i].integer));
@@ -174,7 +175,7 @@ static void write_body(const hpa_page *page, const void *context)
         hpa_html_close(page);
     }
     hpa_open_section(page, "profiles", "Profiles", "Each chart has a scale of its own.");
-    hpa_open_table(page, "profiles sortable");
+    hpa_open_table(page, "profiles sortable cards");
     hpa_html_open(page, "thead", NULL);
     hpa_html_open(page, "tr", NULL);
     hpa_html_element(page, "th", NULL, "Profile");

@@ -5,12 +5,12 @@
 #include "views/change.h"
 #include "views/headline.h"
 
-static void write_figure_change(const hpa_page *page, const char *label)
+static void write_figure_change(const hpa_page *page, const char *metric)
 {
     const hpa_analyses *analyses = page->analyses;
     for (size_t i = 0; i < analyses->breakdown_count; i++) {
         const hpa_breakdown *breakdown = &analyses->breakdowns[i];
-        if (!breakdown->diff || !hpa_same(hpa_metric_table[breakdown->measure.metric].title, label))
+        if (!breakdown->diff || !hpa_same(breakdown->measure.name, metric))
             continue;
         hpa_change change = hpa_change_between(breakdown->diff, breakdown->diff->totals);
         hpa_cell cell = hpa_difference_cell(breakdown->diff, change);
@@ -31,7 +31,7 @@ static void write_figures(const hpa_page *page)
         hpa_html_element(page, "dt", NULL, hpa_cell_at(table, row, 0)->text);
         hpa_html_open(page, "dd", "value");
         hpa_html_text(page, hpa_cell_at(table, row, 1)->text);
-        write_figure_change(page, hpa_cell_at(table, row, 0)->text);
+        write_figure_change(page, hpa_keyed_cell(table, row, "metric")->text);
         hpa_html_close(page);
         hpa_html_element(page, "dd", NULL, hpa_cell_at(table, row, 2)->text);
         hpa_html_close(page);
@@ -39,33 +39,45 @@ static void write_figures(const hpa_page *page)
     hpa_html_close(page);
 }
 
-/* The pane that shows what a finding's option would; NULL if the page has none. */
-static const char *tree_pane(const hpa_page *page, hpa_named_option option)
+static const char *evidence_section(const hpa_finding *finding)
 {
-    if (hpa_same(option.name, "metric")) {
-        hpa_metric metric = hpa_find_metric(hpa_text_of(option.value));
-        return metric != HPA_NO_METRIC && hpa_find_breakdown(page->analyses, metric) ? option.value
-                                                                                     : NULL;
-    }
-    for (hpa_tree_filter only = HPA_ONLY_TINY; only < HPA_TREE_FILTERS; only++)
-        if (hpa_same(option.name, "only") && hpa_same(option.value, hpa_tree_filter_names[only])
-            && hpa_has(page->input->profile, HPA_LIFETIME)
-            && hpa_tree_filter_applies(page->input->profile, only))
-            return hpa_tree_filter_names[only];
-    return NULL;
+    static const char *const SECTIONS[] = {[HPA_IN_TREE] = "tree",
+                                           [HPA_IN_SITES] = "top",
+                                           [HPA_IN_SIZES] = "bins",
+                                           [HPA_IN_SNAPSHOTS] = "timeline"};
+    return finding->evidence.kind ? SECTIONS[finding->evidence.kind] : finding->command;
+}
+
+/* The row or the context that has the finding's figure. NULL if the page does not show it. */
+static const char *evidence_target(const hpa_page *page, const hpa_finding *finding,
+                                   const char *metric)
+{
+    const hpa_finding_link *evidence = &finding->evidence;
+    const char *part = evidence_section(finding);
+    if (evidence->kind == HPA_IN_COMMAND)
+        return finding->symbol ? hpa_find_target(page, part, finding->symbol) : NULL;
+    if (evidence->kind == HPA_IN_SNAPSHOTS)
+        part = "snapshots";
+    if (evidence->kind == HPA_IN_TREE || evidence->kind == HPA_IN_SITES)
+        part = hpa_format(page->pool, "%s-%s", part, evidence->rows ? finding->code : metric);
+    const char *target = hpa_find_target(page, part, evidence->subject);
+    /* A site under the threshold has no context, but the root of such a tree has the sum. */
+    return target || !evidence->rows ? target : hpa_find_target(page, part, HPA_SYMBOL_ROOT);
 }
 
 static void write_evidence(const hpa_page *page, const hpa_finding *finding,
                            const hpa_section_links *sections)
 {
+    const char *metric = finding->evidence.metric ? finding->evidence.metric
+                                                  : page->analyses->breakdowns[0].measure.name;
     hpa_html_open(page, "p", "evidence");
+    hpa_link_with_metric(page, metric);
     HPA_EACH (section, *sections) {
-        if (!hpa_same(section->id, finding->command))
+        if (!hpa_same(section->id, evidence_section(finding)))
             continue;
-        const char *pane = hpa_same(section->id, "tree") ? tree_pane(page, finding->option) : NULL;
-        hpa_html_link(
-            page, hpa_format(page->pool, "#%s%s%s", section->id, pane ? "-" : "", pane ? pane : ""),
-            NULL, section->label);
+        const char *target = evidence_target(page, finding, metric);
+        hpa_html_link(page, target ? target : hpa_format(page->pool, "#%s", section->id), NULL,
+                      section->label);
     }
     if (finding->symbol) {
         hpa_html_open(page, "span", NULL);
@@ -87,6 +99,7 @@ void hpa_write_overview(const hpa_page *page, const hpa_findings *findings,
     hpa_html_open(page, "ul", "findings");
     HPA_EACH (finding, *findings) {
         hpa_html_open(page, "li", finding->is_urgent ? "urgent" : NULL);
+        hpa_html_attribute(page, "data-code", finding->code);
         hpa_html_element(page, "p", NULL, finding->message);
         write_evidence(page, finding, sections);
         hpa_html_close(page);

@@ -1,9 +1,13 @@
 #include "report/page.h"
 
+#include "base/unicode.h"
 #include "report/svg.h"
 #include "report/templates.h"
 
 enum { LONGEST_TEXT = 1024, LONGEST_NAME = 120, SHORTEST_CUT = 64 };
+
+/* A longer word may be broken across lines; a shorter one fits any screen. */
+enum { LONGEST_UNBROKEN = 40 };
 
 static void write_asset(const hpa_page *page, const char *element, hpa_text content)
 {
@@ -90,6 +94,11 @@ void hpa_html_text(const hpa_page *page, const char *text)
     hpa_markup_text(page->markup, within(page, text, LONGEST_TEXT));
 }
 
+const char *hpa_short_text(const hpa_page *page, const char *text)
+{
+    return within(page, text, 2 * (size_t)LONGEST_NAME);
+}
+
 void hpa_html_element(const hpa_page *page, const char *name, const char *class, const char *text)
 {
     if (!text)
@@ -130,24 +139,57 @@ bool hpa_cuts_name(const hpa_page *page, const char *name)
     return !page->has_full_names && strlen(name) > LONGEST_NAME;
 }
 
-void hpa_write_function(const hpa_page *page, hpa_symbol_id id)
+static const char *wrapping(const hpa_page *page, const char *class, const char *text)
+{
+    return strlen(hpa_printable(page->pool, text)) > LONGEST_UNBROKEN
+               ? hpa_format(page->pool, "%s wraps", class)
+               : class;
+}
+
+void hpa_write_function_as(const hpa_page *page, hpa_symbol_id id, const char *name)
 {
     const hpa_symbol *symbol = &page->input->selection->symbols.items[id];
     const char *link = page->links ? page->links[id] : NULL;
-    const char *name = hpa_trim(hpa_text_of(symbol->shown)).length ? symbol->shown : "(blank name)";
+    name = hpa_trim(hpa_text_of(name)).length ? name : "(blank name)";
+    /* A name may be cut short where its link leads to the whole of it. */
+    hpa_html_link(page, link,
+                  wrapping(page, symbol->kind == HPA_SYMBOL_CODE ? "fn" : "fn faint", name),
+                  link && hpa_cuts_name(page, name) ? within(page, name, LONGEST_NAME) : name);
+}
+
+void hpa_write_function(const hpa_page *page, hpa_symbol_id id)
+{
     hpa_paint paint;
     if (hpa_paint_of(page->analyses, id, &paint))
         hpa_write_swatch(page->markup, page->pool, paint);
-    /* A name may be cut short where its link leads to the whole of it. */
-    hpa_html_link(page, link, symbol->kind == HPA_SYMBOL_CODE ? "fn" : "fn faint",
-                  link && hpa_cuts_name(page, name) ? within(page, name, LONGEST_NAME) : name);
+    hpa_write_function_as(page, id, page->input->selection->symbols.items[id].shown);
 }
 
 void hpa_write_place(const hpa_page *page, const char *text, const char *file, uint32_t line)
 {
     if (text)
-        hpa_html_link(page, hpa_source_url(page->sources, file, line), "place",
-                      within(page, text, LONGEST_NAME));
+        hpa_html_link(page, hpa_source_url(page->sources, file, line),
+                      wrapping(page, "place", text), within(page, text, LONGEST_NAME));
+}
+
+static hpa_text target_key(const hpa_page *page, const char *part, uint64_t subject)
+{
+    return hpa_text_of(hpa_format(page->pool, "%s %" PRIu64, part, subject));
+}
+
+void hpa_add_target(const hpa_page *page, const char *part, uint64_t subject, const char *id)
+{
+    hpa_targets *targets = page->targets;
+    if (targets
+        && hpa_intern(page->pool, &targets->keys, target_key(page, part, subject))
+               == targets->links.count)
+        HPA_PUSH(page->pool, targets->links, hpa_format(page->pool, "#%s", id));
+}
+
+const char *hpa_find_target(const hpa_page *page, const char *part, uint64_t subject)
+{
+    uint32_t index = hpa_interner_find(&page->targets->keys, target_key(page, part, subject));
+    return index == HPA_NONE ? NULL : page->targets->links.items[index];
 }
 
 void hpa_open_fold(const hpa_page *page, const char *class, const char *summary)
@@ -156,16 +198,35 @@ void hpa_open_fold(const hpa_page *page, const char *class, const char *summary)
     hpa_html_element(page, "summary", NULL, summary);
 }
 
-void hpa_open_pane(const hpa_page *page, const char *part, const char *key, const char *label,
-                   bool is_first)
+void hpa_link_with_metric(const hpa_page *page, const char *metric)
+{
+    for (size_t i = 0; page->analyses && i < page->analyses->breakdown_count; i++)
+        if (hpa_same(page->analyses->breakdowns[i].measure.name, metric))
+            hpa_html_attribute(
+                page, "data-address",
+                hpa_format(page->pool, "metric=%s", i ? hpa_url_path(page->pool, metric) : ""));
+}
+
+void hpa_open_pane(const hpa_page *page, hpa_pane pane)
 {
     hpa_html_open(page, "details", "pane");
-    hpa_html_attribute(page, "data-key", key);
-    hpa_html_attribute(page, "open", is_first ? "" : NULL);
-    hpa_html_element(page, "summary", NULL, label);
+    hpa_html_attribute(page, "data-parameter", pane.parameter);
+    hpa_html_attribute(page, "data-key", pane.key);
+    hpa_link_with_metric(page, pane.metric);
+    hpa_html_attribute(page, "open", pane.is_first ? "" : NULL);
+    hpa_html_element(page, "summary", NULL, pane.label);
     /* A browser opens a closed fold for an anchor inside it, but not for its own. */
     hpa_html_open(page, "div", NULL);
-    hpa_html_attribute(page, "id", hpa_format(page->pool, "%s-%s", part, key));
+    hpa_html_attribute(page, "id", hpa_format(page->pool, "%s-%s", pane.part, pane.key));
+}
+
+void hpa_open_metric_pane(const hpa_page *page, const char *part, const hpa_breakdown *breakdown)
+{
+    hpa_open_pane(page, (hpa_pane){.part = part,
+                                   .key = breakdown->measure.name,
+                                   .parameter = "metric",
+                                   .label = hpa_measure_title(&breakdown->measure),
+                                   .is_first = breakdown == page->analyses->breakdowns});
 }
 
 void hpa_close_pane(const hpa_page *page)
@@ -180,8 +241,7 @@ void hpa_write_breakdown_panes(const hpa_page *page, const char *part,
     hpa_html_open(page, "div", "panes");
     for (size_t i = 0; i < page->analyses->breakdown_count; i++) {
         const hpa_breakdown *breakdown = &page->analyses->breakdowns[i];
-        hpa_open_pane(page, part, breakdown->measure.name, hpa_measure_title(&breakdown->measure),
-                      !i);
+        hpa_open_metric_pane(page, part, breakdown);
         write(page, breakdown);
         hpa_close_pane(page);
     }

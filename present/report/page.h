@@ -10,6 +10,12 @@
 #define HPA_SCRIPT_NAME "report.js"
 #define HPA_INDEX_NAME "index.html"
 
+/* The rows and contexts that a finding can link to. */
+typedef struct {
+    hpa_interner keys;
+    hpa_strings links;
+} hpa_targets;
+
 typedef struct {
     hpa_pool *pool;
     const hpa_report_options *options;
@@ -17,8 +23,9 @@ typedef struct {
     const hpa_input *input;
     const hpa_analyses *analyses; /* NULL on a page that only shows a document */
     const char *const *links;     /* "#anchor" by symbol, for those in the blame table; or NULL */
-    hpa_sources *sources;         /* NULL unless the options name a root or a URL */
-    bool has_separate_assets;     /* the stylesheet and script are files beside it */
+    hpa_targets *targets;
+    hpa_sources *sources;     /* NULL unless the options name a root or a URL */
+    bool has_separate_assets; /* the stylesheet and script are files beside it */
     bool has_full_names;
     unsigned halvings; /* how often the limits were halved to make the page fit */
 } hpa_page;
@@ -41,6 +48,9 @@ void hpa_html_attribute(const hpa_page *page, const char *attribute, const char 
 /* Text of any origin, cut in the middle if it is absurdly long. */
 void hpa_html_text(const hpa_page *page, const char *text);
 
+/* A name, cut in the middle to what suits an attribute. */
+const char *hpa_short_text(const hpa_page *page, const char *text);
+
 /* An element that holds only text. Nothing for NULL text. */
 void hpa_html_element(const hpa_page *page, const char *name, const char *class, const char *text);
 void hpa_html_link(const hpa_page *page, const char *href, const char *class, const char *text);
@@ -54,19 +64,37 @@ bool hpa_cuts_name(const hpa_page *page, const char *name);
 /* A function's name, with its colour and its link if it has them. */
 void hpa_write_function(const hpa_page *page, hpa_symbol_id id);
 
+/* The same under another name, such as one without its namespaces. */
+void hpa_write_function_as(const hpa_page *page, hpa_symbol_id id, const char *name);
+
 /* "file.c:12", linked to the repository if the options say where that is. */
 void hpa_write_place(const hpa_page *page, const char *text, const char *file, uint32_t line);
 
 /* Opens a fold, which hpa_html_close ends. */
 void hpa_open_fold(const hpa_page *page, const char *class, const char *summary);
 
-/*
- * Panes are alternative forms of one part: folds without JavaScript, and tabs with it. Those of
- * one `key` are switched together, and each has the anchor "PART-KEY".
- */
-void hpa_open_pane(const hpa_page *page, const char *part, const char *key, const char *label,
-                   bool is_first);
+/* Notes that the element `id` shows `subject`, a symbol or a size, in `part`. The first counts. */
+void hpa_add_target(const hpa_page *page, const char *part, uint64_t subject, const char *id);
+
+/* "#id", or NULL if the parts that are written so far have none. */
+const char *hpa_find_target(const hpa_page *page, const char *part, uint64_t subject);
+
+/* One of the alternative forms of a part: a fold without JavaScript, and a tab with it. */
+typedef struct {
+    const char *part, *key; /* its anchor is "PART-KEY" */
+    const char *parameter;  /* the address selects it by PARAMETER=KEY */
+    const char *label;
+    const char *metric; /* that its links to Blame switch to, or NULL */
+    bool is_first;
+} hpa_pane;
+
+void hpa_open_pane(const hpa_page *page, hpa_pane pane);
 void hpa_close_pane(const hpa_page *page);
+
+void hpa_open_metric_pane(const hpa_page *page, const char *part, const hpa_breakdown *breakdown);
+
+/* Has the links in the open element switch to `metric`, if the page has it. */
+void hpa_link_with_metric(const hpa_page *page, const char *metric);
 
 /* A pane for each metric of the page. */
 void hpa_write_breakdown_panes(const hpa_page *page, const char *part,

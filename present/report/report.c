@@ -6,6 +6,8 @@
 #include "report/anchors.h"
 #include "report/baseline.h"
 #include "report/blame_section.h"
+#include "report/callers.h"
+#include "report/changes_section.h"
 #include "report/flame_section.h"
 #include "report/masthead.h"
 #include "report/overview.h"
@@ -24,9 +26,9 @@
 enum { LARGEST_PAGE = 4800000, MOST_HALVINGS = 10 };
 
 typedef enum {
+    CHANGES,
     OVERVIEW,
     NOTES,
-    CHANGES,
     TIMELINE,
     TOP_SITES,
     FLAME,
@@ -70,6 +72,7 @@ typedef struct {
     bool is_whole;
     hpa_page_part part;
     const hpa_document *documents[SECTIONS];
+    const char *metrics[SECTIONS]; /* under which its links open Blame, or NULL */
     hpa_text notes;
     hpa_findings findings;
     const hpa_blame_plan *blame;
@@ -88,15 +91,13 @@ static const char *heading_of(const report *self, section which)
     return which == DOCUMENT ? self->part.heading : SECTION_TEXTS[which].heading;
 }
 
-/* A view's title reads "leaks: 2,048 B unfreed", and the heading already says the first half. */
 static const char *lead_of(const report *self, section which)
 {
     const hpa_block *title =
         self->documents[which] ? hpa_title_block(self->documents[which]) : NULL;
     if (!title || !title->detail)
         return SECTION_TEXTS[which].lead;
-    const char *colon = strstr(title->detail, ": ");
-    return colon && which != DOCUMENT ? colon + 2 : title->detail;
+    return title->lead && which != DOCUMENT ? title->lead : title->detail;
 }
 
 static void write_section(const hpa_page *page, const report *self, section which)
@@ -122,29 +123,51 @@ static void write_section(const hpa_page *page, const report *self, section whic
         hpa_write_spacetime(page);
         break;
     case TREE:
-        hpa_write_trees(page, self->is_whole);
+        hpa_write_trees(page, self->is_whole, &self->findings);
         break;
     case BLAME:
         hpa_write_blame(page, self->blame, self->blamed);
         break;
+    case CHANGES:
+        hpa_write_changes(page, self->documents[which]);
+        break;
     default:
-        hpa_write_document(page, self->documents[which]);
+        hpa_write_document(
+            page, self->documents[which],
+            (hpa_table_options){SECTION_TEXTS[which].id,
+                                which == LEAKS && page->links ? hpa_leaking_callers(page) : NULL});
         break;
     }
+}
+
+static hpa_text section_markup(const hpa_page *whole, const report *self, section which)
+{
+    hpa_output *output = hpa_output_to_memory(whole->pool);
+    hpa_page page = *whole;
+    page.markup = hpa_markup_new(output);
+    hpa_open_section(&page, which == DOCUMENT ? self->part.anchor : SECTION_TEXTS[which].id,
+                     heading_of(self, which), lead_of(self, which));
+    hpa_html_open(&page, "div", NULL);
+    hpa_link_with_metric(&page, self->metrics[which]);
+    write_section(&page, self, which);
+    hpa_html_close(&page);
+    hpa_html_close(&page);
+    hpa_markup_flush(page.markup);
+    return hpa_buffer_text(&output->pending);
 }
 
 static void write_body(const hpa_page *page, const void *context)
 {
     const report *self = context;
+    /* From the last to the first, since the overview's findings link to rows of the other sections.
+     */
+    hpa_text markups[SECTIONS] = {0};
+    for (section which = SECTIONS; which-- > 0;)
+        if (has(self, which))
+            markups[which] = section_markup(page, self, which);
     hpa_open_main(page, &self->masthead);
-    const hpa_section_link *link = self->masthead.sections.items;
-    for (section which = 0; which < SECTIONS; which++) {
-        if (!has(self, which))
-            continue;
-        hpa_open_section(page, link++->id, heading_of(self, which), lead_of(self, which));
-        write_section(page, self, which);
-        hpa_html_close(page);
-    }
+    for (section which = 0; which < SECTIONS; which++)
+        hpa_markup_raw(page->markup, markups[which]);
     hpa_html_close(page);
 }
 
@@ -160,6 +183,7 @@ static void write_within_size(hpa_output *output, report *self)
                          : (hpa_section_link){SECTION_TEXTS[which].id, SECTION_TEXTS[which].label});
     for (bool fits = false; !fits; page->halvings++) {
         page->pool = hpa_pool_new(output->pool);
+        page->targets = HPA_NEW(page->pool, hpa_targets, 1);
         if (self->blame) {
             self->blamed = hpa_blamed_functions(page, self->blame);
             page->links = hpa_links_to(page->pool, page->input->selection, self->blamed);
@@ -234,14 +258,16 @@ static const hpa_breakdown *usage_breakdown(const hpa_analyses *analyses,
 static void add_usage(report *self, section which, hpa_document *document)
 {
     const hpa_analyses *analyses = self->page.analyses;
+    const hpa_breakdown *breakdown = usage_breakdown(analyses, document);
+    self->metrics[which] = breakdown ? breakdown->measure.name : NULL;
     bool is_by_stack = which == LEAKS && self->page.options->leaks_by_stack;
     HPA_EACH (block, document->blocks) {
         if (block->kind != HPA_BLOCK_TABLE)
             continue;
-        block->table =
-            which == BINS ? hpa_with_bin_changes(block->table, analyses)
-                          : hpa_with_site_changes(block->table, usage_breakdown(analyses, document),
-                                                  is_by_stack ? "Site’s change" : "Change");
+        block->table = which == BINS
+                           ? hpa_with_bin_changes(block->table, analyses)
+                           : hpa_with_site_changes(block->table, breakdown,
+                                                   is_by_stack ? "Site’s change" : "Change");
     }
     add_document(self, which, document);
 }
@@ -250,8 +276,10 @@ static void add_changes(report *self, const hpa_input *baseline)
 {
     const hpa_input *input = self->page.input;
     hpa_name_baseline(input->pool, &self->masthead, baseline->path);
+    const char *chosen = self->page.options->choice.metric;
+    self->metrics[CHANGES] = chosen ? chosen : hpa_most_changed_metric(self->page.analyses);
     /* A snapshot's number means nothing in another run, so the runs are compared as wholes. */
-    hpa_diff_options options = {.choices[0].metric = self->page.options->choice.metric,
+    hpa_diff_options options = {.choices[0].metric = self->metrics[CHANGES],
                                 .limits = self->page.options->limits};
     add_document(self, CHANGES, hpa_with_blocks(hpa_diff_view(baseline, input, &options)));
 }

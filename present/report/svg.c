@@ -114,6 +114,9 @@ static void write_box(writer *self, const hpa_shape *shape)
     pixels(self, "y", shape->at.y);
     horizontal(self, "width", shape->width);
     pixels(self, "height", shape->height);
+    /* Text inherits this, also that which the script adds on zooming. */
+    if (self->stretches)
+        colour(self, "fill", hpa_legible_on(shape->paint.rgb));
     hpa_open_element(self->markup, "rect");
     hpa_attribute(self->markup, "width", "100%");
     hpa_attribute(self->markup, "height", "100%");
@@ -123,7 +126,8 @@ static void write_box(writer *self, const hpa_shape *shape)
         hpa_open_element(self->markup, "text");
         pixels(self, "x", HPA_BOX_PADDING);
         pixels(self, "y", (shape->height + 0.7 * HPA_TEXT_SIZE) / 2);
-        colour(self, "fill", hpa_legible_on(shape->paint.rgb));
+        if (!self->stretches)
+            colour(self, "fill", hpa_legible_on(shape->paint.rgb));
         hpa_markup_text(self->markup, shape->text);
         hpa_close_element(self->markup);
     }
@@ -170,6 +174,8 @@ static void write_shapes(writer *self)
         hpa_open_element(self->markup, link ? "a" : "g");
         hpa_attribute(self->markup, "href", link);
         hpa_attribute(self->markup, "class", self->stretches ? shape->paint.role : NULL);
+        hpa_attribute(self->markup, "data-name", self->stretches ? shape->name : NULL);
+        hpa_attribute(self->markup, "data-figures", self->stretches ? shape->figures : NULL);
         write_title(self, shape->tooltip);
         WRITERS[shape->kind](self, shape);
         hpa_close_element(self->markup);

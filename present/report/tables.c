@@ -1,5 +1,6 @@
 #include "report/tables.h"
 
+#include "report/callers.h"
 #include "report/html_chart.h"
 #include "report/svg.h"
 
@@ -27,6 +28,16 @@ void hpa_close_table(const hpa_page *page)
     hpa_html_close(page);
 }
 
+void hpa_write_value(const hpa_page *page, const hpa_cell *cell)
+{
+    if (cell->role == HPA_IS_FIGURE || cell->role == HPA_IS_SHARE)
+        hpa_html_attribute(page, "data-value", hpa_real_digits(page->pool, cell->figure));
+    else if (cell->kind == HPA_CELL_NUMBER)
+        hpa_html_attribute(page, "data-value", cell->data);
+    else if (cell->kind == HPA_CELL_INTEGER && cell->integer)
+        hpa_html_attribute(page, "data-value", hpa_format(page->pool, "%" PRIu64, cell->integer));
+}
+
 static void open_cell(const hpa_page *page, const char *class, const hpa_cell *cell)
 {
     const char *tone = hpa_tone_class(cell->tone);
@@ -34,12 +45,7 @@ static void open_cell(const hpa_page *page, const char *class, const hpa_cell *c
                   class && tone ? hpa_format(page->pool, "%s %s", class, tone)
                   : class       ? class
                                 : tone);
-    /* What is rounded keeps its exact value, for sorting. */
-    if (cell->kind == HPA_CELL_NUMBER)
-        hpa_html_attribute(page, "data-value", cell->data);
-    else if (cell->kind == HPA_CELL_INTEGER && cell->text
-             && cell->text[strspn(cell->text, "0123456789,")])
-        hpa_html_attribute(page, "data-value", hpa_format(page->pool, "%" PRIu64, cell->integer));
+    hpa_write_value(page, cell);
 }
 
 void hpa_write_figure(const hpa_page *page, const char *class, hpa_cell cell)
@@ -49,73 +55,114 @@ void hpa_write_figure(const hpa_page *page, const char *class, hpa_cell cell)
     hpa_html_close(page);
 }
 
-static const char *column_class(const hpa_column *column)
+typedef struct {
+    const hpa_page *page;
+    const hpa_table *table;
+    hpa_table_options options;
+    hpa_ids shown;        /* the columns */
+    const char **classes; /* by column */
+    bool has_names;
+} writer;
+
+static bool column_has(const hpa_table *table, size_t column, hpa_cell_role role)
 {
-    if (column->flags & HPA_RIGHT)
-        return hpa_same(column->title, "Share") ? "n share" : "n";
-    if (hpa_same(column->title, "Where"))
+    for (size_t row = 0; row < table->row_count; row++)
+        if (hpa_cell_at(table, row, column)->role == role)
+            return true;
+    return false;
+}
+
+static const char *column_class(const hpa_table *table, size_t index)
+{
+    unsigned flags = table->columns.items[index].flags;
+    if (flags & HPA_RIGHT)
+        return column_has(table, index, HPA_IS_SHARE) ? "n share" : "n";
+    if (column_has(table, index, HPA_IS_PLACE))
         return "where";
-    return column->flags & HPA_NAMES ? "name" : column->flags & HPA_CLIPPABLE ? "aside" : NULL;
+    return flags & HPA_NAMES ? "name" : flags & HPA_CLIPPABLE ? "aside" : NULL;
 }
 
-static void write_share_bar(const hpa_page *page, const hpa_table *table, size_t row,
-                            const char *percentage)
+static const char *title_of(const hpa_column *column)
 {
-    hpa_text text = hpa_text_of(percentage);
-    double percent = 0;
-    hpa_take_real(&text, &percent);
+    return column->long_title ? column->long_title : column->title;
+}
+
+/* The function that a row is about; the root if none. */
+static hpa_symbol_id function_of_row(const hpa_table *table, size_t row)
+{
+    for (size_t column = 0; column < table->columns.count; column++)
+        if (hpa_cell_at(table, row, column)->link)
+            return hpa_cell_at(table, row, column)->link;
+    return HPA_SYMBOL_ROOT;
+}
+
+static void write_name(const hpa_page *page, const hpa_cell *cell, const char *name)
+{
     hpa_paint paint;
-    bool has_paint = false;
-    for (size_t column = 0; column < table->columns.count && !has_paint; column++)
-        has_paint = hpa_paint_of(page->analyses, hpa_cell_at(table, row, column)->link, &paint);
-    hpa_write_bar(page->markup, page->pool, percent / 100, has_paint ? &paint : NULL);
+    if (!cell->link) {
+        hpa_html_element(page, "span", "fn wraps", name);
+        return;
+    }
+    if (hpa_paint_of(page->analyses, cell->link, &paint))
+        hpa_write_swatch(page->markup, page->pool, paint);
+    hpa_write_function_as(page, cell->link, name);
 }
 
-/* A cell may go on after the name, with a place or a remark after each pair of spaces. */
-static bool take_function(const hpa_page *page, hpa_symbol_id link, hpa_text *text)
+static void write_content(const writer *self, size_t row, const hpa_column *column,
+                          const hpa_cell *cell)
 {
-    const hpa_selection *selection = page->input->selection;
-    return link && link < selection->symbols.count
-           && hpa_take(text, selection->symbols.items[link].shown);
-}
-
-static void write_cell(const hpa_page *page, const hpa_table *table, size_t row, size_t index)
-{
-    const hpa_column *column = &table->columns.items[index];
-    const hpa_cell *cell = hpa_cell_at(table, row, index);
-    hpa_text rest = hpa_text_of(cell->text);
-    open_cell(page, cell->kind == HPA_CELL_BAR ? "long" : column_class(column), cell);
-    hpa_html_element(page, "span", "guide", cell->guide);
+    const hpa_page *page = self->page;
+    hpa_paint paint;
     if (cell->kind == HPA_CELL_BAR) {
         hpa_write_bar(page->markup, page->pool, cell->bar, NULL);
-    } else if (take_function(page, cell->link, &rest)) {
-        hpa_write_function(page, cell->link);
-        for (hpa_text part; hpa_take_field(&rest, "  ", &part);)
-            if (part.length)
-                hpa_html_element(page, "span", "place", hpa_copy(page->pool, part));
-    } else if (hpa_same(column->title, "Where")) {
-        hpa_write_place(page, cell->text, hpa_keyed_cell(table, row, "file")->text,
-                        (uint32_t)hpa_keyed_cell(table, row, "line")->integer);
+    } else if (cell->role == HPA_IS_SHARE) {
+        bool has_paint = hpa_paint_of(page->analyses, function_of_row(self->table, row), &paint);
+        hpa_html_text(page, cell->text);
+        hpa_write_bar(page->markup, page->pool, cell->figure, has_paint ? &paint : NULL);
+    } else if (cell->role == HPA_IS_PLACE) {
+        hpa_write_place(page, cell->text, cell->place->file, cell->place->line);
+    } else if (cell->role == HPA_IS_SITE) {
+        const hpa_frame *frame = cell->site->frame;
+        write_name(page, cell, cell->site->name);
+        hpa_write_place(page, cell->site->place, frame ? frame->file : NULL,
+                        frame ? frame->line : 0);
+        hpa_html_element(page, "span", "times", cell->site->remark);
+    } else if (cell->role == HPA_IS_CALLERS && cell->callers->selection == page->input->selection) {
+        hpa_write_callers(page, cell->callers);
+    } else if (cell->link) {
+        write_name(page, cell, cell->text);
     } else {
         hpa_html_text(page, column->flags & HPA_CLIPPABLE && !page->has_full_names
                                 ? hpa_abridged(page->pool, cell->text, LONGEST_ASIDE)
                                 : cell->text);
-        if (cell->text && hpa_same(column->title, "Share"))
-            write_share_bar(page, table, row, cell->text);
     }
-    hpa_html_close(page);
 }
 
-static void write_head(const hpa_page *page, const hpa_table *table, const hpa_ids *shown)
+static void write_cell(const writer *self, size_t row, size_t index)
 {
-    hpa_html_open(page, "thead", NULL);
-    hpa_html_open(page, "tr", NULL);
-    HPA_EACH (index, *shown) {
-        const hpa_column *column = &table->columns.items[*index];
-        hpa_html_element(page, *column->title ? "th" : "td", column_class(column), column->title);
+    const hpa_column *column = &self->table->columns.items[index];
+    const hpa_cell *cell = hpa_cell_at(self->table, row, index);
+    open_cell(self->page, cell->kind == HPA_CELL_BAR ? "long" : self->classes[index], cell);
+    /* On a phone the headings give way, and each cell carries its own. */
+    if (self->has_names && !(column->flags & HPA_NAMES) && cell->text && *cell->text
+        && *column->title)
+        hpa_html_attribute(self->page, "data-title", title_of(column));
+    hpa_html_element(self->page, "span", "guide", cell->guide);
+    write_content(self, row, column, cell);
+    hpa_html_close(self->page);
+}
+
+static void write_head(const writer *self)
+{
+    hpa_html_open(self->page, "thead", NULL);
+    hpa_html_open(self->page, "tr", NULL);
+    HPA_EACH (index, self->shown) {
+        const hpa_column *column = &self->table->columns.items[*index];
+        hpa_html_element(self->page, *column->title ? "th" : "td", self->classes[*index],
+                         title_of(column));
     }
-    hpa_html_close(page);
-    hpa_html_close(page);
+    hpa_html_close(self->page);
+    hpa_html_close(self->page);
 }
 
 /* A row with a guide continues the one above, so it must stay there. */
@@ -127,28 +174,84 @@ static bool continues(const hpa_table *table, size_t row)
     return false;
 }
 
+static bool is_remainder(const hpa_table *table, size_t row)
+{
+    for (size_t column = 0; column < table->columns.count; column++)
+        if (hpa_cell_at(table, row, column)->role == HPA_IS_REMAINDER)
+            return true;
+    return false;
+}
+
+/* A row is about its function, or in the table of sizes about its one size. */
+static void make_target(const writer *self, size_t row)
+{
+    const hpa_page *page = self->page;
+    const hpa_cell *min = hpa_keyed_cell(self->table, row, "min"),
+                   *max = hpa_keyed_cell(self->table, row, "max");
+    hpa_symbol_id function = function_of_row(self->table, row);
+    uint64_t subject = function ? function : min->integer;
+    if (!function && (!max->kind || max->integer != min->integer))
+        return;
+    const char *id = hpa_format(page->pool, "%s-%zu", self->options.part, row + 1);
+    hpa_html_attribute(page, "id", id);
+    hpa_add_target(page, self->options.part, subject, id);
+    if (function && self->options.callers)
+        hpa_html_attribute(page, "data-callers", self->options.callers[function]);
+}
+
+static void write_row(const writer *self, size_t row)
+{
+    bool is_continued = continues(self->table, row);
+    hpa_html_open(self->page, "tr",
+                  is_continued                     ? "continues"
+                  : is_remainder(self->table, row) ? "rest"
+                                                   : NULL);
+    if (self->options.part && !is_continued)
+        make_target(self, row);
+    HPA_EACH (column, self->shown)
+        write_cell(self, row, *column);
+    hpa_html_close(self->page);
+}
+
 void hpa_write_table(const hpa_page *page, const hpa_table *table)
 {
-    hpa_ids shown = {0};
-    for (uint32_t column = 0; column < table->columns.count; column++)
-        if (hpa_column_is_shown(table, column))
-            HPA_PUSH(page->pool, shown, column);
-    if (!shown.count)
+    hpa_write_table_with(page, table, (hpa_table_options){0});
+}
+
+void hpa_write_table_with(const hpa_page *page, const hpa_table *table, hpa_table_options options)
+{
+    writer self = {page, table, options,
+                   .classes = HPA_NEW(page->pool, const char *, table->columns.count)};
+    for (uint32_t column = 0; column < table->columns.count; column++) {
+        if (!hpa_column_is_shown(table, column))
+            continue;
+        HPA_PUSH(page->pool, self.shown, column);
+        self.classes[column] = column_class(table, column);
+        self.has_names = self.has_names || table->columns.items[column].flags & HPA_NAMES
+                         || column_has(table, column, HPA_IS_CALLERS);
+    }
+    if (!self.shown.count)
         return;
     size_t rows = HPA_MIN(table->row_count, hpa_page_limit(page, USUAL_ROWS));
-    bool can_sort = rows >= FEWEST_SORTED_ROWS && !table->has_no_header && !table->is_drawing;
-    for (size_t row = 0; can_sort && row < rows; row++)
-        can_sort = !continues(table, row);
-    hpa_open_table(page, can_sort ? "sortable" : NULL);
-    if (!table->has_no_header)
-        write_head(page, table, &shown);
-    hpa_html_open(page, "tbody", NULL);
+    bool can_sort = rows >= FEWEST_SORTED_ROWS && !table->has_no_header && !table->is_drawing,
+         can_search = false;
     for (size_t row = 0; row < rows; row++) {
-        hpa_html_open(page, "tr", continues(table, row) ? "continues" : NULL);
-        HPA_EACH (column, shown)
-            write_cell(page, table, row, *column);
-        hpa_html_close(page);
+        can_sort = can_sort && !continues(table, row);
+        can_search = can_search || function_of_row(table, row);
     }
+    hpa_buffer classes = {0};
+    if (can_sort)
+        hpa_append_item(page->pool, &classes, " ", "sortable");
+    if (can_search)
+        hpa_append_item(page->pool, &classes, " ", "searchable");
+    if (self.has_names)
+        hpa_append_item(page->pool, &classes, " ", "cards");
+    hpa_open_table(page, classes.count ? hpa_buffer_string(page->pool, &classes) : NULL);
+    if (!table->has_no_header)
+        write_head(&self);
+    hpa_html_open(page, "tbody", NULL);
+    for (size_t row = 0; row < rows; row++)
+        write_row(&self, row);
     hpa_html_close(page);
     hpa_close_table(page);
     if (rows < table->row_count)
@@ -157,7 +260,7 @@ void hpa_write_table(const hpa_page *page, const hpa_table *table)
                          hpa_option_name(page->pool, "threshold"));
 }
 
-static void write_block(const hpa_page *page, const hpa_block *block)
+static void write_block(const hpa_page *page, const hpa_block *block, hpa_table_options options)
 {
     switch (block->kind) {
     case HPA_BLOCK_TITLE:
@@ -166,7 +269,7 @@ static void write_block(const hpa_page *page, const hpa_block *block)
         hpa_html_element(page, "h3", hpa_tone_class(block->tone), block->text);
         break;
     case HPA_BLOCK_TABLE:
-        hpa_write_table(page, block->table);
+        hpa_write_table_with(page, block->table, options);
         break;
     case HPA_BLOCK_CHART:
         hpa_write_totals_chart(page, block->chart.profile, block->chart.series);
@@ -180,10 +283,14 @@ static void write_block(const hpa_page *page, const hpa_block *block)
     }
 }
 
-void hpa_write_document(const hpa_page *page, const hpa_document *document)
+void hpa_write_document(const hpa_page *page, const hpa_document *document,
+                        hpa_table_options options)
 {
-    HPA_EACH (block, document->blocks)
-        write_block(page, block);
+    HPA_EACH (block, document->blocks) {
+        write_block(page, block, options);
+        /* Rows are numbered within a table, so only the first one's can be targets. */
+        options.part = block->kind == HPA_BLOCK_TABLE ? NULL : options.part;
+    }
 }
 
 const hpa_block *hpa_title_block(const hpa_document *document)

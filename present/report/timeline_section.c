@@ -5,28 +5,55 @@
 
 /* ---- The snapshots, which the script also reads for its hover values ---- */
 
-static const char *band_values(const hpa_page *page, size_t detailed_index)
+/* "2=1.20 MiB;0=64 B": by index into the listed sites, largest first, and the rest last. */
+static const char *site_values(const hpa_page *page, size_t detailed_index)
 {
     const hpa_bands *bands = &page->analyses->bands;
+    hpa_ranking ranking = {0};
+    for (uint32_t band = 0; band <= bands->sites.count; band++)
+        HPA_PUSH(page->pool, ranking,
+                 (hpa_ranked){hpa_band_value(bands, detailed_index, band), band});
+    hpa_sort(ranking.items, bands->sites.count, sizeof *ranking.items, hpa_by_rank);
     hpa_buffer values = {0};
-    for (size_t band = 0; band <= bands->sites.count; band++)
-        hpa_append_format(page->pool, &values, "%s%" PRIu64, band ? " " : "",
-                          hpa_band_value(bands, detailed_index, band));
+    HPA_EACH (site, ranking)
+        if (site->value)
+            hpa_append_format(page->pool, &values, "%s%" PRIu32 "=%s", values.count ? ";" : "",
+                              site->id, hpa_size(page->pool, (double)site->value));
+    hpa_release(ranking.items);
     return hpa_buffer_string(page->pool, &values);
+}
+
+static const char *total_values(hpa_pool *pool, const hpa_snapshot *snapshot)
+{
+    hpa_buffer values = {0};
+    hpa_append_format(pool, &values, "Heap=%s", hpa_size(pool, (double)snapshot->heap));
+    if (snapshot->extra)
+        hpa_append_format(pool, &values, ";Overhead=%s", hpa_size(pool, (double)snapshot->extra));
+    if (snapshot->stacks)
+        hpa_append_format(pool, &values, ";Stacks=%s", hpa_size(pool, (double)snapshot->stacks));
+    return hpa_buffer_string(pool, &values);
 }
 
 static void write_snapshot(const hpa_page *page, const hpa_plot *plot, const hpa_snapshot *snapshot,
                            size_t detailed_index, bool has_overhead)
 {
     hpa_pool *pool = page->pool;
+    hpa_cell time = hpa_integer_cell(pool, snapshot->time);
+    time.text = hpa_time_text(pool, plot->profile, (double)snapshot->time);
+    if (!hpa_find_target(page, "snapshots", snapshot->number)) {
+        const char *id = hpa_format(pool, "snapshot-%" PRIu64, snapshot->number);
+        hpa_html_attribute(page, "id", id);
+        hpa_add_target(page, "snapshots", snapshot->number, id);
+    }
+    hpa_html_attribute(page, "data-number", hpa_format(pool, "%" PRIu64, snapshot->number));
+    hpa_html_attribute(page, "data-time", time.text);
     hpa_html_attribute(
         page, "data-x",
         hpa_format(pool, "%.0f", 1e4 * hpa_place_in_time(plot, (double)snapshot->time)));
+    hpa_html_attribute(page, "data-totals", total_values(pool, snapshot));
     hpa_html_attribute(page, "data-sites",
-                       snapshot->detailed ? band_values(page, detailed_index) : NULL);
+                       snapshot->detailed ? site_values(page, detailed_index) : NULL);
     hpa_write_figure(page, "n", hpa_integer_cell(pool, snapshot->number));
-    hpa_cell time = hpa_integer_cell(pool, snapshot->time);
-    time.text = hpa_time_text(pool, plot->profile, (double)snapshot->time);
     hpa_write_figure(page, "n", time);
     hpa_write_figure(page, "n", hpa_integer_cell(pool, snapshot->heap));
     if (has_overhead) {
@@ -36,15 +63,31 @@ static void write_snapshot(const hpa_page *page, const hpa_plot *plot, const hpa
     hpa_html_element(page, "td", NULL, snapshot->detailed ? "yes" : "no");
 }
 
+/* The highs and lows of the series, and of its detailed snapshots, and the profiler's own peak. */
+static hpa_ids listed_snapshots(const hpa_page *page, hpa_snapshots series)
+{
+    hpa_setting threshold = page->options->limits.threshold;
+    hpa_ids thinned = hpa_thinned(page->pool, series), listed = {0};
+    hpa_ids detailed = hpa_thinned(page->pool, page->analyses->bands.snapshots);
+    size_t next = 0, next_detailed = 0, detailed_before = 0;
+    for (uint32_t i = 0; i < series.count; i++) {
+        bool is_kept = next < thinned.count && thinned.items[next] == i;
+        bool is_kept_detailed = series.items[i].detailed && next_detailed < detailed.count
+                                && detailed.items[next_detailed] == detailed_before;
+        next += is_kept;
+        next_detailed += is_kept_detailed;
+        detailed_before += series.items[i].detailed;
+        if (is_kept || is_kept_detailed || series.items[i].marked_peak
+            || (threshold.is_given && threshold.value == 0))
+            HPA_PUSH(page->pool, listed, i);
+    }
+    return listed;
+}
+
 static void write_snapshots(const hpa_page *page, const hpa_plot *plot)
 {
     hpa_snapshots series = plot->series;
-    hpa_ids listed = {0};
-    if (page->options->limits.threshold.is_given && page->options->limits.threshold.value == 0)
-        while (listed.count < series.count)
-            HPA_PUSH(page->pool, listed, (uint32_t)listed.count);
-    else
-        listed = hpa_thinned(page->pool, series);
+    hpa_ids listed = listed_snapshots(page, series);
     bool has_overhead =
         hpa_knows(plot->profile, HPA_FACT_HAS_OVERHEAD) && !page->input->selection->is_filtered;
     hpa_open_fold(page, "more", hpa_counted(page->pool, series.count, "snapshot"));
@@ -92,7 +135,15 @@ static void write_listed_sites(const hpa_page *page)
         hpa_write_function(page, *site);
         hpa_html_close(page);
     }
+    hpa_html_open(page, "li", NULL);
+    hpa_html_element(page, "span", "faint", "(other sites)");
     hpa_html_close(page);
+    hpa_html_close(page);
+}
+
+static void open_chart_pane(const hpa_page *page, const char *key, const char *label, bool is_first)
+{
+    hpa_open_pane(page, (hpa_pane){"timeline", key, "chart", label, NULL, is_first});
 }
 
 static void write_site_pane(const hpa_page *page, bool is_first)
@@ -100,7 +151,7 @@ static void write_site_pane(const hpa_page *page, bool is_first)
     const hpa_analyses *analyses = page->analyses;
     hpa_plot plot = hpa_plot_sites(analyses);
     hpa_overlay_baseline(&plot, analyses->baseline);
-    hpa_open_pane(page, "timeline", "sites", "By call site", is_first);
+    open_chart_pane(page, "sites", "By call site", is_first);
     hpa_write_chart(page, &plot, "chart by-site", "Heap over time, by call site");
     if (plot.outline_name)
         hpa_write_remark(
@@ -126,7 +177,7 @@ void hpa_write_timeline(const hpa_page *page)
     hpa_html_open(page, "div", "panes");
     if (sites_lead)
         write_site_pane(page, true);
-    hpa_open_pane(page, "timeline", "totals", hpa_buffer_string(page->pool, &label), !sites_lead);
+    open_chart_pane(page, "totals", hpa_buffer_string(page->pool, &label), !sites_lead);
     hpa_write_chart(page, &totals, "chart", "Memory over time");
     hpa_close_pane(page);
     if (has_sites && !sites_lead)

@@ -45,7 +45,9 @@ static void write_sites(const hpa_page *page, const hpa_breakdown *breakdown)
     const hpa_table *table =
         hpa_site_table(page->input, &breakdown->measure, &breakdown->sites, page->options->limits);
     hpa_html_element(page, "p", "caption", hpa_measure_caption(&breakdown->measure));
-    hpa_write_table(page, hpa_with_site_changes(table, breakdown, "Change"));
+    hpa_write_table_with(
+        page, hpa_with_site_changes(table, breakdown, "Change"),
+        (hpa_table_options){.part = hpa_format(page->pool, "top-%s", breakdown->measure.name)});
     size_t excerpts = 0;
     for (size_t row = 0; row < table->row_count && excerpts < MOST_EXCERPTS; row++)
         excerpts += write_excerpt(page, table, row, !excerpts);

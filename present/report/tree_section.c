@@ -20,7 +20,7 @@ typedef struct {
     const hpa_page *page;
     hpa_pool *pool;
     const hpa_breakdown *breakdown;
-    const char *key;
+    const char *key, *part; /* "peak-bytes", and the pane's anchor */
     hpa_tree tree;
     hpa_old_tree old;
     uint32_t *next_sibling; /* 0 for none */
@@ -54,7 +54,8 @@ static void write_amounts(const writer *self, const hpa_node *node)
                                         64));
         hpa_html_text(page, hpa_rounded_cell(measure, node->value).text);
     }
-    if (self->breakdown->diff) {
+    hpa_html_element(page, "small", "margin", hpa_node_margin(self->pool, &self->tree, node));
+    if (self->old.values) {
         hpa_change change =
             node->parent == HPA_NONE
                 ? hpa_change_between(self->breakdown->diff, self->breakdown->diff->totals)
@@ -91,7 +92,9 @@ static void write_frames(writer *self, const hpa_node *node)
     const hpa_page *page = self->page;
     hpa_html_open(page, "ol", self->tree.options.top_down ? "frames inward" : "frames");
     if (node->parent == HPA_NONE && !node->frame_count)
-        hpa_html_element(page, "li", NULL, "All stacks");
+        hpa_html_element(page, "li", NULL,
+                         self->tree.options.only || self->tree.options.rows ? "All such stacks"
+                                                                            : "All stacks");
     else if (!node->frame_count)
         hpa_html_element(page, "li", "faint", hpa_frameless_text(self->pool, &self->tree, node));
     hpa_chain_of(self->pool, &self->tree, node, HPA_MAX(hpa_page_limit(page, LONGEST_CHAIN), 3),
@@ -113,13 +116,23 @@ static void write_relatives(const writer *self, uint32_t id)
         hpa_html_element(
             page, "span", NULL,
             hpa_exact_text(self->pool, page->input->profile, HPA_IN_BLOCKS, node->blocks));
-    if (id)
+    if (id) {
+        hpa_html_open(page, "span", NULL);
+        hpa_html_text(page, "part of ");
         hpa_html_link(page, context_link(self, node->parent), "up",
-                      hpa_format(self->pool, "↑%" PRIu32, node->parent));
-    for (uint32_t child = id + 1; node->children && node->level < DEEPEST_LEVEL && child;
-         child = self->next_sibling[child])
-        hpa_html_link(page, context_link(self, child), "down",
-                      hpa_format(self->pool, "↓%" PRIu32, child));
+                      hpa_format(self->pool, "#%" PRIu32, node->parent));
+        hpa_html_close(page);
+    }
+    if (node->children && node->level < DEEPEST_LEVEL) {
+        hpa_html_open(page, "span", NULL);
+        hpa_html_text(page, "splits into");
+        for (uint32_t child = id + 1; child; child = self->next_sibling[child]) {
+            hpa_html_text(page, child == id + 1 ? " " : ", ");
+            hpa_html_link(page, context_link(self, child), "down",
+                          hpa_format(self->pool, "#%" PRIu32, child));
+        }
+        hpa_html_close(page);
+    }
     hpa_html_close(page);
 }
 
@@ -139,9 +152,7 @@ static void write_dhat_figures(const writer *self, const hpa_node *node)
     hpa_strings details = hpa_node_details(self->pool, &self->tree, node);
     if (!details.count)
         return;
-    hpa_numbers counts = hpa_node_accesses(self->pool, &self->tree, node);
-    hpa_strings accesses = hpa_access_lines(self->pool, counts, ACCESS_COLUMNS);
-    hpa_release(counts.items);
+    hpa_strings accesses = hpa_access_lines(self->pool, &self->tree, node, ACCESS_COLUMNS);
     hpa_open_fold(page, "facts", accesses.count ? "Figures and access counts" : "Figures");
     hpa_html_open(page, "pre", NULL);
     write_lines(page, NULL, details.items, details.count);
@@ -162,6 +173,11 @@ static void write_context(writer *self, uint32_t id)
     hpa_html_open(page, "div", "context");
     hpa_html_attribute(page, "id", context_link(self, id) + 1);
     hpa_html_attribute(page, "data-number", hpa_format(self->pool, "%" PRIu32, id));
+    if (!id)
+        hpa_add_target(page, self->part, HPA_SYMBOL_ROOT, context_link(self, id) + 1);
+    if (node->frame_count && !node->first_frame)
+        hpa_add_target(page, self->part, hpa_node_symbol(&self->tree, node, 0),
+                       context_link(self, id) + 1);
     write_amounts(self, node);
     hpa_html_open(page, "div", NULL);
     write_frames(self, node);
@@ -213,7 +229,8 @@ static void write_nodes(writer *self)
             continue;
         hpa_html_open(page, "details", "branches");
         hpa_html_attribute(
-            page, "open", hpa_reaches(node->value, tree->measure->total, OPEN_PERCENT) ? "" : NULL);
+            page, "open",
+            hpa_reaches(node->value, tree->nodes.items[0].value, OPEN_PERCENT) ? "" : NULL);
         hpa_html_element(page, "summary", NULL,
                          hpa_counted(self->pool, count_branches(self, id),
                                      !id && !node->frame_count ? "context"
@@ -234,45 +251,79 @@ static size_t count_shown_nodes(const hpa_tree *tree)
     return count;
 }
 
+/* The part of the measure's total that some rows hold, from 0 to 1. */
+static double share_of_rows(const hpa_measure *measure, const bool *rows)
+{
+    uint64_t sum = 0;
+    for (size_t row = 0; row < measure->selection->rows.count; row++)
+        sum += rows[row] ? measure->values[row] : 0;
+    return sum ? hpa_ratio(sum, measure->total) : 1;
+}
+
 static void write_tree(const hpa_page *page, const hpa_breakdown *breakdown, hpa_tree_filter only,
-                       const char *key)
+                       const bool *rows, const char *key)
 {
     const hpa_profile *profile = page->input->profile;
-    if (!breakdown->measure.total) {
-        hpa_write_remark(page, "No stack holds anything %s.",
-                         hpa_measure_phrase(&breakdown->measure));
+    const hpa_measure *measure = &breakdown->measure;
+    if (!measure->total) {
+        hpa_write_remark(page, "No stack holds anything %s.", hpa_measure_phrase(measure));
         return;
     }
+    double usual =
+        only ? FILTERED_THRESHOLD : USUAL_THRESHOLD * (rows ? share_of_rows(measure, rows) : 1);
     hpa_tree_options options = {.top_down = page->options->top_down,
-                                .threshold =
-                                    hpa_setting_or(page->options->limits.threshold,
-                                                   only ? FILTERED_THRESHOLD : USUAL_THRESHOLD),
+                                .threshold = hpa_setting_or(page->options->limits.threshold, usual),
                                 .top = (size_t)page->options->limits.top.value,
                                 .only = only,
+                                .rows = rows,
                                 .with_metrics = hpa_has(profile, HPA_LIFETIME)
                                                 || profile->properties[HPA_PROPERTY_MILLION_TICKS]};
-    writer self = {.page = page, .breakdown = breakdown, .key = key};
+    writer self = {.page = page,
+                   .breakdown = breakdown,
+                   .key = key,
+                   .part = hpa_format(page->pool, "tree-%s", key)};
     for (;; options.threshold *= 2) {
         self.pool = hpa_pool_new(page->pool);
-        self.tree = hpa_tree_of(self.pool, &breakdown->measure, options);
+        self.tree = hpa_tree_of(self.pool, measure, options);
         if (count_shown_nodes(&self.tree) <= HPA_MAX(hpa_page_limit(page, USUAL_NODES), 2))
             break;
         hpa_pool_free(self.pool);
     }
-    if (breakdown->diff)
+    if (only && hpa_tree_is_empty(&self.tree)) {
+        hpa_html_element(page, "p", NULL, hpa_empty_tree_text(self.pool, &self.tree));
+        hpa_pool_free(self.pool);
+        return;
+    }
+    /* A tree of only some stacks has no counterpart in the baseline. */
+    bool is_whole = !only && !rows;
+    if (breakdown->diff && is_whole)
         self.old = hpa_old_tree_of(self.pool, &self.tree, breakdown);
     link_siblings(&self);
-    hpa_html_element(page, "p", "caption", hpa_measure_caption(&breakdown->measure));
+    hpa_html_element(page, "p", "caption",
+                     is_whole
+                         ? hpa_measure_caption(measure)
+                         : hpa_format(self.pool, "As shares of %s", hpa_measure_caption(measure)));
     write_nodes(&self);
     bool has_folded = false;
     HPA_EACH (node, self.tree.nodes)
         has_folded = has_folded || node->folded;
     if (has_folded || only)
-        hpa_write_remark(page, "Significant: at least %g%% of %s%s%s. %s 0 shows all.",
-                         options.threshold, breakdown->measure.name, only ? ", and " : "",
-                         only ? hpa_tree_filter_names[only] : "",
-                         hpa_option_name(page->pool, "threshold"));
+        hpa_write_remark(page, "%s", hpa_significance_text(self.pool, &self.tree));
     hpa_pool_free(self.pool);
+}
+
+/* Returns whether the finding has a tree of its own. Its key is the finding's code. */
+static bool write_evidence_tree(const hpa_page *page, const hpa_finding *finding)
+{
+    const hpa_finding_link *evidence = &finding->evidence;
+    const hpa_breakdown *breakdown = hpa_breakdown_named(page->analyses, evidence->metric);
+    if (!evidence->rows || !breakdown)
+        return false;
+    hpa_open_pane(page, (hpa_pane){"tree", finding->code, "tree", evidence->title,
+                                   breakdown->measure.name, false});
+    write_tree(page, breakdown, HPA_ONLY_ANY, evidence->rows, finding->code);
+    hpa_close_pane(page);
+    return true;
 }
 
 static void write_order(const hpa_page *page, hpa_metric metric, hpa_tree_filter only)
@@ -289,29 +340,38 @@ static void write_order(const hpa_page *page, hpa_metric metric, hpa_tree_filter
         hpa_fill_breakdown(page->analyses, &own,
                            hpa_measure_metric(page->input->pool, page->input->selection, metric));
     const char *key = only ? hpa_tree_filter_names[only] : hpa_metric_table[metric].name;
-    hpa_open_pane(page, "tree", key, only ? LABELS[only] : hpa_metric_table[metric].title, false);
-    write_tree(page, breakdown ? breakdown : &own, only, key);
+    hpa_open_pane(page, (hpa_pane){"tree", key, "tree",
+                                   only ? LABELS[only] : hpa_metric_table[metric].title,
+                                   hpa_metric_table[metric].name, false});
+    write_tree(page, breakdown ? breakdown : &own, only, NULL, key);
     hpa_close_pane(page);
     if (!breakdown)
         hpa_measure_release(&own.measure);
 }
 
-void hpa_write_trees(const hpa_page *page, bool with_orders)
+void hpa_write_trees(const hpa_page *page, bool with_orders, const hpa_findings *findings)
 {
     hpa_html_open(page, "div", "panes");
     for (size_t i = 0; i < page->analyses->breakdown_count; i++) {
         const hpa_breakdown *breakdown = &page->analyses->breakdowns[i];
-        hpa_open_pane(page, "tree", breakdown->measure.name, hpa_measure_title(&breakdown->measure),
-                      !i);
-        write_tree(page, breakdown, with_orders ? HPA_ONLY_ANY : page->options->only,
+        hpa_open_metric_pane(page, "tree", breakdown);
+        write_tree(page, breakdown, with_orders ? HPA_ONLY_ANY : page->options->only, NULL,
                    breakdown->measure.name);
         hpa_close_pane(page);
     }
+    /* The finding "short-lived" draws the same tree as the filter of that name. */
+    bool is_drawn[HPA_TREE_FILTERS] = {false};
+    HPA_EACH (finding, *findings)
+        if (write_evidence_tree(page, finding))
+            for (hpa_tree_filter only = HPA_ONLY_TINY; only < HPA_TREE_FILTERS; only++)
+                is_drawn[only] =
+                    is_drawn[only] || hpa_same(finding->code, hpa_tree_filter_names[only]);
     if (with_orders && hpa_has(page->input->profile, HPA_LIFETIME)) {
         write_order(page, HPA_READ_BYTES, HPA_ONLY_ANY);
         write_order(page, HPA_WRITE_BYTES, HPA_ONLY_ANY);
         for (hpa_tree_filter only = HPA_ONLY_TINY; only < HPA_TREE_FILTERS; only++)
-            write_order(page, hpa_tree_filter_metric(only), only);
+            if (!is_drawn[only])
+                write_order(page, hpa_tree_filter_metric(only), only);
     }
     hpa_html_close(page);
     hpa_open_fold(page, "more", "The terms of the tree");

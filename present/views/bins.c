@@ -30,7 +30,8 @@ static void add_row(hpa_table *table, const hpa_selection *selection, const hpa_
         hpa_cell_if(!folded && bin->max != HPA_OPEN_ENDED, hpa_integer_cell(pool, bin->max)));
     hpa_add_cell(table, NULL, "Size", HPA_RIGHT,
                  folded ? hpa_remainder_cell(pool, folded, "size")
-                        : hpa_text_cell(size_range(pool, bin)));
+                        : hpa_figure_cell((double)bin->min, size_range(pool, bin)));
+    hpa_set_long_title(table, "Size (B)");
     for (size_t i = 0; i < HPA_COUNT(COLUMNS); i++) {
         hpa_add_usage_cell(table, selection, bin->usage, COLUMNS[i].metric, COLUMNS[i].title);
         hpa_add_usage_share(table, selection, bin->usage, hpa_selection_usage(selection),
@@ -51,8 +52,12 @@ hpa_document *hpa_bins_view(const hpa_input *input, const hpa_bins_options *opti
     hpa_cutoff cutoff = hpa_cutoff_of(options->usage.limits, 0, 0);
     bool is_too_long = options->binning == HPA_BINS_FITTING && bins.rows.count > MOST_EXACT_ROWS
                        && !input->profile->bins.count && hpa_wants_screenful(options->usage.limits);
-    hpa_widen_bins(input->pool, &bins, is_too_long || options->binning == HPA_BINS_POWERS,
-                   options->open_bin.is_given ? (uint64_t)options->open_bin.value : HPA_OPEN_ENDED);
+    uint64_t open_from =
+        options->open_bin.is_given ? (uint64_t)options->open_bin.value : HPA_OPEN_ENDED;
+    if (is_too_long)
+        hpa_group_bins(input->pool, &bins, open_from);
+    else
+        hpa_widen_bins(input->pool, &bins, options->binning == HPA_BINS_POWERS, open_from);
 
     hpa_ranking ranking = {0};
     HPA_EACH (bin, bins.rows)
@@ -80,8 +85,7 @@ hpa_document *hpa_bins_view(const hpa_input *input, const hpa_bins_options *opti
     if (table->row_count < bins.rows.count)
         add_row(table, selection, &rest, bins.rows.count - table->row_count, 0);
 
-    hpa_document *document = hpa_start_document(
-        input, hpa_format(input->pool, "block sizes: %s", hpa_usage_text(selection)));
+    hpa_document *document = hpa_start_named(input, "block sizes", hpa_usage_text(selection));
     hpa_add_usage_fields(document, selection);
     hpa_add_field(document->fields, "sizes", hpa_text_cell(bins.is_by_mean ? "mean" : "exact"));
     if (bins.is_by_mean)
@@ -90,12 +94,12 @@ hpa_document *hpa_bins_view(const hpa_input *input, const hpa_bins_options *opti
                           "at that size. heaptrack records exact sizes.");
     hpa_add_table(document, table);
     if (table->row_count)
-        hpa_add_paragraph(
-            document, HPA_FAINT, "Bars show %s.%s", hpa_metric_table[order].name,
-            is_too_long ? hpa_format(input->pool,
-                                     " Sizes are grouped by powers of two; %s exact lists each.",
-                                     hpa_option_name(input->pool, "sizes"))
-                        : "");
+        hpa_add_paragraph(document, HPA_FAINT, "Bars show %s.%s", hpa_metric_table[order].name,
+                          is_too_long ? hpa_format(
+                              input->pool,
+                              " Rare sizes are grouped by powers of two; %s exact lists each.",
+                              hpa_option_name(input->pool, "sizes"))
+                                      : "");
     document->data = table;
     document->data_key = "bins";
     return document;

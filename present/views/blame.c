@@ -1,7 +1,7 @@
 #include "views/blame.h"
 
-#include "analysis/blame.h"
 #include "render/data.h"
+#include "views/blame_rows.h"
 
 enum { USUAL_FUNCTIONS = 20, USUAL_THRESHOLD = 1, USUAL_NEIGHBOURS = 8 };
 
@@ -11,41 +11,10 @@ typedef struct {
     hpa_blame blame;
     bool *is_shown;
     size_t most_neighbours;
-    size_t folded; /* functions that are not shown */
-    hpa_amount folded_self;
+    hpa_blame_table *rows;
+    hpa_blame_row rest;                             /* the functions that are not shown */
     const double *self_variances, *total_variances; /* by symbol; NULL if the figures are exact */
 } blame_view;
-
-/* A neighbour, or with a `folded` count the remainder of them. */
-typedef struct {
-    hpa_neighbour neighbour;
-    size_t folded;
-} relative;
-
-typedef HPA_VEC(relative) relatives;
-
-/* A screen names the few largest; otherwise, those that have a row of their own are named. */
-static relatives shown_relatives(const blame_view *self, hpa_neighbours all)
-{
-    relatives shown = {0};
-    relative rest = {0};
-    HPA_EACH (neighbour, all) {
-        if ((self->is_shown[neighbour->symbol] || self->most_neighbours < SIZE_MAX)
-            && shown.count < self->most_neighbours) {
-            HPA_PUSH(self->selection->pool, shown, (relative){*neighbour, 0});
-            continue;
-        }
-        /* Under recursion one block can pass along several edges, so their sum has no bound. */
-        rest.neighbour.amount.value =
-            hpa_add(self->selection->pool, rest.neighbour.amount.value, neighbour->amount.value);
-        rest.neighbour.amount.blocks =
-            hpa_add(self->selection->pool, rest.neighbour.amount.blocks, neighbour->amount.blocks);
-        rest.folded++;
-    }
-    if (rest.folded)
-        HPA_PUSH(self->selection->pool, shown, rest);
-    return shown;
-}
 
 static hpa_cell blocks_cell(const blame_view *self, const hpa_amount *amount)
 {
@@ -113,21 +82,19 @@ static void add_row(hpa_table *table, const blame_view *self, table_row row)
 static void add_relatives(hpa_table *table, const blame_view *self, hpa_symbol_id function,
                           bool are_ancestors)
 {
-    const hpa_blamed *blamed = &self->blame.functions[function];
-    relatives shown =
-        shown_relatives(self, are_ancestors ? blamed->ancestors : blamed->descendants);
-    HPA_EACH (entry, shown) {
-        hpa_symbol_id id = entry->neighbour.symbol;
-        hpa_cell name = entry->folded ? hpa_remainder_cell(table->pool, entry->folded,
-                                                           are_ancestors ? "caller" : "callee")
-                                      : hpa_symbol_cell(self->selection, id);
+    hpa_blame_side side =
+        hpa_blame_side_of(self->rows, function, are_ancestors, self->most_neighbours);
+    for (size_t i = 0; i < side.named + (side.rest.folded > 0); i++) {
+        const hpa_blame_row *row = i < side.named ? &side.rows[i] : &side.rest;
+        hpa_cell name = row->folded ? hpa_remainder_cell(table->pool, row->folded,
+                                                         are_ancestors ? "caller" : "callee")
+                                    : hpa_symbol_cell(self->selection, row->symbol);
         name.guide = are_ancestors ? "  ← " : "  → ";
         add_row(table, self,
                 (table_row){are_ancestors ? "ancestor" : "descendant", function, name,
-                            entry->folded ? NULL : &self->selection->symbols.items[id],
-                            &entry->neighbour.amount, NULL});
+                            row->folded ? NULL : &self->selection->symbols.items[row->symbol],
+                            row->amounts, NULL});
     }
-    hpa_release(shown.items);
 }
 
 static hpa_table *blame_table(const blame_view *self, bool is_spaced)
@@ -145,13 +112,13 @@ static hpa_table *blame_table(const blame_view *self, bool is_spaced)
         add_relatives(table, self, *id, true);
         add_relatives(table, self, *id, false);
     }
-    if (self->folded && is_spaced)
+    if (self->rest.folded && is_spaced)
         add_row(table, self, (table_row){0});
-    if (self->folded)
+    if (self->rest.folded)
         add_row(table, self,
                 (table_row){"function", (hpa_symbol_id)self->selection->symbols.count,
-                            hpa_remainder_cell(table->pool, self->folded, "function"), NULL, NULL,
-                            &self->folded_self});
+                            hpa_remainder_cell(table->pool, self->rest.folded, "function"), NULL,
+                            NULL, self->rest.amounts});
     return table;
 }
 
@@ -164,36 +131,40 @@ static void write_remainder(hpa_json *json, const blame_view *self, size_t count
 }
 
 static void write_relatives(hpa_json *json, const blame_view *self, const char *key,
-                            hpa_neighbours all)
+                            hpa_blame_side side)
 {
-    relatives shown = shown_relatives(self, all);
     hpa_json_array(json, key);
-    HPA_EACH (entry, shown) {
-        const hpa_symbol *symbol = &self->selection->symbols.items[entry->neighbour.symbol];
+    for (size_t i = 0; i < side.named + (side.rest.folded > 0); i++) {
+        const hpa_blame_row *row = i < side.named ? &side.rows[i] : &side.rest;
+        const hpa_symbol *symbol = &self->selection->symbols.items[row->symbol];
         hpa_json_object(json, NULL);
-        if (entry->folded) {
-            write_remainder(json, self, entry->folded);
+        if (row->folded) {
+            write_remainder(json, self, row->folded);
         } else {
-            hpa_json_integer(json, "id", entry->neighbour.symbol);
+            hpa_json_integer(json, "id", row->symbol);
             hpa_json_string(json, "name", symbol->name);
             hpa_json_string(json, "kind", hpa_symbol_kind_name(symbol->kind));
         }
-        hpa_json_cell(json, "value", value_cell(self, &entry->neighbour.amount));
-        hpa_json_cell(json, "blocks", blocks_cell(self, &entry->neighbour.amount));
+        hpa_json_cell(json, "value", value_cell(self, row->amounts));
+        hpa_json_cell(json, "blocks", blocks_cell(self, row->amounts));
         hpa_json_end_object(json);
     }
     hpa_json_end_array(json);
-    hpa_release(shown.items);
 }
 
-static void write_figures(hpa_json *json, const blame_view *self, const hpa_blamed *blamed)
+/* `id` is HPA_NONE for the remainder, which has no callers or callees. */
+static void write_figures(hpa_json *json, const blame_view *self, hpa_symbol_id id,
+                          const hpa_blamed *blamed)
 {
     hpa_json_cell(json, "self", value_cell(self, &blamed->self));
     hpa_json_cell(json, "total", value_cell(self, &blamed->total));
     hpa_json_cell(json, "self-blocks", blocks_cell(self, &blamed->self));
     hpa_json_cell(json, "total-blocks", blocks_cell(self, &blamed->total));
-    write_relatives(json, self, "ancestors", blamed->ancestors);
-    write_relatives(json, self, "descendants", blamed->descendants);
+    for (int callers = 1; callers >= 0; callers--)
+        write_relatives(json, self, callers ? "ancestors" : "descendants",
+                        id == HPA_NONE
+                            ? (hpa_blame_side){0}
+                            : hpa_blame_side_of(self->rows, id, callers, self->most_neighbours));
     hpa_json_end_object(json);
 }
 
@@ -211,13 +182,13 @@ static void write_json(hpa_json *json, const void *context)
                       margin_cell(self, self->self_variances, *id, &blamed->self));
         hpa_json_cell(json, "total-margin",
                       margin_cell(self, self->total_variances, *id, &blamed->total));
-        write_figures(json, self, blamed);
+        write_figures(json, self, *id, blamed);
     }
-    if (self->folded) {
+    if (self->rest.folded) {
         hpa_json_object(json, NULL);
-        write_remainder(json, self, self->folded);
-        write_figures(json, self,
-                      &(hpa_blamed){.self = self->folded_self, .total = self->folded_self});
+        write_remainder(json, self, self->rest.folded);
+        write_figures(json, self, HPA_NONE,
+                      &(hpa_blamed){.self = self->rest.amounts[0], .total = self->rest.amounts[0]});
     }
     hpa_json_end_array(json);
 }
@@ -243,11 +214,6 @@ static void choose_functions(blame_view *self, hpa_cutoff cutoff, bool favours_s
             continue;
         count += self->is_shown[*id] =
             hpa_makes_the_cut(cutoff, count, blamed->total.value, self->measure.total);
-        if (self->is_shown[*id])
-            continue;
-        self->folded++;
-        self->folded_self.value += blamed->self.value;
-        self->folded_self.blocks += blamed->self.blocks;
     }
 }
 
@@ -255,7 +221,7 @@ static void add_blocks(hpa_document *document, const void *context)
 {
     const blame_view *self = context;
     hpa_add_table(document, blame_table(self, true));
-    if (self->folded)
+    if (self->rest.folded)
         hpa_add_paragraph(document, HPA_FAINT, "%s 0 shows every function.",
                           hpa_option_name(document->pool, "threshold"));
 }
@@ -279,6 +245,13 @@ hpa_document *hpa_blame_view(const hpa_input *input, const hpa_blame_options *op
     self->total_variances = hpa_symbol_variances(&self->measure, true);
     choose_functions(self, hpa_cutoff_of(options->limits, USUAL_THRESHOLD, USUAL_FUNCTIONS),
                      is_a_screen);
+    self->rows = HPA_NEW(input->pool, hpa_blame_table, 1);
+    *self->rows = (hpa_blame_table){.pool = input->pool,
+                                    .columns = &self->blame,
+                                    .column_count = 1,
+                                    .has_entry = self->is_shown,
+                                    .names_any = is_a_screen};
+    self->rest = hpa_blame_remainder(self->rows);
     if (options->sort_by_name)
         hpa_sort_blame_by_name(&self->blame);
 

@@ -20,6 +20,7 @@ static void add_line(const headline *self, const char *label, const char *figure
     hpa_add_cell(self->table, NULL, "Value", HPA_RIGHT,
                  hpa_toned(HPA_STRONG, hpa_text_cell(figure)));
     hpa_add_cell(self->table, NULL, "Remark", HPA_WRAPPED, hpa_text_cell(remark));
+    hpa_add_cell(self->table, "metric", NULL, 0, (hpa_cell){0});
 }
 
 static const char *size_of(const headline *self, uint64_t bytes)
@@ -56,6 +57,7 @@ static void add_metric(const headline *self, hpa_metric metric, hpa_buffer *rema
         self, info->title,
         hpa_amount_text(self->pool, self->profile, info->dimension, (double)self->totals[metric]),
         hpa_buffer_string(self->pool, remark));
+    HPA_LAST(self->table->cells) = hpa_text_cell(info->name);
 }
 
 static void add_peak(const headline *self)

@@ -21,16 +21,14 @@ static void add_figures(const leaks_view *self, hpa_usage usage, double variance
     bool knows_allocated =
         hpa_has(selection->profile, HPA_TOTAL_BYTES) && (usage.total_bytes || usage.total_blocks);
     hpa_begin_row(table);
+    double part = hpa_ratio(hpa_usage_value(usage, self->order), self->total);
     hpa_add_cell(table, NULL, "Share", HPA_RIGHT,
-                 hpa_text_cell(hpa_format(
-                     table->pool, "%.2f%%",
-                     100 * hpa_ratio(hpa_usage_value(usage, self->order), self->total))));
+                 hpa_ratio_cell(part, hpa_format(table->pool, "%.2f%%", 100 * part)));
     for (int in_blocks = 0; in_blocks < 2; in_blocks++) {
         hpa_metric unfreed = in_blocks ? HPA_END_BLOCKS : HPA_END_BYTES,
                    allocated = in_blocks ? HPA_TOTAL_BLOCKS : HPA_TOTAL_BYTES;
-        const char *share = hpa_format(
-            table->pool, "%.2f",
-            100 * hpa_ratio(hpa_usage_value(usage, unfreed), hpa_usage_value(usage, allocated)));
+        double percent =
+            100 * hpa_ratio(hpa_usage_value(usage, unfreed), hpa_usage_value(usage, allocated));
         hpa_add_usage_cell(table, selection, usage, unfreed,
                            in_blocks ? "Blocks" : hpa_usage_title(selection->profile, unfreed));
         if (unfreed == self->order)
@@ -38,13 +36,18 @@ static void add_figures(const leaks_view *self, hpa_usage usage, double variance
                                 hpa_usage_value(usage, unfreed), variance);
         hpa_add_cell(table, NULL, "%", HPA_RIGHT | HPA_OPTIONAL,
                      hpa_cell_if(knows_allocated && hpa_has(selection->profile, allocated),
-                                 hpa_toned(HPA_FAINT, hpa_text_cell(share))));
+                                 hpa_toned(HPA_FAINT,
+                                           hpa_figure_cell(percent, hpa_format(table->pool, "%.2f",
+                                                                               percent)))));
+        hpa_set_long_title(table, in_blocks ? "% of its blocks" : "% of its bytes");
     }
     hpa_add_cell(table, "total-bytes", "Allocated", HPA_RIGHT,
                  hpa_cell_if(knows_allocated, hpa_integer_cell(table->pool, usage.total_bytes)));
+    hpa_set_long_title(table, "Allocated (B)");
     hpa_add_cell(table, "total-blocks", "Blocks", HPA_RIGHT,
                  hpa_cell_if(knows_allocated && hpa_has(selection->profile, HPA_TOTAL_BLOCKS),
                              hpa_integer_cell(table->pool, usage.total_blocks)));
+    hpa_set_long_title(table, "Allocated blocks");
 }
 
 typedef struct {
@@ -117,20 +120,6 @@ static void write_json(hpa_json *json, const void *context)
     hpa_json_frames(json, self->selection, self->is_used);
 }
 
-/* A program may carry suppressions of its own, which only this view heeds. */
-static const hpa_selection *with_embedded_suppressions(const hpa_input *input)
-{
-    if (!input->profile->suppressions.count)
-        return input->selection;
-    hpa_select_options options = input->selection->options;
-    options.suppressions = (hpa_strings){0};
-    HPA_EACH (pattern, input->selection->options.suppressions)
-        HPA_PUSH(input->pool, options.suppressions, *pattern);
-    HPA_EACH (pattern, input->profile->suppressions)
-        HPA_PUSH(input->pool, options.suppressions, *pattern);
-    return hpa_select(input->pool, input->profile, &options);
-}
-
 hpa_document *hpa_leaks_view(const hpa_input *input, const hpa_leaks_options *options)
 {
     hpa_pool *pool = input->pool;
@@ -143,7 +132,7 @@ hpa_document *hpa_leaks_view(const hpa_input *input, const hpa_leaks_options *op
     bool by_counts =
         hpa_metric_table[hpa_usage_order(input, &options->usage, HPA_END_BYTES, "leaks")].dimension
         == HPA_IN_BLOCKS;
-    const hpa_selection *selection = with_embedded_suppressions(input);
+    const hpa_selection *selection = input->selection;
     hpa_usage suppressed = {.end_bytes = selection->suppressed_bytes,
                             .end_blocks = selection->suppressed_blocks},
               rest = {0};
@@ -183,13 +172,14 @@ hpa_document *hpa_leaks_view(const hpa_input *input, const hpa_leaks_options *op
         add_figures(self, suppressed,
                     hpa_sampling_variance(selection->profile, HPA_NONE, self->order,
                                           hpa_usage_value(suppressed, self->order)));
-        add_stack(self, (stack_cells){.name = hpa_toned(HPA_FAINT, hpa_text_cell("(suppressed)")),
-                                      .kind = "suppressed"});
+        hpa_cell name = hpa_toned(HPA_FAINT, hpa_text_cell("(suppressed)"));
+        name.role = HPA_IS_REMAINDER;
+        add_stack(self, (stack_cells){.name = name, .kind = "suppressed"});
     }
 
     bool is_dump = hpa_is_dump(input->profile);
-    hpa_document *document = hpa_start_document(
-        input, hpa_format(pool, "%s: %s", is_dump ? "in use" : "leaks", hpa_usage_text(selection)));
+    hpa_document *document =
+        hpa_start_named(input, is_dump ? "in use" : "leaks", hpa_usage_text(selection));
     hpa_add_usage_fields(document, selection);
     hpa_add_field(document->fields, "suppressed-bytes",
                   hpa_cell_if(suppressed.end_bytes, hpa_integer_cell(pool, suppressed.end_bytes)));

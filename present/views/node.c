@@ -8,10 +8,10 @@ typedef struct {
     const hpa_selection *selection;
     const uint64_t *sums;
     hpa_buffer line;
-} teller;
+} line_writer;
 
 /* "15,360 B (11.3%, 1,417.57/Minstr)" */
-static void tell_amount(teller *self, const char *before, hpa_metric metric, bool with_rate)
+static void append_amount(line_writer *self, const char *before, hpa_metric metric, bool with_rate)
 {
     const hpa_profile *profile = self->selection->profile;
     uint64_t value = self->sums[metric];
@@ -28,34 +28,34 @@ static void tell_amount(teller *self, const char *before, hpa_metric metric, boo
     hpa_append_string(self->pool, &self->line, ")");
 }
 
-static void tell_mean_size(teller *self, uint64_t bytes, uint64_t blocks)
+static void append_mean_size(line_writer *self, uint64_t bytes, uint64_t blocks)
 {
     if (blocks > 1)
         hpa_append_format(self->pool, &self->line, ", avg %s",
                           hpa_decimal(self->pool, hpa_ratio(bytes, blocks)));
 }
 
-static void end_line(teller *self, hpa_strings *lines)
+static void end_line(line_writer *self, hpa_strings *lines)
 {
     if (self->line.count)
         HPA_PUSH(self->pool, *lines, hpa_copy(self->pool, hpa_buffer_text(&self->line)));
     self->line.count = 0;
 }
 
-static void tell_bytes_and_blocks(teller *self, const char *label, hpa_metric bytes)
+static void append_bytes_and_blocks(line_writer *self, const char *label, hpa_metric bytes)
 {
     hpa_metric blocks = hpa_metric_table[bytes].blocks;
     if (!hpa_has(self->selection->profile, bytes)
         || (bytes != HPA_TOTAL_BYTES && !self->sums[bytes] && !self->sums[blocks]))
         return;
-    tell_amount(self, label, bytes, bytes == HPA_TOTAL_BYTES);
+    append_amount(self, label, bytes, bytes == HPA_TOTAL_BYTES);
     if (!hpa_has(self->selection->profile, blocks))
         return;
-    tell_amount(self, " in ", blocks, bytes == HPA_TOTAL_BYTES);
-    tell_mean_size(self, self->sums[bytes], self->sums[blocks]);
+    append_amount(self, " in ", blocks, bytes == HPA_TOTAL_BYTES);
+    append_mean_size(self, self->sums[bytes], self->sums[blocks]);
 }
 
-static void tell_lifetime(teller *self)
+static void append_lifetime(line_writer *self)
 {
     const hpa_profile *profile = self->selection->profile;
     double mean = hpa_ratio(self->sums[HPA_LIFETIME], self->sums[HPA_TOTAL_BLOCKS]);
@@ -77,10 +77,10 @@ hpa_strings hpa_node_details(hpa_pool *pool, const hpa_tree *tree, const hpa_nod
                    {"end    ", HPA_END_BYTES}},
       ACCESSES[] = {{"reads  ", HPA_READ_BYTES}, {"writes ", HPA_WRITE_BYTES}};
     const hpa_profile *profile = tree->measure->selection->profile;
-    teller self = {.pool = pool, .selection = tree->measure->selection, .sums = node->metrics};
+    line_writer self = {.pool = pool, .selection = tree->measure->selection, .sums = node->metrics};
     hpa_strings lines = {0};
     for (size_t i = 0; i < HPA_COUNT(AMOUNTS); i++) {
-        tell_bytes_and_blocks(&self, AMOUNTS[i].label, AMOUNTS[i].metric);
+        append_bytes_and_blocks(&self, AMOUNTS[i].label, AMOUNTS[i].metric);
         end_line(&self, &lines);
     }
     hpa_stack_id record = hpa_node_record(tree, node);
@@ -90,14 +90,14 @@ hpa_strings hpa_node_details(hpa_pool *pool, const hpa_tree *tree, const hpa_nod
         hpa_append_format(pool, &self.line, "max    %s in %s",
                           hpa_exact_text(pool, profile, HPA_IN_BYTES, bytes),
                           hpa_exact_text(pool, profile, HPA_IN_BLOCKS, blocks));
-        tell_mean_size(&self, bytes, blocks);
+        append_mean_size(&self, bytes, blocks);
         end_line(&self, &lines);
     }
     if (hpa_has(profile, HPA_LIFETIME))
-        tell_lifetime(&self);
+        append_lifetime(&self);
     end_line(&self, &lines);
     for (size_t i = 0; i < HPA_COUNT(ACCESSES) && hpa_has(profile, ACCESSES[i].metric); i++) {
-        tell_amount(&self, ACCESSES[i].label, ACCESSES[i].metric, true);
+        append_amount(&self, ACCESSES[i].label, ACCESSES[i].metric, true);
         hpa_append_format(pool, &self.line, ", %s/byte",
                           hpa_decimal(pool, hpa_ratio(self.sums[ACCESSES[i].metric],
                                                       self.sums[HPA_TOTAL_BYTES])));
@@ -107,25 +107,74 @@ hpa_strings hpa_node_details(hpa_pool *pool, const hpa_tree *tree, const hpa_nod
     return lines;
 }
 
-hpa_strings hpa_access_lines(hpa_pool *pool, hpa_numbers accesses, size_t columns)
+static void add_access_lines(hpa_pool *pool, hpa_numbers accesses, const char *opening,
+                             size_t columns, hpa_strings *lines)
 {
-    teller self = {.pool = pool};
-    hpa_strings lines = {0};
+    line_writer self = {.pool = pool};
+    hpa_append_string(pool, &self.line, opening);
     for (size_t start = 0, end; start < accesses.count; start = end) {
         uint64_t count = accesses.items[start];
         for (end = start + 1; end < accesses.count && accesses.items[end] == count;)
             end++;
-        hpa_append_format(pool, &self.line, "%s%zu", self.line.count ? ", " : "", start);
+        hpa_append_format(pool, &self.line, "%s%zu", start && self.line.count ? ", " : "", start);
         if (end > start + 1)
             hpa_append_format(pool, &self.line, "-%zu", end - 1);
         hpa_append_format(pool, &self.line, ": %s",
                           count == HPA_COUNTLESS ? "∞" : hpa_format(pool, "%" PRIu64, count));
         if (self.line.count >= columns)
-            end_line(&self, &lines);
+            end_line(&self, lines);
     }
-    end_line(&self, &lines);
+    end_line(&self, lines);
     hpa_release(self.line.items);
+    hpa_release(accesses.items);
+}
+
+hpa_strings hpa_access_lines(hpa_pool *pool, const hpa_tree *tree, const hpa_node *node,
+                             size_t columns)
+{
+    hpa_strings lines = {0};
+    add_access_lines(pool, hpa_node_accesses(pool, tree, node), "", columns, &lines);
+    if (lines.count || node->children)
+        return lines;
+    hpa_access_groups groups = hpa_node_accesses_by_size(pool, tree, node);
+    HPA_EACH (group, groups)
+        add_access_lines(pool, *group, hpa_format(pool, "%s B: ", hpa_grouped(pool, group->count)),
+                         columns, &lines);
+    hpa_release(groups.items);
     return lines;
+}
+
+const char *hpa_node_margin(hpa_pool *pool, const hpa_tree *tree, const hpa_node *node)
+{
+    if (!node->row_count || !hpa_measure_period(tree->measure))
+        return NULL;
+    double variance = 0;
+    for (uint32_t i = 0; i < node->row_count; i++)
+        variance += hpa_row_variance(tree->measure, tree->rows[node->first_row + i]);
+    return hpa_margin_cell(pool, node->value, variance).text;
+}
+
+const char *hpa_empty_tree_text(hpa_pool *pool, const hpa_tree *tree)
+{
+    const char *test =
+        hpa_tree_filter_test(pool, tree->measure->selection->profile, tree->options.only);
+    /* A test on sums may also have failed for the threshold. */
+    if (tree->nodes.items[0].row_count)
+        return hpa_format(pool, "No context with %g%% of %s qualifies: none has blocks that %s.",
+                          tree->options.threshold, tree->measure->name, test);
+    return hpa_format(pool, "No stack qualifies: none has blocks that %s.", test);
+}
+
+const char *hpa_significance_text(hpa_pool *pool, const hpa_tree *tree)
+{
+    const char *test = "";
+    if (tree->options.only)
+        test = hpa_format(
+            pool, ", in blocks that %s",
+            hpa_tree_filter_test(pool, tree->measure->selection->profile, tree->options.only));
+    return hpa_format(pool, "Significant: at least %.3g%% of %s%s. %s 0 shows all.",
+                      tree->options.threshold, tree->measure->name, test,
+                      hpa_option_name(pool, "threshold"));
 }
 
 const char *hpa_node_place(hpa_pool *pool, const hpa_tree *tree, const hpa_node *node,

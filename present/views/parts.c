@@ -2,13 +2,17 @@
 
 #include "analysis/spacetime.h"
 
+static const char *selected(const hpa_input *input, const char *what)
+{
+    return input->selection->is_filtered ? hpa_format(input->pool, "%s; selected stacks only", what)
+                                         : what;
+}
+
 static hpa_document *start_in_unit(const hpa_input *input, const char *what,
                                    hpa_dimension dimension)
 {
     hpa_document *document = hpa_document_new(input->pool);
-    const char *detail = input->selection->is_filtered
-                             ? hpa_format(input->pool, "%s; selected stacks only", what)
-                             : what;
+    const char *detail = selected(input, what);
     hpa_add_block(
         document,
         (hpa_block){.kind = HPA_BLOCK_TITLE, .text = hpa_input_title(input), .detail = detail});
@@ -23,6 +27,15 @@ static hpa_document *start_in_unit(const hpa_input *input, const char *what,
 hpa_document *hpa_start_document(const hpa_input *input, const char *what)
 {
     return start_in_unit(input, what, HPA_IN_BYTES);
+}
+
+hpa_document *hpa_start_named(const hpa_input *input, const char *name, const char *lead)
+{
+    hpa_document *document =
+        hpa_start_document(input, hpa_format(input->pool, "%s: %s", name, lead));
+    document->blocks.items[0].lead = hpa_format(input->pool, "%s%s", selected(input, lead),
+                                                document->is_estimate ? "; " HPA_ESTIMATED : "");
+    return document;
 }
 
 const char *hpa_measure_phrase(const hpa_measure *measure)
@@ -130,11 +143,39 @@ hpa_cell hpa_symbol_cell(const hpa_selection *selection, hpa_symbol_id id)
                       .data = symbol->name};
 }
 
+hpa_cell hpa_callers_cell(const hpa_selection *selection, const hpa_row *row, uint32_t first,
+                          const char *text)
+{
+    hpa_cell cell = hpa_text_cell(text);
+    if (!text || !row)
+        return cell;
+    hpa_callers *callers = HPA_NEW(selection->pool, hpa_callers, 1);
+    *callers = (hpa_callers){selection, row, first};
+    cell.role = HPA_IS_CALLERS;
+    cell.callers = callers;
+    return cell;
+}
+
+hpa_cell hpa_site_cell(hpa_pool *pool, hpa_cell name, const hpa_frame *frame, const char *place,
+                       const char *remark)
+{
+    hpa_site_text *site = HPA_NEW(pool, hpa_site_text, 1);
+    *site = (hpa_site_text){name.text, place, remark, frame};
+    if (place)
+        name.text = hpa_format(pool, "%s  %s", name.text, place);
+    if (remark)
+        name.text = hpa_format(pool, "%s  %s", name.text, remark);
+    name.role = HPA_IS_SITE;
+    name.site = site;
+    return name;
+}
+
 hpa_cell hpa_remainder_cell(hpa_pool *pool, size_t count, const char *singular)
 {
-    return hpa_toned(HPA_FAINT,
-                     hpa_text_cell(hpa_format(pool, "(%s more %s%s)", hpa_grouped(pool, count),
-                                              singular, count == 1 ? "" : "s")));
+    hpa_cell cell = hpa_text_cell(hpa_format(pool, "(%s more %s%s)", hpa_grouped(pool, count),
+                                             singular, count == 1 ? "" : "s"));
+    cell.role = HPA_IS_REMAINDER;
+    return hpa_toned(HPA_FAINT, cell);
 }
 
 void hpa_add_symbol_cells(hpa_table *table, const hpa_selection *selection, hpa_symbol_id symbol,
@@ -161,8 +202,14 @@ void hpa_add_place_cells(hpa_table *table, const hpa_frame *frame)
     hpa_add_cell(table, "line", NULL, 0,
                  hpa_cell_if(frame->line, hpa_integer_cell(table->pool, frame->line)));
     hpa_add_cell(table, "module", NULL, 0, hpa_text_cell(frame->module));
-    hpa_add_cell(table, NULL, "Where", HPA_NAMES | HPA_OPTIONAL,
-                 hpa_text_cell(hpa_frame_place(table->pool, frame)));
+    hpa_cell where = hpa_text_cell(hpa_frame_place(table->pool, frame));
+    if (where.text) {
+        hpa_frame *copy = HPA_NEW(table->pool, hpa_frame, 1);
+        *copy = *frame;
+        where.role = HPA_IS_PLACE;
+        where.place = copy;
+    }
+    hpa_add_cell(table, NULL, "Where", HPA_NAMES | HPA_OPTIONAL, where);
 }
 
 hpa_frame hpa_symbol_place(const hpa_symbol *symbol)

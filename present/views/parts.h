@@ -11,6 +11,9 @@
 /* A document with the profile's title and units. `what` continues the title. */
 hpa_document *hpa_start_document(const hpa_input *input, const char *what);
 
+/* The same with the title "NAME: LEAD", of which a page shows the lead under its own heading. */
+hpa_document *hpa_start_named(const hpa_input *input, const char *name, const char *lead);
+
 /* The same, with the measure's name, unit and total. */
 hpa_document *hpa_start_measured(const hpa_input *input, const char *what,
                                  const hpa_measure *measure);
@@ -30,6 +33,14 @@ const char *hpa_spacetime_shares(const hpa_input *input);
 
 /* Shown short, and given to programs in full. */
 hpa_cell hpa_symbol_cell(const hpa_selection *selection, hpa_symbol_id id);
+
+/* `text` names some callers of `row`, from its frame `first` on. A page links them all instead. */
+hpa_cell hpa_callers_cell(const hpa_selection *selection, const hpa_row *row, uint32_t first,
+                          const char *text);
+
+/* A function's cell, continued by its place and a remark. Any of the three may be NULL. */
+hpa_cell hpa_site_cell(hpa_pool *pool, hpa_cell name, const hpa_frame *frame, const char *place,
+                       const char *remark);
 
 /* "(12 more functions)". */
 hpa_cell hpa_remainder_cell(hpa_pool *pool, size_t count, const char *singular);

@@ -70,8 +70,8 @@ hpa_document *hpa_sites_view(const hpa_input *input, const hpa_usage_options *op
         add_row(table, selection, HPA_SYMBOL_ROOT, ranking.count - table->row_count, &rest, order,
                 rest_variance);
 
-    hpa_document *document = hpa_start_document(
-        input, hpa_format(input->pool, "direct allocations: %s", hpa_usage_text(selection)));
+    hpa_document *document =
+        hpa_start_named(input, "direct allocations", hpa_usage_text(selection));
     hpa_add_field(document->fields, "metric", hpa_text_cell(hpa_metric_table[order].name));
     hpa_add_usage_fields(document, selection);
     hpa_add_class_fields(document, input->profile);

@@ -77,14 +77,12 @@ static void add_details(hpa_table *table, const tree_view *self, const hpa_node 
     hpa_strings details = hpa_node_details(self->pool, &self->tree, node);
     HPA_EACH (line, details)
         add_line(table, self, NULL, guide, hpa_toned(HPA_FAINT, hpa_text_cell(*line)));
-    hpa_numbers accesses = hpa_node_accesses(self->pool, &self->tree, node);
-    details = hpa_access_lines(self->pool, accesses, ACCESS_COLUMNS);
+    details = hpa_access_lines(self->pool, &self->tree, node, ACCESS_COLUMNS);
     HPA_EACH (line, details)
         add_line(table, self, NULL, guide,
                  hpa_toned(HPA_FAINT, hpa_text_cell(hpa_format(
                                           self->pool, "%s %s",
                                           line == details.items ? "access" : "      ", *line))));
-    hpa_release(accesses.items);
 }
 
 static void add_node(hpa_table *table, const tree_view *self, const hpa_node *node,
@@ -247,14 +245,14 @@ static void add_blocks(hpa_document *document, const void *context)
 {
     const tree_view *self = context;
     const hpa_tree_options *options = &self->tree.options;
-    bool is_filtered = options->only != HPA_ONLY_ANY;
+    if (hpa_tree_is_empty(&self->tree)) {
+        hpa_add_paragraph(document, HPA_PLAIN, "%s", hpa_empty_tree_text(self->pool, &self->tree));
+        return;
+    }
     hpa_add_table(document, drawing(self));
-    if (options->threshold > 0 || is_filtered)
-        hpa_add_paragraph(document, HPA_FAINT,
-                          "Significant: at least %g%% of %s%s%s. %s 0 shows all.",
-                          options->threshold, self->measure.name, is_filtered ? ", and " : "",
-                          is_filtered ? hpa_tree_filter_names[options->only] : "",
-                          hpa_option_name(self->pool, "threshold"));
+    if (options->threshold > 0 || options->only)
+        hpa_add_paragraph(document, HPA_FAINT, "%s",
+                          hpa_significance_text(self->pool, &self->tree));
 }
 
 hpa_measure_choice hpa_choice_for_filter(hpa_measure_choice choice, hpa_tree_filter only)

@@ -6,12 +6,27 @@ static const char *const CLASS_KEYS[] = {"total-bytes-by-class", "total-blocks-b
                                          "end-bytes-by-class", "end-blocks-by-class"};
 static const char *const CLASS_LETTERS[HPA_SIZE_CLASSES] = {"s", "m", "l", "x"};
 
+/* "Unfreed (B)", "Allocated blocks": on a page no two columns have one title. */
+static const char *long_title(hpa_pool *pool, const hpa_profile *profile, hpa_metric metric)
+{
+    const char *what = hpa_usage_title(profile, metric == HPA_END_BYTES || metric == HPA_END_BLOCKS
+                                                    ? HPA_END_BYTES
+                                                    : HPA_TOTAL_BYTES);
+    hpa_dimension dimension = hpa_metric_table[metric].dimension;
+    return dimension == HPA_IN_BYTES && hpa_counts_bytes(profile)
+               ? hpa_format(pool, "%s (B)", what)
+               : hpa_format(pool, "%s %s", what, hpa_unit_name(pool, profile, dimension));
+}
+
 void hpa_add_usage_cell(hpa_table *table, const hpa_selection *selection, hpa_usage usage,
                         hpa_metric metric, const char *title)
 {
-    if (hpa_has(selection->profile, metric))
-        hpa_add_cell(table, hpa_metric_table[metric].name, title, HPA_RIGHT,
-                     hpa_integer_cell(table->pool, hpa_usage_value(usage, metric)));
+    if (!hpa_has(selection->profile, metric))
+        return;
+    hpa_add_cell(table, hpa_metric_table[metric].name, title, HPA_RIGHT,
+                 hpa_integer_cell(table->pool, hpa_usage_value(usage, metric)));
+    if (table->row_count == 1)
+        hpa_set_long_title(table, long_title(table->pool, selection->profile, metric));
 }
 
 void hpa_add_usage_share(hpa_table *table, const hpa_selection *selection, hpa_usage usage,
@@ -20,8 +35,13 @@ void hpa_add_usage_share(hpa_table *table, const hpa_selection *selection, hpa_u
     if (!hpa_has(selection->profile, metric))
         return;
     double share = hpa_ratio(hpa_usage_value(usage, metric), hpa_usage_value(whole, metric));
-    hpa_add_cell(table, NULL, "%", HPA_RIGHT | HPA_OPTIONAL,
-                 hpa_toned(HPA_FAINT, hpa_text_cell(hpa_format(table->pool, "%.2f", 100 * share))));
+    hpa_add_cell(
+        table, NULL, "%", HPA_RIGHT | HPA_OPTIONAL,
+        hpa_toned(HPA_FAINT, hpa_figure_cell(share, hpa_format(table->pool, "%.2f", 100 * share))));
+    hpa_set_long_title(table, metric == HPA_TOTAL_BYTES    ? "% of bytes"
+                              : metric == HPA_TOTAL_BLOCKS ? "% of blocks"
+                              : metric == HPA_END_BYTES    ? "% of unfreed"
+                                                           : "% of unfreed blocks");
 }
 
 void hpa_add_class_shares(hpa_table *table, const hpa_selection *selection,
@@ -36,7 +56,9 @@ void hpa_add_class_shares(hpa_table *table, const hpa_selection *selection,
         const char *text = percent == 0     ? ""
                            : percent <= 0.5 ? "."
                                             : hpa_format(table->pool, "%.0f", percent);
-        hpa_add_cell(table, NULL, CLASS_LETTERS[c], HPA_RIGHT, hpa_text_cell(text));
+        hpa_add_cell(table, NULL, CLASS_LETTERS[c], HPA_RIGHT, hpa_figure_cell(percent, text));
+        if (table->row_count == 1 && (metric == HPA_END_BYTES || metric == HPA_END_BLOCKS))
+            hpa_set_long_title(table, hpa_format(table->pool, "%s, unfreed", CLASS_LETTERS[c]));
     }
 }
 

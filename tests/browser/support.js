@@ -19,6 +19,9 @@ const JENKINS_POLICY =
   "sandbox allow-same-origin; default-src 'none'; img-src 'self'; style-src 'self';";
 const PHONE = { width: 360, height: 740 };
 
+/** The place that the address names, with or without the script. */
+const TARGET = ":is(.target, :root:not(.scripted) :target)";
+
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), "hpanalyze-browser-"));
 let browser, server;
 let outputs = 0;
@@ -164,6 +167,19 @@ async function assertSound({ page, problems }) {
   );
 }
 
+const visibleTexts = (page, selector) =>
+  page.locator(`${selector} >> visible=true`).allTextContents();
+
+/** Its top is on the screen, and no sticky bar covers it. */
+async function assertInSight(page, selector) {
+  const where = await page.locator(selector).evaluate((element) => {
+    const { left, top } = element.getBoundingClientRect();
+    const onTop = document.elementFromPoint(left + 12, top + 6);
+    return { top, isInSight: element.contains(onTop) };
+  });
+  assert.ok(where.isInSight, `${selector} is at ${where.top}`);
+}
+
 async function assertAccessible({ page }) {
   await page.evaluate(require("axe-core").source);
   const violations = await page.evaluate(async () => {
@@ -186,7 +202,9 @@ function assertValid(files) {
 
 module.exports = {
   PHONE,
+  TARGET,
   assertAccessible,
+  assertInSight,
   assertSound,
   assertValid,
   newTab,
@@ -196,5 +214,6 @@ module.exports = {
   report,
   reportDirectory,
   sample,
+  visibleTexts,
   write,
 };

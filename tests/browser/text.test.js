@@ -41,7 +41,7 @@ test("a function named as markup shows as that text", async (t) => {
       await page.locator(".plot").first().click();
       assert.ok((await page.locator(".picked").textContent()).includes(MARKUP));
       await page.locator(".flame a").first().click();
-      assert.equal(await page.locator(".flame + .tools a").first().textContent(), MARKUP);
+      assert.equal(await page.locator("#flame .tools a").first().textContent(), MARKUP);
     }
     assert.equal(await page.locator("img").count(), 0);
     await assertSound(tab);

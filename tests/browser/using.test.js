@@ -3,22 +3,13 @@
 
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
-const { assertSound, newTab, open, report, reportDirectory, sample } = require("./support.js");
+const support = require("./support.js");
+
+const { TARGET, assertInSight, assertSound, newTab, open, visibleTexts } = support;
+const { report, reportDirectory, sample } = support;
 
 const massif = report(sample("regression/new.massif"));
 const dhat = report(sample("regression/new.dhat.json.zst"));
-
-const visibleTexts = (page, selector) =>
-  page.locator(`${selector} >> visible=true`).allTextContents();
-
-async function assertInSight(page, selector) {
-  const box = await page.locator(selector).boundingBox();
-  const bar = await page.locator("nav").boundingBox();
-  assert.ok(
-    box.y >= bar.y + bar.height && box.y < page.viewportSize().height,
-    `${selector} is at ${box.y}`,
-  );
-}
 
 for (const [mode, options] of Object.entries({
   "with JavaScript": {},
@@ -29,13 +20,13 @@ for (const [mode, options] of Object.entries({
     const tab = await newTab(t, options);
     const { page } = tab;
     await tab.load(reportDirectory(sample("regression/new.massif")), "#f-main");
-    await page.locator(":target .callee a", { hasText: "search::load_index" }).click();
-    await page.locator(":target .callee a", { hasText: "search::Cache::insert" }).click();
-    assert.match(await page.locator(":target .self").textContent(), /561,634/);
-    await assertInSight(page, ":target");
+    await page.locator(`${TARGET} .callee a`, { hasText: "search::load_index" }).click();
+    await page.locator(`${TARGET} .callee a`, { hasText: "search::Cache::insert" }).click();
+    assert.match(await page.locator(`${TARGET} .self`).textContent(), /561,634/);
+    await assertInSight(page, TARGET);
     await page.goBack();
-    assert.equal(await page.locator(":target th .fn").textContent(), "search::load_index");
-    await assertInSight(page, ":target");
+    assert.equal(await page.locator(`${TARGET} th .fn`).textContent(), "search::load_index");
+    await assertInSight(page, TARGET);
     await assertSound(tab);
   });
 
@@ -46,9 +37,9 @@ for (const [mode, options] of Object.entries({
       .locator("#tree-spacetime .context", { hasText: "search::build_tree" })
       .first();
     await site.locator(".down").first().click();
-    await assertInSight(page, ":target");
-    await page.locator(":target .up").click();
-    assert.equal(await page.locator(":target").getAttribute("id"), await site.getAttribute("id"));
+    await assertInSight(page, TARGET);
+    await page.locator(`${TARGET} .up`).click();
+    assert.equal(await page.locator(TARGET).getAttribute("id"), await site.getAttribute("id"));
   });
 }
 
@@ -113,11 +104,11 @@ test("search narrows the tables, marks the pictures, and gives way to a link", a
   ]);
   assert.equal(await page.locator("#tree-peak-bytes .matched").count(), 1);
   await page.keyboard.press("Enter");
-  assert.equal(await page.locator(":target th .fn").textContent(), "search::Cache::insert");
-  await page.locator(":target .caller a").click();
-  await page.locator(".blame :target").waitFor();
+  assert.equal(await page.locator(`${TARGET} th .fn`).textContent(), "search::Cache::insert");
+  await page.locator(`${TARGET} .caller a`).click();
+  await page.locator(`.blame ${TARGET}`).waitFor();
   assert.equal(await page.locator(".search input").inputValue(), "");
-  await assertInSight(page, ":target");
+  await assertInSight(page, TARGET);
 });
 
 test("the flame graph zooms by mouse and by keyboard", async (t) => {
@@ -142,7 +133,7 @@ test("the flame graph zooms by mouse and by keyboard", async (t) => {
   for (const key of ["ArrowDown", "ArrowDown", "Enter"]) await page.keyboard.press(key);
   assert.equal(await widthOf("search::load_index"), whole);
   await flame.locator(".tools a").click();
-  assert.equal(await page.locator(":target th .fn").textContent(), "search::load_index");
+  assert.equal(await page.locator(`${TARGET} th .fn`).textContent(), "search::load_index");
   await assertSound(tab);
 });
 
@@ -161,7 +152,7 @@ test("the chart tells values on hover, and a picked snapshot lists its sites", a
   for (const key of ["End", "Enter"]) await page.keyboard.press(key);
   assert.match(await page.locator(".picked .command").textContent(), /--snapshot 95$/);
   await page.locator(".picked a", { hasText: "search::Index::add" }).click();
-  assert.equal(await page.locator(":target th .fn").textContent(), "search::Index::add");
+  assert.equal(await page.locator(`${TARGET} th .fn`).textContent(), "search::Index::add");
 });
 
 test("the index leads to each report and back", async (t) => {
@@ -182,5 +173,5 @@ test("paper gets dark ink and no controls, even from a dark screen", async (t) =
   const onScreen = await ink();
   await page.emulateMedia({ media: "print" });
   assert.deepEqual([onScreen, await ink()], ["rgb(228, 232, 239)", "rgb(27, 35, 48)"]);
-  assert.deepEqual(await visibleTexts(page, "nav, .tools"), []);
+  assert.deepEqual(await visibleTexts(page, "nav, .tools button, .tabs button, label"), []);
 });

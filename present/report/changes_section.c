@@ -1,0 +1,63 @@
+#include "report/changes_section.h"
+
+#include "report/baseline.h"
+#include "report/tables.h"
+#include "views/change.h"
+
+#include <math.h>
+
+enum { USUAL_SITES = 10 };
+
+/* Spacetime is left out: it changes with the length of a run. */
+static bool is_compared(const hpa_breakdown *breakdown)
+{
+    return breakdown->diff && breakdown->measure.metric != HPA_SPACETIME;
+}
+
+const char *hpa_most_changed_metric(const hpa_analyses *analyses)
+{
+    const char *name = NULL;
+    double largest = 0;
+    for (size_t i = 0; i < analyses->breakdown_count; i++) {
+        const hpa_breakdown *breakdown = &analyses->breakdowns[i];
+        if (!is_compared(breakdown))
+            continue;
+        hpa_change change = hpa_change_between(breakdown->diff, breakdown->diff->totals);
+        double part = fabs(change.newer - change.old) / fmax(fmax(change.old, change.newer), 1);
+        if (!hpa_is_real_change(breakdown->diff, change) || part <= largest)
+            continue;
+        largest = part;
+        name = breakdown->measure.name;
+    }
+    return name;
+}
+
+static bool has_changed_site(const hpa_diff *diff)
+{
+    HPA_EACH (function, diff->functions)
+        if (function->kind >= HPA_GREW)
+            return true;
+    return false;
+}
+
+void hpa_write_changes(const hpa_page *page, const hpa_document *diff)
+{
+    const char *leading = hpa_keyed_cell(diff->fields, 0, "metric")->text;
+    hpa_write_document(page, diff, (hpa_table_options){0});
+    for (size_t i = 0; i < page->analyses->breakdown_count; i++) {
+        const hpa_breakdown *breakdown = &page->analyses->breakdowns[i];
+        const hpa_measure *measure = &breakdown->measure;
+        if (!is_compared(breakdown) || hpa_same(measure->name, leading)
+            || !has_changed_site(breakdown->diff))
+            continue;
+        const char *title = hpa_metric_of(page->input->profile, measure->metric)->title;
+        hpa_html_open(page, "details", "other-change");
+        hpa_link_with_metric(page, measure->name);
+        hpa_html_attribute(page, "open", measure->metric == HPA_END_BYTES ? "" : NULL);
+        hpa_html_element(page, "summary", NULL,
+                         hpa_headline_of_change(breakdown->diff, title).sentence);
+        hpa_write_table(page,
+                        hpa_changes_table(breakdown->diff, page->options->limits, USUAL_SITES));
+        hpa_html_close(page);
+    }
+}

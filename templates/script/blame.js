@@ -1,0 +1,79 @@
+// The blame table: which metric it shows, the order of its entries, and the order in each entry.
+import { onAddress } from "./address.js";
+import { all, make, one } from "./dom.js";
+import { matchesOf } from "./matching.js";
+import { change } from "./navigation.js";
+import { tellHidden } from "./search.js";
+import { addSortButtons, arrange, cellAt, figureOf } from "./sorting.js";
+import { markOrder, parseOrder, sortedBy } from "./sorting.js";
+import { chosenTab, makeTabs, metricTabs } from "./tabs.js";
+
+/** A checkbox that is ticked while the address has `parameter`.
+ * @type {(parameter: string, label: string) => HTMLElement} */
+function blameOption(parameter, label) {
+  const box = make("input", "");
+  box.type = "checkbox";
+  box.addEventListener("change", () =>
+    change({ [parameter]: box.checked ? "1" : undefined, "sort-blame": undefined }),
+  );
+  onAddress([parameter], (address) => (box.checked = Boolean(address[parameter])));
+  return make("label", "", box, ` ${label}`);
+}
+
+/** Callers and callees go by the shown metric, and one that has none of it is faint.
+ * @type {(sides: HTMLElement[][], heading: HTMLElement, column: number) => void} */
+function orderNeighbours(sides, heading, column) {
+  for (const rows of sides) {
+    for (const row of rows) row.classList.toggle("nil", !figureOf(cellAt(row, column)));
+    if (rows.length > 1) arrange(sortedBy(rows, heading, true, (row) => cellAt(row, column)));
+  }
+}
+
+/** @param {HTMLElement} table */
+export function setUpBlame(table) {
+  const headings = all("thead th", table);
+  const entries = all("tbody", table);
+  const sides = entries.flatMap((entry) =>
+    [".caller:not(.rest)", ".callee:not(.rest)"].map((side) => all(side, entry)),
+  );
+  const tabs = metricTabs();
+  const controls = make("div", "blame-controls");
+  const tools = make("p", "tools", blameOption("own", "Sort by what each allocates itself"));
+  table.before(controls);
+  controls.append(tools);
+  if (tabs.length > 1) {
+    controls.prepend(makeTabs(tabs, () => {}, true));
+    tools.append(blameOption("all-metrics", "All metrics side by side"));
+  }
+  addSortButtons(headings, "sort-blame", controls);
+
+  let orderedColumn = 1;
+  onAddress(["metric", "all-metrics", "own", "sort-blame", "search"], (address) => {
+    const key = tabs.length ? chosenTab(tabs, address).key : "";
+    const column = Math.max(
+      1,
+      headings.findIndex((heading) => heading.dataset.key === key),
+    );
+    table.dataset.column = headings[column].dataset.column;
+    table.classList.toggle("one-metric", !address["all-metrics"]);
+    if (column !== orderedColumn) orderNeighbours(sides, headings[column], column);
+    orderedColumn = column;
+
+    // The markup's own order is that of the first metric, or of names under --sort name.
+    const chosen = parseOrder(address["sort-blame"], headings);
+    const order = chosen ?? (column > 1 || address.own ? { column, descending: true } : undefined);
+    let sorted = entries;
+    if (order)
+      sorted = sortedBy(entries, headings[order.column], order.descending, (entry) => {
+        const row = one(address.own && order.column ? ".self" : ".function", entry);
+        return row ? cellAt(row, order.column) : undefined;
+      });
+    const { query, ranks } = matchesOf(address.search);
+    const rankOf = (/** @type {HTMLElement} */ entry) => ranks.get(entry.id) ?? Number.MAX_VALUE;
+    if (query && !chosen) sorted = sorted.toSorted((a, b) => rankOf(a) - rankOf(b));
+    for (const entry of entries) entry.hidden = query !== "" && !ranks.has(entry.id);
+    markOrder(headings, query && !chosen ? undefined : order);
+    arrange(sorted);
+    tellHidden(table, query, query ? ranks.size : entries.length, entries.length);
+  });
+}

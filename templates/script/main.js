@@ -1,0 +1,44 @@
+// Sets up the widgets and the shortcuts. The report is complete without its script.
+import { currentAddress } from "./address.js";
+import { setUpBlame } from "./blame.js";
+import { all, one } from "./dom.js";
+import { setUpFlame } from "./flame.js";
+import { change, startNavigation } from "./navigation.js";
+import { setUpSearch } from "./search.js";
+import { setUpSnapshots } from "./snapshots.js";
+import { setUpSorting } from "./sorting.js";
+import { chooseNextMetric, setUpPanes } from "./tabs.js";
+import { hideTooltip, setUpTooltip } from "./tooltip.js";
+import { setUpTree } from "./tree.js";
+
+const CLEARED_BY_ESCAPE = ["search", "zoom", "snapshot", "span"];
+
+/** @param {KeyboardEvent} event */
+function onShortcut(event) {
+  const field = /** @type {HTMLInputElement | null} */ (one(".search input"));
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === "Escape") {
+    const set = CLEARED_BY_ESCAPE.filter((key) => currentAddress()[key]);
+    hideTooltip();
+    if (set.length) change(Object.fromEntries(set.map((key) => [key, undefined])));
+  } else if (event.key === "/" && field && event.target !== field) {
+    event.preventDefault();
+    field.focus({ preventScroll: true });
+    field.select();
+  } else if (event.key === "m" && event.target !== field) {
+    chooseNextMetric();
+  }
+}
+
+document.documentElement.classList.add("scripted");
+setUpTooltip();
+// Panes come first: a widget in a hidden pane does not draw itself.
+all(".panes").forEach(setUpPanes);
+all(".flame").forEach(setUpFlame);
+all("#timeline").forEach(setUpSnapshots);
+all(".tree").forEach(setUpTree);
+all(".blame").forEach(setUpBlame);
+all(".sortable").forEach(setUpSorting);
+setUpSearch();
+addEventListener("keydown", onShortcut);
+startNavigation();

@@ -1,0 +1,99 @@
+// The search field, and what a search does to tables and trees. Blame and the flame graph follow
+// the search themselves.
+import { onAddress, onPlace } from "./address.js";
+import { all, closedFoldsAround, closest, make, one } from "./dom.js";
+import { NO_MATCH, matchesOf, matchesPlace, rankName } from "./matching.js";
+import { change, follow, placeOf } from "./navigation.js";
+
+/** @typedef {import("./matching.js").Matches} Matches */
+
+/** Whether `element` names a function or a place that matches.
+ * @type {(element: HTMLElement, matches: Matches) => boolean} */
+function namesMatch(element, { query, ranks }) {
+  return (
+    all(".fn", element).some(
+      (name) => ranks.has(placeOf(name)) || rankName(name.textContent ?? "", query) !== NO_MATCH,
+    ) || all(".place", element).some((place) => matchesPlace(place.textContent ?? "", query))
+  );
+}
+
+/** Says what a search hides of a part, on screen if that is all, and always on paper.
+ * @type {(part: HTMLElement, query: string, shown: number, count: number) => void} */
+export function tellHidden(part, query, shown, count) {
+  if (part.nextElementSibling?.matches(".search-note")) part.nextElementSibling.remove();
+  part.hidden = !shown;
+  if (shown === count) return;
+  const text = shown
+    ? `Only the ${shown} of ${count} that match “${query}”.`
+    : `Nothing here matches “${query}”.`;
+  part.after(make("p", "remark search-note", text));
+}
+
+/** @type {(table: HTMLElement, matches: Matches, symbols: Set<string | undefined>) => void} */
+function filterRows(table, matches, symbols) {
+  /** A row, with the rows of further frames under it. @type {HTMLElement[][]} */
+  const groups = [];
+  for (const row of all("tbody tr", table))
+    if (row.matches(".continues") && groups.length) groups[groups.length - 1].push(row);
+    else groups.push([row]);
+  let shown = 0;
+  for (const rows of groups) {
+    const isShown =
+      !matches.query ||
+      rows.some((row) => namesMatch(row, matches)) ||
+      rows[0].dataset.callers?.split(" ").some((symbol) => symbols.has(symbol));
+    for (const row of rows) row.hidden = !isShown;
+    if (isShown) shown++;
+  }
+  tellHidden(closest(table, ".scroller") ?? table, matches.query, shown, groups.length);
+}
+
+/** The folds that the search opened, to close them when it changes. @type {HTMLElement[]} */
+let foldsOpenedBySearch = [];
+
+/** @param {Matches} matches */
+function markContexts(matches) {
+  for (const fold of foldsOpenedBySearch) fold.removeAttribute("open");
+  foldsOpenedBySearch = [];
+  for (const context of all(".context")) {
+    const isMatch = matches.query !== "" && namesMatch(context, matches);
+    context.classList.toggle("matched", isMatch);
+    for (const fold of isMatch ? closedFoldsAround(context) : []) {
+      fold.setAttribute("open", "");
+      foldsOpenedBySearch.push(fold);
+    }
+  }
+}
+
+export function setUpSearch() {
+  if (!one(".blame, .searchable, .flame, .tree")) return;
+  const field = make("input", "");
+  const count = make("output", "");
+  const entries = all(".blame tbody");
+  field.type = "search";
+  field.placeholder = "Search  /";
+  field.ariaLabel = "Search for a function, a file, or file:line";
+  field.addEventListener("input", () => change({ search: field.value }, null, true));
+  field.addEventListener("keydown", ({ key }) => {
+    const best = key === "Enter" && field.value && one(".blame tbody:not([hidden])");
+    if (best) follow({ place: best.id });
+  });
+  one("nav > div")?.append(make("div", "search", count, field));
+
+  onPlace((address, place) => {
+    const matches = matchesOf(address.search);
+    const entry = closest(place, ".blame tbody");
+    const row = closest(place, ".searchable tr");
+    if (entry ? !matches.ranks.has(entry.id) : row && !namesMatch(row, matches))
+      address.search = undefined;
+  });
+  onAddress(["search"], ({ search = "" }) => {
+    const matches = matchesOf(search);
+    const found = entries.filter(({ id }) => matches.ranks.has(id));
+    const symbols = new Set(found.map((entry) => entry.dataset.symbol));
+    if (field.value !== search) field.value = search;
+    for (const table of all(".searchable")) filterRows(table, matches, symbols);
+    markContexts(matches);
+    count.value = matches.query && entries.length ? `${found.length} of ${entries.length}` : "";
+  });
+}
