@@ -366,7 +366,10 @@ static double late_pace_of(curve self)
     double early = value_at(self, 1.0 / 3) - self.points->y,
            middle = value_at(self, 2.0 / 3) - value_at(self, 1.0 / 3),
            late = last_of(self).y - value_at(self, 2.0 / 3);
-    double noise = noise_of(self, (middle + late) * 1.5 / duration_of(self));
+    /* Among few points, the bend of the curve itself would pass for noise. */
+    double noise = self.count >= 2 * (size_t)FEWEST_FOR_QUARTERS
+                       ? noise_of(self, (middle + late) * 1.5 / duration_of(self))
+                       : sqrt(self.period * fmax(middle, 0));
     return early > 0 && late + 3 * noise < 0.8 * middle ? fmax(late, 0) / early : 1;
 }
 

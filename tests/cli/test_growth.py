@@ -185,12 +185,14 @@ class Series(Case):
         self.assertAlmostEqual(rate / (30 * self.PERIOD), 1, places=2)
 
     def test_the_report_is_one_page_that_names_the_leak(self):
-        self.assertRegex(text("report", *sorted(self.leaking())), r"leak(</\w+>)* grows over 6 dumps")
+        page = text("report", *sorted(self.leaking()))
+        self.assertRegex(page, r"leak(</\w+>)* grows over 6 dumps")
 
     def test_the_suggested_command_names_the_whole_series(self):
         dumps = self.leaking()
         for given, snapshots in [(dumps, 6), (dumps[1:], 5)]:
-            command = text("growth", *given, "--width", 999).split("    hpanalyze ")[1].split("\n")[0]
+            screen = text("growth", *given, "--width", 999)
+            command = screen.split("    hpanalyze ")[1].split("\n")[0]
             self.assertEqual("*" in command, given is dumps)
             output = subprocess.check_output(
                 f"{shlex.quote(str(PROGRAM))} {command} --format csv", shell=True
@@ -234,7 +236,7 @@ class Series(Case):
     def test_recorded_series(self):
         binary = self.folder / "relay"
         subprocess.run(["zstd", "-dq", PRODUCTION / "bin/relay.zst", "-o", binary], check=True)
-        for producer in ["gperftools"]:
+        for producer in ["jemalloc", "gperftools"]:
             with self.subTest(producer):
                 dumps = sorted((PRODUCTION / producer / "series").iterdir(), reverse=True)
                 found = sites(*dumps, "--symbols", binary)
