@@ -43,6 +43,16 @@ static budgets requested_budgets(hpa_pool *pool, const check_settings *own)
     return all;
 }
 
+/* No stack and no total. A log without a report has a warning of its own. */
+static bool is_blank(const hpa_profile *profile)
+{
+    HPA_EACH_COLUMN (metric, profile)
+        if (profile->totals[metric])
+            return false;
+    return !profile->records.count && !profile->facts[HPA_FACT_SUPPRESSED_BYTES]
+           && !hpa_find_note(&profile->warnings, "no-report");
+}
+
 static hpa_input read_whole_input(job *self, const char *path)
 {
     const hpa_profile *profile = read_silently(self, self->pool, path);
@@ -51,7 +61,7 @@ static hpa_input read_whole_input(job *self, const char *path)
         hpa_fail(self->pool, HPA_BAD_INPUT, "%s; a cut-off profile cannot pass a check",
                  cut->message);
     tell_warnings(self, profile);
-    if (!profile->records.count)
+    if (is_blank(profile))
         remark(self, hpa_format(self->pool,
                                 "%s records no allocation; was it a wrapper script, a static "
                                 "binary or another allocator?",

@@ -6,7 +6,7 @@ import struct
 import subprocess
 import zlib
 
-from support import Case, data, error
+from support import TESTDATA, Case, data, error, run
 
 
 def codes(summary):
@@ -63,6 +63,16 @@ class TraceMalloc(Case):
                 summary = data("-", input=content.encode())
                 self.assertEqual(summary["metrics"]["end-bytes"], total)
                 self.assertEqual(codes(summary), warnings)
+
+
+class Massif(Case):
+    def test_only_a_profile_without_any_bytes_is_suspected_of_being_a_wrapper(self):
+        undetailed = ("cmd: a\ntime_unit: i\nsnapshot=0\ntime=0\nmem_heap_B=1000000\n"
+                      "mem_heap_extra_B=0\nmem_stacks_B=0\nheap_tree=empty\n")
+        budget = ["--max", "peak-bytes=1GiB"]
+        self.assertNotIn(b"wrapper", run("check", self.write("a", undetailed), *budget).stderr)
+        self.assertIn(b"wrapper",
+                      run("check", TESTDATA / "massif/no-allocations.massif", *budget).stderr)
 
 
 class Compressed(Case):

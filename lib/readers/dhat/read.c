@@ -19,7 +19,7 @@ static const hpa_dhat_key FACT_KEYS[] = {
     {"tuth", NULL, HPA_FACT_SHORT_LIFETIME},
 };
 
-/* What the next value must be. Keys come in any order. */
+/* The parser's state: what the next JSON value means, going by the last key. */
 typedef enum {
     WANT_ANYTHING,
     WANT_DOCUMENT,
@@ -59,7 +59,7 @@ static const char *const EXPECTED[] = {
 
 enum { FLAG_LIFETIMES, FLAG_ACCESSES, FLAGS };
 
-/* A key as one number, since millions are looked up. Longer keys are none of ours. */
+/* Packs a JSON key into one number, since millions are looked up. A longer key is not DHAT's. */
 typedef uint32_t short_key;
 
 typedef struct {
@@ -159,7 +159,7 @@ static int on_key(void *context, const unsigned char *data, size_t length)
     return 1;
 }
 
-/* A negative number repeats the count after it. */
+/* Access counts have run lengths: "-3, 7" stands for 7, 7, 7. */
 static void read_access(dhat_reader *self, uint64_t number, bool negative)
 {
     hpa_profile *profile = self->reader->profile;
@@ -217,7 +217,7 @@ static __attribute__((noinline)) int read_number(dhat_reader *self, hpa_text tex
     return 1;
 }
 
-/* Up to four digits, without a loop whose end the processor would have to guess. */
+/* The value of up to four digits. A loop would mispredict its end on most frame indexes. */
 static inline bool parse_short_number(const char *digits, size_t length, uint32_t *number)
 {
     static const uint32_t PLACES[][4] = {{0}, {1}, {10, 1}, {100, 10, 1}, {1000, 100, 10, 1}};
@@ -368,7 +368,7 @@ static int on_start_array(void *context)
         see_once(self, &self->has_stack);
     else if (self->want != WANT_ACCESSES)
         unexpected(self);
-    self->want++; /* each array's elements follow it in the enumeration */
+    self->want++; /* the state for an array's elements is the next enumerator */
     return 1;
 }
 
@@ -432,7 +432,7 @@ static void apply_version_1(dhat_reader *self)
     hpa_set_fact(profile, HPA_FACT_SHORT_LIFETIME, HPA_DHAT_SHORT_LIFETIME);
 }
 
-/* The two flags say which metrics exist, whatever other keys the points have. */
+/* "bklt" and "bkacc" say which metrics exist, whatever other keys the points have. */
 static void settle_metrics(dhat_reader *self)
 {
     hpa_profile *profile = self->reader->profile;

@@ -6,7 +6,7 @@ enum { MICROSECONDS = 1000000, DEFAULT_THRESHOLD = 100 };
 
 typedef struct {
     uint64_t announced, found; /* children */
-    uint64_t own_bytes;        /* what its children so far leave */
+    uint64_t own_bytes;        /* bytes of this node that no child has claimed yet */
 } open_node;
 
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
     bool line_is_pending, has_header, has_fractions;
     uint64_t whole_snapshots;
     hpa_buffer description;
-    hpa_numbers microseconds; /* of each snapshot: the unit may come last */
+    hpa_numbers microseconds; /* snapshot times, until time_unit is known */
     hpa_frame_cache frames;
 
     HPA_VEC(open_node) open_nodes;
@@ -34,7 +34,7 @@ static bool detect(hpa_text head)
             return true;
         if (after_command && hpa_take_any_case(&line, "time_unit:"))
             return true;
-        /* Callgrind files have a command too, and then events. */
+        /* A Callgrind file also has "cmd:", but "events:" in place of "time_unit:". */
         if (hpa_starts(line, "events:"))
             return false;
         after_command = after_command || hpa_take_any_case(&line, "cmd:");
@@ -60,7 +60,7 @@ static inline bool next_line(massif_reader *self)
     return false;
 }
 
-/* "1.00" as 100. */
+/* A percentage in hundredths: "1.00" gives 100. */
 static bool take_hundredths(hpa_text *text, uint64_t *hundredths)
 {
     if (!hpa_take_decimal(text, hundredths) || *hundredths > 100)
@@ -176,7 +176,7 @@ static void read_root(massif_reader *self, uint64_t heap, size_t *indent)
     HPA_PUSH(self->reader->pool, self->open_nodes, root);
 }
 
-/* What a node's children leave belongs to the stack that ends there. */
+/* The bytes of a node that no child claims belong to the stack that ends at that node. */
 static inline void close_node(massif_reader *self)
 {
     const open_node *node = &self->open_nodes.items[--self->open_nodes.count];
@@ -211,7 +211,7 @@ static bool read_tree(massif_reader *self, uint64_t heap)
         return false;
     read_root(self, heap, &root_indent);
 
-    /* Counts alone give the shape. Indentation, unless an editor has changed it, confirms it. */
+    /* The counts of children give the tree's shape. Indentation is only a check on them. */
     for (bool indented = false; self->open_nodes.count;) {
         open_node *parent = &HPA_LAST(self->open_nodes), node;
         hpa_text label;
@@ -404,7 +404,7 @@ static void keep_time_rising(hpa_profile *profile)
     }
 }
 
-/* The mark is the peak of heap, overhead and stacks together, and is only good to 1%. So the
+/* Massif marks the peak of heap, overhead and stacks together, and only to within 1%. So our
  * peak is the largest heap, and its sites are those of the largest snapshot with a tree. */
 static void measure_timeline(hpa_profile *profile)
 {

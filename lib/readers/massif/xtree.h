@@ -1,4 +1,4 @@
-/* Valgrind's --xtree-memory writes measures in place of moments; each root's label names one. */
+/* In a file of Valgrind's --xtree-memory, each snapshot is a metric, named by its root's label. */
 #pragma once
 
 #include "model/metric.h"

@@ -143,7 +143,7 @@ static void read_symbols(profile_reader *self)
         hpa_malformed(reader, "the last name has no end");
 }
 
-/* A function is its symbol, not its name: two static functions of one name stay apart. */
+/* Functions are told apart by their symbol index, so two static ones of one name stay two. */
 static void make_frames(profile_reader *self)
 {
     hpa_pool *pool = self->reader->pool;
@@ -198,7 +198,7 @@ static void add_record(profile_reader *self, const hpa_ids *stack, const counts 
     }
 }
 
-/* Nodes come by address, so a caller may follow its callee. */
+/* Nodes are sorted by address, so stacks are built only once all callers have been read. */
 static void make_records(profile_reader *self)
 {
     hpa_reader *reader = self->reader;
