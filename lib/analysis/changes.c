@@ -20,7 +20,8 @@ static int by_position(const void *left, const void *right)
 }
 
 /* A function's allocating lines on one side, in the order of the source. */
-static source_lines lines_of(hpa_pool *pool, const hpa_evidence *evidence, uint32_t side)
+static source_lines lines_of(hpa_pool *pool, const hpa_evidence *evidence, uint32_t side,
+                             bool has_moved)
 {
     const hpa_selection *selection = evidence->selections[side];
     source_lines lines = {0};
@@ -32,7 +33,8 @@ static source_lines lines_of(hpa_pool *pool, const hpa_evidence *evidence, uint3
         if (id == lines.count) {
             const hpa_frame *frame = hpa_site_frame(selection, &selection->rows.items[row->row]);
             const char *file = hpa_base_name(frame->file ? frame->file : frame->module);
-            HPA_PUSH(pool, lines, (source_line){file ? file : "", frame->line, row->line, 0});
+            HPA_PUSH(pool, lines,
+                     (source_line){file && !has_moved ? file : "", frame->line, row->line, 0});
         }
         lines.items[id].value += fabs(row->weight);
     }
@@ -101,10 +103,10 @@ static size_t *align_lines(hpa_pool *pool, const source_lines *old, const source
 }
 
 /* Gives the rows of both sides the same `line` where they allocate on the same line. */
-static void unify_lines(hpa_pool *pool, hpa_evidence *evidence)
+static void unify_lines(hpa_pool *pool, hpa_evidence *evidence, bool has_moved)
 {
-    source_lines old = lines_of(pool, evidence, HPA_OLD),
-                 newer = lines_of(pool, evidence, HPA_NEWER);
+    source_lines old = lines_of(pool, evidence, HPA_OLD, has_moved),
+                 newer = lines_of(pool, evidence, HPA_NEWER, has_moved);
     const size_t *partners = align_lines(pool, &old, &newer);
     hpa_map ids[HPA_SIDES] = {0};
     for (size_t i = 0; i < old.count; i++)
@@ -152,10 +154,10 @@ hpa_site_changes hpa_describe_changes(const hpa_diff *diff, const hpa_ids *funct
     hpa_site_changes changes = {0};
     for (size_t i = 0; i < functions->count; i++) {
         evidence.rows = rows[i];
-        unify_lines(scratch, &evidence);
+        const hpa_changed_function *function = &diff->functions.items[functions->items[i]];
+        unify_lines(scratch, &evidence, function->relation == HPA_MOVED);
         hpa_cause cause = hpa_cause_of(pool, &evidence);
-        HPA_PUSH(pool, changes,
-                 (hpa_site_change){&diff->functions.items[functions->items[i]], cause});
+        HPA_PUSH(pool, changes, (hpa_site_change){function, cause});
     }
     hpa_pool_free(scratch);
     return changes;

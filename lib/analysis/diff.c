@@ -1,5 +1,7 @@
 #include "analysis/diff.h"
 
+#include "analysis/matching.h"
+#include "analysis/uncertainty.h"
 #include "model/in_use.h"
 #include "model/units.h"
 
@@ -14,7 +16,7 @@ enum { HUNDREDTHS_OF_A_PERCENT = 10000 };
 const char *hpa_why_not_comparable(hpa_pool *pool, const hpa_profile *old, const hpa_profile *newer,
                                    hpa_metric metric)
 {
-    const hpa_metric_info *info = &hpa_metric_table[metric];
+    const hpa_metric_info *info = hpa_metric_of(newer, metric);
     if (!hpa_same(old->properties[HPA_PROPERTY_UNIT], newer->properties[HPA_PROPERTY_UNIT]))
         return hpa_format(pool, "the old profile counts %s and the new one %s",
                           old->properties[HPA_PROPERTY_UNIT], newer->properties[HPA_PROPERTY_UNIT]);
@@ -22,6 +24,8 @@ const char *hpa_why_not_comparable(hpa_pool *pool, const hpa_profile *old, const
         return hpa_format(pool, "the %s profile (%s) records none",
                           hpa_has(old, metric) ? "new" : "old",
                           (hpa_has(old, metric) ? newer : old)->properties[HPA_PROPERTY_PROFILER]);
+    if (!hpa_same(hpa_metric_of(old, metric)->name, info->name))
+        return "the two profiles have different columns";
     if (!info->adds_up)
         return "maxima do not add up";
     if (metric == HPA_LAST_BYTES)
@@ -40,40 +44,44 @@ hpa_metric hpa_shared_metric(hpa_pool *pool, const hpa_profile *old, const hpa_p
     if (!choice && !shared)
         hpa_fail(pool, HPA_UNSUPPORTED,
                  "the profiles share no metric: the old one has %s, and the new one %s",
-                 hpa_metric_names(pool, old->metrics), hpa_metric_names(pool, newer->metrics));
-    hpa_metric metric = choice ? hpa_metric_named(pool, hpa_text_of(choice))
+                 hpa_column_names(pool, old, old->metrics),
+                 hpa_column_names(pool, newer, newer->metrics));
+    hpa_metric metric = choice ? hpa_column_named(pool, newer, hpa_text_of(choice))
                                : hpa_default_metric(hpa_is_dump(old) ? old : newer, shared);
     const char *reason = hpa_why_not_comparable(pool, old, newer, metric);
     if (reason)
-        hpa_fail(pool, HPA_UNSUPPORTED, "cannot compare %s: %s", hpa_metric_table[metric].name,
+        hpa_fail(pool, HPA_UNSUPPORTED, "cannot compare %s: %s", hpa_metric_of(newer, metric)->name,
                  reason);
     return metric;
 }
 
 /* Scales are powers of two. */
-static uint64_t rescaled(const hpa_diff *diff, int side, uint64_t value)
+static uint64_t rescaled(const hpa_diff *diff, const hpa_measure *measure, uint64_t value)
 {
-    int shift = diff->measures[side]->total ? ilogb(diff->scale / diff->measures[side]->scale) : 0;
+    int shift = measure->total ? ilogb(diff->scale / measure->scale) : 0;
     return shift < 64 ? value >> shift : 0;
 }
 
-/* The most that a side's profiler may have hidden in any one stack. */
-static uint64_t hidden_at_most(const hpa_diff *diff, int side)
+uint64_t hpa_threshold_of(const hpa_measure *measure)
 {
-    const hpa_measure *measure = diff->measures[side];
     const hpa_profile *profile = measure->selection->profile;
     const hpa_snapshot *snapshot = measure->snapshot ? measure->snapshot
                                    : measure->metric == HPA_PEAK_BYTES
                                        ? hpa_largest_snapshot(&profile->snapshots, true)
                                        : NULL;
     double whole = snapshot ? (double)(snapshot->heap + snapshot->extra + snapshot->stacks)
-                            : (double)diff->totals[side];
+                            : (double)measure->total;
     return (uint64_t)fmin(
         whole * (double)profile->facts[HPA_FACT_THRESHOLD] / HUNDREDTHS_OF_A_PERCENT, 0x1p63);
 }
 
+static uint64_t hidden_at_most(const hpa_diff *diff, int side)
+{
+    return rescaled(diff, diff->measures[side], hpa_threshold_of(diff->measures[side]));
+}
+
 static hpa_change_kind kind_of_change(const hpa_diff *diff, const uint64_t values[HPA_SIDES],
-                                      bool is_code)
+                                      uint64_t noise, bool is_code)
 {
     if (values[HPA_OLD] == values[HPA_NEWER])
         return HPA_UNCHANGED;
@@ -85,34 +93,140 @@ static hpa_change_kind kind_of_change(const hpa_diff *diff, const uint64_t value
         if (hpa_distance(values) / 2 < hidden)
             return HPA_CROSSED_THRESHOLD;
     }
-    if (hpa_distance(values) <= diff->precision)
+    if (hpa_distance(values) <= HPA_MAX(diff->precision, noise))
         return HPA_WITHIN_PRECISION;
     if (is_code && !values[lower])
         return lower == HPA_OLD ? HPA_APPEARED : HPA_VANISHED;
     return lower == HPA_OLD ? HPA_GREW : HPA_SHRANK;
 }
 
-static void sum_side(hpa_diff *diff, int side)
+/* ---- Sums by function ---- */
+
+/* What one run has of each function of the diff. */
+typedef struct {
+    uint64_t *self, *total;
+    double *variances; /* of `self`, from sampling */
+} run_sums;
+
+/* `functions` is by symbol, and has HPA_NONE for those that the diff lacks. */
+static run_sums sum_run(hpa_pool *pool, const hpa_diff *diff, const hpa_measure *measure,
+                        const uint32_t *functions)
 {
-    const hpa_measure *measure = diff->measures[side];
     const hpa_selection *selection = measure->selection;
-    uint32_t *last_row_plus_one =
-        HPA_NEW(diff->measures[HPA_NEWER]->pool, uint32_t, diff->functions.count);
+    size_t count = diff->functions.count;
+    run_sums sums = {HPA_NEW(pool, uint64_t, count), HPA_NEW(pool, uint64_t, count),
+                     HPA_NEW(pool, double, count)};
+    uint32_t *last_row_plus_one = HPA_NEW(pool, uint32_t, count);
+    bool is_sampled = hpa_measure_period(measure);
     for (uint32_t index = 0; index < selection->rows.count; index++) {
         const hpa_row *row = &selection->rows.items[index];
-        uint64_t value = rescaled(diff, side, measure->values[index]);
-        diff->totals[side] += value;
+        uint64_t value = rescaled(diff, measure, measure->values[index]);
+        double variance = is_sampled ? hpa_row_variance(measure, index) : 0;
+        sums.total[HPA_SYMBOL_ROOT] += value;
+        sums.variances[HPA_SYMBOL_ROOT] += variance;
         for (uint32_t level = 0; value && level < row->depth; level++) {
-            uint32_t id = diff->function_of_symbol[side][hpa_symbol_at(selection, row, level)];
-            if (!level)
-                diff->functions.items[id].self[side] += value;
+            uint32_t id = functions[hpa_symbol_at(selection, row, level)];
+            if (id == HPA_NONE)
+                continue;
+            if (!level) {
+                sums.self[id] += value;
+                sums.variances[id] += variance;
+            }
             if (last_row_plus_one[id] != index + 1)
-                diff->functions.items[id].total[side] += value;
+                sums.total[id] += value;
             last_row_plus_one[id] = index + 1;
         }
     }
-    diff->functions.items[HPA_SYMBOL_ROOT].total[side] = diff->totals[side];
+    return sums;
 }
+
+static run_sums *sum_runs(hpa_pool *pool, const hpa_diff *diff, int side, const hpa_measures *runs)
+{
+    run_sums *sums = HPA_NEW(pool, run_sums, runs->count);
+    const hpa_measure *middle = diff->measures[side];
+    HPA_EACH (run, *runs) {
+        uint32_t *functions = diff->function_of_symbol[side];
+        if (run != middle) {
+            functions = hpa_symbols_in(pool, middle->selection, run->selection);
+            hpa_symbol_id *others =
+                hpa_symbols_in(pool, diff->measures[!side]->selection, run->selection);
+            for (size_t id = 0; id < run->selection->symbols.count; id++)
+                functions[id] =
+                    functions[id] != HPA_NONE ? diff->function_of_symbol[side][functions[id]]
+                    : others[id] != HPA_NONE  ? diff->function_of_symbol[!side][others[id]]
+                                              : HPA_NONE;
+        }
+        sums[run - runs->items] = sum_run(pool, diff, run, functions);
+    }
+    return sums;
+}
+
+/* One function on one side. */
+typedef struct {
+    uint64_t median;
+    hpa_spread spread;
+} typical_value;
+
+static typical_value typical_of(const run_sums *sums, size_t runs, uint32_t id, bool is_total,
+                                double *values)
+{
+    for (size_t run = 0; run < runs; run++)
+        values[run] = (double)(is_total ? sums[run].total : sums[run].self)[id];
+    hpa_spread spread = hpa_spread_of(values, runs);
+    /* A double would round one run's figure beyond 2^53. */
+    uint64_t only = (is_total ? sums->total : sums->self)[id];
+    return (typical_value){runs == 1 ? only : (uint64_t)fmin(spread.median, 0x1.fp63), spread};
+}
+
+static double sampling_variance(const run_sums *sums, size_t runs, uint32_t id)
+{
+    double sum = 0;
+    for (size_t run = 0; run < runs; run++)
+        sum += sums[run].variances[id];
+    return hpa_median_variance(sum / (double)runs, runs);
+}
+
+static uint64_t noise_of(const hpa_spread spreads[HPA_SIDES], double variance, size_t among)
+{
+    return (uint64_t)fmin(fmax(hpa_run_noise(spreads[HPA_OLD], spreads[HPA_NEWER]),
+                               hpa_sampling_noise(variance, among)),
+                          0x1p63);
+}
+
+static void sum_functions(hpa_diff *diff, const hpa_measures runs[HPA_SIDES])
+{
+    hpa_pool *scratch = hpa_pool_new(diff->measures[HPA_NEWER]->pool);
+    const run_sums *sums[] = {sum_runs(scratch, diff, HPA_OLD, &runs[HPA_OLD]),
+                              sum_runs(scratch, diff, HPA_NEWER, &runs[HPA_NEWER])};
+    double *values = HPA_NEW(scratch, double, HPA_MAX(runs[HPA_OLD].count, runs[HPA_NEWER].count));
+    size_t sites = 0;
+    for (uint32_t id = 0; id < diff->functions.count; id++)
+        sites += sums[HPA_OLD]->self[id] || sums[HPA_NEWER]->self[id];
+    for (uint32_t id = 0; id < diff->functions.count; id++) {
+        hpa_changed_function *function = &diff->functions.items[id];
+        hpa_spread spreads[HPA_SIDES];
+        double variance = 0;
+        for (int side = 0; side < HPA_SIDES; side++) {
+            typical_value self = typical_of(sums[side], runs[side].count, id, false, values),
+                          total = typical_of(sums[side], runs[side].count, id, true, values);
+            function->self[side] = self.median;
+            function->total[side] = total.median;
+            spreads[side] = self.spread;
+            double own = sampling_variance(sums[side], runs[side].count, id);
+            variance += own;
+            if (id == HPA_SYMBOL_ROOT) {
+                diff->totals[side] = total.median;
+                diff->spreads[side] = total.spread;
+                diff->variances[side] = own;
+            }
+        }
+        function->noise = noise_of(spreads, variance, sites);
+    }
+    diff->noise = noise_of(diff->spreads, diff->variances[HPA_OLD] + diff->variances[HPA_NEWER], 1);
+    hpa_pool_free(scratch);
+}
+
+/* ---- The whole ---- */
 
 static int by_change(const void *left, const void *right, void *argument)
 {
@@ -125,20 +239,50 @@ static int by_change(const void *left, const void *right, void *argument)
     return HPA_ORDER(a, b);
 }
 
+static const hpa_measure *middle_run(const hpa_measures *runs)
+{
+    double *totals = hpa_resize(runs->items->pool, NULL, runs->count, sizeof *totals);
+    HPA_EACH (run, *runs)
+        totals[run - runs->items] = (double)run->total * run->scale;
+    size_t middle = hpa_middle_run(totals, runs->count);
+    hpa_release(totals);
+    return &runs->items[middle];
+}
+
+static double common_scale(const hpa_measures runs[HPA_SIDES])
+{
+    double scale = 0;
+    for (int side = 0; side < HPA_SIDES; side++)
+        HPA_EACH (run, runs[side])
+            scale = run->total ? fmax(scale, run->scale) : scale;
+    return scale > 0 ? scale : runs[HPA_NEWER].items->scale;
+}
+
 hpa_diff hpa_diff_of(const hpa_measure *old, const hpa_measure *newer)
 {
+    return hpa_diff_of_runs(
+        (hpa_measures[]){{(hpa_measure *)old, 1, 0}, {(hpa_measure *)newer, 1, 0}});
+}
+
+hpa_diff hpa_diff_of_runs(const hpa_measures runs[HPA_SIDES])
+{
+    const hpa_measure *old = middle_run(&runs[HPA_OLD]), *newer = middle_run(&runs[HPA_NEWER]);
+    hpa_matching matching = hpa_match_functions(newer->pool, old->selection, newer->selection);
     hpa_diff diff = {.measures = {old, newer},
-                     .scale = !old->total     ? newer->scale
-                              : !newer->total ? old->scale
-                                              : fmax(old->scale, newer->scale)};
-    hpa_match_functions(&diff);
-    for (int side = 0; side < HPA_SIDES; side++) {
-        sum_side(&diff, side);
-        diff.precision = HPA_MAX(diff.precision, hidden_at_most(&diff, side));
-    }
+                     .scale = common_scale(runs),
+                     .function_of_symbol = {matching.function_of_symbol[HPA_OLD],
+                                            matching.function_of_symbol[HPA_NEWER]}};
+    HPA_EACH (match, matching.functions)
+        HPA_PUSH(newer->pool, diff.functions,
+                 (hpa_changed_function){.symbols = {match->symbols[0], match->symbols[1]},
+                                        .relation = match->relation});
+    hpa_release(matching.functions.items);
+    sum_functions(&diff, runs);
+    diff.precision = HPA_MAX(hidden_at_most(&diff, HPA_OLD), hidden_at_most(&diff, HPA_NEWER));
     for (uint32_t id = HPA_SYMBOL_ROOT + 1; id < diff.functions.count; id++) {
         hpa_changed_function *function = &diff.functions.items[id];
-        function->kind = kind_of_change(&diff, function->self, id >= HPA_SYMBOL_STARTUP);
+        function->kind =
+            kind_of_change(&diff, function->self, function->noise, id >= HPA_SYMBOL_STARTUP);
         if (function->total[HPA_OLD] || function->total[HPA_NEWER])
             HPA_PUSH(newer->pool, diff.order, id);
     }
@@ -146,6 +290,17 @@ hpa_diff hpa_diff_of(const hpa_measure *old, const hpa_measure *newer)
         qsort_r(diff.order.items, diff.order.count, sizeof *diff.order.items, by_change, &diff);
     return diff;
 }
+
+/* A part is taken to be sampled as densely as the whole. */
+double hpa_insignificant_change(const hpa_diff *diff, double old, double newer)
+{
+    double whole = ((double)diff->totals[HPA_OLD] + (double)diff->totals[HPA_NEWER]) * diff->scale,
+           variance = diff->variances[HPA_OLD] + diff->variances[HPA_NEWER];
+    return fmax((double)diff->precision * diff->scale,
+                whole > 0 ? hpa_sampling_noise(variance * (old + newer) / whole, 1) : 0);
+}
+
+/* ---- Stacks ---- */
 
 hpa_changed_stacks hpa_diff_stacks(const hpa_diff *diff)
 {
@@ -158,7 +313,8 @@ hpa_changed_stacks hpa_diff_stacks(const hpa_diff *diff)
         const hpa_selection *selection = diff->measures[side]->selection;
         for (size_t index = 0; index < selection->rows.count; index++) {
             const hpa_row *row = &selection->rows.items[index];
-            uint64_t value = rescaled(diff, side, diff->measures[side]->values[index]);
+            uint64_t value =
+                rescaled(diff, diff->measures[side], diff->measures[side]->values[index]);
             if (!value)
                 continue;
             functions.count = 0;
@@ -177,6 +333,8 @@ hpa_changed_stacks hpa_diff_stacks(const hpa_diff *diff)
                 HPA_PUSH(scratch, all, (hpa_changed_stack){0});
             all.items[id].rows[side] = row;
             all.items[id].values[side] += value;
+            if (hpa_measure_period(diff->measures[side]))
+                all.items[id].variance += hpa_row_variance(diff->measures[side], index);
         }
     }
     uint64_t *distances = HPA_NEW(scratch, uint64_t, all.count);
@@ -188,7 +346,11 @@ hpa_changed_stacks hpa_diff_stacks(const hpa_diff *diff)
         int side = stack.rows[HPA_NEWER] ? HPA_NEWER : HPA_OLD;
         uint32_t site = diff->function_of_symbol[side][hpa_symbol_at(
             diff->measures[side]->selection, stack.rows[side], 0)];
-        stack.kind = kind_of_change(diff, stack.values, site >= HPA_SYMBOL_STARTUP);
+        /* Between runs, a stack is taken to vary as much as its site. */
+        bool has_runs = diff->spreads[HPA_OLD].runs + diff->spreads[HPA_NEWER].runs > HPA_SIDES;
+        uint64_t noise = HPA_MAX(has_runs ? diff->functions.items[site].noise : 0,
+                                 (uint64_t)hpa_sampling_noise(stack.variance, all.count));
+        stack.kind = kind_of_change(diff, stack.values, noise, site >= HPA_SYMBOL_STARTUP);
         /* The site holds what it held; the profiler just cut its stacks in other places. */
         if (diff->precision && has_lost_callers[site]
             && diff->functions.items[site].kind < HPA_GREW)

@@ -1,13 +1,13 @@
 /* What changed between two measures: of two profiles, or of two moments of one. */
 #pragma once
 
+#include "analysis/match.h"
+#include "analysis/noise.h"
 #include "analysis/sites.h"
-
-enum { HPA_OLD, HPA_NEWER, HPA_SIDES };
 
 typedef enum {
     HPA_UNCHANGED,
-    HPA_WITHIN_PRECISION,  /* too small a change for the profiler to vouch for */
+    HPA_WITHIN_PRECISION,  /* too small a change for the profiler to vouch for, or noise */
     HPA_CROSSED_THRESHOLD, /* seen on one side only, and small enough to be hidden on the other */
     HPA_GREW,
     HPA_SHRANK,
@@ -22,12 +22,15 @@ extern const char *const hpa_change_names[HPA_CHANGE_KINDS];
 typedef struct {
     hpa_symbol_id symbols[HPA_SIDES]; /* in each side's selection; HPA_NONE where it has none */
     uint64_t self[HPA_SIDES], total[HPA_SIDES];
+    uint64_t noise;       /* its own value changes this much by chance */
     hpa_change_kind kind; /* of its own value */
+    hpa_relation relation;
 } hpa_changed_function;
 
 typedef struct {
     const hpa_row *rows[HPA_SIDES]; /* one of each side's; NULL where it has none */
     uint64_t values[HPA_SIDES];
+    double variance; /* of the change, from sampling */
     hpa_change_kind kind;
 } hpa_changed_stack;
 
@@ -35,7 +38,10 @@ typedef struct {
     const hpa_measure *measures[HPA_SIDES];
     double scale; /* as in a measure, and the same for both sides */
     uint64_t totals[HPA_SIDES];
-    uint64_t precision; /* a change up to this is noise; 0 if both profilers are exact */
+    uint64_t precision; /* the profilers' threshold; 0 if neither has one */
+    uint64_t noise;     /* the total changes this much by chance: by sampling, or between runs */
+    hpa_spread spreads[HPA_SIDES]; /* of the totals, over each side's runs */
+    double variances[HPA_SIDES];   /* of the totals, from sampling */
 
     /* A function of the diff is the same code on both sides, whatever its address, line, build
      * directory or hash. They are numbered as matched; `order` has those that hold anything, the
@@ -57,6 +63,18 @@ hpa_metric hpa_shared_metric(hpa_pool *pool, const hpa_profile *old, const hpa_p
 
 hpa_diff hpa_diff_of(const hpa_measure *old, const hpa_measure *newer);
 
+typedef HPA_VEC(hpa_measure) hpa_measures;
+
+/* Of several runs on each side. Totals and functions have their medians, which need not add up;
+ * `measures`, and so stacks and causes, are those of each side's middle run. */
+hpa_diff hpa_diff_of_runs(const hpa_measures runs[HPA_SIDES]);
+
+/* The largest change that means nothing, for any part of the diff with these two values. */
+double hpa_insignificant_change(const hpa_diff *diff, double old, double newer);
+
+/* The most that a measure's profiler may have left out of any one stack, in the measure's scale. */
+uint64_t hpa_threshold_of(const hpa_measure *measure);
+
 /* The stacks that changed, the largest change first. */
 hpa_changed_stacks hpa_diff_stacks(const hpa_diff *diff);
 
@@ -65,8 +83,3 @@ static inline uint64_t hpa_distance(const uint64_t values[HPA_SIDES])
     return HPA_MAX(values[HPA_OLD], values[HPA_NEWER])
            - HPA_MIN(values[HPA_OLD], values[HPA_NEWER]);
 }
-
-/* ---- For diff.c ---- */
-
-/* Fills `functions` with their symbols, and `function_of_symbol`. */
-void hpa_match_functions(hpa_diff *diff);

@@ -1,5 +1,6 @@
-/* Finds the same function in two profiles, which may come from different builds and profilers. */
-#include "analysis/diff.h"
+#include "analysis/matching.h"
+
+#include "analysis/renames.h"
 #include "transform/short_name.h"
 
 /* Each is tried on what the ones before left unmatched. */
@@ -14,7 +15,7 @@ typedef enum {
 
 typedef struct {
     hpa_pool *pool;
-    hpa_diff *diff;
+    hpa_matching *matching;
     const hpa_selection *selections[HPA_SIDES];
     uint32_t *allocating_lines[HPA_SIDES]; /* by symbol; 0 if it allocates nothing itself */
     bool both_have_nameless;               /* inlined frames that Valgrind knows by line alone */
@@ -97,12 +98,12 @@ static void join_unmatched(const matcher *self, matching_step step)
     typedef struct {
         uint32_t count[HPA_SIDES], function[HPA_SIDES];
     } candidates;
-    hpa_changed_function *functions = self->diff->functions.items;
+    hpa_match *functions = self->matching->functions.items;
     HPA_VEC(candidates) by_key = {0};
     hpa_interner keys = {0};
-    for (uint32_t id = 0; id < self->diff->functions.count; id++) {
+    for (uint32_t id = 0; id < self->matching->functions.count; id++) {
         const hpa_symbol_id *symbols = functions[id].symbols;
-        if ((symbols[HPA_OLD] == HPA_NONE) == (symbols[HPA_NEWER] == HPA_NONE))
+        if (!hpa_is_on_one_side(&functions[id]))
             continue;
         int side = symbols[HPA_OLD] == HPA_NONE ? HPA_NEWER : HPA_OLD;
         const char *key = key_of(self, side, symbols[side], step);
@@ -130,7 +131,7 @@ static void join_unmatched(const matcher *self, matching_step step)
 
 static void survey_side(matcher *self, int side)
 {
-    const hpa_selection *selection = self->selections[side] = self->diff->measures[side]->selection;
+    const hpa_selection *selection = self->selections[side];
     self->allocating_lines[side] = HPA_NEW(self->pool, uint32_t, selection->symbols.count);
     HPA_EACH (row, selection->rows)
         self->allocating_lines[side][hpa_symbol_at(selection, row, 0)] =
@@ -141,33 +142,51 @@ static void survey_side(matcher *self, int side)
     self->both_have_nameless = self->both_have_nameless && has_nameless;
 }
 
-void hpa_match_functions(hpa_diff *diff)
+hpa_matching hpa_match_functions(hpa_pool *pool, const hpa_selection *old,
+                                 const hpa_selection *newer)
 {
-    hpa_pool *pool = diff->measures[HPA_NEWER]->pool;
-    matcher self = {.pool = hpa_pool_new(pool), .diff = diff, .both_have_nameless = true};
+    hpa_matching matching = {0};
+    matcher self = {.pool = hpa_pool_new(pool),
+                    .matching = &matching,
+                    .selections = {old, newer},
+                    .both_have_nameless = true};
     survey_side(&self, HPA_OLD);
     survey_side(&self, HPA_NEWER);
     hpa_interner identities = {0};
     for (int side = 0; side < HPA_SIDES; side++) {
-        diff->function_of_symbol[side] =
+        matching.function_of_symbol[side] =
             HPA_NEW(pool, uint32_t, self.selections[side]->symbols.count);
         for (hpa_symbol_id symbol = 0; symbol < self.selections[side]->symbols.count; symbol++) {
-            uint32_t id = diff->function_of_symbol[side][symbol] = hpa_intern(
+            uint32_t id = matching.function_of_symbol[side][symbol] = hpa_intern(
                 self.pool, &identities, hpa_text_of(key_of(&self, side, symbol, BY_IDENTITY)));
-            if (id >= diff->functions.count)
-                HPA_PUSH(pool, diff->functions,
-                         (hpa_changed_function){.symbols = {HPA_NONE, HPA_NONE}});
-            if (diff->functions.items[id].symbols[side] == HPA_NONE)
-                diff->functions.items[id].symbols[side] = symbol;
+            if (id >= matching.functions.count)
+                HPA_PUSH(pool, matching.functions, (hpa_match){.symbols = {HPA_NONE, HPA_NONE}});
+            if (matching.functions.items[id].symbols[side] == HPA_NONE)
+                matching.functions.items[id].symbols[side] = symbol;
         }
     }
-    self.joined_to = HPA_NEW(self.pool, uint32_t, diff->functions.count);
-    for (uint32_t id = 0; id < diff->functions.count; id++)
+    self.joined_to = HPA_NEW(self.pool, uint32_t, matching.functions.count);
+    for (uint32_t id = 0; id < matching.functions.count; id++)
         self.joined_to[id] = id;
     for (matching_step step = BY_IDENTITY + 1; step < MATCHING_STEPS; step++)
         join_unmatched(&self, step);
     for (size_t symbol = 0; symbol < self.selections[HPA_NEWER]->symbols.count; symbol++)
-        diff->function_of_symbol[HPA_NEWER][symbol] =
-            self.joined_to[diff->function_of_symbol[HPA_NEWER][symbol]];
+        matching.function_of_symbol[HPA_NEWER][symbol] =
+            self.joined_to[matching.function_of_symbol[HPA_NEWER][symbol]];
+    hpa_match_renames(pool, self.selections, &matching);
     hpa_pool_free(self.pool);
+    return matching;
+}
+
+hpa_symbol_id *hpa_symbols_in(hpa_pool *pool, const hpa_selection *reference,
+                              const hpa_selection *selection)
+{
+    hpa_symbol_id *symbols = HPA_NEW(pool, hpa_symbol_id, selection->symbols.count);
+    hpa_pool *scratch = hpa_pool_new(pool);
+    hpa_matching matching = hpa_match_functions(scratch, selection, reference);
+    for (hpa_symbol_id id = 0; id < selection->symbols.count; id++)
+        symbols[id] =
+            matching.functions.items[matching.function_of_symbol[HPA_OLD][id]].symbols[HPA_NEWER];
+    hpa_pool_free(scratch);
+    return symbols;
 }

@@ -28,7 +28,8 @@ static bool is_rounding(const hpa_diff *diff, hpa_change change)
 
 bool hpa_is_real_change(const hpa_diff *diff, hpa_change change)
 {
-    return fabs(change.newer - change.old) > (double)diff->precision * diff->scale
+    return fabs(change.newer - change.old)
+               > hpa_insignificant_change(diff, change.old, change.newer)
            && !is_rounding(diff, change);
 }
 

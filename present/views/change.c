@@ -50,6 +50,16 @@ hpa_cell hpa_change_cell(const hpa_diff *diff, const uint64_t values[HPA_SIDES])
         .data = hpa_format(measure->selection->pool, "%s%s", falls ? "-" : "", digits)};
 }
 
+const char *hpa_noise_name(const hpa_diff *diff)
+{
+    if (diff->variances[HPA_OLD] + diff->variances[HPA_NEWER] > 0)
+        return "the sampling noise";
+    return diff->spreads[HPA_OLD].runs + diff->spreads[HPA_NEWER].runs > HPA_SIDES
+                   && diff->noise >= diff->precision
+               ? "the noise between runs"
+               : "the profiler's precision";
+}
+
 /* "Peak grew 53.2% (+516.1 KiB)" */
 static const char *opening_text(hpa_pool *pool, const hpa_diff *diff, const char *subject)
 {
@@ -70,13 +80,16 @@ hpa_change_headline hpa_headline_of_change(const hpa_diff *diff, const char *sub
     uint64_t change = hpa_distance(diff->totals);
     const char *opening = opening_text(pool, diff, subject);
     uint32_t id = change ? hpa_main_change(diff) : HPA_NONE;
+    bool is_noise = change <= HPA_MAX(diff->precision, diff->noise);
+    if (!change)
+        return (hpa_change_headline){.sentence = hpa_format(pool, "%s.", opening)};
     if (id == HPA_NONE)
         return (hpa_change_headline){
-            .sentence = hpa_format(pool, "%s%s.", opening,
-                                   !change ? ""
-                                   : change <= diff->precision
-                                       ? ", which is within the profiler's precision"
-                                       : ", in no one site by more than the profiler's precision")};
+            .sentence = hpa_format(pool, "%s, %s %s.", opening,
+                                   is_noise ? "which is within" : "in no one site by more than",
+                                   hpa_noise_name(diff))};
+    if (change <= diff->noise)
+        opening = hpa_format(pool, "%s, which is within %s", opening, hpa_noise_name(diff));
     const hpa_changed_function *function = &diff->functions.items[id];
     int side = hpa_naming_side(function);
     const hpa_selection *selection = diff->measures[side]->selection;
@@ -86,7 +99,7 @@ hpa_change_headline hpa_headline_of_change(const hpa_diff *diff, const char *sub
     const char *phrase =
         hpa_cause_phrase(pool, hpa_plain_name(selection, function->symbols[side]), &headline.cause);
     headline.sentence =
-        hpa_distance(function->self) > change
+        hpa_distance(function->self) > change || change <= diff->noise
             ? hpa_format(pool, "%s. The largest change is %s in %s.", opening,
                          hpa_change_cell(diff, function->self).text, phrase)
             : hpa_format(pool, "%s, %s of it in %s.", opening,
@@ -127,6 +140,7 @@ static const char *place_text(hpa_pool *pool, const hpa_cause *cause)
     const hpa_frame *old = cause->old_frame;
     const char *place = hpa_cause_place(pool, cause);
     bool has_moved = place && !cause->lines && old && old->line && cause->frame->line
+                     && hpa_same(hpa_base_name(old->file), hpa_base_name(cause->frame->file))
                      && old->line != cause->frame->line;
     return has_moved ? hpa_format(pool, "%s (was %" PRIu32 ")", place, old->line) : place;
 }
@@ -141,6 +155,27 @@ static const char *remark_text(hpa_pool *pool, const hpa_changed_function *funct
     return factor >= 2 ? hpa_format(pool, "%.1f times", factor)
                        : hpa_change_percent(pool, (double)function->self[HPA_OLD],
                                             (double)function->self[HPA_NEWER]);
+}
+
+const char *hpa_former_name(const hpa_diff *diff, const hpa_changed_function *function,
+                            hpa_relation relation)
+{
+    if (function->relation != relation)
+        return NULL;
+    const hpa_symbol *old =
+        &diff->measures[HPA_OLD]->selection->symbols.items[function->symbols[HPA_OLD]];
+    return relation == HPA_RENAMED ? old->name : old->file;
+}
+
+static const char *relation_text(hpa_pool *pool, const hpa_diff *diff,
+                                 const hpa_changed_function *function)
+{
+    if (function->relation == HPA_RENAMED)
+        return hpa_format(
+            pool, "renamed from %s",
+            hpa_plain_name(diff->measures[HPA_OLD]->selection, function->symbols[HPA_OLD]));
+    const char *file = hpa_former_name(diff, function, HPA_MOVED);
+    return file ? hpa_format(pool, "moved from %s", hpa_base_name(file)) : NULL;
 }
 
 static const char *trend_text(const hpa_diff *diff, const hpa_changed_function *function)
@@ -169,6 +204,7 @@ static void add_site(hpa_table *table, const hpa_diff *diff, const hpa_site_chan
     name.link = side == HPA_NEWER && function->total[side] ? name.link : 0;
     add_line(table, diff, function->self, name, place_text(table->pool, &site->cause),
              remark_text(table->pool, function));
+    add_note(table, diff, relation_text(table->pool, diff, function));
     hpa_buffer how = {0};
     hpa_append_string(table->pool, &how, site->cause.through);
     if (site->cause.called_from)
@@ -216,6 +252,10 @@ hpa_table *hpa_changes_table(const hpa_diff *diff, hpa_row_limits limits, size_t
                              || (!shown.count && !limits.threshold.is_given)
                          ? NULL
                          : &smaller;
+        /* A rename is told even where nothing else changed, if the site is not a trifle. */
+        if (function->relation != HPA_IN_PLACE
+            && hpa_makes_the_cut(cutoff, shown.count, function->self[HPA_NEWER], whole))
+            into = NULL;
         if (!into)
             HPA_PUSH(pool, shown, *id);
         for (int side = 0; into && side < HPA_SIDES; side++)
@@ -230,7 +270,7 @@ hpa_table *hpa_changes_table(const hpa_diff *diff, hpa_row_limits limits, size_t
     const char *hint = hpa_format(pool, " (%s 0 lists them)", hpa_option_name(pool, "threshold"));
     add_fold(table, diff, &smaller, "smaller change", hint);
     add_fold(table, diff, &imprecise, "change",
-             hpa_format(pool, " within the profiler's precision%s", hint));
+             hpa_format(pool, " within %s%s", hpa_noise_name(diff), hint));
     add_fold(table, diff, &unchanged, "site", " unchanged");
     return table;
 }

@@ -18,6 +18,13 @@ const char *hpa_change_percent(hpa_pool *pool, double old, double newer);
 hpa_cell hpa_change_cell(const hpa_diff *diff, const uint64_t values[HPA_SIDES]);
 hpa_cell hpa_side_cell(const hpa_diff *diff, uint64_t value);
 
+/* What a small change is within: "the sampling noise", "the profiler's precision". */
+const char *hpa_noise_name(const hpa_diff *diff);
+
+/* A renamed function's old name, or a moved one's old file. NULL unless it has that relation. */
+const char *hpa_former_name(const hpa_diff *diff, const hpa_changed_function *function,
+                            hpa_relation relation);
+
 typedef struct {
     const char *sentence; /* "Peak grew 53.2% (+516.1 KiB), 504.2 KiB of it in f (a.c:57), ..." */
     const char *site;     /* the one that it names, in full; NULL if none */

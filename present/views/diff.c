@@ -4,130 +4,180 @@
 #include "render/data.h"
 #include "views/cause_cells.h"
 #include "views/change.h"
+#include "views/estimates.h"
+
+#include <math.h>
 
 enum { USUAL_SITES = 15, USUAL_STACKS = 5, SHOWN_FRAMES = 5 };
 
 typedef struct {
     hpa_pool *pool;
     hpa_diff_options options;
-    const hpa_input *inputs[HPA_SIDES];
-    hpa_measure measures[HPA_SIDES];
+    hpa_runs runs[HPA_SIDES];
+    hpa_measures measures[HPA_SIDES];
+    const hpa_input *inputs[HPA_SIDES]; /* each side's middle run */
     hpa_diff diff;
     hpa_table *figures, *not_compared, *stacks;
     size_t more_stacks; /* that changed, and have no row */
     hpa_change_headline headline;
 } diff_view;
 
-static void choose_measures(diff_view *self)
+static void measure_runs(diff_view *self)
 {
     const hpa_measure_choice *choices = self->options.choices;
-    const hpa_profile *old = self->inputs[HPA_OLD]->profile,
-                      *newer = self->inputs[HPA_NEWER]->profile;
+    const hpa_profile *old = self->runs[HPA_OLD].items->profile,
+                      *newer = self->runs[HPA_NEWER].items->profile;
     bool by_metric = choices[0].kind == HPA_BY_METRIC;
     hpa_metric metric =
         hpa_shared_metric(self->pool, old, newer,
                           by_metric ? choices[0].metric : hpa_metric_table[HPA_PEAK_BYTES].name);
     for (int side = 0; side < HPA_SIDES; side++) {
-        const hpa_selection *selection = self->inputs[side]->selection;
-        self->measures[side] =
-            by_metric
-                ? hpa_measure_metric(selection->pool, selection, metric)
-                : hpa_measure_chosen(selection->pool, selection,
-                                     &choices[choices[side].kind == HPA_BY_METRIC ? 0 : side]);
+        const hpa_measure_choice *choice = &choices[choices[side].kind == HPA_BY_METRIC ? 0 : side];
+        HPA_EACH (run, self->runs[side]) {
+            hpa_shared_metric(self->pool, side == HPA_OLD ? run->profile : old,
+                              side == HPA_OLD ? newer : run->profile,
+                              hpa_metric_of(newer, metric)->name);
+            HPA_PUSH(self->pool, self->measures[side],
+                     by_metric ? hpa_measure_metric(self->pool, run->selection, metric)
+                               : hpa_measure_chosen(self->pool, run->selection, choice));
+        }
     }
 }
 
 /* ---- The headline figures ---- */
 
-static void add_figure(const diff_view *self, const char *key, const char *title,
-                       hpa_dimension dimension, hpa_cell cells[HPA_SIDES],
-                       const double values[HPA_SIDES])
+/* Figures of the whole are columns, or else one of these. */
+typedef enum { COLUMN, LIVE, MEAN, SPACETIME, OVERHEAD } figure_kind;
+
+typedef struct {
+    figure_kind kind;
+    const char *key, *title;
+    hpa_dimension dimension;
+    hpa_metric metric;
+} figure;
+
+static const hpa_snapshot *shown_snapshot(const hpa_measure *run)
+{
+    return run->snapshot ? run->snapshot
+                         : hpa_largest_snapshot(&run->selection->profile->snapshots, false);
+}
+
+/* A count as an integer cell, and anything else as a real one; absent if the run lacks it. */
+static hpa_cell figure_of(hpa_pool *pool, const hpa_measure *run, figure which, double *value)
+{
+    const hpa_selection *selection = run->selection;
+    if (which.kind == MEAN || which.kind == SPACETIME) {
+        hpa_spacetime spacetime = hpa_spacetime_of(pool, selection);
+        *value = spacetime.heap
+                 / (which.kind == MEAN && spacetime.duration > 0 ? spacetime.duration : 1);
+        return hpa_cell_if(which.kind == SPACETIME || spacetime.duration > 0,
+                           hpa_real_cell(pool, *value, NULL));
+    }
+    if (which.kind == OVERHEAD
+        && (!shown_snapshot(run) || !hpa_knows(selection->profile, HPA_FACT_HAS_OVERHEAD)))
+        return (hpa_cell){0};
+    uint64_t count = which.kind == COLUMN ? selection->totals[which.metric]
+                     : which.kind == LIVE ? run->total
+                                          : shown_snapshot(run)->extra;
+    *value = (double)count;
+    return hpa_integer_cell(pool, count);
+}
+
+static bool has_several_runs(const diff_view *self)
+{
+    return self->runs[HPA_OLD].count + self->runs[HPA_NEWER].count > HPA_SIDES;
+}
+
+/* The median over a side's runs. Absent if any of them lacks the figure. */
+static hpa_cell side_figure(const diff_view *self, int side, figure which, hpa_spread *spread)
+{
+    const hpa_measures *runs = &self->measures[side];
+    double *values = HPA_NEW(self->pool, double, runs->count);
+    hpa_cell cell = {0};
+    HPA_EACH (run, *runs)
+        if (!(cell = figure_of(self->pool, run, which, &values[run - runs->items])).kind)
+            return cell;
+    *spread = hpa_spread_of(values, runs->count);
+    if (runs->count > 1)
+        cell = cell.kind == HPA_CELL_INTEGER
+                   ? hpa_integer_cell(self->pool, (uint64_t)fmin(spread->median, 0x1.fp63))
+                   : hpa_real_cell(self->pool, spread->median, NULL);
+    cell.text =
+        hpa_amount_text(self->pool, self->inputs[side]->profile, which.dimension, spread->median);
+    return cell;
+}
+
+static void add_figure(const diff_view *self, figure which)
 {
     hpa_table *table = self->figures;
-    hpa_measure unit = {.selection = self->inputs[HPA_NEWER]->selection, .dimension = dimension};
-    hpa_tone tone = values[HPA_NEWER] > values[HPA_OLD]   ? HPA_BAD
-                    : values[HPA_NEWER] < values[HPA_OLD] ? HPA_GOOD
-                                                          : HPA_PLAIN;
+    hpa_spread spreads[HPA_SIDES];
+    hpa_cell cells[] = {side_figure(self, HPA_OLD, which, &spreads[HPA_OLD]),
+                        side_figure(self, HPA_NEWER, which, &spreads[HPA_NEWER])};
+    if (!cells[HPA_OLD].kind || !cells[HPA_NEWER].kind)
+        return;
+    hpa_measure unit = {.pool = self->pool,
+                        .selection = self->inputs[HPA_NEWER]->selection,
+                        .dimension = which.dimension};
+    double old = spreads[HPA_OLD].median, newer = spreads[HPA_NEWER].median;
+    bool is_noise = fabs(newer - old) <= hpa_run_noise(spreads[HPA_OLD], spreads[HPA_NEWER]);
     hpa_begin_row(table);
     hpa_add_cell(table, "metric", "", 0,
-                 (hpa_cell){.kind = HPA_CELL_TEXT, .text = title, .data = key});
-    for (int side = 0; side < HPA_SIDES; side++) {
-        cells[side].text =
-            hpa_amount_text(self->pool, self->inputs[side]->profile, dimension, values[side]);
-        hpa_add_cell(table, side ? "new" : "old", side ? "New" : "Old", HPA_RIGHT, cells[side]);
-    }
-    hpa_add_cell(
-        table, NULL, "Change", HPA_RIGHT,
-        hpa_toned(tone, hpa_text_cell(hpa_change_text(&unit, values[HPA_OLD], values[HPA_NEWER]))));
+                 (hpa_cell){.kind = HPA_CELL_TEXT, .text = which.title, .data = which.key});
+    hpa_add_cell(table, "old", "Old", HPA_RIGHT, cells[HPA_OLD]);
+    hpa_add_spread_cells(table, &unit, "old", spreads[HPA_OLD]);
+    hpa_add_cell(table, "new", "New", HPA_RIGHT, cells[HPA_NEWER]);
+    hpa_add_spread_cells(table, &unit, "new", spreads[HPA_NEWER]);
+    hpa_add_cell(table, NULL, "Change", HPA_RIGHT,
+                 hpa_toned(is_noise      ? HPA_PLAIN
+                           : newer > old ? HPA_BAD
+                                         : HPA_GOOD,
+                           hpa_text_cell(hpa_change_text(&unit, old, newer))));
     hpa_add_cell(table, NULL, "", HPA_RIGHT,
-                 hpa_text_cell(hpa_change_percent(self->pool, values[HPA_OLD], values[HPA_NEWER])));
+                 hpa_text_cell(hpa_change_percent(self->pool, old, newer)));
 }
 
-static void add_exact_figure(const diff_view *self, const char *key, const char *title,
-                             hpa_dimension dimension, uint64_t old, uint64_t newer)
+static const char *why_not_comparable(const diff_view *self, hpa_metric metric)
 {
-    add_figure(self, key, title, dimension,
-               (hpa_cell[]){hpa_integer_cell(self->pool, old), hpa_integer_cell(self->pool, newer)},
-               (double[]){(double)old, (double)newer});
-}
-
-static void add_real_figure(const diff_view *self, const char *key, const char *title,
-                            hpa_dimension dimension, double old, double newer)
-{
-    add_figure(
-        self, key, title, dimension,
-        (hpa_cell[]){hpa_real_cell(self->pool, old, NULL), hpa_real_cell(self->pool, newer, NULL)},
-        (double[]){old, newer});
-}
-
-static void add_spacetime(const diff_view *self)
-{
-    hpa_spacetime old = hpa_spacetime_of(self->inputs[HPA_OLD]->pool,
-                                         self->inputs[HPA_OLD]->selection),
-                  newer = hpa_spacetime_of(self->inputs[HPA_NEWER]->pool,
-                                           self->inputs[HPA_NEWER]->selection);
-    if (old.duration > 0 && newer.duration > 0)
-        add_real_figure(self, "mean-bytes", "Mean", HPA_IN_BYTES, old.heap / old.duration,
-                        newer.heap / newer.duration);
-    if (self->measures[HPA_NEWER].metric == HPA_SPACETIME || self->options.limits.is_complete)
-        add_real_figure(self, "spacetime", "Spacetime", HPA_IN_BYTE_TIME, old.heap, newer.heap);
+    HPA_EACH (old, self->runs[HPA_OLD]) {
+        HPA_EACH (newer, self->runs[HPA_NEWER]) {
+            const char *reason =
+                hpa_why_not_comparable(self->pool, old->profile, newer->profile, metric);
+            if (reason)
+                return reason;
+        }
+    }
+    return NULL;
 }
 
 static void compare_figures(const diff_view *self)
 {
     const hpa_selection *old = self->inputs[HPA_OLD]->selection,
                         *newer = self->inputs[HPA_NEWER]->selection;
-    const hpa_snapshot *snapshots[] = {self->measures[HPA_OLD].snapshot,
-                                       self->measures[HPA_NEWER].snapshot};
-    if (snapshots[HPA_OLD])
-        add_exact_figure(self, "live-bytes", "Live", HPA_IN_BYTES, self->diff.totals[HPA_OLD],
-                         self->diff.totals[HPA_NEWER]);
-    for (hpa_metric metric = 0; metric < HPA_METRICS && !snapshots[HPA_OLD]; metric++) {
-        const hpa_metric_info *info = &hpa_metric_table[metric];
+    const hpa_measure *measure = self->diff.measures[HPA_NEWER];
+    if (measure->snapshot)
+        add_figure(self, (figure){LIVE, "live-bytes", "Live", HPA_IN_BYTES, HPA_NO_METRIC});
+    for (hpa_metric metric = 0; metric < HPA_COLUMNS && !measure->snapshot; metric++) {
+        const hpa_metric_info *info =
+            hpa_metric_of((hpa_has(newer->profile, metric) ? newer : old)->profile, metric);
         if (!info->adds_up || (!hpa_has(old->profile, metric) && !hpa_has(newer->profile, metric)))
             continue;
-        const char *reason =
-            hpa_why_not_comparable(self->pool, old->profile, newer->profile, metric);
+        const char *reason = why_not_comparable(self, metric);
         if (reason) {
             hpa_begin_row(self->not_compared);
             hpa_add_cell(self->not_compared, "metric", NULL, 0, hpa_text_cell(info->name));
             hpa_add_cell(self->not_compared, "reason", NULL, 0, hpa_text_cell(reason));
-        } else if (metric == HPA_SPACETIME) {
-            add_spacetime(self);
+        } else if (metric != HPA_SPACETIME) {
+            add_figure(self, (figure){COLUMN, info->name, info->title, info->dimension, metric});
         } else {
-            add_exact_figure(self, info->name, info->title, info->dimension, old->totals[metric],
-                             newer->totals[metric]);
+            add_figure(self, (figure){MEAN, "mean-bytes", "Mean", HPA_IN_BYTES, metric});
+            if (measure->metric == metric || self->options.limits.is_complete)
+                add_figure(self,
+                           (figure){SPACETIME, info->name, info->title, info->dimension, metric});
         }
     }
-    for (int side = 0; side < HPA_SIDES; side++) {
-        const hpa_profile *profile = self->inputs[side]->profile;
-        snapshots[side] =
-            snapshots[side] ? snapshots[side] : hpa_largest_snapshot(&profile->snapshots, false);
-        if (!snapshots[side] || !hpa_knows(profile, HPA_FACT_HAS_OVERHEAD) || newer->is_filtered)
-            return;
-    }
-    add_exact_figure(self, "extra-bytes", "Overhead", HPA_IN_BYTES, snapshots[HPA_OLD]->extra,
-                     snapshots[HPA_NEWER]->extra);
+    if (!newer->is_filtered)
+        add_figure(self,
+                   (figure){OVERHEAD, "extra-bytes", "Overhead", HPA_IN_BYTES, HPA_NO_METRIC});
 }
 
 /* Metrics with one reason share a sentence. */
@@ -184,6 +234,12 @@ static void add_function(hpa_table *table, const diff_view *self, uint32_t id,
     hpa_add_place_cells(table, &place);
     hpa_add_cell(table, "status", NULL, 0,
                  hpa_text_cell(folded ? NULL : hpa_change_names[function->kind]));
+    hpa_add_cell(table, "renamed-from", NULL, HPA_JSON_ONLY,
+                 hpa_text_cell(hpa_former_name(diff, function, HPA_RENAMED)));
+    hpa_add_cell(table, "moved-from", NULL, HPA_JSON_ONLY,
+                 hpa_text_cell(hpa_former_name(diff, function, HPA_MOVED)));
+    hpa_add_cell(table, "noise", NULL, HPA_JSON_ONLY,
+                 hpa_cell_if(function->noise, hpa_side_cell(diff, function->noise)));
     hpa_add_cell(table, "change", NULL, 0, hpa_change_cell(diff, function->self));
     hpa_add_cell(table, "old-self", NULL, 0, hpa_side_cell(diff, function->self[HPA_OLD]));
     hpa_add_cell(table, "new-self", NULL, 0, hpa_side_cell(diff, function->self[HPA_NEWER]));
@@ -271,15 +327,31 @@ static void write_json(hpa_json *json, const void *context)
     hpa_json_table(json, "not-compared", self->not_compared);
 }
 
+static void add_noise(hpa_document *document, const diff_view *self)
+{
+    const char *noise = hpa_side_cell(&self->diff, self->diff.noise).text;
+    if (has_several_runs(self))
+        hpa_add_paragraph(
+            document, HPA_FAINT, "%s; the noise is %s.",
+            hpa_runs_text(self->pool, self->runs[HPA_OLD].count, self->runs[HPA_NEWER].count),
+            noise);
+    if (document->is_estimate)
+        hpa_add_paragraph(document, HPA_FAINT,
+                          "All figures are " HPA_ESTIMATED ", and the total can change by %s by "
+                          "chance.",
+                          noise);
+}
+
 static void add_blocks(hpa_document *document, const void *context)
 {
     const diff_view *self = context;
-    const hpa_measure *measure = &self->measures[HPA_NEWER];
+    const hpa_measure *measure = self->diff.measures[HPA_NEWER];
     hpa_add_paragraph(document, HPA_STRONG, "%s", self->headline.sentence);
     if (measure->snapshot)
         hpa_add_paragraph(document, HPA_FAINT, "Old: %s. New: %s.",
-                          hpa_measure_phrase(&self->measures[HPA_OLD]),
+                          hpa_measure_phrase(self->diff.measures[HPA_OLD]),
                           hpa_measure_phrase(measure));
+    add_noise(document, self);
     hpa_add_table(document, self->figures);
     hpa_add_table(document, hpa_changes_table(&self->diff, self->options.limits, USUAL_SITES));
     hpa_add_table(document, self->stacks);
@@ -293,23 +365,34 @@ static void add_blocks(hpa_document *document, const void *context)
 hpa_document *hpa_diff_view(const hpa_input *old, const hpa_input *newer,
                             const hpa_diff_options *options)
 {
-    hpa_pool *pool = newer->pool;
+    return hpa_runs_diff_view((hpa_runs[]){{(hpa_input *)old, 1, 0}, {(hpa_input *)newer, 1, 0}},
+                              options);
+}
+
+hpa_document *hpa_runs_diff_view(const hpa_runs runs[HPA_SIDES], const hpa_diff_options *options)
+{
+    hpa_pool *pool = runs[HPA_NEWER].items->pool;
     diff_view *self = HPA_NEW(pool, diff_view, 1);
     *self = (diff_view){.pool = pool,
                         .options = *options,
-                        .inputs = {old, newer},
+                        .runs = {runs[HPA_OLD], runs[HPA_NEWER]},
                         .figures = hpa_table_new(pool),
                         .not_compared = hpa_table_new(pool),
                         .stacks = hpa_table_new(pool)};
-    choose_measures(self);
-    const hpa_measure *measure = &self->measures[HPA_NEWER];
-    self->diff = hpa_diff_of(&self->measures[HPA_OLD], measure);
+    measure_runs(self);
+    self->diff = hpa_diff_of_runs(self->measures);
+    for (int side = 0; side < HPA_SIDES; side++)
+        self->inputs[side] =
+            &runs[side].items[self->diff.measures[side] - self->measures[side].items];
+    const hpa_input *old = self->inputs[HPA_OLD], *newer = self->inputs[HPA_NEWER];
+    const hpa_measure *measure = self->diff.measures[HPA_NEWER];
     compare_figures(self);
     self->more_stacks = list_stacks(self);
 
     hpa_document *document = hpa_document_new(pool);
     self->headline = hpa_headline_of_change(
-        &self->diff, measure->snapshot ? "Live memory" : hpa_metric_table[measure->metric].title);
+        &self->diff,
+        measure->snapshot ? "Live memory" : hpa_metric_of(newer->profile, measure->metric)->title);
     hpa_add_field(document->fields, "unit",
                   hpa_text_cell(hpa_unit_name(pool, newer->profile, measure->dimension)));
     hpa_add_field(document->fields, "metric", hpa_text_cell(measure->name));
@@ -317,8 +400,11 @@ hpa_document *hpa_diff_view(const hpa_input *old, const hpa_input *newer,
     hpa_add_field(document->fields, "new",
                   hpa_side_cell(&self->diff, self->diff.totals[HPA_NEWER]));
     hpa_add_field(document->fields, "precision", hpa_side_cell(&self->diff, self->diff.precision));
+    hpa_add_field(document->fields, "noise",
+                  hpa_cell_if(self->diff.noise, hpa_side_cell(&self->diff, self->diff.noise)));
     hpa_add_field(document->fields, "message", hpa_text_cell(self->headline.sentence));
     hpa_add_cause_fields(document->fields, self->headline.site, &self->headline.cause);
+    hpa_mark_estimates(document, hpa_is_sampled(old->profile) ? old->profile : newer->profile);
     document->data_key = "functions";
     document->write_json = write_json;
     document->context = self;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/diff.h"
-#include "views/parts.h"
+#include "views/spread_cells.h"
 
 typedef struct {
     hpa_measure_choice choices[HPA_SIDES]; /* the second only for another snapshot or moment */
@@ -12,3 +12,6 @@ typedef struct {
 /* The two inputs are one for a diff between two moments of a run. */
 hpa_document *hpa_diff_view(const hpa_input *old, const hpa_input *newer,
                             const hpa_diff_options *options);
+
+/* Of the medians of several runs on each side. */
+hpa_document *hpa_runs_diff_view(const hpa_runs runs[HPA_SIDES], const hpa_diff_options *options);

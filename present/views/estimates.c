@@ -20,8 +20,9 @@ void hpa_mark_estimates(hpa_document *document, const hpa_profile *profile)
     if (!hpa_is_sampled(profile) || document->is_estimate)
         return;
     document->is_estimate = true;
-    hpa_block *title = &document->blocks.items[0];
-    title->detail = hpa_format(document->pool, "%s; " HPA_ESTIMATED, title->detail);
+    hpa_block *title = document->blocks.items;
+    if (title)
+        title->detail = hpa_format(document->pool, "%s; " HPA_ESTIMATED, title->detail);
     uint64_t period = profile->headers[sampled_column(profile)].precision.amount;
     hpa_add_field(document->fields, "estimated", hpa_flag_cell(true, NULL));
     hpa_add_field(document->fields, "sampling-period",
