@@ -1,8 +1,10 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(HPA_PACKAGES REQUIRED libxml-2.0 libzstd zlib liblzma yajl libxxhash
-                  libutf8proc libprotobuf-c)
+# XXH3's values are stable from xxHash 0.8. The other versions are the first with the calls we make.
+pkg_check_modules(HPA_PACKAGES REQUIRED libxml-2.0>=2.8 libzstd>=1.4 zlib liblzma>=5.0 yajl>=2.0
+                  libxxhash>=0.8 libutf8proc libprotobuf-c)
 find_program(HPA_PROTOC protoc-c REQUIRED)
-pkg_check_modules(HPA_CMARK REQUIRED IMPORTED_TARGET libcmark)
+# Before 0.29, cmark lets raw HTML and scripts through by default.
+pkg_check_modules(HPA_CMARK REQUIRED IMPORTED_TARGET libcmark>=0.29)
 # For its headers alone: it is loaded when there are addresses to name.
 pkg_check_modules(HPA_LIBDW REQUIRED libdw)
 list(APPEND HPA_PACKAGES_INCLUDE_DIRS ${HPA_LIBDW_INCLUDE_DIRS})
@@ -12,7 +14,21 @@ find_package(BZip2 REQUIRED)
 set(HPA_LINK_LIBRARIES ${HPA_PACKAGES_LIBRARIES} bz2 m pthread ${CMAKE_DL_LIBS})
 link_directories(${HPA_PACKAGES_LIBRARY_DIRS})
 
+# FindIconv would not see that another package's folder puts GNU's iconv.h before the C library's.
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_INCLUDES ${HPA_PACKAGES_INCLUDE_DIRS})
+check_symbol_exists(iconv_open iconv.h HPA_LIBC_HAS_ICONV)
+unset(CMAKE_REQUIRED_INCLUDES)
+if(NOT HPA_LIBC_HAS_ICONV)
+    find_library(HPA_ICONV iconv HINTS ${HPA_PACKAGES_LIBRARY_DIRS} REQUIRED)
+    cmake_path(GET HPA_ICONV PARENT_PATH iconv_folder)
+    link_directories(${iconv_folder})
+    list(APPEND HPA_LINK_LIBRARIES iconv)
+endif()
+
 if(HPA_WITH_DEMANGLER)
+    # Debian has the header in a folder of its own, and Red Hat does not.
+    find_path(HPA_IBERTY_HEADERS demangle.h PATH_SUFFIXES libiberty REQUIRED)
     find_library(HPA_IBERTY iberty REQUIRED)
     list(APPEND HPA_LINK_LIBRARIES iberty)
 endif()

@@ -19,6 +19,11 @@ target_compile_options(hpanalyze_objects PRIVATE ${HPA_STRICT_WARNINGS})
 target_compile_definitions(hpanalyze_objects PRIVATE
     HPA_VERSION="${PROJECT_VERSION}" $<$<BOOL:${HPA_WITH_DEMANGLER}>:HPA_WITH_DEMANGLER>)
 
+if(HPA_WITH_DEMANGLER)
+    set_source_files_properties(transform/clean_name.c PROPERTIES
+        COMPILE_OPTIONS "-idirafter;${HPA_IBERTY_HEADERS}")
+endif()
+
 add_library(hpanalyze_static STATIC $<TARGET_OBJECTS:hpanalyze_objects>)
 add_library(hpanalyze_shared SHARED $<TARGET_OBJECTS:hpanalyze_objects>)
 foreach(library hpanalyze_static hpanalyze_shared)

@@ -1,7 +1,7 @@
 #include "transform/clean_name.h"
 
 #ifdef HPA_WITH_DEMANGLER
-#include <libiberty/demangle.h>
+#include <demangle.h>
 #include <setjmp.h>
 
 /* A short mangled name can stand for gigabytes. One that passes either limit is shown mangled.
