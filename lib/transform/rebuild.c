@@ -16,8 +16,8 @@
 bool hpa_select_options_change(const hpa_select_options *options)
 {
     return options->focus.count || options->ignore.count || options->hide.count
-           || options->alloc_fns.count || options->suppressions.count || options->depth
-           || !options->keep_allocators
+           || options->where.count || options->alloc_fns.count || options->suppressions.count
+           || options->depth || !options->keep_allocators
            || (options->by != HPA_BY_FUNCTION && options->by != HPA_BY_ADDRESS);
 }
 

@@ -1,7 +1,9 @@
 #include "transform/selection.h"
 
 #include "base/option_name.h"
+#include "model/labels.h"
 #include "transform/frame_pattern.h"
+#include "transform/label_filter.h"
 #include "transform/suppressions.h"
 #include "transform/symbols.h"
 
@@ -14,7 +16,9 @@ typedef struct {
     uint16_t *marks;                        /* of each frame of the profile */
     hpa_frame_id *pseudo_stacks;            /* one frame long, for each kind of pseudo-symbol */
     unsigned pseudo_marks[HPA_SYMBOL_CODE]; /* where a filter names a row such as start-up */
-    hpa_map frame_of_type;
+    hpa_map frame_of_group;
+    const bool *is_wanted;           /* by set of labels */
+    const char *const *label_groups; /* likewise; NULL unless rows are grouped so */
     bool has_whole_stack;
 } builder;
 
@@ -144,6 +148,24 @@ static void mark_frames(builder *self)
     }
 }
 
+static void mark_labels(builder *self)
+{
+    hpa_selection *selection = self->selection;
+    const hpa_select_options *options = &selection->options;
+    hpa_pool *pool = selection->pool;
+    self->is_wanted = hpa_labels_meeting(pool, selection->profile, &options->where);
+    HPA_EACH (condition, options->where) {
+        const char *message = hpa_unmatched_condition(pool, selection->profile, *condition);
+        if (message)
+            HPA_PUSH(pool, selection->unmatched,
+                     (hpa_unmatched_pattern){"where", *condition, message});
+    }
+    if (options->by == HPA_BY_THREAD || options->by == HPA_BY_LABEL)
+        self->label_groups =
+            hpa_label_groups(pool, selection->profile,
+                             options->by == HPA_BY_THREAD ? HPA_LABEL_THREAD : options->label_key);
+}
+
 static void become_pseudo(const builder *self, hpa_row *row, hpa_symbol_kind kind)
 {
     row->frames = &self->pseudo_stacks[kind];
@@ -204,15 +226,15 @@ static void drop_frames(const builder *self, hpa_row *row)
         become_pseudo(self, row, HPA_SYMBOL_HIDDEN);
 }
 
-static void become_type(builder *self, hpa_row *row, const char *type)
+static void become_group(builder *self, hpa_row *row, const char *name)
 {
     hpa_selection *selection = self->selection;
     hpa_frame_id *frame = HPA_NEW(selection->pool, hpa_frame_id, 1);
-    *frame = hpa_map_put(selection->pool, &self->frame_of_type, (uintptr_t)type,
+    *frame = hpa_map_put(selection->pool, &self->frame_of_group, (uintptr_t)name,
                          (uint32_t)selection->frames.count);
     if (*frame == selection->frames.count)
         HPA_PUSH(selection->pool, selection->frames,
-                 (hpa_frame){.function = type ? type : "(no type)"});
+                 (hpa_frame){.function = name ? name : "(no type)"});
     row->frames = frame;
     row->depth = 1;
 }
@@ -280,12 +302,14 @@ static void add_row(builder *self, hpa_stack_id record)
     for (uint32_t level = 0; level < stack->depth; level++)
         marks |= self->marks[stack->frames[level]];
     selection->row_of_record[record] = HPA_NONE;
-    if (marks & IGNORED)
+    if ((marks & IGNORED) || !self->is_wanted[stack->labels])
         return;
 
     hpa_row row = {.record = record, .is_suppressed = marks & SUPPRESSED};
     if (selection->options.by == HPA_BY_TYPE)
-        become_type(self, &row, stack->type);
+        become_group(self, &row, stack->type);
+    else if (self->label_groups)
+        become_group(self, &row, self->label_groups[stack->labels]);
     else if (!stack->depth)
         become_pseudo(self, &row, HPA_SYMBOL_NO_STACK);
     else if (selection->frames.items[stack->frames[stack->depth - 1]].kind == HPA_FRAME_INPUT)
@@ -361,7 +385,8 @@ hpa_selection *hpa_select(hpa_pool *pool, const hpa_profile *profile,
                                  .profile = profile,
                                  .options = *options,
                                  .folding = folding_by_rules(pool, profile),
-                                 .is_filtered = options->focus.count || options->ignore.count,
+                                 .is_filtered = options->focus.count || options->ignore.count
+                                                || options->where.count,
                                  .row_of_record = HPA_NEW(pool, uint32_t, profile->records.count)};
     selection->traits = selection->folding.traits;
     HPA_RESERVE(pool, selection->frames, profile->frames.count + HPA_SYMBOL_CODE);
@@ -374,6 +399,7 @@ hpa_selection *hpa_select(hpa_pool *pool, const hpa_profile *profile,
     for (hpa_symbol_kind kind = 0; kind < HPA_SYMBOL_CODE; kind++)
         self.pseudo_stacks[kind] = hpa_pseudo_frame(selection, kind);
     mark_frames(&self);
+    mark_labels(&self);
     HPA_RESERVE(pool, selection->rows, profile->records.count + 1);
     for (hpa_stack_id record = 0; record < profile->records.count; record++)
         add_row(&self, record);

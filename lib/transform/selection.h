@@ -12,16 +12,26 @@ typedef enum {
     HPA_BY_MODULE,
     HPA_BY_ADDRESS,
     HPA_BY_TYPE,
+    HPA_BY_THREAD,
+    HPA_BY_LABEL,
     HPA_GROUPINGS
 } hpa_grouping;
+
+/* Whether one made-up frame, which names a record's type or labels, replaces its whole stack. */
+static inline bool hpa_replaces_stacks(hpa_grouping by)
+{
+    return by >= HPA_BY_TYPE;
+}
 
 /* A zeroed one is the default. */
 typedef struct {
     hpa_strings focus, ignore, hide; /* regular expressions */
     hpa_strings alloc_fns, keep_fns; /* wildcards */
     hpa_strings suppressions;        /* LeakSanitizer's patterns, without "leak:" */
+    hpa_strings where;               /* conditions on labels; see label_filter.h */
     hpa_grouping by;
-    uint32_t depth; /* 0: all frames */
+    const char *label_key; /* for HPA_BY_LABEL; NULL: all labels together */
+    uint32_t depth;        /* 0: all frames */
     bool keep_allocators, full_names;
     /* Decided over all inputs of a command by hpa_find_wrappers. NULL: this profile alone decides.
      */
@@ -81,7 +91,7 @@ struct hpa_selection {
     hpa_folding folding;
     const hpa_wrappers *wrappers; /* NULL where allocators are kept */
     hpa_unmatched_patterns unmatched;
-    bool is_filtered; /* by --focus or --ignore, so totals are those of the rows alone */
+    bool is_filtered; /* by --focus, --ignore or --where, so totals are those of the rows alone */
 
     HPA_VEC(hpa_frame) frames; /* the profile's, then those that the selection made up */
     hpa_symbol_id *symbol_of_frame;

@@ -143,7 +143,7 @@ static hpa_symbol address_symbol(const hpa_selection *selection, const hpa_frame
 static hpa_symbol symbol_for(const hpa_selection *selection, hpa_frame_id id)
 {
     const hpa_frame *frame = &selection->frames.items[id];
-    if (frame->kind != HPA_FRAME_CODE || selection->options.by == HPA_BY_TYPE) {
+    if (frame->kind != HPA_FRAME_CODE || hpa_replaces_stacks(selection->options.by)) {
         const char *name =
             frame->function ? frame->function : hpa_frame_label(selection->pool, frame);
         hpa_symbol_kind kind = frame->kind == HPA_FRAME_REMAINDER   ? HPA_SYMBOL_REMAINDER

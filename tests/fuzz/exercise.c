@@ -67,6 +67,8 @@ static hpa_select_options varied_selection(uint64_t *variant)
     options.focus = pick(variant, 6) == 1 ? PATTERNS : NONE;
     options.hide = pick(variant, 6) == 1 ? PATTERNS : NONE;
     options.suppressions = pick(variant, 6) == 1 ? PATTERNS : NONE;
+    static const char *CONDITION[] = {"thread!=t1"};
+    options.where = pick(variant, 12) == 1 ? (hpa_strings){CONDITION, 1, 0} : NONE;
     return options;
 }
 
