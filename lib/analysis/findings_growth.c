@@ -41,9 +41,10 @@ static bool rest_has_settled(const hpa_heap_growth *growth, const hpa_site_growt
     double unsettled = 0, heap = (double)(last_heap(growth) - growth->start_up);
     HPA_EACH (other, growth->sites) {
         uint64_t early = other->values[third];
-        if (other->rise || other->values[last] > early + early / 4)
-            unsettled += (double)other->values[last];
-        large_risers += other->rise && hpa_reaches(other->values[last], all[last].heap, 5);
+        if (!other->rise && other->values[last] <= early + early / 4)
+            continue;
+        unsettled += (double)other->values[last];
+        large_risers += hpa_reaches(other->values[last], all[last].heap, 5);
     }
     if (unsettled < heap / 3)
         return true;
