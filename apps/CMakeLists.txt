@@ -1,4 +1,4 @@
-file(GLOB shared_sources CONFIGURE_DEPENDS commands/*.c job/*.c)
+file(GLOB shared_sources CONFIGURE_DEPENDS commands/*.c job/*.c record/*.c)
 list(FILTER shared_sources EXCLUDE REGEX "png\\.c$")
 
 # Also behind the man page and the completions.

@@ -1,6 +1,7 @@
 #include "arguments.h"
 
 #include "config.h"
+#include "writers/formats.h"
 
 #include <getopt.h>
 #include <unistd.h>
@@ -38,6 +39,13 @@ static const option_info *spelt_option(hpa_pool *pool, const option_list *option
     return option;
 }
 
+/* Whether the last operand is a program, so that the arguments after it are its own. */
+static bool has_reached_program(const hpa_strings *operands)
+{
+    const command_info *command = operands->count == 2 ? find_command(operands->items[0]) : NULL;
+    return command && command->takes_program;
+}
+
 static given_options scan(job *self, int argc, char **argv)
 {
     hpa_pool *pool = self->pool;
@@ -57,9 +65,10 @@ static given_options scan(job *self, int argc, char **argv)
     HPA_PUSH(pool, long_options, (struct option){0});
 
     given_options given = {0};
-    for (int at = 1, key; (key = getopt_long(argc, argv, hpa_buffer_string(pool, &letters),
-                                             long_options.items, NULL))
-                          != -1;
+    for (int at = 1, key; !has_reached_program(&self->inputs)
+                          && (key = getopt_long(argc, argv, hpa_buffer_string(pool, &letters),
+                                                long_options.items, NULL))
+                                 != -1;
          at = optind) {
         if (key == OPERAND)
             HPA_PUSH(pool, self->inputs, optarg);
@@ -100,6 +109,11 @@ static void check_inputs(const invocation *self, bool command_was_named)
     hpa_pool *pool = self->job.pool;
     const command_info *command = self->command;
     const hpa_strings *inputs = &self->job.inputs;
+    if (!inputs->count && command->takes_program)
+        hpa_fail(pool, HPA_UNSUPPORTED, "name a program: hpanalyze %s %s", command->name,
+                 command->operands);
+    if (command->takes_program)
+        return;
     if (!inputs->count)
         hpa_fail(pool, HPA_UNSUPPORTED,
                  "name a profile: hpanalyze %s %s (`hpanalyze --help` tells more)",
@@ -125,7 +139,10 @@ static void settle_format(job *self, const command_info *command)
 {
     if (hpa_same(self->output_path, "-"))
         self->output_path = NULL;
-    if (!self->format && self->output_path && command->formats)
+    bool names_profile =
+        self->output_path && command_option(command, "to")
+        && (self->options->target_format || hpa_format_of_output(self->pool, self->output_path));
+    if (!self->format && self->output_path && command->formats && !names_profile)
         self->format = format_of_path(self->pool, self->output_path);
     if (self->format && !(command->formats & HPA_BIT(self->format)))
         hpa_fail(self->pool, HPA_UNSUPPORTED, "`%s` cannot write %s; it writes %s", command->name,
@@ -141,6 +158,7 @@ static void apply_options(invocation *self, const given_options *given)
     self->settings = hpa_alloc(pool, 1, command->settings_size);
     const given_option *config = find_given(given, "config");
     const char *found = NULL;
+    self->names_baseline = find_given(given, "baseline");
     if (config)
         apply_config(self, config->value);
     else if (!find_given(given, "no-config"))

@@ -39,6 +39,16 @@ static hpa_text bare_value(hpa_text text)
     return hpa_trim((hpa_text){text.data, length});
 }
 
+static bool is_passed_over(const config_line *self, const option_info *option)
+{
+    if (!hpa_same(option->name, "baseline"))
+        return option->flags & OPTION_NOT_IN_CONFIG;
+    /* Baselines of two origins would be taken for runs of one build. And one from a file that was
+     * found is for the budgets: no report is to embed it. */
+    return (option->flags & OPTION_NOT_IN_CONFIG) || self->call->names_baseline
+           || (self->was_found && !command_option(self->call->command, "max"));
+}
+
 static void apply_line(hpa_pool *pool, void *argument)
 {
     const config_line *self = argument;
@@ -65,10 +75,7 @@ static void apply_line(hpa_pool *pool, void *argument)
     if (!option->argument && *value && !hpa_matches_any("true|false", value))
         hpa_fail(pool, HPA_UNSUPPORTED, "%s takes true or false, not '%s'", name, value);
     option = command_option(self->call->command, name);
-    /* Such a baseline is for the budgets, and no report is to embed it. */
-    bool lacks_budgets = self->was_found && hpa_same(name, "baseline")
-                         && !command_option(self->call->command, "max");
-    if (!option || lacks_budgets || (!option->argument && hpa_same(value, "false")))
+    if (!option || is_passed_over(self, option) || (!option->argument && hpa_same(value, "false")))
         return;
     if ((option->flags & OPTION_IS_PATH) && *value && *value != '/')
         value = hpa_format(pool, "%.*s%s", (int)(hpa_base_name(self->path) - self->path),

@@ -60,7 +60,8 @@ static void write_command_help(const hpa_terminal *terminal, const command_info 
     put_options(terminal, command, SHARED_OPTIONS,
                 "\nOptions that it shares with other commands:\n");
     hpa_put(output, "\n");
-    hpa_put_wrapped(terminal, HPA_PLAIN, INPUTS, 0);
+    if (!command->takes_program)
+        hpa_put_wrapped(terminal, HPA_PLAIN, INPUTS, 0);
     hpa_put_wrapped(terminal, HPA_PLAIN, "Exit codes: " EXIT_CODES, 0);
 }
 
@@ -97,6 +98,6 @@ void write_help(hpa_output *output, const command_info *command)
     for (question asked = 0; asked < QUESTIONS; asked++)
         put_commands(output, asked);
     hpa_put(output,
-            "\nExample: hpanalyze massif.out.123\n"
+            "\nExamples: hpanalyze run -- ./app    hpanalyze massif.out.123\n"
             "`hpanalyze COMMAND --help` has the options, examples, inputs and exit codes.\n");
 }

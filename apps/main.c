@@ -75,5 +75,7 @@ int main(int argc, char **argv)
     if (hpa_run(run_program, &self, &error) || error.status == HPA_STOPPED)
         return self.call.job.exit_status;
     print_error(&error);
+    if (self.call.job.exit_status == EXIT_PROGRAM_FAILED)
+        return EXIT_PROGRAM_FAILED;
     return error.status == HPA_UNSUPPORTED ? EXIT_USAGE : EXIT_BAD_DATA;
 }

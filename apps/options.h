@@ -28,6 +28,7 @@ typedef struct {
     const command_info *command;
     job job;
     void *settings;
+    bool names_baseline; /* on the command line */
 } invocation;
 
 /* `option` is one that command_option gave. */

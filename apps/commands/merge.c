@@ -17,28 +17,18 @@ static const option_info OPTIONS[] = {
 };
 // clang-format on
 
-static void free_merge(void *merge)
-{
-    hpa_merge_free(merge);
-}
-
 static void run_merge(job *self, const void *settings)
 {
     const merge_settings *own = settings;
     prepare_export(self, "hpz", own->folds_allocators);
-    hpa_error error;
-    hpa_merge *merge = hpa_merge_new(self->options, &error);
-    require_success(self->pool, merge, &error);
-    hpa_own(self->pool, merge, free_merge);
+    hpa_merge *merge = start_merge(self);
     HPA_EACH (path, self->inputs) {
         hpa_pool *pool = hpa_pool_new(self->pool);
         const hpa_profile *profile = read_selected(self, pool, *path);
-        require_success(pool, hpa_merge_add(merge, profile, hpa_input_name(*path), &error), &error);
+        add_to_merge(self, merge, profile, hpa_input_name(*path));
         hpa_pool_free(pool);
     }
-    const hpa_profile *sum = hpa_merge_finish(merge, &error);
-    require_success(self->pool, sum, &error);
-    export_profile(self, sum);
+    export_profile(self, finish_merge(self, merge));
     if (hpa_merge_note(merge))
         remark(self, hpa_merge_note(merge));
 }

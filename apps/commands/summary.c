@@ -1,6 +1,8 @@
 #include "views/summary.h"
+#include "base/shell.h"
 #include "job/command.h"
 #include "job/present.h"
+#include "views/input_list.h"
 
 #define AT(member) offsetof(hpa_summary_options, member)
 
@@ -13,19 +15,77 @@ static const option_info OPTIONS[] = {
 };
 // clang-format on
 
+/* Several files of one process are a series, and adding them up would count its memory again. */
+static bool is_one_process(const hpa_profile *one, const hpa_profile *other)
+{
+    return hpa_is_dump(one) && hpa_is_dump(other)
+           && one->facts[HPA_FACT_PID] == other->facts[HPA_FACT_PID];
+}
+
+typedef struct {
+    hpa_input_list list;
+    hpa_input largest;
+    bool is_series;
+} processes;
+
+/* Only the largest so far stays in memory. */
+static processes read_processes(job *self)
+{
+    processes all = {.is_series = true};
+    uint64_t most = 0;
+    HPA_EACH (path, self->inputs) {
+        hpa_pool *pool = hpa_pool_new(self->pool);
+        hpa_input input = select_input(self, pool, *path, read_profile(self, pool, *path)),
+                  other = input;
+        hpa_list_input(self->pool, &all.list, "File", &input, self->options->choices);
+        all.is_series &=
+            is_one_process(input.profile, all.largest.pool ? all.largest.profile : input.profile);
+        if (!all.largest.pool || HPA_LAST(all.list.values) > most) {
+            most = HPA_LAST(all.list.values);
+            other = all.largest;
+            all.largest = input;
+        }
+        if (other.pool)
+            hpa_pool_free(other.pool);
+    }
+    return all;
+}
+
+static void list_processes(job *self, hpa_document *summary, const processes *all)
+{
+    hpa_buffer files = {0};
+    HPA_EACH (path, self->inputs)
+        hpa_append_item(self->pool, &files, " ", hpa_shell_path(self->pool, *path));
+    const char *text = hpa_format(
+        self->pool, "The largest, %s, is shown below. %s:", hpa_input_name(all->largest.path),
+        all->is_series ? "To see what grows from dump to dump" : "To add them all up");
+    hpa_prepend_input_list(
+        summary, &all->list, "processes", text,
+        hpa_format(self->pool,
+                   all->is_series ? "hpanalyze growth %s" : "hpanalyze merge %s -o all.hpz",
+                   hpa_buffer_string(self->pool, &files)));
+}
+
 static void run_summary(job *self, const void *settings)
 {
     hpa_summary_options options = *(const hpa_summary_options *)settings;
     options.choice = self->options->choices[0];
     options.limits = row_limits(self);
-    hpa_input input = read_input(self, self->inputs.items[0]);
+    bool has_many = self->inputs.count > 1;
+    processes all = has_many ? read_processes(self) : (processes){0};
+    hpa_input input = has_many ? all.largest : read_input(self, self->inputs.items[0]);
+    if (has_many && (self->format == AS_HTML || self->format == AS_CSV))
+        remark(self,
+               hpa_format(self->pool, "this shows the largest, %s", hpa_input_name(input.path)));
     if (self->format == AS_HTML) {
         hpa_report_options page = page_options(self);
         page.heap_admin = options.heap_admin;
         present_section(self, &input, HPA_SUMMARY_PAGE, &page);
     } else {
-        present(self, &input, hpa_summary_view(&input, &options),
-                (presentation){.is_one_screen = true});
+        hpa_document *summary = hpa_summary_view(&input, &options);
+        if (has_many)
+            list_processes(self, summary, &all);
+        present(self, &input, summary, (presentation){.is_one_screen = true});
     }
 }
 
@@ -35,10 +95,11 @@ const command_info summary_command = {
     .answers = WHO_HOLDS_IT,
     .gloss = "one screen (the default)",
     .examples = "massif.out.123\n"
+                "massif.out.*\n"
                 "summary dhat.out.123 --metric total-bytes\n"
                 "massif.out.123 --alloc-fn 'pool_*' --format json",
-    .operands = "FILE",
-    .most_inputs = 1,
+    .operands = "FILE...",
+    .most_inputs = SIZE_MAX,
     .formats = DOCUMENT_FORMATS,
     .options = OPTIONS,
     .settings_size = sizeof(hpa_summary_options),

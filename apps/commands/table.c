@@ -3,6 +3,7 @@
 // clang-format off
 #define ROWS(ROW) \
     ROW(summary) \
+    ROW(run) \
     ROW(blame) \
     ROW(annotate) \
     ROW(tree) \

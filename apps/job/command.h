@@ -27,6 +27,7 @@ typedef struct {
     /* Names of shared options, separated by "|". Either may be NULL. */
     const char *refuses;
     const char *ignores;   /* accepted without effect, and left out of the help */
+    bool takes_program;    /* its operands are a program and its arguments, options included */
     bool compares_moments; /* it takes two of --snapshot and --at */
 
     void (*run)(job *self, const void *settings);

@@ -3,14 +3,19 @@
 #include "transform/rebuild.h"
 #include "writers/formats.h"
 
-void prepare_export(const job *self, const char *otherwise, bool folds_allocators)
+const hpa_writable *settle_target(const job *self, const char *otherwise)
 {
     const char *path = self->output_path;
     /* Whoever names a .json file does not expect it to be binary. */
     if (otherwise && !self->options->target_format && !hpa_ends(hpa_text_of(path), ".json")
         && !(path && hpa_format_of_output(self->pool, path)))
         set_library_option(self, "to", otherwise);
-    const hpa_writable *format = hpa_target_format(self->pool, self->options->target_format, path);
+    return hpa_target_format(self->pool, self->options->target_format, path);
+}
+
+void prepare_export(const job *self, const char *otherwise, bool folds_allocators)
+{
+    const hpa_writable *format = settle_target(self, otherwise);
     if (format->is_binary && self->console.output_is_terminal)
         hpa_fail(self->pool, HPA_UNSUPPORTED,
                  "%s is binary, and the output is a terminal; name a file with -o", format->name);
@@ -43,4 +48,31 @@ void export_profile(const job *self, const hpa_profile *profile)
     hpa_own(self->pool, losses, free_losses);
     if (hpa_losses_note(losses))
         remark(self, hpa_losses_note(losses));
+}
+
+static void free_merge(void *merge)
+{
+    hpa_merge_free(merge);
+}
+
+hpa_merge *start_merge(const job *self)
+{
+    hpa_error error;
+    hpa_merge *merge = hpa_merge_new(self->options, &error);
+    require_success(self->pool, merge, &error);
+    return hpa_own(self->pool, merge, free_merge);
+}
+
+void add_to_merge(const job *self, hpa_merge *merge, const hpa_profile *profile, const char *name)
+{
+    hpa_error error;
+    require_success(self->pool, hpa_merge_add(merge, profile, name, &error), &error);
+}
+
+const hpa_profile *finish_merge(const job *self, hpa_merge *merge)
+{
+    hpa_error error;
+    const hpa_profile *sum = hpa_merge_finish(merge, &error);
+    require_success(self->pool, sum, &error);
+    return sum;
 }

@@ -2,9 +2,13 @@
 #pragma once
 
 #include "job/job.h"
+#include "writers/writer.h"
 
-/* Settles the format: by --to, or else the output's name, or else `otherwise`, which may be NULL.
- * It also makes the checks that need no input, so that they do not wait for a long read. */
+/* By --to, or else the output's name, or else `otherwise`, which may be NULL. */
+const hpa_writable *settle_target(const job *self, const char *otherwise);
+
+/* Settles the format, and makes the checks that need no input, so that they do not wait for a long
+ * read. */
 void prepare_export(const job *self, const char *otherwise, bool folds_allocators);
 
 /* An input with every frame and name, except as the options ask. It is freed with `pool`. */
@@ -12,3 +16,8 @@ const hpa_profile *read_selected(job *self, hpa_pool *pool, const char *path);
 
 /* Writes the job's output, then remarks on what the format could not hold. */
 void export_profile(const job *self, const hpa_profile *profile);
+
+/* The library's merge, failing through the job's pool and freed with it. */
+hpa_merge *start_merge(const job *self);
+void add_to_merge(const job *self, hpa_merge *merge, const hpa_profile *profile, const char *name);
+const hpa_profile *finish_merge(const job *self, hpa_merge *merge);

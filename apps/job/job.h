@@ -7,7 +7,7 @@
 #include "views/input.h"
 #include "views/rows.h"
 
-enum { EXIT_DONE, EXIT_OVER_BUDGET, EXIT_USAGE, EXIT_BAD_DATA };
+enum { EXIT_DONE, EXIT_OVER_BUDGET, EXIT_USAGE, EXIT_BAD_DATA, EXIT_PROGRAM_FAILED };
 
 typedef struct {
     hpa_pool *pool;

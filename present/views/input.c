@@ -52,6 +52,8 @@ static void append_option(hpa_pool *pool, hpa_buffer *line, hpa_named_option opt
 
 const char *hpa_command_line(const hpa_input *input, const char *command, hpa_named_option option)
 {
+    if (input->is_transient)
+        return NULL;
     hpa_buffer line = {0};
     hpa_append_format(input->pool, &line, "hpanalyze %s %s", command,
                       input->operands ? input->operands : hpa_shell_path(input->pool, input->path));

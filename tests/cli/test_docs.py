@@ -41,6 +41,7 @@ class Examples(InShell):
         for n in range(4):
             shutil.copy(TESTDATA / "jemalloc/default.heap", self.folder / f"jeprof.7.{n}.i{n}.heap")
         (self.folder / "testdata").symlink_to(TESTDATA)
+        subprocess.run(["gcc", TESTDATA / "run-subject.c", "-o", self.folder / "app"], check=True)
         self.write("lsan.supp", "leak:log_progress\n")
         self.write("notes.md", "Notes\n")
         self.shell("hpanalyze convert massif.out.124 -o base.hpz")

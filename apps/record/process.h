@@ -1,0 +1,48 @@
+/* Starting programs, and waiting for them and for their descendants. No shell is involved. */
+#pragma once
+
+#include "base/text.h"
+
+#include <signal.h>
+#include <sys/types.h>
+
+/* The path of an executable file: `name` if it has a slash, else found on the PATH. Or NULL. */
+const char *find_program(hpa_pool *pool, const char *name);
+
+/*
+ * While it lasts, this process takes SIGINT and the like only where it waits, and adopts the
+ * orphans of its children. It ends with the pool; a signal that is still waiting then acts.
+ */
+typedef struct supervisor supervisor;
+supervisor *supervisor_new(hpa_pool *pool);
+
+typedef struct {
+    hpa_strings arguments;   /* the first is the name that the program sees */
+    hpa_strings environment; /* NAME=VALUE, in place of or in addition to our own */
+    const char *path;
+    /* A helper has these two files for standard input and output, and no standard error. It has a
+     * process group of its own, so that Ctrl-C does not reach it. */
+    int helper_input;
+    const char *helper_output;
+} launch;
+
+pid_t start_process(supervisor *self, const launch *what);
+
+typedef struct {
+    int status;        /* as from waitpid */
+    int interrupt;     /* the signal that ended the wait early, or 0 */
+    bool had_children; /* as far as the system tells */
+} process_end;
+
+/* Called once if `program` has ended and descendants of it have not. */
+typedef void straggler_notice(const void *context);
+
+/* Until `program` and every orphan have ended. `helper`, or 0, is not waited for. */
+process_end wait_for_family(supervisor *self, pid_t program, pid_t helper, straggler_notice *notice,
+                            const void *context);
+
+/* Returns its status. */
+int wait_for_helper(supervisor *self, pid_t helper);
+
+/* "exited with 3", "was killed by signal 11 (Segmentation fault)". NULL for success. */
+const char *failure_text(hpa_pool *pool, int status);

@@ -1,0 +1,25 @@
+/* The profilers that `run` can record with, and the choice among those installed. */
+#pragma once
+
+#include "base/text.h"
+
+#define PROFILER_NAMES "heaptrack|massif|dhat|memcheck|valgrind"
+
+/* In the order of the names above. */
+typedef enum { ANY_PROFILER, HEAPTRACK, MASSIF, DHAT, MEMCHECK, ANY_OF_VALGRIND } profiler_kind;
+
+typedef struct {
+    profiler_kind kind; /* never one of the two that leave a choice */
+    const char *title;
+    const char *reason;                /* why it is not the usual choice, or NULL */
+    const char *valgrind;              /* its path */
+    const char *preload, *interpreter; /* the two parts of heaptrack */
+} profiler;
+
+/* `compares`: the figures are for a gate or a baseline, and not to be looked at. Fails with the
+ * package to install. */
+profiler choose_profiler(hpa_pool *pool, profiler_kind wanted, const char *program, bool compares);
+
+/* What makes Valgrind write a file for each process, named by its id, in `directory`. Its own
+ * messages go to files beside them that end in ".log". */
+hpa_strings valgrind_flags(hpa_pool *pool, profiler_kind kind, const char *directory);

@@ -1,0 +1,220 @@
+#include "record/recording.h"
+
+#include "base/file_tree.h"
+#include "base/shell.h"
+#include "base/text_file.h"
+#include "record/process.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    job *job;
+    hpa_pool *pool; /* ends once the files have been read */
+    supervisor *supervisor;
+    const char *directory;
+    pid_t program;
+} session;
+
+static void remove_directory(void *path)
+{
+    DIR *directory = opendir(path);
+    for (const struct dirent *entry; directory && (entry = readdir(directory));)
+        unlinkat(dirfd(directory), entry->d_name, 0);
+    if (directory)
+        closedir(directory);
+    rmdir(path);
+}
+
+/* Its path is absolute, since the program may change its working directory. */
+static const char *make_directory(hpa_pool *pool)
+{
+    const char *parent = hpa_text_of(getenv("TMPDIR")).length ? getenv("TMPDIR") : "/tmp";
+    const char *absolute = realpath(parent, hpa_alloc(pool, PATH_MAX, 1));
+    char *path = absolute ? mkdtemp(hpa_format(pool, "%s/hpanalyze-XXXXXX", absolute)) : NULL;
+    if (!path)
+        hpa_fail(pool, HPA_BAD_OUTPUT, "cannot make a folder for the recording in %s: %s", parent,
+                 strerror(errno));
+    return hpa_own(pool, path, remove_directory);
+}
+
+static void tell_of_stragglers(const void *context)
+{
+    const session *self = context;
+    remark(self->job,
+           "the program has ended, but processes that it started have not; Ctrl-C ends them");
+}
+
+static hpa_strings valgrind_command(hpa_pool *pool, const job *self, const profiler *tool,
+                                    const char *directory)
+{
+    hpa_strings command = {0}, flags = valgrind_flags(pool, tool->kind, directory);
+    HPA_PUSH(pool, command, "valgrind");
+    HPA_EACH (flag, flags)
+        HPA_PUSH(pool, command, *flag);
+    if (self->inputs.items[0][0] == '-')
+        HPA_PUSH(pool, command, "--");
+    HPA_EACH (argument, self->inputs)
+        HPA_PUSH(pool, command, *argument);
+    return command;
+}
+
+static process_end run_valgrind(session *self, const profiler *tool)
+{
+    self->program = start_process(
+        self->supervisor,
+        &(launch){.path = tool->valgrind,
+                  .arguments = valgrind_command(self->pool, self->job, tool, self->directory)});
+    return wait_for_family(self->supervisor, self->program, 0, tell_of_stragglers, self);
+}
+
+/* The preloaded library writes events to a named pipe, and the interpreter adds their names. We
+ * hold the pipe open too, so that the interpreter ends even if the library never starts. */
+static process_end run_heaptrack(session *self, const profiler *tool, const char *program_path)
+{
+    hpa_pool *pool = self->pool;
+    const char *pipe_path = hpa_format(pool, "%s/events", self->directory),
+               *others = getenv("LD_PRELOAD");
+    const char *result = hpa_format(pool, "%s/interpreted", self->directory);
+    int reading =
+        mkfifo(pipe_path, 0600) == 0 ? open(pipe_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+    int holding = reading >= 0 ? open(pipe_path, O_WRONLY | O_CLOEXEC) : -1;
+    if (holding < 0 || fcntl(reading, F_SETFL, 0) != 0)
+        hpa_fail(pool, HPA_BAD_OUTPUT, "cannot make the pipe %s: %s", pipe_path, strerror(errno));
+    launch interpreter = {
+        .path = tool->interpreter, .helper_input = reading, .helper_output = result};
+    HPA_PUSH(pool, interpreter.arguments, tool->interpreter);
+    /* Its libdw would otherwise download debug files. */
+    HPA_PUSH(pool, interpreter.environment, "DEBUGINFOD_URLS=");
+    pid_t helper = start_process(self->supervisor, &interpreter);
+    close(reading);
+
+    launch program = {.path = program_path, .arguments = self->job->inputs};
+    HPA_PUSH(pool, program.environment,
+             hpa_format(pool, "LD_PRELOAD=%s%s%s", tool->preload, others ? ":" : "",
+                        others ? others : ""));
+    HPA_PUSH(pool, program.environment, hpa_format(pool, "DUMP_HEAPTRACK_OUTPUT=%s", pipe_path));
+    self->program = start_process(self->supervisor, &program);
+    process_end end =
+        wait_for_family(self->supervisor, self->program, helper, tell_of_stragglers, self);
+    close(holding);
+    const char *failure = failure_text(pool, wait_for_helper(self->supervisor, helper));
+    if (failure)
+        hpa_fail(pool, HPA_BAD_INPUT, "%s %s", tool->interpreter, failure);
+    if (rename(result, hpa_format(pool, "%s/%ld", self->directory, (long)self->program)) != 0)
+        hpa_fail(pool, HPA_BAD_OUTPUT, "cannot rename %s: %s", result, strerror(errno));
+    return end;
+}
+
+/* Those that left a profile or a log: the program first, then by number. */
+static hpa_ranking process_ids(const session *self)
+{
+    const hpa_file_tree *files = hpa_file_tree_of(self->pool, self->directory);
+    hpa_ranking ids = {0};
+    HPA_EACH (name, files->names.keys) {
+        hpa_text rest = *name;
+        uint64_t id;
+        bool is_logged = hpa_take_decimal(&rest, &id) && hpa_equals(rest, ".log");
+        if (is_logged
+            || (!rest.length
+                && !hpa_files_named(files, hpa_format(self->pool, "%" PRIu64 ".log", id)).count))
+            HPA_PUSH(self->pool, ids,
+                     (hpa_ranked){id == (uint64_t)self->program ? UINT64_MAX : UINT32_MAX - id,
+                                  (uint32_t)id});
+    }
+    HPA_SORT(ids, hpa_by_rank);
+    return ids;
+}
+
+static void close_descriptor(void *descriptor)
+{
+    close(*(int *)descriptor);
+}
+
+/* NULL if it left no profile. heaptrack's interpreter writes a few lines even then. */
+static const hpa_profile *read_process(const session *self, uint32_t id, const char *name)
+{
+    enum { SMALLEST_PROFILE = 32 };
+    hpa_pool *scratch = hpa_pool_new(self->pool);
+    int *descriptor = HPA_NEW(scratch, int, 1);
+    *descriptor =
+        open(hpa_format(scratch, "%s/%" PRIu32, self->directory, id), O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    const hpa_profile *profile = NULL;
+    if (*descriptor >= 0
+        && fstat(*(int *)hpa_own(scratch, descriptor, close_descriptor), &status) == 0
+        && status.st_size >= SMALLEST_PROFILE) {
+        hpa_error error;
+        profile = own_profile(
+            self->job->pool,
+            hpa_profile_read_descriptor(*descriptor, name, self->job->options, &error), &error);
+    }
+    hpa_pool_free(scratch);
+    return profile;
+}
+
+/* Valgrind says in its log why it could not run the program. */
+static noreturn void fail_for_no_profile(const session *self, const profiler *tool,
+                                         const char *failure)
+{
+    enum { QUOTED_BYTES = 400 };
+    const char *log = hpa_format(self->pool, "%s/%ld.log", self->directory, (long)self->program);
+    hpa_text text =
+        hpa_is_regular_file(log) ? hpa_read_text_file(self->pool, log) : hpa_text_of("");
+    text = hpa_after(text, text.length - HPA_MIN(text.length, QUOTED_BYTES));
+    if (failure)
+        hpa_fail(self->pool, HPA_BAD_INPUT, "%s, and %s left no profile%s%.*s", failure,
+                 tool->title, text.length ? "; its log ends: " : "", (int)text.length, text.data);
+    hpa_fail(self->pool, HPA_BAD_INPUT,
+             "%s recorded nothing; it cannot see into a static or a set-user-ID binary",
+             tool->title);
+}
+
+recording record(job *self, const profiler *tool, const char *program_path)
+{
+    session run = {.job = self, .pool = hpa_pool_new(self->pool)};
+    /* The directory goes first at the end, so a waiting signal finds nothing to leave behind. */
+    run.supervisor = supervisor_new(run.pool);
+    run.directory = make_directory(run.pool);
+    process_end end = tool->kind == HEAPTRACK ? run_heaptrack(&run, tool, program_path)
+                                              : run_valgrind(&run, tool);
+
+    const char *ending = end.interrupt ? "was interrupted" : failure_text(self->pool, end.status);
+    recording result = {
+        .failure = ending ? hpa_format(self->pool, "%s %s", self->inputs.items[0], ending) : NULL,
+        .was_interrupted = end.interrupt != 0,
+        .missed_children = end.had_children && tool->kind == HEAPTRACK};
+    hpa_ranking ids = process_ids(&run);
+    HPA_EACH (process, ids) {
+        const char *name = hpa_format(self->pool, "process %" PRIu32, process->id);
+        const hpa_profile *profile = read_process(&run, process->id, name);
+        if (profile)
+            HPA_PUSH(self->pool, result.processes, (recorded_process){name, process->id, profile});
+        else if (!result.failure && ids.count > 1)
+            result.failure =
+                hpa_format(self->pool, "%s ended without a profile, as after SIGKILL", name);
+    }
+    if (!result.processes.count) {
+        self->exit_status = result.failure ? EXIT_PROGRAM_FAILED : self->exit_status;
+        fail_for_no_profile(&run, tool, result.failure);
+    }
+    hpa_pool_free(run.pool);
+    return result;
+}
+
+const char *recording_command(const job *self, const profiler *tool)
+{
+    hpa_buffer line = {0};
+    hpa_strings words =
+        tool->kind == HEAPTRACK ? self->inputs : valgrind_command(self->pool, self, tool, NULL);
+    hpa_append_string(self->pool, &line, tool->kind == HEAPTRACK ? "heaptrack" : "");
+    HPA_EACH (word, words)
+        hpa_append_item(self->pool, &line, " ", hpa_shell_word(self->pool, *word));
+    return hpa_buffer_string(self->pool, &line);
+}

@@ -1,0 +1,82 @@
+#include "views/input_list.h"
+
+#include "analysis/sites.h"
+#include "render/data.h"
+
+static const char *kept(hpa_pool *pool, const char *text)
+{
+    return text ? hpa_copy(pool, hpa_text_of(text)) : NULL;
+}
+
+static hpa_cell kept_cell(hpa_pool *pool, hpa_cell cell)
+{
+    cell.text = kept(pool, cell.text);
+    cell.data = cell.kind == HPA_CELL_INTEGER ? cell.data : kept(pool, cell.data);
+    return cell;
+}
+
+static const char *largest_site(const hpa_measure *measure)
+{
+    hpa_sites sites = hpa_sites_of(measure);
+    HPA_EACH (site, sites)
+        if (measure->selection->symbols.items[site->symbol].kind == HPA_SYMBOL_CODE)
+            return hpa_plain_name(measure->selection, site->symbol);
+    return NULL;
+}
+
+void hpa_list_input(hpa_pool *pool, hpa_input_list *list, const char *noun, const hpa_input *input,
+                    const hpa_measure_choice *choice)
+{
+    const hpa_profile *profile = input->profile;
+    hpa_measure measure = hpa_measure_chosen(input->pool, input->selection, choice);
+    const char *name = kept(pool, hpa_input_name(input->path));
+    if (!list->table)
+        *list = (hpa_input_list){.table = hpa_table_new(pool),
+                                 .measure_name = kept(pool, measure.name),
+                                 .first_path = name};
+    if (!hpa_same(measure.name, list->measure_name))
+        hpa_fail(pool, HPA_UNSUPPORTED,
+                 "%s measures %s and %s measures %s; pick one for all with %s", list->first_path,
+                 list->measure_name, name, measure.name, hpa_option_name(pool, "metric"));
+    HPA_PUSH(pool, list->values, (uint64_t)HPA_MIN((double)measure.total * measure.scale, 0x1p63));
+    hpa_table *table = list->table;
+    hpa_begin_row(table);
+    hpa_add_cell(table, "value", kept(pool, hpa_measure_title(&measure)), HPA_RIGHT,
+                 kept_cell(pool, hpa_rounded_cell(&measure, measure.total)));
+    hpa_add_cell(table, "file", noun, HPA_NAMES, hpa_text_cell(name));
+    hpa_add_cell(table, "pid", NULL, 0,
+                 hpa_cell_if(hpa_knows(profile, HPA_FACT_PID),
+                             hpa_integer_cell(pool, profile->facts[HPA_FACT_PID])));
+    hpa_add_cell(table, "site", "Largest site", HPA_NAMES,
+                 hpa_text_cell(kept(pool, largest_site(&measure))));
+    hpa_add_cell(table, "command", "Command", HPA_CLIPPABLE | HPA_ASIDE,
+                 hpa_text_cell(kept(pool, profile->properties[HPA_PROPERTY_COMMAND])));
+}
+
+typedef struct {
+    hpa_document summary; /* as it was */
+    const hpa_table *table;
+    const char *key;
+} listed_summary;
+
+static void write_json(hpa_json *json, const void *context)
+{
+    const listed_summary *self = context;
+    self->summary.write_json(json, self->summary.context);
+    hpa_json_table(json, self->key, self->table);
+}
+
+void hpa_prepend_input_list(hpa_document *summary, const hpa_input_list *list, const char *key,
+                            const char *remark, const char *command)
+{
+    listed_summary *self = HPA_NEW(summary->pool, listed_summary, 1);
+    *self = (listed_summary){*hpa_with_data(hpa_with_blocks(summary)), list->table, key};
+    summary->write_json = write_json;
+    summary->context = self;
+    summary->blocks = (__typeof__(summary->blocks)){0};
+    hpa_add_table(summary, list->table);
+    hpa_add_block(summary,
+                  (hpa_block){.kind = HPA_BLOCK_FINDING, .text = remark, .detail = command});
+    HPA_EACH (block, self->summary.blocks)
+        hpa_add_block(summary, *block);
+}
