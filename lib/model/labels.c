@@ -57,6 +57,21 @@ hpa_labels_id hpa_adopted_labels(hpa_profile *profile, const hpa_profile *source
     return hpa_intern_labels(profile, set.items, set.count);
 }
 
+size_t hpa_count_stacks(hpa_pool *pool, const hpa_profile *profile)
+{
+    if (!profile->label_sets.keys.count)
+        return profile->records.count;
+    hpa_pool *scratch = hpa_pool_new(pool);
+    hpa_map hashes = {0};
+    HPA_EACH (record, profile->records)
+        hpa_map_put(scratch, &hashes,
+                    hpa_hash(record->frames, record->depth * sizeof *record->frames)
+                        + (uintptr_t)record->type,
+                    0);
+    hpa_pool_free(scratch);
+    return hashes.count;
+}
+
 void hpa_set_metadata(hpa_profile *profile, const char *key, const char *value)
 {
     hpa_labels *all = &profile->metadata;

@@ -22,6 +22,9 @@ const char *hpa_label_value(const hpa_profile *profile, hpa_labels_id id, const 
 /* The id in `profile` of a set of labels of `source`. */
 hpa_labels_id hpa_adopted_labels(hpa_profile *profile, const hpa_profile *source, hpa_labels_id id);
 
+/* The number of records, but those that differ only in their labels count once. */
+size_t hpa_count_stacks(hpa_pool *pool, const hpa_profile *profile);
+
 /* Replaces the key's value, if it has one. An empty or NULL value removes the key. */
 void hpa_set_metadata(hpa_profile *profile, const char *key, const char *value);
 const char *hpa_metadata(const hpa_profile *profile, const char *key);

@@ -1,3 +1,4 @@
+#include "model/column.h"
 #include "readers/massif/xtree.h"
 #include "writers/figures.h"
 
@@ -303,7 +304,8 @@ static bool wants_tables(const hpa_writer *writer)
     for (size_t i = 0; i < HPA_COUNT(HPA_XTREE_TABLES); i++)
         tabled |= HPA_BIT(HPA_XTREE_TABLES[i].metric);
     if (writer->choice->metric) {
-        hpa_metric metric = hpa_metric_named(writer->pool, hpa_text_of(writer->choice->metric));
+        hpa_metric metric =
+            hpa_column_named(writer->pool, profile, hpa_text_of(writer->choice->metric));
         hpa_require_metric(writer->pool, profile, metric);
         if (tabled & HPA_BIT(metric))
             return true;

@@ -9,7 +9,8 @@ static bool is_shown_beside(const hpa_analyses *analyses, const hpa_breakdown *b
 {
     for (const hpa_breakdown *other = analyses->breakdowns; other < breakdown; other++)
         if (other->measure.blocks
-            && hpa_metric_table[other->measure.metric].blocks == breakdown->measure.metric)
+            && hpa_metric_of(analyses->input->profile, other->measure.metric)->blocks
+                   == breakdown->measure.metric)
             return true;
     return false;
 }

@@ -258,9 +258,12 @@ static void write_head(writer *self)
             self, self->classes[i][0], i, measure->name,
             hpa_format(page->pool, "%s%s", hpa_measure_title(measure), in_bytes ? " (B)" : ""));
         if (measure->blocks)
-            write_heading(self, self->classes[i][1], i,
-                          hpa_metric_table[hpa_metric_table[measure->metric].blocks].name,
-                          hpa_unit_name(page->pool, page->input->profile, HPA_IN_BLOCKS));
+            write_heading(
+                self, self->classes[i][1], i,
+                hpa_metric_of(page->input->profile,
+                              hpa_metric_of(page->input->profile, measure->metric)->blocks)
+                    ->name,
+                hpa_unit_name(page->pool, page->input->profile, HPA_IN_BLOCKS));
     }
     hpa_html_close(page);
     hpa_html_close(page);

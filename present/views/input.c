@@ -1,6 +1,7 @@
 #include "views/input.h"
 
 #include "base/shell.h"
+#include "model/labels.h"
 #include "model/units.h"
 #include "transform/dump_series.h"
 
@@ -35,7 +36,8 @@ const char *hpa_input_subtitle(const hpa_input *input)
         hpa_append_format(pool, &text, ", %s (%zu detailed)",
                           hpa_counted(pool, profile->snapshots.count, "snapshot"), detailed);
     else
-        hpa_append_item(pool, &text, ", ", hpa_counted(pool, profile->records.count, "stack"));
+        hpa_append_item(pool, &text, ", ",
+                        hpa_counted(pool, hpa_count_stacks(pool, profile), "stack"));
     if (profile->facts[HPA_FACT_END_TIME]
         && !hpa_same(profile->properties[HPA_PROPERTY_TIME_UNIT], HPA_UNIT_DUMPS))
         hpa_append_item(pool, &text, ", ",

@@ -109,7 +109,9 @@ void hpa_require_timeline_view(const hpa_input *input, const hpa_timeline_option
     const char *metric = options->choice.metric;
     if (metric
         && !hpa_matches_any("spacetime|peak-bytes",
-                            hpa_metric_table[hpa_metric_named(pool, hpa_text_of(metric))].name))
+                            hpa_metric_of(input->profile, hpa_column_named(pool, input->profile,
+                                                                           hpa_text_of(metric)))
+                                ->name))
         hpa_fail(pool, HPA_UNSUPPORTED, "a timeline shows live bytes and their spacetime, not %s",
                  metric);
     if ((options->by_site || input->selection->is_filtered)

@@ -13,6 +13,8 @@ static const char *long_title(hpa_pool *pool, const hpa_profile *profile, hpa_me
                                                     ? HPA_END_BYTES
                                                     : HPA_TOTAL_BYTES);
     hpa_dimension dimension = hpa_metric_table[metric].dimension;
+    if (metric == HPA_END_BLOCKS && hpa_is_dump(profile))
+        return hpa_metric_of(profile, metric)->title;
     return dimension == HPA_IN_BYTES && hpa_counts_bytes(profile)
                ? hpa_format(pool, "%s (B)", what)
                : hpa_format(pool, "%s %s", what, hpa_unit_name(pool, profile, dimension));
@@ -38,10 +40,13 @@ void hpa_add_usage_share(hpa_table *table, const hpa_selection *selection, hpa_u
     hpa_add_cell(
         table, NULL, "%", HPA_RIGHT | HPA_OPTIONAL,
         hpa_toned(HPA_FAINT, hpa_figure_cell(share, hpa_format(table->pool, "%.2f", 100 * share))));
+    bool is_dump = hpa_is_dump(selection->profile);
     hpa_set_long_title(table, metric == HPA_TOTAL_BYTES    ? "% of bytes"
                               : metric == HPA_TOTAL_BLOCKS ? "% of blocks"
-                              : metric == HPA_END_BYTES    ? "% of unfreed"
-                                                           : "% of unfreed blocks");
+                              : metric == HPA_END_BYTES
+                                  ? (is_dump ? "% of bytes in use" : "% of unfreed")
+                              : is_dump ? "% of blocks in use"
+                                        : "% of unfreed blocks");
 }
 
 void hpa_add_class_shares(hpa_table *table, const hpa_selection *selection,
@@ -58,7 +63,8 @@ void hpa_add_class_shares(hpa_table *table, const hpa_selection *selection,
                                             : hpa_format(table->pool, "%.0f", percent);
         hpa_add_cell(table, NULL, CLASS_LETTERS[c], HPA_RIGHT, hpa_figure_cell(percent, text));
         if (table->row_count == 1 && (metric == HPA_END_BYTES || metric == HPA_END_BLOCKS))
-            hpa_set_long_title(table, hpa_format(table->pool, "%s, unfreed", CLASS_LETTERS[c]));
+            hpa_set_long_title(table, hpa_format(table->pool, "%s, %s", CLASS_LETTERS[c],
+                                                 hpa_live_word(selection->profile)));
     }
 }
 
@@ -168,7 +174,7 @@ hpa_metric hpa_usage_order(const hpa_input *input, const hpa_usage_options *opti
         name ? hpa_column_named(input->pool, input->profile, hpa_text_of(name)) : usual;
     if (!is_usage(options->choice))
         hpa_fail(input->pool, HPA_UNSUPPORTED,
-                 "`%s` shows what was allocated and what stayed unfreed; it takes no snapshot, and "
+                 "`%s` shows what was allocated and what is still live; it takes no snapshot, and "
                  "of the metrics only %s",
                  command, hpa_metric_names(input->pool, HPA_USAGE_METRICS));
     if (options->by_counts && hpa_metric_table[metric].blocks != HPA_NO_METRIC)

@@ -76,7 +76,8 @@ static void start_columns(const gperftools_reader *self)
     if (self->dialect == GO)
         hpa_set_property(reader->profile, HPA_PROPERTY_PROFILER, "Go");
     if (self->dump->profiler_remark)
-        hpa_reader_warn(reader, "profiler-warning", "%s", self->dump->profiler_remark);
+        hpa_reader_warn(reader, self->header.end_blocks ? "profiler-warning" : HPA_NO_SAMPLES, "%s",
+                        self->dump->profiler_remark);
     if (self->dialect != GROWTH) {
         hpa_start_live_columns(self->dump);
         return;
@@ -245,7 +246,7 @@ void hpa_read_gperftools_dump(hpa_dump *dump, hpa_text header)
         hpa_report_missing_map(dump);
     else if (is_cut_go_text(&self))
         hpa_report_cut(reader, dump->stacks, "stack");
-    if (!self.rows.count && !dump->profiler_remark && self.dialect != EXACT)
+    if (!self.rows.count && self.dialect != EXACT)
         hpa_reader_warn(reader, HPA_NO_SAMPLES,
                         "the dump has no samples: sampling was off, or too little was allocated");
 
