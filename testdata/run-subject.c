@@ -11,7 +11,11 @@ static void *volatile kept;
 static void parent_work(void)
 {
     kept = malloc(1 << 20);
-    /* Enough events to push those before them out of heaptrack's buffer. */
+}
+
+/* Enough events to push those before them out of heaptrack's buffer. */
+static void churn(void)
+{
     for (int i = 0; i < 2000; i++) {
         void *volatile block = malloc(16);
         free(block);
@@ -38,6 +42,7 @@ int main(int argc, char **argv)
     }
 #endif
     parent_work();
+    churn();
     if (strcmp(mode, "echo") == 0) {
         for (int i = 2; i < argc; i++)
             printf("[%s]", argv[i]);

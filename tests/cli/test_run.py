@@ -86,7 +86,7 @@ class TheProgram(Recording):
                 self.assertIn(words, log)
                 self.assertIn("parent_work", screen)
                 gate = ["check", self.folder / "kept.hpz", "--max", "peak-bytes=1GiB"]
-                self.assertIn(words, run(*gate, status=3).stderr.decode())
+                self.assertIn("cannot pass", run(*gate, status=3).stderr.decode())
 
     def test_an_interrupt_ends_the_recording_and_shows_what_there_is(self):
         for profiler, send in (("heaptrack", os.killpg), ("massif", os.kill)):
