@@ -1,5 +1,6 @@
 #include "views/annotate.h"
 #include "job/command.h"
+#include "job/comparison.h"
 #include "job/present.h"
 
 typedef struct {
@@ -26,9 +27,11 @@ static void run_annotate(job *self, const void *argument)
                                         self->inputs.count > 1 ? self->inputs.items[1] : NULL,
                                     .source_root = settings->source_root};
     self->inputs.count = 1;
-    hpa_input input = read_input(self, self->inputs.items[0]), baseline;
+    hpa_input input, baseline;
     if (settings->baseline_path)
-        baseline = read_input(self, settings->baseline_path);
+        read_pair(self, settings->baseline_path, self->inputs.items[0], &baseline, &input);
+    else
+        input = read_input(self, self->inputs.items[0]);
     hpa_strings doubts = {0};
     hpa_document *document =
         hpa_annotate_view(&input, settings->baseline_path ? &baseline : NULL, &options, &doubts);

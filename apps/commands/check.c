@@ -1,5 +1,6 @@
 #include "views/check.h"
 #include "job/command.h"
+#include "job/comparison.h"
 #include "job/present.h"
 
 typedef struct {
@@ -53,7 +54,7 @@ static bool is_blank(const hpa_profile *profile)
            && !hpa_find_note(&profile->warnings, "no-report");
 }
 
-static hpa_input read_whole_input(job *self, const char *path)
+static const hpa_profile *read_whole_profile(job *self, const char *path)
 {
     const hpa_profile *profile = read_silently(self, self->pool, path);
     const hpa_note *cut = hpa_find_note(&profile->warnings, HPA_CUT_OFF);
@@ -66,17 +67,26 @@ static hpa_input read_whole_input(job *self, const char *path)
                                 "%s records no allocation; was it a wrapper script, a static "
                                 "binary or another allocator?",
                                 hpa_input_name(path)));
-    return select_input(self, self->pool, path, profile);
+    return profile;
 }
 
 static void run_check(job *self, const void *settings)
 {
     const check_settings *own = settings;
     budgets all = requested_budgets(self->pool, own);
-    hpa_input input = read_whole_input(self, self->inputs.items[0]);
+    const char *path = self->inputs.items[0];
+    const hpa_profile *profile = read_whole_profile(self, path),
+                      *old =
+                          own->baseline_path ? read_whole_profile(self, own->baseline_path) : NULL;
+    comparison *both = start_comparison(self);
+    include_profile(both, profile);
+    if (old)
+        include_profile(both, old);
+    hpa_input input = select_included(both, self->pool, path, profile);
     const hpa_selection *baseline =
-        own->baseline_path ? read_whole_input(self, own->baseline_path).selection : NULL;
+        old ? select_included(both, self->pool, own->baseline_path, old).selection : NULL;
     hpa_require_working_filters(self->pool, input.selection);
+    finish_comparison(both);
     hpa_outcomes outcomes = {0};
     HPA_EACH (budget, all)
         HPA_PUSH(self->pool, outcomes,

@@ -1,5 +1,6 @@
 #include "views/diff.h"
 #include "job/command.h"
+#include "job/comparison.h"
 #include "job/present.h"
 
 static void run_diff(job *self, const void *settings)
@@ -11,8 +12,11 @@ static void run_diff(job *self, const void *settings)
         hpa_fail(self->pool, HPA_UNSUPPORTED,
                  "name two profiles, or two moments of one, as in --snapshot 10 --snapshot 50 or "
                  "--at 1s --at 5s");
-    hpa_input old = read_input(self, self->inputs.items[0]);
-    hpa_input newer = has_two_runs ? read_input(self, self->inputs.items[1]) : old;
+    hpa_input old, newer;
+    if (has_two_runs)
+        read_pair(self, self->inputs.items[0], self->inputs.items[1], &old, &newer);
+    else
+        newer = old = read_input(self, self->inputs.items[0]);
     hpa_diff_options options = {{choices[0], choices[1]}, row_limits(self)};
     present(self, &newer, hpa_diff_view(&old, &newer, &options),
             (presentation){.page = {HPA_DOCUMENT_PAGE, "diff", "Changes"},

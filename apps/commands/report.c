@@ -1,9 +1,11 @@
 #include "job/command.h"
+#include "job/comparison.h"
 #include "job/present.h"
 #include "job/timeline_input.h"
 #include "report/index.h"
 #include "report/page.h"
 #include "report/templates.h"
+#include "transform/frame_pattern.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -36,6 +38,7 @@ typedef struct {
     const char *directory;       /* NULL for a single file */
     const hpa_profile *baseline; /* NULL for none */
     hpa_index_page *index;       /* NULL for a single profile */
+    comparison *comparison;
     hpa_interner page_names;
 } report_folder;
 
@@ -91,18 +94,23 @@ static const char *page_name(report_folder *self, const char *input)
     }
 }
 
-static void add_page(report_folder *self, hpa_input input, const char *name)
+static void add_page(report_folder *self, hpa_input input, bool ends_comparison, const char *name)
 {
     hpa_pool *pool = input.pool;
     hpa_input old;
     const hpa_input *baseline = NULL;
     hpa_notes warnings = {0};
     if (self->baseline) {
-        old = select_input(self->job, pool, self->options.baseline_path, self->baseline);
+        old = select_included(self->comparison, pool, self->options.baseline_path, self->baseline);
         baseline = &old;
         HPA_EACH (warning, self->baseline->warnings)
             HPA_PUSH(pool, warnings, *warning);
     }
+    if (ends_comparison && self->comparison)
+        finish_comparison(self->comparison);
+    HPA_EACH (warning, self->job->warnings)
+        if (hpa_same(warning->code, HPA_UNMATCHED_PATTERN))
+            HPA_PUSH(pool, warnings, *warning);
     HPA_EACH (warning, input.profile->warnings)
         HPA_PUSH(pool, warnings, *warning);
     if (self->directory || !self->index) {
@@ -116,6 +124,17 @@ static void add_page(report_folder *self, hpa_input input, const char *name)
         hpa_add_to_index(self->index, &input, baseline, self->directory ? name : NULL);
 }
 
+/* The `later` inputs are read a first time here, and again for their pages. */
+static void decide_wrappers(report_folder *self, const hpa_profile *first, size_t later)
+{
+    self->comparison = start_comparison(self->job);
+    include_profile(self->comparison, first);
+    if (self->baseline)
+        include_profile(self->comparison, self->baseline);
+    for (size_t i = 1; i <= later; i++)
+        include_file(self->comparison, self->job->inputs.items[i]);
+}
+
 /* A series of dumps gets one page, and other profiles one each. Each has a pool of its own, so that
  * many take no more memory than the largest. */
 static void add_pages(report_folder *self)
@@ -124,18 +143,28 @@ static void add_pages(report_folder *self)
     for (size_t i = 0; i < paths->count; i++) {
         const char *path = paths->items[i];
         hpa_pool *pool = hpa_pool_new(self->job->pool);
-        const hpa_profile *profile = read_silently(self->job, pool, path);
+        const hpa_profile *profile =
+            i ? read_included(self->comparison, pool, path) : read_silently(self->job, pool, path);
         hpa_input series;
         if (!i && read_if_series(self->job, profile, &series)) {
-            add_page(self, series, HPA_INDEX_NAME);
+            if (self->baseline) {
+                decide_wrappers(self, series.profile, 0);
+                series.selection =
+                    select_input(self->job, series.pool, path, series.profile).selection;
+            }
+            add_page(self, series, false, HPA_INDEX_NAME);
             return;
         }
+        if (!i && (self->baseline || paths->count > 1))
+            decide_wrappers(self, profile, paths->count - 1);
         self->options.is_one_of_many = paths->count > 1;
         if (self->options.is_one_of_many && !self->index)
             self->index = hpa_index_page_new(self->job->pool, &self->options);
         tell_warnings(self->job, profile);
-        add_page(self, select_input(self->job, pool, path, profile),
-                 self->index ? page_name(self, path) : HPA_INDEX_NAME);
+        add_page(self,
+                 self->comparison ? select_included(self->comparison, pool, path, profile)
+                                  : select_input(self->job, pool, path, profile),
+                 i + 1 == paths->count, self->index ? page_name(self, path) : HPA_INDEX_NAME);
         hpa_pool_free(pool);
     }
 }

@@ -2,6 +2,7 @@
 
 #include "base/encoder.h"
 #include "base/output_file.h"
+#include "transform/frame_pattern.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -74,6 +75,9 @@ hpa_input select_input(job *self, hpa_pool *pool, const char *path, const hpa_pr
     hpa_selection *selection = hpa_selection_new(profile, self->options, &error);
     require_success(pool, selection, &error);
     hpa_own(pool, selection, free_selection);
+    if (!self->options->selecting.wrappers) /* a comparison warns once for all its inputs */
+        HPA_EACH (unmatched, selection->unmatched)
+            warn(self, HPA_UNMATCHED_PATTERN, unmatched->message);
     return (hpa_input){.pool = pool,
                        .path = path,
                        .profile = profile,

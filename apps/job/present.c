@@ -6,6 +6,8 @@
 #include "render/markdown.h"
 #include "render/text.h"
 #include "report/svg.h"
+#include "transform/filter_text.h"
+#include "views/selection_notes.h"
 
 /* GitHub refuses a comment of more than 65,536 characters. */
 enum { COMMENT_BYTES = 65000 };
@@ -20,6 +22,20 @@ static hpa_terminal terminal_of(const job *self, hpa_output *output, bool is_one
                           .is_coloured = screen->is_coloured};
 }
 
+void remark_on_filter(const job *self, const char *filter)
+{
+    if (filter)
+        remark(self, hpa_format(self->pool, "the output has " HPA_SELECTED_ONLY " (%s)", filter));
+}
+
+static const hpa_document *for_people(hpa_document *document, const hpa_input *input,
+                                      presentation how)
+{
+    hpa_note_selection(hpa_with_blocks(document), input->selection,
+                       how.page.kind != HPA_TIMELINE_PAGE && how.page.kind != HPA_BINS_PAGE);
+    return document;
+}
+
 void present(const job *self, const hpa_input *input, hpa_document *document, presentation how)
 {
     hpa_output *output = open_output(self, self->pool, self->output_path);
@@ -30,21 +46,24 @@ void present(const job *self, const hpa_input *input, hpa_document *document, pr
     options.baseline_path = how.baseline_path;
     switch (self->format) {
     case AS_JSON:
-        hpa_render_json(output, document->data_key ? hpa_with_data(document) : document,
+        document = document->data_key ? hpa_with_data(document) : document;
+        hpa_render_json(output, hpa_with_selection_json(document, input->selection),
                         &self->warnings);
         break;
     case AS_CSV:
         hpa_render_csv(output, hpa_with_data(document)->data);
+        remark_on_filter(self, hpa_filter_text(self->pool, input->selection));
         break;
     case AS_MARKDOWN:
-        hpa_render_markdown(output, hpa_with_blocks(document), how.is_comment ? COMMENT_BYTES : 0);
+        hpa_render_markdown(output, for_people(document, input, how),
+                            how.is_comment ? COMMENT_BYTES : 0);
         break;
     case AS_HTML:
         hpa_write_html_part(output, &(hpa_page_content){input, NULL, &self->warnings, &options},
-                            how.page, hpa_with_blocks(document));
+                            how.page, for_people(document, input, how));
         break;
     default:
-        hpa_render_text(&terminal, hpa_with_blocks(document));
+        hpa_render_text(&terminal, for_people(document, input, how));
         break;
     }
     hpa_output_finish(output);

@@ -25,3 +25,6 @@ void present_section(const job *self, const hpa_input *input, hpa_page_kind kind
 /* With what the shared options say, for the command to add its own. */
 hpa_report_options page_options(const job *self);
 hpa_usage_options usage_options(const job *self, bool by_counts);
+
+/* For an output that has no place to say so itself. Does nothing for NULL. */
+void remark_on_filter(const job *self, const char *filter);

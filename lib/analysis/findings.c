@@ -3,6 +3,8 @@
 #include "analysis/findings_binaries.h"
 #include "analysis/findings_blocks.h"
 #include "analysis/findings_growth.h"
+#include "analysis/findings_wrappers.h"
+#include "analysis/folds.h"
 #include "model/units.h"
 
 enum { DOMINANT_PERCENT = 50, NOTABLE_PERCENT = 10, TREELESS_PERCENT = 2 };
@@ -58,6 +60,11 @@ static void find_blind_spots(hpa_finder *finder, const hpa_measure *measure, con
         hidden[symbol->kind] += site->value;
         unnamed += symbol->is_unnamed ? site->value : 0;
     }
+    const hpa_selection *selection = finder->selection;
+    HPA_EACH (row, selection->rows)
+        if (!selection->symbols.items[hpa_symbol_at(selection, row, 0)].is_unnamed
+            && hpa_folded_nameless_frame(selection, row))
+            unnamed += measure->values[row - selection->rows.items];
     if (hpa_reaches(hidden[HPA_SYMBOL_THRESHOLD], measure->total, NOTABLE_PERCENT))
         hpa_add_finding(
             finder,
@@ -137,6 +144,7 @@ hpa_findings hpa_findings_of(const hpa_measure *measure, const hpa_sites *sites)
         .pool = measure->pool, .selection = selection, .profile = selection->profile};
     hpa_find_growth(&finder);
     if (sites->count) {
+        hpa_find_possible_wrapper(&finder, measure, sites);
         find_dominant_site(&finder, measure, sites->items);
         if (selection->profile->snapshots.count)
             find_doubtful_peak(&finder);

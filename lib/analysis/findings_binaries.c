@@ -1,5 +1,6 @@
 #include "analysis/findings_binaries.h"
 
+#include "analysis/folds.h"
 #include "base/option_name.h"
 #include "model/mapping.h"
 #include "model/units.h"
@@ -11,8 +12,10 @@ enum { NOTABLE_PERCENT = 5 };
 static const hpa_mapping *lacking_mapping(const hpa_selection *selection, const hpa_row *row,
                                           const bool *is_system)
 {
+    const hpa_frame *folded = hpa_folded_nameless_frame(selection, row);
     for (uint32_t level = 0; level < row->depth; level++) {
-        const hpa_frame *frame = &selection->frames.items[row->frames[level]];
+        const hpa_frame *frame =
+            !level && folded ? folded : &selection->frames.items[row->frames[level]];
         const hpa_mapping *mapping = hpa_mapping_of(selection->profile, frame->mapping);
         if (frame->function || !mapping || mapping->binary == HPA_BINARY_NOT_SOUGHT
             || mapping->binary == HPA_BINARY_USED)

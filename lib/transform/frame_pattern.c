@@ -104,19 +104,29 @@ bool *hpa_frames_matching(hpa_pool *pool, hpa_traits *traits, const hpa_profile 
 
 enum { LONGEST_COMPARED = 64, LONGEST_SUGGESTED = 200, MOST_SUGGESTED = 3 };
 
-/* The fewest edits, whatever the case, that make `wanted` a part of `name` (Sellers). */
+static bool is_same_letter(char a, char b)
+{
+    return (a | 0x20) == (b | 0x20);
+}
+
+/* The fewest edits that make `wanted` a part of `name` (Sellers). A swap of neighbours is one. */
 static size_t edits_to_find(hpa_text wanted, const char *name)
 {
-    uint8_t edits[LONGEST_COMPARED + 1];
+    /* Three columns of the table, in turn: a column is a letter of `name`. */
+    uint8_t columns[3][LONGEST_COMPARED + 1] = {{0}};
     for (size_t i = 0; i <= wanted.length; i++)
-        edits[i] = (uint8_t)i;
+        columns[2][i] = (uint8_t)i;
     size_t fewest = wanted.length;
-    for (; *name; name++) {
-        int diagonal = 0;
+    for (size_t at = 0; name[at]; at++) {
+        uint8_t *edits = columns[at % 3];
+        const uint8_t *last = columns[(at + 2) % 3], *before_last = columns[(at + 1) % 3];
         for (size_t i = 1; i <= wanted.length; i++) {
-            int replacing = diagonal + ((wanted.data[i - 1] | 0x20) != (*name | 0x20));
-            diagonal = edits[i];
-            edits[i] = (uint8_t)HPA_MIN(replacing, HPA_MIN(edits[i], edits[i - 1]) + 1);
+            int best = HPA_MIN(last[i], edits[i - 1]) + 1;
+            best = HPA_MIN(best, last[i - 1] + !is_same_letter(wanted.data[i - 1], name[at]));
+            if (at && i > 1 && is_same_letter(wanted.data[i - 2], name[at])
+                && is_same_letter(wanted.data[i - 1], name[at - 1]))
+                best = HPA_MIN(best, before_last[i - 2] + 1);
+            edits[i] = (uint8_t)best;
         }
         fewest = HPA_MIN(fewest, edits[wanted.length]);
     }
@@ -134,13 +144,16 @@ const char *hpa_nearest_names(hpa_pool *pool, hpa_traits *traits, const char *pa
     hpa_ranking near = {0};
     size_t count;
     const hpa_names *names = hpa_all_names(traits, &count);
+    size_t fewest = wanted.length / 2;
     for (uint32_t id = 0; id < count; id++) {
         size_t length = strnlen(names[id].bare, LONGEST_SUGGESTED);
         size_t edits =
             length < LONGEST_SUGGESTED ? edits_to_find(wanted, names[id].bare) : SIZE_MAX;
-        /* The fewest edits first, and then the shortest name. */
-        if (edits <= wanted.length / 2)
-            HPA_PUSH(scratch, near, (hpa_ranked){~hpa_pair((uint32_t)edits, (uint32_t)length), id});
+        if (edits > fewest)
+            continue;
+        near.count = edits < fewest ? 0 : near.count;
+        fewest = edits;
+        HPA_PUSH(scratch, near, (hpa_ranked){LONGEST_SUGGESTED - length, id}); /* shortest first */
     }
     HPA_SORT(near, hpa_by_rank);
     hpa_interner listed = {0};

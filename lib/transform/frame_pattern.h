@@ -3,6 +3,9 @@
 
 #include "transform/traits.h"
 
+/* The code of the warning about a pattern that matches nothing. */
+#define HPA_UNMATCHED_PATTERN "unmatched-pattern"
+
 typedef struct {
     const char *text;
     const char *option; /* as messages spell it */

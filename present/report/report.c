@@ -18,8 +18,10 @@
 #include "report/timeline_section.h"
 #include "report/top_sites.h"
 #include "report/tree_section.h"
+#include "transform/filter_text.h"
 #include "views/diff.h"
 #include "views/leaks.h"
+#include "views/selection_notes.h"
 #include "views/sites.h"
 #include "views/tree.h"
 
@@ -219,8 +221,8 @@ static report report_on(const hpa_page_content *content)
     HPA_PUSH(pool, self.masthead.details, hpa_input_subtitle(input));
     if (title != file)
         HPA_PUSH(pool, self.masthead.details, file);
-    if (input->selection->is_filtered)
-        HPA_PUSH(pool, self.masthead.details, "selected stacks only");
+    if (hpa_filter_text(pool, input->selection))
+        HPA_PUSH(pool, self.masthead.details, HPA_SELECTED_ONLY);
     return self;
 }
 

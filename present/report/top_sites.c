@@ -2,6 +2,7 @@
 
 #include "report/baseline.h"
 #include "report/tables.h"
+#include "views/selection_notes.h"
 #include "views/site_table.h"
 
 enum { MOST_EXCERPTS = 10, LONGEST_SOURCE_LINE = 240 };
@@ -48,6 +49,9 @@ static void write_sites(const hpa_page *page, const hpa_breakdown *breakdown)
     hpa_write_table_with(
         page, hpa_with_site_changes(table, breakdown, "Change"),
         (hpa_table_options){.part = hpa_format(page->pool, "top-%s", breakdown->measure.name)});
+    const char *wrappers = hpa_wrappers_line(page->pool, page->input->selection);
+    if (wrappers)
+        hpa_write_remark(page, "%s", wrappers);
     size_t excerpts = 0;
     for (size_t row = 0; row < table->row_count && excerpts < MOST_EXCERPTS; row++)
         excerpts += write_excerpt(page, table, row, !excerpts);

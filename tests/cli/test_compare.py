@@ -47,7 +47,13 @@ class Diff(Case):
                 with self.subTest(old=old.name, new=new.name):
                     result = data("diff", old, new)
                     code = [f for f in result["functions"] if "kind" not in f]
-                    self.assertLess(abs(code[0]["change"]), result["new"] * 0.02, code[0])
+                    # Massif hides what DHAT names, such as the locale data that main loads.
+                    hidden = sum(abs(f["change"]) for f in result["functions"]
+                                 if f.get("kind") == "threshold")
+                    crossed = [f for f in code if f.get("status") == "crossed-threshold"]
+                    self.assertLessEqual(sum(abs(f["change"]) for f in crossed), hidden)
+                    largest = next(f for f in code if f not in crossed)
+                    self.assertLess(abs(largest["change"]), result["new"] * 0.02, largest)
 
     def test_an_exact_profiler_finds_no_change_beside_the_cause(self):
         functions = data("diff", RUNS / "old.dhat.json.zst", RUNS / "new.dhat.json.zst")[

@@ -1,0 +1,31 @@
+/* Commands with several inputs decide once which wrappers to fold, so that a fold never looks like
+ * a change, and warn only of a pattern that matches in none of them. Such a command includes every
+ * input before it selects any. */
+#pragma once
+
+#include "job/job.h"
+
+typedef struct comparison comparison;
+
+/* From here on, every selection of the job folds the wrappers of all that is included. */
+comparison *start_comparison(job *work);
+
+void include_profile(comparison *self, const hpa_profile *profile);
+
+/* For a command that holds one input at a time: a first reading, in silence. A file that cannot be
+ * read is passed over, and a pipe is kept for read_included. */
+void include_file(comparison *self, const char *path);
+
+/* As read_silently. */
+const hpa_profile *read_included(const comparison *self, hpa_pool *pool, const char *path);
+
+/* As select_input. */
+hpa_input select_included(comparison *self, hpa_pool *pool, const char *path,
+                          const hpa_profile *profile);
+
+/* Once all inputs are selected: warns of the patterns that matched in none. */
+void finish_comparison(const comparison *self);
+
+/* All of the above for two files, into the job's own pool. */
+void read_pair(job *work, const char *old_path, const char *new_path, hpa_input *old,
+               hpa_input *newer);
