@@ -55,7 +55,12 @@ typedef struct {
 static void join_dumps(hpa_pool *pool, void *argument)
 {
     series_task *task = argument;
-    const job *self = task->job;
+    /* A span is of the series, not of each dump. */
+    hpa_options whole = *task->job->options;
+    whole.has_span = false;
+    job reading = *task->job;
+    reading.options = &whole;
+    const job *self = &reading;
     hpa_dump_series *series = hpa_dump_series_new(pool, &self->options->reading.limits);
     for (size_t i = 0; i < self->inputs.count; i++) {
         hpa_pool *scratch = hpa_pool_new(pool);
@@ -65,7 +70,10 @@ static void join_dumps(hpa_pool *pool, void *argument)
                             hpa_input_name(path));
         hpa_pool_free(scratch);
     }
-    task->result = hpa_dump_series_finish(series);
+    hpa_profile *joined = hpa_dump_series_finish(series);
+    if (task->job->options->has_span)
+        hpa_narrow_to_span(pool, joined, whole.span);
+    task->result = joined;
 }
 
 static hpa_input select_series(job *self, const hpa_profile *series)

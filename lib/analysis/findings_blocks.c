@@ -1,6 +1,7 @@
 /* Each of these picks out rows, and names the site with the most of them. */
 #include "analysis/findings_blocks.h"
 
+#include "analysis/tree.h"
 #include "analysis/usage.h"
 #include "model/in_use.h"
 #include "model/units.h"
@@ -125,12 +126,16 @@ static bool is_short_lived(const hpa_selection *selection, const hpa_row *row)
 static void find_churn(hpa_finder *finder)
 {
     const hpa_profile *profile = finder->profile;
-    bool has_lifetimes = hpa_has(profile, HPA_LIFETIME);
-    if (!has_lifetimes && !hpa_has(profile, HPA_TEMPORARY_BLOCKS))
-        return;
-    tally churn = has_lifetimes
-                      ? tally_rows(finder, HPA_TOTAL_BLOCKS, HPA_TOTAL_BLOCKS, is_short_lived)
-                      : tally_rows(finder, HPA_TEMPORARY_BLOCKS, HPA_TOTAL_BLOCKS, NULL);
+    tally churn = {0}, brief = {0};
+    if (hpa_is_trace(profile))
+        churn = tally_rows(finder, HPA_TEMPORARY_BLOCKS, HPA_TOTAL_BLOCKS, NULL);
+    if (hpa_tree_filter_applies(profile, HPA_ONLY_SHORT_LIVED))
+        brief = tally_rows(finder, HPA_TOTAL_BLOCKS, HPA_TOTAL_BLOCKS, is_short_lived);
+    /* A trace's temporary blocks are exact and its lifetimes are not, so they go first unless they
+     * miss most of the churn, as when blocks are freed in batches. */
+    bool has_lifetimes = brief.total / 2 >= churn.total;
+    if (has_lifetimes)
+        churn = brief;
     if (churn.total < FEWEST_BLOCKS
         || !hpa_reaches(churn.total, finder->selection->totals[HPA_TOTAL_BLOCKS], CHURN_PERCENT))
         return;

@@ -1,16 +1,26 @@
 #include "analysis/measure.h"
 
 #include "analysis/spacetime.h"
+#include "base/option_name.h"
 #include "model/column.h"
-#include "model/in_use.h"
 
 void hpa_require_metric(hpa_pool *pool, const hpa_profile *profile, hpa_metric metric)
 {
     const hpa_metric_info *info = hpa_metric_of(profile, metric);
+    if (!hpa_has(profile, metric) && profile->snapshots.count
+        && (metric == HPA_SURVIVING_BYTES || metric == HPA_SURVIVING_BLOCKS)
+        && !hpa_is_span(profile))
+        hpa_fail(pool, HPA_UNSUPPORTED, "%s is of a span of time; give one with %s", info->name,
+                 hpa_option_name(pool, "between"));
     if (!hpa_has(profile, metric))
         hpa_fail(
-            pool, HPA_UNSUPPORTED, "this %s profile has no %s; record with %s. It has %s",
-            profile->properties[HPA_PROPERTY_PROFILER], info->name, info->recorded_by,
+            pool, HPA_UNSUPPORTED, "this %s%s profile has no %s; %s. It has %s",
+            hpa_is_span(profile) ? "span of a " : "", profile->properties[HPA_PROPERTY_PROFILER],
+            info->name,
+            hpa_format(pool,
+                       hpa_is_span(profile) ? "that takes a whole run or a trace, from %s"
+                                            : "record with %s",
+                       info->recorded_by),
             hpa_column_names(pool, profile,
                              profile->metrics
                                  | (hpa_has(profile, HPA_SPACETIME) ? HPA_BIT(HPA_SPACETIME) : 0)));
@@ -33,8 +43,9 @@ hpa_metric hpa_preferred_metric(uint32_t set)
 
 hpa_metric hpa_default_metric(const hpa_profile *profile, uint32_t set)
 {
-    return hpa_is_dump(profile) && (set & HPA_BIT(HPA_END_BYTES)) ? HPA_END_BYTES
-                                                                  : hpa_preferred_metric(set);
+    return hpa_knows(profile, HPA_FACT_DUMP) && (set & HPA_BIT(HPA_END_BYTES))
+               ? HPA_END_BYTES
+               : hpa_preferred_metric(set);
 }
 
 static void *zeroed_per_row(hpa_pool *pool, const hpa_selection *selection, size_t size)
@@ -76,10 +87,13 @@ hpa_measure hpa_measure_metric(hpa_pool *pool, const hpa_selection *selection, h
     measure.metric = metric;
     measure.name = info->name;
     measure.dimension = info->dimension;
-    if (metric == HPA_SPACETIME)
-        hpa_spread_spacetime(&measure);
-    else
+    if (metric == HPA_SPACETIME) {
+        hpa_spacetime_steps steps = hpa_spread_spacetime(pool, selection, measure.values);
+        measure.total = steps.total;
+        measure.scale = steps.scale;
+    } else {
         measure.total = fill_column(selection, metric, measure.values);
+    }
     if (hpa_has(selection->profile, info->blocks)) {
         measure.blocks = zeroed_per_row(pool, selection, sizeof(uint64_t));
         measure.total_blocks = fill_column(selection, info->blocks, measure.blocks);
@@ -148,17 +162,7 @@ static const hpa_snapshot *chosen_snapshot(hpa_pool *pool, const hpa_profile *pr
     }
     if (choice->moment_index < profile->moments.count)
         return &profile->moments.items[choice->moment_index];
-
-    uint64_t wanted = hpa_moment_ticks(pool, profile, choice->moment), nearest_gap = 0;
-    const hpa_snapshot *nearest = NULL;
-    HPA_EACH (snapshot, profile->snapshots) {
-        uint64_t gap = HPA_MAX(snapshot->time, wanted) - HPA_MIN(snapshot->time, wanted);
-        if (!snapshot->detailed || (nearest && gap >= nearest_gap))
-            continue;
-        nearest = snapshot;
-        nearest_gap = gap;
-    }
-    return nearest;
+    return hpa_nearest_detailed(pool, profile, choice->moment, !hpa_is_absolute(choice->moment));
 }
 
 hpa_measure hpa_measure_chosen(hpa_pool *pool, const hpa_selection *selection,

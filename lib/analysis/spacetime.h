@@ -1,7 +1,7 @@
 /* Live bytes integrated over time, by trapezoids between snapshots. */
 #pragma once
 
-#include "analysis/measure.h"
+#include "transform/selection.h"
 
 /* In bytes times the profile's time unit. A filtered selection has no overhead and no stacks. */
 typedef struct {
@@ -11,5 +11,12 @@ typedef struct {
 
 hpa_spacetime hpa_spacetime_of(hpa_pool *pool, const hpa_selection *selection);
 
-/* Fills a measure's values, total and scale. */
-void hpa_spread_spacetime(hpa_measure *measure);
+/* Spacetime can pass 64 bits, so its parts are counted in steps of `scale`. */
+typedef struct {
+    uint64_t total;
+    double scale;
+} hpa_spacetime_steps;
+
+/* Fills `values`, which has a zero for each row of the selection. */
+hpa_spacetime_steps hpa_spread_spacetime(hpa_pool *pool, const hpa_selection *selection,
+                                         uint64_t *values);

@@ -320,6 +320,10 @@ static hpa_metric tested_metric(hpa_tree_filter filter)
 
 bool hpa_tree_filter_applies(const hpa_profile *profile, hpa_tree_filter filter)
 {
+    /* A trace of too few ticks has lifetimes, but cannot tell a short one. */
+    if (filter == HPA_ONLY_SHORT_LIVED && hpa_is_trace(profile)
+        && !hpa_knows(profile, HPA_FACT_SHORT_LIFETIME))
+        return false;
     return filter == HPA_ONLY_ANY
            || (hpa_has(profile, HPA_TOTAL_BYTES) && hpa_has(profile, HPA_TOTAL_BLOCKS)
                && hpa_has(profile, tested_metric(filter)));

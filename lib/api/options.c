@@ -101,29 +101,61 @@ static void add_snapshot(hpa_options *self, void *field, hpa_named_option option
     choice->snapshot = number;
 }
 
-static hpa_moment parse_moment(hpa_pool *pool, hpa_named_option option)
+static bool parse_moment(hpa_text text, hpa_moment *moment)
 {
     static const struct {
-        const char *suffix;
-        double factor;
-        bool in_seconds;
-    } UNITS[] = {{"", 1, false},    {"k", 1e3, false},  {"M", 1e6, false},
-                 {"G", 1e9, false}, {"T", 1e12, false}, {"ms", 1e-3, true},
-                 {"s", 1, true},    {"min", 60, true},  {"h", 3600, true}};
-    hpa_text rest = hpa_text_of(option.value);
+        const char *word;
+        hpa_moment moment;
+    } NAMES[] = {{"start", {0, HPA_PERCENT_OF_RUN, NULL}},
+                 {"peak", {0, HPA_THE_PEAK, NULL}},
+                 {"end", {100, HPA_PERCENT_OF_RUN, NULL}}},
+      UNITS[] = {{"", {1, HPA_OWN_UNITS, NULL}},     {"k", {1e3, HPA_OWN_UNITS, NULL}},
+                 {"M", {1e6, HPA_OWN_UNITS, NULL}},  {"G", {1e9, HPA_OWN_UNITS, NULL}},
+                 {"T", {1e12, HPA_OWN_UNITS, NULL}}, {"ms", {1e-3, HPA_SECONDS, NULL}},
+                 {"s", {1, HPA_SECONDS, NULL}},      {"min", {60, HPA_SECONDS, NULL}},
+                 {"h", {3600, HPA_SECONDS, NULL}},   {"%", {1, HPA_PERCENT_OF_RUN, NULL}}};
+    text = hpa_trim(text);
+    for (size_t i = 0; i < HPA_COUNT(NAMES); i++) {
+        *moment = NAMES[i].moment;
+        if (hpa_equals(text, NAMES[i].word))
+            return true;
+    }
     double amount;
-    bool has_number = hpa_take_real(&rest, &amount);
-    for (size_t i = 0; has_number && i < HPA_COUNT(UNITS); i++)
-        if (hpa_equals(hpa_trim(rest), UNITS[i].suffix))
-            return (hpa_moment){amount * UNITS[i].factor, UNITS[i].in_seconds};
-    hpa_reject_option(pool, option,
-                      "a time in the profile's unit (2500, 40M), or in ms, s, min or h");
+    bool has_number = hpa_take_real(&text, &amount);
+    for (size_t i = 0; has_number && i < HPA_COUNT(UNITS); i++) {
+        *moment = UNITS[i].moment;
+        moment->amount *= amount;
+        if (hpa_equals(hpa_trim(text), UNITS[i].word))
+            return true;
+    }
+    return false;
+}
+
+#define A_TIME                                                                                     \
+    "a time in the profile's unit (2500, 40M), in ms, s, min or h, a percentage of the run, "      \
+    "start, peak or end"
+
+/* An end that is left out is the run's own. */
+static void set_span(hpa_options *self, void *field, hpa_named_option option)
+{
+    hpa_span *span = field;
+    hpa_text to = hpa_text_of(option.value), from;
+    if (!hpa_find(to, "..") || !hpa_take_field(&to, "..", &from)
+        || !parse_moment(from.length ? from : hpa_text_of("start"), &span->from)
+        || !parse_moment(to.length ? to : hpa_text_of("end"), &span->to))
+        hpa_reject_option(self->pool, option, "A..B, where each is " A_TIME);
+    span->from.option = span->to.option = "between";
+    self->has_span = self->reading.keeps_events = true;
 }
 
 /* The reader of an event trace is told too, so that it can take that moment exactly. */
 static void add_moment(hpa_options *self, void *field, hpa_named_option option)
 {
-    hpa_moment moment = parse_moment(self->pool, option);
+    hpa_moment moment;
+    if (!parse_moment(hpa_text_of(option.value), &moment)
+        || (moment.unit == HPA_PERCENT_OF_RUN && moment.amount > 100))
+        hpa_reject_option(self->pool, option, A_TIME);
+    self->reading.keeps_events = self->reading.keeps_events || !hpa_is_absolute(moment);
     hpa_measure_choice *choice = next_choice(self, field);
     choice->kind = HPA_AT_MOMENT;
     choice->moment_index = self->reading.moment_count++;
@@ -146,6 +178,7 @@ static const struct {
 } OPTIONS[] = {
     {"from", set_string, AT(reading.format), IS_REPEATED},
     {"input-metric", set_metric, AT(reading.folded_metric), IS_REPEATED},
+    {"between", set_span, AT(span), IS_REPEATED},
     {"limit", set_limit, AT(reading.limits), IS_REPEATED},
     {"symbols", add_string, AT(debuginfo.paths), IS_REPEATED},
     {"sysroot", set_string, AT(debuginfo.sysroot), IS_REPEATED},

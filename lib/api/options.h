@@ -6,6 +6,7 @@
 #include "base/setting.h"
 #include "debuginfo/options.h"
 #include "readers/reader.h"
+#include "transform/span.h"
 
 enum { HPA_MOST_CHOICES = 2 };
 
@@ -16,6 +17,8 @@ struct hpa_options {
     hpa_named_options given; /* as they were set, in order */
 
     hpa_read_options reading;
+    hpa_span span;
+    bool has_span;
     hpa_debuginfo_options debuginfo;
     hpa_select_options selecting;
 

@@ -21,6 +21,9 @@ static void read_task(hpa_pool *pool, void *argument)
                     : call->descriptor
                         ? hpa_read_descriptor(pool, call->name, *call->descriptor, reading)
                         : hpa_read_text(pool, call->name, call->content, reading);
+    if (call->options->has_span)
+        hpa_narrow_to_span(pool, call->profile, call->options->span);
+    hpa_take_moments(pool, call->profile, reading->moments, reading->moment_count);
     hpa_resolve_addresses(pool, call->profile, &call->options->debuginfo);
     hpa_pool_detach(call->profile->pool);
 }

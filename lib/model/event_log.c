@@ -7,21 +7,18 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* An event is one word: twice its kind, plus one if it frees. A tick is TICK and two words. */
+/* An event is one word: twice its kind, plus one if it frees. A mark is the word FIRST_MARK plus
+ * its type, and two words of its value. */
 enum { BUFFERED_WORDS = 1 << 18 };
-static const uint32_t TICK = UINT32_MAX;
-
-typedef struct {
-    uint64_t size;
-    hpa_stack_id record;
-} logged_kind;
+static const uint32_t FIRST_MARK = UINT32_MAX - HPA_LOGGED_BLOCK;
 
 struct hpa_event_log {
     hpa_pool *pool;
-    HPA_VEC(logged_kind) kinds;
+    HPA_VEC(hpa_logged_kind) kinds;
     hpa_ids recent; /* the words after those in the file */
     int descriptor; /* -1 until the buffer first fills */
     uint64_t stored_words;
+    bool names_blocks;
 };
 
 static void close_file(void *argument)
@@ -81,9 +78,9 @@ static void log_word(hpa_event_log *log, uint32_t word)
 
 void hpa_log_kind(hpa_event_log *log, hpa_stack_id record, uint64_t size)
 {
-    if (log->kinds.count >= TICK / 2)
+    if (log->kinds.count >= FIRST_MARK / 2)
         hpa_fail_for_overflow(log->pool);
-    HPA_PUSH(log->pool, log->kinds, (logged_kind){size, record});
+    HPA_PUSH(log->pool, log->kinds, (hpa_logged_kind){size, record});
 }
 
 void hpa_log_event(hpa_event_log *log, uint32_t kind, bool frees)
@@ -91,16 +88,22 @@ void hpa_log_event(hpa_event_log *log, uint32_t kind, bool frees)
     log_word(log, kind * 2 + frees);
 }
 
+void hpa_log_mark(hpa_event_log *log, hpa_log_entry_type type, uint64_t value)
+{
+    log_word(log, FIRST_MARK + type);
+    log_word(log, (uint32_t)(value >> 32));
+    log_word(log, (uint32_t)value);
+    log->names_blocks = log->names_blocks || type == HPA_LOGGED_BLOCK;
+}
+
 void hpa_log_tick(hpa_event_log *log, uint64_t time)
 {
-    log_word(log, TICK);
-    log_word(log, (uint32_t)(time >> 32));
-    log_word(log, (uint32_t)time);
+    hpa_log_mark(log, HPA_LOGGED_TICK, time);
 }
 
 /* ---- Reading ---- */
 
-typedef struct {
+typedef struct hpa_log_cursor {
     hpa_pool *pool;
     const hpa_event_log *log;
     uint32_t *buffer;
@@ -139,23 +142,54 @@ static inline bool next_word(cursor *self, uint32_t *word)
     return true;
 }
 
-static void take_time(cursor *self)
+static inline bool next_entry(cursor *self, hpa_log_entry *entry)
 {
-    uint32_t high = 0, low = 0;
+    uint32_t word, high = 0, low = 0;
+    if (!next_word(self, &word))
+        return false;
+    if (word < FIRST_MARK) {
+        *entry = (hpa_log_entry){HPA_LOGGED_ALLOCATION + (word & 1), word / 2};
+        self->events++;
+        return true;
+    }
     next_word(self, &high);
     next_word(self, &low);
-    self->time = hpa_pair(high, low);
+    *entry = (hpa_log_entry){word - FIRST_MARK, hpa_pair(high, low)};
+    if (entry->type == HPA_LOGGED_TICK)
+        self->time = entry->value;
+    return true;
+}
+
+hpa_log_cursor *hpa_log_cursor_new(hpa_pool *pool, const hpa_event_log *log)
+{
+    cursor *self = HPA_NEW(pool, cursor, 1);
+    *self = (cursor){.pool = pool, .log = log};
+    return self;
+}
+
+bool hpa_next_log_entry(hpa_log_cursor *self, hpa_log_entry *entry)
+{
+    return next_entry(self, entry);
+}
+
+hpa_logged_kinds hpa_log_kinds(const hpa_event_log *log)
+{
+    return (hpa_logged_kinds){log->kinds.items, log->kinds.count};
+}
+
+bool hpa_log_names_blocks(const hpa_event_log *log)
+{
+    return log->names_blocks;
 }
 
 /* NULL at the end. `step` is 1 for an allocation, and -1 modulo 2^64 for a free. */
-static inline const logged_kind *next_event(cursor *self, uint64_t *step)
+static inline const hpa_logged_kind *next_event(cursor *self, uint64_t *step)
 {
-    for (uint32_t word; next_word(self, &word); take_time(self)) {
-        if (word == TICK)
+    for (hpa_log_entry entry; next_entry(self, &entry);) {
+        if (!hpa_is_logged_event(entry))
             continue;
-        self->events++;
-        *step = 1 - 2 * (uint64_t)(word & 1);
-        return &self->log->kinds.items[word / 2];
+        *step = 1 - 2 * (uint64_t)(entry.type == HPA_LOGGED_FREE);
+        return &self->log->kinds.items[entry.value];
     }
     return NULL;
 }
@@ -167,7 +201,7 @@ hpa_high_point *hpa_high_points(hpa_pool *pool, const hpa_event_log *log,
     cursor self = {.pool = hpa_pool_new(pool), .log = log};
     hpa_high_point *live = HPA_NEW(self.pool, hpa_high_point, group_count);
     uint64_t step;
-    for (const logged_kind *kind; (kind = next_event(&self, &step));) {
+    for (const hpa_logged_kind *kind; (kind = next_event(&self, &step));) {
         uint32_t group = group_of_record[kind->record];
         if (group == HPA_NONE)
             continue;
@@ -185,11 +219,10 @@ hpa_snapshot hpa_heap_after(hpa_pool *pool, const hpa_event_log *log, size_t rec
 {
     cursor self = {.pool = hpa_pool_new(pool), .log = log};
     uint64_t *bytes = HPA_NEW(self.pool, uint64_t, record_count), step;
-    for (const logged_kind *kind; self.events < events && (kind = next_event(&self, &step));)
+    for (const hpa_logged_kind *kind; self.events < events && (kind = next_event(&self, &step));)
         bytes[kind->record] += step * kind->size;
-    for (uint32_t word = 0; word != TICK && next_word(&self, &word);)
-        if (word == TICK)
-            take_time(&self);
+    for (hpa_log_entry entry; next_entry(&self, &entry) && entry.type != HPA_LOGGED_TICK;)
+        continue;
 
     hpa_snapshot snapshot = {.number = HPA_NONE, .time = self.time, .detailed = true};
     hpa_share_writer shares = {0};

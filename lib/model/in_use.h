@@ -1,11 +1,12 @@
-/* A dump is taken while the program runs, so what is live in it is in use, and not a leak. */
+/* A dump is taken while the program runs, so what is live in it is in use, and not a leak.
+ * The same holds for a span that ends before the program does. */
 #pragma once
 
 #include "model/profile.h"
 
 static inline bool hpa_is_dump(const hpa_profile *profile)
 {
-    return hpa_knows(profile, HPA_FACT_DUMP);
+    return hpa_knows(profile, HPA_FACT_DUMP) || hpa_knows(profile, HPA_FACT_BEFORE_EXIT);
 }
 
 /* Sets the fact, and gives the live columns their titles. */

@@ -3,6 +3,7 @@
 #define TRACES "heaptrack or mpatrol's trace"
 #define UNFREED "DHAT, heaptrack, Memcheck, mpatrol or TraceMalloc"
 #define TOTALS "DHAT, heaptrack or mpatrol"
+#define SURVIVING "allocated in the span and live at its end"
 #define XTREE "Valgrind's --xtree-memory=full"
 
 const hpa_metric_info hpa_metric_table[HPA_METRICS] = {
@@ -25,7 +26,7 @@ const hpa_metric_info hpa_metric_table[HPA_METRICS] = {
     [HPA_MAX_BLOCKS] = {"max-blocks", "Max blocks", "at each stack's maximum", HPA_IN_BLOCKS, false,
                         HPA_NO_METRIC, "DHAT", HPA_QUANTITY_LIVE, HPA_WHEN_OWN_MAXIMUM},
     [HPA_LIFETIME] = {"lifetime", "Lifetime", "summed over all blocks", HPA_IN_TIME, true,
-                      HPA_TOTAL_BLOCKS, "DHAT", HPA_QUANTITY_OTHER, HPA_WHEN_THROUGHOUT},
+                      HPA_TOTAL_BLOCKS, "DHAT, " TRACES, HPA_QUANTITY_OTHER, HPA_WHEN_THROUGHOUT},
     [HPA_READ_BYTES] = {"read-bytes", "Reads", "read", HPA_IN_BYTES, true, HPA_NO_METRIC,
                         "Valgrind's DHAT", HPA_QUANTITY_ACCESSED, HPA_WHEN_THROUGHOUT},
     [HPA_WRITE_BYTES] = {"write-bytes", "Writes", "written", HPA_IN_BYTES, true, HPA_NO_METRIC,
@@ -39,6 +40,11 @@ const hpa_metric_info hpa_metric_table[HPA_METRICS] = {
     [HPA_FREED_BLOCKS] = {"freed-blocks", "Freed blocks", "freed, by the stack that freed them",
                           HPA_IN_BLOCKS, true, HPA_NO_METRIC, XTREE, HPA_QUANTITY_FREED,
                           HPA_WHEN_THROUGHOUT},
+    [HPA_SURVIVING_BYTES] = {"surviving-bytes", "Surviving", SURVIVING, HPA_IN_BYTES, true,
+                             HPA_SURVIVING_BLOCKS, "Massif, " TRACES, HPA_QUANTITY_LIVE,
+                             HPA_WHEN_END},
+    [HPA_SURVIVING_BLOCKS] = {"surviving-blocks", "Surviving blocks", SURVIVING, HPA_IN_BLOCKS,
+                              true, HPA_NO_METRIC, TRACES, HPA_QUANTITY_LIVE, HPA_WHEN_END},
     [HPA_SPACETIME] = {"spacetime", "Spacetime", "over the whole run", HPA_IN_BYTE_TIME, true,
                        HPA_NO_METRIC, "Massif, " TRACES, HPA_QUANTITY_LIVE, HPA_WHEN_THROUGHOUT},
 };

@@ -21,6 +21,8 @@ typedef enum {
     HPA_TEMPORARY_BLOCKS,
     HPA_FREED_BYTES,
     HPA_FREED_BLOCKS,
+    HPA_SURVIVING_BYTES,
+    HPA_SURVIVING_BLOCKS,
     HPA_STORED_METRICS,
     HPA_SPACETIME = HPA_STORED_METRICS, /* computed from the timeline */
     HPA_METRICS,                        /* the well-known ones end here */

@@ -18,6 +18,8 @@ const char *const hpa_property_names[HPA_PROPERTIES] = {
 
 const char *const hpa_fact_names[HPA_FACTS] = {
     [HPA_FACT_PID] = "pid",
+    [HPA_FACT_START_TIME] = "start-time",
+    [HPA_FACT_BEFORE_EXIT] = "before-exit",
     [HPA_FACT_END_TIME] = "end-time",
     [HPA_FACT_PEAK_TIME] = "peak-time",
     [HPA_FACT_TICKS_PER_UNIT] = "ticks-per-unit",

@@ -168,6 +168,8 @@ typedef enum {
     HPA_FACT_SUPPRESSED_BLOCKS,
     HPA_FACT_SUPPRESSED_RECORDS, /* how many stacks they kept out, where it tells no size */
     HPA_FACT_PROCESSES,          /* how many a log's figures sum */
+    HPA_FACT_START_TIME,         /* the profile is a span of a run, from then to its end-time */
+    HPA_FACT_BEFORE_EXIT,        /* that span ends while the program runs on */
     HPA_FACTS
 } hpa_fact;
 _Static_assert(HPA_FACTS <= 32, "a set of facts is a 32-bit word");
@@ -212,6 +214,7 @@ struct hpa_profile {
     const struct hpa_event_log *event_log; /* likewise; see event_log.h */
     hpa_strings suppressions;
     hpa_notes warnings;
+    const char *remark; /* on how it was made, for whoever asked for it; never stored */
 };
 
 /* The profile has a pool of its own, under `parent`. */

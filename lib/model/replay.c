@@ -56,6 +56,32 @@ void hpa_replay_see_live(hpa_replay *replay, uint32_t kind_id)
         hpa_replay_announce(replay, HPA_SEEN_LIVE, kind);
 }
 
+void hpa_replay_inherit(hpa_replay *replay, uint32_t kind_id, uint64_t blocks)
+{
+    hpa_block_kind *kind = &replay->kinds.items[kind_id];
+    kind->live += blocks;
+    replay->peak.bytes = replay->live_bytes += blocks * kind->size;
+    for (; replay->log && blocks; blocks--)
+        hpa_log_event(replay->log, kind_id, false);
+}
+
+void hpa_replay_tick(hpa_replay *replay, uint64_t time)
+{
+    if (time < replay->clock)
+        hpa_fail(replay->pool, HPA_BAD_INPUT, "the clock runs backwards");
+    replay->clock = time;
+    if (replay->log)
+        hpa_log_tick(replay->log, time);
+    hpa_sample_timeline(replay);
+}
+
+void hpa_replay_rss(hpa_replay *replay, uint64_t bytes)
+{
+    if (replay->log)
+        hpa_log_mark(replay->log, HPA_LOGGED_RSS, bytes);
+    hpa_sample_rss(replay, bytes);
+}
+
 /* Each kind becomes a row of sizes in its own memory, which is much of a large trace's. */
 static void turn_kinds_into_sizes(hpa_replay *replay)
 {
@@ -86,10 +112,31 @@ void hpa_replay_finish_dump(hpa_replay *replay)
     turn_kinds_into_sizes(replay);
 }
 
+/* An event has the time of the tick before it, so a lifetime is the time between the ticks that it
+ * spans: 0 for most short-lived blocks, a whole tick for a few, and right on average. */
+static void charge_lifetimes(const hpa_replay *replay, uint64_t ticks)
+{
+    enum { FEWEST_TICKS = 3, FEWEST_TICKS_TO_JUDGE = 50, SHORT_IN_EVENTS = 10 };
+    hpa_profile *profile = replay->profile;
+    uint64_t most;
+    if (ticks < FEWEST_TICKS
+        || __builtin_mul_overflow(replay->allocated_blocks, replay->clock, &most))
+        return;
+    HPA_EACH (kind, replay->kinds)
+        hpa_charge(profile, kind->record, HPA_LIFETIME,
+                   kind->lifetime + kind->live * replay->clock);
+    /* In a run of a few ticks, a block can live through much of it and span none. */
+    if (ticks >= FEWEST_TICKS_TO_JUDGE)
+        hpa_set_fact(profile, HPA_FACT_SHORT_LIFETIME,
+                     hpa_seconds_per_unit(profile) > 0 ? hpa_moment_ticks(
+                         replay->pool, profile, (hpa_moment){.amount = 1e-3, .unit = HPA_SECONDS})
+                                                       : SHORT_IN_EVENTS);
+}
+
 void hpa_replay_finish_trace(hpa_replay *replay)
 {
     hpa_profile *profile = replay->profile;
-    hpa_finish_timeline(replay);
+    charge_lifetimes(replay, hpa_finish_timeline(replay));
     hpa_enable_metrics(profile, HPA_BIT(HPA_PEAK_BYTES) | HPA_BIT(HPA_PEAK_BLOCKS)
                                     | HPA_BIT(HPA_TOTAL_BYTES) | HPA_BIT(HPA_TOTAL_BLOCKS)
                                     | HPA_BIT(HPA_TEMPORARY_BLOCKS));

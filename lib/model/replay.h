@@ -4,37 +4,8 @@
  */
 #pragma once
 
-#include "model/event_log.h"
+#include "model/replay_state.h"
 #include "model/timeline.h"
-
-/* The blocks of one size from one stack. An event touches one of these and nothing else. */
-typedef struct {
-    uint64_t size, live, total, temporary;
-    uint64_t changed;      /* the last event that touched it */
-    uint64_t live_at_peak; /* filled in only once an event after the peak changes `live` */
-    hpa_stack_id record;
-} hpa_block_kind;
-
-typedef struct {
-    hpa_event_callback *callback;
-    void *context;
-} hpa_listener;
-
-typedef struct {
-    hpa_pool *pool;
-    hpa_profile *profile;
-    hpa_listener listener;
-    hpa_event_log *log; /* NULL unless the events are to be kept */
-    HPA_VEC(hpa_block_kind) kinds;
-    hpa_index kind_index;
-    uint64_t event, live_bytes, clock;
-    uint32_t just_allocated;
-    struct {
-        uint64_t event, bytes;
-    } peak; /* the first moment of the highest heap so far */
-
-    struct hpa_replay_timeline *timeline;
-} hpa_replay;
 
 /* `moments` get a snapshot each, at the first tick that is not earlier. */
 hpa_replay *hpa_replay_new(hpa_pool *pool, hpa_profile *profile, hpa_listener listener,
@@ -45,26 +16,44 @@ uint32_t hpa_intern_kind(hpa_replay *replay, hpa_stack_id record, uint64_t size)
 
 void hpa_replay_announce(hpa_replay *replay, hpa_event_kind event_kind, const hpa_block_kind *kind);
 
-/* One block is allocated or freed. Which of the two is as good as random, so this does not branch
- * on it. */
+/*
+ * One block is allocated or freed. The plain version is `if (frees) {...} else {...}`, but which of
+ * the two comes next is as good as random, and each wrong guess of the processor costs more than
+ * all of this arithmetic. So both cases run the same instructions: a mask is all ones or all zeros,
+ * and `x & mask` stands for `condition ? x : 0`.
+ */
 static inline void hpa_replay_event(hpa_replay *replay, uint32_t kind_id, bool frees)
 {
     hpa_block_kind *kind = &replay->kinds.items[kind_id];
-    uint64_t freed = frees, freed_mask = 0 - freed, size = kind->size;
+    uint64_t freed = frees, freed_mask = 0 - freed, step = 1 - 2 * freed; /* +1 or -1 */
+    uint64_t freed_bytes = kind->size & freed_mask, new_bytes = kind->size & ~freed_mask;
     if (kind->live < freed)
         hpa_fail(replay->pool, HPA_BAD_INPUT, "a block is freed that is not live");
+
+    /* Copying every kind at each new peak would be quadratic. Instead the first event after the
+     * peak saves its own kind: a ^= (a ^ b) & mask sets a to b where the mask is set. */
     uint64_t is_from_peak = 0 - (uint64_t)(kind->changed <= replay->peak.event);
     kind->live_at_peak ^= (kind->live_at_peak ^ kind->live) & is_from_peak;
+    kind->total_at_peak ^= (kind->total_at_peak ^ kind->total) & is_from_peak;
     kind->changed = ++replay->event;
-    kind->live += 1 - 2 * freed;
+
+    kind->live += step;
     kind->total += 1 - freed;
+    /* Lifetimes add up to the same sum whichever free is paired with whichever allocation. */
+    kind->lifetime -= step * replay->clock;
+    /* A block is temporary if the event before its free allocated one of its kind. */
     kind->temporary += freed & (replay->just_allocated == kind_id);
     replay->just_allocated = kind_id | (uint32_t)freed_mask; /* HPA_NONE after a free */
-    replay->live_bytes =
-        hpa_add(replay->pool, replay->live_bytes - (size & freed_mask), size & ~freed_mask);
+
+    replay->live_bytes = hpa_add(replay->pool, replay->live_bytes - freed_bytes, new_bytes);
+    replay->allocated_bytes += new_bytes; /* an overflow shows in the total, at the end */
+    replay->allocated_blocks += 1 - freed;
+    /* New peaks come in long runs, so this branch is easy to guess. */
     if (replay->live_bytes > replay->peak.bytes) {
         replay->peak.event = replay->event;
         replay->peak.bytes = replay->live_bytes;
+        replay->peak.allocated_bytes = replay->allocated_bytes;
+        replay->peak.allocated_blocks = replay->allocated_blocks;
     }
     if (replay->log)
         hpa_log_event(replay->log, kind_id, frees);
@@ -82,11 +71,24 @@ static inline void hpa_replay_free(hpa_replay *replay, uint32_t kind_id)
     hpa_replay_event(replay, kind_id, true);
 }
 
+/* For a format that pairs each free with its allocation: the next event is of this block. */
+static inline void hpa_replay_name_block(hpa_replay *replay, uint64_t key)
+{
+    if (replay->log)
+        hpa_log_mark(replay->log, HPA_LOGGED_BLOCK, key);
+}
+
+/* Blocks that were live before the first event, where a replay starts in the middle of a run. */
+void hpa_replay_inherit(hpa_replay *replay, uint32_t kind_id, uint64_t blocks);
+
 /* One block of a dump. */
 void hpa_replay_see_live(hpa_replay *replay, uint32_t kind_id);
 
 /* The events since the last tick happened by `time`. */
 void hpa_replay_tick(hpa_replay *replay, uint64_t time);
+
+/* The resident set at the last tick. */
+void hpa_replay_rss(hpa_replay *replay, uint64_t bytes);
 
 /* A trace's last events must have had their tick. */
 void hpa_replay_finish_trace(hpa_replay *replay);

@@ -12,16 +12,27 @@ enum {
     SHARES_BUDGET_BYTES = 2 << 20
 };
 
+typedef struct {
+    uint64_t live_bytes, live_blocks, bytes, blocks;
+} record_sums;
+typedef HPA_VEC(record_sums) sums_by_record;
+
 /* Both strides are powers of two, so thinning leaves what the doubled stride would have taken. */
 typedef struct hpa_replay_timeline {
     hpa_snapshots snapshots; /* numbered by tick for now; their shares can be released */
     uint64_t ticks, ticks_per_snapshot, ticks_per_detail;
     uint64_t last_tick_event;
+    uint64_t rss;
+    bool has_rss;      /* of the last tick */
     hpa_snapshot peak; /* with the tick that followed it */
     bool peak_is_at_tick;
     size_t detailed, shares_bytes;
     hpa_numbers moments;
-    hpa_numbers bytes_by_record;
+    /* A detailed snapshot lists what was allocated since the one before, up to which `listed` has
+     * the sums. When one loses its detail, its list is added to the next one's; `unlisted` holds it
+     * if there is no next one yet. */
+    sums_by_record now, listed;
+    hpa_text unlisted;
 } timeline;
 
 void hpa_start_timeline(hpa_replay *replay, const hpa_moment *moments, size_t moment_count)
@@ -29,46 +40,145 @@ void hpa_start_timeline(hpa_replay *replay, const hpa_moment *moments, size_t mo
     timeline *self = replay->timeline = HPA_NEW(replay->pool, timeline, 1);
     self->ticks_per_snapshot = self->ticks_per_detail = 1;
     for (size_t i = 0; i < moment_count; i++) {
+        /* Where the run's length or its peak must be known, hpa_take_moments does it later. */
         HPA_PUSH(replay->pool, self->moments,
-                 hpa_moment_ticks(replay->pool, replay->profile, moments[i]));
+                 hpa_is_absolute(moments[i])
+                     ? hpa_moment_ticks(replay->pool, replay->profile, moments[i])
+                     : 0);
         HPA_PUSH(replay->profile->pool, replay->profile->moments,
                  (hpa_snapshot){.number = HPA_NONE});
     }
 }
 
-static void add_detail(hpa_replay *replay, hpa_snapshot *snapshot, hpa_pool *owner)
+static void cover_records(const hpa_replay *replay, sums_by_record *sums)
 {
-    hpa_numbers *bytes = &replay->timeline->bytes_by_record;
     size_t records = replay->profile->records.count;
-    HPA_RESERVE(replay->pool, *bytes, records + 1);
-    memset(bytes->items, 0, records * sizeof *bytes->items);
-    HPA_EACH (kind, replay->kinds)
-        bytes->items[kind->record] +=
-            (snapshot->marked_peak ? hpa_live_at_peak(replay, kind) : kind->live) * kind->size;
+    HPA_RESERVE(replay->pool, *sums, records + 1);
+    memset(sums->items + sums->count, 0, (records - sums->count) * sizeof *sums->items);
+    sums->count = records;
+}
+
+static void sum_by_record(const hpa_replay *replay, bool at_peak)
+{
+    sums_by_record *now = &replay->timeline->now;
+    now->count = 0;
+    cover_records(replay, now);
+    HPA_EACH (kind, replay->kinds) {
+        uint64_t live = at_peak ? hpa_live_at_peak(replay, kind) : kind->live,
+                 total = at_peak ? hpa_total_at_peak(replay, kind) : kind->total;
+        record_sums *sums = &now->items[kind->record];
+        sums->live_bytes += live * kind->size;
+        sums->live_blocks += live;
+        sums->bytes += total * kind->size;
+        sums->blocks += total;
+    }
+}
+
+/* The result can be released. */
+static hpa_text packed(hpa_pool *owner, const hpa_share_writer *writer)
+{
+    return (hpa_text){hpa_resize(owner, writer->packed.items, writer->packed.count, 1),
+                      writer->packed.count};
+}
+
+static void release(hpa_text *list)
+{
+    hpa_release((char *)list->data);
+    *list = (hpa_text){0};
+}
+
+static hpa_text pack_shares(const timeline *self, hpa_pool *owner)
+{
     hpa_share_writer writer = {0};
-    for (hpa_stack_id record = 0; record < records; record++)
-        if (bytes->items[record])
-            hpa_write_share(owner, &writer, record, bytes->items[record]);
-    snapshot->shares = (hpa_text){hpa_resize(owner, writer.packed.items, writer.packed.count, 1),
-                                  writer.packed.count};
+    for (hpa_stack_id record = 0; record < self->now.count; record++)
+        if (self->now.items[record].live_bytes)
+            hpa_write_share(owner, &writer, record, self->now.items[record].live_bytes);
+    return packed(owner, &writer);
+}
+
+static hpa_text pack_allocations(const hpa_replay *replay)
+{
+    timeline *self = replay->timeline;
+    hpa_share_writer writer = {0};
+    cover_records(replay, &self->listed);
+    for (hpa_stack_id record = 0; record < self->now.count; record++) {
+        const record_sums *now = &self->now.items[record], *listed = &self->listed.items[record];
+        if (now->blocks > listed->blocks || now->live_blocks)
+            hpa_write_allocation(replay->pool, &writer,
+                                 (hpa_allocation){record, now->bytes - listed->bytes,
+                                                  now->blocks - listed->blocks, now->live_blocks});
+    }
+    sums_by_record spare = self->listed;
+    self->listed = self->now;
+    self->now = spare;
+    return packed(replay->pool, &writer);
+}
+
+static void next_or_end(hpa_text *rest, hpa_allocation *allocation)
+{
+    if (!hpa_next_allocation(rest, allocation))
+        allocation->record = HPA_NONE;
+}
+
+/* Adds another list's allocations to `list`, or with a `sign` of -1 takes them away. */
+static void add_list(hpa_pool *pool, hpa_text *list, hpa_text other, int sign)
+{
+    hpa_share_writer writer = {0};
+    hpa_text own = *list;
+    hpa_allocation a = {0}, b = {0};
+    next_or_end(&own, &a);
+    next_or_end(&other, &b);
+    for (uint64_t record; (record = HPA_MIN(a.record, b.record)) != HPA_NONE;) {
+        hpa_allocation sum = {.record = record};
+        if (a.record == record) {
+            sum = a;
+            next_or_end(&own, &a);
+        }
+        if (b.record == record) {
+            sum.bytes += (uint64_t)sign * b.bytes;
+            sum.blocks += (uint64_t)sign * b.blocks;
+            next_or_end(&other, &b);
+        }
+        if (sum.blocks || sum.live_blocks)
+            hpa_write_allocation(pool, &writer, sum);
+    }
+    release(list);
+    *list = packed(pool, &writer);
+}
+
+static void take_over_unlisted(const hpa_replay *replay, hpa_snapshot *snapshot)
+{
+    timeline *self = replay->timeline;
+    if (self->unlisted.length)
+        add_list(replay->pool, &snapshot->allocations, self->unlisted, 1);
+    release(&self->unlisted);
+}
+
+static void add_detail(const hpa_replay *replay, hpa_snapshot *snapshot)
+{
+    sum_by_record(replay, false);
+    snapshot->shares = pack_shares(replay->timeline, replay->pool);
+    snapshot->allocations = pack_allocations(replay);
     snapshot->detailed = true;
+    take_over_unlisted(replay, snapshot);
 }
 
-static void drop_detail(hpa_snapshot *snapshot)
+static void thin(const hpa_replay *replay)
 {
-    if (snapshot->detailed)
-        hpa_release((char *)snapshot->shares.data);
-    snapshot->shares = hpa_text_of(NULL);
-    snapshot->detailed = false;
-}
-
-static void thin(timeline *self)
-{
+    timeline *self = replay->timeline;
     size_t kept = self->detailed = self->shares_bytes = 0;
+    hpa_text after_the_last = self->unlisted;
+    self->unlisted = (hpa_text){0};
     self->ticks_per_detail = HPA_MAX(self->ticks_per_detail, self->ticks_per_snapshot);
     HPA_EACH (snapshot, self->snapshots) {
-        if (snapshot->number % self->ticks_per_detail)
-            drop_detail(snapshot);
+        if (snapshot->detailed)
+            take_over_unlisted(replay, snapshot);
+        if (snapshot->detailed && snapshot->number % self->ticks_per_detail) {
+            self->unlisted = snapshot->allocations;
+            snapshot->allocations = (hpa_text){0};
+            release(&snapshot->shares);
+            snapshot->detailed = false;
+        }
         if (snapshot->number % self->ticks_per_snapshot)
             continue;
         self->detailed += snapshot->detailed;
@@ -76,16 +186,24 @@ static void thin(timeline *self)
         self->snapshots.items[kept++] = *snapshot;
     }
     self->snapshots.count = kept;
+    if (after_the_last.length)
+        add_list(replay->pool, &self->unlisted, after_the_last, 1);
+    release(&after_the_last);
 }
 
 static void take_snapshot(hpa_replay *replay, uint64_t tick, bool is_detailed)
 {
     timeline *self = replay->timeline;
     HPA_PUSH(replay->pool, self->snapshots,
-             (hpa_snapshot){.number = tick, .time = replay->clock, .heap = replay->live_bytes});
+             (hpa_snapshot){.number = tick,
+                            .time = replay->clock,
+                            .heap = replay->live_bytes,
+                            .allocated_bytes = replay->allocated_bytes,
+                            .allocated_blocks = replay->allocated_blocks,
+                            .has_allocated = true});
     if (!is_detailed)
         return;
-    add_detail(replay, &HPA_LAST(self->snapshots), replay->pool);
+    add_detail(replay, &HPA_LAST(self->snapshots));
     self->detailed++;
     self->shares_bytes += HPA_LAST(self->snapshots).shares.length;
 }
@@ -98,26 +216,29 @@ static void take_moments(hpa_replay *replay, uint64_t up_to)
             continue;
         moment->time = replay->clock;
         moment->heap = replay->live_bytes;
-        add_detail(replay, moment, replay->profile->pool);
+        moment->detailed = true;
+        sum_by_record(replay, false);
+        moment->shares = pack_shares(replay->timeline, replay->profile->pool);
     }
 }
 
-void hpa_replay_tick(hpa_replay *replay, uint64_t time)
+void hpa_sample_timeline(hpa_replay *replay)
 {
     timeline *self = replay->timeline;
-    if (time < replay->clock)
-        hpa_fail(replay->pool, HPA_BAD_INPUT, "the clock runs backwards");
     uint64_t tick = self->ticks++;
-    replay->clock = time;
-    if (replay->log)
-        hpa_log_tick(replay->log, time);
+    self->has_rss = false;
     if (!tick || replay->peak.event > self->last_tick_event) {
-        self->peak = (hpa_snapshot){
-            .number = tick, .time = time, .heap = replay->peak.bytes, .marked_peak = true};
-        self->peak_is_at_tick = replay->live_bytes == replay->peak.bytes;
+        self->peak = (hpa_snapshot){.number = tick,
+                                    .time = replay->clock,
+                                    .heap = replay->peak.bytes,
+                                    .allocated_bytes = replay->peak.allocated_bytes,
+                                    .allocated_blocks = replay->peak.allocated_blocks,
+                                    .has_allocated = true,
+                                    .marked_peak = true};
+        self->peak_is_at_tick = replay->event == replay->peak.event;
     }
     self->last_tick_event = replay->event;
-    take_moments(replay, time);
+    take_moments(replay, replay->clock);
     if (tick % self->ticks_per_snapshot)
         return;
 
@@ -128,7 +249,48 @@ void hpa_replay_tick(hpa_replay *replay, uint64_t time)
     self->ticks_per_detail <<= has_too_much_detail;
     self->ticks_per_snapshot <<= self->snapshots.count > MOST_SNAPSHOTS;
     if (has_too_much_detail || self->snapshots.count > MOST_SNAPSHOTS)
-        thin(self);
+        thin(replay);
+}
+
+static void set_rss(const timeline *self, hpa_snapshot *snapshot)
+{
+    if (!self->has_rss || snapshot->number + 1 != self->ticks)
+        return;
+    snapshot->rss = self->rss;
+    snapshot->has_rss = true;
+}
+
+void hpa_sample_rss(hpa_replay *replay, uint64_t bytes)
+{
+    timeline *self = replay->timeline;
+    if (!self->ticks)
+        return;
+    self->rss = bytes;
+    self->has_rss = true;
+    set_rss(self, &HPA_LAST(self->snapshots));
+    set_rss(self, &self->peak);
+}
+
+/* The peak lists what was allocated since the detailed snapshot before it, and the detailed one
+ * after it lists that much less. */
+static void add_peak_detail(const hpa_replay *replay)
+{
+    timeline *self = replay->timeline;
+    hpa_snapshot *snapshot = self->snapshots.items;
+    self->listed.count = 0;
+    cover_records(replay, &self->listed);
+    for (; snapshot->number < self->peak.number || !snapshot->detailed; snapshot++) {
+        hpa_text rest = snapshot->allocations;
+        for (hpa_allocation one = {0}; hpa_next_allocation(&rest, &one);) {
+            self->listed.items[one.record].bytes += one.bytes;
+            self->listed.items[one.record].blocks += one.blocks;
+        }
+    }
+    sum_by_record(replay, true);
+    self->peak.shares = pack_shares(self, replay->pool);
+    self->peak.allocations = pack_allocations(replay);
+    self->peak.detailed = true;
+    add_list(replay->pool, &snapshot->allocations, self->peak.allocations, -1);
 }
 
 static void keep_snapshot(hpa_profile *profile, hpa_snapshot snapshot)
@@ -137,7 +299,14 @@ static void keep_snapshot(hpa_profile *profile, hpa_snapshot snapshot)
     hpa_append_snapshot(profile, snapshot);
 }
 
-void hpa_finish_timeline(hpa_replay *replay)
+static void drop_detail(hpa_snapshot *snapshot)
+{
+    release(&snapshot->shares);
+    release(&snapshot->allocations);
+    snapshot->detailed = false;
+}
+
+uint64_t hpa_finish_timeline(hpa_replay *replay)
 {
     timeline *self = replay->timeline;
     hpa_profile *profile = replay->profile;
@@ -146,9 +315,11 @@ void hpa_finish_timeline(hpa_replay *replay)
     if (last->number + 1 < self->ticks)
         take_snapshot(replay, self->ticks - 1, true);
     else if (!last->detailed)
-        add_detail(replay, last, replay->pool);
-    add_detail(replay, &self->peak, replay->pool);
-    hpa_release(self->bytes_by_record.items);
+        add_detail(replay, last);
+    set_rss(self, &HPA_LAST(self->snapshots));
+    add_peak_detail(replay);
+    hpa_release(self->now.items);
+    hpa_release(self->listed.items);
 
     HPA_EACH (snapshot, self->snapshots) {
         if (self->peak.detailed && snapshot->number >= self->peak.number) {
@@ -161,4 +332,5 @@ void hpa_finish_timeline(hpa_replay *replay)
     }
     hpa_set_fact(profile, HPA_FACT_PEAK_TIME, self->peak.time);
     hpa_set_fact(profile, HPA_FACT_END_TIME, replay->clock);
+    return self->ticks;
 }

@@ -78,15 +78,68 @@ double hpa_seconds_per_unit(const hpa_profile *profile)
     return hpa_same(unit, "s") ? 1 : hpa_same(unit, "ms") ? 1e-3 : hpa_same(unit, "µs") ? 1e-6 : 0;
 }
 
+uint64_t hpa_start_time(const hpa_profile *profile)
+{
+    return HPA_MIN(profile->facts[HPA_FACT_START_TIME], hpa_end_time(profile));
+}
+
+uint64_t hpa_end_time(const hpa_profile *profile)
+{
+    return profile->snapshots.count ? HPA_LAST(profile->snapshots).time
+                                    : profile->facts[HPA_FACT_END_TIME];
+}
+
+static uint64_t rounded(double ticks)
+{
+    return ticks + 0.5 >= 0x1p64 ? UINT64_MAX : (uint64_t)(ticks + 0.5);
+}
+
 uint64_t hpa_moment_ticks(hpa_pool *pool, const hpa_profile *profile, hpa_moment moment)
 {
+    if (moment.unit == HPA_THE_PEAK)
+        return hpa_largest_snapshot(&profile->snapshots, false)->time;
+    if (moment.unit == HPA_PERCENT_OF_RUN) {
+        uint64_t start = hpa_start_time(profile), length = hpa_end_time(profile) - start,
+                 part = rounded(moment.amount / 100 * (double)length);
+        if (moment.amount > 100)
+            return UINT64_MAX;
+        return start + (moment.amount == 100 ? length : HPA_MIN(part, length));
+    }
     double seconds = hpa_seconds_per_unit(profile);
-    if (moment.in_seconds && seconds == 0)
+    if (moment.unit == HPA_SECONDS && seconds == 0)
         hpa_fail(pool, HPA_UNSUPPORTED,
                  "this profile's clock does not count seconds; give %s as a plain number",
-                 hpa_option_name(pool, "at"));
-    double ticks =
-        (moment.in_seconds ? moment.amount / seconds : moment.amount) * ticks_per_unit(profile)
-        + 0.5;
-    return ticks >= 0x1p64 ? UINT64_MAX : (uint64_t)ticks;
+                 hpa_option_name(pool, moment.option ? moment.option : "at"));
+    return rounded((moment.unit == HPA_SECONDS ? moment.amount / seconds : moment.amount)
+                   * ticks_per_unit(profile));
+}
+
+const hpa_snapshot hpa_empty_start = {.number = HPA_NONE,
+                                      .detailed = true,
+                                      .has_allocated = true,
+                                      .shares = {"", 0},
+                                      .allocations = {"", 0}};
+
+const hpa_snapshot *hpa_nearest_detailed(hpa_pool *pool, const hpa_profile *profile,
+                                         hpa_moment moment, bool may_be_empty)
+{
+    if (moment.unit == HPA_THE_PEAK)
+        return hpa_largest_snapshot(&profile->snapshots, true);
+    uint64_t wanted = hpa_moment_ticks(pool, profile, moment), nearest_gap = wanted;
+    bool is_end = may_be_empty && wanted && wanted >= hpa_end_time(profile);
+    const hpa_snapshot *nearest =
+        may_be_empty && profile->snapshots.items[0].has_allocated && !hpa_is_span(profile)
+            ? &hpa_empty_start
+            : NULL;
+    HPA_EACH (snapshot, profile->snapshots) {
+        uint64_t gap = HPA_MAX(snapshot->time, wanted) - HPA_MIN(snapshot->time, wanted);
+        /* A trace's peak has the time of the tick that follows it; that tick is what is meant. */
+        bool follows_peak = nearest && nearest->marked_peak && nearest->has_allocated
+                            && nearest->time == snapshot->time;
+        if (!snapshot->detailed || (nearest && gap >= nearest_gap && !is_end && !follows_peak))
+            continue;
+        nearest = snapshot;
+        nearest_gap = gap;
+    }
+    return nearest;
 }

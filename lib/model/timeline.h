@@ -67,13 +67,50 @@ const hpa_snapshot *hpa_largest_snapshot(const hpa_snapshots *snapshots, bool mu
 void hpa_charge_snapshot(hpa_profile *profile, hpa_metric metric, uint64_t heap,
                          const hpa_snapshot *tree);
 
-/* A time as the user gives it: in seconds, or else in the profile's own unit. */
+/* A time as the user gives it. */
 typedef struct {
     double amount;
-    bool in_seconds;
+    enum {
+        HPA_OWN_UNITS,
+        HPA_SECONDS,
+        HPA_PERCENT_OF_RUN, /* its start is 0, and its end 100 */
+        HPA_THE_PEAK
+    } unit;
+    const char *option; /* that gave it, for messages; NULL for "at" */
 } hpa_moment;
 
+/* Whether it can be told in ticks before the profile has been read. */
+static inline bool hpa_is_absolute(hpa_moment moment)
+{
+    return moment.unit == HPA_OWN_UNITS || moment.unit == HPA_SECONDS;
+}
+
+/* Unless the moment is absolute, the profile must have snapshots. */
 uint64_t hpa_moment_ticks(hpa_pool *pool, const hpa_profile *profile, hpa_moment moment);
+
+/* The heap of a trace before its first event. */
+extern const hpa_snapshot hpa_empty_start;
+
+/* The profile must have a detailed snapshot. If it is of a whole trace and `may_be_empty`, the
+ * nearest can be hpa_empty_start. */
+const hpa_snapshot *hpa_nearest_detailed(hpa_pool *pool, const hpa_profile *profile,
+                                         hpa_moment moment, bool may_be_empty);
+
+/* The ticks at which a profile starts, which are 0 unless it is a span of a run, and ends. */
+uint64_t hpa_start_time(const hpa_profile *profile);
+uint64_t hpa_end_time(const hpa_profile *profile);
+
+/* Whether its sums were worked out from single events, and not by the profiler. */
+static inline bool hpa_is_trace(const hpa_profile *profile)
+{
+    return hpa_has(profile, HPA_TEMPORARY_BLOCKS);
+}
+
+static inline bool hpa_is_span(const hpa_profile *profile)
+{
+    return hpa_knows(profile, HPA_FACT_START_TIME);
+}
+
 double hpa_time_in_units(const hpa_profile *profile, double ticks);
 
 /* 0 if the clock counts something other than time. */

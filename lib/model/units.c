@@ -94,6 +94,13 @@ const char *hpa_time_text(hpa_pool *pool, const hpa_profile *profile, double tic
                       hpa_time_unit_name(profile));
 }
 
+const char *hpa_span_text(hpa_pool *pool, const hpa_profile *profile)
+{
+    return hpa_format(pool, "from %s to %s",
+                      hpa_time_text(pool, profile, (double)hpa_start_time(profile)),
+                      hpa_time_text(pool, profile, (double)hpa_end_time(profile)));
+}
+
 static const char *blocks_word(const hpa_profile *profile, bool is_one)
 {
     const char *own = profile->properties[HPA_PROPERTY_BLOCKS];

@@ -21,6 +21,9 @@ const char *hpa_exact_text(hpa_pool *pool, const hpa_profile *profile, hpa_dimen
 /* "46.1 M instructions", "2.5 s". Takes ticks. */
 const char *hpa_time_text(hpa_pool *pool, const hpa_profile *profile, double ticks);
 
+/* "from 1.72 s to 3.1 s": the part of the run that a span covers. */
+const char *hpa_span_text(hpa_pool *pool, const hpa_profile *profile);
+
 /* What the clock counts, in words: "instructions". */
 const char *hpa_time_unit_name(const hpa_profile *profile);
 

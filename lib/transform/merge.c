@@ -4,6 +4,7 @@
 #include "model/invariants.h"
 #include "model/labels.h"
 #include "model/sizes.h"
+#include "model/timeline.h"
 #include "transform/rebuild.h"
 
 #define MIXED_SOURCES "merged"
@@ -23,7 +24,7 @@
      | HPA_BIT(HPA_FACT_SUPPRESSED_RECORDS))
 #define CAVEAT_FACTS                                                                               \
     (HPA_BIT(HPA_FACT_THRESHOLD) | HPA_BIT(HPA_FACT_STACKS_MAY_BE_CUT)                             \
-     | HPA_BIT(HPA_FACT_REALLOC_STAYS))
+     | HPA_BIT(HPA_FACT_REALLOC_STAYS) | HPA_BIT(HPA_FACT_BEFORE_EXIT))
 
 struct hpa_merger {
     hpa_pool *pool;
@@ -78,12 +79,15 @@ static void start_from(hpa_merger *merger, const hpa_profile *input, const char 
 /* Further columns are matched by name. Returns the set of the sum's that the input has too. */
 static uint32_t match_columns(const hpa_profile *sum, const hpa_profile *input, hpa_metric *sources)
 {
+    bool has_same_clock = hpa_same(sum->properties[HPA_PROPERTY_TIME_UNIT],
+                                   input->properties[HPA_PROPERTY_TIME_UNIT]);
     uint32_t shared = 0;
     HPA_EACH_COLUMN (metric, sum) {
         const hpa_metric_info *info = hpa_metric_of(sum, metric);
         hpa_metric source = sources[metric] = hpa_find_column(input, hpa_text_of(info->name));
         if (hpa_has(input, source) && hpa_metric_of(input, source)->adds_up
-            && hpa_metric_of(input, source)->dimension == info->dimension)
+            && hpa_metric_of(input, source)->dimension == info->dimension
+            && (info->dimension != HPA_IN_TIME || has_same_clock))
             shared |= HPA_BIT(metric);
     }
     return shared;
@@ -137,7 +141,9 @@ static void require_compatible(const hpa_merger *merger, const hpa_profile *inpu
 {
     const hpa_profile *sum = merger->sum;
     require_same_property(merger, input, name, HPA_PROPERTY_UNIT, "counts");
-    if (hpa_has(sum, HPA_LIFETIME) && hpa_has(input, HPA_LIFETIME))
+    /* Lifetimes that were worked out from a trace are dropped instead; see match_columns. */
+    if (hpa_has(sum, HPA_LIFETIME) && hpa_has(input, HPA_LIFETIME) && !hpa_is_trace(sum)
+        && !hpa_is_trace(input))
         require_same_property(merger, input, name, HPA_PROPERTY_TIME_UNIT, "has lifetimes in");
     hpa_metric sources[HPA_COLUMNS];
     if (!match_columns(sum, input, sources))

@@ -276,8 +276,9 @@ static void write_tree(const hpa_page *page, const hpa_breakdown *breakdown, hpa
                                 .top = (size_t)page->options->limits.top.value,
                                 .only = only,
                                 .rows = rows,
-                                .with_metrics = hpa_has(profile, HPA_LIFETIME)
-                                                || profile->properties[HPA_PROPERTY_MILLION_TICKS]};
+                                .with_metrics =
+                                    (hpa_has(profile, HPA_LIFETIME) && !hpa_is_trace(profile))
+                                    || profile->properties[HPA_PROPERTY_MILLION_TICKS]};
     writer self = {.page = page,
                    .breakdown = breakdown,
                    .key = key,

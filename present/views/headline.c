@@ -66,10 +66,12 @@ static void add_peak(const headline *self)
     hpa_buffer remark = exactly(self, HPA_PEAK_BYTES);
     if (hpa_knows(profile, HPA_FACT_MERGED))
         hpa_append_string(self->pool, &remark, ": a sum of peaks, so an upper bound");
-    if (hpa_knows(profile, HPA_FACT_PEAK_TIME) && profile->facts[HPA_FACT_END_TIME])
-        hpa_append_format(
-            self->pool, &remark, " at %.0f%% of the run",
-            100 * hpa_ratio(profile->facts[HPA_FACT_PEAK_TIME], profile->facts[HPA_FACT_END_TIME]));
+    uint64_t start = hpa_start_time(profile), end = profile->facts[HPA_FACT_END_TIME],
+             peak_time = profile->facts[HPA_FACT_PEAK_TIME];
+    if (hpa_knows(profile, HPA_FACT_PEAK_TIME) && end > start && peak_time >= start)
+        hpa_append_format(self->pool, &remark, " at %.0f%% of the %s",
+                          100 * hpa_ratio(peak_time - start, end - start),
+                          hpa_is_span(profile) ? "span" : "run");
     const hpa_snapshot *peak = hpa_largest_snapshot(&profile->snapshots, false),
                        *tree = hpa_largest_snapshot(&profile->snapshots, true);
     if (tree && tree != peak)
@@ -193,8 +195,9 @@ hpa_table *hpa_headline_table(const hpa_input *input, hpa_setting heap_admin)
     headline self = {input->pool, input, profile, input->selection->totals,
                      hpa_table_new(input->pool)};
     self.table->has_no_header = true;
-    uint32_t told = HPA_BIT(HPA_PEAK_BYTES);
-    if (hpa_is_dump(profile) && hpa_selection_knows(input->selection, HPA_END_BYTES)) {
+    uint32_t told = HPA_BIT(HPA_PEAK_BYTES) | (hpa_is_span(profile) ? HPA_BIT(HPA_LAST_BYTES) : 0);
+    if (hpa_is_dump(profile) && !hpa_is_span(profile)
+        && hpa_selection_knows(input->selection, HPA_END_BYTES)) {
         add_in_use(&self);
         told |= HPA_BIT(HPA_END_BYTES);
     }

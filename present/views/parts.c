@@ -4,6 +4,8 @@
 
 static const char *selected(const hpa_input *input, const char *what)
 {
+    if (hpa_is_span(input->profile))
+        what = hpa_format(input->pool, "%s; %s", what, hpa_span_text(input->pool, input->profile));
     return input->selection->is_filtered ? hpa_format(input->pool, "%s; selected stacks only", what)
                                          : what;
 }
@@ -12,6 +14,7 @@ static hpa_document *start_in_unit(const hpa_input *input, const char *what,
                                    hpa_dimension dimension)
 {
     hpa_document *document = hpa_document_new(input->pool);
+    const hpa_profile *profile = input->profile;
     const char *detail = selected(input, what);
     hpa_add_block(
         document,
@@ -20,7 +23,13 @@ static hpa_document *start_in_unit(const hpa_input *input, const char *what,
                   hpa_text_cell(hpa_unit_name(input->pool, input->profile, dimension)));
     hpa_add_field(document->fields, "time-unit",
                   hpa_text_cell(input->profile->properties[HPA_PROPERTY_TIME_UNIT]));
-    hpa_mark_estimates(document, input->profile);
+    if (hpa_is_span(profile)) {
+        hpa_add_field(document->fields, "span-start",
+                      hpa_time_cell(input->pool, profile, hpa_start_time(profile)));
+        hpa_add_field(document->fields, "span-end",
+                      hpa_time_cell(input->pool, profile, hpa_end_time(profile)));
+    }
+    hpa_mark_estimates(document, profile);
     return document;
 }
 

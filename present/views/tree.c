@@ -109,8 +109,11 @@ static void add_node(hpa_table *table, const tree_view *self, const hpa_node *no
     }
     /* DHAT's further figures, where they are what the profile is for. */
     const hpa_profile *profile = self->selection->profile;
+    bool is_about_lifetimes = !hpa_is_trace(profile) || self->measure.metric == HPA_LIFETIME
+                              || self->tree.options.only == HPA_ONLY_SHORT_LIVED;
     if (node->is_significant
-        && (hpa_has(profile, HPA_LIFETIME) || profile->properties[HPA_PROPERTY_MILLION_TICKS]))
+        && ((hpa_has(profile, HPA_LIFETIME) && is_about_lifetimes)
+            || profile->properties[HPA_PROPERTY_MILLION_TICKS]))
         add_details(table, self, node,
                     hpa_format(self->pool, "%s%s", trunk, node->children ? "│ " : "  "));
 }

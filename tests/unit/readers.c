@@ -232,7 +232,7 @@ POOL_TEST(readers, replay_a_random_trace_exactly)
     hpa_append_string(pool, &trace, TRAILER);
     const hpa_profile *profile = hpa_read_text(
         pool, "input", hpa_buffer_text(&trace),
-        &(hpa_read_options){.moments = &(hpa_moment){MOMENT, false}, .moment_count = 1});
+        &(hpa_read_options){.moments = &(hpa_moment){.amount = MOMENT}, .moment_count = 1});
     cr_assert_arr_eq(profile->columns[HPA_PEAK_BYTES], at_peak, sizeof at_peak);
     cr_assert_arr_eq(profile->columns[HPA_END_BYTES], live, sizeof live);
     cr_assert_eq(profile->moments.items[0].heap, at_tick[MOMENT]);

@@ -235,6 +235,7 @@ static void read_raw_allocation(heaptrack_reader *self, hpa_text *line)
         hpa_map_remove(&self->kind_by_address, address);
         hpa_map_put(self->tables, &self->kind_by_address, address, kind);
     }
+    hpa_replay_name_block(self->replay, address);
     hpa_replay_allocate(self->replay, kind);
 }
 
@@ -244,9 +245,12 @@ static bool read_raw_record(heaptrack_reader *self, char kind, hpa_text *line)
     if (kind == '+') {
         read_raw_allocation(self, line);
     } else if (kind == '-') {
-        uint32_t freed = hpa_map_remove(&self->kind_by_address, read_number(self, line));
-        if (freed != HPA_NONE)
+        uint64_t address = read_number(self, line);
+        uint32_t freed = hpa_map_remove(&self->kind_by_address, address);
+        if (freed != HPA_NONE) {
+            hpa_replay_name_block(self->replay, address);
             hpa_replay_free(self->replay, freed);
+        }
     } else if (kind == 'm') {
         hpa_text path = read_path(self, line);
         hpa_load_module(self->reader, &self->modules, path, *line);
@@ -289,6 +293,8 @@ static bool read_common_record(heaptrack_reader *self, char kind, hpa_text *line
     case 'R': {
         uint64_t pages = read_number(self, line);
         self->peak_pages = HPA_MAX(self->peak_pages, pages);
+        if (self->page_bytes)
+            hpa_replay_rss(self->replay, hpa_multiply(self->reader->pool, pages, self->page_bytes));
         return true;
     }
     case 'I':

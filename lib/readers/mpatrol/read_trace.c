@@ -99,6 +99,7 @@ static void allocate(trace_reader *self, uint64_t index, uint64_t size, hpa_fram
                         "block %" PRIu64 " is allocated while it is live; both are counted", index);
     hpa_check_count(profile, self->kind_by_index.count + 1);
     hpa_map_put(self->reader->pool, &self->kind_by_index, index, kind);
+    hpa_replay_name_block(self->replay, index);
     hpa_replay_allocate(self->replay, kind);
     if (++self->live_blocks > profile->facts[HPA_FACT_MOST_LIVE_BLOCKS])
         hpa_set_fact(profile, HPA_FACT_MOST_LIVE_BLOCKS, self->live_blocks);
@@ -114,6 +115,7 @@ static bool release(trace_reader *self, uint64_t index)
                         index);
         return false;
     }
+    hpa_replay_name_block(self->replay, index);
     hpa_replay_free(self->replay, kind);
     self->live_blocks--;
     return true;

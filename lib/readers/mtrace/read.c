@@ -87,9 +87,11 @@ static hpa_frame parse_caller(hpa_profile *profile, hpa_text text)
 static bool release(mtrace_reader *self, uint64_t address)
 {
     uint32_t kind = hpa_map_remove(&self->kind_by_address, address);
-    if (kind != HPA_NONE)
-        hpa_replay_free(self->replay, kind);
-    return kind != HPA_NONE;
+    if (kind == HPA_NONE)
+        return false;
+    hpa_replay_name_block(self->replay, address);
+    hpa_replay_free(self->replay, kind);
+    return true;
 }
 
 static void allocate(mtrace_reader *self, const trace_event *event)
@@ -106,6 +108,7 @@ static void allocate(mtrace_reader *self, const trace_event *event)
     uint32_t kind = hpa_intern_kind(self->replay, record, event->size);
     hpa_check_count(reader->profile, self->kind_by_address.count + 1);
     hpa_map_put(reader->pool, &self->kind_by_address, event->address, kind);
+    hpa_replay_name_block(self->replay, event->address);
     hpa_replay_allocate(self->replay, kind);
 }
 
