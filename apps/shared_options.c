@@ -67,6 +67,8 @@ const option_info SHARED_OPTIONS[] = {
      "Drop matching frames and keep their bytes; repeatable"},
     {"alloc-fn", 0, "NAME", 0, set_in_library, 0,
      "Treat this function as an allocator and blame its caller; * is a wildcard; repeatable"},
+    {"keep-fn", 0, "NAME", 0, set_in_library, 0,
+     "Never fold this function into its caller; * is a wildcard; repeatable"},
     {"keep-allocators", 0, NULL, 0, set_in_library, 0,
      "Keep the frames of allocators, containers and start-up code"},
     {"by", 0, HPA_GROUPING_NAMES, 0, set_in_library, 0,

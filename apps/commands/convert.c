@@ -19,7 +19,7 @@ static void run_convert(job *self, const void *settings)
 {
     const convert_settings *own = settings;
     prepare_export(self, NULL, own->folds_allocators);
-    export_profile(self, read_selected(self, self->pool, self->inputs.items[0]));
+    export_profile(self, read_selected(self, NULL, self->pool, self->inputs.items[0]));
 }
 
 const command_info convert_command = {

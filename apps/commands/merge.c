@@ -22,12 +22,14 @@ static void run_merge(job *self, const void *settings)
     const merge_settings *own = settings;
     prepare_export(self, "hpz", own->folds_allocators);
     hpa_merge *merge = start_merge(self);
+    comparison *inputs = compare_all_inputs(self);
     HPA_EACH (path, self->inputs) {
         hpa_pool *pool = hpa_pool_new(self->pool);
-        const hpa_profile *profile = read_selected(self, pool, *path);
+        const hpa_profile *profile = read_selected(self, inputs, pool, *path);
         add_to_merge(self, merge, profile, hpa_input_name(*path));
         hpa_pool_free(pool);
     }
+    finish_comparison(inputs);
     export_profile(self, finish_merge(self, merge));
     if (hpa_merge_note(merge))
         remark(self, hpa_merge_note(merge));

@@ -1,6 +1,7 @@
 #include "views/summary.h"
 #include "base/shell.h"
 #include "job/command.h"
+#include "job/comparison.h"
 #include "job/present.h"
 #include "views/input_list.h"
 
@@ -33,10 +34,10 @@ static processes read_processes(job *self)
 {
     processes all = {.is_series = true};
     uint64_t most = 0;
+    comparison *inputs = compare_all_inputs(self);
     HPA_EACH (path, self->inputs) {
         hpa_pool *pool = hpa_pool_new(self->pool);
-        hpa_input input = select_input(self, pool, *path, read_profile(self, pool, *path)),
-                  other = input;
+        hpa_input input = read_included_input(inputs, pool, *path), other = input;
         hpa_list_input(self->pool, &all.list, "File", &input, self->options->choices);
         all.is_series &=
             is_one_process(input.profile, all.largest.pool ? all.largest.profile : input.profile);
@@ -48,6 +49,7 @@ static processes read_processes(job *self)
         if (other.pool)
             hpa_pool_free(other.pool);
     }
+    finish_comparison(inputs);
     return all;
 }
 

@@ -63,6 +63,14 @@ void include_file(comparison *self, const char *path)
     hpa_pool_free(scratch);
 }
 
+comparison *compare_all_inputs(job *work)
+{
+    comparison *self = start_comparison(work);
+    HPA_EACH (path, work->inputs)
+        include_file(self, *path);
+    return self;
+}
+
 const hpa_profile *read_included(const comparison *self, hpa_pool *pool, const char *path)
 {
     HPA_EACH (pipe, self->pipes)
@@ -98,6 +106,13 @@ hpa_input select_included(comparison *self, hpa_pool *pool, const char *path,
     hpa_input input = select_input(self->job, pool, path, profile);
     keep_still_unmatched(self, input.selection);
     return input;
+}
+
+hpa_input read_included_input(comparison *self, hpa_pool *pool, const char *path)
+{
+    const hpa_profile *profile = read_included(self, pool, path);
+    tell_warnings(self->job, profile);
+    return select_included(self, pool, path, profile);
 }
 
 void finish_comparison(const comparison *self)

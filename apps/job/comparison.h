@@ -16,12 +16,18 @@ void include_profile(comparison *self, const hpa_profile *profile);
  * read is passed over, and a pipe is kept for read_included. */
 void include_file(comparison *self, const char *path);
 
+/* Starts one, and includes each of the job's inputs as a file. */
+comparison *compare_all_inputs(job *work);
+
 /* As read_silently. */
 const hpa_profile *read_included(const comparison *self, hpa_pool *pool, const char *path);
 
 /* As select_input. */
 hpa_input select_included(comparison *self, hpa_pool *pool, const char *path,
                           const hpa_profile *profile);
+
+/* Reads, tells the warnings and selects. */
+hpa_input read_included_input(comparison *self, hpa_pool *pool, const char *path);
 
 /* Once all inputs are selected: warns of the patterns that matched in none. */
 void finish_comparison(const comparison *self);

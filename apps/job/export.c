@@ -1,5 +1,8 @@
 #include "job/export.h"
 
+#include "job/present.h"
+#include "model/labels.h"
+#include "transform/filter_text.h"
 #include "transform/rebuild.h"
 #include "writers/formats.h"
 
@@ -22,12 +25,13 @@ void prepare_export(const job *self, const char *otherwise, bool folds_allocator
     set_library_option(self, "keep-allocators", folds_allocators ? "false" : "true");
 }
 
-const hpa_profile *read_selected(job *self, hpa_pool *pool, const char *path)
+const hpa_profile *read_selected(job *self, comparison *inputs, hpa_pool *pool, const char *path)
 {
     if (!hpa_select_options_change(&self->options->selecting))
         return read_profile(self, pool, path);
     hpa_pool *scratch = hpa_pool_new(pool);
-    hpa_input input = select_input(self, scratch, path, read_profile(self, scratch, path));
+    hpa_input input = inputs ? read_included_input(inputs, scratch, path)
+                             : select_input(self, scratch, path, read_profile(self, scratch, path));
     hpa_error error;
     const hpa_profile *selected =
         own_profile(pool, hpa_selection_to_profile(input.selection, &error), &error);
@@ -46,6 +50,7 @@ void export_profile(const job *self, const hpa_profile *profile)
     hpa_losses *losses = hpa_profile_export(profile, self->output_path, self->options, &error);
     require_success(self->pool, losses, &error);
     hpa_own(self->pool, losses, free_losses);
+    remark_on_filter(self, hpa_metadata(profile, HPA_FILTER_KEY));
     if (hpa_losses_note(losses))
         remark(self, hpa_losses_note(losses));
 }

@@ -1,7 +1,7 @@
 /* The steps of every command that writes a profile. */
 #pragma once
 
-#include "job/job.h"
+#include "job/comparison.h"
 #include "writers/writer.h"
 
 /* By --to, or else the output's name, or else `otherwise`, which may be NULL. */
@@ -11,8 +11,9 @@ const hpa_writable *settle_target(const job *self, const char *otherwise);
  * read. */
 void prepare_export(const job *self, const char *otherwise, bool folds_allocators);
 
-/* An input with every frame and name, except as the options ask. It is freed with `pool`. */
-const hpa_profile *read_selected(job *self, hpa_pool *pool, const char *path);
+/* An input with every frame and name, except as the options ask. It is freed with `pool`.
+ * `inputs` is NULL unless it is one of several. */
+const hpa_profile *read_selected(job *self, comparison *inputs, hpa_pool *pool, const char *path);
 
 /* Writes the job's output, then remarks on what the format could not hold. */
 void export_profile(const job *self, const hpa_profile *profile);

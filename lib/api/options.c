@@ -185,6 +185,7 @@ static const struct {
     {"debuginfod", set_flag, AT(debuginfo.uses_debuginfod), IS_REPEATED},
 
     {"alloc-fn", add_string, AT(selecting.alloc_fns), IS_REPEATED | IS_SELECTING_LIST},
+    {"keep-fn", add_string, AT(selecting.keep_fns), IS_REPEATED | IS_SELECTING_LIST},
     {"hide", add_string, AT(selecting.hide), IS_REPEATED | IS_SELECTING_LIST},
     {"ignore", add_string, AT(selecting.ignore), IS_REPEATED | IS_SELECTING_LIST},
     {"focus", add_string, AT(selecting.focus), IS_REPEATED | IS_SELECTING_LIST},

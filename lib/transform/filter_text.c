@@ -18,5 +18,6 @@ const char *hpa_filter_text(hpa_pool *pool, const hpa_selection *selection)
     hpa_append_string(pool, &text, earlier ? earlier : "");
     append_filters(pool, &text, "focus", &selection->options.focus);
     append_filters(pool, &text, "ignore", &selection->options.ignore);
+    append_filters(pool, &text, "where", &selection->options.where);
     return hpa_buffer_string(pool, &text);
 }

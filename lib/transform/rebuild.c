@@ -5,6 +5,7 @@
 #include "model/labels.h"
 #include "model/mapping.h"
 #include "model/timeline.h"
+#include "transform/filter_text.h"
 
 /* These are about the whole process, and say nothing of a part of its stacks. */
 #define FACTS_OF_THE_WHOLE                                                                         \
@@ -57,6 +58,7 @@ static void copy_description(hpa_profile *result, const hpa_selection *selection
         hpa_set_fact(result, HPA_FACT_STACKS_MAY_BE_CUT, 1);
     HPA_EACH (label, original->metadata)
         hpa_set_metadata(result, label->key, label->value);
+    hpa_set_metadata(result, HPA_FILTER_KEY, hpa_filter_text(result->pool, selection));
     HPA_EACH (mapping, original->mappings)
         hpa_intern_mapping(result, *mapping);
     HPA_EACH (warning, original->warnings)
