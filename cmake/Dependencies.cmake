@@ -15,11 +15,12 @@ set(HPA_LINK_LIBRARIES ${HPA_PACKAGES_LIBRARIES} bz2 m pthread ${CMAKE_DL_LIBS})
 link_directories(${HPA_PACKAGES_LIBRARY_DIRS})
 
 # FindIconv would not see that another package's folder puts GNU's iconv.h before the C library's.
-include(CheckSymbolExists)
+include(CheckCSourceCompiles)
 set(CMAKE_REQUIRED_INCLUDES ${HPA_PACKAGES_INCLUDE_DIRS})
-check_symbol_exists(iconv_open iconv.h HPA_LIBC_HAS_ICONV)
+check_c_source_compiles("#include <iconv.h>
+    int main(void) { return iconv_close(0); }" HPA_ICONV_IS_IN_LIBC)
 unset(CMAKE_REQUIRED_INCLUDES)
-if(NOT HPA_LIBC_HAS_ICONV)
+if(NOT HPA_ICONV_IS_IN_LIBC)
     find_library(HPA_ICONV iconv HINTS ${HPA_PACKAGES_LIBRARY_DIRS} REQUIRED)
     cmake_path(GET HPA_ICONV PARENT_PATH iconv_folder)
     link_directories(${iconv_folder})
