@@ -329,6 +329,7 @@ static void find_callers(hpa_pool *pool, hpa_pool *scratch, hpa_evidence *eviden
         uint32_t level = (uint32_t)example->line;
         hpa_append_item(pool, &chain, " < ", name_in_chain(selection, stack, level));
         hpa_append_string(pool, &chain, others_text(pool, spread, "other"));
+        cause->example = (hpa_example_stack){selection, stack, level, spread ? spread - 1 : 0};
         if (!cause->caller) {
             cause->caller = hpa_plain_name(selection, hpa_symbol_at(selection, stack, level));
             cause->callers = spread;

@@ -22,6 +22,14 @@ typedef struct {
     hpa_contributions rows;
 } hpa_evidence;
 
+/* The largest stack that passes through the callers that `called_from` names. */
+typedef struct {
+    const hpa_selection *selection;
+    const hpa_row *row; /* NULL if no caller is named */
+    uint32_t level;     /* of the outermost that is named */
+    size_t others;      /* that call the one before it too, if it does not dominate */
+} hpa_example_stack;
+
 /* Each pointer may be NULL. A count is 0 where one dominates, and otherwise says among how many
  * the figure is spread; the largest of them is named all the same. */
 typedef struct {
@@ -31,6 +39,7 @@ typedef struct {
     const char *caller;
     size_t callers;
     const char *called_from; /* "load_index < main", or "handle < route_a and 9 others" */
+    hpa_example_stack example;
     const char *type;
     size_t types;
     const char *through; /* the containers that it allocates through, largest first */

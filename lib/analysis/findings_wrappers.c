@@ -35,7 +35,8 @@ void hpa_find_possible_wrapper(hpa_finder *finder, const hpa_measure *measure,
                         (hpa_finding){.code = "possible-wrapper",
                                       .command = "summary",
                                       .option = {"alloc-fn", wrapper->name},
-                                      .symbol = site->symbol},
+                                      .symbol = site->symbol,
+                                      .evidence = {.kind = HPA_IN_SITES, .subject = site->symbol}},
                         "%s may be an allocator wrapper: %s. If it is, blame its callers.",
                         wrapper->name, hpa_buffer_string(finder->pool, &reasons));
         return;

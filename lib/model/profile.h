@@ -214,6 +214,7 @@ struct hpa_profile {
     const struct hpa_event_log *event_log; /* likewise; see event_log.h */
     hpa_strings suppressions;
     hpa_notes warnings;
+    bool names_blocks;  /* its trace says which block each free is of; never stored */
     const char *remark; /* on how it was made, for whoever asked for it; never stored */
 };
 

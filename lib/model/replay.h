@@ -74,6 +74,7 @@ static inline void hpa_replay_free(hpa_replay *replay, uint32_t kind_id)
 /* For a format that pairs each free with its allocation: the next event is of this block. */
 static inline void hpa_replay_name_block(hpa_replay *replay, uint64_t key)
 {
+    replay->profile->names_blocks = true;
     if (replay->log)
         hpa_log_mark(replay->log, HPA_LOGGED_BLOCK, key);
 }

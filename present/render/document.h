@@ -6,11 +6,13 @@
 
 typedef enum { HPA_PLAIN, HPA_STRONG, HPA_FAINT, HPA_BAD, HPA_GOOD } hpa_tone;
 
-/* Some callers of a stack: its frames from `first` outward. */
+/* Some callers of a stack: its frames from `first` to `last`, and how many others could stand in
+ * place of the last. */
 typedef struct {
     const hpa_selection *selection;
     const hpa_row *row;
-    uint32_t first;
+    uint32_t first, last;
+    size_t others;
 } hpa_callers;
 
 /* What a cell's text stands for, so that a page can sort, draw or link it without parsing it. */
@@ -21,6 +23,7 @@ typedef enum {
     HPA_IS_PLACE,    /* `place` */
     HPA_IS_SITE,     /* `site`: a function, then its place and a remark */
     HPA_IS_CALLERS,  /* `callers` */
+    HPA_IS_CURVE,    /* `curve` */
     HPA_IS_REMAINDER /* its row sums up those that are left out */
 } hpa_cell_role;
 
@@ -28,6 +31,12 @@ typedef struct {
     const char *name, *place, *remark; /* the last two may be NULL */
     const hpa_frame *frame;            /* of the place */
 } hpa_site_text;
+
+/* Bytes over time: a value for each snapshot. */
+typedef struct {
+    hpa_snapshots snapshots;
+    const uint64_t *values;
+} hpa_curve;
 
 /* A zeroed cell is absent: blank for people and in CSV, and without a key in JSON. */
 typedef struct {
@@ -57,6 +66,7 @@ typedef struct {
         const hpa_frame *place;
         const hpa_site_text *site;
         const hpa_callers *callers;
+        const hpa_curve *curve;
     };
 } hpa_cell;
 

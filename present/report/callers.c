@@ -1,8 +1,8 @@
 #include "report/callers.h"
 
-#include "analysis/sites.h"
+#include "analysis/cause.h"
 
-enum { NEAREST_CALLERS = 3, USUAL_FRAMES = 32 };
+enum { NEAREST_CALLERS = 5, USUAL_FRAMES = 32 };
 
 static void write_frame(const hpa_page *page, const hpa_row *row, uint32_t level)
 {
@@ -15,13 +15,33 @@ static void write_frame(const hpa_page *page, const hpa_row *row, uint32_t level
     hpa_html_close(page);
 }
 
+/* The allocators and wrappers between the site and the profiler, innermost first. */
+static void write_folded_frames(const hpa_page *page, const hpa_row *row)
+{
+    const hpa_selection *selection = page->input->selection;
+    if (row->record == HPA_NONE)
+        return;
+    const hpa_record *record = &selection->profile->records.items[row->record];
+    uint32_t count = HPA_MIN(row->folded, record->depth);
+    for (size_t level = count - HPA_MIN(count, hpa_page_limit(page, USUAL_FRAMES / 2));
+         level < count; level++) {
+        const hpa_frame *frame = &selection->frames.items[record->frames[level]];
+        const char *name = hpa_frame_names(selection->traits, frame).bare;
+        hpa_html_open(page, "li", "folded");
+        hpa_html_element(page, "span", NULL, name ? hpa_short_text(page, name) : "???");
+        hpa_html_element(page, "span", "times", hpa_frame_place(page->pool, frame));
+        hpa_html_element(page, "span", "times", "folded");
+        hpa_html_close(page);
+    }
+}
+
 void hpa_write_callers(const hpa_page *page, const hpa_callers *callers)
 {
     const hpa_selection *selection = callers->selection;
     const hpa_row *row = callers->row;
     hpa_symbol_id previous = HPA_NONE;
-    for (uint32_t level = callers->first, named = 0; level < row->depth && named < NEAREST_CALLERS;
-         level++) {
+    for (uint32_t level = callers->first, named = 0;
+         level <= callers->last && named < NEAREST_CALLERS; level++) {
         hpa_symbol_id id = hpa_symbol_at(selection, row, level);
         if (id == previous || (level && !hpa_is_telling_caller(selection, row, level)))
             continue;
@@ -29,9 +49,13 @@ void hpa_write_callers(const hpa_page *page, const hpa_callers *callers)
         hpa_write_function_as(page, id, hpa_plain_name(selection, id));
         previous = id;
     }
+    if (callers->others)
+        hpa_html_text(page, hpa_format(page->pool, " and %s",
+                                       hpa_counted(page->pool, callers->others, "other")));
     hpa_html_text(page, " ");
-    hpa_open_fold(page, "stack", hpa_counted(page->pool, row->depth, "frame"));
+    hpa_open_fold(page, "stack", callers->first ? "largest stack" : "whole stack");
     hpa_html_open(page, "ol", NULL);
+    write_folded_frames(page, row);
     size_t shown = HPA_MIN(row->depth, hpa_page_limit(page, USUAL_FRAMES));
     for (uint32_t level = 0; level < shown; level++)
         write_frame(page, row, level);

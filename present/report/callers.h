@@ -3,7 +3,8 @@
 
 #include "report/page.h"
 
-/* The nearest few as links, then the whole stack in a fold. */
+/* The nearest few as links, then the whole stack in a fold, with the frames folded into its site.
+ */
 void hpa_write_callers(const hpa_page *page, const hpa_callers *callers);
 
 /* By site: the ids of the functions that have a link and are in any of its stacks with unfreed

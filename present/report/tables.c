@@ -79,6 +79,8 @@ static const char *column_class(const hpa_table *table, size_t index)
         return column_has(table, index, HPA_IS_SHARE) ? "n share" : "n";
     if (column_has(table, index, HPA_IS_PLACE))
         return "where";
+    if (column_has(table, index, HPA_IS_CURVE))
+        return "curve";
     return flags & HPA_NAMES ? "name" : flags & HPA_CLIPPABLE ? "aside" : NULL;
 }
 
@@ -108,6 +110,29 @@ static void write_name(const hpa_page *page, const hpa_cell *cell, const char *n
     hpa_write_function_as(page, cell->link, name);
 }
 
+static void write_curve(const hpa_page *page, const hpa_curve *curve, hpa_paint paint)
+{
+    enum { WIDTH = 200, HEIGHT = 32 };
+    const hpa_snapshot *first = curve->snapshots.items, *last = &HPA_LAST(curve->snapshots);
+    uint64_t highest = 0;
+    for (size_t i = 0; i < curve->snapshots.count; i++)
+        highest = HPA_MAX(highest, curve->values[i]);
+    hpa_shape area = {.kind = HPA_AREA, .paint = paint};
+    HPA_PUSH(page->pool, area.points, (hpa_point){0, HEIGHT});
+    for (size_t i = 0; i < curve->snapshots.count; i++)
+        HPA_PUSH(
+            page->pool, area.points,
+            (hpa_point){WIDTH * hpa_ratio(first[i].time - first->time, last->time - first->time),
+                        HEIGHT * (1 - hpa_ratio(curve->values[i], highest))});
+    HPA_PUSH(page->pool, area.points, (hpa_point){WIDTH, HEIGHT});
+    hpa_drawing drawing = {.pool = page->pool,
+                           .width = WIDTH,
+                           .height = HEIGHT,
+                           .description = "Its live bytes over time"};
+    hpa_draw(&drawing, area);
+    hpa_write_stretching_svg(page->markup, &drawing, NULL);
+}
+
 static void write_content(const writer *self, size_t row, const hpa_column *column,
                           const hpa_cell *cell)
 {
@@ -119,6 +144,9 @@ static void write_content(const writer *self, size_t row, const hpa_column *colu
         bool has_paint = hpa_paint_of(page->analyses, function_of_row(self->table, row), &paint);
         hpa_html_text(page, cell->text);
         hpa_write_bar(page->markup, page->pool, cell->figure, has_paint ? &paint : NULL);
+    } else if (cell->role == HPA_IS_CURVE) {
+        bool has_paint = hpa_paint_of(page->analyses, function_of_row(self->table, row), &paint);
+        write_curve(page, cell->curve, has_paint ? paint : HPA_REST);
     } else if (cell->role == HPA_IS_PLACE) {
         hpa_write_place(page, cell->text, cell->place->file, cell->place->line);
     } else if (cell->role == HPA_IS_SITE) {

@@ -1,6 +1,7 @@
 #include "report/timeline_section.h"
 
 #include "report/html_chart.h"
+#include "report/span_markup.h"
 #include "report/tables.h"
 
 /* ---- The snapshots, which the script also reads for its hover values ---- */
@@ -185,4 +186,6 @@ void hpa_write_timeline(const hpa_page *page)
     hpa_html_close(page);
     write_listed_sites(page);
     write_snapshots(page, &totals);
+    if (page->links)
+        hpa_write_span_data(page, &totals);
 }

@@ -16,11 +16,31 @@ void hpa_add_line_cells(hpa_table *table, const hpa_cause *cause)
                                  hpa_counted(table->pool, cause->lines - 1, "line"));
 }
 
+hpa_cell hpa_callers_cell(hpa_pool *pool, hpa_callers callers, const char *text)
+{
+    hpa_cell cell = hpa_text_cell(text);
+    if (!text || !callers.row)
+        return cell;
+    hpa_callers *copy = HPA_NEW(pool, hpa_callers, 1);
+    *copy = callers;
+    cell.role = HPA_IS_CALLERS;
+    cell.callers = copy;
+    return cell;
+}
+
+hpa_cell hpa_called_from_cell(hpa_pool *pool, const hpa_cause *cause)
+{
+    const hpa_example_stack *stack = &cause->example;
+    return hpa_callers_cell(
+        pool, (hpa_callers){stack->selection, stack->row, 1, stack->level, stack->others},
+        cause->called_from);
+}
+
 void hpa_add_caller_cells(hpa_table *table, const hpa_cause *cause, const char *title)
 {
     hpa_add_spread_cell(table, "callers", cause->callers);
     hpa_add_cell(table, "called-from", title, HPA_CLIPPABLE | HPA_ASIDE,
-                 hpa_text_cell(cause->called_from));
+                 hpa_called_from_cell(table->pool, cause));
 }
 
 void hpa_add_type_cells(hpa_table *table, const hpa_cause *cause)

@@ -7,6 +7,10 @@
 /* The columns file, line, module and lines; "Where" is the last. */
 void hpa_add_line_cells(hpa_table *table, const hpa_cause *cause);
 
+/* `text` names the callers. A page links them instead, and has their whole stack. */
+hpa_cell hpa_callers_cell(hpa_pool *pool, hpa_callers callers, const char *text);
+hpa_cell hpa_called_from_cell(hpa_pool *pool, const hpa_cause *cause);
+
 /* The columns called-from and callers. */
 void hpa_add_caller_cells(hpa_table *table, const hpa_cause *cause, const char *title);
 

@@ -109,8 +109,7 @@ hpa_change_headline hpa_headline_of_change(const hpa_diff *diff, const char *sub
 
 /* ---- The table ---- */
 
-static void add_line(hpa_table *table, const hpa_diff *diff, const uint64_t *values, hpa_cell site,
-                     const char *place, const char *remark)
+static void add_line(hpa_table *table, const hpa_diff *diff, const uint64_t *values, hpa_cell site)
 {
     hpa_cell change = values ? hpa_change_cell(diff, values) : (hpa_cell){0};
     hpa_begin_row(table);
@@ -120,10 +119,6 @@ static void add_line(hpa_table *table, const hpa_diff *diff, const uint64_t *val
                  values ? hpa_side_cell(diff, values[HPA_OLD]) : (hpa_cell){0});
     hpa_add_cell(table, NULL, "New", HPA_RIGHT | HPA_OPTIONAL,
                  values ? hpa_side_cell(diff, values[HPA_NEWER]) : (hpa_cell){0});
-    if (place)
-        site.text = hpa_format(table->pool, "%s  %s", site.text, place);
-    if (remark)
-        site.text = hpa_format(table->pool, "%s  %s", site.text, remark);
     hpa_add_cell(table, NULL, "Site", HPA_NAMES, site);
 }
 
@@ -132,7 +127,7 @@ static void add_note(hpa_table *table, const hpa_diff *diff, const char *note)
     hpa_cell cell = hpa_toned(HPA_FAINT, hpa_text_cell(note));
     cell.guide = "  ";
     if (note && *note)
-        add_line(table, diff, NULL, cell, NULL, NULL);
+        add_line(table, diff, NULL, cell);
 }
 
 static const char *place_text(hpa_pool *pool, const hpa_cause *cause)
@@ -202,8 +197,10 @@ static void add_site(hpa_table *table, const hpa_diff *diff, const hpa_site_chan
     int side = hpa_naming_side(function);
     hpa_cell name = hpa_symbol_cell(diff->measures[side]->selection, function->symbols[side]);
     name.link = side == HPA_NEWER && function->total[side] ? name.link : 0;
-    add_line(table, diff, function->self, name, place_text(table->pool, &site->cause),
-             remark_text(table->pool, function));
+    add_line(table, diff, function->self,
+             hpa_site_cell(table->pool, name, site->cause.frame,
+                           place_text(table->pool, &site->cause),
+                           remark_text(table->pool, function)));
     add_note(table, diff, relation_text(table->pool, diff, function));
     hpa_buffer how = {0};
     hpa_append_string(table->pool, &how, site->cause.through);
@@ -230,8 +227,7 @@ static void add_fold(hpa_table *table, const hpa_diff *diff, const fold *folded,
             table, diff, folded->values,
             hpa_toned(HPA_FAINT, hpa_text_cell(hpa_format(
                                      table->pool, "%s%s",
-                                     hpa_counted(table->pool, folded->count, singular), ending))),
-            NULL, NULL);
+                                     hpa_counted(table->pool, folded->count, singular), ending))));
 }
 
 hpa_table *hpa_changes_table(const hpa_diff *diff, hpa_row_limits limits, size_t usual_rows)

@@ -294,8 +294,10 @@ static void add_stack(const diff_view *self, const hpa_changed_stack *stack)
                  hpa_side_cell(diff, stack->values[HPA_OLD]));
     hpa_add_cell(table, "new", "New", HPA_RIGHT | HPA_OPTIONAL,
                  hpa_side_cell(diff, stack->values[HPA_NEWER]));
-    hpa_add_cell(table, NULL, "Stack", HPA_CLIPPABLE,
-                 hpa_text_cell(callers ? hpa_format(self->pool, "%s < %s", site, callers) : site));
+    hpa_add_cell(
+        table, NULL, "Stack", HPA_CLIPPABLE,
+        hpa_callers_cell(self->pool, (hpa_callers){selection, row, 0, row->depth - 1, 0},
+                         callers ? hpa_format(self->pool, "%s < %s", site, callers) : site));
     hpa_add_cell(table, "status", NULL, 0, hpa_text_cell(hpa_change_names[stack->kind]));
     hpa_add_cell(table, "functions", NULL, 0,
                  hpa_list_cell(self->pool, functions.items, functions.count));

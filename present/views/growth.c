@@ -24,8 +24,13 @@ static hpa_cell sparkline_cell(const hpa_heap_growth *growth, const hpa_site_gro
     for (size_t i = 0; i < growth->snapshots.count; i++)
         points[i] =
             (hpa_data_point){(double)growth->snapshots.items[i].time, (double)site->values[i]};
-    return hpa_text_cell(
+    hpa_cell cell = hpa_text_cell(
         hpa_sparkline(growth->pool, points, growth->snapshots.count, SPARKLINE_COLUMNS));
+    hpa_curve *curve = HPA_NEW(growth->pool, hpa_curve, 1);
+    *curve = (hpa_curve){growth->snapshots, site->values};
+    cell.role = HPA_IS_CURVE;
+    cell.curve = curve;
+    return cell;
 }
 
 /* With a `folded` count, the row is the remainder. */

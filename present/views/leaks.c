@@ -69,7 +69,8 @@ static void add_stack(const leaks_view *self, stack_cells cells)
     hpa_add_line_cells(table, &cells.cause);
     hpa_add_type_cells(table, &cells.cause);
     hpa_add_cell(table, "called-from", "Mostly called from",
-                 HPA_CLIPPABLE | HPA_ASIDE | HPA_JSON_ONLY, hpa_text_cell(cells.cause.called_from));
+                 HPA_CLIPPABLE | HPA_ASIDE | HPA_JSON_ONLY,
+                 hpa_called_from_cell(table->pool, &cells.cause));
     hpa_add_spread_cell(table, "callers", cells.cause.callers);
 }
 

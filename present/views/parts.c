@@ -152,19 +152,6 @@ hpa_cell hpa_symbol_cell(const hpa_selection *selection, hpa_symbol_id id)
                       .data = symbol->name};
 }
 
-hpa_cell hpa_callers_cell(const hpa_selection *selection, const hpa_row *row, uint32_t first,
-                          const char *text)
-{
-    hpa_cell cell = hpa_text_cell(text);
-    if (!text || !row)
-        return cell;
-    hpa_callers *callers = HPA_NEW(selection->pool, hpa_callers, 1);
-    *callers = (hpa_callers){selection, row, first};
-    cell.role = HPA_IS_CALLERS;
-    cell.callers = callers;
-    return cell;
-}
-
 hpa_cell hpa_site_cell(hpa_pool *pool, hpa_cell name, const hpa_frame *frame, const char *place,
                        const char *remark)
 {

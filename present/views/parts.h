@@ -34,10 +34,6 @@ const char *hpa_spacetime_shares(const hpa_input *input);
 /* Shown short, and given to programs in full. */
 hpa_cell hpa_symbol_cell(const hpa_selection *selection, hpa_symbol_id id);
 
-/* `text` names some callers of `row`, from its frame `first` on. A page links them all instead. */
-hpa_cell hpa_callers_cell(const hpa_selection *selection, const hpa_row *row, uint32_t first,
-                          const char *text);
-
 /* A function's cell, continued by its place and a remark. Any of the three may be NULL. */
 hpa_cell hpa_site_cell(hpa_pool *pool, hpa_cell name, const hpa_frame *frame, const char *place,
                        const char *remark);

@@ -116,10 +116,9 @@ function describeBox(box, x, y) {
   else hideTooltip();
 }
 
-/** Returns a function that reads the boxes anew, for a graph that the script redraws.
- * @param {HTMLElement} flame */
+/** @param {HTMLElement} flame */
 export function setUpFlame(flame) {
-  /** Read when the graph first shows. @type {Box[]} */
+  /** Read when the graph first shows, and after the script has drawn it anew. @type {Box[]} */
   let boxes = [];
   const status = make("p", "tools");
   flame.classList.add("zoomable");
@@ -130,7 +129,7 @@ export function setUpFlame(flame) {
 
   function draw() {
     if (closest(flame, "[hidden]")) return;
-    if (!boxes.length) boxes = readBoxes(flame);
+    if (!boxes[0]?.element.isConnected) boxes = readBoxes(flame);
     if (!boxes.length) return status.replaceChildren();
     const { zoom: wanted, search } = currentAddress();
     const target = boxes.find(({ key, width }) => key === wanted && width) ?? boxes[0];
@@ -181,9 +180,5 @@ export function setUpFlame(flame) {
     const { left, bottom } = next.frame.getBoundingClientRect();
     describeBox(next, left, bottom);
   });
-  onAddress(["metric", "sites", "span", "zoom", "search"], draw);
-  return () => {
-    boxes = [];
-    draw();
-  };
+  onAddress(["metric", "span", "figure", "zoom", "search"], draw);
 }

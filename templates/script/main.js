@@ -7,6 +7,7 @@ import { change, startNavigation } from "./navigation.js";
 import { setUpSearch } from "./search.js";
 import { setUpSnapshots } from "./snapshots.js";
 import { setUpSorting } from "./sorting.js";
+import { setUpSpan } from "./span.js";
 import { chooseNextMetric, setUpPanes } from "./tabs.js";
 import { hideTooltip, setUpTooltip } from "./tooltip.js";
 import { setUpTree } from "./tree.js";
@@ -32,10 +33,11 @@ function onShortcut(event) {
 
 document.documentElement.classList.add("scripted");
 setUpTooltip();
-// Panes come first: a widget in a hidden pane does not draw itself.
+// Widgets draw in this order. Panes and the span come before the flame graphs that they hide.
 all(".panes").forEach(setUpPanes);
-all(".flame").forEach(setUpFlame);
 all("#timeline").forEach(setUpSnapshots);
+all(".span-data").forEach(setUpSpan);
+all(".pane .flame").forEach(setUpFlame);
 all(".tree").forEach(setUpTree);
 all(".blame").forEach(setUpBlame);
 all(".sortable").forEach(setUpSorting);

@@ -4,7 +4,7 @@ import { hideTooltip, showTooltip } from "./tooltip.js";
 
 /** @typedef {import("./snapshots.js").Snapshot} Snapshot */
 
-/** @type {(stops: Snapshot[], x: number) => Snapshot} */
+/** @type {<Point extends {x: number}>(stops: Point[], x: number) => Point} */
 export const nearestTo = (stops, x) =>
   stops.reduce((best, stop) => (Math.abs(stop.x - x) < Math.abs(best.x - x) ? stop : best));
 

@@ -70,6 +70,7 @@ export function setUpSearch() {
   const field = make("input", "");
   const count = make("output", "");
   const entries = all(".blame tbody");
+  let hasFiltered = false;
   field.type = "search";
   field.placeholder = "Search  /";
   field.ariaLabel = "Search for a function, a file, or file:line";
@@ -87,13 +88,15 @@ export function setUpSearch() {
     if (entry ? !matches.ranks.has(entry.id) : row && !namesMatch(row, matches))
       address.search = undefined;
   });
-  onAddress(["search"], ({ search = "" }) => {
+  onAddress(["search", "span", "figure"], ({ search = "" }) => {
     const matches = matchesOf(search);
     const found = entries.filter(({ id }) => matches.ranks.has(id));
     const symbols = new Set(found.map((entry) => entry.dataset.symbol));
     if (field.value !== search) field.value = search;
+    count.value = matches.query && entries.length ? `${found.length} of ${entries.length}` : "";
+    if (!matches.query && !hasFiltered) return;
     for (const table of all(".searchable")) filterRows(table, matches, symbols);
     markContexts(matches);
-    count.value = matches.query && entries.length ? `${found.length} of ${entries.length}` : "";
+    hasFiltered = matches.query !== "";
   });
 }
