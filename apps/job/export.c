@@ -1,8 +1,7 @@
 #include "job/export.h"
 
 #include "job/present.h"
-#include "model/labels.h"
-#include "transform/filter_text.h"
+#include "model/marks.h"
 #include "transform/rebuild.h"
 #include "writers/formats.h"
 
@@ -50,7 +49,7 @@ void export_profile(const job *self, const hpa_profile *profile)
     hpa_losses *losses = hpa_profile_export(profile, self->output_path, self->options, &error);
     require_success(self->pool, losses, &error);
     hpa_own(self->pool, losses, free_losses);
-    remark_on_filter(self, hpa_metadata(profile, HPA_FILTER_KEY));
+    remark_on_filter(self, hpa_metadata(profile, HPA_MARK_FILTER));
     if (hpa_losses_note(losses))
         remark(self, hpa_losses_note(losses));
 }

@@ -1,134 +1,155 @@
 #include "analysis/budget.h"
 
 #include "base/option_name.h"
+#include "model/column.h"
 #include "model/units.h"
 
-#include <math.h>
+/* ---- What can be limited besides a profile's metrics ---- */
 
-/* Beyond this share of unattributed memory, a part's figure says too little. */
-enum { MOST_UNATTRIBUTED_PERCENT = 10 };
+static hpa_figure peak_rss(hpa_pool *pool, const hpa_budget *budget, const hpa_part *part)
+{
+    const hpa_profile *profile = part->selection->profile;
+    if (budget->pattern)
+        hpa_fail(pool, HPA_UNSUPPORTED, "cannot check '%s': the RSS is the whole process's",
+                 budget->text);
+    if (!hpa_knows(profile, HPA_FACT_PEAK_RSS))
+        hpa_fail(pool, HPA_UNSUPPORTED, "this %s profile has no %s; record with heaptrack",
+                 profile->properties[HPA_PROPERTY_PROFILER], budget->name);
+    hpa_figure figure = hpa_plain_figure(
+        (hpa_measure){
+            .pool = pool, .selection = part->selection, .metric = HPA_NO_METRIC, .scale = 1},
+        (double)profile->facts[HPA_FACT_PEAK_RSS]);
+    figure.basis = "The RSS is sampled at each tick of the profiler, whose memory it includes.";
+    hpa_allow_for_losses(&figure, profile, HPA_NO_METRIC);
+    return figure;
+}
+
+/* A kind is a column under another name, or else has a function that works out its figure. */
+typedef struct {
+    const char *name, *title;
+    hpa_metric metric;
+    hpa_figure (*figure_of)(hpa_pool *pool, const hpa_budget *budget, const hpa_part *part);
+} budget_kind;
+
+static const budget_kind KINDS[] = {
+    {"bytes-at-peak", "Memory at the heap's peak", HPA_PEAK_BYTES, NULL},
+    {"blocks-at-peak", "Blocks at the heap's peak", HPA_PEAK_BLOCKS, NULL},
+    {"peak-rss-bytes", "Peak RSS", HPA_NO_METRIC, peak_rss},
+};
+
+static const budget_kind *kind_of(const hpa_budget *budget)
+{
+    for (size_t i = 0; i < HPA_COUNT(KINDS); i++)
+        if (hpa_same(KINDS[i].name, budget->name))
+            return &KINDS[i];
+    return NULL;
+}
+
+static noreturn void fail_for_name(hpa_pool *pool, const hpa_budget *budget, const char *further)
+{
+    hpa_buffer names = {0};
+    hpa_append_string(pool, &names, hpa_metric_names(pool, ~0U));
+    if (*further)
+        hpa_append_item(pool, &names, ", ", further);
+    for (size_t i = 0; i < HPA_COUNT(KINDS); i++)
+        hpa_append_item(pool, &names, ", ", KINDS[i].name);
+    hpa_fail(pool, HPA_UNSUPPORTED, "unknown metric '%.*s'; a budget can have %s",
+             HPA_QUOTE(hpa_text_of(budget->name)), hpa_buffer_string(pool, &names));
+}
+
+void hpa_require_known_budget(hpa_pool *pool, const hpa_budget *budget)
+{
+    if (!kind_of(budget) && hpa_find_metric(hpa_text_of(budget->name)) == HPA_NO_METRIC)
+        fail_for_name(pool, budget, "");
+}
+
+hpa_metric hpa_budget_metric(hpa_pool *pool, const hpa_budget *budget, const hpa_profile *profile)
+{
+    if (kind_of(budget))
+        return kind_of(budget)->metric;
+    hpa_metric metric = hpa_find_column(profile, hpa_text_of(budget->name));
+    if (metric == HPA_NO_METRIC)
+        fail_for_name(
+            pool, budget,
+            hpa_column_names(pool, profile, profile->metrics & ~(HPA_BIT(HPA_METRICS) - 1)));
+    return metric;
+}
+
+const char *hpa_share_budget_name(const hpa_budget *budget)
+{
+    hpa_metric metric = hpa_find_metric(hpa_text_of(budget->name));
+    for (size_t i = 0; metric != HPA_NO_METRIC && i < HPA_COUNT(KINDS); i++)
+        if (KINDS[i].metric == metric && !KINDS[i].figure_of)
+            return KINDS[i].name;
+    return NULL;
+}
+
+bool hpa_is_own_peak_budget(const hpa_budget *budget)
+{
+    return hpa_share_budget_name(budget) != NULL;
+}
+
+bool hpa_budget_needs_events(const hpa_budget *budget, const hpa_select_options *options)
+{
+    return hpa_is_own_peak_budget(budget)
+           && (budget->pattern || budget->is_per_site || options->focus.count
+               || options->ignore.count || options->where.count);
+}
+
+const char *hpa_budget_title(hpa_pool *pool, const hpa_budget *budget, const hpa_profile *profile)
+{
+    return kind_of(budget)
+               ? kind_of(budget)->title
+               : hpa_metric_of(profile, hpa_budget_metric(pool, budget, profile))->title;
+}
+
+hpa_figure hpa_budget_figure(hpa_pool *pool, const hpa_budget *budget, const hpa_part *part)
+{
+    if (kind_of(budget) && kind_of(budget)->figure_of)
+        return kind_of(budget)->figure_of(pool, budget, part);
+    return hpa_figure_of(pool, part, hpa_budget_metric(pool, budget, part->selection->profile),
+                         hpa_is_own_peak_budget(budget));
+}
+
+/* ---- Parsing ---- */
+
+/* "64KiB", "5%" or "5%,64KiB". */
+static bool parse_limit(hpa_text limit, hpa_budget *budget)
+{
+    budget->is_percentage = hpa_find(limit, "%");
+    if (!budget->is_percentage)
+        return hpa_parse_size(limit, &budget->amount);
+    if (!budget->is_growth || !hpa_take_real(&limit, &budget->percent))
+        return false;
+    limit = hpa_trim(limit);
+    if (!hpa_take(&limit, "%"))
+        return false;
+    limit = hpa_trim(limit);
+    return !limit.length
+           || (hpa_take(&limit, ",") && hpa_parse_size(hpa_trim(limit), &budget->amount));
+}
 
 hpa_budget hpa_parse_budget(hpa_pool *pool, const char *text, bool is_growth)
 {
-    const char *kind = is_growth ? "max-growth" : "max", *option = hpa_option_name(pool, kind),
-               *equals = strrchr(text, '=');
-    const char *examples = is_growth ? "peak-bytes=5% or peak-bytes:Cache::=1MiB"
-                                     : "peak-bytes=64MiB or peak-bytes:Cache::=8MiB";
-    if (!equals)
-        hpa_fail(pool, HPA_UNSUPPORTED, "%s takes a budget such as %s, not '%s'", option, examples,
+    const char *kind = is_growth ? "max-growth" : "max", *equals = strrchr(text, '=');
+    hpa_text rest = equals ? hpa_between(text, equals) : hpa_text_of(NULL), name = rest;
+    bool has_pattern = hpa_find(rest, ":");
+    hpa_take_field(&rest, ":", &name);
+    rest = hpa_trim(rest);
+    hpa_budget budget = {.text = hpa_format(pool, "%s %s", kind, text),
+                         .name = hpa_copy(pool, hpa_trim(name)),
+                         .is_per_site = hpa_equals(rest, "*"),
+                         .is_growth = is_growth};
+    if (has_pattern && !budget.is_per_site)
+        budget.pattern = hpa_copy(pool, rest);
+    if (!equals || !parse_limit(hpa_trim(hpa_text_of(equals + 1)), &budget)
+        || (has_pattern && !rest.length))
+        hpa_fail(pool, HPA_UNSUPPORTED, "%s takes a budget such as %s, not '%s'",
+                 hpa_option_name(pool, kind),
+                 is_growth ? "peak-bytes=5%, peak-bytes=5%,64KiB or peak-bytes:Cache::=1MiB"
+                           : "peak-bytes=64MiB or peak-bytes:Cache::=8MiB",
                  text);
-    hpa_text subject = hpa_between(text, equals), limit = hpa_trim(hpa_text_of(equals + 1));
-    const char *colon = hpa_find(subject, ":");
-    hpa_budget budget = {
-        .text = hpa_format(pool, "%s %s", kind, text),
-        .is_growth = is_growth,
-        .metric = hpa_metric_named(pool, hpa_trim(colon ? hpa_between(text, colon) : subject)),
-        .pattern = colon ? hpa_copy(pool, hpa_trim(hpa_between(colon + 1, equals))) : NULL,
-        .is_percentage = hpa_ends(limit, "%")};
-    bool is_valid = budget.is_percentage ? is_growth && hpa_take_real(&limit, &budget.percent)
-                                               && hpa_equals(hpa_trim(limit), "%")
-                                         : hpa_parse_size(limit, &budget.amount);
-    if (!is_valid || (budget.pattern && !*budget.pattern))
-        hpa_fail(pool, HPA_UNSUPPORTED, "%s takes a budget such as %s, not '%s'", option, examples,
-                 text);
+    if (budget.is_per_site && kind_of(&budget) && kind_of(&budget)->figure_of)
+        hpa_fail(pool, HPA_UNSUPPORTED, "%s cannot be limited for each site", budget.name);
     return budget;
-}
-
-void hpa_require_working_filters(hpa_pool *pool, const hpa_selection *selection)
-{
-    const hpa_strings *filters[] = {&selection->options.focus, &selection->options.ignore};
-    for (size_t i = 0; i < HPA_COUNT(filters); i++) {
-        const char *option = hpa_option_name(pool, i ? "ignore" : "focus");
-        HPA_EACH (pattern, *filters[i])
-            if (!hpa_matching_frames(pool, selection, *pattern, option))
-                hpa_fail(pool, HPA_UNSUPPORTED, "%s '%s' matches no function of the profile",
-                         option, *pattern);
-    }
-    if (!selection->rows.count)
-        hpa_fail(pool, HPA_UNSUPPORTED, "%s and %s leave no stack to check",
-                 hpa_option_name(pool, "focus"), hpa_option_name(pool, "ignore"));
-}
-
-static void require_attribution(hpa_pool *pool, const hpa_selection *selection,
-                                const hpa_budget *budget)
-{
-    const hpa_profile *profile = selection->profile;
-    hpa_metric metric = budget->metric == HPA_SPACETIME ? HPA_PEAK_BYTES : budget->metric;
-    uint64_t unattributed = profile->totals[metric];
-    for (hpa_stack_id record = 0; record < profile->records.count; record++)
-        unattributed -= hpa_record_value(profile, record, metric);
-    if (unattributed
-        && hpa_reaches(unattributed, profile->totals[metric], MOST_UNATTRIBUTED_PERCENT))
-        hpa_fail(pool, HPA_UNSUPPORTED,
-                 "cannot check '%s' on part of a profile: %s of %s has no stack (record with "
-                 "Massif's --detailed-freq=1)",
-                 budget->text, hpa_percent(pool, hpa_ratio(unattributed, profile->totals[metric])),
-                 hpa_metric_table[metric].name);
-}
-
-/* Returns false if the budget's pattern is in none of the selection's stacks. */
-static bool measure_subject(hpa_pool *pool, const hpa_selection *selection,
-                            const hpa_budget *budget, hpa_measure *measure)
-{
-    *measure = hpa_measure_metric(pool, selection, budget->metric);
-    if (budget->pattern || selection->is_filtered)
-        require_attribution(pool, selection, budget);
-    if (!budget->pattern)
-        return true;
-    const bool *matches =
-        hpa_matching_frames(pool, selection, budget->pattern, "the budget's pattern");
-    bool any = false;
-    for (size_t index = 0; index < selection->rows.count; index++) {
-        hpa_stack_id record = selection->rows.items[index].record;
-        const hpa_record *stack =
-            matches && record != HPA_NONE ? &selection->profile->records.items[record] : NULL;
-        uint32_t level = 0;
-        while (stack && level < stack->depth && !matches[stack->frames[level]])
-            level++;
-        if (stack && level < stack->depth) {
-            any = true;
-            continue;
-        }
-        measure->total -= measure->values[index];
-        measure->values[index] = 0;
-    }
-    return any;
-}
-
-static long double value_of(const hpa_measure *measure)
-{
-    return (long double)measure->total * measure->scale;
-}
-
-hpa_verdict *hpa_judge(hpa_pool *pool, hpa_budget budget, const hpa_selection *selection,
-                       const hpa_selection *baseline)
-{
-    hpa_verdict *verdict = HPA_NEW(pool, hpa_verdict, 1);
-    verdict->budget = budget;
-    if (!measure_subject(pool, selection, &budget, &verdict->measures[HPA_NEWER]))
-        hpa_fail(pool, HPA_UNSUPPORTED,
-                 "the pattern of '%s' matches no function of the profile; it may be renamed, "
-                 "inlined, or below the profiler's threshold",
-                 budget.text);
-    const char *obstacle =
-        baseline
-            ? hpa_why_not_comparable(pool, baseline->profile, selection->profile, budget.metric)
-            : hpa_format(pool, "there is no %s", hpa_option_name(pool, "baseline"));
-    if (obstacle && budget.is_growth)
-        hpa_fail(pool, HPA_UNSUPPORTED, "cannot check '%s': %s", budget.text, obstacle);
-    verdict->has_baseline = !obstacle;
-    if (verdict->has_baseline)
-        measure_subject(pool, baseline, &budget, &verdict->measures[HPA_OLD]);
-
-    long double limit = (long double)budget.amount;
-    if (budget.is_growth) {
-        /* In millionths of a percent, since 0.1 has no exact binary form. */
-        long double old = value_of(&verdict->measures[HPA_OLD]);
-        limit = old
-                + (budget.is_percentage ? old * roundl((long double)budget.percent * 1e6L) / 1e8L
-                                        : limit);
-    }
-    verdict->is_exceeded = value_of(&verdict->measures[HPA_NEWER]) > limit;
-    verdict->limit = (double)limit;
-    return verdict;
 }

@@ -1,31 +1,39 @@
-/* Holds a profile to budgets. Whatever would let one pass by accident is an error. */
+/* A budget as the user writes it, and the figure that it limits. */
 #pragma once
 
-#include "analysis/diff.h"
+#include "analysis/bounds.h"
 
 typedef struct {
-    const char *text; /* as the user wrote it */
-    hpa_metric metric;
-    const char *pattern; /* NULL: the whole profile */
+    const char *text;    /* "max-growth peak-bytes=5%" */
+    const char *name;    /* of a metric, or of one of the further kinds in budget.c */
+    const char *pattern; /* NULL: the whole selection */
+    bool is_per_site;    /* it holds for each site by itself */
     bool is_growth, is_percentage;
-    uint64_t amount;
     double percent;
+    uint64_t amount; /* beside a percentage, the growth that is allowed in any case */
 } hpa_budget;
+typedef HPA_VEC(hpa_budget) hpa_budgets;
 
-/* "METRIC[:PATTERN]=SIZE", and for a growth also "...=PCT%". */
+/* "METRIC[:PATTERN]=SIZE", and for a growth also "...=PCT%" and "...=PCT%,SIZE". The pattern "*"
+ * stands for any one site. A metric is looked up only in a profile, which may have its own. */
 hpa_budget hpa_parse_budget(hpa_pool *pool, const char *text, bool is_growth);
 
-typedef struct {
-    hpa_budget budget;
-    bool is_exceeded;
-    bool has_baseline;               /* one that compares in this metric */
-    hpa_measure measures[HPA_SIDES]; /* of the stacks that the budget is about */
-    double limit;                    /* on the new value */
-} hpa_verdict;
+/* Fails unless the name means something in any profile: for use before a recording is made. */
+void hpa_require_known_budget(hpa_pool *pool, const hpa_budget *budget);
 
-/* `baseline` may be NULL. */
-hpa_verdict *hpa_judge(hpa_pool *pool, hpa_budget budget, const hpa_selection *selection,
-                       const hpa_selection *baseline);
+/* Whether it is exact only if a trace was read with `keeps_events`. */
+bool hpa_budget_needs_events(const hpa_budget *budget, const hpa_select_options *options);
 
-/* Fails if a filter of the selection matches no frame, or if they leave no stack. */
-void hpa_require_working_filters(hpa_pool *pool, const hpa_selection *selection);
+/* The column that it is about. HPA_NO_METRIC if it is about none. */
+hpa_metric hpa_budget_metric(hpa_pool *pool, const hpa_budget *budget, const hpa_profile *profile);
+
+/* Whether it is taken at a part's own highest point. */
+bool hpa_is_own_peak_budget(const hpa_budget *budget);
+
+/* The name of the budget on the same part at the whole heap's peak. NULL if there is none. */
+const char *hpa_share_budget_name(const hpa_budget *budget);
+
+/* "Peak", "Peak RSS". */
+const char *hpa_budget_title(hpa_pool *pool, const hpa_budget *budget, const hpa_profile *profile);
+
+hpa_figure hpa_budget_figure(hpa_pool *pool, const hpa_budget *budget, const hpa_part *part);

@@ -239,7 +239,7 @@ static int by_change(const void *left, const void *right, void *argument)
     return HPA_ORDER(a, b);
 }
 
-static const hpa_measure *middle_run(const hpa_measures *runs)
+const hpa_measure *hpa_middle_measure(const hpa_measures *runs)
 {
     double *totals = hpa_resize(runs->items->pool, NULL, runs->count, sizeof *totals);
     HPA_EACH (run, *runs)
@@ -266,7 +266,8 @@ hpa_diff hpa_diff_of(const hpa_measure *old, const hpa_measure *newer)
 
 hpa_diff hpa_diff_of_runs(const hpa_measures runs[HPA_SIDES])
 {
-    const hpa_measure *old = middle_run(&runs[HPA_OLD]), *newer = middle_run(&runs[HPA_NEWER]);
+    const hpa_measure *old = hpa_middle_measure(&runs[HPA_OLD]),
+                      *newer = hpa_middle_measure(&runs[HPA_NEWER]);
     hpa_matching matching = hpa_match_functions(newer->pool, old->selection, newer->selection);
     hpa_diff diff = {.measures = {old, newer},
                      .scale = common_scale(runs),

@@ -65,6 +65,9 @@ hpa_diff hpa_diff_of(const hpa_measure *old, const hpa_measure *newer);
 
 typedef HPA_VEC(hpa_measure) hpa_measures;
 
+/* The run with the median total. */
+const hpa_measure *hpa_middle_measure(const hpa_measures *runs);
+
 /* Of several runs on each side. Totals and functions have their medians, which need not add up;
  * `measures`, and so stacks and causes, are those of each side's middle run. */
 hpa_diff hpa_diff_of_runs(const hpa_measures runs[HPA_SIDES]);

@@ -46,3 +46,14 @@ bool hpa_patterns_match(const hpa_patterns *patterns, const char *string)
     }
     return false;
 }
+
+const char *hpa_escaped_pattern(hpa_pool *pool, const char *name)
+{
+    hpa_buffer pattern = {0};
+    for (const char *at = name; *at; at++) {
+        if (strchr("\\^$.|?*+()[]{}", *at))
+            HPA_PUSH(pool, pattern, '\\');
+        HPA_PUSH(pool, pattern, *at);
+    }
+    return hpa_buffer_string(pool, &pattern);
+}

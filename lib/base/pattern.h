@@ -9,5 +9,8 @@ typedef struct hpa_patterns hpa_patterns;
 const hpa_patterns *hpa_patterns_new(hpa_pool *pool, const char *const *expressions, size_t count,
                                      const char *option);
 
+/* An expression that matches `name` and whatever contains it. */
+const char *hpa_escaped_pattern(hpa_pool *pool, const char *name);
+
 /* Whether any of them matches part of `string`. False if either is NULL. */
 bool hpa_patterns_match(const hpa_patterns *patterns, const char *string);

@@ -1,5 +1,6 @@
 #include "readers/read.h"
 #include "model/invariants.h"
+#include "model/marks.h"
 
 #include "base/decoder.h"
 #include "base/read_ahead.h"
@@ -41,6 +42,7 @@ static void read_profile(hpa_pool *pool, void *argument)
     hpa_set_property(reader->profile, HPA_PROPERTY_FORMAT, format->name);
     hpa_set_property(reader->profile, HPA_PROPERTY_PROFILER, format->title);
     format->read(reader);
+    hpa_restore_marks(reader->profile, reader->name);
     hpa_profile_finish(reader->profile);
     if (options->listener.callback && !reader->told_events
         && !hpa_tell_profile(reader->profile, options->listener))

@@ -1,6 +1,6 @@
 #include "transform/filter_text.h"
 
-#include "model/labels.h"
+#include "model/marks.h"
 
 static void append_filters(hpa_pool *pool, hpa_buffer *text, const char *option,
                            const hpa_strings *patterns)
@@ -11,7 +11,7 @@ static void append_filters(hpa_pool *pool, hpa_buffer *text, const char *option,
 
 const char *hpa_filter_text(hpa_pool *pool, const hpa_selection *selection)
 {
-    const char *earlier = hpa_metadata(selection->profile, HPA_FILTER_KEY);
+    const char *earlier = hpa_metadata(selection->profile, HPA_MARK_FILTER);
     if (!selection->is_filtered)
         return earlier;
     hpa_buffer text = {0};

@@ -3,9 +3,6 @@
 
 #include "transform/selection.h"
 
-/* The key of a profile's metadata that keeps the text below, once a filter has been applied. */
-#define HPA_FILTER_KEY "filter"
-
 /* "focus Cache::, ignore ^test_", after any filter that the profile was written with. NULL if it
  * has all stacks. */
 const char *hpa_filter_text(hpa_pool *pool, const hpa_selection *selection);

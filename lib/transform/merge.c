@@ -3,6 +3,7 @@
 #include "model/column.h"
 #include "model/invariants.h"
 #include "model/labels.h"
+#include "model/marks.h"
 #include "model/sizes.h"
 #include "model/timeline.h"
 #include "transform/rebuild.h"
@@ -195,9 +196,10 @@ static void merge_description(hpa_merger *merger, const hpa_profile *input)
     }
     for (size_t i = sum->metadata.count; i-- > 0;) {
         hpa_label label = sum->metadata.items[i];
-        if (!hpa_same(label.value, hpa_metadata(input, label.key)))
+        if (!hpa_is_mark(label.key) && !hpa_same(label.value, hpa_metadata(input, label.key)))
             hpa_set_metadata(sum, label.key, NULL);
     }
+    hpa_merge_marks(sum, input);
     merger->saw_timeline = merger->saw_timeline || input->snapshots.count;
     merger->saw_accesses = merger->saw_accesses || input->accesses.count;
     merger->saw_sizes = merger->saw_sizes || input->sizes.count;

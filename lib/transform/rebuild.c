@@ -4,8 +4,10 @@
 #include "model/invariants.h"
 #include "model/labels.h"
 #include "model/mapping.h"
+#include "model/marks.h"
 #include "model/timeline.h"
 #include "transform/filter_text.h"
+#include "transform/own_peak.h"
 
 /* These are about the whole process, and say nothing of a part of its stacks. */
 #define FACTS_OF_THE_WHOLE                                                                         \
@@ -44,6 +46,27 @@ static bool keeps_bins(const hpa_selection *selection)
     return !selection->is_filtered && !selection->suppressed_bytes && !selection->suppressed_blocks;
 }
 
+/* A gate will judge the result without the stacks and the events that are left behind here. */
+static void set_marks(hpa_profile *result, const hpa_selection *selection)
+{
+    hpa_pool *scratch = hpa_pool_new(result->pool);
+    const hpa_profile *original = selection->profile;
+    hpa_set_metadata(result, HPA_MARK_FILTER, hpa_filter_text(scratch, selection));
+    if (selection->options.depth)
+        hpa_set_metadata(result, HPA_MARK_DEPTH,
+                         hpa_format(scratch, "%" PRIu32, selection->options.depth));
+    if (selection->is_filtered) {
+        hpa_part part = hpa_part_of(scratch, selection, NULL);
+        if (memchr(part.memberships, HPA_PERHAPS_MATCHED, original->records.count))
+            hpa_set_metadata(result, HPA_MARK_INCOMPLETE, "yes");
+        if (hpa_has(original, HPA_PEAK_BYTES))
+            hpa_set_metadata(result, HPA_MARK_PEAK_AT_MOST,
+                             hpa_format(scratch, "%" PRIu64,
+                                        hpa_part_peak(scratch, &part, HPA_PERHAPS_IGNORED).upper));
+    }
+    hpa_pool_free(scratch);
+}
+
 static void copy_description(hpa_profile *result, const hpa_selection *selection)
 {
     const hpa_profile *original = selection->profile;
@@ -58,7 +81,7 @@ static void copy_description(hpa_profile *result, const hpa_selection *selection
         hpa_set_fact(result, HPA_FACT_STACKS_MAY_BE_CUT, 1);
     HPA_EACH (label, original->metadata)
         hpa_set_metadata(result, label->key, label->value);
-    hpa_set_metadata(result, HPA_FILTER_KEY, hpa_filter_text(result->pool, selection));
+    set_marks(result, selection);
     HPA_EACH (mapping, original->mappings)
         hpa_intern_mapping(result, *mapping);
     HPA_EACH (warning, original->warnings)

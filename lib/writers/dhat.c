@@ -62,7 +62,8 @@ static void write_header(dhat_writer *self)
     hpa_json_string(self->json, "bsu", is_copy || hpa_same(unit, HPA_UNIT_BYTES) ? NULL : unit);
     write_property(self, "bksu", HPA_PROPERTY_BLOCKS, NULL);
     write_clock(self);
-    write_property(self, "cmd", HPA_PROPERTY_COMMAND, "");
+    const char *command = hpa_written_command(self->writer);
+    hpa_json_string(self->json, "cmd", command ? command : "");
     write_fact(self, "pid", HPA_FACT_PID);
     write_fact(self, "te", HPA_FACT_END_TIME);
     if (self->metrics & HPA_DHAT_LIFETIMES) {
@@ -219,7 +220,7 @@ static void choose_metrics(dhat_writer *self)
     if (!(self->metrics & known))
         hpa_refuse(writer, "the format has no place for %s", hpa_metric_names(writer->pool, known));
     writer->kept = self->metrics;
-    writer->kept_parts = HPA_PART_ACCESSES | HPA_PART_LINES;
+    writer->kept_parts |= HPA_PART_ACCESSES | HPA_PART_LINES;
 
     for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++) {
         if (!(self->metrics & ~known & HPA_BIT(metric)))

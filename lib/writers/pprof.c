@@ -257,7 +257,7 @@ static void write_pprof(hpa_writer *writer)
             write_location(&self, frame);
 
     write_sampling(&self, figures.all.items[figures.chosen].metric);
-    const char *command = writer->profile->properties[HPA_PROPERTY_COMMAND];
+    const char *command = hpa_written_command(writer);
     if (command)
         add_number(&self, &self.field, PROFILE_COMMENT, string_id(&self, command));
     add_number(&self, &self.field, PROFILE_DEFAULT_SAMPLE_TYPE,

@@ -39,7 +39,8 @@ enum {
     HPA_PART_LINES = 1 << 4,
     HPA_PART_SUPPRESSIONS = 1 << 5,
     HPA_PART_LABELS = 1 << 6,
-    HPA_PART_SAMPLING = 1 << 7
+    HPA_PART_SAMPLING = 1 << 7,
+    HPA_PART_MARKS = 1 << 8
 };
 
 struct hpa_writer {
@@ -70,6 +71,9 @@ const hpa_selection *hpa_writer_selection(hpa_writer *writer);
 
 /* A function as the profiler spelt it; for a frame without one, what the views call it. */
 const char *hpa_written_name(const hpa_selection *selection, hpa_frame_id frame);
+
+/* The profiled command, which carries the marks of model/marks.h. NULL if there is neither. */
+const char *hpa_written_command(hpa_writer *writer);
 
 /* A frame as Valgrind spells it. */
 const char *hpa_written_label(hpa_pool *pool, const hpa_frame *frame);

@@ -1,209 +1,271 @@
 #include "views/check.h"
 
-#include "render/markup.h"
-#include "render/text_table.h"
+#include "analysis/advice.h"
 #include "views/cause_cells.h"
-#include "views/change.h"
+#include "views/spread_cells.h"
 
 #include <math.h>
 
-enum { USUAL_CAUSES = 5 };
+enum { USUAL_CAUSES = 5, NAMED_SITES = 3 };
 
-static const char *limit_text(const hpa_input *input, const hpa_verdict *verdict)
+/* ---- One budget in words ---- */
+
+static const hpa_measure *unit_of(const hpa_verdict *verdict)
 {
-    const hpa_budget *budget = &verdict->budget;
-    if (budget->is_percentage)
-        return hpa_format(input->pool, "%g%%", budget->percent);
-    return hpa_amount_text(input->pool, input->profile, verdict->measures[HPA_NEWER].dimension,
-                           (double)budget->amount);
+    return verdict->measures[HPA_NEWER].items;
 }
 
-static hpa_table *largest_sites(const hpa_input *input, const hpa_measure *measure, hpa_sites sites)
+static const char *limit_text(hpa_pool *pool, const hpa_verdict *verdict)
 {
-    hpa_table *table = hpa_table_new(input->pool);
+    const hpa_budget *budget = &verdict->budget;
+    const char *amount = hpa_verdict_amount(pool, verdict, (double)budget->amount);
+    if (!budget->is_percentage)
+        return amount;
+    return budget->amount
+               ? hpa_format(pool, "%g%% or %s, whichever is more", budget->percent, amount)
+               : hpa_format(pool, "%g%%", budget->percent);
+}
+
+static const char *subject_of(hpa_pool *pool, const hpa_verdict *verdict)
+{
+    const hpa_budget *budget = &verdict->budget;
+    const hpa_selection *selection = unit_of(verdict)->selection;
+    const char *title = hpa_budget_title(pool, budget, selection->profile);
+    if (budget->is_per_site)
+        return hpa_format(pool, "%s of %s", title, verdict->site ? verdict->site : "any site");
+    if (budget->pattern)
+        return hpa_format(pool, "%s under '%s'", title, budget->pattern);
+    return selection->is_filtered && unit_of(verdict)->values
+               ? hpa_format(pool, "%s of the selected stacks", title)
+               : title;
+}
+
+static bool has_stacks(const hpa_measures *runs)
+{
+    HPA_EACH (run, *runs)
+        if (!run->values)
+            return false;
+    return runs->count;
+}
+
+static hpa_table *largest_sites(const hpa_measure *measure, hpa_sites sites)
+{
+    hpa_table *table = hpa_table_new(measure->pool);
     HPA_EACH (site, sites) {
         hpa_begin_row(table);
         hpa_add_cell(table, NULL, "Share", HPA_RIGHT,
-                     hpa_share_cell(input->pool, site->value, measure->total));
+                     hpa_share_cell(table->pool, site->value, measure->total));
         hpa_add_cell(table, NULL, hpa_measure_title(measure), HPA_RIGHT,
                      hpa_rounded_cell(measure, site->value));
-        hpa_add_symbol_cells(table, input->selection, site->symbol, 0, "Site");
+        hpa_add_symbol_cells(table, measure->selection, site->symbol, 0, "Site");
         hpa_add_line_cells(table, &site->cause);
         hpa_add_caller_cells(table, &site->cause, "Called from");
     }
     return table;
 }
 
-static hpa_sites top_sites(const hpa_measure *measure, hpa_row_limits limits)
+/* Returns a sentence on the largest site, or "". */
+static const char *blame_sites(hpa_outcome *outcome, hpa_row_limits limits)
 {
+    const hpa_measure *measure = hpa_middle_measure(&outcome->verdict->measures[HPA_NEWER]);
     hpa_sites sites = hpa_sites_of(measure);
+    if (!sites.count)
+        return "";
     size_t top = (size_t)hpa_setting_or(limits.top, USUAL_CAUSES);
     sites.count = top ? HPA_MIN(sites.count, top) : sites.count;
     hpa_describe_sites(measure, sites.items, sites.count);
-    return sites;
+    outcome->causes = largest_sites(measure, sites);
+    outcome->headline.site = measure->selection->symbols.items[sites.items->symbol].name;
+    outcome->headline.cause = sites.items->cause;
+    return hpa_format(
+        measure->pool, " %s of it is in %s.", hpa_rounded_cell(measure, sites.items->value).text,
+        hpa_cause_phrase(measure->pool, hpa_plain_name(measure->selection, sites.items->symbol),
+                         &sites.items->cause));
 }
 
-hpa_outcome hpa_outcome_of(const hpa_input *input, const hpa_verdict *verdict,
-                           hpa_row_limits limits)
+/* Returns a sentence on the change since the baseline. */
+static const char *blame_changes(hpa_pool *pool, hpa_outcome *outcome, const char *subject,
+                                 hpa_row_limits limits)
 {
-    hpa_pool *pool = input->pool;
-    const hpa_budget *budget = &verdict->budget;
-    const hpa_measure *measure = &verdict->measures[HPA_NEWER];
-    const char *subject = hpa_metric_table[budget->metric].title;
-    if (budget->pattern)
-        subject = hpa_format(pool, "%s under '%s'", subject, budget->pattern);
+    const hpa_verdict *verdict = outcome->verdict;
+    if (!has_stacks(&verdict->measures[HPA_OLD]) || !has_stacks(&verdict->measures[HPA_NEWER]))
+        return hpa_format(pool, "%s went from %s to %s.", subject,
+                          hpa_verdict_amount(pool, verdict, verdict->values[HPA_OLD].median),
+                          hpa_verdict_amount(pool, verdict, verdict->values[HPA_NEWER].median));
+    hpa_diff diff = hpa_diff_of_runs(verdict->measures);
+    outcome->headline = hpa_headline_of_change(&diff, subject);
+    if (verdict->result == HPA_EXCEEDED)
+        outcome->causes = hpa_changes_table(&diff, limits, USUAL_CAUSES);
+    return outcome->headline.sentence;
+}
+
+static const char *other_sites_text(hpa_pool *pool, const hpa_strings *sites)
+{
+    hpa_buffer names = {0};
+    for (size_t i = 0; i < HPA_MIN(sites->count, NAMED_SITES); i++)
+        hpa_append_item(pool, &names, ", ", sites->items[i]);
+    if (sites->count > NAMED_SITES)
+        hpa_append_format(pool, &names, " and %zu more", sites->count - NAMED_SITES);
+    return sites->count ? hpa_format(pool, " Also over it: %s.", hpa_buffer_string(pool, &names))
+                        : "";
+}
+
+hpa_outcome hpa_outcome_of(hpa_pool *pool, const hpa_verdict *verdict, hpa_row_limits limits)
+{
     hpa_outcome outcome = {.verdict = verdict};
+    if (verdict->result == HPA_UNDECIDED) {
+        outcome.headline.sentence = hpa_format(pool, "%s.", hpa_why_undecided(pool, verdict));
+        return outcome;
+    }
+    const char *subject = subject_of(pool, verdict);
+    bool is_exceeded = verdict->result == HPA_EXCEEDED;
+    double value = verdict->values[HPA_NEWER].median;
     hpa_buffer message = {0};
-    if (!budget->is_growth) {
-        double value = (double)measure->total * measure->scale;
-        hpa_append_format(
-            pool, &message, "%s is %s, %s %s the budget of %s.", subject,
-            hpa_rounded_cell(measure, measure->total).text,
-            hpa_amount_text(pool, input->profile, measure->dimension, fabs(value - verdict->limit)),
-            verdict->is_exceeded ? "over" : "under", limit_text(input, verdict));
+    if (verdict->budget.is_growth) {
+        hpa_append_string(pool, &message, blame_changes(pool, &outcome, subject, limits));
+        hpa_append_format(pool, &message, " It may grow by %s.", limit_text(pool, verdict));
+    } else {
+        hpa_append_format(pool, &message, "%s is %s%s, %s %s the budget of %s.", subject,
+                          verdict->bounds.upper > value && verdict->noise == 0 ? "at least " : "",
+                          hpa_verdict_amount(pool, verdict, value),
+                          hpa_verdict_amount(pool, verdict, fabs(value - verdict->limit)),
+                          is_exceeded ? "over" : "under", limit_text(pool, verdict));
+        if (is_exceeded && verdict->has_baseline && value > verdict->values[HPA_OLD].median)
+            hpa_append_item(pool, &message, " ",
+                            blame_changes(pool, &outcome, "Since the baseline it", limits));
+        else if (is_exceeded && has_stacks(&verdict->measures[HPA_NEWER]))
+            hpa_append_string(pool, &message, blame_sites(&outcome, limits));
     }
-    hpa_diff diff =
-        verdict->has_baseline ? hpa_diff_of(&verdict->measures[HPA_OLD], measure) : (hpa_diff){0};
-    if (budget->is_growth
-        || (verdict->is_exceeded && diff.totals[HPA_NEWER] > diff.totals[HPA_OLD])) {
-        hpa_append_item(
-            pool, &message, " ",
-            hpa_headline_of_change(&diff, budget->is_growth ? subject : "Since the baseline it")
-                .sentence);
-        if (budget->is_growth)
-            hpa_append_format(pool, &message, " It may grow by %s.", limit_text(input, verdict));
-        if (verdict->is_exceeded)
-            outcome.causes = hpa_changes_table(&diff, limits, USUAL_CAUSES);
-    } else if (verdict->is_exceeded) {
-        hpa_sites sites = top_sites(measure, limits);
-        hpa_append_format(pool, &message, " %s of it is in %s.",
-                          hpa_rounded_cell(measure, sites.items[0].value).text,
-                          hpa_cause_phrase(pool,
-                                           hpa_plain_name(input->selection, sites.items[0].symbol),
-                                           &sites.items[0].cause));
-        outcome.causes = largest_sites(input, measure, sites);
-    }
-    outcome.message = hpa_buffer_string(pool, &message);
+    hpa_append_string(pool, &message, other_sites_text(pool, &verdict->other_sites));
+    outcome.headline.sentence = hpa_buffer_string(pool, &message);
     return outcome;
 }
 
-static size_t count_exceeded(const hpa_outcomes *outcomes)
+/* ---- All budgets ---- */
+
+size_t hpa_count_results(const hpa_outcomes *outcomes, hpa_result result)
 {
-    size_t exceeded = 0;
+    size_t count = 0;
     HPA_EACH (outcome, *outcomes)
-        exceeded += outcome->verdict->is_exceeded;
-    return exceeded;
+        count += outcome->verdict->result == result;
+    return count;
 }
 
-static hpa_cell limit_cell(const hpa_input *input, const hpa_verdict *verdict)
+static hpa_cell limit_cell(hpa_pool *pool, const hpa_verdict *verdict)
 {
-    const hpa_measure *measure = &verdict->measures[HPA_NEWER];
-    uint64_t whole = !verdict->budget.is_growth ? verdict->budget.amount
-                     : verdict->limit < 0x1p64  ? (uint64_t)verdict->limit
-                                                : UINT64_MAX;
-    hpa_cell cell = measure->metric == HPA_SPACETIME
-                        ? hpa_real_cell(input->pool, verdict->limit, NULL)
-                        : hpa_integer_cell(input->pool, whole);
-    cell.text = hpa_amount_text(input->pool, input->profile, measure->dimension, verdict->limit);
+    hpa_cell cell = hpa_quantity_cell(pool, unit_of(verdict), verdict->limit);
+    if (cell.kind == HPA_CELL_INTEGER && !verdict->budget.is_growth)
+        cell.integer = verdict->budget.amount;
     return cell;
 }
 
-static hpa_table *budget_table(const hpa_input *input, const hpa_outcomes *outcomes)
+/* People see the upper bound where it is above the value. */
+static void add_bounds_cells(hpa_table *table, const hpa_verdict *verdict)
 {
-    hpa_table *table = hpa_table_new(input->pool);
+    hpa_pool *pool = table->pool;
+    hpa_range bounds = verdict->bounds;
+    hpa_cell upper =
+        hpa_cell_if(!isinf(bounds.upper),
+                    hpa_quantity_cell(pool, unit_of(verdict), ceil(fmin(bounds.upper, 1e300))));
+    hpa_add_cell(table, "lower-bound", NULL, HPA_JSON_ONLY,
+                 hpa_quantity_cell(pool, unit_of(verdict), bounds.lower));
+    hpa_add_cell(table, "upper-bound", NULL, HPA_JSON_ONLY, upper);
+    hpa_add_cell(
+        table, NULL, "At most", HPA_RIGHT | HPA_OPTIONAL,
+        hpa_cell_if(bounds.upper > verdict->values[HPA_NEWER].median, hpa_toned(HPA_FAINT, upper)));
+}
+
+static void add_budget_row(hpa_table *table, const hpa_outcome *outcome)
+{
+    static const struct {
+        const char *shown, *name;
+    } RESULTS[] = {[HPA_KEPT] = {"ok", "kept"},
+                   [HPA_UNDECIDED] = {"unknown", "undecided"},
+                   [HPA_EXCEEDED] = {"FAIL", "exceeded"}};
+    hpa_pool *pool = table->pool;
+    const hpa_verdict *verdict = outcome->verdict;
+    const hpa_measure *unit = unit_of(verdict);
+    hpa_cell result = hpa_flag_cell(verdict->result == HPA_KEPT, NULL);
+    result.text = RESULTS[verdict->result].shown;
+    hpa_begin_row(table);
+    hpa_add_cell(table, "passed", "Result", 0,
+                 hpa_toned(verdict->result == HPA_KEPT ? HPA_GOOD : HPA_BAD, result));
+    hpa_add_cell(table, "result", NULL, HPA_JSON_ONLY,
+                 hpa_text_cell(RESULTS[verdict->result].name));
+    hpa_add_cell(table, "budget", "Budget", HPA_NAMES, hpa_text_cell(verdict->budget.text));
+    hpa_add_cell(table, "metric", NULL, 0, hpa_text_cell(verdict->budget.name));
+    hpa_add_cell(table, "pattern", NULL, 0,
+                 hpa_text_cell(verdict->budget.is_per_site ? "*" : verdict->budget.pattern));
+    hpa_add_cell(table, "baseline", "Baseline", HPA_RIGHT,
+                 hpa_cell_if(verdict->has_baseline,
+                             hpa_quantity_cell(pool, unit, verdict->values[HPA_OLD].median)));
+    hpa_add_spread_cells(table, unit, "baseline", verdict->values[HPA_OLD]);
+    hpa_add_cell(table, "value", "Now", HPA_RIGHT,
+                 hpa_quantity_cell(pool, unit, verdict->values[HPA_NEWER].median));
+    hpa_add_spread_cells(table, unit, "value", verdict->values[HPA_NEWER]);
+    add_bounds_cells(table, verdict);
+    hpa_add_cell(table, "limit", "Limit", HPA_RIGHT, limit_cell(pool, verdict));
+    hpa_add_cell(table, "noise", "Noise", HPA_RIGHT | HPA_OPTIONAL | HPA_JSON_ONLY,
+                 hpa_cell_if(verdict->noise > 0, hpa_quantity_cell(pool, unit, verdict->noise)));
+    hpa_add_cell(table, "message", NULL, 0, hpa_text_cell(outcome->headline.sentence));
+    hpa_add_cell(table, "basis", NULL, HPA_JSON_ONLY, hpa_text_cell(verdict->basis));
+    hpa_add_cause_fields(table, outcome->headline.site, &outcome->headline.cause);
+}
+
+/* Two budgets on one figure share a table of causes. */
+static bool repeats_causes(const hpa_outcomes *outcomes, const hpa_outcome *outcome)
+{
+    const hpa_verdict *own = outcome->verdict;
+    for (const hpa_outcome *earlier = outcomes->items; earlier < outcome; earlier++)
+        if (earlier->causes && hpa_same(earlier->verdict->budget.name, own->budget.name)
+            && hpa_same(earlier->verdict->budget.pattern, own->budget.pattern)
+            && hpa_same(earlier->verdict->site, own->site))
+            return true;
+    return false;
+}
+
+/* How the figures were found, each way once. */
+static void add_bases(hpa_document *document, const hpa_outcomes *outcomes)
+{
+    hpa_interner told = {0};
+    size_t runs[HPA_SIDES] = {0};
     HPA_EACH (outcome, *outcomes) {
-        const hpa_verdict *verdict = outcome->verdict;
-        const hpa_measure *old = &verdict->measures[HPA_OLD],
-                          *newer = &verdict->measures[HPA_NEWER];
-        hpa_cell result = hpa_flag_cell(!verdict->is_exceeded, NULL);
-        result.text = verdict->is_exceeded ? "FAIL" : "ok";
-        hpa_begin_row(table);
-        hpa_add_cell(table, "passed", "Result", 0,
-                     hpa_toned(verdict->is_exceeded ? HPA_BAD : HPA_GOOD, result));
-        hpa_add_cell(table, "budget", "Budget", HPA_NAMES, hpa_text_cell(verdict->budget.text));
-        hpa_add_cell(table, "metric", NULL, 0, hpa_text_cell(newer->name));
-        hpa_add_cell(table, "pattern", NULL, 0, hpa_text_cell(verdict->budget.pattern));
-        hpa_add_cell(table, "baseline", "Baseline", HPA_RIGHT,
-                     verdict->has_baseline ? hpa_rounded_cell(old, old->total) : (hpa_cell){0});
-        hpa_add_cell(table, "value", "Now", HPA_RIGHT, hpa_rounded_cell(newer, newer->total));
-        hpa_add_cell(table, "limit", "Limit", HPA_RIGHT, limit_cell(input, verdict));
-        hpa_add_cell(table, "message", NULL, 0, hpa_text_cell(outcome->message));
+        const char *basis = outcome->verdict->basis;
+        size_t known = told.keys.count;
+        if (basis && hpa_intern(document->pool, &told, hpa_text_of(basis)) == known)
+            hpa_add_paragraph(document, HPA_FAINT, "%s", basis);
+        for (int side = 0; side < HPA_SIDES; side++)
+            runs[side] = HPA_MAX(runs[side], outcome->verdict->values[side].runs);
     }
-    return table;
+    if (runs[HPA_OLD] > 1 || runs[HPA_NEWER] > 1)
+        hpa_add_paragraph(document, HPA_FAINT, "%s.",
+                          hpa_runs_text(document->pool, runs[HPA_OLD], runs[HPA_NEWER]));
 }
 
 hpa_document *hpa_check_view(const hpa_input *input, const hpa_outcomes *outcomes)
 {
     hpa_pool *pool = input->pool;
-    size_t exceeded = count_exceeded(outcomes);
+    size_t exceeded = hpa_count_results(outcomes, HPA_EXCEEDED),
+           kept = hpa_count_results(outcomes, HPA_KEPT);
     const char *budgets = hpa_counted(pool, outcomes->count, "memory budget");
     hpa_document *document = hpa_start_document(
-        input, exceeded ? hpa_format(pool, "%zu of %s exceeded", exceeded, budgets)
-                        : hpa_format(pool, "%s kept", budgets));
-    hpa_add_field(document->fields, "passed", hpa_flag_cell(!exceeded, NULL));
-    document->data = budget_table(input, outcomes);
-    document->data_key = "budgets";
+        input, kept < outcomes->count ? hpa_format(pool, "%zu of %s exceeded", exceeded, budgets)
+                                      : hpa_format(pool, "%s kept", budgets));
+    hpa_add_field(document->fields, "passed", hpa_flag_cell(kept == outcomes->count, NULL));
+    hpa_table *table = hpa_table_new(pool);
     HPA_EACH (outcome, *outcomes) {
-        if (!outcome->causes)
+        add_budget_row(table, outcome);
+        if (outcome->verdict->result == HPA_KEPT)
             continue;
-        hpa_add_block(
-            document,
-            (hpa_block){.kind = HPA_BLOCK_FINDING, .tone = HPA_BAD, .text = outcome->message});
-        const hpa_outcome *earlier = outcomes->items;
-        while (!earlier->causes
-               || earlier->verdict->budget.metric != outcome->verdict->budget.metric
-               || !hpa_same(earlier->verdict->budget.pattern, outcome->verdict->budget.pattern))
-            earlier++;
-        if (earlier == outcome)
+        hpa_add_block(document, (hpa_block){.kind = HPA_BLOCK_FINDING,
+                                            .tone = HPA_BAD,
+                                            .text = outcome->headline.sentence});
+        if (outcome->causes && !repeats_causes(outcomes, outcome))
             hpa_add_table(document, outcome->causes);
     }
-    hpa_add_table(document, document->data);
+    hpa_add_table(document, table);
+    add_bases(document, outcomes);
+    document->data = table;
+    document->data_key = "budgets";
     return document;
-}
-
-/* ---- JUnit ---- */
-
-static void write_failure(hpa_markup *markup, hpa_pool *pool, const hpa_outcome *outcome)
-{
-    /* GitLab shows only the text, so the figures go there too. */
-    hpa_terminal terminal = {.output = hpa_output_to_memory(pool), .columns = HPA_USUAL_COLUMNS};
-    hpa_render_text_table(&terminal, outcome->causes);
-    hpa_open_element(markup, "failure");
-    hpa_attribute(markup, "type", "MemoryBudgetExceeded");
-    hpa_attribute(markup, "message", outcome->message);
-    hpa_markup_text(markup, outcome->message);
-    for (hpa_text rest = hpa_buffer_text(&terminal.output->pending), line;
-         hpa_take_field(&rest, "\n", &line);) {
-        hpa_markup_raw(markup, hpa_text_of("\n"));
-        hpa_markup_text(markup, hpa_copy(pool, line));
-    }
-    hpa_close_element(markup);
-}
-
-void hpa_write_junit(hpa_output *output, const hpa_input *input, const hpa_outcomes *outcomes)
-{
-    static const char *const SUITES[] = {"testsuites", "testsuite"};
-    hpa_pool *pool = input->pool;
-    hpa_markup *markup = hpa_markup_new(output);
-    hpa_markup_raw(markup, hpa_text_of("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"));
-    for (size_t i = 0; i < HPA_COUNT(SUITES); i++) {
-        hpa_open_element(markup, SUITES[i]);
-        hpa_attribute(markup, "name", i ? hpa_input_title(input) : "hpanalyze");
-        hpa_attribute(markup, "tests", hpa_format(pool, "%zu", outcomes->count));
-        hpa_attribute(markup, "failures", hpa_format(pool, "%zu", count_exceeded(outcomes)));
-        hpa_attribute(markup, "errors", "0");
-    }
-    HPA_EACH (outcome, *outcomes) {
-        hpa_markup_raw(markup, hpa_text_of("\n"));
-        hpa_open_element(markup, "testcase");
-        hpa_attribute(markup, "classname", "hpanalyze");
-        hpa_attribute(markup, "name", outcome->verdict->budget.text);
-        if (outcome->causes)
-            write_failure(markup, pool, outcome);
-        hpa_close_empty_element(markup);
-    }
-    for (size_t i = 0; i < HPA_COUNT(SUITES); i++)
-        hpa_close_element(markup);
-    hpa_markup_flush(markup);
-    hpa_put(output, "\n");
 }

@@ -11,9 +11,9 @@
 #include "report/report.h"
 #include "report/svg.h"
 #include "views/blame.h"
-#include "views/check.h"
 #include "views/diff.h"
 #include "views/graph.h"
+#include "views/junit.h"
 #include "views/leaks.h"
 #include "views/sites.h"
 #include "views/summary.h"
@@ -248,13 +248,18 @@ static void write_check(const mix *self)
     const char *budget = hpa_format(
         input->pool, "%s=1", hpa_metric_table[hpa_preferred_metric(input->profile->metrics)].name);
     hpa_outcomes outcomes = {0};
-    for (int is_growth = 0; is_growth < 2; is_growth++)
-        HPA_PUSH(
-            input->pool, outcomes,
-            hpa_outcome_of(input,
-                           hpa_judge(input->pool, hpa_parse_budget(input->pool, budget, is_growth),
-                                     input->selection, other_side(input).selection),
-                           self->options.limits));
+    const hpa_selection *old = other_side(input).selection, *newer = input->selection;
+    const hpa_selections runs[] = {{&old, 1, 0}, {&newer, 1, 0}};
+    /* A profile without an allocation cannot be held to a baseline that has some. */
+    for (int is_growth = 0; is_growth < 2 - hpa_saw_no_allocation(input->profile); is_growth++) {
+        for (int is_per_site = 0; is_per_site < 2; is_per_site++) {
+            hpa_budget parsed = hpa_parse_budget(input->pool, budget, is_growth);
+            parsed.is_per_site = is_per_site;
+            HPA_PUSH(input->pool, outcomes,
+                     hpa_outcome_of(input->pool, hpa_judge(input->pool, parsed, runs),
+                                    self->options.limits));
+        }
+    }
     render(self, HPA_DOCUMENT_PAGE, hpa_check_view(input, &outcomes));
     hpa_write_junit(self->output, input, &outcomes);
 }

@@ -4,6 +4,7 @@
 #include "model/in_use.h"
 #include "model/labels.h"
 #include "model/mapping.h"
+#include "model/marks.h"
 #include "model/sizes.h"
 #include "readers/pprof/sample_types.h"
 #include "readers/sampled.h"
@@ -212,7 +213,9 @@ static void describe(const pprof_reader *self)
     /* The first mapping is the program's. Our writer leaves it empty, and gives the command. */
     if (tables->mappings.count) {
         hpa_text program = text_at(self, tables->mappings.items[0].filename);
-        if (!program.length && tables->comments.count == 1)
+        if (tables->comments.count == 1
+            && (!program.length
+                || hpa_find(text_at(self, tables->comments.items[0]), HPA_MARKS_OPENING)))
             program = text_at(self, tables->comments.items[0]);
         hpa_set_property(profile, HPA_PROPERTY_COMMAND, program.data);
     }

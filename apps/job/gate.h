@@ -1,0 +1,39 @@
+/* Budgets as a gate, for each command that takes them: prepare_gate, then read, then pass_gate. */
+#pragma once
+
+#include "analysis/budget.h"
+#include "job/runs.h"
+
+/* What the options below fill in. */
+typedef struct {
+    hpa_strings baselines, maxima, growths;
+} gate_settings;
+
+/* `field` is the offset of a gate_settings. */
+// clang-format off
+#define OPTIONS_OF_GATE(field) \
+    OPTION_BASELINES((field) + offsetof(gate_settings, baselines)), \
+    {"max", 0, "METRIC[:RE]=SIZE", 0, add_string, (field) + offsetof(gate_settings, maxima), \
+     "A budget: for the whole, for stacks with a matching frame, or with :* for any one site; " \
+     "repeatable"}, \
+    {"max-growth", 0, "METRIC[:RE]=PCT%", 0, add_string, (field) + offsetof(gate_settings, growths), \
+     "The growth allowed over the baseline: 5%, 64KiB, or 5%,64KiB for the larger; repeatable"}
+// clang-format on
+
+static inline bool has_budgets(const gate_settings *settings)
+{
+    return settings->maxima.count || settings->growths.count;
+}
+
+typedef struct {
+    hpa_budgets budgets;
+    hpa_runs baselines; /* read, but not selected */
+} gate;
+
+/* Fails for what is wrong with the budgets or the baselines. From here on the job reads traces so
+ * that the budgets can be judged exactly. */
+gate prepare_gate(job *self, const gate_settings *settings);
+
+/* Judges runs of one program, which need only a path and a profile. Tells their warnings, sets the
+ * job's exit status and writes its output. Fails if no budget is exceeded and one is undecided. */
+void pass_gate(job *self, const gate *checks, hpa_runs runs);

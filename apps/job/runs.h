@@ -1,0 +1,23 @@
+/* The recordings of two builds, for the commands that compare them. */
+#pragma once
+
+#include "job/option.h"
+#include "views/diff.h"
+
+// clang-format off
+#define OPTION_BASELINES(field) \
+    {"baseline", 0, "FILE", OPTION_IS_PATH | OPTION_IS_READ, add_string, field, \
+     "An earlier run to compare with, or a folder of them; repeatable"}
+// clang-format on
+
+/* The files that --baseline names: for a folder, those in it. Fails if the job's inputs look as if
+ * the shell had made them of a wildcard after --baseline. */
+hpa_strings baseline_files(job *self, const hpa_strings *given);
+
+/* Appends inputs that have a path and a profile, but no selection yet. Says nothing of warnings. */
+void read_runs(job *self, const hpa_strings *paths, hpa_runs *runs);
+
+/* Selects all runs of both sides alike. `vet` may be NULL; it sees each new run before any warning
+ * about a pattern that matches nothing. */
+void select_runs(job *self, hpa_runs runs[HPA_SIDES],
+                 void (*vet)(hpa_pool *pool, const hpa_selection *selection));

@@ -1,0 +1,380 @@
+#include "analysis/bounds.h"
+
+#include "analysis/diff.h"
+#include "analysis/spacetime.h"
+#include "analysis/uncertainty.h"
+#include "model/marks.h"
+
+#include <math.h>
+
+/* Massif's peak often lies a little above its largest tree, and is judged by that tree. With this
+ * much of it unexplained, the tree says too little. */
+enum { MOST_TREELESS_PERCENT = 10 };
+
+typedef struct {
+    hpa_pool *pool, *scratch;
+    const hpa_part *part;
+    const hpa_profile *profile;
+    hpa_metric metric;
+    bool is_own_peak;
+    hpa_measure all; /* of the metric, on the part's unfocused selection */
+    uint32_t gaps;
+} survey;
+
+static survey start_survey(hpa_pool *pool, const hpa_part *part, hpa_metric metric,
+                           bool is_own_peak)
+{
+    hpa_pool *scratch = hpa_pool_new(pool);
+    return (survey){.pool = pool,
+                    .scratch = scratch,
+                    .part = part,
+                    .profile = part->selection->profile,
+                    .metric = metric,
+                    .is_own_peak = is_own_peak,
+                    .all = hpa_measure_metric(scratch, part->unfocused, metric)};
+}
+
+/* ---- Groups of records ---- */
+
+static hpa_range *column_sums(const survey *self, const hpa_measure *measure,
+                              const uint32_t *groups, size_t count)
+{
+    uint64_t *sums = HPA_NEW(self->scratch, uint64_t, count);
+    for (size_t row = 0; row < measure->selection->rows.count; row++) {
+        hpa_stack_id record = measure->selection->rows.items[row].record;
+        if (record != HPA_NONE && groups[record] != HPA_NONE)
+            sums[groups[record]] += measure->values[row];
+    }
+    hpa_range *ranges = HPA_NEW(self->scratch, hpa_range, count);
+    for (size_t group = 0; group < count; group++)
+        ranges[group].lower = ranges[group].upper = (double)sums[group] * measure->scale;
+    return ranges;
+}
+
+/* Where the blocks at a group's peak are unknown, they are at most all that it allocated. */
+static hpa_range *own_peak_ranges(survey *self, const uint32_t *groups, size_t count)
+{
+    const hpa_own_peak *peaks = hpa_own_peaks(self->scratch, self->profile, groups, count);
+    hpa_range *ranges = HPA_NEW(self->scratch, hpa_range, count);
+    const hpa_range *allocated = NULL;
+    if (self->metric == HPA_PEAK_BLOCKS && hpa_has(self->profile, HPA_TOTAL_BLOCKS)) {
+        hpa_measure blocks =
+            hpa_measure_metric(self->scratch, self->part->unfocused, HPA_TOTAL_BLOCKS);
+        allocated = column_sums(self, &blocks, groups, count);
+    }
+    for (size_t group = 0; group < count; group++) {
+        const hpa_own_peak *peak = &peaks[group];
+        if (self->metric == HPA_PEAK_BYTES)
+            ranges[group] = (hpa_range){(double)peak->lower,
+                                        peak->upper == UINT64_MAX ? INFINITY : (double)peak->upper};
+        else if (peak->has_blocks)
+            ranges[group] = (hpa_range){(double)peak->blocks, (double)peak->blocks};
+        else
+            ranges[group] =
+                (hpa_range){peak->lower > 0, allocated ? allocated[group].upper : INFINITY};
+        if (ranges[group].lower < ranges[group].upper)
+            self->gaps |= HPA_BIT(peak->gap);
+    }
+    return ranges;
+}
+
+static hpa_range *group_ranges(survey *self, const uint32_t *groups, size_t count)
+{
+    return self->is_own_peak ? own_peak_ranges(self, groups, count)
+                             : column_sums(self, &self->all, groups, count);
+}
+
+static hpa_range members_range(survey *self, hpa_membership least)
+{
+    return *group_ranges(self, hpa_part_as_group(self->scratch, self->part, least), 1);
+}
+
+/* ---- Incomplete stacks ---- */
+
+static bool is_doubtful(const hpa_part *part, hpa_stack_id record)
+{
+    return part->memberships[record] != HPA_OUTSIDE && part->memberships[record] != HPA_INSIDE;
+}
+
+/* Names the gaps that hold anything. A stack that was cut short still tells its site. */
+static void list_doubts(survey *self, hpa_figure *figure)
+{
+    const hpa_part *part = self->part;
+    const hpa_selection *selection = part->unfocused;
+    size_t count = HPA_GAPS + selection->symbols.count;
+    uint32_t *groups = HPA_NEW(self->scratch, uint32_t, self->profile->records.count);
+    for (hpa_stack_id record = 0; record < self->profile->records.count; record++) {
+        groups[record] = is_doubtful(part, record) ? part->gaps[record] : HPA_NONE;
+        if (groups[record] == HPA_GAP_DEPTH)
+            groups[record] =
+                HPA_GAPS
+                + hpa_symbol_at(selection, &selection->rows.items[selection->row_of_record[record]],
+                                0);
+    }
+    uint32_t gaps = self->gaps;
+    const hpa_range *ranges = group_ranges(self, groups, count);
+    for (uint32_t group = 0; group < count; group++) {
+        if (ranges[group].upper == 0)
+            continue;
+        gaps |= HPA_BIT(group < HPA_GAPS ? group : HPA_GAP_DEPTH);
+        const char *site = group < HPA_GAPS ? "" : selection->symbols.items[group - HPA_GAPS].bare;
+        HPA_PUSH(self->pool, figure->doubts, (hpa_doubt){site, ranges[group].lower});
+    }
+    self->gaps = gaps;
+}
+
+/* What a metric's total has beyond its stacks. */
+static uint64_t stackless(const hpa_profile *profile, hpa_metric metric)
+{
+    uint64_t rest = profile->totals[metric];
+    for (hpa_stack_id record = 0; record < profile->records.count; record++)
+        rest -= hpa_record_value(profile, record, metric);
+    return rest;
+}
+
+/* How much more any part may have, for lack of stacks. */
+static double stackless_allowance(survey *self)
+{
+    const hpa_profile *profile = self->profile;
+    hpa_metric metric = self->metric == HPA_SPACETIME ? HPA_PEAK_BYTES : self->metric;
+    uint64_t rest = stackless(profile, metric);
+    bool is_of_snapshot = metric == HPA_PEAK_BYTES || metric == HPA_LAST_BYTES;
+    if (!rest
+        || (metric == HPA_PEAK_BYTES
+            && !hpa_reaches(rest, profile->totals[metric], MOST_TREELESS_PERCENT)))
+        return 0;
+    self->gaps |= HPA_BIT(is_of_snapshot ? HPA_GAP_NO_TREE : HPA_GAP_NO_STACK);
+    if (self->metric != HPA_SPACETIME)
+        return (double)rest;
+    return (double)rest * hpa_spacetime_of(self->scratch, self->part->selection).duration;
+}
+
+static void add_to_possible(hpa_figure *figure, hpa_range more)
+{
+    figure->possible.lower += more.lower;
+    figure->possible.upper += more.upper;
+}
+
+void hpa_allow_for_losses(hpa_figure *figure, const hpa_profile *profile, hpa_metric metric)
+{
+    static const struct {
+        const char *warning;
+        hpa_gap gap;
+    } LOSSES[] = {{HPA_CUT_OFF, HPA_GAP_CUT_OFF},
+                  {"attached", HPA_GAP_LATE_START},
+                  {"difference", HPA_GAP_LATE_START},
+                  {"no-samples", HPA_GAP_NO_SAMPLES},
+                  {"leaks-not-recorded", HPA_GAP_LOSS_RECORDS}};
+    bool is_at_end =
+        metric != HPA_NO_METRIC && hpa_metric_of(profile, metric)->when == HPA_WHEN_END;
+    uint32_t gaps = hpa_metadata(profile, HPA_MARK_INCOMPLETE) ? HPA_BIT(HPA_GAP_FILTERED) : 0;
+    for (size_t i = 0; i < HPA_COUNT(LOSSES); i++)
+        if (hpa_find_note(&profile->warnings, LOSSES[i].warning)
+            && (is_at_end || LOSSES[i].gap != HPA_GAP_LOSS_RECORDS))
+            gaps |= HPA_BIT(LOSSES[i].gap);
+    figure->gaps |= gaps;
+    if (gaps)
+        figure->sure.upper = figure->possible.upper = INFINITY;
+    /* What was live at the cut may have been freed since. */
+    if (is_at_end && (gaps & HPA_BIT(HPA_GAP_CUT_OFF)))
+        figure->sure.lower = figure->possible.lower = 0;
+}
+
+/* ---- Figures ---- */
+
+hpa_figure hpa_plain_figure(hpa_measure measure, double value)
+{
+    return (hpa_figure){
+        .value = value, .sure = {value, value}, .possible = {value, value}, .measure = measure};
+}
+
+void hpa_move_to_own_peak(hpa_measure *measure, const hpa_own_peak *peak)
+{
+    if (hpa_is_at_heaps_peak(peak))
+        return;
+    hpa_pool *pool = measure->pool;
+    const hpa_selection *selection = measure->selection;
+    hpa_measure_release(measure);
+    *measure = hpa_measure_snapshot(pool, selection, hpa_heap_at(pool, selection->profile, peak));
+    measure->name = "own-peak-bytes";
+}
+
+/* The stacks that are in the part as they stand. */
+static hpa_measure measure_members(const survey *self)
+{
+    const hpa_part *part = self->part;
+    hpa_measure measure = hpa_measure_metric(self->pool, part->selection, self->metric);
+    if (self->is_own_peak && self->metric == HPA_PEAK_BYTES) {
+        hpa_own_peak peak = hpa_part_peak(self->scratch, part, HPA_PERHAPS_IGNORED);
+        hpa_move_to_own_peak(&measure, &peak);
+    }
+    for (size_t row = 0; row < part->selection->rows.count; row++) {
+        hpa_stack_id record = part->selection->rows.items[row].record;
+        if (record != HPA_NONE && part->memberships[record] >= HPA_PERHAPS_IGNORED)
+            continue;
+        measure.total -= measure.values[row];
+        measure.values[row] = 0;
+    }
+    return measure;
+}
+
+static const char *basis_of(const survey *self)
+{
+    const hpa_profile *profile = self->profile;
+    hpa_when when = hpa_metric_of(profile, self->metric)->when;
+    if (when == HPA_WHEN_END && hpa_find_note(&profile->warnings, "reachable-not-recorded"))
+        return "Only lost blocks are judged, since reachable ones were not recorded.";
+    if (when == HPA_WHEN_PEAK && profile->facts[HPA_FACT_MERGED] > 1)
+        return "The peak of a merged profile is a sum of peaks, and so an upper bound.";
+    if (self->part->is_whole || !profile->snapshots.count || hpa_is_event_trace(profile)
+        || !(self->is_own_peak || self->metric == HPA_SPACETIME))
+        return NULL;
+    return "A part of the heap is judged on the detailed snapshots; it is not known between them.";
+}
+
+static void finish_figure(const survey *self, hpa_figure *figure)
+{
+    double period = (double)hpa_measure_period(&self->all);
+    figure->gaps = self->gaps | (period > 0 ? HPA_BIT(HPA_GAP_SAMPLED) : 0);
+    figure->period = self->all.dimension == HPA_IN_BYTES ? period : fmin(period, 1);
+    figure->precision = (double)hpa_threshold_of(&self->all) * self->all.scale;
+    figure->basis = basis_of(self);
+    hpa_allow_for_losses(figure, self->profile, self->metric);
+}
+
+static hpa_figure figure_of_part(survey *self)
+{
+    hpa_range seen = members_range(self, HPA_PERHAPS_IGNORED);
+    hpa_figure figure = {
+        .value = seen.lower, .sure = seen, .possible = seen, .measure = measure_members(self)};
+    if (self->part->has_doubt) {
+        if (self->part->selection->options.ignore.count)
+            figure.sure = members_range(self, HPA_INSIDE);
+        hpa_range all = members_range(self, HPA_PERHAPS_MATCHED);
+        /* More stacks can have fewer blocks at their peak. */
+        figure.possible =
+            (hpa_range){fmax(all.lower, figure.sure.lower), fmax(all.upper, figure.sure.upper)};
+        list_doubts(self, &figure);
+    }
+    double more = stackless_allowance(self);
+    add_to_possible(&figure, (hpa_range){more, more});
+    /* Blocks are known by stack only at the whole heap's peak. */
+    if (self->metric == HPA_PEAK_BLOCKS && (double)figure.measure.total != figure.value)
+        figure.measure.values = NULL;
+    return figure;
+}
+
+hpa_figure hpa_figure_of(hpa_pool *pool, const hpa_part *part, hpa_metric metric, bool is_own_peak)
+{
+    survey self = start_survey(pool, part, metric, is_own_peak);
+    hpa_figure figure;
+    if (part->is_whole) {
+        hpa_measure whole = hpa_measure_metric(pool, part->selection, metric);
+        figure = hpa_plain_figure(whole, (double)whole.total * whole.scale);
+    } else {
+        figure = figure_of_part(&self);
+    }
+    figure.variance = figure.measure.values ? hpa_total_variance(&figure.measure) : 0;
+    finish_figure(&self, &figure);
+    hpa_pool_free(self.scratch);
+    return figure;
+}
+
+/* ---- Each site ---- */
+
+/* The root for a record whose site is not known, or that is not known to belong. */
+static uint32_t site_group(const hpa_part *part, hpa_stack_id record)
+{
+    const hpa_selection *selection = part->selection;
+    if (part->memberships[record] != HPA_INSIDE)
+        return is_doubtful(part, record) ? HPA_SYMBOL_ROOT : HPA_NONE;
+    hpa_symbol_id site =
+        hpa_symbol_at(selection, &selection->rows.items[selection->row_of_record[record]], 0);
+    if (selection->symbols.items[site].kind == HPA_SYMBOL_CODE)
+        return site;
+    return part->gaps[record] == HPA_NO_GAP ? HPA_NONE : HPA_SYMBOL_ROOT;
+}
+
+hpa_figure *hpa_site_figures(hpa_pool *pool, const hpa_part *part, hpa_metric metric,
+                             bool is_own_peak)
+{
+    survey self = start_survey(pool, part, metric, is_own_peak);
+    size_t count = part->selection->symbols.count;
+    uint32_t *groups = HPA_NEW(self.scratch, uint32_t, self.profile->records.count);
+    for (hpa_stack_id record = 0; record < self.profile->records.count; record++)
+        if ((groups[record] = site_group(part, record)) == HPA_SYMBOL_ROOT)
+            self.gaps |= HPA_BIT(part->gaps[record]);
+    const hpa_range *ranges = group_ranges(&self, groups, count);
+    double more = stackless_allowance(&self);
+    hpa_measure measure = hpa_measure_metric(self.scratch, part->selection, metric);
+    const double *variances = hpa_symbol_variances(&measure, false);
+
+    hpa_figure *figures = HPA_NEW(pool, hpa_figure, count), nothing = {0};
+    add_to_possible(&nothing, ranges[HPA_SYMBOL_ROOT]);
+    add_to_possible(&nothing, (hpa_range){more, more});
+    finish_figure(&self, &nothing);
+    for (hpa_symbol_id site = 0; site < count; site++) {
+        hpa_figure *figure = &figures[site];
+        *figure = nothing;
+        if (site == HPA_SYMBOL_ROOT)
+            continue;
+        figure->value = ranges[site].lower;
+        figure->sure = ranges[site];
+        add_to_possible(figure, ranges[site]);
+        figure->variance = variances ? variances[site] : 0;
+        if (isinf(nothing.sure.upper))
+            hpa_allow_for_losses(figure, self.profile, metric);
+    }
+    hpa_pool_free(self.scratch);
+    return figures;
+}
+
+hpa_part hpa_site_part(hpa_pool *pool, const hpa_part *part, const uint32_t *sites, uint32_t site)
+{
+    size_t count = part->selection->profile->records.count;
+    hpa_part own = *part;
+    own.memberships = HPA_NEW(pool, uint8_t, count);
+    own.is_whole = own.has_doubt = false;
+    for (hpa_stack_id record = 0; site != HPA_SYMBOL_ROOT && record < count; record++) {
+        uint32_t symbol = site_group(part, record);
+        own.memberships[record] =
+            symbol != HPA_NONE && sites[symbol] == site ? HPA_INSIDE : HPA_OUTSIDE;
+    }
+    return own;
+}
+
+/* ---- Growth ---- */
+
+/* The sums of the falls and of the rises of single sites' incomplete stacks. One site's fall must
+ * not hide another's rise, since only one of the two may belong to the part. */
+static hpa_range doubt_changes(hpa_pool *pool, const hpa_figure *old, const hpa_figure *newer)
+{
+    hpa_pool *scratch = hpa_pool_new(pool);
+    hpa_interner sites = {0};
+    double *changes = HPA_NEW(scratch, double, old->doubts.count + newer->doubts.count);
+    HPA_EACH (doubt, old->doubts)
+        changes[hpa_intern(scratch, &sites, hpa_text_of(doubt->site))] -= doubt->value;
+    HPA_EACH (doubt, newer->doubts)
+        changes[hpa_intern(scratch, &sites, hpa_text_of(doubt->site))] += doubt->value;
+    hpa_range sums = {0};
+    for (size_t i = 0; i < sites.keys.count; i++)
+        if (fabs(changes[i]) > 2 * fmax(old->precision, newer->precision))
+            *(changes[i] < 0 ? &sums.lower : &sums.upper) += changes[i];
+    hpa_pool_free(scratch);
+    return sums;
+}
+
+static hpa_range difference(hpa_range old, hpa_range newer)
+{
+    return (hpa_range){newer.lower - old.upper, newer.upper - old.lower};
+}
+
+hpa_range hpa_growth_bounds(hpa_pool *pool, const hpa_figure *old, const hpa_figure *newer)
+{
+    hpa_range sure = difference(old->sure, newer->sure),
+              possible = difference(old->possible, newer->possible), moved = {0};
+    if (old->doubts.count || newer->doubts.count)
+        moved = doubt_changes(pool, old, newer);
+    return (hpa_range){fmin(sure.lower + moved.lower, possible.lower),
+                       fmax(sure.upper + moved.upper, possible.upper)};
+}

@@ -1,0 +1,49 @@
+/*
+ * Which records make a part of a profile: those that a selection keeps and, if there is a pattern,
+ * that have a matching frame. A stack whose outer frames were not recorded may be either in or out.
+ */
+#pragma once
+
+#include "transform/selection.h"
+
+typedef enum {
+    HPA_OUTSIDE,
+    HPA_PERHAPS_MATCHED, /* out as it stands, but a missing frame may match */
+    HPA_PERHAPS_IGNORED, /* in as it stands, but a missing frame may be one to ignore */
+    HPA_INSIDE
+} hpa_membership;
+
+/* Why a recording does not tell a figure exactly. */
+typedef enum {
+    HPA_GAP_THRESHOLD,   /* small stacks were left out */
+    HPA_GAP_DEPTH,       /* stacks were cut short */
+    HPA_GAP_NO_STACK,    /* memory is counted, but has no stack */
+    HPA_GAP_NO_TREE,     /* the peak's snapshot has no tree */
+    HPA_GAP_NO_TIMELINE, /* only the whole heap's peak was recorded */
+    HPA_GAP_THINNED,     /* an event trace was reduced to snapshots */
+    HPA_GAP_MERGED,
+    HPA_GAP_FILTERED, /* a filter dropped incomplete stacks before the file was written */
+    HPA_GAP_SAMPLED,
+    HPA_GAP_NO_SAMPLES,
+    HPA_GAP_LOSS_RECORDS,
+    HPA_GAP_LATE_START, /* the profile covers only a part of the run */
+    HPA_GAP_CUT_OFF,
+    HPA_GAPS,
+    HPA_NO_GAP = HPA_GAPS
+} hpa_gap;
+
+typedef struct {
+    const hpa_selection *selection;
+    const hpa_selection *unfocused; /* has a row for every record that is not HPA_OUTSIDE */
+    uint8_t *memberships;           /* by record */
+    uint8_t *gaps;                  /* by record: why its stack is incomplete, or HPA_NO_GAP */
+    bool is_whole;                  /* nothing is left out, now or when the file was written */
+    bool is_found;                  /* some record is in as it stands */
+    bool has_doubt;                 /* some record may be in or out */
+} hpa_part;
+
+/* `pattern` may be NULL. */
+hpa_part hpa_part_of(hpa_pool *pool, const hpa_selection *selection, const char *pattern);
+
+/* By record: 0 if its membership is at least `least`, and otherwise HPA_NONE. */
+uint32_t *hpa_part_as_group(hpa_pool *pool, const hpa_part *part, hpa_membership least);

@@ -1,0 +1,53 @@
+#include "views/junit.h"
+
+#include "render/markup.h"
+#include "render/text_table.h"
+
+static void write_failure(hpa_markup *markup, hpa_pool *pool, const hpa_outcome *outcome)
+{
+    /* GitLab shows only the text, so the figures go there too. */
+    hpa_terminal terminal = {.output = hpa_output_to_memory(pool), .columns = HPA_USUAL_COLUMNS};
+    if (outcome->causes)
+        hpa_render_text_table(&terminal, outcome->causes);
+    bool is_exceeded = outcome->verdict->result == HPA_EXCEEDED;
+    hpa_open_element(markup, is_exceeded ? "failure" : "error");
+    hpa_attribute(markup, "type", is_exceeded ? "MemoryBudgetExceeded" : "MemoryBudgetUndecided");
+    hpa_attribute(markup, "message", outcome->headline.sentence);
+    hpa_markup_text(markup, outcome->headline.sentence);
+    for (hpa_text rest = hpa_buffer_text(&terminal.output->pending), line;
+         hpa_take_field(&rest, "\n", &line);) {
+        hpa_markup_raw(markup, hpa_text_of("\n"));
+        hpa_markup_text(markup, hpa_copy(pool, line));
+    }
+    hpa_close_element(markup);
+}
+
+void hpa_write_junit(hpa_output *output, const hpa_input *input, const hpa_outcomes *outcomes)
+{
+    static const char *const SUITES[] = {"testsuites", "testsuite"};
+    hpa_pool *pool = input->pool;
+    hpa_markup *markup = hpa_markup_new(output);
+    hpa_markup_raw(markup, hpa_text_of("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"));
+    for (size_t i = 0; i < HPA_COUNT(SUITES); i++) {
+        hpa_open_element(markup, SUITES[i]);
+        hpa_attribute(markup, "name", i ? hpa_input_title(input) : "hpanalyze");
+        hpa_attribute(markup, "tests", hpa_format(pool, "%zu", outcomes->count));
+        hpa_attribute(markup, "failures",
+                      hpa_format(pool, "%zu", hpa_count_results(outcomes, HPA_EXCEEDED)));
+        hpa_attribute(markup, "errors",
+                      hpa_format(pool, "%zu", hpa_count_results(outcomes, HPA_UNDECIDED)));
+    }
+    HPA_EACH (outcome, *outcomes) {
+        hpa_markup_raw(markup, hpa_text_of("\n"));
+        hpa_open_element(markup, "testcase");
+        hpa_attribute(markup, "classname", "hpanalyze");
+        hpa_attribute(markup, "name", outcome->verdict->budget.text);
+        if (outcome->verdict->result != HPA_KEPT)
+            write_failure(markup, pool, outcome);
+        hpa_close_empty_element(markup);
+    }
+    for (size_t i = 0; i < HPA_COUNT(SUITES); i++)
+        hpa_close_element(markup);
+    hpa_markup_flush(markup);
+    hpa_put(output, "\n");
+}
