@@ -115,16 +115,17 @@ static void add_size(hpa_call_shape *shape, size_sample sample)
 
 hpa_size_spread hpa_size_spread_of(const hpa_call_shape *shape)
 {
+    /* Massif counts no blocks, but blocks of one size make every stack a multiple of it. */
     int classes = __builtin_popcountll(shape->size_classes);
-    if (classes)
-        return classes >= FEWEST_VARIED                          ? HPA_SIZES_VARIED
-               : classes == 1 && shape->divisor < SMALLEST_CHUNK ? HPA_SIZES_OF_ONE_OBJECT
-                                                                 : HPA_SIZES_UNCLEAR;
-    /* Massif counts no blocks, but objects of one size make every stack a multiple of it. */
-    if (shape->sums_seen < FEWEST_VARIED || shape->divisor == USUAL_ALIGNMENT
-        || shape->divisor >= SMALLEST_CHUNK)
-        return HPA_SIZES_UNCLEAR;
-    return shape->divisor < USUAL_ALIGNMENT ? HPA_SIZES_VARIED : HPA_SIZES_OF_ONE_OBJECT;
+    if (classes ? classes >= FEWEST_VARIED
+                : shape->sums_seen == FEWEST_VARIED && shape->divisor < USUAL_ALIGNMENT)
+        return HPA_SIZES_VARIED;
+    bool has_one_size = classes
+                            ? classes == 1
+                            : shape->sums_seen == FEWEST_VARIED && shape->divisor > USUAL_ALIGNMENT;
+    if (shape->divisor >= SMALLEST_CHUNK && (has_one_size || shape->sums_seen > 1))
+        return HPA_SIZES_OF_CHUNKS;
+    return has_one_size ? HPA_SIZES_OF_ONE_OBJECT : HPA_SIZES_UNCLEAR;
 }
 
 static void add_caller(const survey *self, hpa_call_shape *callee, uint32_t caller, hpa_frame_id id)

@@ -9,7 +9,8 @@ enum { HPA_MANY_LINES = 4, HPA_MANY_CALLERS = 6, HPA_MANY_CALLEES = 4 };
 typedef enum {
     HPA_SIZES_UNCLEAR,
     HPA_SIZES_VARIED,
-    HPA_SIZES_OF_ONE_OBJECT /* one small size; one large size may be a pool's chunk */
+    HPA_SIZES_OF_ONE_OBJECT, /* one small size */
+    HPA_SIZES_OF_CHUNKS      /* one large size, as a pool asks for */
 } hpa_size_spread;
 
 typedef struct {

@@ -6,7 +6,7 @@
 enum { FEWEST_WITH_PREFIX = 8, PERCENT_WITH_PREFIX = 5 };
 enum { LONGEST_WORD = 31, LONGEST_ABBREVIATION = 2 };
 
-typedef enum { FILLER, MANAGER, STORAGE, CONSTRUCTING, TESTING, WORD_KINDS } word_kind;
+typedef enum { FILLER, MANAGER, STORAGE, ARRAY, TYPE, CONSTRUCTING, TESTING, WORD_KINDS } word_kind;
 
 struct hpa_word_reader {
     hpa_interner known_words, first_words;
@@ -64,11 +64,11 @@ static hpa_text text_of(const word *whole)
 
 hpa_word_reader *hpa_word_reader_new(hpa_pool *pool, hpa_traits *traits)
 {
-    static const char *const LISTS[WORD_KINDS] = {[FILLER] = HPA_FILLER_WORDS,
-                                                  [MANAGER] = HPA_MANAGER_WORDS,
-                                                  [STORAGE] = HPA_STORAGE_WORDS,
-                                                  [CONSTRUCTING] = HPA_CONSTRUCTING_WORDS,
-                                                  [TESTING] = HPA_TESTING_WORDS};
+    static const char *const LISTS[WORD_KINDS] = {
+        [FILLER] = HPA_FILLER_WORDS,   [MANAGER] = HPA_MANAGER_WORDS,
+        [STORAGE] = HPA_STORAGE_WORDS, [CONSTRUCTING] = HPA_CONSTRUCTING_WORDS,
+        [ARRAY] = HPA_ARRAY_WORDS,     [TYPE] = HPA_TYPE_WORDS,
+        [TESTING] = HPA_TESTING_WORDS};
     hpa_word_reader *reader = HPA_NEW(pool, hpa_word_reader, 1);
     for (word_kind kind = 0; kind < WORD_KINDS; kind++)
         for (hpa_text rest = hpa_text_of(LISTS[kind]), one; hpa_take_field(&rest, "|", &one);)
@@ -94,27 +94,30 @@ static bool is_prefix(const hpa_word_reader *reader, hpa_text text)
     return uses >= FEWEST_WITH_PREFIX && uses * 100 >= reader->functions * PERCENT_WITH_PREFIX;
 }
 
-/* WORD_KINDS if no list has it. */
+/* WORD_KINDS if no list has it, or its singular. */
 static word_kind kind_of(const hpa_word_reader *reader, hpa_text text)
 {
     uint32_t id = hpa_interner_find(&reader->known_words, text);
+    if (id == HPA_NONE && hpa_ends(text, "s"))
+        id = hpa_interner_find(&reader->known_words, (hpa_text){text.data, text.length - 1});
     return id == HPA_NONE ? WORD_KINDS : (word_kind)reader->kind_of_word.items[id];
 }
 
-/* A known word, or two that are run together, as in "newobj" and "getmem". */
+/* A known word, or two that are run together, as in "newobj" and "getmem". Returns false for a
+ * noun. */
 static bool read_known_word(const hpa_word_reader *reader, hpa_text text, reading *sum)
 {
     enum { SHORTEST_PART = 3 };
-    word_kind kind = kind_of(reader, text);
+    word_kind kind = kind_of(reader, text), head = WORD_KINDS;
     for (size_t cut = SHORTEST_PART; kind == WORD_KINDS && cut + SHORTEST_PART <= text.length;
          cut++) {
-        word_kind head = kind_of(reader, (hpa_text){text.data, cut});
+        head = kind_of(reader, (hpa_text){text.data, cut});
         if (head != WORD_KINDS && (kind = kind_of(reader, hpa_after(text, cut))) != WORD_KINDS)
             sum->has[head] = true;
     }
     if (kind != WORD_KINDS)
         sum->has[kind] = true;
-    return kind != WORD_KINDS;
+    return kind != WORD_KINDS && kind != TYPE && head != TYPE;
 }
 
 static void read_plain_word(const hpa_word_reader *reader, hpa_text text, reading *sum)
@@ -203,13 +206,15 @@ static hpa_name_meaning meaning_with_alloc(const reading *sum)
                : sum->nouns == 1 ? HPA_NAMES_A_LIKELY_ALLOCATOR
                                  : HPA_NAMES_A_POSSIBLE_ALLOCATOR;
     if (!sum->nouns)
-        return sum->has[MANAGER] || !(sum->has_prefix || sum->has[STORAGE])
+        return sum->has[MANAGER] || !(sum->has_prefix || sum->has[STORAGE] || sum->has[ARRAY])
                    ? HPA_NAMES_AN_ALLOCATOR
                    : HPA_NAMES_A_LIKELY_ALLOCATOR;
     if (sum->has[MANAGER])
         return sum->nouns == 1 && !sum->has_noun_after_alloc ? HPA_NAMES_A_LIKELY_ALLOCATOR
                                                              : HPA_NAMES_A_POSSIBLE_ALLOCATOR;
-    return sum->has_noun_after_alloc ? HPA_NAMES_A_CONSTRUCTOR : HPA_NAMES_A_POSSIBLE_ALLOCATOR;
+    if (sum->has_noun_after_alloc)
+        return HPA_NAMES_A_CONSTRUCTOR;
+    return sum->has[STORAGE] && !sum->has[TYPE] ? HPA_NAMES_MEMORY : HPA_NAMES_A_POSSIBLE_ALLOCATOR;
 }
 
 hpa_name_meaning hpa_meaning_of_name(const hpa_word_reader *reader, const char *bare_name,
@@ -233,15 +238,17 @@ hpa_name_meaning hpa_meaning_of_name(const hpa_word_reader *reader, const char *
     if (sum.has_malloc || sum.has_alloc)
         return meaning_with_alloc(&sum);
     /* "pool_new" makes a pool, and "new_block" takes memory. */
-    bool is_about_memory = !sum.nouns && (sum.has[MANAGER] || sum.has[STORAGE]);
+    bool is_about_memory = !sum.nouns && !sum.has[ARRAY] && (sum.has[MANAGER] || sum.has[STORAGE]);
     if (says_new && (!is_about_memory || hpa_equals(text_of(&last), "new")))
         return sum.has[MANAGER] && sum.has[STORAGE] && is_about_memory ? HPA_NAMES_MEMORY
                                                                        : HPA_NAMES_A_CONSTRUCTOR;
     if (is_about_memory)
         return HPA_NAMES_MEMORY;
     word stem = stem_of(file);
-    return has_class || (sum.nouns && strstr(stem.text, sum.first_noun.text)) ? HPA_NAMES_A_METHOD
-                                                                              : HPA_NAMES_NOTHING;
+    return has_class || sum.has[TYPE] || sum.has[ARRAY]
+                   || (sum.nouns && strstr(stem.text, sum.first_noun.text))
+               ? HPA_NAMES_A_METHOD
+               : HPA_NAMES_NOTHING;
 }
 
 bool hpa_is_memory_file(const char *file)

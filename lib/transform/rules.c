@@ -111,6 +111,11 @@ const char HPA_CXX_HEADERS[] =
     "unordered_set.hpp|robin_hash.h|robin_map.h|robin_set.h|hopscotch_*.h|ordered_hash.h|"
     "sparse_hash.h|robin_hood.h|unordered_dense.h";
 
+const char HPA_RUST_ALLOC_FILES[] =
+    "alloc.rs|raw_vec.rs|boxed.rs|spec_*.rs|in_place_*.rs|string.rs|str.rs";
+const char HPA_RUST_GENERIC_FILES[] =
+    "mod.rs|slice.rs|vec.rs|rc.rs|sync.rs|borrow.rs|clone.rs|fmt.rs|iterator.rs|collect.rs|map.rs|"
+    "set.rs|option.rs|result.rs|function.rs|macros.rs|cloned.rs|copied.rs|range.rs|into_iter.rs";
 const char HPA_HASHBROWN_FILES[] = "src/raw/*.rs|src/raw.rs|src/rustc_entry.rs";
 const char HPA_HASHBROWN_FACADES[] = "src/map.rs|src/set.rs|src/table.rs";
 
@@ -164,8 +169,10 @@ const char HPA_FILLER_WORDS[] =
 const char HPA_MANAGER_WORDS[] =
     "mem|memory|heap|pool|arena|slab|zone|region|bump|allocator|obstack|gc";
 
-const char HPA_STORAGE_WORDS[] =
-    "obj|object|block|chunk|bytes|space|storage|array|buffer|buf|vector";
+const char HPA_STORAGE_WORDS[] = "obj|object|block|chunk|byte|space|storage";
+const char HPA_ARRAY_WORDS[] = "array|buffer|buf|vector|vec";
+const char HPA_TYPE_WORDS[] =
+    "string|str|text|list|table|map|dict|set|hash|tree|node|entry|item|tuple|queue|value|token";
 
 const char HPA_CONSTRUCTING_WORDS[] =
     "create|make|build|init|initialize|construct|clone|copy|setup|open|load|parse|read|ctor";

@@ -14,6 +14,10 @@ extern const char HPA_LIBRARY_PATHS[];
 extern const char HPA_LIBRARY_FILES[];
 /* For an unqualified name in a C++ program. A header without an extension counts too. */
 extern const char HPA_CXX_HEADERS[];
+/* Rust's library, where Valgrind gives no directory. The second are a program's names too, so they
+ * count only for generic functions that are inlined around the first. */
+extern const char HPA_RUST_ALLOC_FILES[];
+extern const char HPA_RUST_GENERIC_FILES[];
 extern const char HPA_HASHBROWN_FILES[];   /* in a Rust program */
 extern const char HPA_HASHBROWN_FACADES[]; /* only where they call the files above */
 
@@ -40,6 +44,8 @@ extern const char HPA_REGROWERS[];         /* these move a block to a larger one
 extern const char HPA_FILLER_WORDS[];       /* name no kind of object */
 extern const char HPA_MANAGER_WORDS[];      /* name memory, or what hands it out */
 extern const char HPA_STORAGE_WORDS[];      /* name a piece of memory of any type */
+extern const char HPA_ARRAY_WORDS[];        /* do so too, but only beside "alloc" */
+extern const char HPA_TYPE_WORDS[];         /* name a kind of object in any program */
 extern const char HPA_CONSTRUCTING_WORDS[]; /* say that the function makes something */
 extern const char HPA_TESTING_WORDS[];      /* test_malloc is no allocator */
 

@@ -19,6 +19,8 @@ enum {
     CXX_SIGN = 1 << 15,
     RUST_SIGN = 1 << 16,
     GO_SIGN = 1 << 17,
+    RUST_ALLOC_FILE = 1 << 18,
+    RUST_GENERIC_FILE = 1 << 19,
     LANDMARKS = LIBRARY - 1,
     ALSO_FOR_ALIASES = HPA_IS_ALLOCATOR | LIBRARY | PLAIN | REGROWER
 };
@@ -44,6 +46,8 @@ static const struct {
     {RAW_NAME, CXX_SIGN, HPA_CXX_SIGNS},
     {RAW_NAME, GO_SIGN, HPA_GO_SIGNS},
     {PATH, LIBRARY, HPA_LIBRARY_PATHS},
+    {PATH, RUST_ALLOC_FILE, HPA_RUST_ALLOC_FILES},
+    {PATH, RUST_GENERIC_FILE, HPA_RUST_GENERIC_FILES},
     {PATH, HASHBROWN, HPA_HASHBROWN_FILES},
     {PATH, HASHBROWN_FACADE, HPA_HASHBROWN_FACADES},
     {FILE_NAME, LIBRARY, HPA_LIBRARY_FILES},
@@ -61,6 +65,7 @@ static const struct {
 typedef struct {
     bool is_known, is_plumbing, is_regrower;
     bool is_hashbrown, is_hashbrown_facade, is_precompiled_rust;
+    bool is_in_rust_alloc_file, may_be_rust_generic;
     bool has_role;
     hpa_library_role role;
 } frame_traits;
@@ -287,6 +292,9 @@ static const frame_traits *traits_of(hpa_traits *traits, hpa_frame_id id)
                           || result->is_hashbrown || is_rust_library || collects(names)
                           || (traits->is_cxx && (file & CXX_HEADER) && may_be_inlined(names))
                           || (names.is_go && hpa_is_go_library(names.clean, frame->file));
+    result->is_in_rust_alloc_file = (file & RUST_ALLOC_FILE) && !is_qualified(names);
+    result->may_be_rust_generic = (file & RUST_GENERIC_FILE) && !is_qualified(names)
+                                  && ((name & HPA_IS_NAMELESS) || strchr(names.clean, '<'));
     result->is_regrower = name & REGROWER;
     return result;
 }
@@ -305,6 +313,23 @@ static hpa_frame_id physical_frame(hpa_traits *traits, const hpa_record *stack, 
         traits->group_last = at;
     }
     return *traits->group_last;
+}
+
+/* Whether the frame is among those of Rust's library that are inlined around a call of the
+ * allocator: "push<u8> (mod.rs:1993)" around "grow_one (raw_vec.rs:355)". */
+static bool is_inlined_rust_library(hpa_traits *traits, const hpa_record *stack, uint32_t level)
+{
+    enum { DEEPEST_INLINING = 16 };
+    const hpa_frame *frames = traits->profile->frames.items;
+    for (uint32_t at = level; level - at < DEEPEST_INLINING; at--) {
+        const frame_traits *own = traits_of(traits, stack->frames[at]);
+        if (own->is_in_rust_alloc_file || (at < level && own->is_precompiled_rust))
+            return true;
+        if (!own->may_be_rust_generic || !at
+            || frames[stack->frames[at]].address != frames[stack->frames[level]].address)
+            break;
+    }
+    return false;
 }
 
 bool hpa_is_plumbing(hpa_traits *traits, const hpa_record *stack, uint32_t level)
@@ -326,7 +351,8 @@ bool hpa_is_plumbing(hpa_traits *traits, const hpa_record *stack, uint32_t level
     }
     /* Rust's precompiled library prints as "allocate (alloc.rs:429)", like any user's file. */
     return traits->is_rust
-           && traits_of(traits, physical_frame(traits, stack, level))->is_precompiled_rust;
+           && (traits_of(traits, physical_frame(traits, stack, level))->is_precompiled_rust
+               || is_inlined_rust_library(traits, stack, level));
 }
 
 bool hpa_is_regrower(hpa_traits *traits, hpa_frame_id frame)

@@ -60,6 +60,8 @@ static void weigh_shape(scale *self, const hpa_call_shape *shape, int name_point
           callers == HPA_MANY_CALLERS || shape->unlisted_callers ? " or more" : "");
     if (sizes == HPA_SIZES_VARIED && shape->line_count)
         weigh(self, 1, "its sizes vary");
+    if (sizes == HPA_SIZES_OF_CHUNKS && name_points > 0)
+        weigh(self, 1, "it takes large blocks of one size, as a pool does");
 }
 
 typedef struct {
