@@ -1,7 +1,7 @@
 /*
  * libdw's own search by address needs .debug_aranges, which clang omits, and walks a whole unit for
- * each address. So the units' ranges are sorted here, and a unit's functions when an address first
- * falls in it.
+ * each address. So the units' ranges are sorted here, and the ranges of what is within a unit, a
+ * function or a block when an address first falls in it.
  */
 #include "debuginfo/dwarf_index.h"
 
@@ -11,12 +11,20 @@
 #include <dwarf.h>
 
 typedef struct {
-    Dwarf_Die root; /* with -gsplit-dwarf, the skeleton, which has the lines */
+    Dwarf_Die root;      /* with -gsplit-dwarf, the skeleton, which has the lines */
+    Dwarf_Die code_root; /* and the root that has the functions */
     const char *directory;
-    bool is_indexed;
-    hpa_address_ranges ranges; /* of `functions` */
-    HPA_VEC(Dwarf_Die) functions;
+    bool is_indexed, has_nested_functions;
+    hpa_address_ranges ranges; /* of its functions, which are scopes */
 } unit;
+
+/* A function, an inlined call or a block. */
+typedef struct {
+    Dwarf_Die entry;
+    bool is_indexed;
+    uint32_t first_range, range_count; /* of the scopes right within it, in `inner_ranges` */
+    const char *name;
+} scope;
 
 struct hpa_dwarf_index {
     hpa_pool *pool;
@@ -25,6 +33,8 @@ struct hpa_dwarf_index {
     Dwarf *dwarf, *supplement;
     hpa_address_ranges ranges; /* of `units` */
     HPA_VEC(unit) units;
+    HPA_VEC(scope) scopes;
+    hpa_address_ranges inner_ranges;
     hpa_dwarf_names names;
     hpa_code_places places;
 };
@@ -38,6 +48,15 @@ static void add_ranges(const hpa_dwarf_index *self, hpa_address_ranges *ranges, 
         if (start >= self->file->first_code_address && start < end)
             HPA_PUSH(self->pool, *ranges,
                      (hpa_address_range){.start = start, .end = end, .id = (uint32_t)id});
+}
+
+/* Leaves out one that has no code. */
+static void add_scope(hpa_dwarf_index *self, hpa_address_ranges *ranges, Dwarf_Die *entry)
+{
+    size_t before = ranges->count;
+    add_ranges(self, ranges, entry, self->scopes.count);
+    if (ranges->count > before)
+        HPA_PUSH(self->pool, self->scopes, (scope){.entry = *entry});
 }
 
 /* ---- Opening ---- */
@@ -97,11 +116,9 @@ typedef struct {
 
 static void add_function(hpa_pool *pool, void *argument)
 {
+    (void)pool;
     const indexing *job = argument;
-    size_t ranges_before = job->unit->ranges.count;
-    add_ranges(job->index, &job->unit->ranges, job->function, job->unit->functions.count);
-    if (job->unit->ranges.count > ranges_before)
-        HPA_PUSH(pool, job->unit->functions, *job->function);
+    add_scope(job->index, &job->unit->ranges, job->function);
 }
 
 static int visit_function(Dwarf_Die *function, void *argument)
@@ -128,37 +145,95 @@ static Dwarf_Die root_of_functions(const hpa_dwarf_index *self, unit *in)
     return split.addr ? split : in->root;
 }
 
+/* Nearly all functions stand right in the unit or in its namespaces, which is quick to walk. */
 static void index_unit(hpa_dwarf_index *self, unit *in)
 {
     const hpa_libdw *dw = self->libdw;
     Dwarf_Attribute value;
     in->directory = dw->dwarf_formstring(dw->dwarf_attr(&in->root, DW_AT_comp_dir, &value));
-    Dwarf_Die root = root_of_functions(self, in);
-    indexing job = {.index = self, .unit = in};
-    dw->dwarf_getfuncs(&root, visit_function, &job, 0);
-    if (job.has_failed)
-        hpa_fail_again(self->pool);
+    in->code_root = root_of_functions(self, in);
+    HPA_VEC(Dwarf_Die) pending = {0};
+    HPA_PUSH(self->pool, pending, in->code_root);
+    while (pending.count) {
+        Dwarf_Die child;
+        for (int status = dw->dwarf_child(&pending.items[--pending.count], &child); status == 0;
+             status = dw->dwarf_siblingof(&child, &child)) {
+            int tag = dw->dwarf_tag(&child);
+            if (tag == DW_TAG_namespace)
+                HPA_PUSH(self->pool, pending, child);
+            else if (tag == DW_TAG_subprogram && dw->dwarf_hasattr(&child, DW_AT_declaration) == 0)
+                add_scope(self, &in->ranges, &child);
+        }
+    }
+    hpa_release(pending.items);
     hpa_sort_ranges(&in->ranges);
     in->is_indexed = true;
 }
 
+/* The rest, such as gcc's lambdas, stand in other functions or in types. */
+static void index_nested_functions(hpa_dwarf_index *self, unit *in)
+{
+    indexing job = {.index = self, .unit = in};
+    self->libdw->dwarf_getfuncs(&in->code_root, visit_function, &job, 0);
+    if (job.has_failed)
+        hpa_fail_again(self->pool);
+    hpa_sort_ranges(&in->ranges);
+    in->has_nested_functions = true;
+}
+
 /* ---- Looking up ---- */
 
-/* Moves to the block or inlined call within `scope` that holds the address. */
-static bool enter_scope(const hpa_libdw *dw, Dwarf_Die *scope, uint64_t address)
+static uint32_t function_at(hpa_dwarf_index *self, unit *in, uint64_t address)
 {
+    if (!in->is_indexed)
+        index_unit(self, in);
+    if (hpa_range_at(&in->ranges, address) == HPA_NONE && !in->has_nested_functions)
+        index_nested_functions(self, in);
+    return hpa_range_at(&in->ranges, address);
+}
+
+static hpa_address_ranges inner_ranges_of(const hpa_dwarf_index *self, uint32_t id)
+{
+    const scope *outer = &self->scopes.items[id];
+    return (hpa_address_ranges){outer->range_count ? self->inner_ranges.items + outer->first_range
+                                                   : NULL,
+                                outer->range_count, 0};
+}
+
+static void index_scope(hpa_dwarf_index *self, uint32_t id)
+{
+    const hpa_libdw *dw = self->libdw;
+    size_t first = self->inner_ranges.count;
     Dwarf_Die child;
-    for (int status = dw->dwarf_child(scope, &child); status == 0;
+    for (int status = dw->dwarf_child(&self->scopes.items[id].entry, &child); status == 0;
          status = dw->dwarf_siblingof(&child, &child)) {
         int tag = dw->dwarf_tag(&child);
-        if ((tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block
-             || tag == DW_TAG_try_block || tag == DW_TAG_catch_block)
-            && dw->dwarf_haspc(&child, address) > 0) {
-            *scope = child;
-            return true;
-        }
+        if (tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block
+            || tag == DW_TAG_try_block || tag == DW_TAG_catch_block)
+            add_scope(self, &self->inner_ranges, &child);
     }
-    return false;
+    scope *outer = &self->scopes.items[id];
+    outer->first_range = (uint32_t)first;
+    outer->range_count = (uint32_t)(self->inner_ranges.count - first);
+    outer->is_indexed = true;
+    hpa_address_ranges ranges = inner_ranges_of(self, id);
+    hpa_sort_ranges(&ranges);
+}
+
+/* The block or inlined call right within a scope that holds the address, or HPA_NONE. */
+static uint32_t scope_within(hpa_dwarf_index *self, uint32_t id, uint64_t address)
+{
+    if (!self->scopes.items[id].is_indexed)
+        index_scope(self, id);
+    hpa_address_ranges ranges = inner_ranges_of(self, id);
+    return hpa_range_at(&ranges, address);
+}
+
+static const char *name_of(hpa_dwarf_index *self, scope *function)
+{
+    if (!function->name)
+        function->name = hpa_dwarf_name(&self->names, &function->entry);
+    return function->name;
 }
 
 static void set_place(hpa_code_place *place, const unit *in, const char *file, uint64_t line)
@@ -184,16 +259,16 @@ static void place_at_call(const hpa_libdw *dw, hpa_code_place *caller, unit *in,
         set_place(caller, in, dw->dwarf_filesrc(files, file, NULL, NULL), line);
 }
 
-static void add_functions(hpa_dwarf_index *self, unit *in, Dwarf_Die scope, uint64_t address)
+static void add_functions(hpa_dwarf_index *self, unit *in, uint32_t id, uint64_t address)
 {
     const hpa_libdw *dw = self->libdw;
-    HPA_LAST(self->places).function = hpa_dwarf_name(&self->names, &scope);
-    while (enter_scope(dw, &scope, address)) {
-        if (dw->dwarf_tag(&scope) != DW_TAG_inlined_subroutine)
+    HPA_LAST(self->places).function = name_of(self, &self->scopes.items[id]);
+    while ((id = scope_within(self, id, address)) != HPA_NONE) {
+        scope *inner = &self->scopes.items[id];
+        if (dw->dwarf_tag(&inner->entry) != DW_TAG_inlined_subroutine)
             continue;
-        place_at_call(dw, &HPA_LAST(self->places), in, &scope);
-        HPA_PUSH(self->pool, self->places,
-                 (hpa_code_place){.function = hpa_dwarf_name(&self->names, &scope)});
+        place_at_call(dw, &HPA_LAST(self->places), in, &inner->entry);
+        HPA_PUSH(self->pool, self->places, (hpa_code_place){.function = name_of(self, inner)});
     }
 }
 
@@ -205,12 +280,10 @@ hpa_code_places hpa_dwarf_places(hpa_dwarf_index *self, uint64_t address)
     if (id == HPA_NONE)
         return self->places;
     unit *in = &self->units.items[id];
-    if (!in->is_indexed)
-        index_unit(self, in);
     HPA_PUSH(self->pool, self->places, (hpa_code_place){0});
-    id = hpa_range_at(&in->ranges, address);
+    id = function_at(self, in, address);
     if (id != HPA_NONE)
-        add_functions(self, in, in->functions.items[id], address);
+        add_functions(self, in, id, address);
     Dwarf_Line *row = dw->dwarf_getsrc_die(&in->root, address);
     int line;
     if (row && dw->dwarf_lineno(row, &line) == 0)
