@@ -26,7 +26,8 @@ static void run_merge(job *self, const void *settings)
     HPA_EACH (path, self->inputs) {
         hpa_pool *pool = hpa_pool_new(self->pool);
         const hpa_profile *profile = read_selected(self, inputs, pool, *path);
-        add_to_merge(self, merge, profile, hpa_input_name(*path));
+        add_to_merge(self, merge, profile,
+                     hpa_input_name(published_path(publication_of(self), *path)));
         hpa_pool_free(pool);
     }
     finish_comparison(inputs);

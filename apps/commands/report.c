@@ -1,3 +1,4 @@
+#include "base/file_tree.h"
 #include "job/command.h"
 #include "job/comparison.h"
 #include "job/present.h"
@@ -8,6 +9,7 @@
 #include "transform/frame_pattern.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 #define AT(member) offsetof(hpa_report_options, member)
@@ -19,7 +21,7 @@ static const option_info OPTIONS[] = {
     {"notes", 0, "FILE", OPTION_IS_PATH | OPTION_IS_READ, set_string, AT(notes_path),
      "Include this Markdown file"},
     {"source-root", 0, "DIR", OPTION_IS_PATH, set_string, AT(source_root),
-     "Show the source around each top site, from files under DIR"},
+     "Show the source of the largest sites and their callers, from files under DIR"},
     {"source-url", 0, "TEMPLATE", 0, set_string, AT(source_url),
      "Link each file:line; {file} and {line} are filled in"},
     OPTION_SORT(AT(sort_by_name)),
@@ -42,18 +44,14 @@ typedef struct {
     hpa_interner page_names;
 } report_folder;
 
-static bool is_directory(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 static void make_directories(hpa_pool *pool, const char *path)
 {
     for (const char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         const char *part = hpa_copy(pool, hpa_between(path, slash));
-        if (!is_directory(part) && mkdir(part, 0777) != 0)
-            hpa_fail(pool, HPA_BAD_OUTPUT, "cannot create %s: %s", part, strerror(errno));
+        /* Another run may create it at the same moment, so it is looked at afterwards. */
+        int error = mkdir(part, 0777) == 0 ? 0 : errno;
+        if (error && !hpa_is_directory(part))
+            hpa_fail(pool, HPA_BAD_OUTPUT, "cannot create %s: %s", part, strerror(error));
     }
 }
 
@@ -113,6 +111,7 @@ static void add_page(report_folder *self, hpa_input input, bool ends_comparison,
             HPA_PUSH(pool, warnings, *warning);
     HPA_EACH (warning, input.profile->warnings)
         HPA_PUSH(pool, warnings, *warning);
+    warnings = published_notes(publication_of(self->job), &warnings);
     if (self->directory || !self->index) {
         hpa_output *output = open_page(self, pool, name);
         hpa_write_html_report(output,
@@ -124,48 +123,98 @@ static void add_page(report_folder *self, hpa_input input, bool ends_comparison,
         hpa_add_to_index(self->index, &input, baseline, self->directory ? name : NULL);
 }
 
-/* The `later` inputs are read a first time here, and again for their pages. */
+/* The inputs from `later` on are read a first time here, and again for their pages. */
 static void decide_wrappers(report_folder *self, const hpa_profile *first, size_t later)
 {
     self->comparison = start_comparison(self->job);
     include_profile(self->comparison, first);
     if (self->baseline)
         include_profile(self->comparison, self->baseline);
-    for (size_t i = 1; i <= later; i++)
+    for (size_t i = later; i < self->job->inputs.count; i++)
         include_file(self->comparison, self->job->inputs.items[i]);
+}
+
+typedef struct {
+    report_folder *folder;
+    size_t input;
+    const hpa_profile *profile;
+    hpa_input series;
+    bool is_series;
+} page_task;
+
+static void try_series(hpa_pool *pool, void *argument)
+{
+    (void)pool;
+    page_task *task = argument;
+    task->is_series = read_if_series(task->folder->job, task->profile, &task->series);
+}
+
+static void add_input(hpa_pool *pool, void *argument)
+{
+    page_task *task = argument;
+    report_folder *self = task->folder;
+    const hpa_strings *paths = &self->job->inputs;
+    const char *path = paths->items[task->input];
+    task->profile = self->comparison ? read_included(self->comparison, pool, path)
+                                     : read_silently(self->job, pool, path);
+    /* With a bad dump in a series the others get a page each, and the index tells of that one. */
+    if (!task->input && !hpa_attempt(pool, try_series, task)
+        && hpa_failure(pool)->status != HPA_BAD_INPUT)
+        hpa_fail_again(pool);
+    if (task->is_series) {
+        self->index = NULL;
+        self->options.is_one_of_many = false;
+        if (self->baseline) {
+            decide_wrappers(self, task->series.profile, paths->count);
+            task->series.selection =
+                select_input(self->job, task->series.pool, path, task->series.profile).selection;
+        }
+        add_page(self, task->series, false, HPA_INDEX_NAME);
+        return;
+    }
+    if (!self->comparison && (self->baseline || self->index))
+        decide_wrappers(self, task->profile, task->input + 1);
+    tell_warnings(self->job, task->profile);
+    add_page(self,
+             self->comparison ? select_included(self->comparison, pool, path, task->profile)
+                              : select_input(self->job, pool, path, task->profile),
+             task->input + 1 == paths->count, self->index ? page_name(self, path) : HPA_INDEX_NAME);
+}
+
+/* The index lists a profile that cannot be read or shown. Any other failure ends the command. */
+static hpa_error list_failure(report_folder *self, const char *path)
+{
+    hpa_pool *pool = self->job->pool;
+    hpa_error error = *hpa_failure(pool);
+    if (!self->index || (error.status != HPA_BAD_INPUT && error.status != HPA_UNSUPPORTED))
+        hpa_fail_again(pool);
+    if (!strstr(error.message, hpa_input_name(path)))
+        (void)snprintf(error.message, sizeof error.message, "%s",
+                       hpa_format(pool, "%s: %s", hpa_input_name(path), error.message));
+    hpa_add_failure_to_index(self->index, published_path(publication_of(self->job), path),
+                             published_text(publication_of(self->job), error.message));
+    return error;
 }
 
 /* A series of dumps gets one page, and other profiles one each. Each has a pool of its own, so that
  * many take no more memory than the largest. */
 static void add_pages(report_folder *self)
 {
-    const hpa_strings *paths = &self->job->inputs;
-    for (size_t i = 0; i < paths->count; i++) {
-        const char *path = paths->items[i];
-        hpa_pool *pool = hpa_pool_new(self->job->pool);
-        const hpa_profile *profile =
-            i ? read_included(self->comparison, pool, path) : read_silently(self->job, pool, path);
-        hpa_input series;
-        if (!i && read_if_series(self->job, profile, &series)) {
-            if (self->baseline) {
-                decide_wrappers(self, series.profile, 0);
-                series.selection =
-                    select_input(self->job, series.pool, path, series.profile).selection;
-            }
-            add_page(self, series, false, HPA_INDEX_NAME);
-            return;
-        }
-        if (!i && (self->baseline || paths->count > 1))
-            decide_wrappers(self, profile, paths->count - 1);
-        self->options.is_one_of_many = paths->count > 1;
-        if (self->options.is_one_of_many && !self->index)
-            self->index = hpa_index_page_new(self->job->pool, &self->options);
-        tell_warnings(self->job, profile);
-        add_page(self,
-                 self->comparison ? select_included(self->comparison, pool, path, profile)
-                                  : select_input(self->job, pool, path, profile),
-                 i + 1 == paths->count, self->index ? page_name(self, path) : HPA_INDEX_NAME);
+    job *work = self->job;
+    HPA_VEC(hpa_error) errors = {0};
+    page_task task = {.folder = self};
+    for (; task.input < work->inputs.count && !task.is_series; task.input++) {
+        hpa_pool *pool = hpa_pool_new(work->pool);
+        if (!hpa_attempt(pool, add_input, &task))
+            HPA_PUSH(work->pool, errors, list_failure(self, work->inputs.items[task.input]));
         hpa_pool_free(pool);
+    }
+    /* If none works, an option is likely to blame, and an index would be of no use. */
+    if (errors.count == work->inputs.count)
+        require_success(work->pool, false, errors.items);
+    HPA_EACH (error, errors) {
+        print_error(error);
+        work->exit_status = EXIT_BAD_DATA;
     }
 }
 
@@ -179,10 +228,14 @@ static void run_report(job *self, const void *settings)
     options->leaks_by_stack = shared.leaks_by_stack;
     if (path && hpa_ends(hpa_text_of(path), "/"))
         folder.directory = path;
-    else if (path && is_directory(path))
+    else if (path && hpa_is_directory(path))
         folder.directory = hpa_format(self->pool, "%s/", path);
     if (options->baseline_path)
         folder.baseline = read_profile(self, self->pool, options->baseline_path);
+    options->baseline_path = published_path(publication_of(self), options->baseline_path);
+    options->is_one_of_many = self->inputs.count > 1;
+    if (options->is_one_of_many)
+        folder.index = hpa_index_page_new(self->pool, options);
     add_pages(&folder);
     if (folder.directory) {
         write_asset(&folder, HPA_STYLESHEET_NAME, hpa_report_css);

@@ -40,13 +40,21 @@ const hpa_profile *read_silently(const job *self, hpa_pool *pool, const char *pa
     return own_profile(pool, profile, &error);
 }
 
+publication publication_of(const job *self)
+{
+    bool redacts = self->options->redacts;
+    return (publication){self->pool, self->inputs, self->other_files,
+                         self->format == AS_HTML || redacts, redacts};
+}
+
 void warn(job *self, const char *code, const char *message)
 {
     if (self->is_strict)
         hpa_fail(self->pool, HPA_BAD_INPUT, "%s (an error under --strict)", message);
     tell(&self->console, self->pool, "warning", message);
-    hpa_note kept = {hpa_copy(self->pool, hpa_text_of(code)),
-                     hpa_copy(self->pool, hpa_text_of(message))};
+    hpa_note kept = {
+        hpa_copy(self->pool, hpa_text_of(code)),
+        hpa_copy(self->pool, hpa_text_of(published_text(publication_of(self), message)))};
     HPA_PUSH(self->pool, self->warnings, kept);
 }
 
@@ -78,11 +86,14 @@ hpa_input select_input(job *self, hpa_pool *pool, const char *path, const hpa_pr
     if (!self->options->selecting.wrappers) /* a comparison warns once for all its inputs */
         HPA_EACH (unmatched, selection->unmatched)
             warn(self, HPA_UNMATCHED_PATTERN, unmatched->message);
+    hpa_named_options repeated = hpa_repeated_options(pool, self->options);
+    HPA_EACH (option, repeated)
+        option->value = published_text(publication_of(self), option->value);
     return (hpa_input){.pool = pool,
-                       .path = path,
+                       .path = published_path(publication_of(self), path),
                        .profile = profile,
                        .selection = selection,
-                       .repeated = hpa_repeated_options(pool, self->options)};
+                       .repeated = repeated};
 }
 
 hpa_input read_input(job *self, const char *path)

@@ -4,6 +4,7 @@
 #include "api/options.h"
 #include "job/console.h"
 #include "job/output_format.h"
+#include "job/published.h"
 #include "views/input.h"
 #include "views/rows.h"
 
@@ -34,6 +35,9 @@ const hpa_profile *own_profile(hpa_pool *pool, hpa_profile *profile, const hpa_e
 
 /* The profile is freed with `pool`. Nothing is said of its warnings. */
 const hpa_profile *read_silently(const job *self, hpa_pool *pool, const char *path);
+
+/* A page is taken to be published, and so is any output under --redact. */
+publication publication_of(const job *self);
 
 /* Tells a warning and keeps it for the output, or under --strict fails with it. */
 void warn(job *self, const char *code, const char *message);

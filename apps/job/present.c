@@ -43,7 +43,7 @@ void present(const job *self, const hpa_input *input, hpa_document *document, pr
         output = guard_log(output, self->format == AS_JSON);
     hpa_terminal terminal = terminal_of(self, output, how.is_one_screen);
     hpa_report_options options = page_options(self);
-    options.baseline_path = how.baseline_path;
+    options.baseline_path = published_path(publication_of(self), how.baseline_path);
     switch (self->format) {
     case AS_JSON:
         document = document->data_key ? hpa_with_data(document) : document;

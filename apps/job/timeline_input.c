@@ -30,18 +30,23 @@ static void name_series(const job *self, hpa_input *input)
     hpa_pool *pool = self->pool;
     hpa_text front, back;
     find_shared_ends(&self->inputs, &front, &back);
-    input->path = hpa_format(pool, "%s*%s", hpa_copy(pool, front), back.data);
+    const char *pattern = hpa_format(pool, "%s*%s", hpa_copy(pool, front), back.data);
     glob_t matches = {0};
-    bool is_exact = glob(input->path, GLOB_NOSORT, NULL, &matches) == 0
-                    && matches.gl_pathc == self->inputs.count;
+    bool is_exact =
+        glob(pattern, GLOB_NOSORT, NULL, &matches) == 0 && matches.gl_pathc == self->inputs.count;
     globfree(&matches);
+    hpa_strings shown = {0};
+    HPA_EACH (path, self->inputs)
+        HPA_PUSH(pool, shown, published_path(publication_of(self), *path));
+    find_shared_ends(&shown, &front, &back);
+    input->path = hpa_format(pool, "%s*%s", hpa_copy(pool, front), back.data);
     hpa_buffer words = {0};
     if (is_exact)
         hpa_append_format(pool, &words, "%s*%s",
                           front.length ? hpa_shell_path(pool, hpa_copy(pool, front)) : "./",
                           back.length ? hpa_shell_word(pool, back.data) : "");
     for (size_t i = 0; !is_exact && i < self->inputs.count; i++)
-        hpa_append_item(pool, &words, " ", hpa_shell_path(pool, self->inputs.items[i]));
+        hpa_append_item(pool, &words, " ", hpa_shell_path(pool, shown.items[i]));
     input->operands = hpa_buffer_string(pool, &words);
 }
 

@@ -183,6 +183,7 @@ static const struct {
     {"symbols", add_string, AT(debuginfo.paths), IS_REPEATED},
     {"sysroot", set_string, AT(debuginfo.sysroot), IS_REPEATED},
     {"debuginfod", set_flag, AT(debuginfo.uses_debuginfod), IS_REPEATED},
+    {"redact", set_flag, AT(redacts), 0},
 
     {"alloc-fn", add_string, AT(selecting.alloc_fns), IS_REPEATED | IS_SELECTING_LIST},
     {"keep-fn", add_string, AT(selecting.keep_fns), IS_REPEATED | IS_SELECTING_LIST},

@@ -20,6 +20,7 @@ struct hpa_options {
     hpa_span span;
     bool has_span;
     hpa_debuginfo_options debuginfo;
+    bool redacts;
     hpa_select_options selecting;
 
     hpa_measure_choice choices[HPA_MOST_CHOICES]; /* the second is for a diff within one run */

@@ -3,6 +3,7 @@
 
 #include "api/options.h"
 #include "debuginfo/resolve.h"
+#include "transform/redact.h"
 
 /* The input is the first of `path`, `descriptor` and `content` that is set. */
 typedef struct {
@@ -25,6 +26,8 @@ static void read_task(hpa_pool *pool, void *argument)
         hpa_narrow_to_span(pool, call->profile, call->options->span);
     hpa_take_moments(pool, call->profile, reading->moments, reading->moment_count);
     hpa_resolve_addresses(pool, call->profile, &call->options->debuginfo);
+    if (call->options->redacts)
+        hpa_redact(pool, call->profile);
     hpa_pool_detach(call->profile->pool);
 }
 

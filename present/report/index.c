@@ -14,6 +14,7 @@ static const hpa_metric FIGURES[] = {HPA_PEAK_BYTES, HPA_TOTAL_BYTES, HPA_END_BY
 typedef struct {
     const char *name, *link, *command, *subtitle, *site, *site_share;
     hpa_cell figures[HPA_COUNT(FIGURES)], changes[HPA_COUNT(FIGURES)];
+    const char *failure;
     hpa_text chart; /* markup, since its shapes point into the profile */
 } entry;
 
@@ -24,6 +25,7 @@ struct hpa_index_page {
     bool has_figure[HPA_COUNT(FIGURES)];
     hpa_masthead masthead;
     hpa_text notes;
+    size_t failures;
     bool has_full_names;
 };
 
@@ -135,6 +137,15 @@ void hpa_add_to_index(hpa_index_page *index, const hpa_input *input, const hpa_i
     HPA_PUSH(index->pool, index->entries, row);
 }
 
+void hpa_add_failure_to_index(hpa_index_page *index, const char *path, const char *message)
+{
+    HPA_PUSH(index->pool, index->entries,
+             (entry){.name = kept(index, hpa_input_name(path)),
+                     .failure = hpa_copy(index->pool, hpa_text_of(message)),
+                     .chart = hpa_text_of("")});
+    index->failures++;
+}
+
 static void write_entry(const hpa_page *page, const hpa_index_page *index, const entry *row)
 {
     hpa_html_open(page, "tr", NULL);
@@ -142,6 +153,7 @@ static void write_entry(const hpa_page *page, const hpa_index_page *index, const
     hpa_html_link(page, row->link, "strong", row->name);
     hpa_html_element(page, "small", NULL, row->command);
     hpa_html_element(page, "small", NULL, row->subtitle);
+    hpa_html_element(page, "small", "bad", row->failure);
     hpa_html_close(page);
     hpa_html_open(page, "td", "sparkline");
     hpa_markup_raw(page->markup, row->chart);
@@ -205,6 +217,8 @@ void hpa_write_index(hpa_output *output, const hpa_index_page *index, const hpa_
     *masthead =
         (hpa_masthead){.title = hpa_page_title(options, "Heap profiles"), .warnings = warnings};
     HPA_PUSH(pool, masthead->details, hpa_counted(pool, index->entries.count, "profile"));
+    if (index->failures)
+        HPA_PUSH(pool, masthead->details, hpa_format(pool, "%zu with an error", index->failures));
     hpa_name_baseline(pool, masthead, options->baseline_path);
     if (index->notes.length)
         HPA_PUSH(pool, masthead->sections, (hpa_section_link){"notes", "Notes"});

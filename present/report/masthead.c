@@ -39,7 +39,7 @@ void hpa_name_baseline(hpa_pool *pool, hpa_masthead *masthead, const char *path)
 {
     if (path)
         HPA_PUSH(pool, masthead->details,
-                 hpa_format(pool, "compared with %s", hpa_base_name(hpa_input_name(path))));
+                 hpa_format(pool, "compared with %s", hpa_input_name(path)));
 }
 
 void hpa_open_main(const hpa_page *page, const hpa_masthead *masthead)

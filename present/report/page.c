@@ -168,7 +168,7 @@ void hpa_write_function(const hpa_page *page, hpa_symbol_id id)
 void hpa_write_place(const hpa_page *page, const char *text, const char *file, uint32_t line)
 {
     if (text)
-        hpa_html_link(page, hpa_source_url(page->sources, file, line),
+        hpa_html_link(page, hpa_place_link(page->sources, file, line),
                       wrapping(page, "place", text), within(page, text, LONGEST_NAME));
 }
 

@@ -12,6 +12,7 @@
 #include "report/masthead.h"
 #include "report/overview.h"
 #include "report/prose.h"
+#include "report/source_section.h"
 #include "report/spacetime_section.h"
 #include "report/tables.h"
 #include "report/templates.h"
@@ -33,6 +34,7 @@ typedef enum {
     NOTES,
     TIMELINE,
     TOP_SITES,
+    SOURCE,
     FLAME,
     SPACETIME,
     TREE,
@@ -54,6 +56,8 @@ static const struct {
     [TIMELINE] = {"timeline", "Timeline", "Memory over time", NULL},
     [TOP_SITES] = {"top", "Top sites", "Top sites",
                    "The code that asked for the memory, with allocators folded away."},
+    [SOURCE] = {"source", "Source", "Source",
+                "Own is what a line allocates itself. Total adds all that it calls."},
     [FLAME] = {"flame", "Flame graph", "Flame graph",
                "Each box calls those under it, and is as wide as its share."},
     [SPACETIME] = {"spacetime", "Spacetime", "Spacetime",
@@ -79,6 +83,7 @@ typedef struct {
     hpa_findings findings;
     const hpa_blame_plan *blame;
     hpa_ids blamed;
+    const hpa_source_plan *source;
 } report;
 
 static bool has(const report *self, section which)
@@ -117,6 +122,9 @@ static void write_section(const hpa_page *page, const report *self, section whic
         break;
     case TOP_SITES:
         hpa_write_top_sites(page);
+        break;
+    case SOURCE:
+        hpa_write_source(page, self->source);
         break;
     case FLAME:
         hpa_write_flames(page);
@@ -190,6 +198,8 @@ static void write_within_size(hpa_output *output, report *self)
             self->blamed = hpa_blamed_functions(page, self->blame);
             page->links = hpa_links_to(page->pool, page->input->selection, self->blamed);
         }
+        if (has(self, SOURCE))
+            self->source = hpa_plan_source(page);
         hpa_output *draft = hpa_output_to_memory(page->pool);
         hpa_write_page(page, draft, self->masthead.title, write_body, self);
         fits = draft->pending.count <= LARGEST_PAGE + self->notes.length
@@ -208,8 +218,10 @@ static report report_on(const hpa_page_content *content)
     const hpa_report_options *options = content->options;
     hpa_pool *pool = input->pool;
     const char *command = input->profile->properties[HPA_PROPERTY_COMMAND],
-               *file = hpa_base_name(hpa_input_name(input->path));
-    const char *title = hpa_page_title(options, command ? command : file);
+               *file = hpa_input_name(input->path);
+    /* Many profiles are often of one command, and only their files tell the pages apart. */
+    const char *title =
+        hpa_page_title(options, command && !options->is_one_of_many ? command : file);
     report self = {
         .page = {.options = options,
                  .has_full_names = input->selection->options.full_names,
@@ -322,6 +334,8 @@ void hpa_write_html_report(hpa_output *output, const hpa_page_content *content,
         self.sections |= HPA_BIT(FLAME) | HPA_BIT(TREE) | HPA_BIT(BLAME);
         self.blame = hpa_plan_blame(analyses);
     }
+    if (options->source_root)
+        self.sections |= HPA_BIT(SOURCE);
     if (!self.masthead.links_to_index)
         self.notes = hpa_read_notes(input->pool, options);
     if (self.notes.length)

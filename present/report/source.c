@@ -3,12 +3,13 @@
 #include "base/hash.h"
 #include "base/option_name.h"
 
-enum { CONTEXT_LINES = 4, LONGEST_PATH = 1024 };
+enum { LONGEST_PATH = 1024 };
 
 struct hpa_sources {
     hpa_pool *pool;
     const char *url;
     hpa_source_root *root;
+    hpa_interner embedded; /* the ids of the lines that the page shows */
 };
 
 /* ---- Links ---- */
@@ -92,14 +93,36 @@ const char *hpa_source_url(hpa_sources *self, const char *file, uint32_t line)
     return hpa_find(rest, "/../") ? NULL : filled_url(self->pool, self->url, rest.data, line);
 }
 
-hpa_excerpt hpa_source_excerpt(hpa_sources *self, const char *file, uint32_t line)
+hpa_source_root *hpa_root_of_sources(const hpa_sources *self)
 {
-    const hpa_source_file *source = self ? hpa_source_file_of(self->root, file) : NULL;
-    hpa_excerpt excerpt = {.first_line = line > CONTEXT_LINES ? line - CONTEXT_LINES : 1};
-    for (uint32_t at = excerpt.first_line;
-         source && line && line <= source->lines.count
-         && at <= HPA_MIN(line + CONTEXT_LINES, source->lines.count);
-         at++)
-        HPA_PUSH(self->pool, excerpt.lines, source->lines.items[at - 1]);
-    return excerpt;
+    return self ? self->root : NULL;
+}
+
+/* It holds from one report of a program to the next, as long as the line stays. */
+static const char *line_id(hpa_sources *self, const char *file, uint32_t line)
+{
+    const char *path = hpa_source_path(self->root, file);
+    return path ? hpa_format(self->pool, "line-%08" PRIx32 "-%" PRIu32,
+                             (uint32_t)hpa_hash(path, strlen(path)), line)
+                : NULL;
+}
+
+const char *hpa_embed_line(hpa_sources *self, const char *file, uint32_t line)
+{
+    const char *id = line_id(self, file, line);
+    size_t known = self->embedded.keys.count;
+    return hpa_intern(self->pool, &self->embedded, hpa_text_of(id)) == known ? id : NULL;
+}
+
+void hpa_forget_embedded_lines(hpa_sources *self)
+{
+    self->embedded = (hpa_interner){0};
+}
+
+const char *hpa_place_link(hpa_sources *self, const char *file, uint32_t line)
+{
+    const char *id = self && self->embedded.keys.count ? line_id(self, file, line) : NULL;
+    return id && hpa_interner_find(&self->embedded, hpa_text_of(id)) != HPA_NONE
+               ? hpa_format(self->pool, "#%s", id)
+               : hpa_source_url(self, file, line);
 }

@@ -1,4 +1,4 @@
-/* From a profile's file names to the user's source files, and to their repository. */
+/* Where a "file:line" links to: the page's own listing, or the repository. */
 #pragma once
 
 #include "views/source_root.h"
@@ -12,12 +12,16 @@ hpa_sources *hpa_sources_new(hpa_pool *pool, const char *root, const char *url);
  */
 const char *hpa_source_url(hpa_sources *self, const char *file, uint32_t line);
 
-typedef struct {
-    uint32_t first_line;
-    hpa_strings lines; /* none if the root has no such file or line */
-} hpa_excerpt;
+/* NULL if there is none. */
+hpa_source_root *hpa_root_of_sources(const hpa_sources *self);
 
-hpa_excerpt hpa_source_excerpt(hpa_sources *self, const char *file, uint32_t line);
+/* Notes that the page shows a line of a file below the root. Returns the id for its row, or NULL if
+ * another row has it already. */
+const char *hpa_embed_line(hpa_sources *self, const char *file, uint32_t line);
+void hpa_forget_embedded_lines(hpa_sources *self);
+
+/* To the line in the page if it is there, and else as hpa_source_url. */
+const char *hpa_place_link(hpa_sources *self, const char *file, uint32_t line);
 
 /* A path for use in a URL: all but unreserved characters and slashes are percent-encoded. */
 const char *hpa_url_path(hpa_pool *pool, const char *path);

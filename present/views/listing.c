@@ -1,10 +1,8 @@
 #include "views/listing.h"
 
-#include "model/sampling.h"
 #include "views/change.h"
+#include "views/estimates.h"
 #include "views/source_text.h"
-
-#include <math.h>
 
 enum { CONTEXT_LINES = 3 };
 
@@ -263,10 +261,10 @@ void hpa_add_listed_figures(const hpa_annotator *self, hpa_table *table,
     add_amount_cells(self, table, "total", "total-blocks", "Total", newer->total);
     if (self->diff)
         add_change_cell(self, table, "total-change", old->total.value, newer->total.value);
-    double variance = newer->variance + old->variance;
-    hpa_cell margin = hpa_rounded_cell(self->measure, (uint64_t)llround(hpa_margin(variance)));
-    hpa_add_cell(table, "margin", "±", HPA_RIGHT | HPA_OPTIONAL,
-                 hpa_cell_if(variance > 0, hpa_toned(HPA_FAINT, margin)));
+    hpa_add_margin_cell(table, self->measure->selection->profile, "margin", "Margin",
+                        newer->total.value, newer->variance);
+    if (hpa_is_sampled(self->measure->selection->profile) && !newer->total.value)
+        HPA_LAST(table->cells).text = NULL;
 }
 
 static hpa_cell number_cell(hpa_pool *pool, uint32_t number)
@@ -275,8 +273,7 @@ static hpa_cell number_cell(hpa_pool *pool, uint32_t number)
                        hpa_toned(HPA_FAINT, hpa_text_cell(hpa_format(pool, "%" PRIu32, number))));
 }
 
-/* What stands in for a line that cannot be shown. */
-static const char *description_of(hpa_pool *pool, const hpa_listed_line *line)
+const char *hpa_line_description(hpa_pool *pool, const hpa_listed_line *line)
 {
     const hpa_line_figures *newer = line->figures[HPA_NEWER];
     const char *callee = (newer ? newer : line->figures[HPA_OLD])->callee;
@@ -305,7 +302,7 @@ hpa_table *hpa_listing_table(const hpa_annotator *self, const hpa_listing *listi
             add_row(self, table, &(hpa_listed_line){0}, hpa_toned(HPA_FAINT, hpa_text_cell("…")));
         if (!line->text) {
             add_row(self, table, line,
-                    hpa_toned(HPA_FAINT, hpa_text_cell(description_of(self->pool, line))));
+                    hpa_toned(HPA_FAINT, hpa_text_cell(hpa_line_description(self->pool, line))));
             continue;
         }
         size_t indent = strspn(line->text, " ");

@@ -46,3 +46,6 @@ hpa_table *hpa_listing_table(const hpa_annotator *self, const hpa_listing *listi
 /* Adds a line's figures to the current row, for people and for programs. */
 void hpa_add_listed_figures(const hpa_annotator *self, hpa_table *table,
                             const hpa_listed_line *line);
+
+/* What stands in for a line with figures whose text cannot be shown: "(call of parse)". */
+const char *hpa_line_description(hpa_pool *pool, const hpa_listed_line *line);

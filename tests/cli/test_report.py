@@ -194,8 +194,15 @@ class Baseline(ReportCase):
         boxes = [(box[0].text, box[1][0].get("fill")) for box in by_class(page, "flame")[0][0]]
         self.assertEqual(
             [re.sub(r" · .*\(", " (", title) for title, _ in boxes],
-            ["all (-70 B)", "main (-70 B)", "a (+300 B)", "leaf (+300 B)", "b (-300 B)",
-             "leaf (-300 B)", "c (0)"],
+            [
+                "all (-70 B)",
+                "main (-70 B)",
+                "a (+300 B)",
+                "leaf (+300 B)",
+                "b (-300 B)",
+                "leaf (-300 B)",
+                "c (0)",
+            ],
         )
         self.assertEqual(len({boxes[i][1] for i in (3, 5, 6)}), 3)
         amounts = [words(amount) for amount in by_class(by_id(page, "tree"), "amount")]
@@ -232,9 +239,10 @@ class Baseline(ReportCase):
 
 class Source(ReportCase):
     def excerpts(self, places, *options):
+        """The number and text of each line of source that has a figure."""
         page = report(self.write("p.massif", massif_at(places)), *options)
-        marks = by_id(page, "top-peak-bytes").iter("mark")
-        return [(mark.get("data-line"), words(mark)) for mark in marks]
+        rows = by_id(page, "source").findall(".//tr[@id]")
+        return [(words(row[2]), words(row[3])) for row in rows]
 
     def links(self, places, *options):
         page = report(self.write("p.massif", massif_at(places)), *options)
@@ -246,7 +254,7 @@ class Source(ReportCase):
         self.root = self.folder / "root"
         for name in ("src/a.c", "src/twin.c", "lib/twin.c"):
             (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.root / name).write_text(f"one\n\t<two> of {name}\nthree")
+            (self.root / name).write_text(f"f0 f1 f2 f3\n\t<two> of {name}\nthree")
 
     def test_files_are_found_by_the_end_of_their_path_or_by_a_unique_name(self):
         places = ["/build/x/lib/twin.c:2", "a.c:3", "twin.c:2", "a.c:4", "/usr/include/a.c:1"]
@@ -269,14 +277,57 @@ class Source(ReportCase):
             self.links(["dir/a b#?.c:7", "x/../../y.c:1"], *url),
             ["https://example.org/blob/dir/a%20b%23%3F.c#L7"],
         )
+        profile = self.write("p.massif", massif_at(["a.c:2", "stdio.h:9"]))
         self.assertEqual(
-            self.links(["a.c:2", "stdio.h:9"], *url, "--source-root", self.root),
+            re.findall(
+                r'href="(http.*?)"', text("report", profile, *url, "--source-root", self.root)
+            ),
             ["https://example.org/blob/src/a.c#L2"],
         )
         self.assertEqual(
             self.links(["//host/a.c:1", "javascript:a.c:1"], "--source-url", "{file}"),
             ["host/a.c", "javascript%3Aa.c"],
         )
+
+    def test_a_site_links_to_its_whole_function_and_that_to_its_callers(self):
+        page = report(DHAT, "--source-root", REGRESSION, "--baseline", OLD_DHAT)
+        link = by_id(page, "top-peak-bytes").find(".//a[@class='place']")
+        row = by_id(page, link.get("href")[1:])
+        self.assertEqual([words(cell) for cell in row[2:]], ["57", "recent.push_back(doc.text);"])
+        function = next(fold for fold in by_class(page, "annotated") if row in fold.iter("tr"))
+        numbers = [words(line[2]) for line in function.findall(".//tbody/tr")]
+        self.assertEqual(numbers, ["56", "57", "58", "59", "60", "61"])
+        caller = by_class(function, "callers")[0].find("a[@class='place']")
+        self.assertEqual(words(by_id(page, caller.get("href")[1:])[3]), "cache.insert(doc);")
+        self.assertEqual(by_class(page, "warning"), [])
+
+    def test_each_metric_has_the_figures_of_annotate(self):
+        page = report(DHAT, "--source-root", REGRESSION)
+        panes = by_class(by_id(page, "top"), "pane")
+        self.assertGreater(len(panes), 2)
+        for index, pane in enumerate(panes):
+            screen = text(
+                "annotate",
+                DHAT,
+                "--metric",
+                pane.get("data-key"),
+                "--top",
+                0,
+                "--source-root",
+                REGRESSION,
+            )
+            in_page = []
+            for row in by_id(page, "source").findall(".//tr[@id]"):
+                for total in row[1].findall(f"span[@data-metric='{index}']/b"):
+                    in_page.append(words(row[2]))
+                    self.assertRegex(screen, rf"{total.text} +[\d,]* +{words(row[2])}  ")
+            lines = data("annotate", DHAT, "--metric", pane.get("data-key"))["lines"]
+            expected = [str(line["line"]) for line in lines if line.get("file") == "indexer.cpp"]
+            self.assertCountEqual(in_page, expected)
+
+    def test_a_file_that_was_edited_gets_a_warning(self):
+        source = by_id(report(OLD_DHAT, "--source-root", REGRESSION), "source")
+        self.assertRegex(words(by_class(source, "warning")[0]), "^indexer.cpp seems not to be")
 
     def test_bad_options_are_refused(self):
         for template in ("javascript:{file}", "https://example.org/{name}", "https://example.org/"):
