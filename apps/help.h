@@ -13,6 +13,7 @@ const char *option_synopsis(hpa_pool *pool, const option_info *option);
     "0 done; 1 a budget is exceeded; 2 wrong usage, or a view that this profile cannot give; 3 "   \
     "unreadable or malformed input, or failed output; 4 the program under `run` failed."
 #define INPUTS                                                                                     \
-    "FILE is a profile from Massif, DHAT, heaptrack, Memcheck (XML), mpatrol or TraceMalloc, "     \
+    "FILE is a profile from Massif, DHAT, heaptrack, jemalloc, gperftools, pprof, mtrace, "        \
+    "mpatrol or TraceMalloc, a leak report of Memcheck or LeakSanitizer, also inside a log, "      \
     "folded stacks, or hpz. Its format is found from its content. It may be compressed (gz, bz2, " \
     "xz, zst), and - is standard input."

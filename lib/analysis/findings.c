@@ -51,6 +51,18 @@ static hpa_finding_link unnamed_sites(const hpa_finder *finder)
     return (hpa_finding_link){.kind = HPA_IN_TREE, .rows = rows, .title = "Without symbols"};
 }
 
+static const char *how_to_record_callers(const hpa_profile *profile)
+{
+    const char *format = profile->properties[HPA_PROPERTY_FORMAT];
+    if (hpa_same(format, "mtrace"))
+        return "mtrace keeps one caller, so record with heaptrack to see the rest";
+    if (hpa_same(format, "lsan"))
+        return "record whole stacks with ASAN_OPTIONS=fast_unwind_on_malloc=0";
+    if (hpa_matches_any("memcheck*", format))
+        return "record deeper stacks with Valgrind's --num-callers";
+    return "record deeper stacks (Massif's --depth, DHAT's --num-callers)";
+}
+
 /* What the recording itself leaves in the dark, and how to record better. */
 static void find_blind_spots(hpa_finder *finder, const hpa_measure *measure, const hpa_sites *sites)
 {
@@ -82,9 +94,9 @@ static void find_blind_spots(hpa_finder *finder, const hpa_measure *measure, con
                           .command = "tree",
                           .option = {.name = "keep-allocators"},
                           .evidence = {.kind = HPA_IN_SITES, .subject = HPA_SYMBOL_ALLOCATORS}},
-            "%s is in stacks that end inside library code; record deeper stacks "
-            "(Massif's --depth, DHAT's --num-callers).",
-            share_of(finder, measure, hidden[HPA_SYMBOL_ALLOCATORS]));
+            "%s is in stacks that end inside library code; %s.",
+            share_of(finder, measure, hidden[HPA_SYMBOL_ALLOCATORS]),
+            how_to_record_callers(finder->profile));
     if (!hpa_find_lacking_binary(finder, measure)
         && hpa_reaches(unnamed, measure->total, NOTABLE_PERCENT))
         hpa_add_finding(

@@ -1,5 +1,8 @@
 #include "readers/log.h"
 
+#include "base/option_name.h"
+#include "readers/leak_list.h"
+
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 /* Drops each "ESC [ parameters letter". */
@@ -83,6 +86,15 @@ bool hpa_mentions_memcheck(hpa_text text)
                                           "reachable in loss record ",
                                           NULL};
     return has_any(text, MARKERS);
+}
+
+void hpa_warn_of_other_reports(hpa_reader *reader, const char *format)
+{
+    const char *code = reader->options->format ? "other-reports" : HPA_LEAKS_NOT_RECORDED;
+    if (!hpa_find_note(&reader->profile->warnings, code))
+        hpa_reader_warn(reader, code,
+                        "another tool's leak reports are not counted; %s %s reads those instead",
+                        hpa_option_name(reader->pool, "from"), format);
 }
 
 const char *hpa_log_advice(hpa_text text)

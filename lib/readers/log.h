@@ -19,5 +19,8 @@ bool hpa_split_at(hpa_text line, const char *marker, hpa_text *before, hpa_text 
 bool hpa_mentions_lsan(hpa_text text);
 bool hpa_mentions_memcheck(hpa_text text);
 
+/* Warns of reports in another `format`. Unless the user chose one, the total is then too low. */
+void hpa_warn_of_other_reports(hpa_reader *reader, const char *format);
+
 /* What a log without a leak report is, going by this part of it. NULL if it gives no sign. */
 const char *hpa_log_advice(hpa_text text);

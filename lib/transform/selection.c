@@ -371,7 +371,7 @@ static void require_types(hpa_pool *pool, const hpa_profile *profile)
             return;
     hpa_fail(pool, HPA_UNSUPPORTED,
              "this %s profile records no types; %s type needs a TraceMalloc dump in the block "
-             "form, or Memcheck XML",
+             "form, or a report of Memcheck or LeakSanitizer",
              profile->properties[HPA_PROPERTY_PROFILER], hpa_option_name(pool, "by"));
 }
 

@@ -27,6 +27,9 @@ const char *hpa_input_subtitle(const hpa_input *input)
     if (hpa_knows(profile, HPA_FACT_MERGED))
         hpa_append_format(pool, &text, ", %s merged",
                           hpa_counted(pool, profile->facts[HPA_FACT_MERGED], "profile"));
+    if (profile->facts[HPA_FACT_PROCESSES] > 1)
+        hpa_append_format(pool, &text, ", %" PRIu64 " processes",
+                          profile->facts[HPA_FACT_PROCESSES]);
     size_t detailed = 0;
     HPA_EACH (snapshot, profile->snapshots)
         detailed += snapshot->detailed;

@@ -137,13 +137,19 @@ hpa_document *hpa_leaks_view(const hpa_input *input, const hpa_leaks_options *op
     hpa_usage suppressed = {.end_bytes = selection->suppressed_bytes,
                             .end_blocks = selection->suppressed_blocks},
               rest = {0};
+    /* What the profiler suppressed has no stacks, so no filter can select it. */
+    if (!selection->is_filtered)
+        hpa_add_usage(pool, &suppressed,
+                      (hpa_usage){.end_bytes = input->profile->facts[HPA_FACT_SUPPRESSED_BYTES],
+                                  .end_blocks = input->profile->facts[HPA_FACT_SUPPRESSED_BLOCKS]});
     leaks_view *self = HPA_NEW(pool, leaks_view, 1);
     *self = (leaks_view){.selection = selection,
                          .table = hpa_table_new(pool),
                          .order = by_counts ? HPA_END_BLOCKS : HPA_END_BYTES,
                          .is_used = HPA_NEW(pool, bool, selection->symbols.count),
                          .lists_frames = options->lists_frames};
-    self->total = selection->totals[self->order] + hpa_usage_value(suppressed, self->order);
+    self->total =
+        hpa_add(pool, selection->totals[self->order], hpa_usage_value(suppressed, self->order));
     add_figures(self, rest, 0);
     add_stack(self, (stack_cells){0});
     hpa_drop_rows(self->table);

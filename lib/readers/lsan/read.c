@@ -9,7 +9,6 @@
  * Only the first line has the PID. The lines of tests that run at once are told apart by what the
  * test runner puts before them, such as "3: " or "web-1 | ": their prefix.
  */
-#include "base/option_name.h"
 #include "readers/leak_list.h"
 #include "readers/log.h"
 #include "readers/lsan/frame.h"
@@ -279,10 +278,8 @@ static void read_other_line(lsan_reader *self, hpa_text line)
                        "a debugger or strace, or where ptrace is forbidden";
         hpa_reader_warn(reader, HPA_LEAKS_NOT_RECORDED, "%s", self->advice);
     } else if (hpa_mentions_memcheck(line)) {
-        self->advice =
-            hpa_format(reader->pool, "Memcheck's reports are not counted; %s %s reads them",
-                       hpa_option_name(reader->pool, "from"), "memcheck-text");
-        hpa_reader_warn(reader, "other-reports", "%s", self->advice);
+        self->advice = "this is a log of Memcheck, without a report of LeakSanitizer";
+        hpa_warn_of_other_reports(reader, "memcheck-text");
     } else if (!self->advice && !self->reports.count) {
         self->advice = hpa_log_advice(line);
     }

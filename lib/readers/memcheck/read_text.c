@@ -1,5 +1,4 @@
 /* Memcheck's ordinary log. Each line has "==PID==", by which the processes are told apart. */
-#include "base/option_name.h"
 #include "model/frame_label.h"
 #include "readers/log.h"
 #include "readers/memcheck/search.h"
@@ -215,9 +214,7 @@ static void read_memcheck_text(hpa_reader *reader)
         if (take_pid(&message, &pid) && !(self.log.is_unended && message.length))
             read_line(&self, process_of(&self, pid), message);
         if (hpa_find(line, "LeakSanitizer") && hpa_mentions_lsan(line))
-            hpa_reader_warn(reader, "other-reports",
-                            "LeakSanitizer's reports are not counted; %s lsan reads them",
-                            hpa_option_name(reader->pool, "from"));
+            hpa_warn_of_other_reports(reader, "lsan");
     }
     charge_processes(&self);
 }
