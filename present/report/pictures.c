@@ -26,6 +26,8 @@ static void add_label(hpa_drawing *drawing, hpa_point at, const char *text, hpa_
 static hpa_drawing start_picture(const hpa_input *input, const hpa_picture_options *options,
                                  double usual_height, const char *subtitle)
 {
+    if (hpa_is_sampled(input->profile))
+        subtitle = hpa_format(input->pool, "%s; " HPA_ESTIMATED, subtitle);
     const char *title = options->title ? options->title : hpa_input_title(input);
     hpa_drawing drawing = {.pool = input->pool,
                            .width = options->size.width ? options->size.width : USUAL_WIDTH,

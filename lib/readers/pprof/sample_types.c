@@ -101,10 +101,11 @@ static hpa_metric known_metric(const type_reader *self, hpa_pprof_type type, hpa
 static hpa_metric further_column(const type_reader *self, hpa_pprof_type type)
 {
     hpa_text name = text_at(self, type.type);
-    hpa_metric_info info = {.name = name.data, .adds_up = true, .blocks = HPA_NO_METRIC};
+    /* The "_" tells such a name from a misspelt metric before any file has been read. */
+    const char *own =
+        hpa_find(name, "_") ? name.data : hpa_format(self->reader->pool, "pprof_%s", name.data);
+    hpa_metric_info info = {.name = own, .adds_up = true, .blocks = HPA_NO_METRIC};
     if (hpa_ends(name, hpa_pprof_type_names[HPA_SPACETIME])) {
-        /* The well-known metric of that name is worked out from a timeline. */
-        info.name = "stored-spacetime";
         info.dimension = HPA_IN_BYTE_TIME;
     } else if (hpa_equals(text_at(self, type.unit), "bytes")) {
         info.dimension = HPA_IN_BYTES;
