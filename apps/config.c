@@ -11,8 +11,8 @@
 /* A checkout may be a stranger's, so the file found in it sets nothing that writes, runs or embeds
  * a file, or that changes how input is read. */
 static const char SAFE_OPTIONS[] =
-    "focus|ignore|hide|alloc-fn|keep-fn|keep-allocators|by|addresses|depth|stack-depth|full-names|"
-    "suppressions|baseline|max|max-*";
+    "focus|ignore|where|hide|alloc-fn|keep-fn|keep-allocators|by|addresses|depth|stack-depth|"
+    "full-names|suppressions|baseline|max|max-*";
 
 typedef struct {
     invocation *call;

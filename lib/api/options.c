@@ -3,6 +3,7 @@
 #include "api/handle.h"
 #include "base/option_value.h"
 #include "model/units.h"
+#include "transform/label_filter.h"
 #include "transform/suppressions.h"
 
 /* `field` is the member of `self` that the option's row names. */
@@ -30,7 +31,9 @@ static void add_suppressions(hpa_options *self, void *field, hpa_named_option op
 
 static void set_metric(hpa_options *self, void *field, hpa_named_option option)
 {
-    hpa_metric_named(self->pool, hpa_text_of(option.value));
+    /* The names of a profile's further columns have a "_", and are checked once it is read. */
+    if (!hpa_find(hpa_text_of(option.value), "_"))
+        hpa_metric_named(self->pool, hpa_text_of(option.value));
     set_string(self, field, option);
 }
 
@@ -58,7 +61,17 @@ static void set_depth(hpa_options *self, void *field, hpa_named_option option)
 
 static void set_grouping(hpa_options *self, void *field, hpa_named_option option)
 {
-    *(hpa_grouping *)field = hpa_option_choice(self->pool, option, HPA_GROUPING_NAMES);
+    hpa_text key = hpa_text_of(option.value);
+    bool has_key = hpa_take_any_case(&key, "label:") && key.length;
+    self->selecting.label_key = has_key ? hpa_copy(self->pool, key) : NULL;
+    *(hpa_grouping *)field =
+        has_key ? HPA_BY_LABEL : hpa_option_choice(self->pool, option, HPA_GROUPING_NAMES);
+}
+
+static void add_label_condition(hpa_options *self, void *field, hpa_named_option option)
+{
+    add_string(self, field, option);
+    hpa_check_label_condition(self->pool, option.value);
 }
 
 static void set_limit(hpa_options *self, void *field, hpa_named_option option)
@@ -190,6 +203,7 @@ static const struct {
     {"hide", add_string, AT(selecting.hide), IS_REPEATED | IS_SELECTING_LIST},
     {"ignore", add_string, AT(selecting.ignore), IS_REPEATED | IS_SELECTING_LIST},
     {"focus", add_string, AT(selecting.focus), IS_REPEATED | IS_SELECTING_LIST},
+    {"where", add_label_condition, AT(selecting.where), IS_REPEATED | IS_SELECTING_LIST},
     {"suppressions", add_suppressions, AT(selecting.suppressions), IS_REPEATED | IS_SELECTING_LIST},
     {"keep-allocators", set_flag, AT(selecting.keep_allocators), 0},
     {"full-names", set_flag, AT(selecting.full_names), 0},
@@ -285,5 +299,7 @@ hpa_select_options hpa_copy_select_options(hpa_pool *pool, const hpa_options *op
             HPA_PUSH(pool, own, hpa_copy(pool, hpa_text_of(*string)));
         *list = own;
     }
+    if (copy.selecting.label_key)
+        copy.selecting.label_key = hpa_copy(pool, hpa_text_of(copy.selecting.label_key));
     return copy.selecting;
 }

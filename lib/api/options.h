@@ -10,7 +10,7 @@
 
 enum { HPA_MOST_CHOICES = 2 };
 
-#define HPA_GROUPING_NAMES "function|line|file|module|address|type"
+#define HPA_GROUPING_NAMES "function|line|file|module|address|type|thread|label"
 
 struct hpa_options {
     hpa_pool *pool;

@@ -93,9 +93,16 @@ static bool has(const report *self, section which)
 
 /* ---- Writing ---- */
 
+/* What a dump has in use is not called a leak. */
+static const char *unless_in_use(const report *self, section which, const char *title)
+{
+    return which == LEAKS && hpa_is_dump(self->page.input->profile) ? "In use" : title;
+}
+
 static const char *heading_of(const report *self, section which)
 {
-    return which == DOCUMENT ? self->part.heading : SECTION_TEXTS[which].heading;
+    return which == DOCUMENT ? self->part.heading
+                             : unless_in_use(self, which, SECTION_TEXTS[which].heading);
 }
 
 static const char *lead_of(const report *self, section which)
@@ -187,10 +194,12 @@ static void write_within_size(hpa_output *output, report *self)
     hpa_page *page = &self->page;
     for (section which = 0; which < SECTIONS; which++)
         if (has(self, which))
-            HPA_PUSH(output->pool, self->masthead.sections,
-                     which == DOCUMENT
-                         ? (hpa_section_link){self->part.anchor, heading_of(self, which)}
-                         : (hpa_section_link){SECTION_TEXTS[which].id, SECTION_TEXTS[which].label});
+            HPA_PUSH(
+                output->pool, self->masthead.sections,
+                which == DOCUMENT
+                    ? (hpa_section_link){self->part.anchor, heading_of(self, which)}
+                    : (hpa_section_link){SECTION_TEXTS[which].id,
+                                         unless_in_use(self, which, SECTION_TEXTS[which].label)});
     for (bool fits = false; !fits; page->halvings++) {
         page->pool = hpa_pool_new(output->pool);
         page->targets = HPA_NEW(page->pool, hpa_targets, 1);
