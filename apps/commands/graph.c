@@ -1,6 +1,7 @@
 #include "views/graph.h"
 #include "job/command.h"
 #include "job/present.h"
+#include "transform/filter_text.h"
 
 typedef struct {
     hpa_graph_options view;
@@ -37,6 +38,8 @@ static void run_graph(job *self, const void *settings)
     options.usage.choice = self->options->choices[0];
     options.usage.limits = row_limits(self);
     hpa_input input = read_input(self, self->inputs.items[0]);
+    if (own->graph_path || self->format == AS_DOT)
+        remark_on_filter(self, hpa_filter_text(self->pool, input.selection));
     if (own->graph_path)
         write_dot(self, own->graph_path, &input, &options);
     if (self->format == AS_DOT)

@@ -3,6 +3,7 @@
 #include "analysis/advice.h"
 #include "job/present.h"
 #include "model/marks.h"
+#include "transform/filter_text.h"
 #include "views/junit.h"
 
 /* Each budget is a test with a name of its own, so one that is given twice counts once. */
@@ -93,6 +94,7 @@ static void write_outcomes(job *self, const hpa_runs runs[HPA_SIDES], const hpa_
         hpa_output *output = open_output(self, self->pool, self->output_path);
         hpa_write_junit(output, input, outcomes);
         hpa_output_finish(output);
+        remark_on_filter(self, hpa_filter_text(self->pool, input->selection));
         return;
     }
     present(self, input, hpa_check_view(input, outcomes),

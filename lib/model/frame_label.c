@@ -83,7 +83,7 @@ const char *hpa_frame_label(hpa_pool *pool, const hpa_frame *frame)
     hpa_buffer label = {0};
     hpa_append_format(pool, &label, "0x%" PRIX64 ": %s", frame->address,
                       frame->function ? frame->function : "???");
-    if (frame->has_offset && frame->function)
+    if (frame->has_offset && frame->function && !frame->mapping)
         hpa_append_format(pool, &label, "+%" PRIu64, frame->offset);
     if (frame->file && (frame->line || !frame->module))
         hpa_append_format(pool, &label, " (%s:%" PRIu32 ")", frame->file, frame->line);
