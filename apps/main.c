@@ -46,6 +46,9 @@ static void run_program(hpa_pool *pool, void *argument)
     if (work->format == AS_PNG && work->console.output_is_terminal)
         hpa_fail(pool, HPA_UNSUPPORTED, "a PNG is not for a terminal; name a file with -o");
     check_outputs(work);
+    const hpa_select_options *filters = &work->options->selecting;
+    if (call->command->follows_filters && hpa_has_filters(filters))
+        work->options->reading.keeps_events = true;
     call->command->run(work, call->settings);
 }
 

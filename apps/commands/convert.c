@@ -36,5 +36,6 @@ const command_info convert_command = {
     .ignores = "color|keep-allocators",
     .options = OPTIONS,
     .settings_size = sizeof(convert_settings),
+    .follows_filters = true,
     .run = run_convert,
 };

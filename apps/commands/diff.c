@@ -65,5 +65,6 @@ const command_info diff_command = {
     .compares_moments = true,
     .options = OPTIONS,
     .settings_size = sizeof(diff_settings),
+    .follows_filters = true,
     .run = run_diff,
 };

@@ -264,5 +264,6 @@ const command_info report_command = {
     .ignores = "format|width|color",
     .options = OPTIONS,
     .settings_size = sizeof(hpa_report_options),
+    .follows_filters = true,
     .run = run_report,
 };

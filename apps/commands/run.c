@@ -280,5 +280,6 @@ const command_info run_command = {
     .options = OPTIONS,
     .settings_size = sizeof(run_settings),
     .refuses = "from|input-metric",
+    .follows_filters = true,
     .run = run_run,
 };

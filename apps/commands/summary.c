@@ -105,5 +105,6 @@ const command_info summary_command = {
     .formats = DOCUMENT_FORMATS,
     .options = OPTIONS,
     .settings_size = sizeof(hpa_summary_options),
+    .follows_filters = true,
     .run = run_summary,
 };

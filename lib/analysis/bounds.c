@@ -1,6 +1,7 @@
 #include "analysis/bounds.h"
 
 #include "analysis/diff.h"
+#include "analysis/selection_peak.h"
 #include "analysis/spacetime.h"
 #include "analysis/uncertainty.h"
 #include "model/marks.h"
@@ -186,17 +187,6 @@ hpa_figure hpa_plain_figure(hpa_measure measure, double value)
 {
     return (hpa_figure){
         .value = value, .sure = {value, value}, .possible = {value, value}, .measure = measure};
-}
-
-void hpa_move_to_own_peak(hpa_measure *measure, const hpa_own_peak *peak)
-{
-    if (hpa_is_at_heaps_peak(peak))
-        return;
-    hpa_pool *pool = measure->pool;
-    const hpa_selection *selection = measure->selection;
-    hpa_measure_release(measure);
-    *measure = hpa_measure_snapshot(pool, selection, hpa_heap_at(pool, selection->profile, peak));
-    measure->name = "own-peak-bytes";
 }
 
 /* The stacks that are in the part as they stand. */

@@ -47,9 +47,6 @@ hpa_figure *hpa_site_figures(hpa_pool *pool, const hpa_part *part, hpa_metric me
 /* The part of one site. `sites` is by symbol. */
 hpa_part hpa_site_part(hpa_pool *pool, const hpa_part *part, const uint32_t *sites, uint32_t site);
 
-/* Turns a measure of peak-bytes into one of a snapshot, unless the peak is the whole heap's. */
-void hpa_move_to_own_peak(hpa_measure *measure, const hpa_own_peak *peak);
-
 /* Widens a figure by what its profile says is missing. hpa_figure_of has done so. */
 void hpa_allow_for_losses(hpa_figure *figure, const hpa_profile *profile, hpa_metric metric);
 

@@ -92,8 +92,7 @@ bool hpa_is_own_peak_budget(const hpa_budget *budget)
 bool hpa_budget_needs_events(const hpa_budget *budget, const hpa_select_options *options)
 {
     return hpa_is_own_peak_budget(budget)
-           && (budget->pattern || budget->is_per_site || options->focus.count
-               || options->ignore.count || options->where.count);
+           && (budget->pattern || budget->is_per_site || hpa_has_filters(options));
 }
 
 const char *hpa_budget_title(hpa_pool *pool, const hpa_budget *budget, const hpa_profile *profile)

@@ -385,8 +385,7 @@ hpa_selection *hpa_select(hpa_pool *pool, const hpa_profile *profile,
                                  .profile = profile,
                                  .options = *options,
                                  .folding = folding_by_rules(pool, profile),
-                                 .is_filtered = options->focus.count || options->ignore.count
-                                                || options->where.count,
+                                 .is_filtered = hpa_has_filters(options),
                                  .row_of_record = HPA_NEW(pool, uint32_t, profile->records.count)};
     selection->traits = selection->folding.traits;
     HPA_RESERVE(pool, selection->frames, profile->frames.count + HPA_SYMBOL_CODE);

@@ -37,6 +37,11 @@ typedef struct {
     const hpa_wrappers *wrappers;
 } hpa_select_options;
 
+static inline bool hpa_has_filters(const hpa_select_options *options)
+{
+    return options->focus.count || options->ignore.count || options->where.count;
+}
+
 typedef uint32_t hpa_symbol_id;
 
 /* The symbols that are not code come first: each kind before HPA_SYMBOL_CODE is also an id. */

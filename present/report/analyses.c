@@ -71,14 +71,16 @@ hpa_analyses *hpa_analyses_of(const hpa_input *input, const hpa_input *baseline,
                                .baseline = baseline,
                                .limits = limits,
                                .breakdown_count = 1,
+                               .own_peak = hpa_selection_peak_of(input->pool, input->selection),
                                .series = hpa_series_of(input->pool, input->selection)};
     if (baseline) {
         hpa_metric shared =
             hpa_shared_metric(input->pool, baseline->profile, input->profile, choice.metric);
-        choice.metric = hpa_metric_table[shared].name;
+        choice.metric = hpa_metric_of(input->profile, shared)->name;
     }
-    hpa_fill_breakdown(analyses, analyses->breakdowns,
-                       hpa_measure_chosen(input->pool, input->selection, &choice));
+    hpa_fill_breakdown(
+        analyses, analyses->breakdowns,
+        hpa_measure_highest(input->pool, input->selection, &choice, analyses->own_peak));
     choose_paints(analyses);
     return analyses;
 }

@@ -3,6 +3,7 @@
 
 #include "analysis/blame.h"
 #include "analysis/diff.h"
+#include "analysis/selection_peak.h"
 #include "analysis/series.h"
 #include "report/drawing.h"
 #include "views/parts.h"
@@ -25,6 +26,7 @@ typedef struct {
     hpa_row_limits limits;
     hpa_breakdown breakdowns[HPA_MOST_BREAKDOWNS]; /* the one that the user chose is first */
     size_t breakdown_count;
+    const hpa_selection_peak *own_peak; /* NULL unless stacks are filtered */
     hpa_snapshots series;
     hpa_bands bands;
     size_t drawn_bands;      /* how many of `bands` the chart draws; a snapshot lists them all */

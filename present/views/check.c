@@ -31,8 +31,12 @@ static const char *subject_of(hpa_pool *pool, const hpa_verdict *verdict)
     const hpa_budget *budget = &verdict->budget;
     const hpa_selection *selection = unit_of(verdict)->selection;
     const char *title = hpa_budget_title(pool, budget, selection->profile);
+    /* The sentence on an exceeded budget goes on to name the site. */
     if (budget->is_per_site)
-        return hpa_format(pool, "%s of %s", title, verdict->site ? verdict->site : "any site");
+        return hpa_format(pool, "%s of %s", title,
+                          verdict->result == HPA_EXCEEDED ? "one site"
+                          : verdict->site                 ? verdict->site
+                                                          : "any site");
     if (budget->pattern)
         return hpa_format(pool, "%s under '%s'", title, budget->pattern);
     return selection->is_filtered && unit_of(verdict)->values

@@ -1,5 +1,7 @@
 #include "views/diff.h"
 
+#include "analysis/bounds.h"
+#include "analysis/selection_peak.h"
 #include "analysis/spacetime.h"
 #include "render/data.h"
 #include "views/cause_cells.h"
@@ -18,7 +20,8 @@ typedef struct {
     const hpa_input *inputs[HPA_SIDES]; /* each side's middle run */
     hpa_diff diff;
     hpa_table *figures, *not_compared, *stacks;
-    size_t more_stacks; /* that changed, and have no row */
+    size_t more_stacks;     /* that changed, and have no row */
+    double own_peak_change; /* of filtered stacks */
     hpa_change_headline headline;
 } diff_view;
 
@@ -47,7 +50,7 @@ static void measure_runs(diff_view *self)
 /* ---- The headline figures ---- */
 
 /* Figures of the whole are columns, or else one of these. */
-typedef enum { COLUMN, LIVE, MEAN, SPACETIME, OVERHEAD } figure_kind;
+typedef enum { COLUMN, LIVE, OWN_PEAK, MEAN, SPACETIME, OVERHEAD } figure_kind;
 
 typedef struct {
     figure_kind kind;
@@ -76,7 +79,12 @@ static hpa_cell figure_of(hpa_pool *pool, const hpa_measure *run, figure which, 
     if (which.kind == OVERHEAD
         && (!shown_snapshot(run) || !hpa_knows(selection->profile, HPA_FACT_HAS_OVERHEAD)))
         return (hpa_cell){0};
+    const hpa_selection_peak *own =
+        which.kind == OWN_PEAK ? hpa_selection_peak_of(pool, selection) : NULL;
+    if (which.kind == OWN_PEAK && (!own || own->bounds.lower < own->bounds.upper))
+        return (hpa_cell){0};
     uint64_t count = which.kind == COLUMN ? selection->totals[which.metric]
+                     : own                ? own->bounds.lower
                      : which.kind == LIVE ? run->total
                                           : shown_snapshot(run)->extra;
     *value = (double)count;
@@ -107,14 +115,15 @@ static hpa_cell side_figure(const diff_view *self, int side, figure which, hpa_s
     return cell;
 }
 
-static void add_figure(const diff_view *self, figure which)
+/* Returns the change of the medians; 0 if a side lacks the figure. */
+static double add_figure(const diff_view *self, figure which)
 {
     hpa_table *table = self->figures;
     hpa_spread spreads[HPA_SIDES];
     hpa_cell cells[] = {side_figure(self, HPA_OLD, which, &spreads[HPA_OLD]),
                         side_figure(self, HPA_NEWER, which, &spreads[HPA_NEWER])};
     if (!cells[HPA_OLD].kind || !cells[HPA_NEWER].kind)
-        return;
+        return 0;
     hpa_measure unit = {.pool = self->pool,
                         .selection = self->inputs[HPA_NEWER]->selection,
                         .dimension = which.dimension};
@@ -134,6 +143,7 @@ static void add_figure(const diff_view *self, figure which)
                            hpa_text_cell(hpa_change_text(&unit, old, newer))));
     hpa_add_cell(table, NULL, "", HPA_RIGHT,
                  hpa_text_cell(hpa_change_percent(self->pool, old, newer)));
+    return newer - old;
 }
 
 static const char *why_not_comparable(const diff_view *self, hpa_metric metric)
@@ -149,13 +159,23 @@ static const char *why_not_comparable(const diff_view *self, hpa_metric metric)
     return NULL;
 }
 
-static void compare_figures(const diff_view *self)
+static const char *title_of(const hpa_selection *selection, hpa_metric metric)
+{
+    return metric == HPA_PEAK_BYTES && selection->is_filtered
+               ? "At the peak"
+               : hpa_metric_of(selection->profile, metric)->title;
+}
+
+static void compare_figures(diff_view *self)
 {
     const hpa_selection *old = self->inputs[HPA_OLD]->selection,
                         *newer = self->inputs[HPA_NEWER]->selection;
     const hpa_measure *measure = self->diff.measures[HPA_NEWER];
     if (measure->snapshot)
         add_figure(self, (figure){LIVE, "live-bytes", "Live", HPA_IN_BYTES, HPA_NO_METRIC});
+    else if (!why_not_comparable(self, HPA_PEAK_BYTES))
+        self->own_peak_change = add_figure(
+            self, (figure){OWN_PEAK, HPA_OWN_PEAK_NAME, "Own peak", HPA_IN_BYTES, HPA_NO_METRIC});
     for (hpa_metric metric = 0; metric < HPA_COLUMNS && !measure->snapshot; metric++) {
         const hpa_metric_info *info =
             hpa_metric_of((hpa_has(newer->profile, metric) ? newer : old)->profile, metric);
@@ -167,7 +187,8 @@ static void compare_figures(const diff_view *self)
             hpa_add_cell(self->not_compared, "metric", NULL, 0, hpa_text_cell(info->name));
             hpa_add_cell(self->not_compared, "reason", NULL, 0, hpa_text_cell(reason));
         } else if (metric != HPA_SPACETIME) {
-            add_figure(self, (figure){COLUMN, info->name, info->title, info->dimension, metric});
+            add_figure(self, (figure){COLUMN, info->name, title_of(newer, metric), info->dimension,
+                                      metric});
         } else {
             add_figure(self, (figure){MEAN, "mean-bytes", "Mean", HPA_IN_BYTES, metric});
             if (measure->metric == metric || self->options.limits.is_complete)
@@ -321,6 +342,52 @@ static size_t list_stacks(const diff_view *self)
     return worth_listing - self->stacks->row_count;
 }
 
+/* ---- The headline ---- */
+
+/* What the change of filtered stacks does not show: the growth of incomplete stacks. */
+static const char *hidden_growth_text(const diff_view *self)
+{
+    const hpa_diff *diff = &self->diff;
+    hpa_figure figures[HPA_SIDES];
+    for (int side = 0; side < HPA_SIDES; side++) {
+        hpa_part part = hpa_part_of(self->pool, diff->measures[side]->selection, NULL);
+        figures[side] = hpa_figure_of(self->pool, &part, diff->measures[side]->metric, false);
+    }
+    double hidden = hpa_growth_bounds(self->pool, &figures[HPA_OLD], &figures[HPA_NEWER]).upper
+                    - (figures[HPA_NEWER].value - figures[HPA_OLD].value);
+    if (!isfinite(hidden) || hidden <= (double)diff->precision * diff->scale)
+        return "";
+    return hpa_format(self->pool,
+                      " Stacks that the profiler left out or cut short, and that may belong to the "
+                      "selection, grew by %s.",
+                      hpa_amount_text(self->pool, self->inputs[HPA_NEWER]->profile,
+                                      diff->measures[HPA_NEWER]->dimension, hidden));
+}
+
+static hpa_change_headline headline_of(const diff_view *self)
+{
+    const hpa_diff *diff = &self->diff;
+    const hpa_measure *measure = diff->measures[HPA_NEWER];
+    const hpa_selection *selection = measure->selection;
+    if (measure->snapshot || !selection->is_filtered)
+        return hpa_headline_of_change(
+            diff, measure->snapshot ? "Live memory" : title_of(selection, measure->metric));
+    bool is_at_peak = measure->metric == HPA_PEAK_BYTES;
+    hpa_change_headline headline =
+        hpa_headline_of_change(diff, is_at_peak ? "At the whole heap's peak, the selection"
+                                                : title_of(selection, measure->metric));
+    bool own_peak_differs =
+        is_at_peak && self->own_peak_change != 0
+        && self->own_peak_change != (double)diff->totals[HPA_NEWER] - (double)diff->totals[HPA_OLD];
+    headline.sentence =
+        hpa_format(self->pool, "%s%s%s", headline.sentence,
+                   own_peak_differs ? hpa_format(self->pool, " Its own peak changed by %s.",
+                                                 hpa_change_text(measure, 0, self->own_peak_change))
+                                    : "",
+                   selection->options.focus.count ? hidden_growth_text(self) : "");
+    return headline;
+}
+
 static void write_json(hpa_json *json, const void *context)
 {
     const diff_view *self = context;
@@ -392,9 +459,7 @@ hpa_document *hpa_runs_diff_view(const hpa_runs runs[HPA_SIDES], const hpa_diff_
     self->more_stacks = list_stacks(self);
 
     hpa_document *document = hpa_document_new(pool);
-    self->headline = hpa_headline_of_change(
-        &self->diff,
-        measure->snapshot ? "Live memory" : hpa_metric_of(newer->profile, measure->metric)->title);
+    self->headline = headline_of(self);
     hpa_add_field(document->fields, "unit",
                   hpa_text_cell(hpa_unit_name(pool, newer->profile, measure->dimension)));
     hpa_add_field(document->fields, "metric", hpa_text_cell(measure->name));

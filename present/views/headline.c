@@ -50,28 +50,60 @@ static hpa_buffer exactly(const headline *self, hpa_metric metric)
     return text;
 }
 
-static void add_metric(const headline *self, hpa_metric metric, hpa_buffer *remark)
+/* `label` may be NULL, for the metric's title. */
+static void add_metric(const headline *self, hpa_metric metric, const char *label,
+                       hpa_buffer *remark)
 {
     const hpa_metric_info *info = hpa_metric_of(self->profile, metric);
     add_line(
-        self, info->title,
+        self, label ? label : info->title,
         hpa_amount_text(self->pool, self->profile, info->dimension, (double)self->totals[metric]),
         hpa_buffer_string(self->pool, remark));
     HPA_LAST(self->table->cells) = hpa_text_cell(info->name);
 }
 
-static void add_peak(const headline *self)
+/* " at 40% of the run", or "". */
+static const char *when_text(const headline *self, uint64_t time)
+{
+    const hpa_profile *profile = self->profile;
+    uint64_t start = hpa_start_time(profile), end = profile->facts[HPA_FACT_END_TIME];
+    if (!hpa_knows(profile, HPA_FACT_PEAK_TIME) || end <= start || time < start)
+        return "";
+    return hpa_format(self->pool, " at %.0f%% of the %s",
+                      100 * hpa_ratio(time - start, end - start),
+                      hpa_is_span(profile) ? "span" : "run");
+}
+
+static void add_own_peak(const headline *self, const hpa_selection_peak *peak)
+{
+    const hpa_own_peak *bounds = &peak->bounds;
+    hpa_buffer remark = {0};
+    hpa_append_string(self->pool, &remark,
+                      hpa_exact_text(self->pool, self->profile, HPA_IN_BYTES, bounds->lower));
+    if (bounds->upper == UINT64_MAX)
+        hpa_append_string(self->pool, &remark, " or more");
+    else if (bounds->upper > bounds->lower)
+        hpa_append_format(self->pool, &remark, " or more, up to %s", size_of(self, bounds->upper));
+    else
+        hpa_append_string(self->pool, &remark,
+                          when_text(self, peak->heap ? peak->heap->time
+                                                     : self->profile->facts[HPA_FACT_PEAK_TIME]));
+    hpa_append_string(self->pool, &remark, ": the most that the selected stacks held");
+    if (self->profile->snapshots.count && !hpa_is_trace(self->profile))
+        hpa_append_string(self->pool, &remark, " in a detailed snapshot");
+    add_line(self, "Own peak", size_of(self, bounds->lower),
+             hpa_buffer_string(self->pool, &remark));
+}
+
+static void add_peak(const headline *self, bool is_of_a_part)
 {
     const hpa_profile *profile = self->profile;
     hpa_buffer remark = exactly(self, HPA_PEAK_BYTES);
+    if (is_of_a_part)
+        hpa_append_string(self->pool, &remark, " live at the whole heap's peak");
     if (hpa_knows(profile, HPA_FACT_MERGED))
         hpa_append_string(self->pool, &remark, ": a sum of peaks, so an upper bound");
-    uint64_t start = hpa_start_time(profile), end = profile->facts[HPA_FACT_END_TIME],
-             peak_time = profile->facts[HPA_FACT_PEAK_TIME];
-    if (hpa_knows(profile, HPA_FACT_PEAK_TIME) && end > start && peak_time >= start)
-        hpa_append_format(self->pool, &remark, " at %.0f%% of the %s",
-                          100 * hpa_ratio(peak_time - start, end - start),
-                          hpa_is_span(profile) ? "span" : "run");
+    hpa_append_string(self->pool, &remark, when_text(self, profile->facts[HPA_FACT_PEAK_TIME]));
     const hpa_snapshot *peak = hpa_largest_snapshot(&profile->snapshots, false),
                        *tree = hpa_largest_snapshot(&profile->snapshots, true);
     if (tree && tree != peak)
@@ -80,7 +112,7 @@ static void add_peak(const headline *self)
         hpa_append_format(self->pool, &remark, ", plus %s of overhead", size_of(self, peak->extra));
     if (peak && peak->stacks && !self->input->selection->is_filtered)
         hpa_append_format(self->pool, &remark, ", plus %s of stacks", size_of(self, peak->stacks));
-    add_metric(self, HPA_PEAK_BYTES, &remark);
+    add_metric(self, HPA_PEAK_BYTES, is_of_a_part ? "At the peak" : NULL, &remark);
 }
 
 static void add_mean(const headline *self)
@@ -121,7 +153,7 @@ static void add_total(const headline *self)
     if (hpa_has(self->profile, HPA_TEMPORARY_BLOCKS))
         hpa_append_format(pool, &remark, "; %s temporary",
                           hpa_grouped(pool, self->totals[HPA_TEMPORARY_BLOCKS]));
-    add_metric(self, HPA_TOTAL_BYTES, &remark);
+    add_metric(self, HPA_TOTAL_BYTES, NULL, &remark);
 }
 
 static void append_suppressed(const headline *self, hpa_buffer *remark)
@@ -163,7 +195,7 @@ static void add_others(const headline *self, uint32_t told)
             hpa_append_format(self->pool, &remark, ", %s for each byte allocated",
                               hpa_decimal(self->pool, hpa_ratio(self->totals[metric],
                                                                 self->totals[HPA_TOTAL_BYTES])));
-        add_metric(self, metric, &remark);
+        add_metric(self, metric, NULL, &remark);
     }
 }
 
@@ -172,7 +204,7 @@ static void add_in_use(const headline *self)
     hpa_buffer remark = exactly(self, HPA_END_BYTES);
     hpa_append_string(self->pool, &remark, " at the dump");
     append_suppressed(self, &remark);
-    add_metric(self, HPA_END_BYTES, &remark);
+    add_metric(self, HPA_END_BYTES, NULL, &remark);
 }
 
 static void add_sampling(const headline *self)
@@ -189,7 +221,8 @@ static void add_sampling(const headline *self)
                             hpa_size(self->pool, PERIODS_THAT_MAY_HIDE * period)));
 }
 
-hpa_table *hpa_headline_table(const hpa_input *input, hpa_setting heap_admin)
+hpa_table *hpa_headline_table(const hpa_input *input, hpa_setting heap_admin,
+                              const hpa_selection_peak *own_peak)
 {
     const hpa_profile *profile = input->profile;
     headline self = {input->pool, input, profile, input->selection->totals,
@@ -201,8 +234,10 @@ hpa_table *hpa_headline_table(const hpa_input *input, hpa_setting heap_admin)
         add_in_use(&self);
         told |= HPA_BIT(HPA_END_BYTES);
     }
+    if (own_peak)
+        add_own_peak(&self, own_peak);
     if (hpa_has(profile, HPA_PEAK_BYTES))
-        add_peak(&self);
+        add_peak(&self, own_peak != NULL);
     add_mean(&self);
     if (hpa_has(profile, HPA_TOTAL_BYTES)) {
         add_total(&self);

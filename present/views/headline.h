@@ -1,8 +1,10 @@
 /* The few figures that describe a whole profile. */
 #pragma once
 
+#include "analysis/selection_peak.h"
 #include "views/parts.h"
 
 /* Three columns: a label such as "Peak", its figure, and a remark. `heap_admin` is the overhead to
- * estimate for each block. */
-hpa_table *hpa_headline_table(const hpa_input *input, hpa_setting heap_admin);
+ * estimate for each block. `own_peak` is hpa_selection_peak_of the input. */
+hpa_table *hpa_headline_table(const hpa_input *input, hpa_setting heap_admin,
+                              const hpa_selection_peak *own_peak);

@@ -1,5 +1,6 @@
 #include "views/parts.h"
 
+#include "analysis/selection_peak.h"
 #include "analysis/spacetime.h"
 
 static const char *selected(const hpa_input *input, const char *what)
@@ -54,6 +55,8 @@ const char *hpa_measure_phrase(const hpa_measure *measure)
         return hpa_metric_of(selection->profile, measure->metric)->phrase;
     const char *time =
         hpa_time_text(selection->pool, selection->profile, (double)measure->snapshot->time);
+    if (hpa_same(measure->name, HPA_OWN_PEAK_NAME))
+        return hpa_format(selection->pool, "at the selection's own peak, after %s", time);
     if (measure->snapshot->number == HPA_NONE)
         return hpa_format(selection->pool, "live after %s", time);
     return hpa_format(selection->pool, "in snapshot %" PRIu64 ", after %s",

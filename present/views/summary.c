@@ -109,6 +109,14 @@ static void add_profile_fields(hpa_table *fields, const hpa_input *input)
     hpa_add_field(fields, "marked-peak-bytes", marked);
 }
 
+static void add_own_peak_fields(hpa_table *fields, const hpa_own_peak *peak)
+{
+    hpa_add_field(fields, HPA_OWN_PEAK_NAME, hpa_integer_cell(fields->pool, peak->lower));
+    hpa_add_field(
+        fields, "own-peak-upper-bound",
+        hpa_cell_if(peak->upper < UINT64_MAX, hpa_integer_cell(fields->pool, peak->upper)));
+}
+
 static void write_json(hpa_json *json, const void *context)
 {
     const summary *self = context;
@@ -120,7 +128,9 @@ static void write_json(hpa_json *json, const void *context)
 
 hpa_document *hpa_summary_view(const hpa_input *input, const hpa_summary_options *options)
 {
-    hpa_measure measure = hpa_measure_chosen(input->pool, input->selection, &options->choice);
+    const hpa_selection_peak *own_peak = hpa_selection_peak_of(input->pool, input->selection);
+    hpa_measure measure =
+        hpa_measure_highest(input->pool, input->selection, &options->choice, own_peak);
     hpa_document *document = hpa_start_measured(input, "", &measure);
     const char *subtitle = hpa_input_subtitle(input);
     document->blocks.items[0].detail =
@@ -131,8 +141,13 @@ hpa_document *hpa_summary_view(const hpa_input *input, const hpa_summary_options
         document->blocks.items[0].detail =
             hpa_format(input->pool, "%s; " HPA_ESTIMATED, document->blocks.items[0].detail);
     add_profile_fields(document->fields, input);
-    hpa_add_table(document, hpa_headline_table(input, options->heap_admin));
-    hpa_add_chart(document, input, hpa_series_of(input->pool, input->selection), options->chart);
+    if (own_peak)
+        add_own_peak_fields(document->fields, &own_peak->bounds);
+    hpa_add_table(document, hpa_headline_table(input, options->heap_admin, own_peak));
+    hpa_add_chart(
+        document, input,
+        hpa_series_with_peak(input->pool, hpa_series_of(input->pool, input->selection), own_peak),
+        options->chart);
 
     hpa_sites sites = hpa_sites_of(&measure);
     document->data = hpa_site_table(input, &measure, &sites, options->limits);
