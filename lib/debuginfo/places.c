@@ -144,6 +144,15 @@ static hpa_elf_file *opened(hpa_places *self, const char *path)
     return self->opened.items[id];
 }
 
+void hpa_close_files(hpa_places *self)
+{
+    HPA_EACH (file, self->opened)
+        if (*file)
+            hpa_pool_free((*file)->pool);
+    self->opened.count = 0;
+    self->opened_paths = (hpa_interner){0};
+}
+
 static void add(hpa_places *self, hpa_candidates *found, const char *path, bool is_offered)
 {
     hpa_elf_file *file = opened(self, path);

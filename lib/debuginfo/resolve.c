@@ -117,7 +117,7 @@ static void resolve_module(resolver *self, const hpa_module *module)
     hpa_module_files files = hpa_find_module_files(self->pool, self->places, self->profile, module);
     note_doubts(self, module, &files);
     HPA_EACH (id, module->mappings)
-        self->profile->mappings.items[*id - 1].binary = files.dwarf          ? HPA_BINARY_USED
+        self->profile->mappings.items[*id - 1].binary = files.is_complete    ? HPA_BINARY_USED
                                                         : files.symbol_table ? HPA_BINARY_STRIPPED
                                                         : files.refuted_path ? HPA_BINARY_DIFFERS
                                                                              : HPA_BINARY_MISSING;
@@ -125,6 +125,7 @@ static void resolve_module(resolver *self, const hpa_module *module)
     HPA_EACH (address, module->addresses)
         if (files.symbol_table && hpa_locate_address(&files.match, address, &own))
             resolve_frame(self, &files, address->frame, own);
+    hpa_close_files(self->places);
 }
 
 /* ---- Warnings ---- */

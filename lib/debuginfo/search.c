@@ -1,5 +1,7 @@
 #include "debuginfo/search.h"
 
+#include "model/mapping.h"
+
 #include <zlib.h>
 
 typedef struct {
@@ -53,7 +55,13 @@ static void use_file(search *self, hpa_elf_file *file, hpa_origin origin)
     hpa_module_files *found = &self->found;
     if (!found->symbol_table || !found->symbol_table->has_symtab)
         found->symbol_table = file;
-    found->dwarf = hpa_dwarf_index_of(file, find_supplement, self);
+    /* The C library is in every stack, and its frames are folded away. Its DWARF would take longer
+     * to decompress than most profiles take to read. */
+    bool needs_dwarf =
+        !hpa_is_system_library(self->module->path)
+        || !hpa_matches_any("libc.so.*|libc-*|ld-*", hpa_base_name(self->module->path));
+    found->dwarf = needs_dwarf ? hpa_dwarf_index_of(file, find_supplement, self) : NULL;
+    found->is_complete = found->dwarf || (!needs_dwarf && file->has_symtab);
     found->uses_named_file = found->uses_named_file || origin == HPA_NAMED;
     /* Other builds of one name are no fault once the right one is found. */
     found->refuted_path = NULL;
@@ -105,7 +113,7 @@ static void find_debug_file(search *self, hpa_origin origin)
         use_file(self, file, origin);
         /* From here on, only files of the same build will do. */
         self->binary = self->binary ? self->binary : file;
-        if (self->found.dwarf)
+        if (self->found.is_complete)
             return;
     }
 }
@@ -116,7 +124,7 @@ hpa_module_files hpa_find_module_files(hpa_pool *pool, hpa_places *places,
     search self = {.pool = pool, .places = places, .profile = profile, .module = module};
     for (hpa_origin origin = 0; origin < HPA_DOWNLOADED && !self.binary; origin++)
         find_binary(&self, origin);
-    for (hpa_origin origin = 0; origin < HPA_ORIGINS && !self.found.dwarf; origin++)
+    for (hpa_origin origin = 0; origin < HPA_ORIGINS && !self.found.is_complete; origin++)
         find_debug_file(&self, origin);
     if (!self.binary)
         find_binary(&self, HPA_DOWNLOADED);

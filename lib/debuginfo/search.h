@@ -8,6 +8,7 @@
 typedef struct {
     hpa_elf_file *symbol_table; /* the file with the fullest one; NULL if no file was found */
     hpa_dwarf_index *dwarf;     /* NULL if no file has any */
+    bool is_complete;           /* a debug file would add nothing that is used */
     hpa_match match;            /* of the binary, or of a debug file without one */
     bool uses_named_file;       /* one of those that the user named */
     /* The first file that should have matched and did not. */

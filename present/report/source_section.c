@@ -15,7 +15,7 @@ static const column COLUMNS[] = {
     {"Total", "total", "total-blocks", "total-change", "margin"},
 };
 
-/* A cell holds all metrics. The script shows one; without it, each is on a line with its title. */
+/* A cell holds all metrics. The script shows the chosen one. */
 static void open_metric(const hpa_page *page, size_t metric)
 {
     hpa_html_open(page, "span", "per-metric");
@@ -38,11 +38,13 @@ static void write_figure(const hpa_page *page, const hpa_annotator *annotator, s
     if (!value->text && !change->text)
         return;
     open_metric(page, metric);
-    hpa_html_element(page, "b", NULL, value->text ? value->text : "0");
-    hpa_html_element(page, "small", NULL, margin->text);
-    if (blocks->text)
-        hpa_html_element(page, "small", "blocks", hpa_format(page->pool, "in %s", blocks->text));
     hpa_html_element(page, "small", hpa_tone_class(change->tone), change->text);
+    if (blocks->text)
+        hpa_html_element(
+            page, "small", "blocks",
+            hpa_exact_text(page->pool, page->input->profile, HPA_IN_BLOCKS, blocks->integer));
+    hpa_html_element(page, "small", NULL, margin->text);
+    hpa_html_element(page, "b", NULL, value->text ? value->text : "0");
     hpa_html_close(page);
 }
 
@@ -144,6 +146,17 @@ static void write_callers(const hpa_page *page, const hpa_source_entry *entry)
     hpa_html_close(page);
 }
 
+/* Without the script's tabs, the stylesheet shows the other metrics while this is ticked. */
+static void write_metrics_switch(const hpa_page *page)
+{
+    hpa_html_open(page, "label", "every-metric");
+    hpa_html_open(page, "input", NULL);
+    hpa_html_attribute(page, "type", "checkbox");
+    hpa_close_empty_element(page->markup);
+    hpa_html_text(page, " Show every metric");
+    hpa_html_close(page);
+}
+
 void hpa_write_source(const hpa_page *page, const hpa_source_plan *plan)
 {
     HPA_EACH (doubt, plan->doubts)
@@ -154,6 +167,8 @@ void hpa_write_source(const hpa_page *page, const hpa_source_plan *plan)
         return;
     }
     hpa_html_open(page, "div", "sources");
+    if (page->analyses->breakdown_count > 1)
+        write_metrics_switch(page);
     HPA_EACH (entry, plan->entries) {
         hpa_html_open(page, "details", "annotated");
         hpa_html_attribute(page, "open", entry == plan->entries.items ? "" : NULL);
