@@ -28,8 +28,9 @@ static const char *const GAP_ADVICE[HPA_GAPS] = {
         "The figures are estimated from samples; sample more often, or give several "
         "dumps",
     [HPA_GAP_NO_SAMPLES] = "The profile has no samples; turn the profiler's sampling on",
-    [HPA_GAP_LOSS_RECORDS] = "Loss records are missing; record with Memcheck's --leak-check=full "
-                             "--show-leak-kinds=all, and without -q or --xtree-leak",
+    [HPA_GAP_LOSS_RECORDS] = "Loss records are missing, and the profile's warning says why; "
+                             "Memcheck lists all under --leak-check=full "
+                             "--show-leak-kinds=all, without -q or --xtree-leak",
     [HPA_GAP_LATE_START] =
         "The profile lacks what was allocated before it began; record the program "
         "from its start",

@@ -165,7 +165,8 @@ void hpa_allow_for_losses(hpa_figure *figure, const hpa_profile *profile, hpa_me
                   {"attached", HPA_GAP_LATE_START},
                   {"difference", HPA_GAP_LATE_START},
                   {"no-samples", HPA_GAP_NO_SAMPLES},
-                  {"leaks-not-recorded", HPA_GAP_LOSS_RECORDS}};
+                  {"leaks-not-recorded", HPA_GAP_LOSS_RECORDS},
+                  {"sums-disagree", HPA_GAP_LOSS_RECORDS}};
     bool is_at_end =
         metric != HPA_NO_METRIC && hpa_metric_of(profile, metric)->when == HPA_WHEN_END;
     uint32_t gaps = hpa_metadata(profile, HPA_MARK_INCOMPLETE) ? HPA_BIT(HPA_GAP_FILTERED) : 0;

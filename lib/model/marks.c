@@ -5,8 +5,8 @@
 #define MERGED "merged "
 
 /* The warnings that say that figures are missing. */
-static const char *const LOSSES[] = {HPA_CUT_OFF, "attached", "difference", "no-samples",
-                                     "leaks-not-recorded"};
+static const char *const LOSSES[] = {HPA_CUT_OFF,  "attached",           "difference",
+                                     "no-samples", "leaks-not-recorded", "sums-disagree"};
 
 uint64_t hpa_marked_number(const hpa_profile *profile, const char *key, uint64_t otherwise)
 {

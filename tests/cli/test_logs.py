@@ -120,6 +120,7 @@ class SanitizerLogs(Case):
                 summary = data("-", input=log(lines))
                 self.assertEqual((summary["processes"], codes(summary)), (processes, []))
                 self.assertEqual(sites("-", input=log(lines)), expected)
+        self.assertEqual(sites("-", "--where", "process=8", input=log(stamped)), {"save": 20})
         self.assertIn("2 processes", text("-", input=log(stamped)))
 
     def test_what_is_missing_is_counted_or_told(self):
@@ -136,6 +137,12 @@ class SanitizerLogs(Case):
             with self.subTest(case):
                 summary = data("-", input=log(lines))
                 self.assertEqual((held(summary)[0], codes(summary)), (total, warnings))
+
+    def test_reports_that_ran_into_each_other_can_fail_a_budget_but_not_pass_one(self):
+        mixed = log(dealt(self.LOAD, self.SAVE))
+        run("check", "-", "--max", "end-bytes=119", input=mixed, status=1)
+        self.assertIn("cannot check",
+                      error("check", "-", "--max", "end-bytes=120", input=mixed, status=2))
 
     def test_frames(self):
         for frame, expected in [
@@ -198,6 +205,18 @@ class Memcheck(Recording):
                 if not warnings:
                     self.assertEqual(sites("-", input=printed),
                                      {name: len(in_use) * n for name, n in self.SITES.items()})
+
+    def test_a_gate_is_not_passed_by_leaving_records_out(self):
+        xml = self.folder / "leaks.xml"
+        for options, mode in [
+            (["--show-leak-kinds=none"], ""),
+            ([self.ALL, "--xtree-leak=yes"], ""),
+            (["--exit-on-first-error=yes", "--error-exitcode=9"], "overrun"),
+        ]:
+            with self.subTest(options):
+                self.record("--xml=yes", f"--xml-file={xml}", *options, mode=mode)
+                result = run("check", xml, "--max", "end-bytes=0", status=None)
+                self.assertIn(result.returncode, (1, 2, 3), result.stdout)
 
 
 class MemcheckFiles(Case):
@@ -262,6 +281,9 @@ class MemcheckFiles(Case):
         self.assertIn("lö\tse", sites("-", input=tabbed))
         long = self.XML.replace(b"<line>", b"<line>" + b"x" * 11000000, 1)
         self.assertEqual(held(data("-", input=long)), (1300, 2))
+
+    def test_the_text_is_not_taken_for_xml(self):
+        self.assertIn("memcheck-text", error("-", "--from", "memcheck", input=self.LOG, status=3))
 
     def test_a_bare_ampersand_is_damage_and_not_a_cut(self):
         damaged = self.XML.replace(b">lose<", b">lo&se<")

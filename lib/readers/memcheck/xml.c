@@ -178,6 +178,9 @@ bool hpa_read_valgrind_xml(hpa_reader *reader, hpa_element_reader *read_element,
                              .internalSubset = on_document_type,
                              .serror = (xmlStructuredErrorFunc)on_error};
     hpa_stream_skip_title(stream, "<");
+    if (!hpa_starts(hpa_trim(stream->unread), "<"))
+        hpa_malformed(reader,
+                      "expected Valgrind's XML; its ordinary log is the format memcheck-text");
     xml_reader self = {.reader = reader,
                        .read_element = read_element,
                        .context = context,
