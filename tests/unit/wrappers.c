@@ -43,7 +43,7 @@ POOL_TEST(wrappers, an_allocators_name_is_enough)
 {
     static const char *const NAMES[] = {"safe_malloc",
                                         "zmalloc",
-                                        "ztrycalloc",
+                                        "try_calloc",
                                         "palloc0",
                                         "mem_alloc",
                                         "av_mallocz",
