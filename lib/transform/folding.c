@@ -162,12 +162,13 @@ const char *hpa_through_text(hpa_pool *pool, const hpa_folding *folding, const h
             nameless = frame_at(&self, level);
         }
     }
-    if (wrapper && (!nameless || wrapper->function)) {
+    const char *around = nameless ? nameless_text(pool, folding->traits, nameless) : outermost;
+    if (wrapper) {
         const char *name = nameless_text(pool, folding->traits, wrapper);
-        return outermost ? inside(pool, name, outermost) : name;
+        return around ? inside(pool, name, around) : name;
     }
     if (nameless)
-        return nameless_text(pool, folding->traits, nameless);
+        return around;
     if (!outermost)
         return function;
     bool holds_strings = hpa_matches_any("std::string|QString", innermost) && innermost != outermost

@@ -140,6 +140,8 @@ const char *hpa_nearest_names(hpa_pool *pool, hpa_traits *traits, const char *pa
     for (const char *at = pattern; *at && wanted.length < sizeof letters; at++)
         if (hpa_is_word(*at) || *at == ':')
             letters[wanted.length++] = *at;
+    if (!wanted.length)
+        return NULL;
     hpa_pool *scratch = hpa_pool_new(pool);
     hpa_ranking near = {0};
     size_t count;

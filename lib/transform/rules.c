@@ -7,8 +7,9 @@
     "operator new*|malloc|calloc|realloc|reallocarray|memalign|posix_memalign|aligned_alloc|" \
     "valloc|pvalloc"
 #define OTHER_MALLOCS \
-    "mallocx|rallocx|xallocx|je_*alloc*|je_*memalign|_rjem_*|tc_*alloc*|tc_new*|tc_*memalign|" \
-    "mi_*alloc*|mi_new*|interceptor_*alloc*|interceptor_*memalign"
+    "mallocx|rallocx|xallocx|je_*alloc*|je_*memalign|_rjem_*|tc_*alloc|tc_*memalign|tc_new|" \
+    "tc_newarray*|tc_new_nothrow|tc_new_aligned*|mi_*alloc|mi_*alloc_aligned|mi_new|mi_new_n|" \
+    "interceptor_*alloc*|interceptor_*memalign"
 #define RUST_LIBRARY "alloc::*|core::*|std::*|hashbrown::*"
 
 const char HPA_ALLOCATOR_NAMES[] =
@@ -91,7 +92,10 @@ const char HPA_LIBRARY_PATHS[] =
     "*/hashbrown-*|*/smallvec-*/src/*|*/indexmap-*/src/*|*/bumpalo-*/src/*|*/lib/std/*.zig";
 
 const char HPA_LIBRARY_FILES[] =
-    "vg_replace_malloc.c|vg_replace_strmem.c|dl-*.c|rtld-malloc.h|allocatestack.c|gslice.c|"
+    "dl-tls.c|dl-load.c|dl-object.c|dl-open.c|dl-close.c|dl-deps.c|dl-version.c|dl-cache.c|"
+    "dl-minimal*.c|dl-libc.c|dl-error*.c|dl-catch.c|dl-exception.c|dl-find_object.c|dl-misc.c|"
+    "dl-hwcaps*.c|dl-lookup.c|dl-init.c|dl-map-segments.h|"
+    "vg_replace_malloc.c|vg_replace_strmem.c|rtld-malloc.h|allocatestack.c|gslice.c|"
     "gmem.c|asan_*.cpp|lsan_*.cpp|sanitizer_*.cpp|sanitizer_*.inc|Allocator.zig|"
     "PageAllocator.zig";
 

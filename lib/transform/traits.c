@@ -66,7 +66,7 @@ typedef struct {
     bool is_known, is_plumbing, is_regrower;
     bool is_hashbrown, is_hashbrown_facade, is_precompiled_rust;
     bool is_in_rust_alloc_file, may_be_rust_generic;
-    bool has_role;
+    bool is_interceptor, has_role;
     hpa_library_role role;
 } frame_traits;
 
@@ -156,6 +156,17 @@ static uint32_t name_tags(hpa_traits *traits, const hpa_frame *frame)
     return traits->name_tags.items[index];
 }
 
+/* A sanitizer's stack starts in its own malloc, which Clang links into the program. */
+static void mark_interceptors(hpa_traits *traits)
+{
+    const hpa_profile *profile = traits->profile;
+    if (!hpa_same(profile->properties[HPA_PROPERTY_PROFILER], "LeakSanitizer"))
+        return;
+    HPA_EACH (record, profile->records)
+        if (record->depth > 1 && !profile->frames.items[record->frames[0]].function)
+            traits->frames[record->frames[0]].is_interceptor = true;
+}
+
 hpa_traits *hpa_traits_new(hpa_pool *pool, const hpa_profile *profile)
 {
     hpa_traits *traits = HPA_NEW(pool, hpa_traits, 1);
@@ -179,6 +190,7 @@ hpa_traits *hpa_traits_new(hpa_pool *pool, const hpa_profile *profile)
     traits->is_cxx = signs & CXX_SIGN;
     traits->is_rust = signs & RUST_SIGN;
     traits->is_go = signs & GO_SIGN;
+    mark_interceptors(traits);
     HPA_EACH (frame, profile->frames)
         if (frame->kind == HPA_FRAME_CODE && frame->function)
             name_index(traits, frame->function);
@@ -289,7 +301,8 @@ static const frame_traits *traits_of(hpa_traits *traits, hpa_frame_id id)
         (name & HASHBROWN) || (traits->is_rust && (file & HASHBROWN) && !is_qualified(names));
     result->is_hashbrown_facade = (file & HASHBROWN_FACADE) && !is_qualified(names);
     result->is_plumbing = ((name | file | module_tags(traits, frame->module)) & LIBRARY)
-                          || result->is_hashbrown || is_rust_library || collects(names)
+                          || result->is_interceptor || result->is_hashbrown || is_rust_library
+                          || collects(names)
                           || (traits->is_cxx && (file & CXX_HEADER) && may_be_inlined(names))
                           || (names.is_go && hpa_is_go_library(names.clean, frame->file));
     result->is_in_rust_alloc_file = (file & RUST_ALLOC_FILE) && !is_qualified(names);

@@ -37,6 +37,25 @@ class RealPrograms(Case):
                              set(names(TESTDATA / "wrappers/jq.massif.zst")))
         self.assertNotIn("wrappers", data(TESTDATA / "wrappers/ninja.massif.zst"))
 
+    def test_a_sanitizer_that_is_linked_in_is_folded_without_names(self):
+        log = self.write("ci.log", """==7==ERROR: LeakSanitizer: detected memory leaks
+
+Direct leak of 64 byte(s) in 1 object(s) allocated from:
+    #0 0x4a10  (/opt/demo/app+0x4a10)
+    #1 0x5625  (/opt/demo/app+0x5625)
+
+SUMMARY: AddressSanitizer: 64 byte(s) leaked in 1 allocation(s).
+""")
+        self.assertEqual(names(log), ["app+0x5625"])
+
+    def test_a_frame_without_a_name_is_charged_to_its_named_caller(self):
+        summary = data(PYTHON, "--alloc-fn", "PyList_New", "--focus", "0x4FC4DCB: ???")
+        site = summary["sites"][0]
+        self.assertEqual((site["name"], site["value"]), ("_PyObject_MakeTpCall", 334544))
+        self.assertEqual(site["through"],
+                         "PyList_New in ??? (_json.cpython-311-x86_64-linux-gnu.so)")
+        self.assertIn("no-symbols", [finding["code"] for finding in summary["findings"]])
+
 
 class SayingSo(Case):
     def test_the_row_a_line_and_json_name_the_wrapper(self):
