@@ -51,6 +51,13 @@ static void add_frame(listing *self, const hpa_profile *profile, hpa_frame_id id
                  .mapping = mapping && (mapping->has_bias || mapping->end) ? mapping : NULL});
 }
 
+static int by_address(const void *left, const void *right)
+{
+    const hpa_module_address *a = left, *b = right;
+    return a->address != b->address ? HPA_ORDER(a->address, b->address)
+                                    : HPA_ORDER(a->frame, b->frame);
+}
+
 hpa_modules hpa_modules_of(hpa_pool *pool, const hpa_profile *profile, bool with_unmapped)
 {
     listing self = {.pool = pool};
@@ -70,5 +77,8 @@ hpa_modules hpa_modules_of(hpa_pool *pool, const hpa_profile *profile, bool with
         HPA_PUSH(pool, module->mappings, id);
     }
     mark_outermost(&self, profile);
+    /* Neighbours share their unit, function and file, which then stay in the processor's cache. */
+    HPA_EACH (module, self.modules)
+        HPA_SORT(module->addresses, by_address);
     return self.modules;
 }

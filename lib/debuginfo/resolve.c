@@ -21,6 +21,8 @@ typedef struct {
     hpa_places *places;
     inlined_frames *inlined; /* for each frame that was read */
     hpa_buffer path;
+    hpa_code_place last_place; /* of the module at hand, and that place's file in the profile */
+    const char *last_file;
     hpa_buffer refuted, unchecked; /* the texts of two warnings */
     const char *wanting;           /* a module of the program's own that has no DWARF */
     bool uses_named_file;
@@ -44,7 +46,10 @@ static const char *file_of(resolver *self, const hpa_code_place *place)
 static hpa_frame placed(resolver *self, hpa_frame frame, const hpa_code_place *place)
 {
     frame.function = hpa_profile_string(self->profile, hpa_text_of(place->function));
-    frame.file = file_of(self, place);
+    if (place->file != self->last_place.file || place->directory != self->last_place.directory)
+        self->last_file = file_of(self, place);
+    self->last_place = *place;
+    frame.file = self->last_file;
     frame.line = place->line;
     frame.label = NULL;
     return frame;
@@ -126,6 +131,8 @@ static void resolve_module(resolver *self, const hpa_module *module)
         if (files.symbol_table && hpa_locate_address(&files.match, address, &own))
             resolve_frame(self, &files, address->frame, own);
     hpa_close_files(self->places);
+    self->last_place = (hpa_code_place){0};
+    self->last_file = NULL;
 }
 
 /* ---- Warnings ---- */
