@@ -184,8 +184,10 @@ hpa_traits *hpa_traits_new(hpa_pool *pool, const hpa_profile *profile)
     uint32_t signs = 0;
     HPA_EACH (frame, profile->frames) {
         uint32_t of_file = file_tags(traits, frame->file);
+        /* Mangled names are long to search, and their start says all. */
+        bool is_mangled = frame->function && strncmp(frame->function, "_Z", 2) == 0;
         signs |= (of_file & LIBRARY ? of_file & ~(uint32_t)CXX_SIGN : of_file)
-                 | tags_of(traits, RAW_NAME, frame->function);
+                 | (is_mangled ? CXX_SIGN : tags_of(traits, RAW_NAME, frame->function));
     }
     traits->is_cxx = signs & CXX_SIGN;
     traits->is_rust = signs & RUST_SIGN;
