@@ -88,7 +88,7 @@ hpa_change_headline hpa_headline_of_change(const hpa_diff *diff, const char *sub
             .sentence = hpa_format(pool, "%s, %s %s.", opening,
                                    is_noise ? "which is within" : "in no one site by more than",
                                    hpa_noise_name(diff))};
-    if (change <= diff->noise)
+    if (is_noise)
         opening = hpa_format(pool, "%s, which is within %s", opening, hpa_noise_name(diff));
     const hpa_changed_function *function = &diff->functions.items[id];
     int side = hpa_naming_side(function);
@@ -99,7 +99,7 @@ hpa_change_headline hpa_headline_of_change(const hpa_diff *diff, const char *sub
     const char *phrase =
         hpa_cause_phrase(pool, hpa_plain_name(selection, function->symbols[side]), &headline.cause);
     headline.sentence =
-        hpa_distance(function->self) > change || change <= diff->noise
+        hpa_distance(function->self) > change || is_noise
             ? hpa_format(pool, "%s. The largest change is %s in %s.", opening,
                          hpa_change_cell(diff, function->self).text, phrase)
             : hpa_format(pool, "%s, %s of it in %s.", opening,

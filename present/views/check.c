@@ -87,6 +87,20 @@ static const char *blame_sites(hpa_outcome *outcome, hpa_row_limits limits)
                          &sites.items->cause));
 }
 
+/* A failed budget names the site that grew most, even if no site grew by more than its noise. */
+static void insist_on_a_site(hpa_diff *diff)
+{
+    if (hpa_main_change(diff) != HPA_NONE)
+        return;
+    HPA_EACH (id, diff->order) {
+        hpa_changed_function *function = &diff->functions.items[*id];
+        if (function->self[HPA_NEWER] > function->self[HPA_OLD]) {
+            function->kind = HPA_GREW;
+            return;
+        }
+    }
+}
+
 /* Returns a sentence on the change since the baseline. */
 static const char *blame_changes(hpa_pool *pool, hpa_outcome *outcome, const char *subject,
                                  hpa_row_limits limits)
@@ -97,6 +111,8 @@ static const char *blame_changes(hpa_pool *pool, hpa_outcome *outcome, const cha
                           hpa_verdict_amount(pool, verdict, verdict->values[HPA_OLD].median),
                           hpa_verdict_amount(pool, verdict, verdict->values[HPA_NEWER].median));
     hpa_diff diff = hpa_diff_of_runs(verdict->measures);
+    if (verdict->result == HPA_EXCEEDED)
+        insist_on_a_site(&diff);
     outcome->headline = hpa_headline_of_change(&diff, subject);
     if (verdict->result == HPA_EXCEEDED)
         outcome->causes = hpa_changes_table(&diff, limits, USUAL_CAUSES);
