@@ -38,6 +38,7 @@ def heaps(events):
 
 def truth(events, metric, is_in, moments=None):
     """`moments` limits a peak to the events after which the profiler took a tree."""
+
     def held(heap):
         return sum(size for stack, size in heap.items() if is_in(stack))
 
@@ -124,15 +125,33 @@ def dhat(events, depth=99):
             for other in points.values():
                 other["gb"], other["gbk"] = other["eb"], other["ebk"]
     keys = ["tb", "tbk", "tl", "mb", "mbk", "gb", "gbk", "eb", "ebk"]
-    return json.dumps({
-        "dhatFileVersion": 2, "mode": "heap", "verb": "Allocated", "bklt": True, "bkacc": False,
-        "tu": "instrs", "Mtu": "Minstr", "tuth": 500, "cmd": "./app", "pid": 1, "te": 9, "tg": 5,
-        "pps": [
-            {**{key: point[key] for key in keys}, "fs": [names.index(name) + 1 for name in stack]}
-            for stack, point in points.items()
-        ],
-        "ftbl": ["[root]", *(f"0x{n + 1}: {name} ({name}.c:1)" for n, name in enumerate(names))],
-    })
+    return json.dumps(
+        {
+            "dhatFileVersion": 2,
+            "mode": "heap",
+            "verb": "Allocated",
+            "bklt": True,
+            "bkacc": False,
+            "tu": "instrs",
+            "Mtu": "Minstr",
+            "tuth": 500,
+            "cmd": "./app",
+            "pid": 1,
+            "te": 9,
+            "tg": 5,
+            "pps": [
+                {
+                    **{key: point[key] for key in keys},
+                    "fs": [names.index(name) + 1 for name in stack],
+                }
+                for stack, point in points.items()
+            ],
+            "ftbl": [
+                "[root]",
+                *(f"0x{n + 1}: {name} ({name}.c:1)" for n, name in enumerate(names)),
+            ],
+        }
+    )
 
 
 def leak_log(events, listed):
@@ -149,4 +168,6 @@ def leak_log(events, listed):
     if len(leaks) > listed:
         text += f"Omitting {len(leaks) - listed} more leak(s).\n"
     total = sum(size for _, size in leaks)
-    return f"{text}SUMMARY: AddressSanitizer: {total} byte(s) leaked in {len(leaks)} allocation(s).\n"
+    return (
+        f"{text}SUMMARY: AddressSanitizer: {total} byte(s) leaked in {len(leaks)} allocation(s).\n"
+    )

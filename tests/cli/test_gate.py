@@ -108,8 +108,14 @@ class OwnPeak(Gate):
         for budget in ["--max peak-bytes:f0={}", "--ignore f1 --max peak-bytes={}"]:
             self.assertEqual(self.statuses(self.trace, budget, [7999, 8000]), [1, 0])
         piped = data(
-            "check", "-", "--max", "peak-bytes:f0=1", "--max", "peak-blocks:f0=2",
-            input=self.trace.read_bytes(), status=1,
+            "check",
+            "-",
+            "--max",
+            "peak-bytes:f0=1",
+            "--max",
+            "peak-blocks:f0=2",
+            input=self.trace.read_bytes(),
+            status=1,
         )
         self.assertEqual([budget["value"] for budget in piped["budgets"]], [8000, 2])
         self.assertEqual(piped["budgets"][0]["site"], "f0")
@@ -149,8 +155,10 @@ class MissingData(Gate):
 
     def test_memcheck_without_loss_records(self):
         xml = (TESTDATA / "cause" / "mostly.xml").read_text()
-        head, tail = xml[: xml.index("<error>")], xml[xml.rindex("</error>") + 8:]
-        path = self.write("a", head.replace("--show-leak-kinds=all", "--show-leak-kinds=none") + tail)
+        head, tail = xml[: xml.index("<error>")], xml[xml.rindex("</error>") + 8 :]
+        path = self.write(
+            "a", head.replace("--show-leak-kinds=all", "--show-leak-kinds=none") + tail
+        )
         self.assertIn("--show-leak-kinds=all", error("check", path, "--max=end-bytes=0", status=2))
 
     def test_a_run_without_allocations(self):
@@ -221,7 +229,8 @@ class Kinds(Gate):
         new = self.write("new", snapshots({PARSE: 110000}))
         limits = ["5%", "5%,9999", "5%,10000", "10%,1"]
         self.assertEqual(
-            self.statuses(new, "--max-growth peak-bytes={}", limits, "--baseline", old), [1, 1, 0, 0]
+            self.statuses(new, "--max-growth peak-bytes={}", limits, "--baseline", old),
+            [1, 1, 0, 0],
         )
         self.assertIn("takes a budget", error("check", new, "--max", "peak-bytes=5%,1", status=2))
 
@@ -231,7 +240,9 @@ class Kinds(Gate):
         self.assertEqual(self.statuses(new, "--max peak-bytes:*={}", [87999, 88000]), [1, 0])
         growth = ["--baseline", old, "--max-growth", "peak-bytes:*=5%,1000"]
         result = data("check", new, *growth, status=1)["budgets"][0]
-        self.assertEqual((result["site"], result["baseline"], result["value"]), ("parse", 1000, 3000))
+        self.assertEqual(
+            (result["site"], result["baseline"], result["value"]), ("parse", 1000, 3000)
+        )
 
     def test_a_rename_is_no_growth(self):
         old = self.write("old", snapshots({PARSE: 1000, OTHER: 9000}))

@@ -80,7 +80,9 @@ class Property(Case):
                     self.judge_sizes(events, recording, random.choice([None, "f1"]), tally)
         # To refuse everything would be sound too, and useless.
         for profiler in ["hpz", "cut trace", "massif", "dhat", "lsan"]:
-            self.assertGreater(min(tally[profiler, "kept"], tally[profiler, "exceeded"]), 0, profiler)
+            self.assertGreater(
+                min(tally[profiler, "kept"], tally[profiler, "exceeded"]), 0, profiler
+            )
             self.assertGreater(tally[profiler, "undecided"], 0, profiler)
         self.assertEqual(tally["crash", "kept"], 0)
 

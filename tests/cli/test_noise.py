@@ -16,7 +16,9 @@ class Runs(Case):
         paths = []
         for number, size in enumerate(sizes):
             noisy, steady = size if isinstance(size, tuple) else (size, 1000)
-            paths.append(self.write(f"{name}/{number}", f"main;noisy {noisy}\nmain;steady {steady}\n"))
+            paths.append(
+                self.write(f"{name}/{number}", f"main;noisy {noisy}\nmain;steady {steady}\n")
+            )
         return paths
 
     def baselines(self, *sizes):
@@ -30,12 +32,16 @@ class Runs(Case):
         self.assertEqual((budget["baseline-least"], budget["value-most"]), (1500, 91000))
         self.assertIn("Medians of 3 old and 3 new runs", text("check", *new, *growth))
         self.assertIn("±43.0%", text("check", *new, *growth))
-        self.assertIn("noisy", text("check", *self.runs("worse", 9600, 100, 9700), *growth, status=1))
+        self.assertIn(
+            "noisy", text("check", *self.runs("worse", 9600, 100, 9700), *growth, status=1)
+        )
 
     def test_a_folder_of_baselines(self):
         self.runs("old", 1000, 3000)
         growth = ["--baseline", self.folder / "old", "--max-growth", "total-bytes=0"]
-        self.assertEqual(data("check", *self.runs("new", 2000), *growth)["budgets"][0]["limit"], 3000)
+        self.assertEqual(
+            data("check", *self.runs("new", 2000), *growth)["budgets"][0]["limit"], 3000
+        )
 
     def test_a_wildcard_after_baseline_is_refused(self):
         arguments = ["--baseline", *self.runs("old", 1, 1, 1), *self.runs("new", 9000)]
@@ -84,7 +90,9 @@ class Sampling(Case):
 
     def dumps(self, seed, blocks):
         random = Random(seed)
-        return self.write("old", dump(random, self.SERVICE)), self.write("new", dump(random, blocks))
+        return self.write("old", dump(random, self.SERVICE)), self.write(
+            "new", dump(random, blocks)
+        )
 
     def test_two_dumps_of_an_unchanged_service_pass(self):
         for seed in range(12):
@@ -93,7 +101,9 @@ class Sampling(Case):
             result = run("check", new, "--baseline", old, "--by", "address", *budgets)
             self.assertIn(b"tighter than the sampling noise", result.stderr)
             functions = data("diff", old, new, "--by", "address")["functions"]
-            self.assertLessEqual({f["status"] for f in functions}, {"unchanged", "within-precision"})
+            self.assertLessEqual(
+                {f["status"] for f in functions}, {"unchanged", "within-precision"}
+            )
         self.assertIn("within the sampling noise", text("diff", old, new))
 
     def test_a_leak_beyond_the_noise_fails_and_is_named(self):

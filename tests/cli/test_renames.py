@@ -12,7 +12,9 @@ def massif(*stacks):
         for level, frame in enumerate(frames, 1):
             name, place = frame.split()
             address = f"0x{crc32(frame.encode()):X}"
-            nodes += f"{' ' * level}n{int(level < len(frames))}: {size} {address}: {name} ({place})\n"
+            nodes += (
+                f"{' ' * level}n{int(level < len(frames))}: {size} {address}: {name} ({place})\n"
+            )
     total = sum(stack[0] for stack in stacks)
     return (
         f"cmd: ./a\ntime_unit: i\nsnapshot=0\ntime=0\nmem_heap_B={total}\nmem_heap_extra_B=0\n"
