@@ -44,7 +44,10 @@ bool hpa_find_lacking_binary(hpa_finder *finder, const hpa_measure *measure)
 {
     const hpa_profile *profile = finder->profile;
     size_t count = profile->mappings.count;
-    if (!count)
+    bool lacks_names = false;
+    HPA_EACH (frame, profile->frames)
+        lacks_names = lacks_names || (frame->mapping && !frame->function);
+    if (!lacks_names)
         return false;
     bool *is_system = HPA_NEW(finder->pool, bool, count);
     uint64_t *hidden = HPA_NEW(finder->pool, uint64_t, count);

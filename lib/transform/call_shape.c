@@ -106,7 +106,12 @@ static void add_size(hpa_call_shape *shape, size_sample sample)
         shape->size_classes |= 1ULL << size_class(sample.bytes);
     if (shape->sums_seen < FEWEST_VARIED)
         shape->sums_seen++;
-    for (uint64_t other = shape->divisor == 1 ? 0 : sample.bytes; other;) { /* Euclid */
+    /* The divisor soon comes down to the alignment, a power of two, which needs no division. */
+    if (shape->divisor && !(shape->divisor & (shape->divisor - 1))) {
+        shape->divisor = 1ULL << __builtin_ctzll(shape->divisor | sample.bytes);
+        return;
+    }
+    for (uint64_t other = sample.bytes; other;) { /* Euclid */
         uint64_t rest = shape->divisor % other;
         shape->divisor = other;
         other = rest;

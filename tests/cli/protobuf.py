@@ -30,7 +30,7 @@ def pprof(types, samples, default="", extra=()):
 
     fields = [(1, list(enumerate(map(string, t.split("/")), 1))) for t in types.split()]
     for stack, values, labels in samples:
-        ids = [functions.setdefault(name, 7 * len(functions) + 3) for name in stack.split(";")]
+        ids = [functions.setdefault(name, 1000 ** len(functions) + 3) for name in stack.split(";")]
         parts = [(1, id) for id in reversed(ids)] + [(2, value) for value in values]
         fields.append((2, parts + [label(*pair) for pair in labels.items()]))
     for name, id in functions.items():

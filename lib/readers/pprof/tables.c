@@ -102,9 +102,17 @@ static void leave_to_pool(void *pool, void *memory)
 
 static uint32_t location_index(hpa_reader *reader, hpa_pprof_tables *tables, uint64_t id)
 {
-    uint32_t index =
-        hpa_map_put(reader->pool, &tables->location_by_id, id, (uint32_t)tables->locations.count);
-    if (index == tables->locations.count)
+    /* Producers number their locations from 1, and this runs for each frame of each sample. */
+    enum { SMALL_IDS = 1 << 20 };
+    hpa_ids *small = &tables->location_by_small_id;
+    uint32_t fresh = (uint32_t)tables->locations.count;
+    while (id < SMALL_IDS && small->count <= id)
+        HPA_PUSH(reader->pool, *small, HPA_NONE);
+    if (id < SMALL_IDS && small->items[id] == HPA_NONE)
+        small->items[id] = fresh;
+    uint32_t index = id < SMALL_IDS ? small->items[id]
+                                    : hpa_map_put(reader->pool, &tables->location_by_id, id, fresh);
+    if (index == fresh)
         APPEND(reader, tables->locations, (hpa_pprof_location){.id = id});
     return index;
 }

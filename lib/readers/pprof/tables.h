@@ -49,6 +49,7 @@ typedef struct {
     HPA_VEC(hpa_pprof_line) lines;
     HPA_VEC(hpa_pprof_function) functions;
     hpa_map mapping_by_id, location_by_id, function_by_id;
+    hpa_ids location_by_small_id; /* HPA_NONE for one not seen; the map has the larger ids */
     hpa_numbers comments;
     uint64_t time_nanos, duration_nanos, period, default_sample_type;
     bool has_period_type;
