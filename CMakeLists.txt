@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(hpanalyze VERSION 1.0.0 LANGUAGES C
+project(hpanalyze VERSION 1.1.0 LANGUAGES C
         DESCRIPTION "Offline heap-trace analyser and HTML report generator")
 
 option(HPA_WITH_DEMANGLER "Demangle C++ and Rust names with libiberty" ON)

@@ -48,7 +48,7 @@ static void run_program(hpa_pool *pool, void *argument)
     check_outputs(work);
     const hpa_select_options *filters = &work->options->selecting;
     if (call->command->follows_filters && hpa_has_filters(filters))
-        work->options->reading.keeps_events = true;
+        set_library_option(work, "keep-events", NULL);
     call->command->run(work, call->settings);
 }
 

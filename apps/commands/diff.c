@@ -1,6 +1,7 @@
 #include "views/diff.h"
 #include "job/command.h"
 #include "job/present.h"
+#include "job/results.h"
 #include "job/runs.h"
 
 typedef struct {
@@ -45,8 +46,8 @@ static void run_diff(job *self, const void *settings)
         HPA_PUSH(self->pool, runs[HPA_OLD], read_input(self, self->inputs.items[0]));
         runs[HPA_NEWER] = runs[HPA_OLD];
     }
-    hpa_diff_options options = {{choices[0], choices[1]}, row_limits(self)};
-    present(self, runs[HPA_NEWER].items, hpa_runs_diff_view(runs, &options),
+    present(self, runs[HPA_NEWER].items,
+            hpa_runs_diff_view(runs, find_changes(self, runs), row_limits(self)),
             (presentation){.page = {HPA_DOCUMENT_PAGE, "diff", "Changes"},
                            .baseline_path = has_two_sides ? runs[HPA_OLD].items->path : NULL,
                            .is_comment = true});

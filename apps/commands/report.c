@@ -24,7 +24,7 @@ static const option_info OPTIONS[] = {
      "Show the source of the largest sites and their callers, from files under DIR"},
     {"source-url", 0, "TEMPLATE", 0, set_string, AT(source_url),
      "Link each file:line; {file} and {line} are filled in"},
-    OPTION_SORT(AT(sort_by_name)),
+    OPTION_SORT,
     OPTION_SIZES(AT(binning)),
     OPTION_OPEN_BIN(AT(open_bin)),
     OPTION_HEAP_ADMIN(AT(heap_admin)),
@@ -225,6 +225,7 @@ static void run_report(job *self, const void *settings)
     hpa_report_options *options = &folder.options, shared = page_options(self);
     options->choice = shared.choice;
     options->limits = shared.limits;
+    options->sort_by_name = shared.sort_by_name;
     options->leaks_by_stack = shared.leaks_by_stack;
     if (path && hpa_ends(hpa_text_of(path), "/"))
         folder.directory = path;

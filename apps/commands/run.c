@@ -1,7 +1,9 @@
 #include "base/shell.h"
 #include "job/command.h"
 #include "job/export.h"
+#include "job/gate.h"
 #include "job/present.h"
+#include "job/results.h"
 #include "record/process.h"
 #include "record/recording.h"
 #include "views/input_list.h"
@@ -11,6 +13,7 @@
 typedef struct {
     profiler_kind profiler;
     size_t repeats;
+    gate_settings gate;
 } run_settings;
 
 static void set_repeats(job *self, const option_info *option, void *field, const char *value)
@@ -29,6 +32,7 @@ static const option_info OPTIONS[] = {
     {"repeat", 0, "N", 0, set_repeats, AT(repeats),
      "Record N runs; budgets are judged on their medians"},
     OPTION_TO,
+    OPTIONS_OF_GATE(AT(gate)),
     {0},
 };
 // clang-format on
@@ -75,8 +79,6 @@ static void mark_shortfalls(job *self, const recording *run, const profiler *too
                             "%s started other processes, which %s does not follow; --with dhat "
                             "records them, and --with heaptrack does without them",
                             self->inputs.items[0], tool->title));
-    HPA_EACH (process, run->processes)
-        tell_warnings(self, process->profile);
 }
 
 /* One run: what its processes held in sum. */
@@ -96,13 +98,14 @@ static const hpa_profile *sum_of_processes(job *self, const recording *run)
     return finish_merge(self, merge);
 }
 
-static whole_runs record_runs(job *self, const run_settings *own, bool compares)
+static whole_runs record_runs(job *self, const run_settings *own, profiler_kind wanted,
+                              bool compares)
 {
     const char *name = self->inputs.items[0], *program = find_program(self->pool, name);
     if (!program)
         hpa_fail(self->pool, HPA_UNSUPPORTED, "cannot run %s: there is no such executable file%s",
                  name, strchr(name, '/') ? "" : " on the PATH");
-    profiler tool = choose_profiler(self->pool, own->profiler, program, compares);
+    profiler tool = choose_profiler(self->pool, wanted, program, compares);
     tell(&self->console, self->pool, "recording", recording_command(self, &tool));
     if (tool.reason)
         remark(self, hpa_format(self->pool, "%s: %s", name, tool.reason));
@@ -195,7 +198,7 @@ static void keep_report(job *self, const char *path, const whole_run *run)
     hpa_input input = recorded_input(self, "the recording", run->sum);
     hpa_report_options options = page_options(self);
     hpa_output *output = open_output(self, self->pool, path);
-    hpa_write_html_report(output, &(hpa_page_content){&input, NULL, &self->warnings, &options},
+    hpa_write_html_report(output, &(hpa_page_content){&input, NULL, &run->sum->warnings, &options},
                           false);
     hpa_output_finish(output);
 }
@@ -235,8 +238,9 @@ static void show_summary(job *self, const whole_runs *runs, keeping kept)
         shown.path = own_file ? own_file : kept.path;
         shown.is_transient = false;
     }
-    hpa_document *summary = hpa_summary_view(
-        &shown, &(hpa_summary_options){.choice = *choice, .limits = row_limits(self)});
+    hpa_document *summary =
+        hpa_summary_view(&shown, find_sites(self, &shown),
+                         &(hpa_summary_options){.shows_all_findings = self->options->top.is_given});
     if (list.values.count > 1)
         hpa_prepend_input_list(summary, &list, run->processes.count > 1 ? "processes" : "runs",
                                remark_text, NULL);
@@ -249,20 +253,62 @@ static void show_summary(job *self, const whole_runs *runs, keeping kept)
         (presentation){.page = {HPA_DOCUMENT_PAGE, "summary", "Summary"}, .is_one_screen = true});
 }
 
+static void judge_runs(job *self, const gate *checks, const whole_runs *runs)
+{
+    hpa_runs inputs = {0};
+    HPA_EACH (run, *runs)
+        HPA_PUSH(self->pool, inputs,
+                 (hpa_input){.pool = self->pool, .path = "the recording", .profile = run->sum});
+    pass_gate(self, checks, inputs);
+}
+
+/* Profilers differ in what they count, so a run is recorded as its baseline was. */
+static profiler_kind profiler_of(const hpa_runs *baselines)
+{
+    const char *format =
+        baselines->count ? baselines->items->profile->properties[HPA_PROPERTY_FORMAT] : NULL;
+    return hpa_same(format, "heaptrack")          ? HEAPTRACK
+           : hpa_same(format, "massif")           ? MASSIF
+           : hpa_same(format, "dhat")             ? DHAT
+           : hpa_matches_any("memcheck*", format) ? MEMCHECK
+                                                  : ANY_PROFILER;
+}
+
 static void run_run(job *self, const void *settings)
 {
     const run_settings *own = settings;
     keeping kept = settle_output(self);
-    whole_runs runs = record_runs(self, own, kept.is_hpz);
+    gate checks = has_budgets(self) ? prepare_gate(self, &own->gate) : (gate){0};
+    HPA_EACH (budget, self->options->budgets)
+        hpa_require_known_budget(self->pool, budget);
+    if (self->format == AS_JUNIT && !has_budgets(self))
+        hpa_fail(self->pool, HPA_UNSUPPORTED,
+                 "JUnit holds the verdicts on budgets, and there is none");
+    profiler_kind wanted = own->profiler ? own->profiler : profiler_of(&checks.baselines);
+    whole_runs runs = record_runs(self, own, wanted, kept.is_hpz || has_budgets(self));
     size_t typical = typical_run(self, &runs);
     whole_run first = runs.items[0];
     runs.items[0] = runs.items[typical];
     runs.items[typical] = first;
+    /* A pipe that closes on the way must not end the command as if its gate had passed. */
+    int status = self->exit_status;
+    self->exit_status = status ? status : EXIT_BAD_DATA;
     if (kept.kind == KEEPS_PROFILE)
         keep_profiles(self, kept.path, &runs);
     if (kept.kind == KEEPS_REPORT)
         keep_report(self, kept.path, runs.items);
-    show_summary(self, &runs, kept);
+    self->exit_status = status;
+    if (has_budgets(self) && self->exit_status == EXIT_DONE) {
+        judge_runs(self, &checks, &runs);
+        return;
+    }
+    HPA_EACH (run, runs)
+        tell_warnings(self, run->sum);
+    if (has_budgets(self))
+        remark(self, "no budget was judged");
+    /* JUnit has no place for a summary, and a file without a failure would look like a pass. */
+    if (self->format != AS_JUNIT)
+        show_summary(self, &runs, kept);
 }
 
 const command_info run_command = {

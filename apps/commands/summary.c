@@ -3,6 +3,7 @@
 #include "job/command.h"
 #include "job/comparison.h"
 #include "job/present.h"
+#include "job/results.h"
 #include "views/input_list.h"
 
 #define AT(member) offsetof(hpa_summary_options, member)
@@ -71,8 +72,7 @@ static void list_processes(job *self, hpa_document *summary, const processes *al
 static void run_summary(job *self, const void *settings)
 {
     hpa_summary_options options = *(const hpa_summary_options *)settings;
-    options.choice = self->options->choices[0];
-    options.limits = row_limits(self);
+    options.shows_all_findings = self->options->top.is_given;
     bool has_many = self->inputs.count > 1;
     processes all = has_many ? read_processes(self) : (processes){0};
     hpa_input input = has_many ? all.largest : read_input(self, self->inputs.items[0]);
@@ -84,7 +84,7 @@ static void run_summary(job *self, const void *settings)
         page.heap_admin = options.heap_admin;
         present_section(self, &input, HPA_SUMMARY_PAGE, &page);
     } else {
-        hpa_document *summary = hpa_summary_view(&input, &options);
+        hpa_document *summary = hpa_summary_view(&input, find_sites(self, &input), &options);
         if (has_many)
             list_processes(self, summary, &all);
         present(self, &input, summary, (presentation){.is_one_screen = true});

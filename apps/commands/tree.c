@@ -1,13 +1,12 @@
 #include "views/tree.h"
 #include "job/command.h"
 #include "job/present.h"
-
-#define AT(member) offsetof(hpa_tree_view_options, member)
+#include "job/results.h"
 
 // clang-format off
 static const option_info OPTIONS[] = {
-    {"top-down", 0, NULL, 0, set_flag, AT(top_down), "Start at main and go inward"},
-    {"only", 0, "tiny|short-lived|zero-access|low-access|high-access", 0, set_choice, AT(only),
+    {"top-down", 0, NULL, 0, set_in_library, 0, "Start at main and go inward"},
+    {"only", 0, HPA_TREE_FILTER_NAMES, 0, set_in_library, 0,
      "Show the nodes whose blocks are so, as DHAT's viewer does"},
     {0},
 };
@@ -15,17 +14,15 @@ static const option_info OPTIONS[] = {
 
 static void run_tree(job *self, const void *settings)
 {
-    hpa_tree_view_options options = *(const hpa_tree_view_options *)settings;
-    options.choice = self->options->choices[0];
-    options.limits = row_limits(self);
+    (void)settings;
     hpa_input input = read_input(self, self->inputs.items[0]);
     if (self->format == AS_HTML) {
         hpa_report_options page = page_options(self);
-        page.top_down = options.top_down;
-        page.only = options.only;
+        page.top_down = self->options->top_down;
+        page.only = self->options->only;
         present_section(self, &input, HPA_TREE_PAGE, &page);
     } else {
-        present(self, &input, hpa_tree_view(&input, &options), (presentation){0});
+        present(self, &input, hpa_tree_view(&input, find_tree(self, &input)), (presentation){0});
     }
 }
 
@@ -41,6 +38,5 @@ const command_info tree_command = {
     .most_inputs = 1,
     .formats = DOCUMENT_FORMATS,
     .options = OPTIONS,
-    .settings_size = sizeof(hpa_tree_view_options),
     .run = run_tree,
 };

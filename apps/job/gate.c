@@ -2,24 +2,10 @@
 
 #include "analysis/advice.h"
 #include "job/present.h"
+#include "job/results.h"
 #include "model/marks.h"
 #include "transform/filter_text.h"
 #include "views/junit.h"
-
-/* Each budget is a test with a name of its own, so one that is given twice counts once. */
-static hpa_budgets parse_budgets(hpa_pool *pool, const gate_settings *settings)
-{
-    hpa_budgets all = {0};
-    hpa_interner names = {0};
-    for (int is_growth = 0; is_growth < 2; is_growth++) {
-        HPA_EACH (text, *(is_growth ? &settings->growths : &settings->maxima)) {
-            hpa_budget budget = hpa_parse_budget(pool, *text, is_growth);
-            if (hpa_intern(pool, &names, hpa_text_of(budget.text)) == all.count)
-                HPA_PUSH(pool, all, budget);
-        }
-    }
-    return all;
-}
 
 /* A leak report without a leak. One whose log has no report has a warning of its own. */
 static bool lists_nothing(const hpa_profile *profile)
@@ -48,40 +34,26 @@ static void tell_of_run(job *self, const hpa_input *run)
 
 gate prepare_gate(job *self, const gate_settings *settings)
 {
-    gate checks = {.budgets = parse_budgets(self->pool, settings)};
-    if (!checks.budgets.count)
-        hpa_fail(self->pool, HPA_UNSUPPORTED,
-                 "there is no budget to check; give --max peak-bytes=64MiB, or --baseline FILE "
-                 "--max-growth peak-bytes=5%%, or --config FILE");
-    if (settings->growths.count && !settings->baselines.count)
-        hpa_fail(self->pool, HPA_UNSUPPORTED, "--max-growth needs a --baseline");
-    HPA_EACH (budget, checks.budgets)
-        if (hpa_budget_needs_events(budget, &self->options->selecting))
-            self->options->reading.keeps_events = true;
+    gate checks = {0};
+    hpa_require_budgets(self->pool, self->options, settings->baselines.count > 0);
     hpa_strings paths = baseline_files(self, &settings->baselines);
     read_runs(self, &paths, &checks.baselines);
     HPA_EACH (run, checks.baselines) {
-        const hpa_note *cut = hpa_find_note(&run->profile->warnings, HPA_CUT_OFF);
-        if (cut)
-            hpa_fail(self->pool, HPA_BAD_INPUT, "%s; a cut-off profile cannot be a baseline",
-                     cut->message);
+        hpa_require_whole_baseline(self->pool, run->profile);
         tell_of_run(self, run);
     }
     return checks;
 }
 
-static hpa_outcomes judge_all(job *self, const gate *checks, const hpa_runs runs[HPA_SIDES])
+static hpa_outcomes judge_all(job *self, const hpa_runs runs[HPA_SIDES])
 {
-    hpa_selections selections[HPA_SIDES] = {0};
-    for (int side = 0; side < HPA_SIDES; side++)
-        HPA_EACH (run, runs[side])
-            HPA_PUSH(self->pool, selections[side], run->selection);
+    const hpa_check_result *result = find_verdicts(self, runs);
     hpa_outcomes outcomes = {0};
-    HPA_EACH (budget, checks->budgets) {
-        const hpa_verdict *verdict = hpa_judge(self->pool, *budget, selections);
-        const char *warning = hpa_noise_warning(self->pool, verdict);
-        if (warning && verdict->result != HPA_UNDECIDED)
-            warn(self, "noisy-budget", warning);
+    const hpa_check_entry *entry;
+    for (size_t i = 0; (entry = hpa_check_at(result, i)); i++) {
+        const hpa_verdict *verdict = result->verdicts.items[i];
+        if (entry->warning)
+            warn(self, "noisy-budget", entry->warning);
         HPA_PUSH(self->pool, outcomes, hpa_outcome_of(self->pool, verdict, row_limits(self)));
     }
     return outcomes;
@@ -109,7 +81,7 @@ void pass_gate(job *self, const gate *checks, hpa_runs runs)
     HPA_EACH (run, runs)
         tell_of_run(self, run);
     select_runs(self, sides, hpa_require_working_filters);
-    hpa_outcomes outcomes = judge_all(self, checks, sides);
+    hpa_outcomes outcomes = judge_all(self, sides);
     /* A budget that is surely exceeded is the answer, whatever is unknown of the others. */
     if (hpa_count_results(&outcomes, HPA_EXCEEDED))
         self->exit_status = EXIT_OVER_BUDGET;

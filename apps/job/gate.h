@@ -1,37 +1,34 @@
 /* Budgets as a gate, for each command that takes them: prepare_gate, then read, then pass_gate. */
 #pragma once
 
-#include "analysis/budget.h"
 #include "job/runs.h"
 
 /* What the options below fill in. */
 typedef struct {
-    hpa_strings baselines, maxima, growths;
+    hpa_strings baselines;
 } gate_settings;
 
 /* `field` is the offset of a gate_settings. */
 // clang-format off
 #define OPTIONS_OF_GATE(field) \
     OPTION_BASELINES((field) + offsetof(gate_settings, baselines)), \
-    {"max", 0, "METRIC[:RE]=SIZE", 0, add_string, (field) + offsetof(gate_settings, maxima), \
+    {"max", 0, "METRIC[:RE]=SIZE", 0, set_in_library, 0, \
      "A budget: for the whole, for stacks with a matching frame, or with :* for any one site; " \
      "repeatable"}, \
-    {"max-growth", 0, "METRIC[:RE]=PCT%", 0, add_string, (field) + offsetof(gate_settings, growths), \
+    {"max-growth", 0, "METRIC[:RE]=PCT%", 0, set_in_library, 0, \
      "The growth allowed over the baseline: 5%, 64KiB, or 5%,64KiB for the larger; repeatable"}
 // clang-format on
 
-static inline bool has_budgets(const gate_settings *settings)
+static inline bool has_budgets(const job *self)
 {
-    return settings->maxima.count || settings->growths.count;
+    return self->options->budgets.count > 0;
 }
 
 typedef struct {
-    hpa_budgets budgets;
     hpa_runs baselines; /* read, but not selected */
 } gate;
 
-/* Fails for what is wrong with the budgets or the baselines. From here on the job reads traces so
- * that the budgets can be judged exactly. */
+/* Fails for what is wrong with the budgets or the baselines. */
 gate prepare_gate(job *self, const gate_settings *settings);
 
 /* Judges runs of one program, which need only a path and a profile. Tells their warnings, sets the

@@ -1,12 +1,12 @@
 /* One run of a command: what all commands share, and how they get input and place output. */
 #pragma once
 
+#include "analysis/cutoff.h"
 #include "api/options.h"
 #include "job/console.h"
 #include "job/output_format.h"
 #include "job/published.h"
 #include "views/input.h"
-#include "views/rows.h"
 
 enum { EXIT_DONE, EXIT_OVER_BUDGET, EXIT_USAGE, EXIT_BAD_DATA, EXIT_PROGRAM_FAILED };
 

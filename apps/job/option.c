@@ -56,11 +56,6 @@ void set_choice(job *self, const option_info *option, void *field, const char *v
     *(unsigned *)field = 1 + hpa_option_choice(self->pool, named(option, value), option->argument);
 }
 
-void set_second_choice(job *self, const option_info *option, void *field, const char *value)
-{
-    *(bool *)field = hpa_option_choice(self->pool, named(option, value), option->argument) == 1;
-}
-
 void set_chart_side(job *self, const option_info *option, void *field, const char *value)
 {
     enum { SMALLEST = 4, LARGEST = 1000 };

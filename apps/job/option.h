@@ -29,16 +29,15 @@ struct option_info {
     const char *help;
 };
 
-option_action set_in_library;    /* under the same name; no field */
-option_action set_flag;          /* bool */
-option_action set_string;        /* const char * */
-option_action add_string;        /* hpa_strings */
-option_action set_count;         /* hpa_setting */
-option_action set_size;          /* hpa_setting, from "4KiB" */
-option_action set_choice;        /* an enumeration whose 0 is "not given", and 1 the first choice */
-option_action set_second_choice; /* bool: whether it is the second of two choices */
-option_action set_chart_side;    /* size_t */
-option_action set_picture_size;  /* hpa_picture_size */
+option_action set_in_library;   /* under the same name; no field */
+option_action set_flag;         /* bool */
+option_action set_string;       /* const char * */
+option_action add_string;       /* hpa_strings */
+option_action set_count;        /* hpa_setting */
+option_action set_size;         /* hpa_setting, from "4KiB" */
+option_action set_choice;       /* an enumeration whose 0 is "not given", and 1 the first choice */
+option_action set_chart_side;   /* size_t */
+option_action set_picture_size; /* hpa_picture_size */
 
 /* ---- Options that several commands have, each for a field of its own ---- */
 
@@ -65,8 +64,8 @@ option_action set_picture_size;  /* hpa_picture_size */
 #define OPTION_SIZES(field) \
     {"sizes", 0, "exact|powers", 0, set_choice, field, \
      "A bin for each size, or for each power of two (default: as fits a screen)"}
-#define OPTION_SORT(field) \
-    {"sort", 0, "size|name", 0, set_second_choice, field, \
+#define OPTION_SORT \
+    {"sort", 0, HPA_SORT_NAMES, 0, set_in_library, 0, \
      "The order of the functions (default: size)"}
 #define OPTION_TITLE(field) \
     {"title", 0, "TEXT", 0, set_string, field, "The title of the page or picture"}

@@ -89,6 +89,7 @@ hpa_report_options page_options(const job *self)
 {
     return (hpa_report_options){.choice = self->options->choices[0],
                                 .limits = row_limits(self),
+                                .sort_by_name = self->options->sorts_by_name,
                                 .leaks_by_stack = hpa_option_is_given(self->options, "depth")};
 }
 

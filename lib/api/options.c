@@ -74,6 +74,29 @@ static void add_label_condition(hpa_options *self, void *field, hpa_named_option
     hpa_check_label_condition(self->pool, option.value);
 }
 
+static void set_sort(hpa_options *self, void *field, hpa_named_option option)
+{
+    *(bool *)field = hpa_option_choice(self->pool, option, HPA_SORT_NAMES) == 1;
+}
+
+static void set_tree_filter(hpa_options *self, void *field, hpa_named_option option)
+{
+    *(hpa_tree_filter *)field =
+        HPA_ONLY_TINY + hpa_option_choice(self->pool, option, HPA_TREE_FILTER_NAMES);
+}
+
+/* Each budget is a test with a name of its own, so one that is given twice counts once. */
+static void add_budget(hpa_options *self, void *field, hpa_named_option option)
+{
+    hpa_budgets *budgets = field;
+    hpa_budget budget = hpa_parse_budget(self->pool, hpa_option_string(self->pool, option),
+                                         hpa_same(option.name, "max-growth"));
+    HPA_EACH (known, *budgets)
+        if (hpa_same(known->text, budget.text))
+            return;
+    HPA_PUSH(self->pool, *budgets, budget);
+}
+
 static void set_limit(hpa_options *self, void *field, hpa_named_option option)
 {
     hpa_limits *limits = field;
@@ -193,6 +216,7 @@ static const struct {
     {"input-metric", set_metric, AT(reading.folded_metric), IS_REPEATED},
     {"between", set_span, AT(span), IS_REPEATED},
     {"limit", set_limit, AT(reading.limits), IS_REPEATED},
+    {"keep-events", set_flag, AT(reading.keeps_events), 0},
     {"symbols", add_string, AT(debuginfo.paths), IS_REPEATED},
     {"sysroot", set_string, AT(debuginfo.sysroot), IS_REPEATED},
     {"debuginfod", set_flag, AT(debuginfo.uses_debuginfod), IS_REPEATED},
@@ -215,6 +239,12 @@ static const struct {
     {"at", add_moment, AT(choices), 0},
     {"threshold", set_percentage, AT(threshold), 0},
     {"top", set_count, AT(top), 0},
+    {"sort", set_sort, AT(sorts_by_name), 0},
+    {"top-down", set_flag, AT(top_down), 0},
+    {"only", set_tree_filter, AT(only), 0},
+
+    {"max", add_budget, AT(budgets), 0},
+    {"max-growth", add_budget, AT(budgets), 0},
 
     {"to", set_string, AT(target_format), 0},
     {"root-per-input", set_flag, AT(root_per_input), 0},
@@ -301,5 +331,7 @@ hpa_select_options hpa_copy_select_options(hpa_pool *pool, const hpa_options *op
     }
     if (copy.selecting.label_key)
         copy.selecting.label_key = hpa_copy(pool, hpa_text_of(copy.selecting.label_key));
+    copy.selecting.wrappers = options->wrappers ? hpa_copy_wrappers(pool, options->wrappers)
+                                                : options->selecting.wrappers;
     return copy.selecting;
 }

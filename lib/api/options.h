@@ -1,7 +1,9 @@
 /* What hpa_options_set fills in. Each call of the interface takes the part that concerns it. */
 #pragma once
 
+#include "analysis/budget.h"
 #include "analysis/measure.h"
+#include "analysis/tree.h"
 #include "base/option_name.h"
 #include "base/setting.h"
 #include "debuginfo/options.h"
@@ -11,6 +13,9 @@
 enum { HPA_MOST_CHOICES = 2 };
 
 #define HPA_GROUPING_NAMES "function|line|file|module|address|type|thread|label"
+
+#define HPA_SORT_NAMES "size|name"
+#define HPA_TREE_FILTER_NAMES "tiny|short-lived|zero-access|low-access|high-access"
 
 struct hpa_options {
     hpa_pool *pool;
@@ -27,6 +32,10 @@ struct hpa_options {
     hpa_moment moments[HPA_MOST_CHOICES];
     size_t choice_count;
     hpa_setting threshold, top;
+    bool sorts_by_name, top_down;
+    hpa_tree_filter only;
+    hpa_budgets budgets;
+    hpa_wrappers *wrappers; /* learnt from several profiles; NULL before the first */
 
     const char *target_format;
     bool root_per_input;

@@ -1,4 +1,5 @@
 /* The public calls that look into a profile. */
+#include "model/column.h"
 #include "model/events.h"
 
 const char *hpa_version(void)
@@ -32,16 +33,36 @@ const char *hpa_profile_warning_code(const hpa_profile *profile, size_t index)
     return index < profile->warnings.count ? profile->warnings.items[index].code : NULL;
 }
 
+const char *hpa_profile_metric_property(const hpa_profile *profile, size_t index,
+                                        const char *property)
+{
+    static const char *const COUNTS[] = {
+        [HPA_IN_BYTES] = "bytes", [HPA_IN_BLOCKS] = "blocks", [HPA_IN_TIME] = "time"};
+    static const char *const PRECISIONS[] = {
+        [HPA_EXACT] = "exact", [HPA_ABOVE_THRESHOLD] = "threshold", [HPA_SAMPLED] = "sampled"};
+    HPA_EACH_COLUMN (metric, profile) {
+        const hpa_metric_info *info = hpa_metric_of(profile, metric);
+        if (index--)
+            continue;
+        if (hpa_same(property, "counts"))
+            return COUNTS[info->dimension];
+        if (hpa_same(property, "precision"))
+            return PRECISIONS[profile->headers[metric].precision.kind];
+        return hpa_same(property, "name") ? info->name : NULL;
+    }
+    return NULL;
+}
+
 static bool find_stored_metric(const hpa_profile *profile, const char *name, hpa_metric *metric)
 {
-    *metric = hpa_find_metric(hpa_text_of(name));
-    return *metric < HPA_STORED_METRICS && hpa_has(profile, *metric);
+    *metric = hpa_find_column(profile, hpa_text_of(name));
+    return *metric != HPA_SPACETIME && hpa_has(profile, *metric);
 }
 
 bool hpa_profile_metric(const hpa_profile *profile, const char *name, uint64_t *value)
 {
     hpa_metric metric;
-    if (!find_stored_metric(profile, name, &metric) || !hpa_metric_table[metric].adds_up)
+    if (!find_stored_metric(profile, name, &metric) || !hpa_metric_of(profile, metric)->adds_up)
         return false;
     *value = profile->totals[metric];
     return true;

@@ -17,7 +17,10 @@ typedef struct {
 static void read_task(hpa_pool *pool, void *argument)
 {
     read_call *call = argument;
-    const hpa_read_options *reading = &call->options->reading;
+    hpa_read_options own = call->options->reading;
+    HPA_EACH (budget, call->options->budgets)
+        own.keeps_events |= hpa_budget_needs_events(budget, &call->options->selecting);
+    const hpa_read_options *reading = &own;
     call->profile = call->path ? hpa_read(pool, call->path, reading)
                     : call->descriptor
                         ? hpa_read_descriptor(pool, call->name, *call->descriptor, reading)

@@ -29,6 +29,27 @@ void hpa_selection_free(hpa_selection *selection)
 }
 
 typedef struct {
+    hpa_options *options;
+    const hpa_profile *profile;
+} learn_call;
+
+static void learn_task(hpa_pool *pool, void *argument)
+{
+    (void)pool;
+    const learn_call *call = argument;
+    hpa_options *options = call->options;
+    if (!options->wrappers)
+        options->wrappers = hpa_wrappers_new(options->pool);
+    hpa_find_wrappers(options->wrappers, call->profile, &options->selecting);
+}
+
+bool hpa_options_learn_allocators(hpa_options *options, const hpa_profile *profile,
+                                  hpa_error *error)
+{
+    return hpa_run(learn_task, &(learn_call){options, profile}, error);
+}
+
+typedef struct {
     const hpa_selection *selection;
     hpa_profile *profile;
 } rebuild_call;

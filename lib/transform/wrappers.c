@@ -153,6 +153,24 @@ hpa_wrappers *hpa_wrappers_new(hpa_pool *pool)
     return wrappers;
 }
 
+hpa_wrappers *hpa_copy_wrappers(hpa_pool *pool, const hpa_wrappers *wrappers)
+{
+    hpa_wrappers *copy = hpa_wrappers_new(pool);
+    const hpa_map *index = &wrappers->index_of_function;
+    for (size_t slot = 0; index->count && slot <= index->mask; slot++)
+        if (index->slots[slot].value_plus_one)
+            hpa_map_put(pool, &copy->index_of_function, index->slots[slot].key,
+                        index->slots[slot].value_plus_one - 1);
+    HPA_EACH (wrapper, wrappers->all) {
+        hpa_wrapper own = {.name = hpa_copy(pool, hpa_text_of(wrapper->name)),
+                           .verdict = wrapper->verdict};
+        HPA_EACH (reason, wrapper->reasons)
+            HPA_PUSH(pool, own.reasons, hpa_copy(pool, hpa_text_of(*reason)));
+        HPA_PUSH(pool, copy->all, own);
+    }
+    return copy;
+}
+
 void hpa_weigh_wrappers(hpa_wrappers *wrappers, const hpa_folding *folding)
 {
     hpa_pool *scratch = hpa_pool_new(wrappers->pool);

@@ -27,6 +27,8 @@ typedef struct {
 
 hpa_wrappers *hpa_wrappers_new(hpa_pool *pool);
 
+hpa_wrappers *hpa_copy_wrappers(hpa_pool *pool, const hpa_wrappers *wrappers);
+
 /* Adds those of one profile. Filters, hidden frames and the metric have no say in it. */
 void hpa_weigh_wrappers(hpa_wrappers *wrappers, const hpa_folding *folding);
 

@@ -1,9 +1,9 @@
 /* Source with own and total figures beside each line, hottest function first. */
 #pragma once
 
+#include "analysis/cutoff.h"
 #include "render/document.h"
 #include "views/input.h"
-#include "views/rows.h"
 
 typedef struct {
     hpa_measure_choice choice;

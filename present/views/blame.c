@@ -7,24 +7,23 @@ enum { USUAL_FUNCTIONS = 20, USUAL_THRESHOLD = 1, USUAL_NEIGHBOURS = 8 };
 
 typedef struct {
     const hpa_selection *selection;
-    hpa_measure measure;
-    hpa_blame blame;
+    const hpa_blame_result *result;
+    const hpa_measure *measure;
     bool *is_shown;
     size_t most_neighbours;
     hpa_blame_table *rows;
-    hpa_blame_row rest;                             /* the functions that are not shown */
-    const double *self_variances, *total_variances; /* by symbol; NULL if the figures are exact */
+    hpa_blame_row rest; /* the functions that are not shown */
 } blame_view;
 
 static hpa_cell blocks_cell(const blame_view *self, const hpa_amount *amount)
 {
-    return amount && self->measure.blocks ? hpa_integer_cell(self->selection->pool, amount->blocks)
-                                          : (hpa_cell){0};
+    return amount && self->measure->blocks ? hpa_integer_cell(self->selection->pool, amount->blocks)
+                                           : (hpa_cell){0};
 }
 
 static hpa_cell value_cell(const blame_view *self, const hpa_amount *amount)
 {
-    return amount ? hpa_exact_cell(&self->measure, amount->value) : (hpa_cell){0};
+    return amount ? hpa_exact_cell(self->measure, amount->value) : (hpa_cell){0};
 }
 
 /* Of a function's own figure. `amount` is NULL, or `id` past the symbols, in any other row. */
@@ -55,19 +54,19 @@ static void add_row(hpa_table *table, const blame_view *self, table_row row)
     hpa_add_cell(table, "relation", NULL, 0, hpa_text_cell(row.relation));
     hpa_add_cell(table, NULL, "Share", HPA_RIGHT,
                  row.total
-                     ? hpa_toned(tone, hpa_share_cell(pool, row.total->value, self->measure.total))
+                     ? hpa_toned(tone, hpa_share_cell(pool, row.total->value, self->measure->total))
                      : (hpa_cell){0});
     hpa_add_cell(table, "total", "Total", HPA_RIGHT, hpa_toned(tone, value_cell(self, row.total)));
-    if (self->total_variances)
-        hpa_add_cell(
-            table, "total-margin", "Margin", HPA_RIGHT,
-            margin_cell(self, self->total_variances, row.function, is_function ? row.total : NULL));
+    if (self->result->total_variances)
+        hpa_add_cell(table, "total-margin", "Margin", HPA_RIGHT,
+                     margin_cell(self, self->result->total_variances, row.function,
+                                 is_function ? row.total : NULL));
     hpa_add_cell(table, "total-blocks", "Blocks", HPA_RIGHT | HPA_OPTIONAL,
                  blocks_cell(self, row.total));
     hpa_add_cell(table, "self", "Self", HPA_RIGHT, value_cell(self, row.own));
-    if (self->self_variances)
+    if (self->result->self_variances)
         hpa_add_cell(table, "self-margin", "Margin", HPA_RIGHT | HPA_OPTIONAL,
-                     margin_cell(self, self->self_variances, row.function, row.own));
+                     margin_cell(self, self->result->self_variances, row.function, row.own));
     hpa_add_cell(table, "self-blocks", "Own blocks", HPA_RIGHT | HPA_OPTIONAL,
                  blocks_cell(self, row.own));
     hpa_add_cell(table, "id", NULL, 0,
@@ -100,17 +99,19 @@ static void add_relatives(hpa_table *table, const blame_view *self, hpa_symbol_i
 static hpa_table *blame_table(const blame_view *self, bool is_spaced)
 {
     hpa_table *table = hpa_table_new(self->selection->pool);
-    HPA_EACH (id, self->blame.order) {
-        const hpa_blamed *blamed = &self->blame.functions[*id];
-        if (!self->is_shown[*id])
+    const hpa_blame_entry *entry;
+    for (size_t i = 0; (entry = hpa_blame_at(self->result, i)); i++) {
+        hpa_symbol_id id = entry->function->id;
+        const hpa_blamed *blamed = &self->result->blame.functions[id];
+        if (!self->is_shown[id])
             continue;
         if (is_spaced && table->row_count)
             add_row(table, self, (table_row){0});
         add_row(table, self,
-                (table_row){"function", *id, hpa_symbol_cell(self->selection, *id),
-                            &self->selection->symbols.items[*id], &blamed->total, &blamed->self});
-        add_relatives(table, self, *id, true);
-        add_relatives(table, self, *id, false);
+                (table_row){"function", id, hpa_symbol_cell(self->selection, id),
+                            &self->selection->symbols.items[id], &blamed->total, &blamed->self});
+        add_relatives(table, self, id, true);
+        add_relatives(table, self, id, false);
     }
     if (self->rest.folded && is_spaced)
         add_row(table, self, (table_row){0});
@@ -172,17 +173,19 @@ static void write_json(hpa_json *json, const void *context)
 {
     const blame_view *self = context;
     hpa_json_array(json, "functions");
-    HPA_EACH (id, self->blame.order) {
-        if (!self->is_shown[*id])
+    const hpa_blame_entry *entry;
+    for (size_t i = 0; (entry = hpa_blame_at(self->result, i)); i++) {
+        hpa_symbol_id id = entry->function->id;
+        if (!self->is_shown[id])
             continue;
         hpa_json_object(json, NULL);
-        hpa_json_symbol(json, self->selection, *id);
-        const hpa_blamed *blamed = &self->blame.functions[*id];
+        hpa_json_symbol(json, self->selection, id);
+        const hpa_blamed *blamed = &self->result->blame.functions[id];
         hpa_json_cell(json, "self-margin",
-                      margin_cell(self, self->self_variances, *id, &blamed->self));
+                      margin_cell(self, self->result->self_variances, id, &blamed->self));
         hpa_json_cell(json, "total-margin",
-                      margin_cell(self, self->total_variances, *id, &blamed->total));
-        write_figures(json, self, *id, blamed);
+                      margin_cell(self, self->result->total_variances, id, &blamed->total));
+        write_figures(json, self, id, blamed);
     }
     if (self->rest.folded) {
         hpa_json_object(json, NULL);
@@ -199,21 +202,21 @@ static void choose_functions(blame_view *self, hpa_cutoff cutoff, bool favours_s
 {
     size_t count = 0;
     hpa_ranking sites = {0};
-    HPA_EACH (id, self->blame.order)
+    HPA_EACH (id, self->result->blame.order)
         if (favours_sites)
             HPA_PUSH(self->selection->pool, sites,
-                     (hpa_ranked){self->blame.functions[*id].self.value, *id});
+                     (hpa_ranked){self->result->blame.functions[*id].self.value, *id});
     HPA_SORT(sites, hpa_by_rank);
     HPA_EACH (site, sites)
-        if (site->value && hpa_makes_the_cut(cutoff, count * 2, site->value, self->measure.total))
+        if (site->value && hpa_makes_the_cut(cutoff, count * 2, site->value, self->measure->total))
             count += self->is_shown[site->id] = true;
     self->is_shown[HPA_SYMBOL_ROOT] = true;
-    HPA_EACH (id, self->blame.order) {
-        const hpa_blamed *blamed = &self->blame.functions[*id];
+    HPA_EACH (id, self->result->blame.order) {
+        const hpa_blamed *blamed = &self->result->blame.functions[*id];
         if (self->is_shown[*id])
             continue;
         count += self->is_shown[*id] =
-            hpa_makes_the_cut(cutoff, count, blamed->total.value, self->measure.total);
+            hpa_makes_the_cut(cutoff, count, blamed->total.value, self->measure->total);
     }
 }
 
@@ -231,31 +234,26 @@ static const hpa_table *make_data(const void *context)
     return blame_table(context, false);
 }
 
-hpa_document *hpa_blame_view(const hpa_input *input, const hpa_blame_options *options)
+hpa_document *hpa_blame_view(const hpa_input *input, const hpa_blame_result *result,
+                             hpa_row_limits limits)
 {
-    bool is_a_screen = hpa_wants_screenful(options->limits);
+    bool is_a_screen = hpa_wants_screenful(limits);
     blame_view *self = HPA_NEW(input->pool, blame_view, 1);
-    *self =
-        (blame_view){.selection = input->selection,
-                     .measure = hpa_measure_chosen(input->pool, input->selection, &options->choice),
-                     .is_shown = HPA_NEW(input->pool, bool, input->selection->symbols.count),
-                     .most_neighbours = is_a_screen ? USUAL_NEIGHBOURS : SIZE_MAX};
-    self->blame = hpa_blame_of(&self->measure);
-    self->self_variances = hpa_symbol_variances(&self->measure, false);
-    self->total_variances = hpa_symbol_variances(&self->measure, true);
-    choose_functions(self, hpa_cutoff_of(options->limits, USUAL_THRESHOLD, USUAL_FUNCTIONS),
-                     is_a_screen);
+    *self = (blame_view){.selection = input->selection,
+                         .result = result,
+                         .measure = result->blame.measure,
+                         .is_shown = HPA_NEW(input->pool, bool, input->selection->symbols.count),
+                         .most_neighbours = is_a_screen ? USUAL_NEIGHBOURS : SIZE_MAX};
+    choose_functions(self, hpa_cutoff_of(limits, USUAL_THRESHOLD, USUAL_FUNCTIONS), is_a_screen);
     self->rows = HPA_NEW(input->pool, hpa_blame_table, 1);
     *self->rows = (hpa_blame_table){.pool = input->pool,
-                                    .columns = &self->blame,
+                                    .columns = &self->result->blame,
                                     .column_count = 1,
                                     .has_entry = self->is_shown,
                                     .names_any = is_a_screen};
     self->rest = hpa_blame_remainder(self->rows);
-    if (options->sort_by_name)
-        hpa_sort_blame_by_name(&self->blame);
 
-    hpa_document *document = hpa_start_measured(input, "blame for", &self->measure);
+    hpa_document *document = hpa_start_measured(input, "blame for", self->measure);
     document->write_json = write_json;
     document->context = self;
     document->add_blocks = add_blocks;

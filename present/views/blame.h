@@ -1,12 +1,8 @@
 /* Each function's memory, with its callers and callees. */
 #pragma once
 
+#include "api/blame.h"
 #include "views/parts.h"
 
-typedef struct {
-    hpa_measure_choice choice;
-    hpa_row_limits limits;
-    bool sort_by_name;
-} hpa_blame_options;
-
-hpa_document *hpa_blame_view(const hpa_input *input, const hpa_blame_options *options);
+hpa_document *hpa_blame_view(const hpa_input *input, const hpa_blame_result *result,
+                             hpa_row_limits limits);

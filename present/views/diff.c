@@ -14,38 +14,17 @@ enum { USUAL_SITES = 15, USUAL_STACKS = 5, SHOWN_FRAMES = 5 };
 
 typedef struct {
     hpa_pool *pool;
-    hpa_diff_options options;
+    const hpa_diff_result *result;
+    hpa_row_limits limits;
     hpa_runs runs[HPA_SIDES];
-    hpa_measures measures[HPA_SIDES];
+    const hpa_measures *measures;       /* by side */
     const hpa_input *inputs[HPA_SIDES]; /* each side's middle run */
-    hpa_diff diff;
+    const hpa_diff *diff;
     hpa_table *figures, *not_compared, *stacks;
     size_t more_stacks;     /* that changed, and have no row */
     double own_peak_change; /* of filtered stacks */
     hpa_change_headline headline;
 } diff_view;
-
-static void measure_runs(diff_view *self)
-{
-    const hpa_measure_choice *choices = self->options.choices;
-    const hpa_profile *old = self->runs[HPA_OLD].items->profile,
-                      *newer = self->runs[HPA_NEWER].items->profile;
-    bool by_metric = choices[0].kind == HPA_BY_METRIC;
-    hpa_metric metric =
-        hpa_shared_metric(self->pool, old, newer,
-                          by_metric ? choices[0].metric : hpa_metric_table[HPA_PEAK_BYTES].name);
-    for (int side = 0; side < HPA_SIDES; side++) {
-        const hpa_measure_choice *choice = &choices[choices[side].kind == HPA_BY_METRIC ? 0 : side];
-        HPA_EACH (run, self->runs[side]) {
-            hpa_shared_metric(self->pool, side == HPA_OLD ? run->profile : old,
-                              side == HPA_OLD ? newer : run->profile,
-                              hpa_metric_of(newer, metric)->name);
-            HPA_PUSH(self->pool, self->measures[side],
-                     by_metric ? hpa_measure_metric(self->pool, run->selection, metric)
-                               : hpa_measure_chosen(self->pool, run->selection, choice));
-        }
-    }
-}
 
 /* ---- The headline figures ---- */
 
@@ -170,7 +149,7 @@ static void compare_figures(diff_view *self)
 {
     const hpa_selection *old = self->inputs[HPA_OLD]->selection,
                         *newer = self->inputs[HPA_NEWER]->selection;
-    const hpa_measure *measure = self->diff.measures[HPA_NEWER];
+    const hpa_measure *measure = self->diff->measures[HPA_NEWER];
     if (measure->snapshot)
         add_figure(self, (figure){LIVE, "live-bytes", "Live", HPA_IN_BYTES, HPA_NO_METRIC});
     else if (!why_not_comparable(self, HPA_PEAK_BYTES))
@@ -191,7 +170,7 @@ static void compare_figures(diff_view *self)
                                       metric});
         } else {
             add_figure(self, (figure){MEAN, "mean-bytes", "Mean", HPA_IN_BYTES, metric});
-            if (measure->metric == metric || self->options.limits.is_complete)
+            if (measure->metric == metric || self->limits.is_complete)
                 add_figure(self,
                            (figure){SPACETIME, info->name, info->title, info->dimension, metric});
         }
@@ -238,7 +217,7 @@ static void add_caveats(hpa_document *document, const diff_view *self)
 static void add_function(hpa_table *table, const diff_view *self, uint32_t id,
                          const hpa_changed_function *function, size_t folded)
 {
-    const hpa_diff *diff = &self->diff;
+    const hpa_diff *diff = self->diff;
     int side = hpa_naming_side(function);
     const hpa_selection *selection = self->inputs[side]->selection;
     const hpa_symbol *symbol = &selection->symbols.items[function->symbols[side]];
@@ -273,16 +252,17 @@ static void add_function(hpa_table *table, const diff_view *self, uint32_t id,
 static const hpa_table *function_table(const void *context)
 {
     const diff_view *self = context;
-    const hpa_diff *diff = &self->diff;
-    hpa_cutoff cutoff = hpa_cutoff_of(self->options.limits, 0, 0);
+    const hpa_diff *diff = self->diff;
+    hpa_cutoff cutoff = hpa_cutoff_of(self->limits, 0, 0);
     hpa_table *table = hpa_table_new(self->pool);
     hpa_changed_function rest = {0};
     add_function(table, self, 0, &rest, 1);
     hpa_drop_rows(table);
+    const hpa_diff_entry *whole = hpa_diff_at(self->result, 0);
     HPA_EACH (id, diff->order) {
         const hpa_changed_function *function = &diff->functions.items[*id];
         bool is_shown = hpa_makes_the_cut(cutoff, table->row_count, hpa_distance(function->self),
-                                          HPA_MAX(diff->totals[HPA_OLD], diff->totals[HPA_NEWER]));
+                                          HPA_MAX(whole->old_total, whole->new_total));
         if (is_shown)
             add_function(table, self, *id, function, 0);
         for (int side = 0; !is_shown && side < HPA_SIDES; side++)
@@ -298,7 +278,7 @@ static const hpa_table *function_table(const void *context)
 
 static void add_stack(const diff_view *self, const hpa_changed_stack *stack)
 {
-    const hpa_diff *diff = &self->diff;
+    const hpa_diff *diff = self->diff;
     int side = stack->rows[HPA_NEWER] ? HPA_NEWER : HPA_OLD;
     const hpa_selection *selection = self->inputs[side]->selection;
     const hpa_row *row = stack->rows[side];
@@ -328,15 +308,15 @@ static void add_stack(const diff_view *self, const hpa_changed_stack *stack)
 /* Returns how many changed stacks are left out. */
 static size_t list_stacks(const diff_view *self)
 {
-    hpa_changed_stacks stacks = hpa_diff_stacks(&self->diff);
-    hpa_cutoff cutoff = hpa_cutoff_of(self->options.limits, 0, USUAL_STACKS);
-    bool lists_noise = self->options.limits.is_complete || self->options.limits.threshold.is_given;
+    hpa_changed_stacks stacks = hpa_diff_stacks(self->diff);
+    hpa_cutoff cutoff = hpa_cutoff_of(self->limits, 0, USUAL_STACKS);
+    bool lists_noise = self->limits.is_complete || self->limits.threshold.is_given;
     size_t worth_listing = 0;
     HPA_EACH (stack, stacks) {
         if (stack->kind < HPA_GREW && !lists_noise)
             continue;
         if (hpa_makes_the_cut(cutoff, worth_listing++, hpa_distance(stack->values),
-                              HPA_MAX(self->diff.totals[HPA_OLD], self->diff.totals[HPA_NEWER])))
+                              HPA_MAX(self->diff->totals[HPA_OLD], self->diff->totals[HPA_NEWER])))
             add_stack(self, stack);
     }
     return worth_listing - self->stacks->row_count;
@@ -347,7 +327,7 @@ static size_t list_stacks(const diff_view *self)
 /* What the change of filtered stacks does not show: the growth of incomplete stacks. */
 static const char *hidden_growth_text(const diff_view *self)
 {
-    const hpa_diff *diff = &self->diff;
+    const hpa_diff *diff = self->diff;
     hpa_figure figures[HPA_SIDES];
     for (int side = 0; side < HPA_SIDES; side++) {
         hpa_part part = hpa_part_of(self->pool, diff->measures[side]->selection, NULL);
@@ -366,7 +346,7 @@ static const char *hidden_growth_text(const diff_view *self)
 
 static hpa_change_headline headline_of(const diff_view *self)
 {
-    const hpa_diff *diff = &self->diff;
+    const hpa_diff *diff = self->diff;
     const hpa_measure *measure = diff->measures[HPA_NEWER];
     const hpa_selection *selection = measure->selection;
     if (measure->snapshot || !selection->is_filtered)
@@ -398,7 +378,7 @@ static void write_json(hpa_json *json, const void *context)
 
 static void add_noise(hpa_document *document, const diff_view *self)
 {
-    const char *noise = hpa_side_cell(&self->diff, self->diff.noise).text;
+    const char *noise = hpa_side_cell(self->diff, self->diff->noise).text;
     if (has_several_runs(self))
         hpa_add_paragraph(
             document, HPA_FAINT, "%s; the noise is %s.",
@@ -414,15 +394,15 @@ static void add_noise(hpa_document *document, const diff_view *self)
 static void add_blocks(hpa_document *document, const void *context)
 {
     const diff_view *self = context;
-    const hpa_measure *measure = self->diff.measures[HPA_NEWER];
+    const hpa_measure *measure = self->diff->measures[HPA_NEWER];
     hpa_add_paragraph(document, HPA_STRONG, "%s", self->headline.sentence);
     if (measure->snapshot)
         hpa_add_paragraph(document, HPA_FAINT, "Old: %s. New: %s.",
-                          hpa_measure_phrase(self->diff.measures[HPA_OLD]),
+                          hpa_measure_phrase(self->diff->measures[HPA_OLD]),
                           hpa_measure_phrase(measure));
     add_noise(document, self);
     hpa_add_table(document, self->figures);
-    hpa_add_table(document, hpa_changes_table(&self->diff, self->options.limits, USUAL_SITES));
+    hpa_add_table(document, hpa_changes_table(self->diff, self->limits, USUAL_SITES));
     hpa_add_table(document, self->stacks);
     if (self->more_stacks)
         hpa_add_paragraph(document, HPA_FAINT, "%s changed; %s N lists them.",
@@ -434,27 +414,32 @@ static void add_blocks(hpa_document *document, const void *context)
 hpa_document *hpa_diff_view(const hpa_input *old, const hpa_input *newer,
                             const hpa_diff_options *options)
 {
-    return hpa_runs_diff_view((hpa_runs[]){{(hpa_input *)old, 1, 0}, {(hpa_input *)newer, 1, 0}},
-                              options);
+    const hpa_runs runs[] = {{(hpa_input *)old, 1, 0}, {(hpa_input *)newer, 1, 0}};
+    const hpa_selections selections[] = {hpa_selections_of(newer->pool, &runs[HPA_OLD]),
+                                         hpa_selections_of(newer->pool, &runs[HPA_NEWER])};
+    return hpa_runs_diff_view(runs, hpa_list_changes(newer->pool, selections, options->choices),
+                              options->limits);
 }
 
-hpa_document *hpa_runs_diff_view(const hpa_runs runs[HPA_SIDES], const hpa_diff_options *options)
+hpa_document *hpa_runs_diff_view(const hpa_runs runs[HPA_SIDES], const hpa_diff_result *result,
+                                 hpa_row_limits limits)
 {
     hpa_pool *pool = runs[HPA_NEWER].items->pool;
     diff_view *self = HPA_NEW(pool, diff_view, 1);
     *self = (diff_view){.pool = pool,
-                        .options = *options,
+                        .result = result,
+                        .limits = limits,
+                        .measures = result->measures,
+                        .diff = &result->diff,
                         .runs = {runs[HPA_OLD], runs[HPA_NEWER]},
                         .figures = hpa_table_new(pool),
                         .not_compared = hpa_table_new(pool),
                         .stacks = hpa_table_new(pool)};
-    measure_runs(self);
-    self->diff = hpa_diff_of_runs(self->measures);
     for (int side = 0; side < HPA_SIDES; side++)
         self->inputs[side] =
-            &runs[side].items[self->diff.measures[side] - self->measures[side].items];
+            &runs[side].items[self->diff->measures[side] - self->measures[side].items];
     const hpa_input *old = self->inputs[HPA_OLD], *newer = self->inputs[HPA_NEWER];
-    const hpa_measure *measure = self->diff.measures[HPA_NEWER];
+    const hpa_measure *measure = self->diff->measures[HPA_NEWER];
     compare_figures(self);
     self->more_stacks = list_stacks(self);
 
@@ -463,12 +448,12 @@ hpa_document *hpa_runs_diff_view(const hpa_runs runs[HPA_SIDES], const hpa_diff_
     hpa_add_field(document->fields, "unit",
                   hpa_text_cell(hpa_unit_name(pool, newer->profile, measure->dimension)));
     hpa_add_field(document->fields, "metric", hpa_text_cell(measure->name));
-    hpa_add_field(document->fields, "old", hpa_side_cell(&self->diff, self->diff.totals[HPA_OLD]));
+    hpa_add_field(document->fields, "old", hpa_side_cell(self->diff, self->diff->totals[HPA_OLD]));
     hpa_add_field(document->fields, "new",
-                  hpa_side_cell(&self->diff, self->diff.totals[HPA_NEWER]));
-    hpa_add_field(document->fields, "precision", hpa_side_cell(&self->diff, self->diff.precision));
+                  hpa_side_cell(self->diff, self->diff->totals[HPA_NEWER]));
+    hpa_add_field(document->fields, "precision", hpa_side_cell(self->diff, self->diff->precision));
     hpa_add_field(document->fields, "noise",
-                  hpa_cell_if(self->diff.noise, hpa_side_cell(&self->diff, self->diff.noise)));
+                  hpa_cell_if(self->diff->noise, hpa_side_cell(self->diff, self->diff->noise)));
     hpa_add_field(document->fields, "message", hpa_text_cell(self->headline.sentence));
     hpa_add_cause_fields(document->fields, self->headline.site, &self->headline.cause);
     hpa_mark_estimates(document, hpa_is_sampled(old->profile) ? old->profile : newer->profile);

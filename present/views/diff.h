@@ -1,7 +1,7 @@
 /* What grew and what shrank. */
 #pragma once
 
-#include "analysis/diff.h"
+#include "api/diff.h"
 #include "views/spread_cells.h"
 
 typedef struct {
@@ -9,9 +9,10 @@ typedef struct {
     hpa_row_limits limits;
 } hpa_diff_options;
 
-/* The two inputs are one for a diff between two moments of a run. */
+/* Compares two inputs itself, for a page. */
 hpa_document *hpa_diff_view(const hpa_input *old, const hpa_input *newer,
                             const hpa_diff_options *options);
 
 /* Of the medians of several runs on each side. */
-hpa_document *hpa_runs_diff_view(const hpa_runs runs[HPA_SIDES], const hpa_diff_options *options);
+hpa_document *hpa_runs_diff_view(const hpa_runs runs[HPA_SIDES], const hpa_diff_result *result,
+                                 hpa_row_limits limits);

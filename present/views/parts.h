@@ -1,12 +1,12 @@
 /* What several views have in common. */
 #pragma once
 
+#include "analysis/cutoff.h"
 #include "model/in_use.h"
 #include "model/units.h"
 #include "render/document.h"
 #include "views/estimates.h"
 #include "views/input.h"
-#include "views/rows.h"
 
 /* A document with the profile's title and units. `what` continues the title. */
 hpa_document *hpa_start_document(const hpa_input *input, const char *what);

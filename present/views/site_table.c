@@ -2,9 +2,6 @@
 
 #include "views/cause_cells.h"
 
-enum { USUAL_SITES = 10 };
-static const double USUAL_THRESHOLD = 0.5;
-
 void hpa_add_site_cells(hpa_table *table, const hpa_selection *selection, const hpa_site *site,
                         size_t folded)
 {
@@ -47,44 +44,21 @@ void hpa_shorten_lone_names(hpa_table *table, const hpa_selection *selection)
     }
 }
 
-/* The program's own sites first; then what has no name, however small, so that all adds up. */
+hpa_table *hpa_listed_sites_table(hpa_pool *pool, const hpa_sites_result *sites)
+{
+    hpa_table *table = hpa_table_new(pool);
+    add_site_row(table, sites->measure, &(hpa_site){0}, 1, 0);
+    hpa_drop_rows(table);
+    const hpa_site_entry *entry;
+    for (size_t i = 0; (entry = hpa_sites_at(sites, i)); i++)
+        add_site_row(table, sites->measure, &sites->listed.items[i].site, entry->count,
+                     sites->listed.items[i].variance);
+    hpa_shorten_lone_names(table, sites->measure->selection);
+    return table;
+}
+
 hpa_table *hpa_site_table(const hpa_input *input, const hpa_measure *measure,
                           const hpa_sites *sites, hpa_row_limits limits)
 {
-    hpa_cutoff cutoff = hpa_cutoff_of(hpa_never_complete(limits), USUAL_THRESHOLD, USUAL_SITES);
-    hpa_sites shown = {0};
-    hpa_site rest = {0};
-    size_t folded = 0, named = 0;
-    const double *variances = hpa_symbol_variances(measure, false);
-    double rest_variance = 0;
-    for (int wants_code = 1; wants_code >= 0; wants_code--) {
-        HPA_EACH (site, *sites) {
-            if ((input->selection->symbols.items[site->symbol].kind == HPA_SYMBOL_CODE)
-                != wants_code)
-                continue;
-            if (!wants_code || hpa_makes_the_cut(cutoff, named, site->value, measure->total)
-                || (!named && !limits.threshold.is_given)) {
-                HPA_PUSH(input->pool, shown, *site);
-                named += (size_t)wants_code;
-                continue;
-            }
-            rest.value += site->value;
-            rest.blocks += site->blocks;
-            rest_variance += variances ? variances[site->symbol] : 0;
-            folded++;
-        }
-    }
-    hpa_describe_sites(measure, shown.items, shown.count);
-    hpa_table *table = hpa_table_new(input->pool);
-    add_site_row(table, measure, &rest, 1, 0);
-    hpa_drop_rows(table);
-    for (size_t i = 0; i <= shown.count; i++) {
-        if (i == named && folded)
-            add_site_row(table, measure, &rest, folded, rest_variance);
-        if (i < shown.count)
-            add_site_row(table, measure, &shown.items[i], 0,
-                         variances ? variances[shown.items[i].symbol] : 0);
-    }
-    hpa_shorten_lone_names(table, input->selection);
-    return table;
+    return hpa_listed_sites_table(input->pool, hpa_list_sites(measure, *sites, limits));
 }

@@ -1,9 +1,12 @@
 /* The largest sites, with their places and callers. */
 #pragma once
 
-#include "analysis/sites.h"
+#include "api/sites.h"
 #include "views/parts.h"
 
+hpa_table *hpa_listed_sites_table(hpa_pool *pool, const hpa_sites_result *sites);
+
+/* The same for sites that are not listed yet. */
 hpa_table *hpa_site_table(const hpa_input *input, const hpa_measure *measure,
                           const hpa_sites *sites, hpa_row_limits limits);
 

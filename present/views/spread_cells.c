@@ -34,3 +34,11 @@ const char *hpa_runs_text(hpa_pool *pool, size_t old, size_t newer)
                       old ? hpa_format(pool, "%zu old and ", old) : "",
                       hpa_counted(pool, newer, old ? "new run" : "run"));
 }
+
+hpa_selections hpa_selections_of(hpa_pool *pool, const hpa_runs *runs)
+{
+    hpa_selections selections = {0};
+    HPA_EACH (run, *runs)
+        HPA_PUSH(pool, selections, run->selection);
+    return selections;
+}

@@ -2,10 +2,13 @@
 #pragma once
 
 #include "analysis/noise.h"
+#include "analysis/verdict.h"
 #include "views/parts.h"
 
 /* Recordings of one build. */
 typedef HPA_VEC(hpa_input) hpa_runs;
+
+hpa_selections hpa_selections_of(hpa_pool *pool, const hpa_runs *runs);
 
 /* After a median's column: "±1.2%" for people, half of the range; for programs SIDE-runs,
  * SIDE-least and SIDE-most. All are absent for one run. `unit` gives the dimension. */

@@ -48,10 +48,13 @@ static hpa_table *add_findings(hpa_document *document, const hpa_input *input,
 static hpa_table *metric_fields(const hpa_input *input)
 {
     hpa_table *metrics = hpa_table_new(input->pool);
-    HPA_EACH_COLUMN (metric, input->profile)
+    const char *name;
+    for (size_t i = 0; (name = hpa_profile_metric_property(input->profile, i, "name")); i++) {
+        hpa_metric metric = hpa_find_column(input->profile, hpa_text_of(name));
         if (hpa_selection_knows(input->selection, metric))
-            hpa_add_field(metrics, hpa_metric_of(input->profile, metric)->name,
+            hpa_add_field(metrics, name,
                           hpa_integer_cell(input->pool, input->selection->totals[metric]));
+    }
     if (hpa_has(input->profile, HPA_SPACETIME))
         hpa_add_field(
             metrics, "spacetime",
@@ -126,12 +129,12 @@ static void write_json(hpa_json *json, const void *context)
     hpa_json_table(json, "findings", self->findings);
 }
 
-hpa_document *hpa_summary_view(const hpa_input *input, const hpa_summary_options *options)
+hpa_document *hpa_summary_view(const hpa_input *input, const hpa_sites_result *sites,
+                               const hpa_summary_options *options)
 {
-    const hpa_selection_peak *own_peak = hpa_selection_peak_of(input->pool, input->selection);
-    hpa_measure measure =
-        hpa_measure_highest(input->pool, input->selection, &options->choice, own_peak);
-    hpa_document *document = hpa_start_measured(input, "", &measure);
+    const hpa_selection_peak *own_peak = sites->own_peak;
+    const hpa_measure *measure = sites->measure;
+    hpa_document *document = hpa_start_measured(input, "", measure);
     const char *subtitle = hpa_input_subtitle(input);
     document->blocks.items[0].detail =
         input->selection->is_filtered
@@ -149,26 +152,25 @@ hpa_document *hpa_summary_view(const hpa_input *input, const hpa_summary_options
         hpa_series_with_peak(input->pool, hpa_series_of(input->pool, input->selection), own_peak),
         options->chart);
 
-    hpa_sites sites = hpa_sites_of(&measure);
-    document->data = hpa_site_table(input, &measure, &sites, options->limits);
+    document->data = hpa_listed_sites_table(input->pool, sites);
     document->data_key = "sites";
-    if (measure.snapshot)
+    if (measure->snapshot)
         hpa_add_block(document,
                       (hpa_block){.kind = HPA_BLOCK_HEADING,
                                   .text = hpa_format(input->pool, "%s %s",
-                                                     hpa_rounded_cell(&measure, measure.total).text,
-                                                     hpa_measure_phrase(&measure))});
+                                                     hpa_rounded_cell(measure, measure->total).text,
+                                                     hpa_measure_phrase(measure))});
     hpa_add_table(document, document->data);
-    if (!sites.count)
+    if (!sites->all.count)
         hpa_add_paragraph(document, HPA_PLAIN,
                           input->selection->is_filtered ? "No selected stack holds anything %s."
                                                         : "No stack holds anything %s.",
-                          hpa_measure_phrase(&measure));
+                          hpa_measure_phrase(measure));
 
     summary *self = HPA_NEW(input->pool, summary, 1);
     *self = (summary){metric_fields(input),
-                      add_findings(document, input, hpa_findings_of(&measure, &sites),
-                                   options->limits.top.is_given)};
+                      add_findings(document, input, hpa_findings_of(measure, &sites->all),
+                                   options->shows_all_findings)};
     document->write_json = write_json;
     document->context = self;
     return document;

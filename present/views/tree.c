@@ -4,31 +4,29 @@
 #include "render/data.h"
 #include "views/node.h"
 
-enum { USUAL_THRESHOLD = 1, DEEPEST_INDENT = 24, ACCESS_COLUMNS = 44 };
-static const double FILTERED_THRESHOLD = 0.5;
+enum { DEEPEST_INDENT = 24, ACCESS_COLUMNS = 44 };
 
 typedef struct {
     hpa_pool *pool;
     const hpa_selection *selection;
-    hpa_measure measure;
-    hpa_tree tree;
+    const hpa_tree_result *result;
+    const hpa_measure *measure;
+    const hpa_tree *tree;
 } tree_view;
 
-static const char *node_kind(const hpa_node *node)
+static const char *node_kind(const tree_view *self, const hpa_node *node)
 {
-    return node->folded                                     ? "remainder"
-           : !node->frame_count && node->parent != HPA_NONE ? "self"
-                                                            : NULL;
+    return hpa_tree_at(self->result, (size_t)(node - self->tree->nodes.items))->kind;
 }
 
 /* Absent for an exact measure, and for a remainder, which has no rows. */
 static hpa_cell margin_cell(const tree_view *self, const hpa_node *node)
 {
-    if (!node || !node->row_count || !hpa_measure_period(&self->measure))
+    if (!node || !node->row_count || !hpa_measure_period(self->measure))
         return (hpa_cell){0};
     double variance = 0;
     for (uint32_t i = 0; i < node->row_count; i++)
-        variance += hpa_row_variance(&self->measure, self->tree.rows[node->first_row + i]);
+        variance += hpa_row_variance(self->measure, self->tree->rows[node->first_row + i]);
     return hpa_margin_cell(self->pool, node->value, variance);
 }
 
@@ -40,17 +38,17 @@ static void add_line(hpa_table *table, const tree_view *self, const hpa_node *no
     text.guide = guide;
     hpa_begin_row(table);
     hpa_add_cell(table, NULL, "Share", HPA_RIGHT,
-                 node ? hpa_share_cell(self->pool, node->value, self->measure.total)
+                 node ? hpa_share_cell(self->pool, node->value, self->measure->total)
                       : (hpa_cell){0});
-    hpa_add_cell(table, NULL, hpa_measure_title(&self->measure), HPA_RIGHT,
-                 node ? hpa_exact_cell(&self->measure, node->value) : (hpa_cell){0});
+    hpa_add_cell(table, NULL, hpa_measure_title(self->measure), HPA_RIGHT,
+                 node ? hpa_exact_cell(self->measure, node->value) : (hpa_cell){0});
     hpa_add_cell(table, NULL, "Margin", HPA_RIGHT, margin_cell(self, node));
     hpa_add_cell(table, NULL, "Blocks", HPA_RIGHT | HPA_OPTIONAL,
-                 node && self->measure.blocks ? hpa_integer_cell(self->pool, node->blocks)
-                                              : (hpa_cell){0});
+                 node && self->measure->blocks ? hpa_integer_cell(self->pool, node->blocks)
+                                               : (hpa_cell){0});
     hpa_add_cell(table, NULL,
-                 self->tree.options.top_down ? "Stack, from the outermost caller"
-                                             : "Stack, from the allocation site",
+                 self->tree->options.top_down ? "Stack, from the outermost caller"
+                                              : "Stack, from the allocation site",
                  HPA_NAMES, text);
 }
 
@@ -58,11 +56,11 @@ static void add_line(hpa_table *table, const tree_view *self, const hpa_node *no
 static uint32_t frame_cell(const tree_view *self, const hpa_node *node, uint32_t index,
                            hpa_cell *cell)
 {
-    hpa_symbol_id symbol = hpa_node_symbol(&self->tree, node, index);
+    hpa_symbol_id symbol = hpa_node_symbol(self->tree, node, index);
     uint32_t end = index + 1;
-    while (end < node->frame_count && hpa_node_symbol(&self->tree, node, end) == symbol)
+    while (end < node->frame_count && hpa_node_symbol(self->tree, node, end) == symbol)
         end++;
-    const char *place = hpa_node_place(self->pool, &self->tree, node, index);
+    const char *place = hpa_node_place(self->pool, self->tree, node, index);
     *cell = hpa_symbol_cell(self->selection, symbol);
     cell->text =
         hpa_format(self->pool, "%s%s%s%s", cell->text,
@@ -74,10 +72,10 @@ static uint32_t frame_cell(const tree_view *self, const hpa_node *node, uint32_t
 static void add_details(hpa_table *table, const tree_view *self, const hpa_node *node,
                         const char *guide)
 {
-    hpa_strings details = hpa_node_details(self->pool, &self->tree, node);
+    hpa_strings details = hpa_node_details(self->pool, self->tree, node);
     HPA_EACH (line, details)
         add_line(table, self, NULL, guide, hpa_toned(HPA_FAINT, hpa_text_cell(*line)));
-    details = hpa_access_lines(self->pool, &self->tree, node, ACCESS_COLUMNS);
+    details = hpa_access_lines(self->pool, self->tree, node, ACCESS_COLUMNS);
     HPA_EACH (line, details)
         add_line(table, self, NULL, guide,
                  hpa_toned(HPA_FAINT, hpa_text_cell(hpa_format(
@@ -94,10 +92,10 @@ static void add_node(hpa_table *table, const tree_view *self, const hpa_node *no
         cell =
             hpa_toned(HPA_FAINT, hpa_text_cell(hpa_format(self->pool, "(%s insignificant)",
                                                           hpa_grouped(self->pool, node->folded))));
-    else if (node_kind(node))
+    else if (node_kind(self, node))
         cell = hpa_toned(HPA_FAINT,
-                         hpa_text_cell(self->tree.options.top_down ? "(allocates itself)"
-                                                                   : "(the stack ends here)"));
+                         hpa_text_cell(self->tree->options.top_down ? "(allocates itself)"
+                                                                    : "(the stack ends here)"));
     else if (node->parent != HPA_NONE)
         index = frame_cell(self, node, 0, &cell);
     if (index && cell.tone == HPA_PLAIN && node->is_significant)
@@ -109,8 +107,8 @@ static void add_node(hpa_table *table, const tree_view *self, const hpa_node *no
     }
     /* DHAT's further figures, where they are what the profile is for. */
     const hpa_profile *profile = self->selection->profile;
-    bool is_about_lifetimes = !hpa_is_trace(profile) || self->measure.metric == HPA_LIFETIME
-                              || self->tree.options.only == HPA_ONLY_SHORT_LIVED;
+    bool is_about_lifetimes = !hpa_is_trace(profile) || self->measure->metric == HPA_LIFETIME
+                              || self->tree->options.only == HPA_ONLY_SHORT_LIVED;
     if (node->is_significant
         && ((hpa_has(profile, HPA_LIFETIME) && is_about_lifetimes)
             || profile->properties[HPA_PROPERTY_MILLION_TICKS]))
@@ -123,7 +121,7 @@ static hpa_table *drawing(const tree_view *self)
     hpa_table *table = hpa_table_new(self->pool);
     const char *trunks[DEEPEST_INDENT + 1] = {""};
     table->is_drawing = true;
-    HPA_EACH (node, self->tree.nodes) {
+    HPA_EACH (node, self->tree->nodes) {
         const char *branch = "", *trunk = "";
         if (node->level > DEEPEST_INDENT) {
             /* Indenting for ever would make the output grow with the square of the depth. */
@@ -148,22 +146,22 @@ static hpa_cell metric_cell(const tree_view *self, const hpa_node *node, hpa_met
     const hpa_profile *profile = self->selection->profile;
     if (!hpa_has(profile, metric))
         return (hpa_cell){0};
-    hpa_stack_id record = hpa_node_record(&self->tree, node);
+    hpa_stack_id record = hpa_node_record(self->tree, node);
     if (!hpa_metric_table[metric].adds_up)
         return record == HPA_NONE
                    ? (hpa_cell){0}
                    : hpa_integer_cell(self->pool, hpa_record_value(profile, record, metric));
     /* A timeline's other metrics are of other moments, with stacks that this tree may not list. */
-    bool is_whole = !profile->snapshots.count || metric == self->measure.metric
-                    || (!self->measure.snapshot
-                        && metric == hpa_metric_of(profile, self->measure.metric)->blocks);
+    bool is_whole = !profile->snapshots.count || metric == self->measure->metric
+                    || (!self->measure->snapshot
+                        && metric == hpa_metric_of(profile, self->measure->metric)->blocks);
     return hpa_cell_if(is_whole,
                        (hpa_cell){.kind = HPA_CELL_INTEGER, .integer = node->metrics[metric]});
 }
 
 static void write_accesses(hpa_json *json, const tree_view *self, const hpa_node *node)
 {
-    hpa_numbers accesses = hpa_node_accesses(self->pool, &self->tree, node);
+    hpa_numbers accesses = hpa_node_accesses(self->pool, self->tree, node);
     if (!accesses.count)
         return;
     hpa_json_array(json, "accesses");
@@ -181,31 +179,31 @@ static void write_json(hpa_json *json, const void *context)
 {
     const tree_view *self = context;
     bool *is_used = HPA_NEW(self->pool, bool, self->selection->symbols.count);
-    HPA_EACH (node, self->tree.nodes)
+    HPA_EACH (node, self->tree->nodes)
         for (uint32_t i = 0; i < node->frame_count; i++)
-            is_used[hpa_node_symbol(&self->tree, node, i)] = true;
+            is_used[hpa_node_symbol(self->tree, node, i)] = true;
     hpa_json_frames(json, self->selection, is_used);
     hpa_json_array(json, "nodes");
-    HPA_EACH (node, self->tree.nodes) {
+    HPA_EACH (node, self->tree->nodes) {
         hpa_json_object(json, NULL);
-        hpa_json_integer(json, "id", (uint64_t)(node - self->tree.nodes.items));
+        hpa_json_integer(json, "id", (uint64_t)(node - self->tree->nodes.items));
         if (node->parent != HPA_NONE)
             hpa_json_integer(json, "parent", node->parent);
-        hpa_json_string(json, "kind", node_kind(node));
+        hpa_json_string(json, "kind", node_kind(self, node));
         if (node->folded)
             hpa_json_integer(json, "count", node->folded);
         hpa_json_bool(json, "significant", node->is_significant);
         hpa_json_array(json, "frames");
         for (uint32_t i = 0; i < node->frame_count; i++)
-            hpa_json_integer(json, NULL, hpa_node_symbol(&self->tree, node, i));
+            hpa_json_integer(json, NULL, hpa_node_symbol(self->tree, node, i));
         hpa_json_end_array(json);
-        hpa_json_cell(json, "value", hpa_exact_cell(&self->measure, node->value));
+        hpa_json_cell(json, "value", hpa_exact_cell(self->measure, node->value));
         hpa_json_cell(json, "margin", margin_cell(self, node));
         hpa_json_object(json, "metrics");
         for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
             hpa_json_cell(json, hpa_metric_table[metric].name, metric_cell(self, node, metric));
-        if (self->measure.metric >= HPA_STORED_METRICS)
-            hpa_json_cell(json, self->measure.name, hpa_exact_cell(&self->measure, node->value));
+        if (self->measure->metric >= HPA_STORED_METRICS)
+            hpa_json_cell(json, self->measure->name, hpa_exact_cell(self->measure, node->value));
         hpa_json_end_object(json);
         write_accesses(json, self, node);
         hpa_json_end_object(json);
@@ -217,22 +215,22 @@ static const hpa_table *node_table(const void *context)
 {
     const tree_view *self = context;
     hpa_table *table = hpa_table_new(self->pool);
-    HPA_EACH (node, self->tree.nodes) {
+    HPA_EACH (node, self->tree->nodes) {
         hpa_buffer frames = {0};
         for (uint32_t i = 0; i < node->frame_count; i++)
             hpa_append_item(
-                self->pool, &frames, self->tree.options.top_down ? " > " : " < ",
-                self->selection->symbols.items[hpa_node_symbol(&self->tree, node, i)].name);
+                self->pool, &frames, self->tree->options.top_down ? " > " : " < ",
+                self->selection->symbols.items[hpa_node_symbol(self->tree, node, i)].name);
         hpa_begin_row(table);
         hpa_add_cell(table, "id", NULL, 0, hpa_integer_cell(self->pool, table->row_count - 1));
         hpa_add_cell(
             table, "parent", NULL, 0,
             hpa_cell_if(node->parent != HPA_NONE, hpa_integer_cell(self->pool, node->parent)));
-        hpa_add_cell(table, "kind", NULL, 0, hpa_text_cell(node_kind(node)));
+        hpa_add_cell(table, "kind", NULL, 0, hpa_text_cell(node_kind(self, node)));
         hpa_add_cell(table, "count", NULL, 0,
                      hpa_cell_if(node->folded, hpa_integer_cell(self->pool, node->folded)));
-        hpa_add_cell(table, "value", NULL, 0, hpa_exact_cell(&self->measure, node->value));
-        if (hpa_measure_period(&self->measure))
+        hpa_add_cell(table, "value", NULL, 0, hpa_exact_cell(self->measure, node->value));
+        if (hpa_measure_period(self->measure))
             hpa_add_cell(table, "margin", NULL, 0, margin_cell(self, node));
         for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
             if (hpa_has(self->selection->profile, metric))
@@ -247,47 +245,30 @@ static const hpa_table *node_table(const void *context)
 static void add_blocks(hpa_document *document, const void *context)
 {
     const tree_view *self = context;
-    const hpa_tree_options *options = &self->tree.options;
-    if (hpa_tree_is_empty(&self->tree)) {
-        hpa_add_paragraph(document, HPA_PLAIN, "%s", hpa_empty_tree_text(self->pool, &self->tree));
+    const hpa_tree_options *options = &self->tree->options;
+    if (hpa_tree_is_empty(self->tree)) {
+        hpa_add_paragraph(document, HPA_PLAIN, "%s", hpa_empty_tree_text(self->pool, self->tree));
         return;
     }
     hpa_add_table(document, drawing(self));
     if (options->threshold > 0 || options->only)
-        hpa_add_paragraph(document, HPA_FAINT, "%s",
-                          hpa_significance_text(self->pool, &self->tree));
+        hpa_add_paragraph(document, HPA_FAINT, "%s", hpa_significance_text(self->pool, self->tree));
 }
 
-hpa_measure_choice hpa_choice_for_filter(hpa_measure_choice choice, hpa_tree_filter only)
+hpa_document *hpa_tree_view(const hpa_input *input, const hpa_tree_result *result)
 {
-    if (only != HPA_ONLY_ANY && !choice.metric)
-        choice.metric = hpa_metric_table[hpa_tree_filter_metric(only)].name;
-    return choice;
-}
-
-hpa_document *hpa_tree_view(const hpa_input *input, const hpa_tree_view_options *options)
-{
+    const hpa_tree_options *options = &result->tree.options;
     bool is_filtered = options->only != HPA_ONLY_ANY;
-    hpa_measure_choice choice = hpa_choice_for_filter(options->choice, options->only);
     tree_view *self = HPA_NEW(input->pool, tree_view, 1);
-    *self = (tree_view){.pool = input->pool,
-                        .selection = input->selection,
-                        .measure = hpa_measure_chosen(input->pool, input->selection, &choice)};
-    hpa_tree_options shape = {
-        .top_down = options->top_down,
-        .threshold = hpa_setting_or(options->limits.threshold,
-                                    is_filtered ? FILTERED_THRESHOLD : USUAL_THRESHOLD),
-        .top = (size_t)options->limits.top.value,
-        .only = options->only,
-        .with_metrics = true};
-    self->tree = hpa_tree_of(input->pool, &self->measure, shape);
+    *self = (tree_view){input->pool, input->selection, result, result->tree.measure, &result->tree};
 
-    hpa_document *document = hpa_start_measured(input, "tree of", &self->measure);
+    hpa_document *document = hpa_start_measured(input, "tree of", self->measure);
     hpa_add_field(document->fields, "direction",
                   hpa_text_cell(options->top_down ? "top-down" : "bottom-up"));
     hpa_add_field(document->fields, "only",
                   hpa_text_cell(is_filtered ? hpa_tree_filter_names[options->only] : NULL));
-    hpa_add_field(document->fields, "threshold", hpa_real_cell(input->pool, shape.threshold, NULL));
+    hpa_add_field(document->fields, "threshold",
+                  hpa_real_cell(input->pool, options->threshold, NULL));
     document->write_json = write_json;
     document->context = self;
     document->add_blocks = add_blocks;

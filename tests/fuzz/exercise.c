@@ -172,24 +172,30 @@ static hpa_usage_options usage_of(const mix *self)
 static void write_summary(const mix *self)
 {
     render(self, HPA_SUMMARY_PAGE,
-           hpa_summary_view(&self->input, &(hpa_summary_options){.choice = self->options.choice,
-                                                                 .limits = self->options.limits}));
+           hpa_summary_view(&self->input,
+                            hpa_list_chosen_sites(self->input.pool, self->input.selection,
+                                                  &self->options.choice, self->options.limits),
+                            &(hpa_summary_options){.shows_all_findings = true}));
 }
 
 static void write_blame(const mix *self)
 {
     render(self, HPA_BLAME_PAGE,
-           hpa_blame_view(&self->input, &(hpa_blame_options){.choice = self->options.choice,
-                                                             .limits = self->options.limits}));
+           hpa_blame_view(&self->input,
+                          hpa_list_blame(hpa_kept_measure(self->input.pool, self->input.selection,
+                                                          &self->options.choice),
+                                         self->options.top_down),
+                          self->options.limits));
 }
 
 static void write_tree(const mix *self)
 {
+    const hpa_report_options *options = &self->options;
+    hpa_measure_choice choice = hpa_choice_for_filter(options->choice, options->only);
+    const hpa_measure *measure = hpa_kept_measure(self->input.pool, self->input.selection, &choice);
     render(self, HPA_TREE_PAGE,
-           hpa_tree_view(&self->input, &(hpa_tree_view_options){.choice = self->options.choice,
-                                                                .limits = self->options.limits,
-                                                                .top_down = self->options.top_down,
-                                                                .only = self->options.only}));
+           hpa_tree_view(&self->input, hpa_list_tree(measure, options->limits, options->top_down,
+                                                     options->only)));
 }
 
 static void write_timeline(const mix *self)

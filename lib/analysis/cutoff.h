@@ -1,4 +1,4 @@
-/* How many rows a view shows. */
+/* How many rows a result has. */
 #pragma once
 
 #include "analysis/measure.h"

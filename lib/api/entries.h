@@ -1,0 +1,55 @@
+/* What the entries of all public results share. */
+#pragma once
+
+#include "analysis/cause.h"
+#include "analysis/cutoff.h"
+#include "analysis/verdict.h"
+#include "api/options.h"
+
+/* The measure that the options choose, in `pool`. */
+const hpa_measure *hpa_kept_measure(hpa_pool *pool, const hpa_selection *selection,
+                                    const hpa_measure_choice *choice);
+
+const hpa_measured *hpa_measured_by(const hpa_measure *measure);
+
+/* A selection's symbols as the interface shows them, each made when it is first asked for. */
+typedef struct {
+    hpa_pool *pool;
+    const hpa_selection *selection;
+    const hpa_function **by_symbol;
+} hpa_functions;
+
+hpa_functions hpa_functions_of(hpa_pool *pool, const hpa_selection *selection);
+const hpa_function *hpa_function_of(const hpa_functions *functions, hpa_symbol_id id);
+
+const hpa_site_cause *hpa_public_cause(hpa_pool *pool, const hpa_cause *cause);
+
+static inline hpa_row_limits hpa_limits_of(const hpa_options *options)
+{
+    return (hpa_row_limits){.threshold = options->threshold, .top = options->top};
+}
+
+/* The arguments of a call that analyses one selection. */
+typedef struct {
+    const hpa_selection *selection;
+    const hpa_options *options;
+} hpa_analysis_call;
+
+/* And of one that compares the runs of two builds. */
+typedef struct {
+    hpa_selections runs[HPA_SIDES];
+    const hpa_options *options;
+} hpa_comparison_call;
+
+static inline hpa_comparison_call hpa_comparison_of(const hpa_selection *const *old_runs,
+                                                    size_t old_count,
+                                                    const hpa_selection *const *new_runs,
+                                                    size_t new_count, const hpa_options *options)
+{
+    return (hpa_comparison_call){{{(const hpa_selection **)old_runs, old_count, 0},
+                                  {(const hpa_selection **)new_runs, new_count, 0}},
+                                 hpa_options_or_defaults(options)};
+}
+
+/* The item at `index` of a vector, or NULL past its last. */
+#define HPA_ITEM_AT(vec, index) ((index) < (vec).count ? &(vec).items[index] : NULL)

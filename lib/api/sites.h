@@ -1,0 +1,27 @@
+/* The largest sites: the rows of the summary. */
+#pragma once
+
+#include "analysis/selection_peak.h"
+#include "analysis/sites.h"
+#include "api/entries.h"
+
+/* An entry, and what the views need to say more of it. */
+typedef struct {
+    hpa_site_entry entry;
+    hpa_site site; /* of the root for a remainder */
+    double variance;
+} hpa_listed_site;
+
+struct hpa_sites_result {
+    const hpa_measure *measure;         /* its pool holds the result */
+    const hpa_selection_peak *own_peak; /* of a filtered selection; otherwise NULL */
+    hpa_sites all;
+    HPA_VEC(hpa_listed_site) listed;
+};
+
+/* `all` are the measure's sites. */
+hpa_sites_result *hpa_list_sites(const hpa_measure *measure, hpa_sites all, hpa_row_limits limits);
+
+/* Of the chosen measure, which by default is taken at the selection's own peak. */
+hpa_sites_result *hpa_list_chosen_sites(hpa_pool *pool, const hpa_selection *selection,
+                                        const hpa_measure_choice *choice, hpa_row_limits limits);
