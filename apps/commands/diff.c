@@ -8,7 +8,9 @@ typedef struct {
     hpa_strings baselines;
 } diff_settings;
 
-static const option_info OPTIONS[] = {OPTION_BASELINES(offsetof(diff_settings, baselines)), {0}};
+/* A configured baseline would turn OLD into a new run. */
+static const option_info OPTIONS[] = {
+    OPTION_BASELINES(offsetof(diff_settings, baselines), OPTION_NOT_IN_CONFIG), {0}};
 
 /* With --baseline every operand is a new run. Without, the first of two is the old one. */
 static void read_sides(job *self, const diff_settings *own, hpa_runs runs[HPA_SIDES])

@@ -1,3 +1,4 @@
+#include "analysis/verdict.h"
 #include "base/shell.h"
 #include "job/command.h"
 #include "job/export.h"
@@ -159,6 +160,14 @@ static void keep_profile(const job *self, const char *path, const hpa_profile *p
     job writing = *self;
     writing.output_path = path;
     protect_inputs(self, path);
+    /* The file may become a baseline for these budgets, and will not have the trace's events. */
+    if (profile->event_log && self->options->budgets.count) {
+        hpa_pool *scratch = hpa_pool_new(self->pool);
+        const hpa_selection *selection = hpa_select(scratch, profile, &self->options->selecting);
+        HPA_EACH (budget, self->options->budgets)
+            hpa_remember_own_peaks(selection, budget);
+        hpa_pool_free(scratch);
+    }
     export_profile(&writing, profile);
 }
 

@@ -11,7 +11,7 @@ typedef struct {
 /* `field` is the offset of a gate_settings. */
 // clang-format off
 #define OPTIONS_OF_GATE(field) \
-    OPTION_BASELINES((field) + offsetof(gate_settings, baselines)), \
+    OPTION_BASELINES((field) + offsetof(gate_settings, baselines), 0), \
     {"max", 0, "METRIC[:RE]=SIZE", 0, set_in_library, 0, \
      "A budget: for the whole, for stacks with a matching frame, or with :* for any one site; " \
      "repeatable"}, \

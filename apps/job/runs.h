@@ -5,8 +5,8 @@
 #include "views/diff.h"
 
 // clang-format off
-#define OPTION_BASELINES(field) \
-    {"baseline", 0, "FILE", OPTION_IS_PATH | OPTION_IS_READ, add_string, field, \
+#define OPTION_BASELINES(field, flags) \
+    {"baseline", 0, "FILE", OPTION_IS_PATH | OPTION_IS_READ | (flags), add_string, field, \
      "An earlier run to compare with, or a folder of them; repeatable"}
 // clang-format on
 

@@ -18,7 +18,7 @@ static const char *const GAP_ADVICE[HPA_GAPS] = {
                             "record with heaptrack or Massif",
     [HPA_GAP_THINNED] =
         "A converted trace keeps only some snapshots, and a part's own peak may lie "
-        "between them; use the profiler's own file",
+        "between them; use the profiler's own file, or one that `run` kept under the same budgets",
     [HPA_GAP_MERGED] = "A merged profile has only the sum of its inputs' peaks; use the recordings "
                        "themselves, or merge both sides",
     [HPA_GAP_FILTERED] =

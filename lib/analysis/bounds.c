@@ -5,12 +5,14 @@
 #include "analysis/spacetime.h"
 #include "analysis/uncertainty.h"
 #include "model/marks.h"
+#include "transform/peak_memo.h"
 
 #include <math.h>
 
 /* Massif's peak often lies a little above its largest tree, and is judged by that tree. With this
  * much of it unexplained, the tree says too little. */
 enum { MOST_TREELESS_PERCENT = 10 };
+enum { MOST_UNEXPLAINED_PERCENT = 2 };
 
 typedef struct {
     hpa_pool *pool, *scratch;
@@ -97,14 +99,13 @@ static bool is_doubtful(const hpa_part *part, hpa_stack_id record)
     return part->memberships[record] != HPA_OUTSIDE && part->memberships[record] != HPA_INSIDE;
 }
 
-/* Names the gaps that hold anything. A stack that was cut short still tells its site. */
-static void list_doubts(survey *self, hpa_figure *figure)
+/* A doubtful record's gap; or, since a stack that was cut short still tells its site, HPA_GAPS plus
+ * that. */
+static uint32_t *doubt_groups(hpa_pool *pool, const hpa_part *part)
 {
-    const hpa_part *part = self->part;
     const hpa_selection *selection = part->unfocused;
-    size_t count = HPA_GAPS + selection->symbols.count;
-    uint32_t *groups = HPA_NEW(self->scratch, uint32_t, self->profile->records.count);
-    for (hpa_stack_id record = 0; record < self->profile->records.count; record++) {
+    uint32_t *groups = HPA_NEW(pool, uint32_t, selection->profile->records.count);
+    for (hpa_stack_id record = 0; record < selection->profile->records.count; record++) {
         groups[record] = is_doubtful(part, record) ? part->gaps[record] : HPA_NONE;
         if (groups[record] == HPA_GAP_DEPTH)
             groups[record] =
@@ -112,8 +113,16 @@ static void list_doubts(survey *self, hpa_figure *figure)
                 + hpa_symbol_at(selection, &selection->rows.items[selection->row_of_record[record]],
                                 0);
     }
+    return groups;
+}
+
+/* Also names the gaps that hold anything. */
+static void list_doubts(survey *self, hpa_figure *figure)
+{
+    const hpa_selection *selection = self->part->unfocused;
+    size_t count = HPA_GAPS + selection->symbols.count;
     uint32_t gaps = self->gaps;
-    const hpa_range *ranges = group_ranges(self, groups, count);
+    const hpa_range *ranges = group_ranges(self, doubt_groups(self->scratch, self->part), count);
     for (uint32_t group = 0; group < count; group++) {
         if (ranges[group].upper == 0)
             continue;
@@ -249,8 +258,11 @@ static hpa_figure figure_of_part(survey *self)
     }
     double more = stackless_allowance(self);
     add_to_possible(&figure, (hpa_range){more, more});
-    /* Blocks are known by stack only at the whole heap's peak. */
-    if (self->metric == HPA_PEAK_BLOCKS && (double)figure.measure.total != figure.value)
+    /* Blocks are known by stack only at the whole heap's peak, and a remembered peak only at the
+     * nearest snapshot. Stacks that are far from the value would name the wrong cause. */
+    if (self->is_own_peak
+        && fabs((double)figure.measure.total - figure.value)
+               > figure.value * MOST_UNEXPLAINED_PERCENT / 100)
         figure.measure.values = NULL;
     return figure;
 }
@@ -332,6 +344,22 @@ hpa_part hpa_site_part(hpa_pool *pool, const hpa_part *part, const uint32_t *sit
             symbol != HPA_NONE && sites[symbol] == site ? HPA_INSIDE : HPA_OUTSIDE;
     }
     return own;
+}
+
+void hpa_remember_part_peaks(hpa_profile *profile, const hpa_part *part, bool of_each_site)
+{
+    hpa_pool *scratch = hpa_pool_new(profile->pool);
+    for (hpa_membership least = HPA_PERHAPS_MATCHED; least <= HPA_INSIDE; least++)
+        hpa_memorise_peaks(profile, hpa_part_as_group(scratch, part, least), 1);
+    hpa_memorise_peaks(profile, doubt_groups(scratch, part),
+                       HPA_GAPS + part->unfocused->symbols.count);
+    if (of_each_site) {
+        uint32_t *groups = HPA_NEW(scratch, uint32_t, profile->records.count);
+        for (hpa_stack_id record = 0; record < profile->records.count; record++)
+            groups[record] = site_group(part, record);
+        hpa_memorise_peaks(profile, groups, part->selection->symbols.count);
+    }
+    hpa_pool_free(scratch);
 }
 
 /* ---- Growth ---- */

@@ -47,6 +47,9 @@ hpa_figure *hpa_site_figures(hpa_pool *pool, const hpa_part *part, hpa_metric me
 /* The part of one site. `sites` is by symbol. */
 hpa_part hpa_site_part(hpa_pool *pool, const hpa_part *part, const uint32_t *sites, uint32_t site);
 
+/* Marks the part's profile, which has an event log, with every own peak that the above ask for. */
+void hpa_remember_part_peaks(hpa_profile *profile, const hpa_part *part, bool of_each_site);
+
 /* Widens a figure by what its profile says is missing. hpa_figure_of has done so. */
 void hpa_allow_for_losses(hpa_figure *figure, const hpa_profile *profile, hpa_metric metric);
 

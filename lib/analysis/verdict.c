@@ -392,3 +392,14 @@ hpa_verdict *hpa_judge(hpa_pool *pool, hpa_budget budget, const hpa_selections r
             HPA_PUSH(pool, verdict->measures[side], self.figures[side][run].measure);
     return verdict;
 }
+
+void hpa_remember_own_peaks(const hpa_selection *selection, const hpa_budget *budget)
+{
+    hpa_profile *profile = (hpa_profile *)selection->profile;
+    if (!profile->event_log || !hpa_budget_needs_events(budget, &selection->options))
+        return;
+    hpa_pool *scratch = hpa_pool_new(selection->pool);
+    hpa_part part = hpa_part_of(scratch, selection, budget->pattern);
+    hpa_remember_part_peaks(profile, &part, budget->is_per_site);
+    hpa_pool_free(scratch);
+}

@@ -34,6 +34,10 @@ typedef struct {
 /* The old side may have no runs. Fails for a budget that makes no sense for these recordings. */
 hpa_verdict *hpa_judge(hpa_pool *pool, hpa_budget budget, const hpa_selections runs[HPA_SIDES]);
 
+/* Marks the selection's profile, if its events were kept, so that this budget can still be judged
+ * exactly on an hpz file of it. */
+void hpa_remember_own_peaks(const hpa_selection *selection, const hpa_budget *budget);
+
 /* Fails if a filter of the selection matches no frame, or if they leave no stack. */
 void hpa_require_working_filters(hpa_pool *pool, const hpa_selection *selection);
 

@@ -22,6 +22,7 @@ void hpa_merge_marks(hpa_profile *sum, const hpa_profile *input)
         if (hpa_metadata(input, KEYS[i]))
             hpa_set_metadata(sum, KEYS[i], hpa_metadata(input, KEYS[i]));
     hpa_set_metadata(sum, HPA_MARK_PEAK_AT_MOST, NULL);
+    hpa_set_metadata(sum, HPA_MARK_OWN_PEAKS, NULL);
 }
 
 const char *hpa_marks_text(hpa_pool *pool, const hpa_profile *profile)

@@ -16,6 +16,8 @@
 #define HPA_MARK_INCOMPLETE HPA_MARK_PREFIX "incomplete"
 /* No less than the selected stacks ever held. */
 #define HPA_MARK_PEAK_AT_MOST HPA_MARK_PREFIX "peak-at-most"
+/* Exact own peaks of some groups of stacks; see transform/peak_memo.h. */
+#define HPA_MARK_OWN_PEAKS HPA_MARK_PREFIX "own-peaks"
 /* Its stacks were cut to this many frames. */
 #define HPA_MARK_DEPTH HPA_MARK_PREFIX "depth"
 

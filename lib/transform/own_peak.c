@@ -1,7 +1,7 @@
 #include "transform/own_peak.h"
 
-#include "model/event_log.h"
 #include "model/marks.h"
+#include "transform/peak_memo.h"
 
 typedef struct {
     hpa_pool *pool;
@@ -141,6 +141,22 @@ static void find_blocks(const search *self)
     }
 }
 
+static void recall(const search *self)
+{
+    const hpa_high_point *known =
+        hpa_recall_peaks(self->pool, self->profile, self->groups, self->count);
+    for (size_t group = 0; known && group < self->count; group++) {
+        hpa_own_peak *peak = &self->peaks[group];
+        if (!known[group].bytes || known[group].bytes < peak->lower
+            || known[group].bytes > peak->upper)
+            continue;
+        peak->unseen = known[group].bytes - peak->lower;
+        peak->lower = peak->upper = known[group].bytes;
+        peak->blocks = known[group].blocks;
+        peak->has_blocks = true;
+    }
+}
+
 /* The whole heap's peak stays the moment that is shown, unless a group held more at another. */
 static void follow_events(const search *self)
 {
@@ -177,6 +193,7 @@ hpa_own_peak *hpa_own_peaks(hpa_pool *pool, const hpa_profile *profile,
         find_lower_bounds(&self);
         find_upper_bounds(&self);
         find_blocks(&self);
+        recall(&self);
     }
     hpa_pool_free(self.pool);
     return self.peaks;
@@ -211,7 +228,7 @@ const hpa_snapshot *hpa_heap_at(hpa_pool *pool, const hpa_profile *profile,
     for (hpa_stack_id record = 0; record < profile->records.count; record++) {
         uint64_t bytes = peak->seen_in == HPA_SEEN_IN_COLUMN
                              ? hpa_record_value(profile, record, (hpa_metric)peak->index)
-                             : (record == peak->index) * peak->lower;
+                             : (record == peak->index) * (peak->lower - peak->unseen);
         if (bytes)
             hpa_write_share(pool, &shares, record, bytes);
         heap->heap += bytes;

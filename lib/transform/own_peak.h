@@ -21,7 +21,8 @@ typedef struct {
         HPA_SEEN_IN_SNAPSHOT,
         HPA_SEEN_IN_EVENTS
     } seen_in;
-    uint64_t index; /* of that column, record, snapshot or event */
+    uint64_t index;  /* of that column, record, snapshot or event */
+    uint64_t unseen; /* how much of a remembered peak is not shown there */
 } hpa_own_peak;
 
 /* Whether the snapshots were picked from single events, and so are not all that was recorded. */

@@ -26,6 +26,14 @@ static const char *limit_text(hpa_pool *pool, const hpa_verdict *verdict)
                : hpa_format(pool, "%g%%", budget->percent);
 }
 
+static bool has_stacks(const hpa_measures *runs)
+{
+    HPA_EACH (run, *runs)
+        if (!run->values)
+            return false;
+    return runs->count;
+}
+
 static const char *subject_of(hpa_pool *pool, const hpa_verdict *verdict)
 {
     const hpa_budget *budget = &verdict->budget;
@@ -34,22 +42,16 @@ static const char *subject_of(hpa_pool *pool, const hpa_verdict *verdict)
     /* The sentence on an exceeded budget goes on to name the site. */
     if (budget->is_per_site)
         return hpa_format(pool, "%s of %s", title,
-                          verdict->result == HPA_EXCEEDED ? "one site"
-                          : verdict->site                 ? verdict->site
-                                                          : "any site");
+                          verdict->result == HPA_EXCEEDED
+                                  && has_stacks(&verdict->measures[HPA_NEWER])
+                              ? "one site"
+                          : verdict->site ? verdict->site
+                                          : "any site");
     if (budget->pattern)
         return hpa_format(pool, "%s under '%s'", title, budget->pattern);
     return selection->is_filtered && unit_of(verdict)->values
                ? hpa_format(pool, "%s of the selected stacks", title)
                : title;
-}
-
-static bool has_stacks(const hpa_measures *runs)
-{
-    HPA_EACH (run, *runs)
-        if (!run->values)
-            return false;
-    return runs->count;
 }
 
 static hpa_table *largest_sites(const hpa_measure *measure, hpa_sites sites)
@@ -106,11 +108,19 @@ static const char *blame_changes(hpa_pool *pool, hpa_outcome *outcome, const cha
                                  hpa_row_limits limits)
 {
     const hpa_verdict *verdict = outcome->verdict;
-    if (!has_stacks(&verdict->measures[HPA_OLD]) || !has_stacks(&verdict->measures[HPA_NEWER]))
-        return hpa_format(pool, "%s went from %s to %s.", subject,
-                          hpa_verdict_amount(pool, verdict, verdict->values[HPA_OLD].median),
-                          hpa_verdict_amount(pool, verdict, verdict->values[HPA_NEWER].median));
+    double old = verdict->values[HPA_OLD].median, newer = verdict->values[HPA_NEWER].median;
+    bool has_sites = has_stacks(&verdict->measures[HPA_NEWER]);
+    if (!has_sites || !has_stacks(&verdict->measures[HPA_OLD]))
+        return hpa_format(
+            pool, "%s went from %s to %s.%s", subject, hpa_verdict_amount(pool, verdict, old),
+            hpa_verdict_amount(pool, verdict, newer),
+            has_sites && verdict->result == HPA_EXCEEDED ? blame_sites(outcome, limits) : "");
     hpa_diff diff = hpa_diff_of_runs(verdict->measures);
+    /* The stacks of a remembered peak are those of a snapshot a little below it. */
+    if (hpa_is_own_peak_budget(&verdict->budget) && fmax(old, newer) < 0x1p53) {
+        diff.totals[HPA_OLD] = (uint64_t)old;
+        diff.totals[HPA_NEWER] = (uint64_t)newer;
+    }
     if (verdict->result == HPA_EXCEEDED)
         insist_on_a_site(&diff);
     outcome->headline = hpa_headline_of_change(&diff, subject);

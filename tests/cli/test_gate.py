@@ -1,5 +1,6 @@
 """A budget is kept only if the recording shows it."""
 
+import json
 import subprocess
 from xml.etree import ElementTree
 
@@ -135,6 +136,28 @@ class OwnPeak(Gate):
         message = error("check", path, "--max", "peak-bytes:f0=5000", status=2)
         self.assertIn("'bytes-at-peak:f0=5000'", message)
         run("check", path, "--max", "bytes-at-peak:f0=0")
+
+    def test_stays_exact_in_a_baseline_that_run_kept(self):
+        source = self.write(
+            "burst.c",
+            "#include <stdlib.h>\n"
+            "void early(int n) { void *a = malloc(n), *b = malloc(n); free(a); free(b); }\n"
+            "int main(int argc, char **argv) {\n"
+            "    for (int i = 0; i < 100; i++) early(atoi(argv[1]));\n"
+            "    free(malloc(900000));\n}\n",
+        )
+        program, kept = self.folder / "burst", self.folder / "kept.hpz"
+        subprocess.run(["gcc", "-g", "-fno-builtin", source, "-o", program], check=True)
+        budgets = ["peak-bytes:early=", "peak-bytes:*="]
+        options = ["run", "--with", "heaptrack"]
+        run(*options, "-o", kept, *(f"--max={b}1MiB" for b in budgets), "--", program, 4000)
+        options += ["--baseline", kept, *(f"--max-growth={b}5%" for b in budgets)]
+        run(*options, "--", program, 4000)
+        result = json.loads(text(*options, "--format", "json", "--", program, 4400, status=1))
+        self.assertEqual(
+            [(b["result"], b["baseline"], b["value"], b["site"]) for b in result["budgets"]],
+            [("exceeded", 8000, 8800, "early")] * 2,
+        )
 
     def test_a_filtered_summary_shows_it_and_its_sites(self):
         summary = data(self.trace, "--focus", "f0")
