@@ -4,12 +4,18 @@
 
 #include <math.h>
 
+/* The usual one is the default of both jemalloc and Go. */
+enum { USUAL_PERIOD = 512 << 10, TCMALLOC_PERIOD = 2 << 20 };
+
 uint64_t hpa_sampling_period(const hpa_profile *profile, hpa_metric metric)
 {
     if (!hpa_is_estimate(profile, metric))
         return 0;
     uint64_t period = profile->headers[metric].precision.amount;
-    return period ? period : HPA_USUAL_PERIOD;
+    if (period)
+        return period;
+    return hpa_same(profile->properties[HPA_PROPERTY_PROFILER], HPA_TCMALLOC) ? TCMALLOC_PERIOD
+                                                                              : USUAL_PERIOD;
 }
 
 double hpa_sample_weight(double size, double period)

@@ -8,10 +8,10 @@
 
 #include "model/column.h"
 
-/* The default of both jemalloc and Go, assumed where a sampled file names no period. */
-enum { HPA_USUAL_PERIOD = 512 * 1024 };
+#define HPA_TCMALLOC "tcmalloc" /* as a profile's profiler */
 
-/* The mean bytes between two samples of a column. 0 if it is not sampled. */
+/* The mean bytes between two samples of a column. 0 if it is not sampled. Where the file names
+ * none, the profiler's default. */
 uint64_t hpa_sampling_period(const hpa_profile *profile, hpa_metric metric);
 
 /* How many blocks of this size one sample stands for. */

@@ -240,6 +240,8 @@ static report report_on(const hpa_page_content *content)
     if (command && title != command)
         HPA_PUSH(pool, self.masthead.details, command);
     HPA_PUSH(pool, self.masthead.details, hpa_input_subtitle(input));
+    if (hpa_is_sampled(input->profile))
+        HPA_PUSH(pool, self.masthead.details, HPA_ESTIMATED);
     if (title != file)
         HPA_PUSH(pool, self.masthead.details, file);
     if (hpa_filter_text(pool, input->selection))

@@ -151,6 +151,13 @@ class Pprof(Case):
                 content = pprof(types, [("main;load", [2, 3], {})], default)
                 self.assertEqual(summary(content)["metrics"], metrics)
 
+    def test_a_further_column_can_be_measured_and_written(self):
+        content = pprof("space/bytes resident_space/bytes", [("f", [9, 1], {}), ("g", [3, 2], {})])
+        again = run("convert", "-", "--to", "pprof", input=content).stdout
+        for source in [content, again]:
+            sites = summary(source, "--metric", "resident_space")["sites"]
+            self.assertEqual([(s["name"], s["value"]) for s in sites], [("g", 2), ("f", 1)])
+
     def test_unknown_fields_are_passed_over(self):
         content = pprof("inuse_space/bytes", [("f", [64], {})], extra=[(99, b"x"), (100, 5)])
         self.assertEqual(summary(content)["total"], 64)

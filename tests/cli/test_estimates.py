@@ -107,3 +107,5 @@ class Margins(Case):
         content = pprof("inuse_space/bytes", [("f", [1 << 20], {})], extra=[(9, 10**18)])
         self.assertRegex(text("-", input=content), r"512\.0 KiB +between samples \(assumed\)")
         self.assertNotIn("sampling-period", data("-", input=content))
+        tcmalloc = pprof("space/bytes", [("f", [1 << 20], {})], "space", extra=[(11, [])])
+        self.assertRegex(text("-", input=tcmalloc), r"2\.00 MiB +between samples \(assumed\)")

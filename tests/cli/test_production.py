@@ -114,3 +114,15 @@ class Production(Case):
                 found = {site["name"]: site["value"] for site in sites}
                 for kind, size in expected["kinds"].items():
                     self.assertEqual(found[f"{kind} leak"], size)
+
+    def test_the_last_report_of_each_process_counts(self):
+        for path, expected in having("reports"):
+            with self.subTest(path):
+                last = {str(r["pid"]): [r["bytes"], r["blocks"]] for r in expected["reports"]}
+                if len(last) == 1:
+                    summary = data(path)
+                    found = dict.fromkeys(last, [summary["total"], summary["blocks"]])
+                else:
+                    sites = data(path, "--by", "label:process")["sites"]
+                    found = {site["name"]: [site["value"], site["blocks"]] for site in sites}
+                self.assertEqual(found, last)

@@ -1,6 +1,6 @@
 #include "readers/pprof/sample_types.h"
 
-#include "model/column.h"
+#include "model/sampling.h"
 
 const char *const hpa_pprof_type_names[HPA_METRICS] = {
     [HPA_PEAK_BYTES] = "peak_space",
@@ -50,6 +50,8 @@ static bool has_type(const type_reader *self, const char *name)
 static hpa_metric meaning_of_space(const type_reader *self)
 {
     hpa_text preferred = text_at(self, self->tables->default_sample_type);
+    if (hpa_equals(preferred, "objects") || hpa_equals(preferred, "space"))
+        hpa_set_property(self->reader->profile, HPA_PROPERTY_PROFILER, HPA_TCMALLOC);
     if (hpa_equals(preferred, "objects"))
         return HPA_TOTAL_BYTES;
     return hpa_equals(preferred, "space") && !has_type(self, "resident_space") ? HPA_PEAK_BYTES
