@@ -9,6 +9,7 @@
 #include "report/callers.h"
 #include "report/changes_section.h"
 #include "report/flame_section.h"
+#include "report/growth_section.h"
 #include "report/masthead.h"
 #include "report/overview.h"
 #include "report/prose.h"
@@ -33,6 +34,7 @@ typedef enum {
     OVERVIEW,
     NOTES,
     TIMELINE,
+    GROWTH,
     TOP_SITES,
     SOURCE,
     FLAME,
@@ -54,6 +56,7 @@ static const struct {
     [NOTES] = {"notes", "Notes", "Notes", NULL},
     [CHANGES] = {"changes", "Changes", "Changes from the baseline", NULL},
     [TIMELINE] = {"timeline", "Timeline", "Memory over time", NULL},
+    [GROWTH] = {"growth", "Growth", "Growth", "The sites whose live bytes keep rising."},
     [TOP_SITES] = {"top", "Top sites", "Top sites",
                    "The code that asked for the memory, with allocators folded away."},
     [SOURCE] = {"source", "Source", "Source",
@@ -81,6 +84,7 @@ typedef struct {
     const char *metrics[SECTIONS]; /* under which its links open Blame, or NULL */
     hpa_text notes;
     hpa_findings findings;
+    const hpa_table *rising_sites;
     const hpa_blame_plan *blame;
     hpa_ids blamed;
     const hpa_source_plan *source;
@@ -126,6 +130,9 @@ static void write_section(const hpa_page *page, const report *self, section whic
         break;
     case TIMELINE:
         hpa_write_timeline(page);
+        break;
+    case GROWTH:
+        hpa_write_growth(page, self->rising_sites);
         break;
     case TOP_SITES:
         hpa_write_top_sites(page);
@@ -270,6 +277,10 @@ static void add_overview(report *self)
     const hpa_breakdown *breakdown = self->page.analyses->breakdowns;
     self->findings = hpa_findings_of(&breakdown->measure, &breakdown->sites);
     self->sections |= HPA_BIT(OVERVIEW) | HPA_BIT(TOP_SITES);
+    self->rising_sites =
+        hpa_rising_sites(self->page.input, &self->findings, self->page.options->limits);
+    if (self->rising_sites)
+        self->sections |= HPA_BIT(GROWTH);
 }
 
 /* The breakdown by the metric that orders a table of usage. May be NULL. */

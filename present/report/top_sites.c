@@ -2,7 +2,7 @@
 
 #include "report/baseline.h"
 #include "report/tables.h"
-#include "views/selection_notes.h"
+#include "report/wrapper_list.h"
 #include "views/site_table.h"
 
 static void write_sites(const hpa_page *page, const hpa_breakdown *breakdown)
@@ -18,12 +18,10 @@ static void write_sites(const hpa_page *page, const hpa_breakdown *breakdown)
     hpa_write_table_with(
         page, hpa_with_site_changes(table, breakdown, "Change"),
         (hpa_table_options){.part = hpa_format(page->pool, "top-%s", breakdown->measure.name)});
-    const char *wrappers = hpa_wrappers_line(page->pool, page->input->selection);
-    if (wrappers)
-        hpa_write_remark(page, "%s", wrappers);
 }
 
 void hpa_write_top_sites(const hpa_page *page)
 {
     hpa_write_breakdown_panes(page, "top", write_sites);
+    hpa_write_wrappers(page);
 }

@@ -9,6 +9,7 @@ export const NO_MATCH = Infinity;
 /** For "cache": `cache`, `Cache`, `lru::Cache`, `Cache::insert`, `CacheLine`, `uncached`.
  * @type {(name: string, query: string) => number} */
 export function rankName(name, query) {
+  if (!query) return NO_MATCH;
   if (name === query) return EXACT;
   const [text, wanted] = [name.toLowerCase(), query.toLowerCase()];
   if (text === wanted) return OTHER_CASE;

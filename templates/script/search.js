@@ -85,6 +85,7 @@ export function setUpSearch() {
     const matches = matchesOf(address.search);
     const entry = closest(place, ".blame tbody");
     const row = closest(place, ".searchable tr");
+    if (!matches.query) return;
     if (entry ? !matches.ranks.has(entry.id) : row && !namesMatch(row, matches))
       address.search = undefined;
   });

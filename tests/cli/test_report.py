@@ -125,10 +125,21 @@ class Contents(ReportCase):
         self.assertIn("access 0-99: 20, 100-999: 0", words(by_id(page, "tree-total-bytes")))
 
     def test_findings_link_to_their_evidence(self):
-        page = report(MASSIF)
-        links = [link.get("href") for link in by_class(page, "evidence")[0].iter("a")]
-        culprit = entries(page)["search::Cache::insert"]
-        self.assertEqual(links, ["#timeline", "#" + culprit.get("id")])
+        page = report(DHAT)
+        finding = page.find(".//li[@data-code='never-read']")
+        context, function = (link.get("href")[1:] for link in finding.iter("a"))
+        self.assertIn("554.0 KiB", words(finding[0]))
+        self.assertRegex(words(by_id(page, context)), r"^8\.5% 554\.0 KiB search::Cache::insert")
+        self.assertEqual(function, entries(page)["search::Cache::insert"].get("id"))
+
+    def test_a_remainder_of_edges_stops_at_the_total_in_every_format(self):
+        stack = "".join(f"f;c{i};" for i in range(12))
+        profile = self.write("recursive.folded", f"{stack}f {2**63}\n")
+        self.assertRegex(text("blame", profile), rf"{2**63:,} +← \(5 more callers\)")
+        function = data("blame", profile, "--top", "1")["functions"][1]
+        self.assertEqual(function["descendants"][-1]["value"], 2**63)
+        page = parse(text("blame", profile, "--top", "1", "--format", "html"))
+        self.assertEqual(figure(by_class(page, "callee")[-1][1]), 2**63)
 
     def test_title_notes_and_warnings(self):
         notes = self.write("notes.md", "# Build *7*\n\nbell\a\n")
