@@ -1,14 +1,21 @@
 memory:
-  image: $BUILD_IMAGE # with your compiler, Valgrind and hpanalyze
+  image: example.org/app-build:1 # yours, with your compiler, Valgrind and hpanalyze
+  cache:
+    key: memory-history-$CI_COMMIT_REF_SLUG
+    fallback_keys: [memory-history-$CI_DEFAULT_BRANCH]
+    paths: [history]
+    when: always
   script:
     - make app
-    - valgrind --tool=massif --massif-out-file=massif.out ./app
-    - hpanalyze report massif.out --config ci/memory.conf -o memory.html
-    - hpanalyze convert massif.out -o baseline.hpz
-    - hpanalyze check massif.out --config ci/memory.conf -o memory.xml
+    - test -d history || { mkdir history && cp ci/baseline.hpz history/000000.hpz; }
+    - hpanalyze run --with dhat --label "commit=$CI_COMMIT_SHA" -o baseline.hpz -- ./app
+    - cp baseline.hpz "history/$(printf %06d "$CI_PIPELINE_IID").hpz"
+    - hpanalyze report baseline.hpz --config ci/memory.conf -o memory.html
+    - hpanalyze trend history/*.hpz -o trend.html
+    - hpanalyze check baseline.hpz --config ci/memory.conf -o memory.xml
   artifacts:
     when: always
     expose_as: Memory report
-    paths: [memory.html, baseline.hpz]
+    paths: [memory.html, trend.html, baseline.hpz]
     reports:
       junit: memory.xml

@@ -5,8 +5,7 @@
 
 void hpa_require_budgets(hpa_pool *pool, const hpa_options *options, bool has_baseline)
 {
-    const char *growth = hpa_option_name(pool, "max-growth"),
-               *baseline = hpa_option_name(pool, "baseline");
+    const char *growth = hpa_option_name(pool, "max-growth");
     if (!options->budgets.count)
         hpa_fail(pool, HPA_UNSUPPORTED,
                  "there is no budget to check; give %s peak-bytes=64MiB, or %s peak-bytes=5%% and "
@@ -14,7 +13,7 @@ void hpa_require_budgets(hpa_pool *pool, const hpa_options *options, bool has_ba
                  hpa_option_name(pool, "max"), growth);
     HPA_EACH (budget, options->budgets)
         if (budget->is_growth && !has_baseline)
-            hpa_fail(pool, HPA_UNSUPPORTED, "%s needs a %s", growth, baseline);
+            hpa_fail(pool, HPA_UNSUPPORTED, "%s needs a baseline", growth);
 }
 
 void hpa_require_whole_baseline(hpa_pool *pool, const hpa_profile *baseline)

@@ -196,7 +196,7 @@ class Check(Case):
                 [NEW, "--max", "peak-bytes=1", "--focus", "add", "--ignore", "."],
             ),
             (2, "has no stack", [treeless, "--max", "peak-bytes:main=1GiB"]),
-            (2, "needs a --baseline", [NEW, "--max-growth", "peak-bytes=5%"]),
+            (2, "needs a baseline", [NEW, "--max-growth", "peak-bytes=5%"]),
             (2, "last snapshot", [NEW, "--baseline", OLD, "--max-growth", "last-bytes=5%"]),
             (
                 2,

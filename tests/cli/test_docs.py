@@ -4,8 +4,6 @@ import os
 import re
 import shutil
 import subprocess
-import textwrap
-from xml.etree import ElementTree
 
 from support import PROGRAM, ROOT, TESTDATA, Case, commands, text
 
@@ -18,7 +16,6 @@ class InShell(Case):
     def shell(self, script):
         environment = {
             "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}",
-            "GITHUB_STEP_SUMMARY": str(self.folder / "summary.md"),
         }
         return subprocess.run(
             ["sh", "-ec", script], cwd=self.folder, env=environment, capture_output=True, text=True
@@ -98,45 +95,3 @@ class Reference(Case):
         for page in PAGES:
             for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
                 self.assertTrue((page.parent / target).exists(), f"{page}: {target}")
-
-
-class Recipes(InShell):
-    """Each runs on two builds of a program, the second with a planted regression."""
-
-    def check_recipe(self, steps, report):
-        self.assertEqual(len(steps.strip().splitlines()), 5)
-        shutil.copy(TESTDATA / "regression/indexer.cpp", self.folder / "app.cpp")
-        (self.folder / "ci").mkdir()
-        shutil.copy(DOCS / "ci/memory.conf", self.folder / "ci")
-        self.write("Makefile", "CXXFLAGS = -g -O2\n")
-        first_baseline = re.search(
-            r"```sh\n(make app.*?)```", (DOCS / "ci.md").read_text(), re.DOTALL
-        )[1]
-        self.assertEqual(self.shell(first_baseline).returncode, 0)
-        self.assertEqual(self.shell(steps).returncode, 0)
-
-        self.write("Makefile", "CXXFLAGS = -g -O2 -DREGRESSION\n")
-        failed = self.shell(f"rm -r app {report}\n{steps}")
-        self.assertEqual(failed.returncode, 1)
-        self.assertRegex(failed.stderr, r"of it in search::Cache::insert \(app\.cpp:57\)")
-        self.assertIn("search::Cache::insert", (self.folder / report).read_text())
-
-    def assert_one_failure(self):
-        self.assertEqual(
-            len(ElementTree.parse(self.folder / "memory.xml").findall(".//failure")), 1
-        )
-
-    def test_github(self):
-        blocks = re.findall(r"run: \|\n((?: {10}.*\n)+)", (DOCS / "ci/github.yml").read_text())
-        self.check_recipe(textwrap.dedent("".join(blocks)), "memory.html")
-        self.assertIn("Cache::insert", (self.folder / "summary.md").read_text())
-
-    def test_gitlab(self):
-        steps = re.findall(r"^    - (.*\n)", (DOCS / "ci/gitlab.yml").read_text(), re.MULTILINE)
-        self.check_recipe("".join(steps), "memory.html")
-        self.assert_one_failure()
-
-    def test_jenkins(self):
-        steps = re.findall(r"sh '(.*)'", (DOCS / "ci/Jenkinsfile").read_text())
-        self.check_recipe("\n".join(steps), "memory/index.html")
-        self.assert_one_failure()

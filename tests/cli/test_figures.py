@@ -150,6 +150,15 @@ class EveryView(Case):
         else:
             self.assertNotRegex(output, r"\(null\)|\b-?(nan|inf)\b| \n")
 
+    def required_views(self, path):
+        summary = data(path)
+        metrics = summary["metrics"]
+        views = ["summary", "blame", "tree", "graph"]
+        views += ["timeline"] * ("snapshots" in summary)
+        views += ["leaks"] * ("end-bytes" in metrics)
+        has_counts = {"total-blocks", "total-bytes"} <= set(metrics) and summary["unit"] == "bytes"
+        return views + ["bins", "sites"] * has_counts
+
     def test_runs_or_says_who_records_what_is_missing(self):
         for path in profiles():
             for view in self.VIEWS:
@@ -160,6 +169,7 @@ class EveryView(Case):
                             self.check_output(form, result.stdout.decode())
                             continue
                         self.assertEqual(result.returncode, 2)
+                        self.assertNotIn(view, self.required_views(path))
                         self.assertIn(b"record with", result.stderr)
                         break
 

@@ -7,10 +7,11 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from support import ROOT, TESTDATA, Case
+from support import ROOT, TESTDATA, Case, data
 
 PROFILE = TESTDATA / "massif/default.massif"
 EXAMPLE = ROOT / "examples/top-stack"
+RELEASED_HEADER = TESTDATA / "api-1.0/hpanalyze/hpanalyze.h"
 EXAMPLE_OUTPUT = "16384 of 28678 bytes:\n  grow\n  main\n"
 
 
@@ -31,12 +32,18 @@ class Installed(Case):
         cls.prefix = cls.home / "prefix"
         shell(
             f"""
-            git clone --quiet file://{ROOT} clone
+            git init --quiet origin
+            git -C {ROOT} ls-files -z --cached --others --exclude-standard |
+                tar -C {ROOT} --null --ignore-failed-read -T - -c | tar -C origin -x
+            git -C origin add --all
+            git -C origin -c user.name=test -c user.email=test@localhost commit --quiet -m tree
+            git clone --quiet "file://$PWD/origin" clone
             cmake -S clone -B clone/build
             cmake --build clone/build --parallel $(nproc)
             cmake --install clone/build --prefix prefix
             cpack --config clone/build/CPackConfig.cmake -B package
-            rm -rf clone
+            nm -uj $(find clone/build/{{apps,present}} -name "*.o") >called
+            rm -rf clone origin
             dpkg-deb --extract package/*.deb unpacked
         """,
             cwd=cls.home,
@@ -49,6 +56,20 @@ class Installed(Case):
                 (self.folder / "report.html").read_text(), r"(?s)<style.*grow.*</html>"
             )
 
+    def test_it_loads_cairo_and_libdw_only_when_it_needs_them(self):
+        self.write("app.c", "#include <stdlib.h>\nint main(void)\n{\nreturn !malloc(1 << 20);\n}\n")
+        shell(
+            "gcc -g app.c -o app; MALLOC_CONF=prof:true,prof_final:true,lg_prof_sample:0 "
+            "LD_PRELOAD=libjemalloc.so.2 ./app",
+            cwd=self.folder,
+        )
+        for prefix in [self.prefix, self.home / "unpacked/usr"]:
+            program = f"{prefix}/bin/hpanalyze"
+            self.assertNotRegex(shell(f"ldd {program}"), "cairo|X11|libdw")
+            shell(f"{program} flame {PROFILE} -o flame.png", cwd=self.folder)
+            self.assertEqual((self.folder / "flame.png").read_bytes()[:4], b"\x89PNG")
+            self.assertIn("app.c:4", shell(f"{program} jeprof.*.heap", cwd=self.folder))
+
     def test_the_package_depends_on_what_it_links(self):
         depends = shell("dpkg-deb --field package/*.deb Depends", cwd=self.home)
         for library in ["libxml2", "libzstd1", "libcmark", "libyajl2", "libcairo2", "libxxhash0"]:
@@ -60,6 +81,28 @@ class Installed(Case):
         declared = set(re.findall(r"^HPA_API [^(]*?(\w+)\(", header, re.MULTILINE))
         library = next(self.prefix.glob("lib*/**/libhpanalyze.so"))
         self.assertEqual(set(shell(f"nm -D --defined-only -j {library}").split()), declared)
+        self.assertNotIn("cmark", shell(f"ldd {library}"))
+        released = re.findall(r"^HPA_API [^(]*?(\w+)\(", RELEASED_HEADER.read_text(), re.MULTILINE)
+        called = (self.home / "called").read_text().split()
+        self.assertEqual(declared - {*released, *called}, set())
+
+    def test_a_client_of_the_first_release_runs(self):
+        library = next(self.prefix.glob("lib*/**/libhpanalyze.so.1"))
+        folder = RELEASED_HEADER.parents[1]
+        output = shell(
+            f"cc -I{folder} {folder}/client.c {library} && ./a.out {PROFILE} copy.hpz",
+            cwd=self.folder,
+            LD_LIBRARY_PATH=library.parent,
+        )
+        self.assertEqual(output, "1 ./shelf 1\n28678 6 80 116494 116494\n8000 xalloc shelf.c:9\n")
+
+    def test_the_example_of_sites_prints_those_of_the_summary(self):
+        example, profile = ROOT / "examples/top-sites", TESTDATA / "regression/new.massif"
+        shell(f"cmake -S {example} -B . -DCMAKE_PREFIX_PATH={self.prefix} && make", cwd=self.folder)
+        lines = shell(f"./top_sites {profile}", cwd=self.folder).splitlines()
+        self.assertEqual(lines[0].split()[1], "search::Cache::insert")
+        values = [site["value"] for site in data(profile)["sites"]]
+        self.assertEqual([int(line.split()[0]) for line in lines], values)
 
     def test_the_example_builds_through_find_package(self):
         shell(f"cmake -S {EXAMPLE} -B . -DCMAKE_PREFIX_PATH={self.prefix} && make", cwd=self.folder)

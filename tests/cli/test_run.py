@@ -140,6 +140,39 @@ class Keeping(Recording):
         self.assertEqual(names, ["base.2.hpz", "base.3.hpz", "base.hpz"])
 
 
+class Gate(Recording):
+    def test_budgets_make_it_the_gate(self):
+        self.assertIn("kept", self.record("--max", "peak-bytes=2MiB", "--", self.app)[0])
+        screen, _ = self.record("--max", "end-bytes=64KiB", "--", self.app, status=1)
+        self.assertIn("parent_work", screen)
+
+    def test_a_misspelt_budget_is_refused_before_the_program_runs(self):
+        screen, log = self.record("--max", "peek-bytes=1", "--", self.app, "echo", status=2)
+        self.assertEqual(screen, "")
+        self.assertIn("peek-bytes", log)
+
+    def test_a_failed_program_passes_no_gate(self):
+        arguments = ["--max", "peak-bytes=1GiB", "--", self.app, "fail"]
+        self.assertIn("no budget was judged", self.record(*arguments, status=4)[1])
+        self.record("-o", "result.xml", *arguments, status=4)
+        self.assertFalse((self.folder / "result.xml").exists())
+
+    def test_a_child_counts(self):
+        screen, _ = self.record("--max", "peak-bytes=4MiB", "--", self.forker, status=1)
+        self.assertIn("child_work", screen)
+        self.record("--max", "peak-bytes=10MiB", "--", self.forker)
+
+    def test_a_child_that_was_not_recorded_passes_no_gate_unasked(self):
+        arguments = ["--max", "peak-bytes=1GiB", "--", self.app, "shell"]
+        self.assertIn("does not follow", self.record(*arguments, status=3)[1])
+        self.assertIn("does not follow", self.record("--with", "heaptrack", *arguments)[1])
+
+    def test_it_records_as_its_baseline_was_recorded(self):
+        self.record("--with", "dhat", "-o", "base.hpz", "--", self.app)
+        gate = ["--baseline", "base.hpz", "--max-growth", "peak-bytes=0%"]
+        self.assertIn("--tool=dhat", self.record(*gate, "--repeat", 2, "--", self.app)[1])
+
+
 class SeveralFiles(Case):
     def test_a_line_for_each_then_the_largest_and_how_to_merge(self):
         files = ["massif.out.0", "massif.out.1", "massif.out.2"]

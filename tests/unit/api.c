@@ -1,9 +1,12 @@
 /* The public header alone. */
-#include <criterion/criterion.h>
+#include "leak_check.h"
+
 #include <hpanalyze/hpanalyze.h>
 
 typedef struct {
     uint64_t bytes[3], events, stop_after;
+    uint64_t live_at_latest;
+    double latest;
 } tally;
 
 static bool count_event(const hpa_profile *profile, const hpa_event *event, void *context)
@@ -12,10 +15,15 @@ static bool count_event(const hpa_profile *profile, const hpa_event *event, void
     hpa_location location;
     cr_assert(hpa_stack_frame(profile, event->stack, 0, &location));
     sums->bytes[event->kind] += event->bytes;
+    if (event->kind == HPA_SEEN_LIVE && event->time >= sums->latest) {
+        sums->live_at_latest =
+            (event->time > sums->latest ? 0 : sums->live_at_latest) + event->bytes;
+        sums->latest = event->time;
+    }
     return ++sums->events != sums->stop_after;
 }
 
-Test(api, walks_stacks_and_snapshots)
+CHECKED_TEST(api, walks_stacks_and_snapshots)
 {
     hpa_profile *profile = hpa_profile_read(HPA_TESTDATA "/massif/default.massif", NULL);
     uint64_t peak, value, sum = 0;
@@ -37,7 +45,7 @@ Test(api, walks_stacks_and_snapshots)
     hpa_profile_free(profile);
 }
 
-Test(api, hands_over_the_events_of_a_trace_and_the_sums_of_other_profiles)
+CHECKED_TEST(api, hands_over_the_events_of_a_trace_and_the_sums_of_other_profiles)
 {
     tally trace = {0}, dhat = {0};
     hpa_profile_free(
@@ -46,10 +54,10 @@ Test(api, hands_over_the_events_of_a_trace_and_the_sums_of_other_profiles)
               && trace.events == 2 * 72914 - 9);
     hpa_profile_free(
         hpa_profile_read_events(HPA_TESTDATA "/dhat/heap.json", count_event, &dhat, NULL));
-    cr_assert(dhat.bytes[HPA_ALLOCATED] == 45398 && dhat.bytes[HPA_SEEN_LIVE] == 28678 + 1234);
+    cr_assert(dhat.bytes[HPA_ALLOCATED] == 45398 && dhat.live_at_latest == 1234);
 }
 
-Test(api, stops_when_the_callback_says_so)
+CHECKED_TEST(api, stops_when_the_callback_says_so)
 {
     tally sums = {.stop_after = 3};
     hpa_error error;
@@ -58,7 +66,7 @@ Test(api, stops_when_the_callback_says_so)
     cr_assert(error.status == HPA_STOPPED && sums.events == 3);
 }
 
-Test(api, returns_errors_as_values)
+CHECKED_TEST(api, returns_errors_as_values)
 {
     hpa_error error;
     cr_assert_null(hpa_profile_read(HPA_TESTDATA "/massif/case-header-only.massif", &error));
