@@ -4,15 +4,19 @@
 #include "model/mapping.h"
 
 /* A chain of wrappers is followed through this many of the program's frames. */
-enum { LONGEST_CHAIN = 10 };
+enum { LONGEST_CHAIN = 8 };
 enum { USUAL_ALIGNMENT = 16, SMALLEST_CHUNK = 1024, FEWEST_VARIED = 3 };
+
+/* In place of a shape's index: a library's frame, and one that is no part of the program. */
+enum { PLUMBING = INT32_MAX, OUTSIDE = INT32_MAX - 1 };
 
 typedef struct {
     hpa_pool *pool;
     const hpa_folding *folding;
     hpa_call_shapes shapes;
     hpa_map index_of_key;
-    uint32_t *index_plus_one; /* of each frame */
+    uint32_t *index_plus_one;   /* of each frame's shape */
+    uint32_t *settled_plus_one; /* what classify gave, where that holds in every stack */
 } survey;
 
 /* What one record says about sizes: the mean of its blocks, or where they are not counted, bytes.
@@ -102,8 +106,11 @@ static void add_size(hpa_call_shape *shape, size_sample sample)
 {
     if (!sample.bytes)
         return;
-    if (sample.is_mean)
-        shape->size_classes |= 1ULL << size_class(sample.bytes);
+    uint64_t class = sample.is_mean ? 1ULL << size_class(sample.bytes) : 0;
+    if (class & ~shape->size_classes) {
+        shape->size_classes |= class;
+        shape->has_varied_means = __builtin_popcountll(shape->size_classes) >= FEWEST_VARIED;
+    }
     if (shape->sums_seen < FEWEST_VARIED)
         shape->sums_seen++;
     /* The divisor soon comes down to the alignment, a power of two, which needs no division. */
@@ -142,46 +149,60 @@ static void add_caller(const survey *self, hpa_call_shape *callee, uint32_t call
                  is_main ? ~line_of(&self->folding->profile->frames.items[id]) : caller);
 }
 
-static void survey_stack(survey *self, const hpa_record *stack, size_sample size)
+/* Two of Massif's "places" are taken for one function. */
+static void add_unlisted_callers(hpa_call_shape *callee, const hpa_frame *threshold)
+{
+    uint64_t callers = HPA_MIN((hpa_threshold_places(threshold) + 1) / 2, HPA_MANY_CALLERS);
+    callee->unlisted_callers = (uint8_t)HPA_MAX(callee->unlisted_callers, callers);
+}
+
+/* The shape of the frame at `level`, or PLUMBING or OUTSIDE. */
+static uint32_t classify(survey *self, const hpa_record *stack, uint32_t level)
 {
     const hpa_folding *folding = self->folding;
-    unsigned marks = 0;
-    for (uint32_t level = 0; level < stack->depth; level++)
-        marks |= folding->marks[stack->frames[level]];
-    uint32_t level = hpa_count_named_allocators(folding, stack, marks), callee = HPA_NONE;
-    for (uint32_t at = level; (marks & HPA_IS_ALLOCATOR) && at < stack->depth; at++)
-        if (folding->marks[stack->frames[at]] & HPA_IS_ALLOCATOR)
-            level = at + 1;
+    hpa_frame_id id = stack->frames[level];
+    const hpa_frame *frame = &folding->profile->frames.items[id];
+    if (frame->kind != HPA_FRAME_CODE || (folding->marks[id] & HPA_IS_RUNTIME))
+        return OUTSIDE;
+    uint32_t index =
+        hpa_is_plumbing(folding->traits, stack, level) ? PLUMBING : shape_index(self, id);
+    if (hpa_is_plumbing_settled(folding->traits, id))
+        self->settled_plus_one[id] = index + 1;
+    return index;
+}
+
+static void survey_stack(survey *self, const hpa_record *stack, size_sample size)
+{
+    const uint16_t *marks = self->folding->marks;
+    const hpa_frame *frames = self->folding->profile->frames.items;
+    uint32_t level = stack->depth, callee = HPA_NONE;
+    while (level
+           && !(marks[stack->frames[level - 1]] & (HPA_IS_ALLOCATOR | HPA_IS_NAMED_ALLOCATOR)))
+        level--;
     bool follows_library = false;
     for (uint32_t seen = 0; level < stack->depth; level++) {
         hpa_frame_id id = stack->frames[level];
-        const hpa_frame *frame = &folding->profile->frames.items[id];
-        /* Two of Massif's "places" are taken for one function. */
-        if (frame->kind == HPA_FRAME_THRESHOLD && callee != HPA_NONE) {
-            hpa_call_shape *shape = &self->shapes.items[callee];
-            uint64_t callers = HPA_MIN((hpa_threshold_places(frame) + 1) / 2, HPA_MANY_CALLERS);
-            shape->unlisted_callers = (uint8_t)HPA_MAX(shape->unlisted_callers, callers);
-        }
-        if (frame->kind != HPA_FRAME_CODE || (folding->marks[id] & HPA_IS_RUNTIME))
+        uint32_t index = self->settled_plus_one[id] ? self->settled_plus_one[id] - 1
+                                                    : classify(self, stack, level);
+        if (index == OUTSIDE) {
+            if (frames[id].kind == HPA_FRAME_THRESHOLD && callee != HPA_NONE)
+                add_unlisted_callers(&self->shapes.items[callee], &frames[id]);
             return;
-        if (hpa_is_plumbing(folding->traits, stack, level)) {
-            follows_library = true;
-            continue;
         }
-        uint32_t index = shape_index(self, id);
-        if (index == callee)
+        follows_library = follows_library || index == PLUMBING;
+        if (index == PLUMBING || index == callee)
             continue;
-        if (callee != HPA_NONE)
+        if (callee != HPA_NONE && self->shapes.items[callee].caller_count < HPA_MANY_CALLERS)
             add_caller(self, &self->shapes.items[callee], index, id);
         if (seen++ == LONGEST_CHAIN)
             return;
         hpa_call_shape *shape = &self->shapes.items[index];
-        if (line_of(frame))
-            add_distinct(shape->lines, &shape->line_count, HPA_MANY_LINES, line_of(frame));
+        if (shape->line_count < HPA_MANY_LINES && line_of(&frames[id]))
+            add_distinct(shape->lines, &shape->line_count, HPA_MANY_LINES, line_of(&frames[id]));
         if (callee != HPA_NONE)
             add_distinct(shape->callees, &shape->callee_count, HPA_MANY_CALLEES, callee);
         shape->uses_library = shape->uses_library || follows_library;
-        if (shape->line_count < HPA_MANY_LINES)
+        if (!shape->has_varied_means)
             add_size(shape, size);
         follows_library = false;
         callee = index;
@@ -193,7 +214,8 @@ hpa_call_shapes hpa_call_shapes_of(hpa_pool *pool, const hpa_folding *folding)
     const hpa_profile *profile = folding->profile;
     survey self = {.pool = pool,
                    .folding = folding,
-                   .index_plus_one = HPA_NEW(pool, uint32_t, profile->frames.count)};
+                   .index_plus_one = HPA_NEW(pool, uint32_t, profile->frames.count),
+                   .settled_plus_one = HPA_NEW(pool, uint32_t, profile->frames.count)};
     for (hpa_stack_id record = 0; record < profile->records.count; record++)
         survey_stack(&self, &profile->records.items[record], size_sample_of(profile, record));
     return self.shapes;

@@ -22,6 +22,7 @@ typedef struct {
     uint8_t unlisted_callers; /* those below Massif's threshold */
     bool has_caller_besides_main, uses_library;
 
+    bool has_varied_means;
     uint8_t sums_seen;
     uint64_t size_classes; /* a bit for each, where blocks are counted */
     uint64_t divisor;      /* the greatest common one of its sizes, or else of its stacks' bytes */

@@ -84,10 +84,14 @@ static bool take_clone_suffix(hpa_text *name)
         name->length = head.length - strlen(LONG_NUMBERED[i]);
         return true;
     }
-    if (!hpa_ends(*name, ".cold"))
-        return false;
-    name->length -= strlen(".cold");
-    return true;
+    static const char *const UNNUMBERED[] = {".cold", ".localalias"};
+    for (size_t i = 0; i < HPA_COUNT(UNNUMBERED); i++) {
+        if (!hpa_ends(*name, UNNUMBERED[i]))
+            continue;
+        name->length -= strlen(UNNUMBERED[i]);
+        return true;
+    }
+    return false;
 }
 
 static bool take_rust_hash(hpa_text *name)

@@ -89,11 +89,15 @@ uint32_t hpa_count_folded(const hpa_folding *folding, const hpa_record *stack, u
 {
     walk self = {folding, stack, stack->depth};
     uint32_t named = hpa_count_named_allocators(folding, stack, marks), level = named;
-    for (uint32_t at = named; marks & (HPA_IS_ALLOCATOR | HPA_IS_KEPT) && at < self.limit; at++) {
-        if (marks_at(&self, at) & HPA_IS_KEPT)
-            self.limit = at;
-        if (marks_at(&self, at) & HPA_IS_ALLOCATOR)
-            level = at;
+    if (marks & HPA_IS_KEPT)
+        for (self.limit = named; self.limit < stack->depth; self.limit++)
+            if (marks_at(&self, self.limit) & HPA_IS_KEPT)
+                break;
+    if (marks & HPA_IS_ALLOCATOR) {
+        uint32_t end = HPA_MIN(self.limit + 1, stack->depth);
+        while (end > named && !(marks_at(&self, end - 1) & HPA_IS_ALLOCATOR))
+            end--;
+        level = end > named ? end - 1 : named;
     }
     uint32_t last_wrapper = HPA_NONE;
     while (level < self.limit) {

@@ -132,12 +132,9 @@ const char HPA_LIBRARY_MODULES[] =
     "libglib-2.0*|libgobject-2.0*|libQt*Core.*|libabsl_*|libboost_container*|libtalloc*|"
     "libapr-1*";
 
-const char HPA_CXX_SIGNS[] =
-    "operator new*|*std::*|_Z*|*.cpp|*.cc|*.cxx|*.C|*.tcc|stl_*.h|new_allocator.h|libstdc++*|"
-    "libc++*";
-
+const char HPA_CXX_SIGNS[] = "*.cpp|*.cc|*.cxx|*.C|*.tcc|stl_*.h|new_allocator.h";
 const char HPA_RUST_SIGNS[] = "*.rs";
-const char HPA_GO_SIGNS[] = "*.go|*.(*).*|runtime.main|runtime.goexit|runtime.mallocgc";
+const char HPA_GO_SIGNS[] = "*.go";
 
 const char HPA_MAIN_NAMES[] = "main|wmain|WinMain|MAIN__|main.main";
 const char HPA_RUNTIME_NAMES[] =

@@ -26,7 +26,7 @@ extern const char HPA_ALLOCATOR_MODULES[]; /* like HPA_ALLOCATOR_NAMES */
 extern const char HPA_PROFILER_MODULES[];
 extern const char HPA_LIBRARY_MODULES[];
 
-extern const char HPA_CXX_SIGNS[]; /* names and files that show a program's language */
+extern const char HPA_CXX_SIGNS[]; /* files that show a program's language */
 extern const char HPA_RUST_SIGNS[];
 extern const char HPA_GO_SIGNS[];
 

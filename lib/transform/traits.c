@@ -26,7 +26,7 @@ enum {
 };
 
 /* Which string of a frame a list is for. */
-typedef enum { BARE_NAME, RAW_NAME, PATH, FILE_NAME, MODULE_NAME, SUBJECTS } rule_subject;
+typedef enum { BARE_NAME, PATH, FILE_NAME, MODULE_NAME, SUBJECTS } rule_subject;
 
 static const struct {
     rule_subject subject;
@@ -43,8 +43,6 @@ static const struct {
     {BARE_NAME, HPA_IS_NAMELESS, HPA_PLACEHOLDER_NAMES},
     {BARE_NAME, PLAIN, HPA_PLAIN_ALLOCATORS},
     {BARE_NAME, REGROWER, HPA_REGROWERS},
-    {RAW_NAME, CXX_SIGN, HPA_CXX_SIGNS},
-    {RAW_NAME, GO_SIGN, HPA_GO_SIGNS},
     {PATH, LIBRARY, HPA_LIBRARY_PATHS},
     {PATH, RUST_ALLOC_FILE, HPA_RUST_ALLOC_FILES},
     {PATH, RUST_GENERIC_FILE, HPA_RUST_GENERIC_FILES},
@@ -156,6 +154,20 @@ static uint32_t name_tags(hpa_traits *traits, const hpa_frame *frame)
     return traits->name_tags.items[index];
 }
 
+/* For a profile without files. */
+static uint32_t signs_in_name(const char *function)
+{
+    if (!function)
+        return 0;
+    hpa_text name = hpa_text_of(function);
+    if (hpa_starts(name, "_Z") || hpa_starts(name, "operator new") || strstr(function, "std::"))
+        return CXX_SIGN;
+    return strstr(function, ".(*") || hpa_equals(name, "runtime.main")
+                   || hpa_equals(name, "runtime.goexit") || hpa_equals(name, "runtime.mallocgc")
+               ? GO_SIGN
+               : 0;
+}
+
 /* A sanitizer's stack starts in its own malloc, which Clang links into the program. */
 static void mark_interceptors(hpa_traits *traits)
 {
@@ -187,7 +199,7 @@ hpa_traits *hpa_traits_new(hpa_pool *pool, const hpa_profile *profile)
         /* Mangled names are long to search, and their start says all. */
         bool is_mangled = frame->function && strncmp(frame->function, "_Z", 2) == 0;
         signs |= (of_file & LIBRARY ? of_file & ~(uint32_t)CXX_SIGN : of_file)
-                 | (is_mangled ? CXX_SIGN : tags_of(traits, RAW_NAME, frame->function));
+                 | (is_mangled ? CXX_SIGN : signs_in_name(frame->function));
     }
     traits->is_cxx = signs & CXX_SIGN;
     traits->is_rust = signs & RUST_SIGN;
@@ -368,6 +380,14 @@ bool hpa_is_plumbing(hpa_traits *traits, const hpa_record *stack, uint32_t level
     return traits->is_rust
            && (traits_of(traits, physical_frame(traits, stack, level))->is_precompiled_rust
                || is_inlined_rust_library(traits, stack, level));
+}
+
+bool hpa_is_plumbing_settled(hpa_traits *traits, hpa_frame_id frame)
+{
+    const frame_traits *own = traits_of(traits, frame);
+    return own->is_plumbing
+           || (!traits->is_rust && !own->is_hashbrown_facade
+               && traits->profile->frames.items[frame].function);
 }
 
 bool hpa_is_regrower(hpa_traits *traits, hpa_frame_id frame)

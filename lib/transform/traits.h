@@ -48,6 +48,9 @@ uint8_t hpa_frame_landmarks(hpa_traits *traits, const hpa_frame *frame);
 /* Whether the frame at `level` only passes an allocation on, given that all before it do. */
 bool hpa_is_plumbing(hpa_traits *traits, const hpa_record *stack, uint32_t level);
 
+/* Whether that answer is the same for the frame in every stack, and so can be kept. */
+bool hpa_is_plumbing_settled(hpa_traits *traits, hpa_frame_id frame);
+
 bool hpa_is_regrower(hpa_traits *traits, hpa_frame_id frame);
 
 /* What a frame of plumbing is called under "Through". */
