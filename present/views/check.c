@@ -4,6 +4,7 @@
 #include "views/cause_cells.h"
 #include "views/spread_cells.h"
 
+#include <ctype.h>
 #include <math.h>
 
 enum { USUAL_CAUSES = 5, NAMED_SITES = 3 };
@@ -144,7 +145,9 @@ hpa_outcome hpa_outcome_of(hpa_pool *pool, const hpa_verdict *verdict, hpa_row_l
 {
     hpa_outcome outcome = {.verdict = verdict};
     if (verdict->result == HPA_UNDECIDED) {
-        outcome.headline.sentence = hpa_format(pool, "%s.", hpa_why_undecided(pool, verdict));
+        char *sentence = hpa_format(pool, "%s.", hpa_why_undecided(pool, verdict));
+        *sentence = (char)toupper((unsigned char)*sentence);
+        outcome.headline.sentence = sentence;
         return outcome;
     }
     const char *subject = subject_of(pool, verdict);
@@ -254,6 +257,19 @@ static bool repeats_causes(const hpa_outcomes *outcomes, const hpa_outcome *outc
     return false;
 }
 
+static void add_messages(hpa_document *document, const hpa_outcomes *outcomes, hpa_result result)
+{
+    HPA_EACH (outcome, *outcomes) {
+        if (outcome->verdict->result != result)
+            continue;
+        hpa_add_block(document, (hpa_block){.kind = HPA_BLOCK_FINDING,
+                                            .tone = HPA_BAD,
+                                            .text = outcome->headline.sentence});
+        if (outcome->causes && !repeats_causes(outcomes, outcome))
+            hpa_add_table(document, outcome->causes);
+    }
+}
+
 /* How the figures were found, each way once. */
 static void add_bases(hpa_document *document, const hpa_outcomes *outcomes)
 {
@@ -276,23 +292,18 @@ hpa_document *hpa_check_view(const hpa_input *input, const hpa_outcomes *outcome
 {
     hpa_pool *pool = input->pool;
     size_t exceeded = hpa_count_results(outcomes, HPA_EXCEEDED),
-           kept = hpa_count_results(outcomes, HPA_KEPT);
+           undecided = hpa_count_results(outcomes, HPA_UNDECIDED);
     const char *budgets = hpa_counted(pool, outcomes->count, "memory budget");
     hpa_document *document = hpa_start_document(
-        input, kept < outcomes->count ? hpa_format(pool, "%zu of %s exceeded", exceeded, budgets)
-                                      : hpa_format(pool, "%s kept", budgets));
-    hpa_add_field(document->fields, "passed", hpa_flag_cell(kept == outcomes->count, NULL));
+        input, undecided ? hpa_format(pool, "%zu of %s exceeded, %zu unknown", exceeded, budgets, undecided)
+               : exceeded ? hpa_format(pool, "%zu of %s exceeded", exceeded, budgets)
+                          : hpa_format(pool, "%s kept", budgets));
+    hpa_add_field(document->fields, "passed", hpa_flag_cell(!exceeded && !undecided, NULL));
+    add_messages(document, outcomes, HPA_EXCEEDED);
+    add_messages(document, outcomes, HPA_UNDECIDED);
     hpa_table *table = hpa_table_new(pool);
-    HPA_EACH (outcome, *outcomes) {
+    HPA_EACH (outcome, *outcomes)
         add_budget_row(table, outcome);
-        if (outcome->verdict->result == HPA_KEPT)
-            continue;
-        hpa_add_block(document, (hpa_block){.kind = HPA_BLOCK_FINDING,
-                                            .tone = HPA_BAD,
-                                            .text = outcome->headline.sentence});
-        if (outcome->causes && !repeats_causes(outcomes, outcome))
-            hpa_add_table(document, outcome->causes);
-    }
     hpa_add_table(document, table);
     add_bases(document, outcomes);
     document->data = table;

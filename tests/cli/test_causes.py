@@ -38,6 +38,7 @@ class Change(Case):
                 output = " ".join(output.replace("\\", "").replace("&#8288;", "").split())
                 self.assertIn(right, output)
                 self.assertNotIn(wrong, output)
+            self.assertIn(right, text("report", new, "--baseline", OLD))
 
     def test_a_shrinking_site_is_explained_too(self):
         self.assertEqual(data("diff", LINE, OLD)["line"], 10)
