@@ -108,7 +108,8 @@ POOL_TEST(cut_logs, give_an_error_or_whole_records_with_a_warning)
     cut_everywhere(pool, sample_bytes(pool, "lsan/clang-suppressed.log"), "lsan", outside_a_report);
     cut_everywhere(pool, sample_bytes(pool, "memcheck-text/default-kinds.log"), "memcheck-text",
                    after_the_leak_summary);
-    cut_everywhere(pool, sample_bytes(pool, "memcheck/summaries.xml"), "memcheck", after_the_root);
+    cut_everywhere(pool, sample_bytes(pool, "memcheck/default-kinds.xml"), "memcheck",
+                   after_the_root);
     cut_everywhere(pool, sample_bytes(pool, "mtrace/leaks.mtrace"), "mtrace", after_a_line);
     cut_everywhere(pool, sample_bytes(pool, "heaptrack/leaks.raw"), "heaptrack",
                    after_the_last_rss);
