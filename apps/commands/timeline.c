@@ -2,6 +2,7 @@
 #include "job/command.h"
 #include "job/present.h"
 #include "job/timeline_input.h"
+#include "views/rate_timeline.h"
 
 typedef struct {
     hpa_timeline_options view;
@@ -13,7 +14,7 @@ typedef struct {
 
 // clang-format off
 static const option_info OPTIONS[] = {
-    {"detailed", 0, NULL, 0, set_flag, AT(view.by_site), "Split the heap by allocation site"},
+    {"detailed", 0, NULL, 0, set_flag, AT(view.by_site), "Split the heap, or the rate, by allocation site"},
     OPTION_PICTURE_SIZE(AT(size)),
     OPTION_CHART_COLUMNS(AT(view.chart.columns)),
     OPTION_CHART_ROWS(AT(view.chart.rows)),
@@ -35,6 +36,9 @@ static void run_timeline(job *self, const void *settings)
                                            options.by_site});
         present_picture(self, &drawing);
     } else if (self->format == AS_HTML) {
+        if (hpa_asks_for_rates(options.choice))
+            hpa_fail(self->pool, HPA_UNSUPPORTED,
+                     "the page of a timeline shows live bytes; for a rate, write SVG or PNG");
         hpa_require_timeline_view(&input, &options);
         hpa_report_options page = page_options(self);
         page.title = own->title;
@@ -51,6 +55,7 @@ const command_info timeline_command = {
     .answers = DOES_IT_GROW,
     .gloss = "memory over time",
     .examples = "timeline massif.out.123\n"
+                "timeline heaptrack.app.123.zst --metric total-blocks --detailed\n"
                 "timeline massif.out.123 --detailed --size 1200x500 -o memory.svg",
     .operands = "FILE...",
     .most_inputs = SIZE_MAX,

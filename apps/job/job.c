@@ -63,6 +63,8 @@ void tell_warnings(job *self, const hpa_profile *profile)
     const char *message;
     for (size_t i = 0; (message = hpa_profile_warning(profile, i)); i++)
         warn(self, hpa_profile_warning_code(profile, i), message);
+    if (profile->remark)
+        remark(self, profile->remark);
 }
 
 const hpa_profile *read_profile(job *self, hpa_pool *pool, const char *path)

@@ -3,6 +3,7 @@
 #include "analysis/findings_binaries.h"
 #include "analysis/findings_blocks.h"
 #include "analysis/findings_growth.h"
+#include "analysis/findings_rss.h"
 #include "analysis/findings_wrappers.h"
 #include "analysis/folds.h"
 #include "model/units.h"
@@ -155,6 +156,7 @@ hpa_findings hpa_findings_of(const hpa_measure *measure, const hpa_sites *sites)
     hpa_finder finder = {
         .pool = measure->pool, .selection = selection, .profile = selection->profile};
     hpa_find_growth(&finder);
+    hpa_find_rss_growth(&finder);
     if (sites->count) {
         hpa_find_possible_wrapper(&finder, measure, sites);
         find_dominant_site(&finder, measure, sites->items);

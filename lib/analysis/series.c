@@ -29,6 +29,15 @@ hpa_snapshots hpa_series_of(hpa_pool *pool, const hpa_selection *selection)
     return series;
 }
 
+hpa_snapshots hpa_rss_series(hpa_pool *pool, const hpa_selection *selection)
+{
+    hpa_snapshots series = {0};
+    HPA_EACH (snapshot, selection->profile->snapshots)
+        if (snapshot->has_rss && !selection->is_filtered)
+            HPA_PUSH(pool, series, (hpa_snapshot){.time = snapshot->time, .heap = snapshot->rss});
+    return series;
+}
+
 /* The site of each record; HPA_NONE if the selection drops it. */
 static hpa_symbol_id *sites_of_records(hpa_pool *pool, const hpa_selection *selection)
 {

@@ -7,6 +7,10 @@
  * keeps. */
 hpa_snapshots hpa_series_of(hpa_pool *pool, const hpa_selection *selection);
 
+/* The snapshots that have an RSS, with that as their `heap`, so that it can be drawn like one. None
+ * for a filtered selection. */
+hpa_snapshots hpa_rss_series(hpa_pool *pool, const hpa_selection *selection);
+
 /* Says which profiler records a timeline. */
 void hpa_require_timeline(hpa_pool *pool, const hpa_profile *profile);
 

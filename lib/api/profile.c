@@ -1,6 +1,7 @@
 /* The public calls that look into a profile. */
 #include "model/column.h"
 #include "model/events.h"
+#include "model/mapping.h"
 
 const char *hpa_version(void)
 {
@@ -80,7 +81,9 @@ bool hpa_stack_frame(const hpa_profile *profile, hpa_stack_id stack, size_t leve
         return false;
     const hpa_frame *frame = &profile->frames.items[profile->records.items[stack].frames[level]];
     const char *function = frame->kind == HPA_FRAME_THRESHOLD ? frame->label : frame->function;
-    *location = (hpa_location){function, frame->file, frame->module, frame->line, frame->address};
+    *location = (hpa_location){function, frame->file, frame->module, frame->line,
+                               !frame->address && hpa_has_module_offset(frame) ? frame->offset
+                                                                               : frame->address};
     return true;
 }
 

@@ -204,10 +204,12 @@ static void write_location(pprof_writer *self, hpa_frame_id id)
         write_bare_location(self, id);
         return;
     }
+    /* A frame that has only a module offset, as in TraceMalloc, gets it as its address. */
+    bool is_offset = !frame->address && hpa_has_module_offset(frame);
     uint32_t mapping = mapping_id(self, frame->module), function = function_id(self, id);
     add_number(self, &self->message, LOCATION_ID, id + 1);
     add_number(self, &self->message, LOCATION_MAPPING, mapping);
-    add_number(self, &self->message, LOCATION_ADDRESS, frame->address);
+    add_number(self, &self->message, LOCATION_ADDRESS, is_offset ? frame->offset : frame->address);
     add_number(self, &self->inner, LINE_FUNCTION, function);
     add_number(self, &self->inner, LINE_NUMBER, frame->line);
     add_bytes(self, &self->message, LOCATION_LINE, &self->inner);

@@ -149,6 +149,8 @@ typedef struct {
     const hpa_profile *profile;
     hpa_snapshots series;
     hpa_chart_size size;
+    const char *peak_name; /* NULL if the series is the heap */
+    bool is_count;         /* and not bytes */
 } hpa_chart;
 
 typedef struct {

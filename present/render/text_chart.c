@@ -13,7 +13,7 @@ typedef struct {
     const hpa_chart *chart;
     bool has_stacks;
     size_t columns, margin;
-    double end; /* of the time axis */
+    double start, end; /* of the time axis */
 } plot;
 
 /* Where the call stacks were measured they are part of the question, and overhead comes along. */
@@ -25,7 +25,9 @@ static double height_of(const plot *self, const hpa_snapshot *snapshot)
 
 static size_t column_at(const plot *self, double time)
 {
-    return HPA_MIN((size_t)(time / self->end * (double)self->columns), self->columns - 1);
+    return HPA_MIN(
+        (size_t)(fmax(time - self->start, 0) / (self->end - self->start) * (double)self->columns),
+        self->columns - 1);
 }
 
 /* Each column shows the highest that the line through the snapshots gets within it. */
@@ -39,7 +41,9 @@ static double *column_heights(const plot *self)
             continue;
         double start = (double)snapshot[-1].time, low = height_of(self, snapshot - 1);
         for (size_t between = column_at(self, start) + 1; between < column; between++) {
-            double time = ((double)between + 0.5) * self->end / (double)self->columns;
+            double time =
+                self->start
+                + ((double)between + 0.5) * (self->end - self->start) / (double)self->columns;
             heights[between] = low
                                + (height_of(self, snapshot) - low) * (time - start)
                                      / ((double)snapshot->time - start);
@@ -58,7 +62,9 @@ static void put_margin(const plot *self, const char *label, const char *axis)
 
 static void put_peak_mark(const plot *self, const hpa_snapshot *peak)
 {
-    const char *name = self->has_stacks ? "peak of heap, overhead and stacks" : "peak";
+    const char *name = self->chart->peak_name ? self->chart->peak_name
+                       : self->has_stacks     ? "peak of heap, overhead and stacks"
+                                              : "peak";
     hpa_output *output = self->terminal->output;
     size_t position = self->margin + 2 + column_at(self, (double)peak->time),
            width = strlen(name) + 1;
@@ -92,11 +98,11 @@ static void put_bars(const plot *self, const double *heights, double floor, doub
 static void put_time_axis(const plot *self)
 {
     hpa_pool *pool = self->terminal->output->pool;
-    hpa_axis axis = hpa_time_axis(self->chart->profile, self->end,
+    hpa_axis axis = hpa_time_axis(self->chart->profile, self->end - self->start,
                                   HPA_MAX(self->columns / COLUMNS_PER_TICK, 1));
     const char *title = hpa_printable(pool, axis.title);
     size_t room = self->margin + 2 + self->columns, used = hpa_columns(hpa_text_of(title)),
-           tick = 1;
+           tick = (size_t)(self->start / axis.step) + 1;
     hpa_buffer line = {0}, labels = {0};
     hpa_append_string(pool, &labels, title);
     for (size_t column = 0; column < self->columns; column++) {
@@ -125,6 +131,11 @@ void hpa_render_text_chart(const hpa_terminal *terminal, const hpa_chart *chart)
     plot self = {.terminal = terminal,
                  .chart = chart,
                  .end = (double)HPA_MAX(HPA_LAST(chart->series).time, 1)};
+    self.start = (double)hpa_start_time(chart->profile);
+    self.start = self.start < self.end ? self.start : 0;
+    /* Charts above one another share their time axis, though a series may stop earlier. */
+    if (chart->peak_name)
+        self.end = fmax(self.end, (double)hpa_end_time(chart->profile));
     const hpa_snapshot *peak = chart->series.items;
     HPA_EACH (snapshot, chart->series)
         self.has_stacks = self.has_stacks || snapshot->stacks;
@@ -134,7 +145,8 @@ void hpa_render_text_chart(const hpa_terminal *terminal, const hpa_chart *chart)
 
     size_t rows = chart->size.rows ? chart->size.rows : USUAL_ROWS,
            ticks = HPA_MAX(rows / ROWS_PER_TICK, 1);
-    hpa_axis axis = hpa_memory_axis(height_of(&self, peak), ticks);
+    hpa_axis axis =
+        (chart->is_count ? hpa_count_axis : hpa_memory_axis)(height_of(&self, peak), ticks);
     double row_height = axis.step / (double)HPA_MIN(rows, ROWS_PER_TICK);
     if (!chart->size.rows)
         rows = HPA_MAX((size_t)ceil(height_of(&self, peak) / axis.step), 1) * ROWS_PER_TICK;

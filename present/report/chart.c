@@ -1,6 +1,7 @@
 #include "report/chart.h"
 
 #include "render/axis.h"
+#include "views/rate_timeline.h"
 
 #include <math.h>
 
@@ -48,7 +49,9 @@ static hpa_plot empty_plot(hpa_pool *pool, const hpa_profile *profile, hpa_snaps
     return (hpa_plot){.pool = pool,
                       .profile = profile,
                       .series = series,
-                      .start = first > end / 4 && first < end ? fmin(first, end * 0.99) : 0,
+                      .start = (first > end / 4 || hpa_is_span(profile)) && first < end
+                                   ? fmin(first, end * 0.99)
+                                   : 0,
                       .end = end};
 }
 
@@ -108,6 +111,54 @@ hpa_plot hpa_plot_sites(const hpa_analyses *analyses)
     add_layer(&plot, (hpa_layer){name, HPA_REST, 0, rest});
     if (bands->snapshots.count < analyses->series.count)
         plot.outline_name = "Heap, in all snapshots";
+    return plot;
+}
+
+hpa_plot hpa_plot_rates(const hpa_input *input, const hpa_rates *rates)
+{
+    hpa_pool *pool = input->pool;
+    hpa_rate_unit unit = hpa_rate_unit_of(pool, input->profile);
+    hpa_plot plot = empty_plot(pool, input->profile, hpa_rate_steps(pool, input->profile, rates));
+    plot.is_count = rates->metric == HPA_TOTAL_BLOCKS;
+    plot.peak_label = hpa_highest_rate_text(pool, input->profile, rates);
+    HPA_EACH (step, plot.series)
+        HPA_PUSH(pool, plot.times, step->time);
+    for (size_t band = 0; band <= rates->sites.count; band++) {
+        hpa_layer layer = {plot.is_count ? "Blocks" : "Bytes",
+                           {0x6f8fc9, NULL},
+                           0,
+                           HPA_NEW(pool, uint64_t, plot.times.count)};
+        if (band < rates->sites.count) {
+            layer.symbol = rates->sites.items[band];
+            layer.name = hpa_abridged(pool, input->selection->symbols.items[layer.symbol].shown,
+                                      LONGEST_NAME);
+            layer.paint = hpa_site_paint(band % HPA_SITE_PAINTS);
+        } else if (rates->values) {
+            layer.name =
+                hpa_format(pool, "(%s)", hpa_counted(pool, rates->other_sites, "other site"));
+            layer.paint = HPA_REST;
+        }
+        for (size_t i = 0; i < plot.times.count; i++)
+            layer.values[i] = rates->values
+                                  ? hpa_step_height(unit, &rates->intervals.items[i / 2],
+                                                    hpa_site_rate_value(rates, i / 2, band))
+                                  : plot.series.items[i].heap;
+        add_layer(&plot, layer);
+    }
+    return plot;
+}
+
+hpa_plot hpa_plot_rss(const hpa_input *input, hpa_snapshots rss)
+{
+    hpa_plot plot = hpa_plot_totals(input->pool, input->profile, rss);
+    plot.layers.items[0].name = "RSS";
+    plot.layers.items[0].paint = HPA_REST;
+    plot.peak_label =
+        hpa_format(input->pool, "Peak RSS %s",
+                   hpa_size(input->pool, (double)hpa_largest_snapshot(&rss, false)->heap));
+    plot.old = input->profile->snapshots;
+    plot.old_stretch = 1;
+    plot.old_name = "Heap";
     return plot;
 }
 
@@ -303,7 +354,9 @@ static void mark_peak(const canvas *self)
     hpa_draw(self->drawing, (hpa_shape){.kind = HPA_DOT, .paint = HPA_INK, .at = at});
     hpa_shape label =
         label_at(at.x, self->area.top - 10,
-                 hpa_format(plot->pool, "Peak heap %s", hpa_size(plot->pool, (double)peak->heap)));
+                 plot->peak_label ? plot->peak_label
+                                  : hpa_format(plot->pool, "Peak heap %s",
+                                               hpa_size(plot->pool, (double)peak->heap)));
     bool is_late = hpa_place_in_time(plot, (double)peak->time) > 0.5;
     label.paint = HPA_INK;
     label.is_bold = true;
@@ -316,8 +369,8 @@ void hpa_draw_plot(hpa_drawing *drawing, const hpa_plot *plot, hpa_rectangle are
 {
     enum { PIXELS_PER_TICK = 44, MOST_TICKS = 8 };
     double highest = highest_bytes(plot);
-    hpa_axis axis =
-        hpa_memory_axis(highest, (size_t)fmin(fmax(area.height / PIXELS_PER_TICK, 2), MOST_TICKS));
+    hpa_axis axis = (plot->is_count ? hpa_count_axis : hpa_memory_axis)(
+        highest, (size_t)fmin(fmax(area.height / PIXELS_PER_TICK, 2), MOST_TICKS));
     canvas self = {drawing, plot, area, ceil(highest / axis.step) * axis.step};
     draw_memory_axis(&self, &axis);
     draw_data(&self);

@@ -1,6 +1,7 @@
 /* The geometry of memory over time. */
 #pragma once
 
+#include "analysis/rate.h"
 #include "report/analyses.h"
 
 typedef struct {
@@ -20,7 +21,9 @@ typedef struct {
     hpa_snapshots old;         /* the baseline's series */
     double old_stretch;        /* from its ticks to ours */
     const char *old_name;
-    double start, end; /* of the time axis, in ticks; the second is larger */
+    double start, end;      /* of the time axis, in ticks; the second is larger */
+    const char *peak_label; /* NULL if the series is the heap */
+    bool is_count;          /* and not bytes */
 } hpa_plot;
 
 typedef struct {
@@ -35,6 +38,12 @@ hpa_plot hpa_plot_totals(hpa_pool *pool, const hpa_profile *profile, hpa_snapsho
 
 /* The analyses must have a detailed snapshot. */
 hpa_plot hpa_plot_sites(const hpa_analyses *analyses);
+
+/* As steps, by site if `rates` has sites. */
+hpa_plot hpa_plot_rates(const hpa_input *input, const hpa_rates *rates);
+
+/* The RSS, with the heap as a line. `rss` must not be empty. */
+hpa_plot hpa_plot_rss(const hpa_input *input, hpa_snapshots rss);
 
 /* Does nothing without a baseline that has a timeline. */
 void hpa_overlay_baseline(hpa_plot *plot, const hpa_input *baseline);

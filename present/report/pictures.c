@@ -2,6 +2,7 @@
 
 #include "report/chart.h"
 #include "report/flame.h"
+#include "views/rate_timeline.h"
 
 #include <math.h>
 
@@ -28,6 +29,9 @@ static hpa_drawing start_picture(const hpa_input *input, const hpa_picture_optio
 {
     if (hpa_is_sampled(input->profile))
         subtitle = hpa_format(input->pool, "%s; " HPA_ESTIMATED, subtitle);
+    if (hpa_is_span(input->profile))
+        subtitle =
+            hpa_format(input->pool, "%s; %s", subtitle, hpa_span_text(input->pool, input->profile));
     const char *title = options->title ? options->title : hpa_input_title(input);
     hpa_drawing drawing = {.pool = input->pool,
                            .width = options->size.width ? options->size.width : USUAL_WIDTH,
@@ -51,7 +55,8 @@ static hpa_drawing start_picture(const hpa_input *input, const hpa_picture_optio
 static void draw_legend(hpa_drawing *drawing, const hpa_plot *plot, hpa_point corner, double room)
 {
     enum { KEY = 11, USUAL_STEP = 22 };
-    size_t entries = plot->layers.count + (plot->outline_name != NULL);
+    const char *line_name = plot->outline_name ? plot->outline_name : plot->old_name;
+    size_t entries = plot->layers.count + (line_name != NULL);
     double step = fmin(USUAL_STEP, room / (double)entries);
     hpa_shape type = {.paint = HPA_INK, .height = fmin(HPA_TEXT_SIZE, step)};
     for (size_t i = entries; i-- > 0; corner.y += step) {
@@ -63,12 +68,17 @@ static void draw_legend(hpa_drawing *drawing, const hpa_plot *plot, hpa_point co
                                       .width = KEY,
                                       .height = height});
         add_label(drawing, (hpa_point){corner.x + KEY + 7, corner.y + type.height * 0.82},
-                  is_line ? plot->outline_name : plot->layers.items[i].name, type);
+                  is_line ? line_name : plot->layers.items[i].name, type);
     }
 }
 
 static hpa_plot chosen_plot(const hpa_input *input, const hpa_picture_options *options)
 {
+    if (hpa_asks_for_rates(options->choice)) {
+        hpa_rates rates = hpa_chosen_rates(input, options->choice, options->limits,
+                                           options->by_site ? HPA_SITE_HUES : 0);
+        return hpa_plot_rates(input, &rates);
+    }
     hpa_require_timeline(input->pool, input->profile);
     bool needs_stacks = options->by_site || input->selection->is_filtered;
     if (needs_stacks && !hpa_largest_snapshot(&input->profile->snapshots, true))
@@ -81,17 +91,42 @@ static hpa_plot chosen_plot(const hpa_input *input, const hpa_picture_options *o
                                  hpa_series_of(input->pool, input->selection));
 }
 
+/* A plot with its axes and its legend, between two heights of the drawing. */
+static void draw_panel(hpa_drawing *drawing, const hpa_plot *plot, double legend, double top,
+                       double bottom)
+{
+    enum { LEFT = 84, ABOVE = 24, BELOW = 52, GAP = 28 };
+    top += ABOVE;
+    hpa_draw_plot(
+        drawing, plot,
+        (hpa_rectangle){LEFT, top, drawing->width - LEFT - GAP - legend, bottom - top - BELOW});
+    draw_legend(drawing, plot, (hpa_point){drawing->width - legend, top}, bottom - top - MARGIN);
+}
+
+/* The RSS gets a panel of its own, since it would often flatten the heap. */
 hpa_drawing hpa_timeline_picture(const hpa_input *input, const hpa_picture_options *options)
 {
-    enum { LEFT = 84, TOP = HEADING_HEIGHT + 24, BOTTOM = 52, GAP = 28 };
+    enum { LOWEST_WITH_RSS = 400 };
+    hpa_pool *pool = input->pool;
     hpa_plot plot = chosen_plot(input, options);
-    hpa_drawing drawing = start_picture(input, options, USUAL_HEIGHT, hpa_input_subtitle(input));
+    bool is_rate = hpa_asks_for_rates(options->choice);
+    hpa_drawing drawing = start_picture(
+        input, options, USUAL_HEIGHT,
+        is_rate ? hpa_format(pool, "%s allocated per %s", plot.is_count ? "Blocks" : "Bytes",
+                             hpa_rate_unit_of(pool, input->profile).name)
+                : hpa_input_subtitle(input));
     double legend = fmin(options->by_site ? 280 : 100, drawing.width * 0.28);
-    hpa_rectangle area = {LEFT, TOP, drawing.width - LEFT - GAP - legend,
-                          drawing.height - TOP - BOTTOM};
-    hpa_draw_plot(&drawing, &plot, area);
-    draw_legend(&drawing, &plot, (hpa_point){drawing.width - legend, TOP},
-                drawing.height - TOP - MARGIN);
+    hpa_snapshots rss = hpa_rss_series(pool, input->selection);
+    bool has_rss =
+        rss.count > 1 && !is_rate && !options->by_site && drawing.height >= LOWEST_WITH_RSS;
+    double divide = has_rss ? (HEADING_HEIGHT + drawing.height) * 0.53 : drawing.height;
+    draw_panel(&drawing, &plot, legend, HEADING_HEIGHT, divide);
+    if (has_rss) {
+        hpa_plot lower = hpa_plot_rss(input, rss);
+        lower.start = plot.start;
+        lower.end = plot.end;
+        draw_panel(&drawing, &lower, legend, divide, drawing.height);
+    }
     return drawing;
 }
 

@@ -41,7 +41,7 @@ const char *hpa_input_subtitle(const hpa_input *input)
     else
         hpa_append_item(pool, &text, ", ",
                         hpa_counted(pool, hpa_count_stacks(pool, profile), "stack"));
-    if (profile->facts[HPA_FACT_END_TIME]
+    if (profile->facts[HPA_FACT_END_TIME] && !hpa_knows(profile, HPA_FACT_START_TIME)
         && !hpa_same(profile->properties[HPA_PROPERTY_TIME_UNIT], HPA_UNIT_DUMPS))
         hpa_append_item(pool, &text, ", ",
                         hpa_time_text(pool, profile, (double)profile->facts[HPA_FACT_END_TIME]));

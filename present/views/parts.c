@@ -249,6 +249,6 @@ void hpa_add_chart(hpa_document *document, const hpa_input *input, hpa_snapshots
         holds_memory = holds_memory || snapshot->heap || snapshot->stacks;
     if (!holds_memory || HPA_LAST(series).time == series.items[0].time)
         return;
-    hpa_chart chart = {input->profile, series, size};
+    hpa_chart chart = {.profile = input->profile, .series = series, .size = size};
     hpa_add_block(document, (hpa_block){.kind = HPA_BLOCK_CHART, .chart = chart});
 }

@@ -2,8 +2,26 @@
 
 enum { USUAL_ROWS = 50 };
 
+static hpa_cell lifetime_cell(hpa_pool *pool, const hpa_profile *profile, hpa_usage usage,
+                              uint64_t lifetime)
+{
+    double mean = hpa_ratio(lifetime, usage.total_blocks);
+    return hpa_cell_if(usage.total_blocks, hpa_real_cell(pool, hpa_time_in_units(profile, mean),
+                                                         hpa_time_text(pool, profile, mean)));
+}
+
+/* The summed lifetimes of each site's blocks. */
+static uint64_t *lifetimes_by_site(hpa_pool *pool, const hpa_selection *selection)
+{
+    uint64_t *sums = HPA_NEW(pool, uint64_t, selection->symbols.count);
+    HPA_EACH (row, selection->rows)
+        sums[hpa_symbol_at(selection, row, 0)] += hpa_row_value(selection, row, HPA_LIFETIME);
+    return sums;
+}
+
 static void add_row(hpa_table *table, const hpa_selection *selection, hpa_symbol_id symbol,
-                    size_t folded, const hpa_classed *usage, hpa_metric order, double variance)
+                    size_t folded, const hpa_classed *usage, hpa_metric order, double variance,
+                    uint64_t lifetime)
 {
     bool by_counts = hpa_metric_table[order].dimension == HPA_IN_BLOCKS;
     static const hpa_metric BYTES[] = {HPA_TOTAL_BYTES, HPA_END_BYTES};
@@ -27,10 +45,16 @@ static void add_row(hpa_table *table, const hpa_selection *selection, hpa_symbol
                            : by_counts ? "Bytes"
                                        : "Blocks");
     }
+    if (hpa_has(selection->profile, HPA_LIFETIME))
+        hpa_add_cell(table, NULL, "Mean life", HPA_RIGHT | HPA_OPTIONAL,
+                     lifetime_cell(table->pool, selection->profile, usage->all, lifetime));
     hpa_add_symbol_cells(table, selection, symbol, folded, "Function");
     hpa_frame place = hpa_symbol_place(&selection->symbols.items[symbol]);
     hpa_add_place_cells(table, &place);
     hpa_add_class_data(table, selection, usage);
+    if (hpa_has(selection->profile, HPA_LIFETIME))
+        hpa_add_cell(table, "mean-lifetime", NULL, 0,
+                     lifetime_cell(table->pool, selection->profile, usage->all, lifetime));
 }
 
 hpa_document *hpa_sites_view(const hpa_input *input, const hpa_usage_options *options)
@@ -55,20 +79,24 @@ hpa_document *hpa_sites_view(const hpa_input *input, const hpa_usage_options *op
     const double *variances = hpa_symbol_variances(&measure, false);
     hpa_classed rest = {0};
     double rest_variance = 0;
-    add_row(table, selection, HPA_SYMBOL_ROOT, 1, &rest, order, 0);
+    const uint64_t *lifetimes = lifetimes_by_site(input->pool, selection);
+    uint64_t rest_lifetime = 0;
+    add_row(table, selection, HPA_SYMBOL_ROOT, 1, &rest, order, 0, 0);
     hpa_drop_rows(table);
     HPA_EACH (site, ranking) {
         double variance = variances ? variances[site->id] : 0;
         if (hpa_makes_the_cut(cutoff, table->row_count, site->value, selection->totals[order])) {
-            add_row(table, selection, site->id, 0, &direct[site->id], order, variance);
+            add_row(table, selection, site->id, 0, &direct[site->id], order, variance,
+                    lifetimes[site->id]);
             continue;
         }
         hpa_add_classed(&rest, &direct[site->id]);
         rest_variance += variance;
+        rest_lifetime += lifetimes[site->id];
     }
     if (table->row_count < ranking.count)
         add_row(table, selection, HPA_SYMBOL_ROOT, ranking.count - table->row_count, &rest, order,
-                rest_variance);
+                rest_variance, rest_lifetime);
 
     hpa_document *document =
         hpa_start_named(input, "direct allocations", hpa_usage_text(selection));

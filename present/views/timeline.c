@@ -3,6 +3,7 @@
 #include "analysis/series.h"
 #include "analysis/spacetime.h"
 #include "render/data.h"
+#include "views/rate_timeline.h"
 
 enum { USUAL_BANDS = 4, USUAL_THRESHOLD = 1 };
 
@@ -10,7 +11,7 @@ typedef struct {
     const hpa_input *input;
     hpa_bands bands;
     hpa_spacetime spacetime;
-    bool has_overhead;
+    bool has_overhead, has_rss;
 } timeline;
 
 static void add_band_cells(hpa_table *table, const timeline *self, size_t index)
@@ -62,6 +63,9 @@ static void add_row(hpa_table *table, const timeline *self, const hpa_snapshot *
     hpa_add_cell(table, "detailed", self->bands.values ? NULL : "Tree", 0,
                  hpa_flag_cell(snapshot->detailed, "yes"));
     hpa_add_cell(table, "marked-peak", NULL, 0, hpa_flag_cell(snapshot->marked_peak, NULL));
+    if (self->has_rss)
+        hpa_add_cell(table, "rss-bytes", "RSS (B)", HPA_RIGHT,
+                     hpa_cell_if(snapshot->has_rss, hpa_integer_cell(pool, snapshot->rss)));
     if (self->bands.values)
         add_band_cells(table, self, (size_t)(snapshot - self->bands.snapshots.items));
     hpa_add_cell(table, NULL, "", HPA_OPTIONAL, hpa_toned(tone, hpa_text_cell(remark)));
@@ -112,7 +116,9 @@ void hpa_require_timeline_view(const hpa_input *input, const hpa_timeline_option
                             hpa_metric_of(input->profile, hpa_column_named(pool, input->profile,
                                                                            hpa_text_of(metric)))
                                 ->name))
-        hpa_fail(pool, HPA_UNSUPPORTED, "a timeline shows live bytes and their spacetime, not %s",
+        hpa_fail(pool, HPA_UNSUPPORTED,
+                 "a timeline shows live bytes and their spacetime, or the rate of total-bytes or "
+                 "total-blocks, not %s",
                  metric);
     if ((options->by_site || input->selection->is_filtered)
         && !hpa_largest_snapshot(&input->profile->snapshots, true))
@@ -124,6 +130,9 @@ void hpa_require_timeline_view(const hpa_input *input, const hpa_timeline_option
 hpa_document *hpa_timeline_view(const hpa_input *input, const hpa_timeline_options *options)
 {
     hpa_pool *pool = input->pool;
+    if (hpa_asks_for_rates(options->choice))
+        return hpa_rate_view(input, options->choice, options->limits, options->chart,
+                             options->by_site);
     hpa_require_timeline_view(input, options);
     timeline *self = HPA_NEW(pool, timeline, 1);
     *self = (timeline){.input = input,
@@ -140,6 +149,11 @@ hpa_document *hpa_timeline_view(const hpa_input *input, const hpa_timeline_optio
 
     hpa_document *document = hpa_start_document(input, hpa_input_subtitle(input));
     hpa_add_chart(document, input, series, options->chart);
+    hpa_chart rss = {input->profile, hpa_rss_series(pool, input->selection), options->chart,
+                     "peak RSS", false};
+    self->has_rss = rss.series.count && !options->by_site;
+    if (self->has_rss && rss.series.count > 1)
+        hpa_add_block(document, (hpa_block){.kind = HPA_BLOCK_CHART, .chart = rss});
     hpa_add_paragraph(document, HPA_PLAIN, "Spacetime is %s. %s",
                       hpa_amount_text(pool, input->profile, HPA_IN_BYTE_TIME, self->spacetime.heap),
                       input->selection->is_filtered ? "Only detailed snapshots can be filtered."
