@@ -18,6 +18,7 @@
     ROW(convert) \
     ROW(merge) \
     ROW(diff) \
+    ROW(trend) \
     ROW(check)
 // clang-format on
 

@@ -48,7 +48,7 @@ static bool is_pipe(const char *path)
 void include_file(comparison *self, const char *path)
 {
     hpa_pool *pool = self->job->pool;
-    if (self->job->options->selecting.keep_allocators)
+    if (self->job->options->selecting.keep_allocators && !is_pipe(path))
         return;
     hpa_pool *scratch = hpa_pool_new(pool);
     reading first = {self->job, path, NULL};

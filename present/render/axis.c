@@ -42,14 +42,18 @@ hpa_axis hpa_memory_axis(double top, size_t steps)
     return axis_in(BYTES, HPA_COUNT(BYTES), 1, top, steps);
 }
 
+hpa_axis hpa_count_axis(double top, size_t steps)
+{
+    return axis_in(COUNTS, HPA_COUNT(COUNTS), 1, top, steps);
+}
+
 hpa_axis hpa_time_axis(const hpa_profile *profile, double end, size_t steps)
 {
     double seconds_per_tick = hpa_seconds_per_unit(profile) * hpa_time_in_units(profile, 1);
     if (seconds_per_tick > 0)
         return axis_in(SECONDS, HPA_COUNT(SECONDS), seconds_per_tick, end, steps);
     bool counts_bytes = hpa_same(profile->properties[HPA_PROPERTY_TIME_UNIT], "B");
-    hpa_axis axis = counts_bytes ? hpa_memory_axis(end, steps)
-                                 : axis_in(COUNTS, HPA_COUNT(COUNTS), 1, end, steps);
+    hpa_axis axis = counts_bytes ? hpa_memory_axis(end, steps) : hpa_count_axis(end, steps);
     axis.title = counts_bytes ? "allocated and freed" : hpa_time_unit_name(profile);
     return axis;
 }

@@ -13,6 +13,7 @@ typedef struct {
 
 /* The smallest round step of which `steps` cover `top`. */
 hpa_axis hpa_memory_axis(double top, size_t steps);
+hpa_axis hpa_count_axis(double top, size_t steps);
 hpa_axis hpa_time_axis(const hpa_profile *profile, double end, size_t steps);
 
 const char *hpa_axis_label(hpa_pool *pool, const hpa_axis *axis, size_t tick);

@@ -14,17 +14,6 @@ typedef struct {
     double carried; /* from one point to the next */
 } draw;
 
-static double uniform(draw *from)
-{
-    return ((double)random_below(&from->random, 1 << 30) + 0.5) / (1 << 30);
-}
-
-static double normal(draw *from)
-{
-    double radius = sqrt(-2 * log(uniform(from)));
-    return radius * cos(2 * M_PI * uniform(from));
-}
-
 static double tooth(double x, const draw *from)
 {
     return fmod(x * (4 + 4 * from->a) + from->b, 1);
@@ -69,7 +58,7 @@ static double leak_under_batches(double x, draw *from)
 
 static double leak_under_random_batches(double x, draw *from)
 {
-    return x + (uniform(from) < 0.4 ? 5 : 0);
+    return x + (random_share(&from->random) < 0.4 ? 5 : 0);
 }
 
 static double level(double x, draw *from)
@@ -109,7 +98,7 @@ static double batches(double x, draw *from)
 
 static double queue(double x, draw *from)
 {
-    from->carried = 0.6 * from->carried + 0.2 * normal(from);
+    from->carried = 0.6 * from->carried + 0.2 * random_normal(&from->random);
     return 1 + from->carried + 0 * x;
 }
 
@@ -124,12 +113,14 @@ typedef double curve_function(double x, draw *from);
 static hpa_shape_fit fit_of(curve_function *curve, uint64_t seed, size_t count, double noise)
 {
     draw from = {.random = seed << 32};
-    from.a = uniform(&from);
-    from.b = uniform(&from);
+    from.a = random_share(&from.random);
+    from.b = random_share(&from.random);
     hpa_data_point points[HPA_MOST_SHAPE_POINTS];
     for (size_t i = 0; i < count; i++) {
-        double x = ((double)i + 0.5 * uniform(&from)) / (double)count, y = curve(x, &from);
-        points[i] = (hpa_data_point){x, round(fmax(SIZE * (y + noise * normal(&from)), 0))};
+        double x = ((double)i + 0.5 * random_share(&from.random)) / (double)count,
+               y = curve(x, &from);
+        points[i] =
+            (hpa_data_point){x, round(fmax(SIZE * (y + noise * random_normal(&from.random)), 0))};
     }
     return hpa_shape_of(points, count, 0);
 }
@@ -244,11 +235,11 @@ static bool sampled_site_rises(uint64_t seed, double samples, double turnover, d
     double held = 0;
     for (size_t dump = 0; dump < DUMPS; dump++) {
         for (size_t block = 0; block < BLOCKS; block++) {
-            held += dump && gain > 0 && uniform(&from) < gain / BLOCKS;
-            if (dump && uniform(&from) >= turnover)
+            held += dump && gain > 0 && random_share(&from.random) < gain / BLOCKS;
+            if (dump && random_share(&from.random) >= turnover)
                 continue;
             held -= is_sampled[block];
-            is_sampled[block] = uniform(&from) < samples / BLOCKS;
+            is_sampled[block] = random_share(&from.random) < samples / BLOCKS;
             held += is_sampled[block];
         }
         points[dump] = (hpa_data_point){(double)dump, held * PERIOD};

@@ -3,6 +3,7 @@
 #include "base/text_file.h"
 
 #ifdef HPA_SANITIZED
+#include <math.h>
 #include <sanitizer/lsan_interface.h>
 #endif
 
@@ -59,6 +60,17 @@ uint64_t random_below(uint64_t *state, uint64_t bound)
 {
     *state += 1;
     return hpa_hash(state, sizeof *state) % bound;
+}
+
+double random_share(uint64_t *state)
+{
+    return ((double)random_below(state, 1 << 30) + 0.5) / (1 << 30);
+}
+
+double random_normal(uint64_t *state)
+{
+    double radius = sqrt(-2 * log(random_share(state)));
+    return radius * cos(2 * M_PI * random_share(state));
 }
 
 static uint64_t allocations_until_failure;

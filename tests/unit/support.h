@@ -34,6 +34,8 @@ hpa_symbol_id symbol_named(const hpa_selection *selection, const char *shown);
 
 /* A seeded generator, the same on every machine. */
 uint64_t random_below(uint64_t *state, uint64_t bound);
+double random_share(uint64_t *state);  /* between 0 and 1 */
+double random_normal(uint64_t *state); /* with mean 0 and deviation 1 */
 
 /* The library's allocation with this number, counted from now, fails; 0 for none. Returns whether
  * the one named before was reached. */

@@ -1,0 +1,394 @@
+/*
+ * The series is cut into level stretches by penalised least squares (optimal partitioning, with
+ * PELT's pruning). Neighbouring steps are then joined wherever one ramp fits as well.
+ */
+#include "analysis/change_points.h"
+
+#include "base/statistics.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { SHORTEST_DRIFT = 3 };
+
+/* ---- Noise ---- */
+
+/* How far a value stands out from both of its neighbours, in the same direction; else 0. */
+static double spike_at(const double *values, size_t index)
+{
+    double before = values[index] - values[index - 1], after = values[index] - values[index + 1];
+    return before * after > 0 ? fmin(fabs(before), fabs(after)) : 0;
+}
+
+/* Two estimates, of which the larger holds. The differences between neighbours miss noise that
+ * leaves most builds equal; the values that go and come back miss noise on a steep drift. */
+double hpa_noise_between_builds(hpa_pool *pool, const double *values, size_t count)
+{
+    /* The mean square of spike_at over normal noise of deviation 1. */
+    static const double SPIKE_POWER = 0.8;
+    if (count < 3)
+        return 0;
+    double *differences = hpa_resize(pool, NULL, count, sizeof *differences);
+    size_t repeats = 0;
+    for (size_t i = 1; i < count; i++)
+        repeats += (differences[i - 1] = values[i] - values[i - 1]) == 0;
+    double noise = hpa_robust_deviation(differences, count - 1) / sqrt(2);
+    /* Where builds repeat a value to the byte, the other differences are changes, not noise. */
+    if (repeats * 4 >= count - 1)
+        noise = 0;
+    hpa_release(differences);
+
+    double squares = 0, largest = 0;
+    size_t spikes = count - 2;
+    for (size_t i = 1; i + 1 < count; i++) {
+        squares += spike_at(values, i) * spike_at(values, i);
+        largest = fmax(largest, spike_at(values, i) * spike_at(values, i));
+    }
+    /* One spike far above the rest is an outlier, or a change that the next build took back. */
+    if (count > 5
+        && largest > 25 * (squares - largest) / (double)(spikes - 1) + 25 * noise * noise) {
+        squares -= largest;
+        spikes--;
+    }
+    return fmax(noise, sqrt(fmax(squares, 0) / (double)spikes / SPIKE_POWER));
+}
+
+/* ---- Least squares over any range of builds, from running sums ---- */
+
+/* Weighted sums of 1, the build t and the value x, and of their products. */
+typedef struct {
+    double w, t, x, tt, tx, xx;
+} moments;
+
+typedef struct {
+    hpa_pool *pool;
+    const hpa_build_series *series;
+    double *values;     /* without outliers */
+    double *deviations; /* of each value */
+    moments *sums;      /* of the builds before each index */
+    double penalty;     /* what a step must gain, in squared deviations */
+    double largest_outlier;
+    bool is_noisy;
+} search;
+
+static moments between(const search *self, size_t from, size_t to)
+{
+    moments a = self->sums[from], b = self->sums[to];
+    return (moments){b.w - a.w, b.t - a.t, b.x - a.x, b.tt - a.tt, b.tx - a.tx, b.xx - a.xx};
+}
+
+static double level_cost(const search *self, size_t from, size_t to)
+{
+    moments all = between(self, from, to);
+    return all.xx - all.x * all.x / all.w;
+}
+
+/* Fits a level, the shift and a second level to the builds from `from` to before `to`: a regression
+ * on the shift's progress p. Sets its size and error, and returns the squared residuals. */
+static double fit_shift(const search *self, hpa_shift *shift, size_t from, size_t to)
+{
+    moments all = between(self, from, to), ramp = between(self, shift->first, shift->last),
+            after = between(self, shift->last, to);
+    double origin = (double)shift->first - 1, length = (double)shift->last - origin;
+    double p = (ramp.t - origin * ramp.w) / length + after.w,
+           pp = (ramp.tt - 2 * origin * ramp.t + origin * origin * ramp.w) / (length * length)
+                + after.w,
+           px = (ramp.tx - origin * ramp.x) / length + after.x;
+    double variance = pp - p * p / all.w, covariance = px - p * all.x / all.w;
+    if (variance <= 0)
+        return INFINITY;
+    shift->size = covariance / variance;
+    shift->error = 1 / sqrt(variance);
+    return level_cost(self, from, to) - shift->size * covariance;
+}
+
+/* Moves each end of the shift in turn to where it fits best. */
+static double fit_ramp(const search *self, hpa_shift *best, size_t from, size_t to)
+{
+    enum { ROUNDS = 8 };
+    double least = fit_shift(self, best, from, to), before = INFINITY;
+    for (int round = 0; round < ROUNDS && least < before; round++) {
+        before = least;
+        for (size_t build = from + 1; build < to; build++) {
+            /* The third widens or narrows it around its middle. */
+            size_t mirror = best->first + best->last - HPA_MIN(build, best->first + best->last);
+            const hpa_shift TRIES[] = {{.first = build, .last = best->last},
+                                       {.first = best->first, .last = build},
+                                       {.first = build, .last = mirror}};
+            for (size_t i = 0; i < HPA_COUNT(TRIES); i++) {
+                hpa_shift tried = TRIES[i];
+                double cost = tried.first <= tried.last && tried.last < to
+                                  ? fit_shift(self, &tried, from, to)
+                                  : INFINITY;
+                *best = cost < least ? tried : *best;
+                least = fmin(cost, least);
+            }
+        }
+    }
+    return least;
+}
+
+/* ---- Preparing the series ---- */
+
+/* Noise often follows the size of the figure, so it is also measured near each build. */
+static bool measure_noise(search *self)
+{
+    enum { REACH = 12, FINEST_PART_OF_LEAST = 20 };
+    const hpa_build_series *series = self->series;
+    double overall = hpa_noise_between_builds(self->pool, series->values, series->count), top = 0;
+    for (size_t i = 0; i < series->count; i++)
+        top = fmax(top, series->values[i]);
+    bool is_noisy = false;
+    double near = 0;
+    for (size_t i = 0; i < series->count; i++) {
+        size_t from = i - HPA_MIN(i, REACH), to = HPA_MIN(i + REACH + 4, series->count);
+        if (i % 4 == 0)
+            near = hpa_noise_between_builds(self->pool, series->values + from, to - from);
+        double noise = fmax(near > 1.3 * overall ? near : overall,
+                            series->deviations ? series->deviations[i] : 0);
+        is_noisy = is_noisy || noise > series->least[i] / FINEST_PART_OF_LEAST;
+        /* The second bound keeps the running sums within a double's precision. */
+        self->deviations[i] = fmax(noise, fmax(series->least[i] / FINEST_PART_OF_LEAST, top / 2e4));
+    }
+    return is_noisy;
+}
+
+/* In a noisy series, a lone value far from its neighbours is a bad run and not two changes. */
+static void drop_outliers(search *self)
+{
+    enum { DEVIATIONS = 3 };
+    const double *values = self->series->values;
+    for (size_t i = 1; i + 1 < self->series->count; i++) {
+        double spike = spike_at(values, i);
+        if (spike <= DEVIATIONS * self->deviations[i])
+            continue;
+        self->values[i] -= copysign(spike, values[i] - values[i - 1]);
+        self->largest_outlier = fmax(self->largest_outlier, spike);
+    }
+}
+
+static search start_search(hpa_pool *pool, const hpa_build_series *series)
+{
+    size_t count = series->count;
+    search self = {.pool = pool,
+                   .series = series,
+                   .values = HPA_NEW(pool, double, count),
+                   .deviations = HPA_NEW(pool, double, count),
+                   .sums = HPA_NEW(pool, moments, count + 1)};
+    memcpy(self.values, series->values, count * sizeof *self.values);
+    self.is_noisy = measure_noise(&self);
+    if (self.is_noisy)
+        drop_outliers(&self);
+    /* Each build of each series is a chance, and few builds tell the noise itself only roughly. */
+    self.penalty = (11 + 2 * log((double)count * (double)HPA_MAX(series->siblings, 1)))
+                   * (self.is_noisy ? 1 + 12 / (double)count + 250 / pow((double)count, 2) : 1);
+    for (size_t i = 0; i < count; i++) {
+        double w = 1 / (self.deviations[i] * self.deviations[i]), t = (double)i, x = self.values[i];
+        moments sum = self.sums[i];
+        self.sums[i + 1] = (moments){sum.w + w,          sum.t + w * t,      sum.x + w * x,
+                                     sum.tt + w * t * t, sum.tx + w * t * x, sum.xx + w * x * x};
+    }
+    return self;
+}
+
+/* ---- Steps, then drifts ---- */
+
+static hpa_shifts best_steps(const search *self)
+{
+    size_t count = self->series->count, kept = 1, steps = 0;
+    double *costs = HPA_NEW(self->pool, double, count + 1);
+    size_t *starts = HPA_NEW(self->pool, size_t, count + 1),
+           *candidates = HPA_NEW(self->pool, size_t, count + 1);
+    for (size_t end = 1; end <= count; end++) {
+        costs[end] = INFINITY;
+        for (size_t i = 0; i < kept; i++) {
+            double cost =
+                costs[candidates[i]] + level_cost(self, candidates[i], end) + self->penalty;
+            starts[end] = cost < costs[end] ? candidates[i] : starts[end];
+            costs[end] = fmin(cost, costs[end]);
+        }
+        /* A start that is behind by a whole penalty can never be the best again. */
+        size_t tried = kept;
+        kept = 0;
+        for (size_t i = 0; i < tried; i++)
+            if (costs[candidates[i]] + level_cost(self, candidates[i], end) <= costs[end])
+                candidates[kept++] = candidates[i];
+        candidates[kept++] = end;
+    }
+    for (size_t start = starts[count]; start; start = starts[start])
+        candidates[steps++] = start;
+    hpa_shifts shifts = {0};
+    while (steps--)
+        HPA_PUSH(self->pool, shifts,
+                 (hpa_shift){.first = candidates[steps], .last = candidates[steps]});
+    return shifts;
+}
+
+/* The level builds around a shift reach to its neighbours. */
+static size_t start_before(const hpa_shifts *shifts, size_t index)
+{
+    return index ? shifts->items[index - 1].last : 0;
+}
+
+static size_t end_after(const search *self, const hpa_shifts *shifts, size_t index)
+{
+    return index + 1 < shifts->count ? shifts->items[index + 1].first : self->series->count;
+}
+
+static double refit(const search *self, const hpa_shifts *shifts, size_t index)
+{
+    return fit_shift(self, &shifts->items[index], start_before(shifts, index),
+                     end_after(self, shifts, index));
+}
+
+static void replace(hpa_shifts *shifts, size_t index, size_t count, hpa_shift joined)
+{
+    shifts->items[index] = joined;
+    memmove(shifts->items + index + 1, shifts->items + index + count,
+            (shifts->count - index - count) * sizeof *shifts->items);
+    shifts->count -= count - 1;
+}
+
+static size_t length_of(const hpa_shift *shift)
+{
+    return shift->last + 1 - shift->first;
+}
+
+/* A ramp has one more free number than a step. */
+static double penalty_of(const search *self, const hpa_shift *shift)
+{
+    return self->penalty * (length_of(shift) > 1 ? 1.3 : 1);
+}
+
+static bool join_with_next(const search *self, hpa_shifts *shifts, size_t index)
+{
+    hpa_shift *own = &shifts->items[index], *next = own + 1,
+              joined = {.first = own->first, .last = next->last};
+    /* The two fits share the level between them, which is counted once. */
+    double apart = refit(self, shifts, index) + refit(self, shifts, index + 1)
+                   - level_cost(self, own->last, next->first) + penalty_of(self, own)
+                   + penalty_of(self, next);
+    if (own->size * next->size <= 0
+        || fit_ramp(self, &joined, start_before(shifts, index), end_after(self, shifts, index + 1))
+                   + penalty_of(self, &joined)
+               > apart)
+        return false;
+    replace(shifts, index, 2, joined);
+    return true;
+}
+
+static void join_ramps(const search *self, hpa_shifts *shifts)
+{
+    for (size_t i = 0; i + 1 < shifts->count;)
+        i = join_with_next(self, shifts, i) ? i - (i > 0) : i + 1;
+    for (size_t i = 0; i < shifts->count; i++) {
+        hpa_shift ramp = shifts->items[i];
+        double as_it_is = refit(self, shifts, i) + penalty_of(self, &ramp);
+        if (fit_ramp(self, &ramp, start_before(shifts, i), end_after(self, shifts, i))
+                + penalty_of(self, &ramp)
+            < as_it_is)
+            shifts->items[i] = ramp;
+    }
+    for (size_t i = 0; i < shifts->count; i++)
+        refit(self, shifts, i);
+}
+
+/* A drift need not be even, nor touch every build: small shifts one way make one, as do shifts of
+ * about one size that follow each other closely. */
+static bool continues(const search *self, const hpa_shift *before, const hpa_shift *shift)
+{
+    enum { WIDEST_GAP = 3, SIZE_FACTOR = 4 };
+    double least = self->series->least[shift->first - 1];
+    double ratio =
+        shift->size / (double)length_of(shift) / (before->size / (double)length_of(before));
+    if (ratio <= 0)
+        return false;
+    if (fabs(before->size) < least && fabs(shift->size) < least)
+        return true;
+    return shift->first - before->last <= HPA_MAX(WIDEST_GAP, self->series->count / 20)
+           && ratio < SIZE_FACTOR && ratio > 1.0 / SIZE_FACTOR;
+}
+
+static hpa_shifts join_chains(hpa_pool *pool, const search *self, const hpa_shifts *shifts)
+{
+    hpa_shifts result = {0};
+    for (size_t start = 0, end; start < shifts->count; start = end) {
+        hpa_shift chain = shifts->items[start];
+        size_t builds = length_of(&chain);
+        for (end = start + 1;
+             end < shifts->count && continues(self, &shifts->items[end - 1], &shifts->items[end]);
+             end++) {
+            chain.last = shifts->items[end].last;
+            chain.size += shifts->items[end].size;
+            chain.error = hypot(chain.error, shifts->items[end].error);
+            builds += length_of(&shifts->items[end]);
+        }
+        if (builds >= SHORTEST_DRIFT
+            || fabs(shifts->items[start].size) < self->series->least[chain.first - 1]) {
+            HPA_PUSH(pool, result, chain);
+            continue;
+        }
+        /* Too few for a drift: each build is a step of its own. */
+        for (const hpa_shift *shift = &shifts->items[start]; shift < shifts->items + end; shift++)
+            for (size_t build = shift->first; build <= shift->last; build++)
+                HPA_PUSH(pool, result,
+                         (hpa_shift){build, build, shift->size / (double)length_of(shift),
+                                     shift->error});
+    }
+    return result;
+}
+
+static bool takes_back(const hpa_shift *shift, const hpa_shift *next)
+{
+    return fabs(shift->size + next->size) < fabs(shift->size) / 3;
+}
+
+/* How many shifts from `index` on are noise that lasted for more than a build: a figure that keeps
+ * flipping between two levels, or in a noisy series two bad runs in a row. */
+static size_t count_flips(const search *self, const hpa_shifts *shifts, size_t index)
+{
+    enum { FEWEST_FLIPS = 4, LONGEST_OUTLIER = 2 };
+    const hpa_shift *first = &shifts->items[index];
+    size_t flips = 1;
+    while (index + flips < shifts->count && takes_back(first + flips - 1, first + flips))
+        flips++;
+    if (flips >= FEWEST_FLIPS)
+        return flips;
+    return flips > 1 && self->is_noisy && first[1].last - first->first <= LONGEST_OUTLIER ? 2 : 0;
+}
+
+/* At either end of the series nothing shows whether a value comes back, as other outliers did. */
+static bool may_be_an_outlier(const search *self, const hpa_shift *shift)
+{
+    return (shift->last == 1 || shift->first + 1 == self->series->count)
+           && fabs(shift->size) < 1.5 * self->largest_outlier;
+}
+
+hpa_shifts hpa_shifts_of(hpa_pool *pool, const hpa_build_series *series)
+{
+    hpa_shifts result = {0};
+    double lowest = INFINITY, highest = 0, least = INFINITY;
+    for (size_t i = 0; i < series->count; i++) {
+        lowest = fmin(lowest, series->values[i]);
+        highest = fmax(highest, series->values[i]);
+        least = fmin(least, series->least[i]);
+    }
+    if (highest - lowest < least)
+        return result;
+
+    hpa_pool *scratch = hpa_pool_new(pool);
+    search self = start_search(scratch, series);
+    hpa_shifts shifts = best_steps(&self);
+    join_ramps(&self, &shifts);
+    shifts = join_chains(scratch, &self, &shifts);
+    for (size_t i = 0, flips; i < shifts.count; i += HPA_MAX(flips, 1)) {
+        const hpa_shift *shift = &shifts.items[i];
+        flips = count_flips(&self, &shifts, i);
+        /* The fit is not exact to the last digit, and a change of just the least size counts. */
+        if (!flips && fabs(shift->size) >= series->least[shift->first - 1] * (1 - 1e-9)
+            && !may_be_an_outlier(&self, shift))
+            HPA_PUSH(pool, result, *shift);
+    }
+    hpa_pool_free(scratch);
+    return result;
+}

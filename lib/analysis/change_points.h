@@ -1,0 +1,35 @@
+/* Where a figure changes over a row of builds: in a step, or in a drift over several. */
+#pragma once
+
+#include "base/vec.h"
+
+/* The figure moves by `size`, in equal parts at each build from `first` to `last`. */
+typedef struct {
+    size_t first, last; /* `first` is at least 1, and they are equal for a step */
+    double size;
+    double error; /* the standard error of `size` */
+} hpa_shift;
+typedef HPA_VEC(hpa_shift) hpa_shifts;
+
+typedef struct {
+    const double *values;
+    size_t count;
+    const double *least;      /* for each build, the smallest change that counts; above 0 */
+    const double *deviations; /* for each build, what is known of its noise; or NULL */
+    size_t siblings;          /* how many series are searched, each a chance for a false alarm */
+} hpa_build_series;
+
+/* In order, and without overlap. Noise alone gives none. */
+hpa_shifts hpa_shifts_of(hpa_pool *pool, const hpa_build_series *series);
+
+/* The standard deviation between builds that changed nothing. Steps and drifts do not add to it. */
+double hpa_noise_between_builds(hpa_pool *pool, const double *values, size_t count);
+
+/* How much of a shift has happened by a build, from 0 to 1. */
+static inline double hpa_progress_of(const hpa_shift *shift, size_t build)
+{
+    return build < shift->first ? 0
+           : build >= shift->last
+               ? 1
+               : (double)(build + 1 - shift->first) / (double)(shift->last + 1 - shift->first);
+}

@@ -1,0 +1,9 @@
+/* A history of builds as one HTML page. */
+#pragma once
+
+#include "analysis/trend.h"
+#include "report/options.h"
+
+/* Does not finish the output. */
+void hpa_write_trend_page(hpa_output *output, const hpa_trend *trend,
+                          const hpa_report_options *options, const hpa_notes *warnings);

@@ -1,0 +1,405 @@
+#include "views/trend.h"
+
+#include "base/shell.h"
+#include "render/data.h"
+#include "render/sparkline.h"
+#include "views/cause_cells.h"
+#include "views/change.h"
+#include "views/estimates.h"
+
+#include <math.h>
+
+enum { SPARKLINE_COLUMNS = 30, USUAL_BUILDS = 20 };
+
+static const hpa_metric_info *metric_info(const hpa_trend *trend, size_t metric)
+{
+    return hpa_metric_of(trend->history->units, trend->history->metrics[metric]);
+}
+
+const char *hpa_trend_amount(hpa_pool *pool, const hpa_trend *trend, size_t metric, double value,
+                             bool is_signed)
+{
+    hpa_dimension dimension = metric_info(trend, metric)->dimension;
+    return hpa_format(pool, "%s%s",
+                      !is_signed  ? ""
+                      : value < 0 ? "-"
+                                  : "+",
+                      dimension == HPA_IN_BLOCKS
+                          ? hpa_rounded(pool, fabs(value))
+                          : hpa_amount_text(pool, trend->history->units, dimension, fabs(value)));
+}
+
+static hpa_cell amount_cell(hpa_pool *pool, const hpa_trend *trend, size_t metric, double value,
+                            bool is_signed)
+{
+    return hpa_real_cell(pool, round(value),
+                         hpa_trend_amount(pool, trend, metric, value, is_signed));
+}
+
+/* ---- Builds ---- */
+
+/* Without the folder, unless that is what tells the builds apart. */
+static const char *short_name(const hpa_trend *trend, size_t build)
+{
+    const hpa_build *all = trend->history->builds.items;
+    const char *name = hpa_base_name(all[build].name);
+    return hpa_same(name, hpa_base_name(all[build ? build - 1 : 1].name)) ? all[build].name : name;
+}
+
+/* NULL for none. */
+static const char *labels_text(hpa_pool *pool, const hpa_build *build)
+{
+    hpa_buffer text = {0};
+    HPA_EACH (label, build->labels)
+        hpa_append_item(pool, &text, " ", hpa_format(pool, "%s=%s", label->key, label->value));
+    return text.count ? hpa_buffer_string(pool, &text) : NULL;
+}
+
+const char *hpa_build_text(hpa_pool *pool, const hpa_trend *trend, size_t build)
+{
+    const char *labels = labels_text(pool, &trend->history->builds.items[build]);
+    return labels ? hpa_format(pool, "%s (%s)", short_name(trend, build), labels)
+                  : short_name(trend, build);
+}
+
+static hpa_cell run_cell(const hpa_trend *trend, size_t build)
+{
+    hpa_cell cell = hpa_text_cell(trend->history->builds.items[build].name);
+    cell.text = short_name(trend, build);
+    return cell;
+}
+
+static void add_label_columns(hpa_table *table, const hpa_build *build, const hpa_interner *keys)
+{
+    HPA_EACH (key, keys->keys) {
+        const char *value = NULL;
+        HPA_EACH (label, build->labels)
+            value = hpa_same(label->key, key->data) ? label->value : value;
+        hpa_add_cell(table, hpa_format(table->pool, "label:%s", key->data), NULL, HPA_CSV_ONLY,
+                     hpa_text_cell(value));
+    }
+}
+
+/* "step in peak-bytes: Cache::insert", for the changes that begin at a build. NULL for none. */
+static const char *changes_at(hpa_pool *pool, const hpa_trend *trend, size_t build,
+                              bool names_metrics)
+{
+    hpa_buffer text = {0};
+    hpa_interner listed = {0};
+    HPA_EACH (change, trend->changes) {
+        if (change->shift.first != build)
+            continue;
+        const char *item =
+            hpa_format(pool, "%s%s%s%s%s", change->shift.last > build ? "drift" : "step",
+                       names_metrics ? " of " : "",
+                       names_metrics ? metric_info(trend, change->metric)->name : "",
+                       change->shown ? " in " : "", change->shown ? change->shown : "");
+        size_t known = listed.keys.count;
+        if (hpa_intern(pool, &listed, hpa_text_of(item)) == known)
+            hpa_append_item(pool, &text, "; ", item);
+    }
+    return text.count ? hpa_buffer_string(pool, &text) : NULL;
+}
+
+hpa_table *hpa_trend_builds_table(hpa_pool *pool, const hpa_trend *trend, bool is_for_programs)
+{
+    const hpa_history *history = trend->history;
+    hpa_interner keys = {0};
+    HPA_EACH (build, history->builds)
+        HPA_EACH (label, build->labels)
+            if (is_for_programs)
+                hpa_intern(pool, &keys, hpa_text_of(label->key));
+    hpa_table *table = hpa_table_new(pool);
+    for (size_t i = 0; i < history->builds.count; i++) {
+        hpa_begin_row(table);
+        hpa_add_cell(table, "build", "#", HPA_RIGHT, hpa_integer_cell(pool, i + 1));
+        hpa_add_cell(table, "run", "Build", HPA_NAMES, run_cell(trend, i));
+        hpa_add_cell(table, NULL, "Labels", HPA_CLIPPABLE,
+                     hpa_text_cell(labels_text(pool, &history->builds.items[i])));
+        add_label_columns(table, &history->builds.items[i], &keys);
+        for (size_t metric = 0; metric < history->metric_count; metric++)
+            if (trend->totals[metric])
+                hpa_add_cell(table, metric_info(trend, metric)->name,
+                             metric_info(trend, metric)->name,
+                             HPA_RIGHT | (metric ? HPA_OPTIONAL : 0),
+                             amount_cell(pool, trend, metric, trend->totals[metric][i], false));
+        hpa_add_cell(table, "changes", "Begins here", HPA_CLIPPABLE | HPA_CSV_ONLY,
+                     hpa_text_cell(changes_at(pool, trend, i, is_for_programs)));
+    }
+    return table;
+}
+
+/* ---- Metrics ---- */
+
+/* The line starts at the lowest value, but spans at least a tenth of the highest, so that a change
+ * of a few percent shows and noise stays flat. */
+static const char *sparkline_of(hpa_pool *pool, const double *values, size_t count)
+{
+    double lowest = INFINITY, highest = 0;
+    for (size_t i = 0; i < count; i++) {
+        lowest = fmin(lowest, values[i]);
+        highest = fmax(highest, values[i]);
+    }
+    hpa_data_point *points = HPA_NEW(pool, hpa_data_point, count);
+    for (size_t i = 0; i < count; i++)
+        points[i] = (hpa_data_point){(double)i, values[i] - fmin(lowest, highest * 0.9)};
+    return hpa_sparkline(pool, points, count, SPARKLINE_COLUMNS);
+}
+
+hpa_table *hpa_trend_metrics_table(hpa_pool *pool, const hpa_trend *trend)
+{
+    size_t count = trend->history->builds.count;
+    hpa_table *table = hpa_table_new(pool);
+    for (size_t metric = 0; metric < trend->history->metric_count; metric++) {
+        const double *totals = trend->totals[metric];
+        if (!totals)
+            continue;
+        double mean = 0, noise = trend->noise[metric];
+        for (size_t i = 0; i < count; i++)
+            mean += totals[i] / (double)count;
+        hpa_begin_row(table);
+        hpa_add_cell(table, "metric", "Metric", 0, hpa_text_cell(metric_info(trend, metric)->name));
+        hpa_add_cell(table, "unit", NULL, 0,
+                     hpa_text_cell(hpa_unit_name(pool, trend->history->units,
+                                                 metric_info(trend, metric)->dimension)));
+        hpa_add_cell(table, "first", "First", HPA_RIGHT,
+                     amount_cell(pool, trend, metric, totals[0], false));
+        hpa_add_cell(table, "last", "Last", HPA_RIGHT,
+                     amount_cell(pool, trend, metric, totals[count - 1], false));
+        hpa_cell noise_cell = hpa_real_cell(
+            pool, round(noise),
+            round(noise) > 0 ? hpa_format(pool, "±%s", hpa_percent(pool, noise / mean)) : "none");
+        hpa_add_cell(table, "noise", "Noise", HPA_RIGHT,
+                     count < HPA_FEWEST_BUILDS_FOR_NOISE ? (hpa_cell){0} : noise_cell);
+        hpa_add_cell(table, NULL, "Over the builds", HPA_OPTIONAL,
+                     hpa_text_cell(sparkline_of(pool, totals, count)));
+    }
+    return table;
+}
+
+/* ---- Changes ---- */
+
+static void add_change_row(hpa_table *table, const hpa_trend *trend, const hpa_trend_change *change)
+{
+    hpa_pool *pool = table->pool;
+    const hpa_shift *shift = &change->shift;
+    bool is_drift = shift->last > shift->first;
+    hpa_tone tone = shift->size > 0 ? HPA_BAD : HPA_GOOD;
+    hpa_begin_row(table);
+    hpa_cell build = hpa_integer_cell(pool, shift->first + 1), site = hpa_text_cell(change->name);
+    build.text =
+        is_drift ? hpa_format(pool, "%zu–%zu", shift->first + 1, shift->last + 1) : build.text;
+    hpa_add_cell(table, "build", "#", HPA_RIGHT, build);
+    hpa_add_cell(table, "run", "Began at", HPA_NAMES, run_cell(trend, shift->first));
+    hpa_add_cell(table, NULL, "Labels", HPA_CLIPPABLE | HPA_ASIDE,
+                 hpa_text_cell(labels_text(pool, &trend->history->builds.items[shift->first])));
+    hpa_add_cell(table, "last-build", NULL, 0, hpa_integer_cell(pool, shift->last + 1));
+    hpa_add_cell(table, "kind", "Kind", 0, hpa_text_cell(is_drift ? "drift" : "step"));
+    hpa_add_cell(table, "metric", "Metric", 0,
+                 hpa_text_cell(metric_info(trend, change->metric)->name));
+    hpa_add_cell(table, "size", "Size", HPA_RIGHT,
+                 hpa_toned(tone, amount_cell(pool, trend, change->metric, shift->size, true)));
+    hpa_add_cell(
+        table, NULL, "Change", HPA_RIGHT | HPA_OPTIONAL,
+        hpa_toned(tone, hpa_text_cell(hpa_change_percent(pool, fmax(round(change->before), 0),
+                                                         change->before + shift->size))));
+    hpa_add_cell(table, "before", NULL, 0,
+                 amount_cell(pool, trend, change->metric, change->before, false));
+    site.text = change->other_sites.count
+                    ? hpa_format(pool, "%s and %s", change->shown,
+                                 hpa_counted(pool, change->other_sites.count, "other"))
+                    : change->shown;
+    hpa_add_cell(table, "site", "Site", HPA_NAMES, site);
+    hpa_add_cell(table, "site-size", NULL, 0,
+                 hpa_cell_if(change->name,
+                             amount_cell(pool, trend, change->metric, change->site_size, true)));
+    hpa_add_line_cells(table, &change->cause);
+    hpa_add_cell(table, "caller", NULL, 0, hpa_text_cell(change->cause.caller));
+    hpa_add_caller_cells(table, &change->cause, "Called from");
+}
+
+hpa_table *hpa_trend_changes_table(hpa_pool *pool, const hpa_trend *trend)
+{
+    hpa_table *table = hpa_table_new(pool);
+    HPA_EACH (change, trend->changes)
+        add_change_row(table, trend, change);
+    return table;
+}
+
+/* The largest rise in the first metric that has one; else the first change. */
+static const hpa_trend_change *main_change(const hpa_trend *trend)
+{
+    const hpa_trend_change *main = trend->changes.items;
+    HPA_EACH (change, trend->changes)
+        if (change->shift.size > 0
+            && (main->shift.size < 0 || change->metric < main->metric
+                || (change->metric == main->metric && change->shift.size > main->shift.size)))
+            main = change;
+    return main;
+}
+
+const char *hpa_trend_headline(hpa_pool *pool, const hpa_trend *trend)
+{
+    if (!trend->changes.count)
+        return trend->threshold > 0
+                   ? hpa_format(pool, "No step or drift of %s%% or more stands out from the noise.",
+                                hpa_decimal(pool, trend->threshold))
+                   : "No step or drift stands out from the noise.";
+    const hpa_trend_change *change = main_change(trend);
+    const hpa_shift *shift = &change->shift;
+    const char *when = hpa_build_text(pool, trend, shift->first);
+    return hpa_format(
+        pool, "%s %s by %s %s%s.", metric_info(trend, change->metric)->name,
+        shift->size > 0 ? "rose" : "fell",
+        hpa_trend_amount(pool, trend, change->metric, shift->size, false),
+        shift->last > shift->first
+            ? hpa_format(pool, "over %zu builds from %s", shift->last + 1 - shift->first, when)
+            : hpa_format(pool, "at %s", when),
+        !change->shown
+            ? ""
+            : hpa_format(pool, ", %s %s", change->site_size / shift->size > 0.5 ? "in" : "most in",
+                         hpa_cause_phrase(pool, change->shown, &change->cause)));
+}
+
+const char *hpa_trend_title(const hpa_trend *trend)
+{
+    const char *command = trend->history->units->properties[HPA_PROPERTY_COMMAND];
+    return command ? command : "Trend";
+}
+
+/* ---- The document ---- */
+
+typedef struct {
+    hpa_pool *pool;
+    const hpa_trend *trend;
+} trend_context;
+
+static void write_labels(hpa_json *json, const hpa_build *build)
+{
+    hpa_json_object(json, "labels");
+    HPA_EACH (label, build->labels)
+        hpa_json_string(json, label->key, label->value);
+    hpa_json_end_object(json);
+}
+
+static void write_changes(hpa_json *json, hpa_pool *pool, const hpa_trend *trend)
+{
+    const hpa_table *table = hpa_trend_changes_table(pool, trend);
+    hpa_json_array(json, "changes");
+    for (size_t i = 0; i < trend->changes.count; i++) {
+        const hpa_trend_change *change = &trend->changes.items[i];
+        hpa_json_object(json, NULL);
+        hpa_json_row(json, table, i);
+        write_labels(json, &trend->history->builds.items[change->shift.first]);
+        hpa_json_array(json, "other-sites");
+        HPA_EACH (site, change->other_sites)
+            hpa_json_string(json, NULL, trend->history->sites.items[*site].name);
+        hpa_json_end_array(json);
+        hpa_json_end_object(json);
+    }
+    hpa_json_end_array(json);
+}
+
+static void write_json(hpa_json *json, const void *context)
+{
+    const trend_context *self = context;
+    const hpa_history *history = self->trend->history;
+    hpa_json_table(json, "metrics", hpa_trend_metrics_table(self->pool, self->trend));
+    write_changes(json, self->pool, self->trend);
+    hpa_json_array(json, "renames");
+    HPA_EACH (renaming, history->renamings) {
+        hpa_json_object(json, NULL);
+        hpa_json_integer(json, "build", renaming->build + 1);
+        hpa_json_string(json, "run", history->builds.items[renaming->build].name);
+        hpa_json_string(json, "from", renaming->from);
+        hpa_json_string(json, "to", renaming->to);
+        hpa_json_end_object(json);
+    }
+    hpa_json_end_array(json);
+    const hpa_table *builds = hpa_trend_builds_table(self->pool, self->trend, true);
+    hpa_json_array(json, "builds");
+    for (size_t i = 0; i < history->builds.count; i++) {
+        hpa_json_object(json, NULL);
+        hpa_json_row(json, builds, i);
+        write_labels(json, &history->builds.items[i]);
+        hpa_json_end_object(json);
+    }
+    hpa_json_end_array(json);
+}
+
+static const hpa_table *make_data(const void *context)
+{
+    const trend_context *self = context;
+    return hpa_trend_builds_table(self->pool, self->trend, true);
+}
+
+static const char *diff_command(hpa_pool *pool, const hpa_trend *trend,
+                                const hpa_named_options *repeated)
+{
+    const hpa_trend_change *change = main_change(trend);
+    const hpa_build *builds = trend->history->builds.items;
+    hpa_input pair = {.pool = pool,
+                      .repeated = *repeated,
+                      .operands = hpa_format(
+                          pool, "%s %s", hpa_shell_path(pool, builds[change->shift.first - 1].name),
+                          hpa_shell_path(pool, builds[change->shift.last].name))};
+    return hpa_command_line(
+        &pair, "diff",
+        (hpa_named_option){change->metric || trend->history->chosen_metric ? "metric" : NULL,
+                           metric_info(trend, change->metric)->name});
+}
+
+void hpa_add_trend_remarks(hpa_document *document, const hpa_trend *trend)
+{
+    enum { MOST_RENAMINGS = 3 };
+    const hpa_history *history = trend->history;
+    for (size_t i = 0; i < HPA_MIN(history->renamings.count, MOST_RENAMINGS); i++) {
+        const hpa_renaming *renaming = &history->renamings.items[i];
+        hpa_add_paragraph(document, HPA_FAINT, "%s is called %s from %s on; that is no change.",
+                          renaming->from, renaming->to, short_name(trend, renaming->build));
+    }
+    if (history->renamings.count > MOST_RENAMINGS)
+        hpa_add_paragraph(
+            document, HPA_FAINT, "JSON lists %s.",
+            hpa_counted(document->pool, history->renamings.count - MOST_RENAMINGS, "more rename"));
+    if (history->builds.count < HPA_FEWEST_BUILDS_FOR_NOISE)
+        hpa_add_paragraph(document, HPA_FAINT,
+                          "With fewer than %d builds, noise cannot be told from a change.",
+                          HPA_FEWEST_BUILDS_FOR_NOISE);
+}
+
+hpa_document *hpa_trend_view(hpa_pool *pool, const hpa_trend *trend, hpa_row_limits limits,
+                             const hpa_named_options *repeated)
+{
+    size_t count = trend->history->builds.count;
+    hpa_document *document = hpa_document_new(pool);
+    hpa_add_block(document, (hpa_block){.kind = HPA_BLOCK_TITLE,
+                                        .text = hpa_trend_title(trend),
+                                        .detail = hpa_format(pool, "%s, from %s to %s",
+                                                             hpa_counted(pool, count, "build"),
+                                                             short_name(trend, 0),
+                                                             short_name(trend, count - 1))});
+    hpa_mark_estimates(document, trend->history->units);
+    hpa_add_table(document, hpa_trend_metrics_table(pool, trend));
+    size_t most = (size_t)hpa_setting_or(limits.top, USUAL_BUILDS);
+    if (!most || count <= most)
+        hpa_add_table(document, hpa_trend_builds_table(pool, trend, false));
+    if (trend->changes.count) {
+        hpa_add_table(document, hpa_trend_changes_table(pool, trend));
+        hpa_add_block(document,
+                      (hpa_block){.kind = HPA_BLOCK_FINDING,
+                                  .tone = main_change(trend)->shift.size > 0 ? HPA_BAD : HPA_PLAIN,
+                                  .text = hpa_trend_headline(pool, trend),
+                                  .detail = diff_command(pool, trend, repeated)});
+    } else {
+        hpa_add_paragraph(document, HPA_PLAIN, "%s", hpa_trend_headline(pool, trend));
+    }
+    hpa_add_trend_remarks(document, trend);
+
+    trend_context *context = HPA_NEW(pool, trend_context, 1);
+    *context = (trend_context){pool, trend};
+    document->write_json = write_json;
+    document->make_data = make_data;
+    document->context = context;
+    return document;
+}

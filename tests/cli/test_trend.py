@@ -1,0 +1,203 @@
+"""`trend` finds the steps and drifts of a history, at their builds and sites, and nothing else."""
+
+import csv
+import io
+import random
+import re
+import shlex
+
+from support import TESTDATA, Case, data, error, run, text
+
+MIB = 1 << 20
+BASE = {"load": (10, 8 * MIB), "parse": (30, 3 * MIB), "cache_put": (50, MIB), "log": (70, 5000)}
+
+
+def massif(sites, callers=None):
+    """A profile of {function: (line, bytes)}. `callers` may split a function's bytes."""
+    total = sum(size for _, size in sites.values())
+    lines = ["desc: --threshold=0", "cmd: ./app", "time_unit: i", "#-", "snapshot=0", "#-"]
+    lines += ["time=1", f"mem_heap_B={total}", "mem_heap_extra_B=0", "mem_stacks_B=0"]
+    lines += ["heap_tree=peak", f"n{len(sites)}: {total} (heap allocation functions) malloc"]
+    for name, (line, size) in sites.items():
+        parts = (callers or {}).get(name, {"main": size})
+        lines.append(f" n{len(parts)}: {size} 0x{line}: {name} (app.c:{line})")
+        lines += [f"  n0: {part} 0x{len(by)}00: {by} (main.c:5)" for by, part in parts.items()]
+    return "\n".join(lines) + "\n"
+
+
+class Histories(Case):
+    def history(self, count, added=lambda n: {}, noise=0.0, seed=1):
+        """`added` gives what a build has beyond BASE, by function."""
+        rng = random.Random(seed)
+        paths = []
+        for n in range(1, count + 1):
+            sites = dict(BASE)
+            for name, size in added(n).items():
+                line, base = sites.get(name, (90, 0))
+                sites[name] = (line, base + size)
+            sites = {name: (line, round(size * rng.gauss(1, noise)))
+                     for name, (line, size) in sites.items() if size}
+            paths.append(self.write(f"{n:03}.massif", massif(sites)))
+        return paths
+
+    def changes(self, paths, *options):
+        return [(c["kind"], c["build"], c["last-build"], c["site"])
+                for c in data("trend", *paths, *options)["changes"]]
+
+
+class Exact(Histories):
+    def test_a_level_history_has_an_empty_list(self):
+        paths = self.history(8)
+        self.assertEqual(data("trend", *paths)["changes"], [])
+        self.assertIn("No step or drift", text("trend", *paths))
+
+    def test_a_step_has_its_file_size_line_and_caller(self):
+        paths = self.history(10, lambda n: {"cache_put": MIB * (n >= 6)})
+        (step,) = data("trend", *paths)["changes"]
+        self.assertEqual(
+            [step[key] for key in ["run", "kind", "size", "before", "site", "line", "caller"]],
+            [str(paths[5]), "step", MIB, 12 * MIB + 5000, "cache_put", 50, "main"],
+        )
+
+    def test_a_step_within_a_drift_and_a_fall(self):
+        paths = self.history(13, lambda n: {
+            "parse": 50000 * min(max(n - 2, 0), 7),
+            "index": 2 * MIB * (n >= 5),
+            "load": -MIB * (n >= 12),
+        })
+        result = data("trend", *paths)["changes"]
+        self.assertEqual(
+            [(c["kind"], c["build"], c["last-build"], c["site"], c["size"]) for c in result],
+            [("drift", 3, 9, "parse", 350000), ("step", 5, 5, "index", 2 * MIB),
+             ("step", 12, 12, "load", -MIB)],
+        )
+
+    def test_the_caller_is_the_one_that_changed(self):
+        paths = [
+            self.write(f"{n}.massif", massif({"put": (5, 9 * MIB + extra)},
+                                             {"put": {"boot": 8 * MIB, "on_request": MIB + extra}}))
+            for n, extra in enumerate([0, 0, 0, MIB, MIB])
+        ]
+        self.assertEqual([c["caller"] for c in data("trend", *paths)["changes"]], ["on_request"])
+
+    def test_a_rename_is_no_change_and_its_site_goes_on(self):
+        paths = []
+        for n in range(1, 11):
+            sites = {**BASE, "parse": (30, 3 * MIB + 60000 * min(max(n - 2, 0), 6))}
+            if n >= 5:
+                sites["read_all"], sites["parse_doc"] = sites.pop("load"), sites.pop("parse")
+            paths.append(self.write(f"{n:03}.massif", massif(sites)))
+        self.assertEqual(self.changes(paths), [("drift", 3, 8, "parse_doc")])
+        self.assertIn({"build": 5, "run": str(paths[4]), "from": "load", "to": "read_all"},
+                      data("trend", *paths)["renames"])
+
+    def test_memory_that_changes_hands_is_no_change(self):
+        paths = self.history(10, lambda n: {"load": -MIB * (n > 4), "parse": MIB * (n > 4)})
+        self.assertEqual(self.changes(paths), [])
+
+    def test_a_change_that_many_small_sites_share(self):
+        paths = self.history(
+            10, lambda n: {f"f{i}": 1000 + (n > 6) * (20000 + i) for i in range(30)}
+        )
+        self.assertEqual(self.changes(paths), [("step", 7, 7, "f29")])
+
+    def test_the_threshold_sets_the_least_change(self):
+        paths = self.history(8, lambda n: {"log": 40000 * (n > 4)})
+        self.assertEqual(self.changes(paths), [])
+        self.assertEqual(self.changes(paths, "--threshold", 0.1), [("step", 5, 5, "log")])
+
+    def test_recorded_builds_in_every_metric(self):
+        old, new = (TESTDATA / f"regression/{n}.heaptrack.zst" for n in ["old", "new"])
+        result = data("trend", old, old, old, new, new)
+        self.assertEqual([m["metric"] for m in result["metrics"]],
+                         ["peak-bytes", "end-bytes", "total-bytes", "total-blocks"])
+        self.assertEqual({c["build"] for c in result["changes"]}, {4})
+        peak = result["changes"][0]
+        self.assertRegex(peak["site"], "^search::Cache::insert")
+        self.assertEqual(peak["line"], 57)
+        self.assertEqual(result["builds"][3]["peak-bytes"], data(new)["total"])
+
+
+class Noisy(Histories):
+    def test_noise_alone_gives_none(self):
+        for seed in range(8):
+            self.assertEqual(self.changes(self.history(30, noise=0.03, seed=seed)), [], seed)
+
+    def test_the_noise_is_measured(self):
+        (metric,) = data("trend", *self.history(100, noise=0.02))["metrics"]
+        self.assertAlmostEqual(metric["noise"] / (0.02 * MIB * 74 ** 0.5), 1, delta=0.25)
+
+    def test_a_step_that_the_total_s_noise_would_hide(self):
+        for seed in range(4):
+            paths = self.history(30, lambda n: {"cache_put": MIB // 3 * (n >= 18)}, 0.03, seed)
+            self.assertEqual(self.changes(paths), [("step", 18, 18, "cache_put")], seed)
+
+    def test_a_drift(self):
+        for seed in range(4):
+            paths = self.history(40, lambda n: {"parse": 40000 * max(n - 15, 0)}, 0.01, seed)
+            ((kind, first, last, site),) = self.changes(paths)
+            self.assertEqual((kind, site), ("drift", "parse"))
+            self.assertAlmostEqual(first, 16, delta=2)
+            self.assertGreaterEqual(last, 38)
+
+
+class Output(Histories):
+    def setUp(self):
+        super().setUp()
+        self.paths = []
+        for n, path in enumerate(self.history(6, lambda n: {"cache_put": MIB * (n >= 4)}), 1):
+            self.paths.append(path.with_suffix(".hpz"))
+            run("convert", path, "-o", self.paths[-1], "--label", f"commit=c{n}=x",
+                "--label", "title=<b>|=1+1")
+
+    def test_labels_are_stored_and_shown(self):
+        self.assertEqual(data("trend", *self.paths)["changes"][0]["labels"],
+                         {"commit": "c4=x", "title": "<b>|=1+1"})
+        for form in ["text", "markdown", "html"]:
+            self.assertRegex(text("trend", *self.paths, "--format", form), r"commit\\?=c4")
+
+    def test_a_label_needs_a_key_and_a_value(self):
+        for label in ["commit", "=x", "commit=", "hpanalyze.depth=1"]:
+            message = error("convert", self.paths[0], "--to", "folded", "--label", label, status=2)
+            self.assertIn("KEY=VALUE", message)
+
+    def test_csv_has_a_row_for_each_build(self):
+        rows = list(csv.DictReader(io.StringIO(text("trend", *self.paths, "--format", "csv"))))
+        self.assertEqual([row["label:commit"] for row in rows], [f"c{n}=x" for n in range(1, 7)])
+        self.assertEqual(int(rows[3]["peak-bytes"]) - int(rows[2]["peak-bytes"]), MIB)
+        self.assertEqual(rows[3]["changes"], "step of peak-bytes in cache_put")
+
+    def test_the_suggested_command_shows_the_change(self):
+        screen = text("trend", *self.paths, "--width", 999)
+        command = shlex.split(screen.split("    hpanalyze ")[1].splitlines()[0])
+        self.assertEqual(data(*command)["functions"][0]["name"], "cache_put")
+
+    def test_the_page_is_offline_and_its_sites_share_a_scale(self):
+        run("trend", *self.paths, "-o", self.folder / "trend.html")
+        page = (self.folder / "trend.html").read_text()
+        self.assertNotRegex(page, r'(src|href)="[^#d]')
+        self.assertNotIn("<b>|", page)
+        charts = re.findall(r'<figure class="by-build"><figcaption>.*?</figure>', page, re.DOTALL)
+        self.assertIn("cache_put", charts[0])
+        self.assertEqual(len(charts), 3)
+        self.assertEqual({tuple(re.findall(r">(\d+ MiB)<", chart)) for chart in charts},
+                         {("5 MiB", "10 MiB")})
+
+    def test_a_build_from_a_pipe(self):
+        for options in [[], ["--keep-allocators"]]:
+            result = data("trend", *self.paths[:3], "-", *self.paths[4:], *options,
+                          input=self.paths[3].read_bytes())
+            self.assertEqual([c["line"] for c in result["changes"]], [50])
+
+    def test_what_cannot_be_followed_is_refused(self):
+        self.assertIn("two or more", error("trend", self.paths[0], status=2))
+        self.assertIn("indexer.xml",
+                      error("trend", self.paths[0], TESTDATA / "memcheck/indexer.xml", status=2))
+        self.assertIn("end-bytes", error("trend", *self.paths, "--metric", "end-bytes", status=2))
+        self.assertIn("gone", error("trend", *self.paths, self.folder / "gone", status=3))
+
+    def test_a_change_of_profiler_draws_a_warning(self):
+        result = data("trend", *(TESTDATA / "regression" / n
+                                 for n in ["old.heaptrack.zst", "old.massif"]))
+        self.assertEqual([w["code"] for w in result["warnings"]], ["mixed-profilers"])
+        self.assertEqual([m["metric"] for m in result["metrics"]], ["peak-bytes"])
