@@ -31,7 +31,7 @@ module.exports = [
   },
   {
     // Their callbacks run in the page.
-    files: ["tests/browser/*.js"],
+    files: ["tests/browser/*.js", "tests/bench/page.js"],
     languageOptions: { globals: globals.browser },
   },
 ];

@@ -23,13 +23,13 @@ const PHONE = { width: 360, height: 740 };
 const TARGET = ":is(.target, :root:not(.scripted) :target)";
 
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), "hpanalyze-browser-"));
-let browser, server;
+let browser, server, shared;
 let outputs = 0;
 
 after(async () => {
   await (await browser)?.close();
   server?.close();
-  fs.rmSync(folder, { recursive: true });
+  fs.rmSync(folder, { recursive: true, maxRetries: 5 });
 });
 
 const sample = (name) => path.join(TESTDATA, name);
@@ -39,12 +39,42 @@ function write(name, content) {
   return path.join(folder, name);
 }
 
+/** A heaptrack file of stacks such as "main;make", each with one block: [its size, its size again
+ * if it leaks]. All are allocated before any is freed. A frame's line is its depth. */
+function trace(name, stacks, moreLines = "") {
+  const lines = ["v 10400 3", "X ./app"];
+  const numbers = { s: new Map(), i: new Map(), t: new Map() };
+  const hex = (number) => number.toString(16);
+  function intern(kind, text) {
+    const known = numbers[kind];
+    if (!known.has(text)) lines.push(`${kind} ${text}`);
+    if (!known.has(text)) known.set(text, hex(known.size + 1));
+    return known.get(text);
+  }
+  const string = (text) => intern("s", `${hex(text.length)} ${text}`);
+  const frees = [];
+  Object.entries(stacks).forEach(([stack, [size, leaked]], kind) => {
+    const leaf = stack.split(";").reduce((caller, frame, depth) => {
+      const [module, symbol, file] = ["app", frame, "app.c"].map(string);
+      const address = `${symbol}${hex(depth)}0`;
+      return intern("t", `${intern("i", `${address} ${module} ${symbol} ${file} ${hex(depth + 1)}`)} ${caller}`);
+    }, "0");
+    lines.push(`a ${hex(size)} ${leaf}`, `+ ${hex(kind)}`);
+    if (!leaked) frees.push(`- ${hex(kind)}`);
+  });
+  const text = [...lines, "c 1", ...frees, "c 2"].join("\n");
+  return write(`${name}.heaptrack`, `${text}\n${moreLines}# strings: 1\n# ips: 1\n`);
+}
+
 /** Runs the program with -o and a new name that ends as given. Returns the path of the page. */
 function output(ending, ...parameters) {
   const target = `${folder}/${++outputs}${ending}`;
   execFileSync(PROGRAM, [...parameters, "--quiet", "-o", target]);
   return ending === "/" ? `${target}index.html` : target;
 }
+
+const data = (...parameters) =>
+  JSON.parse(execFileSync(PROGRAM, [...parameters, "--quiet", "--format", "json"]));
 
 const report = (...parameters) => output(".html", "report", ...parameters);
 const reportDirectory = (...parameters) => output("/", "report", ...parameters);
@@ -102,7 +132,7 @@ async function newTab(t, { jenkins = false, ...options } = {}) {
     viewport: { width: 1280, height: 900 },
     ...options,
   });
-  t.after(() => context.close());
+  t?.after(() => context.close());
   const page = await context.newPage();
   let problems = [];
   let allowed = [];
@@ -127,9 +157,19 @@ async function newTab(t, { jenkins = false, ...options } = {}) {
       const siblings = path.dirname(file) === folder ? [] : fs.readdirSync(path.dirname(file));
       allowed = [url, ...siblings.map((name) => new URL(name, url).href)];
       problems = [];
+      // Else the same file with another hash would not load anew.
+      if (page.url().startsWith(url)) await page.goto("about:blank");
       await page.goto(url + hash);
     },
   };
+}
+
+/** One tab for all the tests of a file that need no settings of their own: a new one is slow. */
+async function sharedTab(viewport = { width: 1280, height: 900 }) {
+  shared ??= await newTab(null);
+  assert.deepEqual(shared.problems(), []);
+  await shared.page.setViewportSize(viewport);
+  return shared;
 }
 
 async function open(t, file, options) {
@@ -207,6 +247,7 @@ module.exports = {
   assertInSight,
   assertSound,
   assertValid,
+  data,
   newTab,
   open,
   output,
@@ -214,6 +255,8 @@ module.exports = {
   report,
   reportDirectory,
   sample,
+  sharedTab,
+  trace,
   visibleTexts,
   write,
 };

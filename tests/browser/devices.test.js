@@ -1,0 +1,88 @@
+// Phones, paper, and no scripts.
+"use strict";
+
+const assert = require("node:assert/strict");
+const { test } = require("node:test");
+const support = require("./support.js");
+
+const { PHONE, assertSound, report, reportDirectory, sample, sharedTab, visibleTexts } = support;
+
+const [OLD, NEW] = ["old", "new"].map((name) => sample(`regression/${name}.dhat.json.zst`));
+const compared = report(NEW, "--baseline", OLD);
+
+/** Those that are missing, hidden, or beyond an edge of the screen. */
+const outOfSight = (page, selectors) =>
+  page.evaluate(
+    (all) =>
+      all.filter((selector) => {
+        const boxes = [...document.querySelectorAll(selector)].map((e) => e.getBoundingClientRect());
+        return !boxes.length || boxes.some((box) => !box.width || box.left < 0 || box.right > innerWidth);
+      }),
+    selectors,
+  );
+
+test("without scripts, Blame has every metric at any width", async (t) => {
+  const tab = await support.open(t, compared, { javaScriptEnabled: false });
+  for (const width of [1200, 800, PHONE.width]) {
+    await tab.page.setViewportSize({ width, height: 800 });
+    assert.deepEqual(await outOfSight(tab.page, [".blame thead th", "#f-main .function > *"]), []);
+    await assertSound(tab);
+  }
+  assert.ok((await visibleTexts(tab.page, ".blame thead th")).includes("Unfreed (B)"));
+});
+
+test("a phone shows names, places and callers without scrolling sideways", async () => {
+  const { page, load } = await sharedTab(PHONE);
+  await load(compared, "#?search=a");
+  const rows = (part) => `${part} tbody tr:not([hidden])`;
+  const wanted = [".name .fn", ".where .place", ".aside > .fn"].map((cell) => `${rows("#top-peak-bytes")} ${cell}`);
+  wanted.push(`${rows("#leaks")} .name`, `${rows("#sites")} .name`, ".search output");
+  wanted.push(`${rows("#changes > div > .scroller")} .name .fn`);
+  assert.deepEqual(await outOfSight(page, wanted), []);
+  await load(reportDirectory(OLD, NEW));
+  assert.deepEqual(await outOfSight(page, ['td[data-title="Peak"]']), []);
+});
+
+test("on a phone, what scrolls sideways has a shadow, and scrolling ends a tooltip", async () => {
+  const { page, load } = await sharedTab(PHONE);
+  await load(compared, "#flame");
+  const unhinted = await page.evaluate(() =>
+    [...document.querySelectorAll("nav ul, main *")]
+      .filter((element) => element.scrollWidth > element.clientWidth + 1)
+      .map((element) => getComputedStyle(element))
+      .filter((style) => style.overflowX === "auto")
+      .map((style) => style.backgroundAttachment.includes("local")),
+  );
+  assert.deepEqual([...new Set(unhinted)], [true]);
+  const box = page.locator('#flame-peak-bytes [data-name="main"]');
+  await box.dispatchEvent("pointermove", { clientX: 99, clientY: 300, pointerType: "touch" });
+  await page.locator(".tooltip").waitFor();
+  await page.evaluate(() => scrollBy(0, 60));
+  await page.locator(".tooltip").waitFor({ state: "hidden" });
+});
+
+test("paper says what it leaves out, keeps names whole, and repeats headings", async (t) => {
+  const { page, load } = await sharedTab({ width: 700, height: 900 });
+  await load(compared, "#?search=search");
+  await page.emulateMedia({ media: "print" });
+  t.after(() => page.emulateMedia({ media: null }));
+  const found = await page.evaluate(() => {
+    const style = (selector, part) => getComputedStyle(document.querySelector(selector), part);
+    return {
+      tabs: style("#top .tabs", "::before").content,
+      fold: style("#tree .more > summary", "::after").content,
+      headings: [style(".blame").display, style(".blame thead").display, style("#leaks thead").display],
+      broken: [...document.querySelectorAll(".fn:not(.wraps), .place:not(.wraps)")]
+        .filter(({ textContent }) => /^[\w:.]+$/.test(textContent))
+        .filter((name) => new Set([...name.getClientRects()].map(({ bottom }) => Math.round(bottom / 8))).size > 1)
+        .map((name) => name.textContent),
+    };
+  });
+  assert.deepEqual(found, {
+    tabs: '"At peak. Not printed: Total, Total blocks, Unfreed."',
+    fold: '" (closed, so not printed)"',
+    headings: ["table", "table-header-group", "table-header-group"],
+    broken: [],
+  });
+  assert.match((await visibleTexts(page, "#blame .search-note"))[0], /^Only the \d+ of \d+ that match/);
+});
