@@ -12,7 +12,6 @@ typedef struct {
 
 struct comparison {
     job *job;
-    hpa_wrappers *wrappers;
     HPA_VEC(reading) pipes;
     bool has_selected;
     hpa_interner unmatched; /* by every selection so far: an option and its pattern */
@@ -22,14 +21,16 @@ struct comparison {
 comparison *start_comparison(job *work)
 {
     comparison *self = HPA_NEW(work->pool, comparison, 1);
-    *self = (comparison){.job = work, .wrappers = hpa_wrappers_new(work->pool)};
-    work->options->selecting.wrappers = self->wrappers;
+    self->job = work;
+    work->is_comparing = true;
     return self;
 }
 
 void include_profile(comparison *self, const hpa_profile *profile)
 {
-    hpa_find_wrappers(self->wrappers, profile, &self->job->options->selecting);
+    hpa_error error;
+    bool has_learnt = hpa_options_learn_allocators(self->job->options, profile, &error);
+    require_success(self->job->pool, has_learnt, &error);
 }
 
 static void read_first(hpa_pool *pool, void *argument)

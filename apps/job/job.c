@@ -85,7 +85,7 @@ hpa_input select_input(job *self, hpa_pool *pool, const char *path, const hpa_pr
     hpa_selection *selection = hpa_selection_new(profile, self->options, &error);
     require_success(pool, selection, &error);
     hpa_own(pool, selection, free_selection);
-    if (!self->options->selecting.wrappers) /* a comparison warns once for all its inputs */
+    if (!self->is_comparing)
         HPA_EACH (unmatched, selection->unmatched)
             warn(self, HPA_UNMATCHED_PATTERN, unmatched->message);
     hpa_named_options repeated = hpa_repeated_options(pool, self->options);

@@ -20,6 +20,7 @@ typedef struct {
     hpa_options *options; /* the library's */
     console console;
     bool is_strict;
+    bool is_comparing; /* so an unmatched pattern is told once, for all inputs */
 
     hpa_notes warnings; /* of all inputs so far */
     int exit_status;    /* if the command does not fail */

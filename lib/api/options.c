@@ -331,7 +331,7 @@ hpa_select_options hpa_copy_select_options(hpa_pool *pool, const hpa_options *op
     }
     if (copy.selecting.label_key)
         copy.selecting.label_key = hpa_copy(pool, hpa_text_of(copy.selecting.label_key));
-    copy.selecting.wrappers = options->wrappers ? hpa_copy_wrappers(pool, options->wrappers)
-                                                : options->selecting.wrappers;
+    if (options->wrappers)
+        copy.selecting.wrappers = hpa_copy_wrappers(pool, options->wrappers);
     return copy.selecting;
 }

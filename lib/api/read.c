@@ -5,11 +5,10 @@
 #include "debuginfo/resolve.h"
 #include "transform/redact.h"
 
-/* The input is the first of `path`, `descriptor` and `content` that is set. */
+/* The input is `path`, or else `descriptor`. */
 typedef struct {
     const char *path, *name;
-    const int *descriptor;
-    hpa_text content;
+    int descriptor;
     const hpa_options *options;
     hpa_profile *profile;
 } read_call;
@@ -22,9 +21,7 @@ static void read_task(hpa_pool *pool, void *argument)
         own.keeps_events |= hpa_budget_needs_events(budget, &call->options->selecting);
     const hpa_read_options *reading = &own;
     call->profile = call->path ? hpa_read(pool, call->path, reading)
-                    : call->descriptor
-                        ? hpa_read_descriptor(pool, call->name, *call->descriptor, reading)
-                        : hpa_read_text(pool, call->name, call->content, reading);
+                               : hpa_read_descriptor(pool, call->name, call->descriptor, reading);
     if (call->options->has_span)
         hpa_narrow_to_span(pool, call->profile, call->options->span);
     hpa_take_moments(pool, call->profile, reading->moments, reading->moment_count);
@@ -49,16 +46,7 @@ hpa_profile *hpa_profile_read_descriptor(int descriptor, const char *name,
                                          const hpa_options *options, hpa_error *error)
 {
     return read_profile((read_call){.name = name,
-                                    .descriptor = &descriptor,
-                                    .options = hpa_options_or_defaults(options)},
-                        error);
-}
-
-hpa_profile *hpa_profile_read_buffer(const void *data, size_t size, const char *name,
-                                     const hpa_options *options, hpa_error *error)
-{
-    return read_profile((read_call){.name = name,
-                                    .content = {size ? data : "", size},
+                                    .descriptor = descriptor,
                                     .options = hpa_options_or_defaults(options)},
                         error);
 }

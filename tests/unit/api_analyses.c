@@ -30,7 +30,10 @@ static hpa_options *options_of(const char *const *settings)
 static hpa_profile *small_profile(void)
 {
     hpa_options *options = OPTIONS("input-metric", "end-bytes");
-    hpa_profile *profile = hpa_profile_read_buffer(STACKS, strlen(STACKS), "stacks", options, NULL);
+    int ends[2];
+    cr_assert(pipe(ends) == 0 && write(ends[1], STACKS, strlen(STACKS)) > 0 && close(ends[1]) == 0);
+    hpa_profile *profile = hpa_profile_read_descriptor(ends[0], "stacks", options, NULL);
+    close(ends[0]);
     hpa_options_free(options);
     cr_assert(profile && !hpa_profile_warning(profile, 0));
     return profile;

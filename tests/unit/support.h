@@ -1,13 +1,9 @@
 /* What the unit tests share. */
 #pragma once
 
+#include "leak_check.h"
 #include "readers/read.h"
 #include "transform/selection.h"
-
-#include <criterion/criterion.h>
-
-/* Criterion does not fail a test for what LeakSanitizer finds at its exit. */
-bool has_leaked(void);
 
 /* A test whose body has `pool`. A failure in the library fails the test with its message. */
 #define POOL_TEST(suite, name)                                                                     \

@@ -103,14 +103,12 @@ typedef struct hpa_profile hpa_profile;
 /* Reads a file of any known format, compressed or not; "-" is standard input. NULL on failure. */
 HPA_API hpa_profile *hpa_profile_read(const char *path, hpa_error *error);
 
-/* The same with options: from a path, to the end of a descriptor, which stays open, or from memory,
- * which is not needed afterwards. `name` is what messages call the input. */
+/* The same with options: from a path, or to the end of a descriptor, which stays open. For bytes in
+ * memory, pass a pipe or a memfd. `name` is what messages call the input. */
 HPA_API hpa_profile *hpa_profile_read_path(const char *path, const hpa_options *options,
                                            hpa_error *error);
 HPA_API hpa_profile *hpa_profile_read_descriptor(int descriptor, const char *name,
                                                  const hpa_options *options, hpa_error *error);
-HPA_API hpa_profile *hpa_profile_read_buffer(const void *data, size_t size, const char *name,
-                                             const hpa_options *options, hpa_error *error);
 
 HPA_API void hpa_profile_free(hpa_profile *profile);
 
@@ -251,7 +249,8 @@ typedef struct hpa_tree_entry {
 } hpa_tree_entry;
 
 /* From the allocation sites outward, down to 1% of the total, unless the options say otherwise. The
- * root comes first, and each node before its children, which add up to it. */
+ * root comes first, and stands for the frames that all stacks share, if any. Each node comes before
+ * its children, which add up to it. */
 HPA_API hpa_tree_result *hpa_tree_new(const hpa_selection *selection, const hpa_options *options,
                                       hpa_error *error);
 HPA_API const hpa_tree_entry *hpa_tree_at(const hpa_tree_result *tree, size_t index);
