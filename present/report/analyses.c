@@ -31,6 +31,12 @@ void hpa_fill_breakdown(const hpa_analyses *analyses, hpa_breakdown *breakdown, 
     breakdown->is_shared = shared_functions(analyses->pool, diff);
 }
 
+void hpa_give_paint(hpa_analyses *analyses, hpa_symbol_id site)
+{
+    if (!analyses->paint_plus_one[site])
+        analyses->paint_plus_one[site] = (uint8_t)(analyses->paints_used++ % HPA_SITE_PAINTS + 1);
+}
+
 static void choose_bands(hpa_analyses *analyses)
 {
     const hpa_selection *selection = analyses->input->selection;
@@ -43,8 +49,7 @@ static void choose_bands(hpa_analyses *analyses)
             highest = HPA_MAX(highest, hpa_band_value(&analyses->bands, i, band));
         if (!hpa_makes_the_cut(cutoff, band, highest, peak))
             break;
-        analyses->paint_plus_one[analyses->bands.sites.items[band]] =
-            (uint8_t)++analyses->drawn_bands;
+        hpa_give_paint(analyses, analyses->bands.sites.items[analyses->drawn_bands++]);
     }
 }
 
@@ -55,11 +60,10 @@ static void choose_paints(hpa_analyses *analyses)
     analyses->paint_plus_one = HPA_NEW(analyses->pool, uint8_t, selection->symbols.count);
     if (hpa_largest_snapshot(&analyses->series, true))
         choose_bands(analyses);
-    size_t used = analyses->drawn_bands;
     HPA_EACH (site, analyses->breakdowns[0].sites)
-        if (used < HPA_SITE_HUES && !analyses->paint_plus_one[site->symbol]
+        if (analyses->paints_used < HPA_SITE_HUES
             && selection->symbols.items[site->symbol].kind == HPA_SYMBOL_CODE)
-            analyses->paint_plus_one[site->symbol] = (uint8_t)++used;
+            hpa_give_paint(analyses, site->symbol);
 }
 
 hpa_analyses *hpa_analyses_of(const hpa_input *input, const hpa_input *baseline,

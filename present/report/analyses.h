@@ -31,6 +31,7 @@ typedef struct {
     hpa_bands bands;
     size_t drawn_bands;      /* how many of `bands` the chart draws; a snapshot lists them all */
     uint8_t *paint_plus_one; /* by symbol */
+    size_t paints_used;
 } hpa_analyses;
 
 /* Has only the chosen breakdown. `baseline` may be NULL. */
@@ -49,6 +50,9 @@ const hpa_breakdown *hpa_find_breakdown(const hpa_analyses *analyses, hpa_metric
 
 /* The same by name; for NULL, the chosen one. */
 const hpa_breakdown *hpa_breakdown_named(const hpa_analyses *analyses, const char *metric);
+
+/* Gives a site the next colour, unless it has one. */
+void hpa_give_paint(hpa_analyses *analyses, hpa_symbol_id site);
 
 /* Only the largest sites have a colour of their own. */
 bool hpa_paint_of(const hpa_analyses *analyses, hpa_symbol_id symbol, hpa_paint *paint);

@@ -180,6 +180,12 @@ void hpa_overlay_baseline(hpa_plot *plot, const hpa_input *baseline)
     plot->start = fmin(plot->start, (double)plot->old.items[0].time * plot->old_stretch);
 }
 
+void hpa_share_time_axis(hpa_plot *plot, const hpa_plot *other)
+{
+    plot->start = other->start;
+    plot->end = other->end;
+}
+
 /* ---- Where it goes ---- */
 
 typedef struct {

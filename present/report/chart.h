@@ -48,6 +48,9 @@ hpa_plot hpa_plot_rss(const hpa_input *input, hpa_snapshots rss);
 /* Does nothing without a baseline that has a timeline. */
 void hpa_overlay_baseline(hpa_plot *plot, const hpa_input *baseline);
 
+/* So that one moment has one place in both. */
+void hpa_share_time_axis(hpa_plot *plot, const hpa_plot *other);
+
 /* How far along the time axis a moment is, from 0 to 1. */
 double hpa_place_in_time(const hpa_plot *plot, double ticks);
 

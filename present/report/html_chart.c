@@ -22,15 +22,14 @@ static void write_legend(const hpa_page *page, const hpa_plot *plot)
     hpa_html_close(page);
 }
 
-void hpa_write_chart(const hpa_page *page, const hpa_plot *plot, const char *class,
-                     const char *description)
+void hpa_write_chart(const hpa_page *page, const hpa_plot *plot, const char *description)
 {
     hpa_drawing drawing = {.pool = page->pool,
                            .width = NOMINAL_WIDTH,
                            .height = TOP + PLOT_HEIGHT + BOTTOM,
                            .description = description};
     hpa_draw_plot(&drawing, plot, (hpa_rectangle){0, TOP, NOMINAL_WIDTH, PLOT_HEIGHT});
-    hpa_html_open(page, "div", class);
+    hpa_html_open(page, "div", "chart");
     hpa_html_open(page, "div", "plot");
     hpa_write_stretching_svg(page->markup, &drawing, page->links);
     hpa_html_close(page);
@@ -41,5 +40,5 @@ void hpa_write_chart(const hpa_page *page, const hpa_plot *plot, const char *cla
 void hpa_write_totals_chart(const hpa_page *page, const hpa_profile *profile, hpa_snapshots series)
 {
     hpa_plot plot = hpa_plot_totals(page->pool, profile, series);
-    hpa_write_chart(page, &plot, "chart", "Memory over time");
+    hpa_write_chart(page, &plot, "Memory over time");
 }

@@ -4,8 +4,7 @@
 #include "report/chart.h"
 #include "report/page.h"
 
-void hpa_write_chart(const hpa_page *page, const hpa_plot *plot, const char *class,
-                     const char *description);
+void hpa_write_chart(const hpa_page *page, const hpa_plot *plot, const char *description);
 
 /* Heap, overhead and stacks. `series` must not be empty. */
 void hpa_write_totals_chart(const hpa_page *page, const hpa_profile *profile, hpa_snapshots series);

@@ -6,6 +6,7 @@
 #include "report/prose.h"
 #include "report/svg.h"
 #include "report/tables.h"
+#include "views/estimates.h"
 
 enum { CHART_WIDTH = 200, CHART_HEIGHT = 40, STRIP_HEIGHT = 14, LONGEST_TEXT = 200 };
 
@@ -15,6 +16,7 @@ typedef struct {
     const char *name, *link, *command, *subtitle, *site, *site_share;
     hpa_cell figures[HPA_COUNT(FIGURES)], changes[HPA_COUNT(FIGURES)];
     const char *failure;
+    bool is_dump, is_sampled;
     hpa_text chart; /* markup, since its shapes point into the profile */
 } entry;
 
@@ -120,6 +122,8 @@ void hpa_add_to_index(hpa_index_page *index, const hpa_input *input, const hpa_i
                  .link = page_name ? hpa_url_path(index->pool, page_name) : NULL,
                  .command = kept(index, input->profile->properties[HPA_PROPERTY_COMMAND]),
                  .subtitle = kept(index, hpa_input_subtitle(input)),
+                 .is_dump = hpa_is_dump(input->profile),
+                 .is_sampled = hpa_is_sampled(input->profile),
                  .chart = small_chart(index, analyses)};
     add_figures(index, analyses, &row);
     const hpa_breakdown *breakdown = analyses->breakdowns;
@@ -146,6 +150,28 @@ void hpa_add_failure_to_index(hpa_index_page *index, const char *path, const cha
     index->failures++;
 }
 
+/* What a dump has in use is not called unfreed. */
+static const char *figure_title(const entry *row, size_t figure)
+{
+    return FIGURES[figure] == HPA_END_BYTES && row->is_dump
+               ? "In use"
+               : hpa_metric_table[FIGURES[figure]].title;
+}
+
+/* NULL if no profile has that figure. */
+static const char *column_title(const hpa_index_page *index, size_t figure)
+{
+    const char *title = NULL;
+    HPA_EACH (row, index->entries) {
+        if (!row->figures[figure].kind)
+            continue;
+        if (title && !hpa_same(title, figure_title(row, figure)))
+            return "Unfreed, or in use";
+        title = figure_title(row, figure);
+    }
+    return title;
+}
+
 static void write_entry(const hpa_page *page, const hpa_index_page *index, const entry *row)
 {
     hpa_html_open(page, "tr", NULL);
@@ -153,6 +179,7 @@ static void write_entry(const hpa_page *page, const hpa_index_page *index, const
     hpa_html_link(page, row->link, "strong", row->name);
     hpa_html_element(page, "small", NULL, row->command);
     hpa_html_element(page, "small", NULL, row->subtitle);
+    hpa_html_element(page, "small", NULL, row->is_sampled ? HPA_ESTIMATED : NULL);
     hpa_html_element(page, "small", "bad", row->failure);
     hpa_html_close(page);
     hpa_html_open(page, "td", "sparkline");
@@ -162,7 +189,7 @@ static void write_entry(const hpa_page *page, const hpa_index_page *index, const
         if (!index->has_figure[i])
             continue;
         hpa_html_open(page, "td", "n");
-        hpa_html_attribute(page, "data-title", hpa_metric_table[FIGURES[i]].title);
+        hpa_html_attribute(page, "data-title", figure_title(row, i));
         if (row->figures[i].kind)
             hpa_html_attribute(page, "data-value",
                                hpa_format(page->pool, "%" PRIu64, row->figures[i].integer));
@@ -193,8 +220,7 @@ static void write_body(const hpa_page *page, const void *context)
     hpa_html_element(page, "th", NULL, "Profile");
     hpa_html_element(page, "th", NULL, "Over time, or by site");
     for (size_t i = 0; i < HPA_COUNT(FIGURES); i++)
-        hpa_html_element(page, "th", "n",
-                         index->has_figure[i] ? hpa_metric_table[FIGURES[i]].title : NULL);
+        hpa_html_element(page, "th", "n", column_title(index, i));
     hpa_html_element(page, "th", "name", "Largest site");
     hpa_html_close(page);
     hpa_html_close(page);

@@ -123,8 +123,7 @@ hpa_drawing hpa_timeline_picture(const hpa_input *input, const hpa_picture_optio
     draw_panel(&drawing, &plot, legend, HEADING_HEIGHT, divide);
     if (has_rss) {
         hpa_plot lower = hpa_plot_rss(input, rss);
-        lower.start = plot.start;
-        lower.end = plot.end;
+        hpa_share_time_axis(&lower, &plot);
         draw_panel(&drawing, &lower, legend, divide, drawing.height);
     }
     return drawing;

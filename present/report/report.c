@@ -13,6 +13,7 @@
 #include "report/masthead.h"
 #include "report/overview.h"
 #include "report/prose.h"
+#include "report/rate_chart.h"
 #include "report/source_section.h"
 #include "report/spacetime_section.h"
 #include "report/tables.h"
@@ -84,6 +85,7 @@ typedef struct {
     const char *metrics[SECTIONS]; /* under which its links open Blame, or NULL */
     hpa_text notes;
     hpa_findings findings;
+    hpa_rates rates;
     const hpa_table *rising_sites;
     const hpa_blame_plan *blame;
     hpa_ids blamed;
@@ -129,7 +131,7 @@ static void write_section(const hpa_page *page, const report *self, section whic
         hpa_write_prose(page, which == NOTES ? self->notes : hpa_help_md);
         break;
     case TIMELINE:
-        hpa_write_timeline(page);
+        hpa_write_timeline(page, &self->rates);
         break;
     case GROWTH:
         hpa_write_growth(page, self->rising_sites);
@@ -262,9 +264,10 @@ static void add_document(report *self, section which, const hpa_document *docume
     self->documents[which] = document;
 }
 
-static void add_timeline(report *self)
+static void add_timeline(report *self, hpa_analyses *analyses)
 {
-    HPA_EACH (snapshot, self->page.analyses->series)
+    self->rates = hpa_charted_rates(analyses);
+    HPA_EACH (snapshot, analyses->series)
         if (snapshot->heap || snapshot->stacks)
             self->sections |= HPA_BIT(TIMELINE);
     hpa_spacetime spacetime = hpa_spacetime_of(self->page.input->pool, self->page.input->selection);
@@ -363,7 +366,7 @@ void hpa_write_html_report(hpa_output *output, const hpa_page_content *content,
     if (self.notes.length)
         self.sections |= HPA_BIT(NOTES);
     add_overview(&self);
-    add_timeline(&self);
+    add_timeline(&self, analyses);
     if (baseline)
         add_changes(&self, baseline);
     add_usage_sections(&self);
@@ -387,13 +390,16 @@ void hpa_write_html_part(hpa_output *output, const hpa_page_content *content, hp
     self.sections = HPA_BIT(which);
     self.documents[which] = document;
     hpa_name_baseline(input->pool, &self.masthead, options->baseline_path);
-    if (!document)
-        self.page.analyses = hpa_analyses_of(
-            input, NULL, hpa_choice_for_filter(options->choice, options->only), options->limits);
+    hpa_analyses *analyses =
+        document
+            ? NULL
+            : hpa_analyses_of(input, NULL, hpa_choice_for_filter(options->choice, options->only),
+                              options->limits);
+    self.page.analyses = analyses;
     if (which == OVERVIEW)
         add_overview(&self);
     if (which == OVERVIEW || which == TIMELINE)
-        add_timeline(&self);
+        add_timeline(&self, analyses);
     if (which == BLAME)
         self.blame = hpa_plan_blame(self.page.analyses);
     write_within_size(output, &self);

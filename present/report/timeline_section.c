@@ -1,30 +1,19 @@
 #include "report/timeline_section.h"
 
 #include "report/html_chart.h"
+#include "report/rate_chart.h"
+#include "report/readings.h"
 #include "report/span_markup.h"
 #include "report/tables.h"
 
 /* ---- The snapshots, which the script also reads for its hover values ---- */
 
-/* "2=1.20 MiB;0=64 B": by index into the listed sites, largest first, and the rest last. */
-static const char *site_values(const hpa_page *page, size_t detailed_index)
-{
-    const hpa_bands *bands = &page->analyses->bands;
-    hpa_ranking ranking = {0};
-    for (uint32_t band = 0; band <= bands->sites.count; band++)
-        HPA_PUSH(page->pool, ranking,
-                 (hpa_ranked){hpa_band_value(bands, detailed_index, band), band});
-    hpa_sort(ranking.items, bands->sites.count, sizeof *ranking.items, hpa_by_rank);
-    hpa_buffer values = {0};
-    HPA_EACH (site, ranking)
-        if (site->value)
-            hpa_append_format(page->pool, &values, "%s%" PRIu32 "=%s", values.count ? ";" : "",
-                              site->id, hpa_size(page->pool, (double)site->value));
-    hpa_release(ranking.items);
-    return hpa_buffer_string(page->pool, &values);
-}
+/* The columns that only some profiles have. */
+typedef struct {
+    bool overhead, rss;
+} snapshot_columns;
 
-static const char *total_values(hpa_pool *pool, const hpa_snapshot *snapshot)
+static const char *total_values(hpa_pool *pool, const hpa_snapshot *snapshot, bool has_rss)
 {
     hpa_buffer values = {0};
     hpa_append_format(pool, &values, "Heap=%s", hpa_size(pool, (double)snapshot->heap));
@@ -32,44 +21,55 @@ static const char *total_values(hpa_pool *pool, const hpa_snapshot *snapshot)
         hpa_append_format(pool, &values, ";Overhead=%s", hpa_size(pool, (double)snapshot->extra));
     if (snapshot->stacks)
         hpa_append_format(pool, &values, ";Stacks=%s", hpa_size(pool, (double)snapshot->stacks));
+    if (has_rss)
+        hpa_append_format(pool, &values, ";RSS=%s", hpa_size(pool, (double)snapshot->rss));
     return hpa_buffer_string(pool, &values);
 }
 
 static void write_snapshot(const hpa_page *page, const hpa_plot *plot, const hpa_snapshot *snapshot,
-                           size_t detailed_index, bool has_overhead)
+                           size_t detailed_index, snapshot_columns columns)
 {
     hpa_pool *pool = page->pool;
-    hpa_cell time = hpa_integer_cell(pool, snapshot->time);
-    time.text = hpa_time_text(pool, plot->profile, (double)snapshot->time);
+    const hpa_bands *bands = &page->analyses->bands;
+    hpa_cell time = hpa_moment_cell(page, snapshot->time);
+    bool has_rss = columns.rss && snapshot->has_rss;
     if (!hpa_find_target(page, "snapshots", snapshot->number)) {
         const char *id = hpa_format(pool, "snapshot-%" PRIu64, snapshot->number);
         hpa_html_attribute(page, "id", id);
         hpa_add_target(page, "snapshots", snapshot->number, id);
     }
     hpa_html_attribute(page, "data-number", hpa_format(pool, "%" PRIu64, snapshot->number));
-    hpa_html_attribute(page, "data-time", time.text);
-    hpa_html_attribute(
-        page, "data-x",
-        hpa_format(pool, "%.0f", 1e4 * hpa_place_in_time(plot, (double)snapshot->time)));
-    hpa_html_attribute(page, "data-totals", total_values(pool, snapshot));
-    hpa_html_attribute(page, "data-sites",
-                       snapshot->detailed ? site_values(page, detailed_index) : NULL);
+    hpa_reading reading = {
+        .heading = hpa_format(pool, "Snapshot %" PRIu64 ", after %s", snapshot->number, time.text),
+        .x = hpa_place_in_time(plot, (double)snapshot->time),
+        .totals = total_values(pool, snapshot, has_rss)};
+    if (snapshot->detailed)
+        reading.sites = hpa_site_sizes(
+            pool, &bands->values[detailed_index * (bands->sites.count + 1)], bands->sites.count, 1);
+    hpa_write_reading(page, reading);
     hpa_write_figure(page, "n", hpa_integer_cell(pool, snapshot->number));
     hpa_write_figure(page, "n", time);
     hpa_write_figure(page, "n", hpa_integer_cell(pool, snapshot->heap));
-    if (has_overhead) {
+    if (columns.overhead) {
         hpa_write_figure(page, "n", hpa_integer_cell(pool, snapshot->extra));
         hpa_write_figure(page, "n", hpa_integer_cell(pool, snapshot->stacks));
     }
+    if (columns.rss)
+        hpa_write_figure(page, "n",
+                         has_rss ? hpa_integer_cell(pool, snapshot->rss) : hpa_text_cell(""));
     hpa_html_element(page, "td", NULL, snapshot->detailed ? "yes" : "no");
 }
 
-/* The highs and lows of the series, and of its detailed snapshots, and the profiler's own peak. */
+/* The highs and lows of the series, and of its detailed snapshots, the profiler's own peak, and
+ * that of the RSS. */
 static hpa_ids listed_snapshots(const hpa_page *page, hpa_snapshots series)
 {
     hpa_setting threshold = page->options->limits.threshold;
     hpa_ids thinned = hpa_thinned(page->pool, series), listed = {0};
     hpa_ids detailed = hpa_thinned(page->pool, page->analyses->bands.snapshots);
+    const hpa_snapshot *most_resident = series.items;
+    HPA_EACH (snapshot, series)
+        most_resident = snapshot->rss > most_resident->rss ? snapshot : most_resident;
     size_t next = 0, next_detailed = 0, detailed_before = 0;
     for (uint32_t i = 0; i < series.count; i++) {
         bool is_kept = next < thinned.count && thinned.items[next] == i;
@@ -79,13 +79,13 @@ static hpa_ids listed_snapshots(const hpa_page *page, hpa_snapshots series)
         next_detailed += is_kept_detailed;
         detailed_before += series.items[i].detailed;
         if (is_kept || is_kept_detailed || series.items[i].marked_peak
-            || (threshold.is_given && threshold.value == 0))
+            || &series.items[i] == most_resident || (threshold.is_given && threshold.value == 0))
             HPA_PUSH(page->pool, listed, i);
     }
     return listed;
 }
 
-static void write_snapshots(const hpa_page *page, const hpa_plot *plot)
+static void write_snapshots(const hpa_page *page, const hpa_plot *plot, bool has_rss)
 {
     hpa_snapshots series = plot->series;
     hpa_ids listed = listed_snapshots(page, series);
@@ -93,6 +93,11 @@ static void write_snapshots(const hpa_page *page, const hpa_plot *plot)
         hpa_knows(plot->profile, HPA_FACT_HAS_OVERHEAD) && !page->input->selection->is_filtered;
     hpa_open_fold(page, "more", hpa_counted(page->pool, series.count, "snapshot"));
     hpa_open_table(page, "snapshots sortable");
+    hpa_html_attribute(
+        page, "data-command",
+        hpa_abridged(page->pool,
+                     hpa_command_line(page->input, "tree", (hpa_named_option){.name = "snapshot"}),
+                     1024));
     hpa_html_open(page, "thead", NULL);
     hpa_html_open(page, "tr", NULL);
     hpa_html_element(page, "th", "n", "Snapshot");
@@ -100,6 +105,7 @@ static void write_snapshots(const hpa_page *page, const hpa_plot *plot)
     hpa_html_element(page, "th", "n", "Heap (B)");
     hpa_html_element(page, "th", "n", has_overhead ? "Overhead (B)" : NULL);
     hpa_html_element(page, "th", "n", has_overhead ? "Stacks (B)" : NULL);
+    hpa_html_element(page, "th", "n", has_rss ? "RSS (B)" : NULL);
     hpa_html_element(page, "th", NULL, "Detailed");
     hpa_html_close(page);
     hpa_html_close(page);
@@ -110,7 +116,8 @@ static void write_snapshots(const hpa_page *page, const hpa_plot *plot)
         for (; passed < series.items + *index; passed++)
             detailed_before += passed->detailed;
         hpa_html_open(page, "tr", passed == peak ? "peak" : NULL);
-        write_snapshot(page, plot, passed, detailed_before, has_overhead);
+        write_snapshot(page, plot, passed, detailed_before,
+                       (snapshot_columns){has_overhead, has_rss});
         hpa_html_close(page);
     }
     hpa_html_close(page);
@@ -119,26 +126,6 @@ static void write_snapshots(const hpa_page *page, const hpa_plot *plot)
         hpa_write_remark(page, "%s between these highs and lows left out; %s 0 lists all.",
                          hpa_counted(page->pool, series.count - listed.count, "snapshot"),
                          hpa_option_name(page->pool, "threshold"));
-    hpa_html_close(page);
-}
-
-static void write_listed_sites(const hpa_page *page)
-{
-    hpa_html_open(page, "ol", "listed-sites");
-    hpa_html_attribute(page, "hidden", "");
-    hpa_html_attribute(
-        page, "data-command",
-        hpa_abridged(page->pool,
-                     hpa_command_line(page->input, "tree", (hpa_named_option){.name = "snapshot"}),
-                     1024));
-    HPA_EACH (site, page->analyses->bands.sites) {
-        hpa_html_open(page, "li", NULL);
-        hpa_write_function(page, *site);
-        hpa_html_close(page);
-    }
-    hpa_html_open(page, "li", NULL);
-    hpa_html_element(page, "span", "faint", "(other sites)");
-    hpa_html_close(page);
     hpa_html_close(page);
 }
 
@@ -153,7 +140,7 @@ static void write_site_pane(const hpa_page *page, bool is_first)
     hpa_plot plot = hpa_plot_sites(analyses);
     hpa_overlay_baseline(&plot, analyses->baseline);
     open_chart_pane(page, "sites", "By call site", is_first);
-    hpa_write_chart(page, &plot, "chart by-site", "Heap over time, by call site");
+    hpa_write_chart(page, &plot, "Heap over time, by call site");
     if (plot.outline_name)
         hpa_write_remark(
             page, "Call sites are known only in the %s; bands run straight between them.",
@@ -161,7 +148,19 @@ static void write_site_pane(const hpa_page *page, bool is_first)
     hpa_close_pane(page);
 }
 
-void hpa_write_timeline(const hpa_page *page)
+static void write_rss_pane(const hpa_page *page, hpa_snapshots rss, const hpa_plot *beside)
+{
+    hpa_plot plot = hpa_plot_rss(page->input, rss);
+    hpa_share_time_axis(&plot, beside);
+    open_chart_pane(page, "rss", "RSS", false);
+    hpa_write_chart(page, &plot, "Resident memory over time");
+    hpa_write_remark(page,
+                     "RSS is all the resident memory of the process: also its code, its stacks, "
+                     "and freed blocks that the allocator has kept.");
+    hpa_close_pane(page);
+}
+
+void hpa_write_timeline(const hpa_page *page, const hpa_rates *rates)
 {
     enum { FEWEST_FOR_A_SHAPE = 4 };
     const hpa_analyses *analyses = page->analyses;
@@ -179,13 +178,21 @@ void hpa_write_timeline(const hpa_page *page)
     if (sites_lead)
         write_site_pane(page, true);
     open_chart_pane(page, "totals", hpa_buffer_string(page->pool, &label), !sites_lead);
-    hpa_write_chart(page, &totals, "chart", "Memory over time");
+    hpa_write_chart(page, &totals, "Memory over time");
     hpa_close_pane(page);
     if (has_sites && !sites_lead)
         write_site_pane(page, false);
+    if (rates->intervals.count) {
+        open_chart_pane(page, "rate", "Allocation rate", false);
+        hpa_write_rate_chart(page, rates, &totals);
+        hpa_close_pane(page);
+    }
+    hpa_snapshots rss = hpa_rss_series(page->pool, page->input->selection);
+    if (rss.count > 1)
+        write_rss_pane(page, rss, &totals);
     hpa_html_close(page);
-    write_listed_sites(page);
-    write_snapshots(page, &totals);
+    hpa_write_site_names(page, "listed-sites", analyses->bands.sites);
+    write_snapshots(page, &totals, rss.count > 0);
     if (page->links)
         hpa_write_span_data(page, &totals);
 }

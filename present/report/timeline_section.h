@@ -1,7 +1,8 @@
 /* Memory over time: the charts, and the snapshots behind them. */
 #pragma once
 
+#include "analysis/rate.h"
 #include "report/page.h"
 
 /* The series of the page's analyses must have a snapshot. */
-void hpa_write_timeline(const hpa_page *page);
+void hpa_write_timeline(const hpa_page *page, const hpa_rates *rates);

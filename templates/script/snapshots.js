@@ -1,5 +1,6 @@
 // The snapshots behind the charts: their values on hover, and the one that the address picks.
-// Every figure is text that the program wrote, in the rows of the table of snapshots.
+// Every figure is text that the program wrote, in the rows of the table of snapshots. The chart of
+// rates has intervals in their place, in a table of its own.
 import { onAddress } from "./address.js";
 import { all, button, closest, make, one } from "./dom.js";
 import { change } from "./navigation.js";
@@ -18,8 +19,7 @@ const SITES_IN_A_TOOLTIP = 8;
 
 /** @type {(row: HTMLElement) => Snapshot} */
 function readSnapshot(row) {
-  const { number = "", time, x } = row.dataset;
-  const heading = `Snapshot ${number}, after ${time}`;
+  const { number = "", heading = "", x } = row.dataset;
   return { number, heading, x: Number(x) / 1e4, isPeak: row.matches(".peak"), row };
 }
 
@@ -50,6 +50,7 @@ export function setUpSnapshots(section) {
   if (!names) return;
   const snapshots = all(".snapshots tbody tr", section).map(readSnapshot);
   const detailed = snapshots.filter(({ row }) => "sites" in row.dataset);
+  const command = one(".snapshots", section)?.dataset.command;
   const picked = make("div", "picked");
   picked.role = "status";
   names.before(picked);
@@ -64,7 +65,7 @@ export function setUpSnapshots(section) {
    * @param {Snapshot} snapshot */
   function nextStep(snapshot) {
     if (detailed.includes(snapshot))
-      return make("p", "", make("code", "command", `${names?.dataset.command} ${snapshot.number}`));
+      return make("p", "", make("code", "command", `${command} ${snapshot.number}`));
     const remark = make("p", "remark", "The profiler recorded no stacks for this snapshot. ");
     const nearest = detailed.length ? nearestTo(detailed, snapshot.x) : undefined;
     if (nearest)
@@ -73,13 +74,21 @@ export function setUpSnapshots(section) {
   }
 
   const marks = all(".plot", section).map((plot) => {
-    const isBySite = closest(plot, ".by-site") !== null;
-    const stops = isBySite ? detailed : snapshots;
+    const pane = closest(plot, ".pane") ?? section;
+    const intervals = all(".intervals tbody tr", pane).map(readSnapshot);
+    const isBySite = intervals.length > 0 || pane.dataset.key === "sites";
+    const pickable = isBySite && detailed.length ? detailed : snapshots;
+    const stops = intervals.length ? intervals : pickable;
     if (stops.length)
-      setUpPlot(plot, stops, pick, (snapshot) => [
-        make("div", "strong", snapshot.heading),
-        listValues(snapshot, names, isBySite ? SITES_IN_A_TOOLTIP : 0),
-      ]);
+      setUpPlot(
+        plot,
+        stops,
+        (stop) => pick(pickable.includes(stop) ? stop : nearestTo(pickable, stop.x)),
+        (stop) => [
+          make("div", "strong", stop.heading),
+          listValues(stop, one(".rate-sites", pane) ?? names, isBySite ? SITES_IN_A_TOOLTIP : 0),
+        ],
+      );
     return plot.appendChild(make("div", "picked-mark"));
   });
 

@@ -29,7 +29,9 @@ const firstEntry = (page) => page.locator(".blame tbody:not([hidden]) th .fn").f
 
 test("Back, reload and a change of metric keep an entry of a large report in sight", async () => {
   const { page, load } = await sharedTab();
-  await load(large, "#f-site200");
+  await load(large);
+  const start = `#${await page.locator(support.entry("site200")).getAttribute("id")}`;
+  await load(large, start);
   const visited = [];
   for (const relation of ["caller", "callee", "caller", "caller"]) {
     visited.push(await page.locator(TARGET).getAttribute("id"));
@@ -41,14 +43,14 @@ test("Back, reload and a change of metric keep an entry of a large report in sig
     await assertInSight(page, `#${id}${TARGET}`);
   }
   await page.reload();
-  await assertInSight(page, "#f-site200");
+  await assertInSight(page, start);
   await page.keyboard.press("m");
-  await assertInSight(page, "#f-site200");
+  await assertInSight(page, start);
   await assertInSight(page, "#blame .tabs");
   const tab = await page.locator("#blame .tabs button", { hasText: "Unfreed" }).boundingBox();
   await page.mouse.click(tab.x + 5, tab.y + 5);
-  assert.equal(await hashOf(page), "#f-site200?metric=end-bytes");
-  await assertInSight(page, "#f-site200");
+  assert.equal(await hashOf(page), `${start}?metric=end-bytes`);
+  await assertInSight(page, start);
 });
 
 test("a pasted address shows the metric, tab, zoom and search; Back undoes each", async () => {
@@ -173,7 +175,7 @@ test("callers and places are links, and a context says where its links lead", as
     const stack = await page.locator(`${part} .stack a.fn`).allTextContents();
     assert.deepEqual(stack, ["make", "b", "c", "d", "e", "main"]);
   }
-  assert.equal(await page.locator("#f-make th .place").textContent(), "app.c:6");
+  assert.equal(await page.locator(`${support.entry("make")} th .place`).textContent(), "app.c:6");
   const place = page.locator("#changes td.name a.place").first();
   assert.equal(await place.getAttribute("href"), "https://example.org/app.c#L6");
   await load(massif);

@@ -31,12 +31,27 @@ test("without scripts, Blame has every metric at any width", async (t) => {
   assert.ok((await visibleTexts(tab.page, ".blame thead th")).includes("Unfreed (B)"));
 });
 
+test("no figure of Blame is broken over lines or runs into the next", async () => {
+  const { page, load } = await sharedTab(PHONE);
+  await load(report(sample("growth/server.heaptrack.zst")), "#blame?all-metrics=1");
+  const cramped = await page.locator(".blame .function td").evaluateAll((cells) =>
+    cells.flatMap((cell) => {
+      const figure = document.createRange();
+      figure.selectNode(cell.firstChild);
+      const lines = figure.getClientRects();
+      return lines.length > 1 || lines[0].width > cell.clientWidth ? [String(figure)] : [];
+    }),
+  );
+  assert.deepEqual(cramped, []);
+});
+
 test("a phone shows names, places and callers without scrolling sideways", async () => {
   const { page, load } = await sharedTab(PHONE);
   await load(compared, "#?search=a");
   const rows = (part) => `${part} tbody tr:not([hidden])`;
   const wanted = [".name .fn", ".where .place", ".aside > .fn"].map((cell) => `${rows("#top-peak-bytes")} ${cell}`);
   wanted.push(`${rows("#leaks")} .name`, `${rows("#sites")} .name`, ".search output");
+  wanted.push("#changes > div > .scroller td.n:not(:empty)");
   wanted.push(`${rows("#changes > div > .scroller")} .name .fn`);
   assert.deepEqual(await outOfSight(page, wanted), []);
   await load(reportDirectory(OLD, NEW));
@@ -68,13 +83,18 @@ test("paper says what it leaves out, keeps names whole, and repeats headings", a
   t.after(() => page.emulateMedia({ media: null }));
   const found = await page.evaluate(() => {
     const style = (selector, part) => getComputedStyle(document.querySelector(selector), part);
+    function countLines(element) {
+      const text = document.createRange();
+      text.selectNodeContents(element);
+      return new Set([...text.getClientRects()].map(({ bottom }) => bottom)).size;
+    }
     return {
       tabs: style("#top .tabs", "::before").content,
       fold: style("#tree .more > summary", "::after").content,
       headings: [style(".blame").display, style(".blame thead").display, style("#leaks thead").display],
       broken: [...document.querySelectorAll(".fn:not(.wraps), .place:not(.wraps)")]
         .filter(({ textContent }) => /^[\w:.]+$/.test(textContent))
-        .filter((name) => new Set([...name.getClientRects()].map(({ bottom }) => Math.round(bottom / 8))).size > 1)
+        .filter((name) => countLines(name) > 1)
         .map((name) => name.textContent),
     };
   });

@@ -134,7 +134,7 @@ test("a filter that no stack passes says so, and gives its limit", async () => {
 test("a link from Leaks opens Blame under Unfreed, with the leaking caller first", async () => {
   const { page, load } = await sharedTab();
   await load(report(support.trace("leaky", { "main;busy;make": [9000, 0], "main;lose;make": [70, 70] })));
-  assert.equal(await page.locator("#f-make .caller .fn").first().textContent(), "busy");
+  assert.equal(await page.locator(`${support.entry("make")} .caller .fn`).first().textContent(), "busy");
   await page.locator("#leaks td.name a").click();
   await assertInSight(page, TARGET);
   assert.deepEqual(await visibleTexts(page, '#blame [aria-pressed="true"]'), ["Unfreed"]);
@@ -212,6 +212,17 @@ test("what has no name is called the same everywhere, and is not one function", 
   await load(report(sample("tracemalloc/indexer-line.txt.zst"), "--keep-allocators"));
   const unknown = await page.locator('.blame [data-name^="UNKNOWN"] th .fn').allTextContents();
   assert.ok(unknown.includes("UNKNOWN+1977") && unknown.includes("UNKNOWN+3023"), String(unknown));
+});
+
+test("an index calls a dump's memory in use, and says that it is estimated", async () => {
+  const { page, load } = await sharedTab();
+  const dumps = ["jemalloc/default.heap", "pprof/go.pb.gz"].map(sample);
+  await load(report(...dumps));
+  assert.deepEqual(await visibleTexts(page, "th.n"), ["Total", "In use"]);
+  await load(report(dumps[0], sample("lsan/gcc-twice.log")));
+  assert.deepEqual(await visibleTexts(page, "th.n"), ["Unfreed, or in use"]);
+  const rows = await visibleTexts(page, "tbody tr");
+  assert.deepEqual(rows.map((row) => row.includes("estimated from samples")), [true, false]);
 });
 
 test("an axis goes from 800 k to 1 M", async () => {

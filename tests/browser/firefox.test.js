@@ -29,7 +29,7 @@ async function useReport(frame) {
   const slider = page.querySelector(".span-controls input");
   slider.value = 3;
   slider.dispatchEvent(new Event("change"));
-  seen.spanSites = shown("#top .span-view td.name").map((cell) => cell.textContent);
+  seen.spanCells = shown("#top .span-view td").map((cell) => cell.textContent);
 
   history.back();
   await new Promise((resolve) => frame.contentWindow.addEventListener("popstate", resolve));
@@ -67,7 +67,7 @@ test("Firefox shows tabs, searches, selects a span, and goes back", { timeout: 2
     tabs: ["By call site", ...Array(4).fill("At peak")],
     found: "search::Cache::insert",
     isInSight: true,
-    spanSites: ["search::Cache::insert", "search::load_index"],
+    spanCells: ["58.0%", "303,503 B", "search::Cache::insert"],
     afterBack: "#f-search-Cache-insert?search=Cache",
   });
 });

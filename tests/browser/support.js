@@ -14,13 +14,16 @@ const { chromium } = require("playwright-core");
 const ROOT = path.resolve(__dirname, "../..");
 const PROGRAM = path.resolve(process.env.HPANALYZE ?? path.join(ROOT, "build/hpanalyze"));
 const TESTDATA = path.join(ROOT, "testdata");
-const CORPUS = process.env.HPA_CORPUS ?? path.join(ROOT, "../shared/corpus");
+const CORPUS = process.env.HPA_CORPUS ?? "";
 const JENKINS_POLICY =
   "sandbox allow-same-origin; default-src 'none'; img-src 'self'; style-src 'self';";
 const PHONE = { width: 360, height: 740 };
 
 /** The place that the address names, with or without the script. */
 const TARGET = ":is(.target, :root:not(.scripted) :target)";
+
+/** The entry of a function in Blame. */
+const entry = (name) => `.blame [data-name="${name}"]`;
 
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), "hpanalyze-browser-"));
 let browser, server, shared;
@@ -85,7 +88,7 @@ function subfolders(parent) {
     .map((entry) => path.join(parent, entry.name));
 }
 
-/** Every readable profile of testdata, and of the corpus where that is present, once. */
+/** Every readable profile of testdata, and of the corpus that HPA_CORPUS names, once. */
 function profiles() {
   const byContent = new Map();
   for (const parent of [...subfolders(CORPUS).flatMap(subfolders), ...subfolders(TESTDATA)]) {
@@ -248,6 +251,7 @@ module.exports = {
   assertSound,
   assertValid,
   data,
+  entry,
   newTab,
   open,
   output,

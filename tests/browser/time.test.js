@@ -95,11 +95,26 @@ test("the chart switches between live bytes, allocation rate and RSS where recor
   await load(server, "#timeline?chart=rss");
   const tabs = ["By call site", "Heap", "Allocation rate", "RSS"];
   assert.deepEqual(await visibleTexts(page, "#timeline .tabs button"), tabs);
+  const widths = new Set();
+  for (const tab of tabs) {
+    await page.locator("#timeline").getByRole("button", { name: tab, exact: true }).click();
+    widths.add((await page.locator(".plot:visible").boundingBox()).width);
+  }
+  assert.ok(widths.size === 1 && Math.min(...widths) > 800, [...widths].join());
   await page.locator("#timeline-rss .plot").hover();
   assert.match(await page.locator(".tooltip").textContent(), /RSS[\d.]+ MiB/);
-  await page.getByRole("button", { name: "Allocation rate" }).click();
-  await page.locator("#timeline-rate .plot").hover();
-  assert.match(await page.locator(".tooltip").textContent(), /Allocated per second[\d.]+ [KM]iB/);
+
+  await load(server, "#timeline?chart=rate");
+  await page.locator("#timeline-rate .plot").press("Enter");
+  assert.match(
+    await page.locator(".tooltip").textContent(),
+    /^From .*Allocated per second253\.4 MiBsrv::compact22\d\.\d MiB/,
+  );
+  assert.match(await page.locator(".picked").textContent(), /--snapshot \d+$/);
+  const allocated = await page
+    .locator(".intervals td:nth-child(4)")
+    .evaluateAll((cells) => cells.reduce((sum, cell) => sum + Number(cell.dataset.value ?? 0), 0));
+  assert.equal(allocated, 188_800_720);
   await load(report(sample("regression/new.massif")));
   assert.equal(await page.locator("#timeline-rate, #timeline-rss").count(), 0);
 });

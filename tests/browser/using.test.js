@@ -139,7 +139,7 @@ test("the flame graph zooms by mouse and by keyboard", async (t) => {
 
 test("the chart tells values on hover, and a picked snapshot lists its sites", async (t) => {
   const { page } = await open(t, massif);
-  const plot = page.locator(".by-site .plot");
+  const plot = page.locator("#timeline-sites .plot");
   const { width } = await plot.boundingBox();
   await plot.hover({ position: { x: width - 2, y: 200 } });
   assert.match(
