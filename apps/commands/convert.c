@@ -3,6 +3,7 @@
 
 typedef struct {
     bool folds_allocators;
+    hpa_labels labels;
 } convert_settings;
 
 #define AT(member) offsetof(convert_settings, member)
@@ -11,6 +12,7 @@ typedef struct {
 static const option_info OPTIONS[] = {
     OPTION_TO,
     OPTION_FOLD_ALLOCATORS(AT(folds_allocators)),
+    OPTION_LABEL(AT(labels)),
     {0},
 };
 // clang-format on
@@ -19,7 +21,10 @@ static void run_convert(job *self, const void *settings)
 {
     const convert_settings *own = settings;
     prepare_export(self, NULL, own->folds_allocators);
-    export_profile(self, read_selected(self, NULL, self->pool, self->inputs.items[0]));
+    require_place_for_labels(self, &own->labels, hpa_same(settle_target(self, NULL)->name, "hpz"));
+    const hpa_profile *profile = read_selected(self, NULL, self->pool, self->inputs.items[0]);
+    attach_labels(profile, &own->labels);
+    export_profile(self, profile);
 }
 
 const command_info convert_command = {

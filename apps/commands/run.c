@@ -14,6 +14,7 @@
 typedef struct {
     profiler_kind profiler;
     size_t repeats;
+    hpa_labels labels;
     gate_settings gate;
 } run_settings;
 
@@ -33,6 +34,7 @@ static const option_info OPTIONS[] = {
     {"repeat", 0, "N", 0, set_repeats, AT(repeats),
      "Record N runs; budgets are judged on their medians"},
     OPTION_TO,
+    OPTION_LABEL(AT(labels)),
     OPTIONS_OF_GATE(AT(gate)),
     {0},
 };
@@ -43,11 +45,12 @@ typedef struct {
     enum { KEEPS_NOTHING, KEEPS_PROFILE, KEEPS_REPORT } kind;
     const char *path;
     bool is_hpz;
+    const hpa_labels *labels;
 } keeping;
 
-static keeping settle_output(job *self)
+static keeping settle_output(job *self, const hpa_labels *labels)
 {
-    keeping kept = {.path = self->output_path};
+    keeping kept = {.path = self->output_path, .labels = labels};
     if (kept.path && self->format == AS_HTML) {
         kept.kind = KEEPS_REPORT;
         self->format = AS_TEXT;
@@ -60,6 +63,7 @@ static keeping settle_output(job *self)
         kept.kind = KEEPS_PROFILE;
         kept.is_hpz = hpa_same(settle_target(self, "hpz")->name, "hpz");
     }
+    require_place_for_labels(self, labels, kept.is_hpz);
     if (kept.kind != KEEPS_NOTHING) {
         self->output_path = NULL;
         attach_console(&self->console, true);
@@ -155,7 +159,8 @@ static const char *process_path(hpa_pool *pool, const char *path, const recorded
                 : NULL;
 }
 
-static void keep_profile(const job *self, const char *path, const hpa_profile *profile)
+static void keep_profile(const job *self, const char *path, const hpa_profile *profile,
+                         const hpa_labels *labels)
 {
     job writing = *self;
     writing.output_path = path;
@@ -168,20 +173,23 @@ static void keep_profile(const job *self, const char *path, const hpa_profile *p
             hpa_remember_own_peaks(selection, budget);
         hpa_pool_free(scratch);
     }
+    attach_labels(profile, labels);
     export_profile(&writing, profile);
 }
 
 /* The first run is the typical one. */
-static void keep_profiles(job *self, const char *path, const whole_runs *runs)
+static void keep_profiles(job *self, keeping kept, const whole_runs *runs)
 {
+    const char *path = kept.path;
     bool is_by_process = strstr(path, "%p");
     HPA_EACH (run, *runs) {
         if (!is_by_process)
             keep_profile(self, numbered_path(self->pool, path, (size_t)(run - runs->items) + 1),
-                         run->sum);
+                         run->sum, kept.labels);
         HPA_EACH (process, run->recorded.processes)
             if (is_by_process)
-                keep_profile(self, process_path(self->pool, path, process), process->profile);
+                keep_profile(self, process_path(self->pool, path, process), process->profile,
+                             kept.labels);
     }
     if (!is_by_process && runs->items[0].recorded.processes.count > 1)
         remark(
@@ -286,7 +294,7 @@ static profiler_kind profiler_of(const hpa_runs *baselines)
 static void run_run(job *self, const void *settings)
 {
     const run_settings *own = settings;
-    keeping kept = settle_output(self);
+    keeping kept = settle_output(self, &own->labels);
     gate checks = has_budgets(self) ? prepare_gate(self, &own->gate) : (gate){0};
     HPA_EACH (budget, self->options->budgets)
         hpa_require_known_budget(self->pool, budget);
@@ -303,7 +311,7 @@ static void run_run(job *self, const void *settings)
     int status = self->exit_status;
     self->exit_status = status ? status : EXIT_BAD_DATA;
     if (kept.kind == KEEPS_PROFILE)
-        keep_profiles(self, kept.path, &runs);
+        keep_profiles(self, kept, &runs);
     if (kept.kind == KEEPS_REPORT)
         keep_report(self, kept.path, runs.items);
     self->exit_status = status;

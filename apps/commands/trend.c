@@ -17,8 +17,8 @@ static const option_info OPTIONS[] = {
 
 static const double USUAL_THRESHOLD = 1;
 
-/* Only two builds are in memory at a time. */
-static hpa_history *read_history(job *self, comparison *builds)
+/* Only two builds are in memory at a time. The last one stays, in `latest`. */
+static hpa_history *read_history(job *self, comparison *builds, hpa_input *latest)
 {
     hpa_history *history = hpa_history_new(self->pool, self->options->choices[0].metric);
     hpa_input previous = {0};
@@ -44,7 +44,7 @@ static hpa_history *read_history(job *self, comparison *builds)
         previous = input;
     }
     finish_comparison(builds);
-    hpa_pool_free(previous.pool);
+    *latest = previous;
     return history;
 }
 
@@ -58,25 +58,26 @@ static const hpa_selection *read_again(const job *self, comparison *builds, hpa_
 /* The history has no stacks, so the builds on either side of each change are read again. */
 static void explain_changes(const job *self, comparison *builds, hpa_trend *trend)
 {
-    HPA_EACH (change, trend->changes) {
+    hpa_trend_change *changes = trend->changes.items;
+    for (size_t i = 0; i < trend->changes.count;) {
         hpa_pool *pool = hpa_pool_new(self->pool);
-        const hpa_selection *before = read_again(self, builds, pool, change->shift.first - 1);
-        hpa_explain_change(trend->history, change, before,
-                           read_again(self, builds, pool, change->shift.last));
+        size_t first = changes[i].shift.first, last = changes[i].shift.last;
+        const hpa_selection *before = read_again(self, builds, pool, first - 1),
+                            *after = read_again(self, builds, pool, last);
+        /* One cause often shows in several metrics. */
+        do
+            hpa_explain_change(trend->history, &changes[i++], before, after);
+        while (i < trend->changes.count && changes[i].shift.first == first
+               && changes[i].shift.last == last);
         hpa_pool_free(pool);
     }
 }
 
 static void run_trend(job *self, const void *settings)
 {
-    if (self->inputs.count < 2)
-        hpa_fail(
-            self->pool, HPA_UNSUPPORTED,
-            "`trend` takes a profile for each of two or more builds; `growth` follows one run");
-    comparison *builds = start_comparison(self);
-    HPA_EACH (path, self->inputs)
-        include_file(builds, *path);
-    hpa_trend trend = hpa_trend_of(self->pool, read_history(self, builds),
+    comparison *builds = compare_all_inputs(self);
+    hpa_input latest;
+    hpa_trend trend = hpa_trend_of(self->pool, read_history(self, builds, &latest),
                                    hpa_setting_or(self->options->threshold, USUAL_THRESHOLD));
     explain_changes(self, builds, &trend);
     if (self->format == AS_HTML) {
@@ -88,7 +89,7 @@ static void run_trend(job *self, const void *settings)
         return;
     }
     hpa_named_options repeated = hpa_repeated_options(self->pool, self->options);
-    present(self, NULL, hpa_trend_view(self->pool, &trend, row_limits(self), &repeated),
+    present(self, &latest, hpa_trend_view(self->pool, &trend, row_limits(self), &repeated),
             (presentation){.is_comment = true});
 }
 

@@ -5,6 +5,33 @@
 #include "transform/rebuild.h"
 #include "writers/formats.h"
 
+void add_label(job *self, const option_info *option, void *field, const char *value)
+{
+    enum { MOST_LABELS = 100 };
+    hpa_labels *labels = field;
+    const char *equals = strchr(value, '=');
+    if (!equals || equals == value || !equals[1] || hpa_is_mark(value))
+        hpa_reject_option(self->pool, (hpa_named_option){option->name, value},
+                          "KEY=VALUE with a key of your own, as in commit=4f2a");
+    if (labels->count == MOST_LABELS)
+        hpa_fail(self->pool, HPA_UNSUPPORTED, "--label can be given %d times at most", MOST_LABELS);
+    HPA_PUSH(self->pool, *labels,
+             (hpa_label){hpa_format(self->pool, "%.*s", (int)(equals - value), value),
+                         hpa_copy(self->pool, hpa_text_of(equals + 1))});
+}
+
+void require_place_for_labels(const job *self, const hpa_labels *labels, bool writes_hpz)
+{
+    if (labels->count && !writes_hpz)
+        hpa_fail(self->pool, HPA_UNSUPPORTED, "only hpz keeps a --label; write -o NAME.hpz");
+}
+
+void attach_labels(const hpa_profile *profile, const hpa_labels *labels)
+{
+    HPA_EACH (label, *labels)
+        hpa_set_metadata((hpa_profile *)profile, label->key, label->value);
+}
+
 const hpa_writable *settle_target(const job *self, const char *otherwise)
 {
     const char *path = self->output_path;

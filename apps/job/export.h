@@ -2,7 +2,23 @@
 #pragma once
 
 #include "job/comparison.h"
+#include "job/option.h"
 #include "writers/writer.h"
+
+/* `field` is the offset of an hpa_labels. */
+// clang-format off
+#define OPTION_LABEL(field) \
+    {"label", 0, "KEY=VALUE", OPTION_NOT_IN_CONFIG, add_label, field, \
+     "Store a label in the hpz file, such as the commit, for `trend` to show; repeatable"}
+// clang-format on
+
+option_action add_label;
+
+/* Fails if there are labels, and the output is not one that keeps them. */
+void require_place_for_labels(const job *self, const hpa_labels *labels, bool writes_hpz);
+
+/* A key that the profile has already gets the new value. */
+void attach_labels(const hpa_profile *profile, const hpa_labels *labels);
 
 /* By --to, or else the output's name, or else `otherwise`, which may be NULL. */
 const hpa_writable *settle_target(const job *self, const char *otherwise);

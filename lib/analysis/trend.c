@@ -65,12 +65,15 @@ static void search_sites(search *self)
     HPA_SORT(self->shifts, by_size);
 }
 
-/* Noise blurs the ends of a drift, and of a step that barely stands out. */
+/* By how many builds noise blurs the ends of a drift, or of a step that barely stands out. */
+static double blur_of(const hpa_shift *shift)
+{
+    return (double)(shift->last - shift->first + 8) * 2 * shift->error / fabs(shift->size);
+}
+
 static bool coincide(const hpa_shift *a, const hpa_shift *b)
 {
-    double blur = 0;
-    for (const hpa_shift *own = a; own; own = own == a ? b : NULL)
-        blur += (double)(own->last - own->first + 8) * 2 * own->error / fabs(own->size);
+    double blur = blur_of(a) + blur_of(b);
     return fabs((double)a->first - (double)b->first) <= blur
            && fabs((double)a->last - (double)b->last) <= blur;
 }

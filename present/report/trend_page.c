@@ -159,10 +159,7 @@ void hpa_write_trend_page(hpa_output *output, const hpa_trend *trend,
     trend_page self = {
         trend, {.title = hpa_page_title(options, hpa_trend_title(trend)), .warnings = warnings}};
     hpa_masthead *masthead = &self.masthead;
-    HPA_PUSH(pool, masthead->details, hpa_counted(pool, history->builds.count, "build"));
-    HPA_PUSH(pool, masthead->details,
-             hpa_format(pool, "from %s to %s", hpa_build_text(pool, trend, 0),
-                        hpa_build_text(pool, trend, history->builds.count - 1)));
+    HPA_PUSH(pool, masthead->details, hpa_trend_extent(pool, trend));
     if (hpa_is_sampled(history->units))
         HPA_PUSH(pool, masthead->details, HPA_ESTIMATED);
     HPA_PUSH(pool, masthead->sections, (hpa_section_link){"changes", "Changes"});

@@ -20,6 +20,7 @@ const char *hpa_trend_amount(hpa_pool *pool, const hpa_trend *trend, size_t metr
                              bool is_signed)
 {
     hpa_dimension dimension = metric_info(trend, metric)->dimension;
+    value = round(value);
     return hpa_format(pool, "%s%s",
                       !is_signed  ? ""
                       : value < 0 ? "-"
@@ -32,8 +33,10 @@ const char *hpa_trend_amount(hpa_pool *pool, const hpa_trend *trend, size_t metr
 static hpa_cell amount_cell(hpa_pool *pool, const hpa_trend *trend, size_t metric, double value,
                             bool is_signed)
 {
-    return hpa_real_cell(pool, round(value),
-                         hpa_trend_amount(pool, trend, metric, value, is_signed));
+    /* Adding 0 turns a negative zero into a plain one. */
+    return (hpa_cell){.kind = HPA_CELL_NUMBER,
+                      .text = hpa_trend_amount(pool, trend, metric, value, is_signed),
+                      .data = hpa_format(pool, "%.0f", round(value) + 0.0)};
 }
 
 /* ---- Builds ---- */
@@ -43,7 +46,10 @@ static const char *short_name(const hpa_trend *trend, size_t build)
 {
     const hpa_build *all = trend->history->builds.items;
     const char *name = hpa_base_name(all[build].name);
-    return hpa_same(name, hpa_base_name(all[build ? build - 1 : 1].name)) ? all[build].name : name;
+    size_t neighbour = build ? build - 1 : 1;
+    bool is_shared = neighbour < trend->history->builds.count
+                     && hpa_same(name, hpa_base_name(all[neighbour].name));
+    return is_shared ? all[build].name : name;
 }
 
 /* NULL for none. */
@@ -166,9 +172,9 @@ hpa_table *hpa_trend_metrics_table(hpa_pool *pool, const hpa_trend *trend)
                      amount_cell(pool, trend, metric, totals[0], false));
         hpa_add_cell(table, "last", "Last", HPA_RIGHT,
                      amount_cell(pool, trend, metric, totals[count - 1], false));
-        hpa_cell noise_cell = hpa_real_cell(
-            pool, round(noise),
-            round(noise) > 0 ? hpa_format(pool, "±%s", hpa_percent(pool, noise / mean)) : "none");
+        hpa_cell noise_cell = amount_cell(pool, trend, metric, noise, false);
+        noise_cell.text =
+            round(noise) > 0 ? hpa_format(pool, "±%s", hpa_percent(pool, noise / mean)) : "none";
         hpa_add_cell(table, "noise", "Noise", HPA_RIGHT,
                      count < HPA_FEWEST_BUILDS_FOR_NOISE ? (hpa_cell){0} : noise_cell);
         hpa_add_cell(table, NULL, "Over the builds", HPA_OPTIONAL,
@@ -240,6 +246,8 @@ static const hpa_trend_change *main_change(const hpa_trend *trend)
 
 const char *hpa_trend_headline(hpa_pool *pool, const hpa_trend *trend)
 {
+    if (trend->history->builds.count == 1)
+        return "The history has one build so far. `growth` follows memory within one run.";
     if (!trend->changes.count)
         return trend->threshold > 0
                    ? hpa_format(pool, "No step or drift of %s%% or more stands out from the noise.",
@@ -265,6 +273,14 @@ const char *hpa_trend_title(const hpa_trend *trend)
 {
     const char *command = trend->history->units->properties[HPA_PROPERTY_COMMAND];
     return command ? command : "Trend";
+}
+
+const char *hpa_trend_extent(hpa_pool *pool, const hpa_trend *trend)
+{
+    size_t count = trend->history->builds.count;
+    return count == 1 ? hpa_format(pool, "1 build, %s", short_name(trend, 0))
+                      : hpa_format(pool, "%s, from %s to %s", hpa_counted(pool, count, "build"),
+                                   short_name(trend, 0), short_name(trend, count - 1));
 }
 
 /* ---- The document ---- */
@@ -362,7 +378,7 @@ void hpa_add_trend_remarks(hpa_document *document, const hpa_trend *trend)
         hpa_add_paragraph(
             document, HPA_FAINT, "JSON lists %s.",
             hpa_counted(document->pool, history->renamings.count - MOST_RENAMINGS, "more rename"));
-    if (history->builds.count < HPA_FEWEST_BUILDS_FOR_NOISE)
+    if (history->builds.count > 1 && history->builds.count < HPA_FEWEST_BUILDS_FOR_NOISE)
         hpa_add_paragraph(document, HPA_FAINT,
                           "With fewer than %d builds, noise cannot be told from a change.",
                           HPA_FEWEST_BUILDS_FOR_NOISE);
@@ -375,10 +391,7 @@ hpa_document *hpa_trend_view(hpa_pool *pool, const hpa_trend *trend, hpa_row_lim
     hpa_document *document = hpa_document_new(pool);
     hpa_add_block(document, (hpa_block){.kind = HPA_BLOCK_TITLE,
                                         .text = hpa_trend_title(trend),
-                                        .detail = hpa_format(pool, "%s, from %s to %s",
-                                                             hpa_counted(pool, count, "build"),
-                                                             short_name(trend, 0),
-                                                             short_name(trend, count - 1))});
+                                        .detail = hpa_trend_extent(pool, trend)});
     hpa_mark_estimates(document, trend->history->units);
     hpa_add_table(document, hpa_trend_metrics_table(pool, trend));
     size_t most = (size_t)hpa_setting_or(limits.top, USUAL_BUILDS);

@@ -10,6 +10,7 @@ hpa_document *hpa_trend_view(hpa_pool *pool, const hpa_trend *trend, hpa_row_lim
 
 /* The parts that the page shares. Builds are numbered from 1 wherever they are shown. */
 const char *hpa_trend_title(const hpa_trend *trend);
+const char *hpa_trend_extent(hpa_pool *pool, const hpa_trend *trend);
 const char *hpa_trend_headline(hpa_pool *pool, const hpa_trend *trend);
 hpa_table *hpa_trend_metrics_table(hpa_pool *pool, const hpa_trend *trend);
 hpa_table *hpa_trend_changes_table(hpa_pool *pool, const hpa_trend *trend);

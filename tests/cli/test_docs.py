@@ -42,6 +42,7 @@ class Examples(InShell):
         self.write("lsan.supp", "leak:log_progress\n")
         self.write("notes.md", "Notes\n")
         self.shell("hpanalyze convert massif.out.124 -o base.hpz")
+        self.shell("mkdir history; hpanalyze convert heaptrack.app.123.zst -o history/0041.hpz")
 
     def assert_run(self, lines):
         self.assertGreater(len(lines), 10)

@@ -141,6 +141,24 @@ class Noisy(Histories):
             self.assertGreaterEqual(last, 38)
 
 
+class Arbitrary(Histories):
+    def test_any_history_gives_changes_that_lie_within_it(self):
+        found = 0
+        for seed in range(60):
+            rng = random.Random(seed)
+            count = 1 + seed % 12
+            levels = [0, 0, 1, 5000, MIB, MIB, 2 * MIB, 1 << 40]
+            added = [{name: rng.choice(levels) for name in rng.sample(["a", "b", "log"], seed % 4)}
+                     for _ in range(count)]
+            paths = self.history(count, lambda n: added[n // (1 + seed % 3) - 1],
+                                 rng.choice([0, 0, 0.001, 0.2]), seed)
+            for change in data("trend", *paths, "--threshold", seed % 2)["changes"]:
+                self.assertTrue(1 < change["build"] <= change["last-build"] <= count, seed)
+                self.assertNotEqual(change["size"], 0, seed)
+                found += 1
+        self.assertGreater(found, 30)
+
+
 class Output(Histories):
     def setUp(self):
         super().setUp()
@@ -160,6 +178,15 @@ class Output(Histories):
         for label in ["commit", "=x", "commit=", "hpanalyze.depth=1"]:
             message = error("convert", self.paths[0], "--to", "folded", "--label", label, status=2)
             self.assertIn("KEY=VALUE", message)
+
+    def test_a_label_is_replaced_by_its_key_and_needs_hpz(self):
+        again = self.folder / "again.hpz"
+        run("convert", self.paths[0], "-o", again, "--label", "commit=other")
+        self.assertEqual(data("trend", again)["builds"][0]["labels"],
+                         {"commit": "other", "title": "<b>|=1+1"})
+        for command in [["convert", again, "--to", "folded"], ["run"]]:
+            program = ["--", "echo", "ran"] * (command == ["run"])
+            self.assertIn("only hpz", error(*command, "--label", "a=b", *program, status=2))
 
     def test_csv_has_a_row_for_each_build(self):
         rows = list(csv.DictReader(io.StringIO(text("trend", *self.paths, "--format", "csv"))))
@@ -181,7 +208,12 @@ class Output(Histories):
         self.assertIn("cache_put", charts[0])
         self.assertEqual(len(charts), 3)
         self.assertEqual({tuple(re.findall(r">(\d+ MiB)<", chart)) for chart in charts},
-                         {("5 MiB", "10 MiB")})
+                         {("4 MiB", "8 MiB")})
+
+    def test_a_filter_is_applied_and_named(self):
+        result = data("trend", *self.paths, "--ignore", "cache_put")
+        self.assertEqual(result["changes"], [])
+        self.assertIn("cache_put", result["filter"])
 
     def test_a_build_from_a_pipe(self):
         for options in [[], ["--keep-allocators"]]:
@@ -189,8 +221,13 @@ class Output(Histories):
                           input=self.paths[3].read_bytes())
             self.assertEqual([c["line"] for c in result["changes"]], [50])
 
+    def test_a_history_starts_with_one_build(self):
+        result = data("trend", self.paths[0])
+        self.assertEqual((result["changes"], len(result["builds"])), ([], 1))
+        for form in ["text", "markdown", "html"]:
+            self.assertIn("one build so far", text("trend", self.paths[0], "--format", form))
+
     def test_what_cannot_be_followed_is_refused(self):
-        self.assertIn("two or more", error("trend", self.paths[0], status=2))
         self.assertIn("indexer.xml",
                       error("trend", self.paths[0], TESTDATA / "memcheck/indexer.xml", status=2))
         self.assertIn("end-bytes", error("trend", *self.paths, "--metric", "end-bytes", status=2))
