@@ -17,6 +17,7 @@ const command_info check_command = {
     .answers = WHAT_CHANGED,
     .gloss = "budgets, as a gate for CI",
     .examples = "check massif.out.123 --max peak-bytes=64MiB --max 'peak-bytes:Cache::=8MiB'\n"
+                "check heaptrack.app.123.zst --max rise-bytes=64KiB\n"
                 "check massif.out.123 --baseline base.hpz --max-growth peak-bytes=5% -o junit.xml",
     .operands = "FILE...",
     .most_inputs = SIZE_MAX,

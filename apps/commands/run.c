@@ -291,6 +291,15 @@ static profiler_kind profiler_of(const hpa_runs *baselines)
                                                   : ANY_PROFILER;
 }
 
+/* Of Valgrind's tools, DHAT compares best, but only Massif has a timeline. */
+static bool is_for_comparing(const job *self, keeping kept)
+{
+    HPA_EACH (budget, self->options->budgets)
+        if (hpa_budget_needs_timeline(budget))
+            return false;
+    return kept.is_hpz || has_budgets(self);
+}
+
 static void run_run(job *self, const void *settings)
 {
     const run_settings *own = settings;
@@ -302,7 +311,7 @@ static void run_run(job *self, const void *settings)
         hpa_fail(self->pool, HPA_UNSUPPORTED,
                  "JUnit holds the verdicts on budgets, and there is none");
     profiler_kind wanted = own->profiler ? own->profiler : profiler_of(&checks.baselines);
-    whole_runs runs = record_runs(self, own, wanted, kept.is_hpz || has_budgets(self));
+    whole_runs runs = record_runs(self, own, wanted, is_for_comparing(self, kept));
     size_t typical = typical_run(self, &runs);
     whole_run first = runs.items[0];
     runs.items[0] = runs.items[typical];

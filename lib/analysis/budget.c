@@ -1,5 +1,7 @@
 #include "analysis/budget.h"
 
+#include "analysis/growth.h"
+#include "analysis/rise_figure.h"
 #include "base/option_name.h"
 #include "model/column.h"
 #include "model/units.h"
@@ -24,6 +26,12 @@ static hpa_figure peak_rss(hpa_pool *pool, const hpa_budget *budget, const hpa_p
     return figure;
 }
 
+static hpa_figure steady_rise(hpa_pool *pool, const hpa_budget *budget, const hpa_part *part)
+{
+    (void)budget;
+    return hpa_rise_figure(pool, part);
+}
+
 /* A kind is a column under another name, or else has a function that works out its figure. */
 typedef struct {
     const char *name, *title;
@@ -35,6 +43,7 @@ static const budget_kind KINDS[] = {
     {"bytes-at-peak", "Memory at the heap's peak", HPA_PEAK_BYTES, NULL},
     {"blocks-at-peak", "Blocks at the heap's peak", HPA_PEAK_BLOCKS, NULL},
     {"peak-rss-bytes", "Peak RSS", HPA_NO_METRIC, peak_rss},
+    {HPA_RISE_BYTES, "Steady rise", HPA_NO_METRIC, steady_rise},
 };
 
 static const budget_kind *kind_of(const hpa_budget *budget)
@@ -93,6 +102,12 @@ bool hpa_budget_needs_events(const hpa_budget *budget, const hpa_select_options 
 {
     return hpa_is_own_peak_budget(budget)
            && (budget->pattern || budget->is_per_site || hpa_has_filters(options));
+}
+
+bool hpa_budget_needs_timeline(const hpa_budget *budget)
+{
+    return hpa_same(budget->name, HPA_RISE_BYTES)
+           || hpa_find_metric(hpa_text_of(budget->name)) == HPA_SPACETIME;
 }
 
 const char *hpa_budget_title(hpa_pool *pool, const hpa_budget *budget, const hpa_profile *profile)

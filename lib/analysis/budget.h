@@ -24,6 +24,8 @@ void hpa_require_known_budget(hpa_pool *pool, const hpa_budget *budget);
 /* Whether it is exact only if a trace was read with `keeps_events`. */
 bool hpa_budget_needs_events(const hpa_budget *budget, const hpa_select_options *options);
 
+bool hpa_budget_needs_timeline(const hpa_budget *budget);
+
 /* The column that it is about. HPA_NO_METRIC if it is about none. */
 hpa_metric hpa_budget_metric(hpa_pool *pool, const hpa_budget *budget, const hpa_profile *profile);
 

@@ -309,6 +309,38 @@ static hpa_measure measure_rises(hpa_pool *pool, const hpa_heap_growth *growth, 
     return measure;
 }
 
+hpa_measure hpa_measure_steady_rise(const hpa_heap_growth *growth)
+{
+    const hpa_selection *selection = growth->selection;
+    hpa_site *gains = HPA_NEW(growth->pool, hpa_site, growth->risers);
+    hpa_measure measure = measure_rises(growth->pool, growth, gains, growth->risers);
+    measure.metric = HPA_NO_METRIC;
+    measure.snapshot = &HPA_LAST(growth->snapshots);
+    measure.name = HPA_RISE_BYTES;
+    measure.dimension = HPA_IN_BYTES;
+    measure.scale = 1;
+    measure.listed = HPA_NEW(growth->pool, bool, selection->rows.count);
+    /* By symbol, what is still to be shared out; so rounding loses nothing. */
+    struct rest {
+        uint64_t rise, gain;
+    } *rests = HPA_NEW(growth->pool, struct rest, selection->symbols.count);
+    for (size_t i = 0; i < growth->risers; i++) {
+        rests[gains[i].symbol] = (struct rest){growth->sites.items[i].rise, gains[i].value};
+        measure.total += growth->sites.items[i].rise;
+    }
+    for (size_t row = 0; row < selection->rows.count; row++) {
+        struct rest *rest = &rests[hpa_symbol_at(selection, &selection->rows.items[row], 0)];
+        uint64_t gain = measure.values[row];
+        uint64_t share = gain == rest->gain
+                             ? rest->rise
+                             : (uint64_t)((double)rest->rise * hpa_ratio(gain, rest->gain));
+        measure.values[row] = share = HPA_MIN(share, rest->rise);
+        measure.listed[row] = share > 0;
+        *rest = (struct rest){rest->rise - share, rest->gain - gain};
+    }
+    return measure;
+}
+
 static void count_last_blocks(hpa_pool *pool, hpa_heap_growth *growth, size_t count)
 {
     hpa_site_growth **sites = HPA_NEW(pool, hpa_site_growth *, growth->selection->symbols.count);

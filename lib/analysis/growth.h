@@ -5,6 +5,8 @@
 #include "analysis/shape.h"
 #include "analysis/sites.h"
 
+#define HPA_RISE_BYTES "rise-bytes"
+
 typedef struct {
     /* `value` is the last size. hpa_describe_growth sets the rest. The place and callers are those
      * of the stacks that rose most, or for a site that does not rise, of its largest ones. */
@@ -47,6 +49,9 @@ const char *hpa_too_few_snapshots_text(hpa_pool *pool, const hpa_heap_growth *gr
 
 /* Sets the place, containers and callers of the first `count` sites. */
 void hpa_describe_growth(hpa_heap_growth *growth, size_t count);
+
+/* The `rise` of each steady riser, shared among its rows by what each of them gained. */
+hpa_measure hpa_measure_steady_rise(const hpa_heap_growth *growth);
 
 /* The clock's unit for rates ("s", "instruction", "dump"), and a rate in bytes for each of it. */
 const char *hpa_rate_unit(const hpa_profile *profile);

@@ -364,7 +364,7 @@ static void measure_new_runs(const trial *self)
     }
 }
 
-hpa_verdict *hpa_judge(hpa_pool *pool, hpa_budget budget, const hpa_selections runs[HPA_SIDES])
+hpa_verdict *hpa_judge(hpa_pool *pool, hpa_budget budget, const hpa_selections *runs)
 {
     trial self = {.pool = pool,
                   .budget = &budget,

@@ -31,8 +31,9 @@ typedef struct {
     hpa_strings other_sites;
 } hpa_verdict;
 
-/* The old side may have no runs. Fails for a budget that makes no sense for these recordings. */
-hpa_verdict *hpa_judge(hpa_pool *pool, hpa_budget budget, const hpa_selections runs[HPA_SIDES]);
+/* `runs` has both sides, and the old one may be empty. Fails for a budget that makes no sense for
+ * these recordings. */
+hpa_verdict *hpa_judge(hpa_pool *pool, hpa_budget budget, const hpa_selections *runs);
 
 /* Marks the selection's profile, if its events were kept, so that this budget can still be judged
  * exactly on an hpz file of it. */

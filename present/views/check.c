@@ -1,6 +1,7 @@
 #include "views/check.h"
 
 #include "analysis/advice.h"
+#include "analysis/growth.h"
 #include "views/cause_cells.h"
 #include "views/spread_cells.h"
 
@@ -55,15 +56,14 @@ static const char *subject_of(hpa_pool *pool, const hpa_verdict *verdict)
                : title;
 }
 
-static hpa_table *largest_sites(const hpa_measure *measure, hpa_sites sites)
+static hpa_table *largest_sites(const hpa_measure *measure, const char *title, hpa_sites sites)
 {
     hpa_table *table = hpa_table_new(measure->pool);
     HPA_EACH (site, sites) {
         hpa_begin_row(table);
         hpa_add_cell(table, NULL, "Share", HPA_RIGHT,
                      hpa_share_cell(table->pool, site->value, measure->total));
-        hpa_add_cell(table, NULL, hpa_measure_title(measure), HPA_RIGHT,
-                     hpa_rounded_cell(measure, site->value));
+        hpa_add_cell(table, NULL, title, HPA_RIGHT, hpa_rounded_cell(measure, site->value));
         hpa_add_symbol_cells(table, measure->selection, site->symbol, 0, "Site");
         hpa_add_line_cells(table, &site->cause);
         hpa_add_caller_cells(table, &site->cause, "Called from");
@@ -81,7 +81,9 @@ static const char *blame_sites(hpa_outcome *outcome, hpa_row_limits limits)
     size_t top = (size_t)hpa_setting_or(limits.top, USUAL_CAUSES);
     sites.count = top ? HPA_MIN(sites.count, top) : sites.count;
     hpa_describe_sites(measure, sites.items, sites.count);
-    outcome->causes = largest_sites(measure, sites);
+    const char *title =
+        hpa_same(measure->name, HPA_RISE_BYTES) ? "Rise" : hpa_measure_title(measure);
+    outcome->causes = largest_sites(measure, title, sites);
     outcome->headline.site = measure->selection->symbols.items[sites.items->symbol].name;
     outcome->headline.cause = sites.items->cause;
     return hpa_format(
@@ -295,7 +297,8 @@ hpa_document *hpa_check_view(const hpa_input *input, const hpa_outcomes *outcome
            undecided = hpa_count_results(outcomes, HPA_UNDECIDED);
     const char *budgets = hpa_counted(pool, outcomes->count, "memory budget");
     hpa_document *document = hpa_start_document(
-        input, undecided ? hpa_format(pool, "%zu of %s exceeded, %zu unknown", exceeded, budgets, undecided)
+        input, undecided  ? hpa_format(pool, "%zu of %s exceeded, %zu unknown", exceeded, budgets,
+                                       undecided)
                : exceeded ? hpa_format(pool, "%zu of %s exceeded", exceeded, budgets)
                           : hpa_format(pool, "%s kept", budgets));
     hpa_add_field(document->fields, "passed", hpa_flag_cell(!exceeded && !undecided, NULL));

@@ -143,6 +143,42 @@ class Timelines(Case):
             self.assertEqual([f for f in growing(path) if f["urgent"]], [], path)
 
 
+class Budget(Case):
+    def verdict(self, path, budget, status, *options):
+        return data("check", path, "--max", budget, *options, status=status)["budgets"][0]
+
+    def test_it_needs_no_baseline_and_names_the_site(self):
+        for path in SERVERS:
+            with self.subTest(path.name):
+                verdict = self.verdict(path, "rise-bytes=64KiB", 1)
+                self.assertIn("srv::open_session (server.cpp:28)", verdict["message"])
+                self.assertEqual(self.verdict(path, "rise-bytes:remember=0", 0)["value"], 0)
+                self.verdict(path, "rise-bytes=64KiB", 0, "--ignore", "open_session")
+                self.verdict(path, "peak-bytes:open_session=100KiB", 1)
+
+    def test_only_steady_risers_count(self):
+        path = self.write("app.massif", massif([
+            {"leak": 5000 * n, "drip": 10 * n, "cache": 1e6 * min(n, 9), "step": 1e6 * (n > 20)}
+            for n in range(41)
+        ]))
+        self.assertEqual(self.verdict(path, "rise-bytes=200400", 0)["value"], 200400)
+        self.assertEqual(self.verdict(path, "rise-bytes=200399", 1)["site"], "leak")
+        self.assertEqual(self.verdict(path, "rise-bytes:drip=1KiB", 0)["value"], 400)
+
+    def test_a_rise_without_a_stack_may_be_the_pattern_s(self):
+        timeline = massif([{"cache": 1e6, "hidden": 50 * n + 1} for n in range(41)])
+        path = self.write("app.massif", timeline.replace("--threshold=0", "(none)").replace(
+            "0x1: hidden (app.c:1)", "in 3 places, all below massif's threshold (1.00%)"
+        ))
+        self.assertIn("--threshold=0", error("check", path, "--max=rise-bytes:cache=1k", status=2))
+        self.verdict(path, "rise-bytes:cache=2k", 0)
+
+    def test_a_profile_that_cannot_show_growth_does_not_pass(self):
+        for name, says in [("growth/later-maximum.massif", "too few points"),
+                           ("dhat/heap.json", "no timeline")]:
+            self.assertIn(says, error("check", TESTDATA / name, "--max=rise-bytes=1GiB", status=2))
+
+
 class Series(Case):
     PERIOD = 65536
 

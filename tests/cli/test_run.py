@@ -167,6 +167,11 @@ class Gate(Recording):
         self.assertIn("does not follow", self.record(*arguments, status=3)[1])
         self.assertIn("does not follow", self.record("--with", "heaptrack", *arguments)[1])
 
+    def test_a_budget_on_growth_gets_a_timeline(self):
+        self.only_valgrind()
+        log = self.record("--max", "rise-bytes=1GiB", "--", self.app, status=None)[1]
+        self.assertIn("--tool=massif", log)
+
     def test_it_records_as_its_baseline_was_recorded(self):
         self.record("--with", "dhat", "-o", "base.hpz", "--", self.app)
         gate = ["--baseline", "base.hpz", "--max-growth", "peak-bytes=0%"]
