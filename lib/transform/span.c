@@ -27,12 +27,13 @@ static noreturn void refuse(hpa_pool *pool, const hpa_profile *profile, const ch
     uint64_t start = hpa_start_time(profile), end = hpa_end_time(profile);
     hpa_fail(
         pool, HPA_UNSUPPORTED,
-        "the span of %s %s; this %s lasts %s, from %.15g to %.15g %s, and has its peak at %.15g",
+        "the span of %s %s; this %s lasts %s, from %.15g to %.15g %s, and has its peak at %.15g %s",
         hpa_option_name(pool, "between"), fault, hpa_is_span(profile) ? "profile" : "run",
         hpa_time_text(pool, profile, (double)(end - start)),
         hpa_time_in_units(profile, (double)start), hpa_time_in_units(profile, (double)end),
         hpa_time_unit_name(profile),
-        hpa_time_in_units(profile, (double)hpa_largest_snapshot(&profile->snapshots, false)->time));
+        hpa_time_in_units(profile, (double)hpa_largest_snapshot(&profile->snapshots, false)->time),
+        hpa_time_unit_name(profile));
 }
 
 static void check_span(hpa_pool *pool, const hpa_profile *profile, hpa_span span)
