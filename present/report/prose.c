@@ -76,10 +76,10 @@ static bool is_table_rule(hpa_text line)
 static void keep_table(hpa_pool *pool, cmark_node *paragraph, const text_lines *lines)
 {
     size_t first = (size_t)cmark_node_get_start_line(paragraph) - 1,
-           end = HPA_MIN((size_t)cmark_node_get_end_line(paragraph), lines->count);
+           end = (size_t)cmark_node_get_end_line(paragraph);
     hpa_buffer typed = {0};
     bool is_table = false;
-    for (size_t i = first; i < end; i++) {
+    for (size_t i = first; lines->items && i < HPA_MIN(end, lines->count); i++) {
         is_table = is_table || (i > first && is_table_rule(lines->items[i]));
         hpa_append(pool, &typed, lines->items[i]);
         hpa_append_string(pool, &typed, "\n");

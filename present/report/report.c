@@ -373,6 +373,22 @@ void hpa_write_html_report(hpa_output *output, const hpa_page_content *content,
     write_within_size(output, &self);
 }
 
+/* For a part that is drawn from the profile, and not from a view's document. */
+static void plan_part(report *self, section which)
+{
+    const hpa_report_options *options = self->page.options;
+    hpa_analyses *analyses =
+        hpa_analyses_of(self->page.input, NULL,
+                        hpa_choice_for_filter(options->choice, options->only), options->limits);
+    self->page.analyses = analyses;
+    if (which == OVERVIEW)
+        add_overview(self);
+    if (which == OVERVIEW || which == TIMELINE)
+        add_timeline(self, analyses);
+    if (which == BLAME)
+        self->blame = hpa_plan_blame(analyses);
+}
+
 void hpa_write_html_part(hpa_output *output, const hpa_page_content *content, hpa_page_part part,
                          const hpa_document *document)
 {
@@ -390,17 +406,7 @@ void hpa_write_html_part(hpa_output *output, const hpa_page_content *content, hp
     self.sections = HPA_BIT(which);
     self.documents[which] = document;
     hpa_name_baseline(input->pool, &self.masthead, options->baseline_path);
-    hpa_analyses *analyses =
-        document
-            ? NULL
-            : hpa_analyses_of(input, NULL, hpa_choice_for_filter(options->choice, options->only),
-                              options->limits);
-    self.page.analyses = analyses;
-    if (which == OVERVIEW)
-        add_overview(&self);
-    if (which == OVERVIEW || which == TIMELINE)
-        add_timeline(&self, analyses);
-    if (which == BLAME)
-        self.blame = hpa_plan_blame(self.page.analyses);
+    if (!document)
+        plan_part(&self, which);
     write_within_size(output, &self);
 }

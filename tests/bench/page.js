@@ -19,10 +19,10 @@ function median(rounds, key) {
 /** Runs in the page. */
 async function loadTimes() {
   const painted = await new Promise((resolve) =>
-    new PerformanceObserver((list) => resolve(list.getEntries()[0].startTime)).observe({
-      type: "paint",
-      buffered: true,
-    }),
+    new PerformanceObserver((list) => {
+      const [entry] = list.getEntriesByName("first-contentful-paint");
+      if (entry) resolve(entry.startTime);
+    }).observe({ type: "paint", buffered: true }),
   );
   return { painted, ready: performance.getEntriesByType("navigation")[0].domContentLoadedEventEnd };
 }
@@ -34,7 +34,7 @@ async function changeSpan(round) {
   slider.value = Math.floor((slider.max * (round + 1)) / 7);
   slider.dispatchEvent(new Event("change"));
   await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-  return { changed: performance.now() - start };
+  return performance.now() - start;
 }
 
 async function main([name, file]) {
@@ -42,26 +42,25 @@ async function main([name, file]) {
   const browser = await chromium.launch({ executablePath });
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
   const session = await page.context().newCDPSession(page);
-  await session.send("Performance.enable");
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
 
   async function threadTime() {
     const { metrics } = await session.send("Performance.getMetrics");
-    return 1000 * metrics.find((metric) => metric.name === "ThreadTime").value;
-  }
-
-  async function rounds(work) {
-    const results = [];
-    for (let round = 0; round < ROUNDS; round++) {
-      const start = await threadTime();
-      results.push({ ...(await work(round)), processor: (await threadTime()) - start });
-    }
-    return results;
+    return 1000 * metrics.find((metric) => metric.name === "TaskDuration").value;
   }
 
   await page.goto(pathToFileURL(file).href);
-  const loads = await rounds(async () => (await page.reload(), page.evaluate(loadTimes)));
+  const [loads, spans] = [[], []];
+  for (let round = 0; round < ROUNDS; round++) {
+    await page.reload(); // The thread's time starts again at 0.
+    loads.push({ ...(await page.evaluate(loadTimes)), processor: await threadTime() });
+  }
   const hasSpans = await page.locator(".span-controls").count();
-  const spans = hasSpans ? await rounds((round) => page.evaluate(changeSpan, round)) : [];
+  for (let round = 0; hasSpans && round < ROUNDS; round++) {
+    const start = await threadTime();
+    const changed = await page.evaluate(changeSpan, round);
+    spans.push({ changed, processor: (await threadTime()) - start });
+  }
   const cells = ["painted", "ready", "processor"].map((key) => median(loads, key));
   cells.push(median(spans, "changed"), median(spans, "processor"));
   console.log(`| ${name} | ${cells.join(" | ")} |`);

@@ -51,7 +51,7 @@ test("a phone shows names, places and callers without scrolling sideways", async
   const rows = (part) => `${part} tbody tr:not([hidden])`;
   const wanted = [".name .fn", ".where .place", ".aside > .fn"].map((cell) => `${rows("#top-peak-bytes")} ${cell}`);
   wanted.push(`${rows("#leaks")} .name`, `${rows("#sites")} .name`, ".search output");
-  wanted.push("#changes > div > .scroller td.n:not(:empty)");
+  wanted.push(`${rows("#changes > div > .scroller")} .n:not(:empty)`);
   wanted.push(`${rows("#changes > div > .scroller")} .name .fn`);
   assert.deepEqual(await outOfSight(page, wanted), []);
   await load(reportDirectory(OLD, NEW));

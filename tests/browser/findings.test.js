@@ -159,12 +159,15 @@ test("a comparison leads with its largest change, and has a row for a fixed leak
 test("a suppression that the program embeds applies to the overview too", async () => {
   const { page, load } = await sharedTab();
   const stacks = { "main;known": [5000, 5000], "main;lose": [70, 70] };
-  await load(report(support.trace("suppressed", stacks, "S leak:known\n")));
-  assert.equal(
-    await page.locator('.findings [data-code="leak"] > p').first().textContent(),
-    "70 B was never freed, all from lose.",
-  );
-  assert.match(await page.locator(".figures").textContent(), /Unfreed70 B.*4\.9 KiB is suppressed/);
+  // heaptrack 1.4 writes the pattern's length before it.
+  for (const line of ["S leak:known\n", "S a leak:known\n"]) {
+    await load(report(support.trace("suppressed", stacks, line)));
+    assert.equal(
+      await page.locator('.findings [data-code="leak"] > p').first().textContent(),
+      "70 B was never freed, all from lose.",
+    );
+    assert.match(await page.locator(".figures").textContent(), /Unfreed70 B.*4\.9 KiB is suppressed/);
+  }
 });
 
 test("notes lose no text, and a table keeps its rows", async () => {

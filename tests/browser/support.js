@@ -84,8 +84,8 @@ const reportDirectory = (...parameters) => output("/", "report", ...parameters);
 
 function subfolders(parent) {
   return (fs.existsSync(parent) ? fs.readdirSync(parent, { withFileTypes: true }) : [])
-    .filter((entry) => entry.isDirectory())
-    .map((entry) => path.join(parent, entry.name));
+    .filter((child) => child.isDirectory())
+    .map((child) => path.join(parent, child.name));
 }
 
 /** Every readable profile of testdata, and of the corpus that HPA_CORPUS names, once. */

@@ -98,7 +98,7 @@ test("search narrows the tables, marks the pictures, and gives way to a link", a
   const { page } = await open(t, massif);
   await page.keyboard.press("/");
   await page.keyboard.type("cache::ins");
-  assert.deepEqual(await visibleTexts(page, "#top .fn"), ["search::Cache::insert"]);
+  assert.deepEqual(await visibleTexts(page, "#top .name .fn"), ["search::Cache::insert"]);
   assert.deepEqual(await visibleTexts(page, ".flame .drawing > :not(.unmatched) text"), [
     "search::Cache::insert",
   ]);

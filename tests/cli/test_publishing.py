@@ -88,6 +88,14 @@ class Redacting(PublishingCase):
                 self.assertRegex(self.written(*command), b"hunter2")
                 self.assertNotRegex(self.written(*command, "--redact"), rb"hunter2|/ann\b|lee/")
 
+    def test_a_recording_loses_its_arguments(self):
+        baseline = self.folder / "base.hpz"
+        for options, command in [([], "/bin/true hunter2"), (["--redact"], "/bin/true")]:
+            run("run", *options, "-o", baseline, "--", "/bin/true", "hunter2")
+            stored = subprocess.check_output(["zstd", "-d"], input=baseline.read_bytes()[12:])
+            self.assertIn(command.encode(), stored)
+            self.assertEqual(b"hunter2" in stored, not options)
+
     def test_names_and_figures_stay(self):
         summary = data(self.write("p.massif", PRIVATE), "--redact")
         self.assertEqual(summary["command"], "~/bin/app")
