@@ -56,7 +56,8 @@ static const char *evidence_target(const hpa_page *page, const hpa_finding *find
     const hpa_finding_link *evidence = &finding->evidence;
     const char *part = evidence_section(finding);
     if (evidence->kind == HPA_IN_COMMAND)
-        return finding->symbol ? hpa_find_target(page, part, finding->symbol) : NULL;
+        return finding->symbol ? hpa_find_target(page, part, finding->symbol)
+                               : hpa_find_target(page, finding->code, 0);
     if (evidence->kind == HPA_IN_SNAPSHOTS)
         part = "snapshots";
     if (evidence->kind == HPA_IN_TREE || evidence->kind == HPA_IN_SITES)

@@ -153,6 +153,7 @@ static void write_rss_pane(const hpa_page *page, hpa_snapshots rss, const hpa_pl
     hpa_plot plot = hpa_plot_rss(page->input, rss);
     hpa_share_time_axis(&plot, beside);
     open_chart_pane(page, "rss", "RSS", false);
+    hpa_add_target(page, "growing-rss", 0, "timeline-rss");
     hpa_write_chart(page, &plot, "Resident memory over time");
     hpa_write_remark(page,
                      "RSS is all the resident memory of the process: also its code, its stacks, "

@@ -92,6 +92,14 @@ test("every finding's link shows what it names, with the same figure", async (t)
   assert.deepEqual(CODES.filter((code) => !codes.has(code)), []);
 });
 
+test("the finding of a growing RSS opens the chart of the RSS", async () => {
+  const { page, load } = await sharedTab();
+  const ticks = Array.from({ length: 40 }, (_, i) => `c ${(i + 3).toString(16)}\nR ${(i + 8).toString(16)}00\n`);
+  await load(report(support.trace("mapped", { "main;table": [64, 64] }, ticks.join(""))));
+  await page.locator('[data-code="growing-rss"] .evidence > a').click();
+  assert.equal(await page.locator(`${TARGET} text`, { hasText: "Peak RSS 47.0 MiB" }).isVisible(), true);
+});
+
 test("a function's unread blocks show, with their access counts, among its busy ones", async () => {
   const { page, load } = await sharedTab();
   await load(dhat, "#tree-zero-access");

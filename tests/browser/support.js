@@ -45,7 +45,7 @@ function write(name, content) {
 /** A heaptrack file of stacks such as "main;make", each with one block: [its size, its size again
  * if it leaks]. All are allocated before any is freed. A frame's line is its depth. */
 function trace(name, stacks, moreLines = "") {
-  const lines = ["v 10400 3", "X ./app"];
+  const lines = ["v 10400 3", "X ./app", "I 1000 100000"];
   const numbers = { s: new Map(), i: new Map(), t: new Map() };
   const hex = (number) => number.toString(16);
   function intern(kind, text) {

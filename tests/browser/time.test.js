@@ -26,7 +26,7 @@ async function spanFigures(page, profile) {
       main: document.querySelector('#flame .span-view [data-name="main"]')?.dataset.figures,
     };
   });
-  const options = shown.command.split(" ").slice(-4);
+  const options = shown.command.split(" ").slice(3);
   const summary = support.data("summary", profile, ...options, "--threshold", "0");
   const main = support.data("blame", profile, ...options).functions.find((f) => f.name === "main");
   assert.equal(bytesOf(shown.caption), summary.total, shown.command);
@@ -40,13 +40,15 @@ async function spanFigures(page, profile) {
 
 test("a span has the figures of the command that the page offers", async (t) => {
   const { page, load } = await sharedTab();
-  for (const [name, figures] of Object.entries({
+  for (const [input, figures] of Object.entries({
     "regression/new.heaptrack.zst": ["Allocated", "Net rise", "In use at its end"],
     "regression/new.massif": ["Net rise", "In use at its end"],
+    "regression/new.massif --ignore Cache": ["Net rise", "In use at its end"],
     "mpatrol-trace/forest.trace": ["Allocated", "In use at its end"],
   }))
-    await t.test(name, async () => {
-      await load(report(sample(name)));
+    await t.test(input, async () => {
+      const [name, ...filter] = input.split(" ");
+      await load(report(sample(name), ...filter));
       const moments = await page
         .locator(".span-stops li")
         .evaluateAll((stops) => stops.map((stop) => stop.dataset.moment));

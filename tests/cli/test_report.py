@@ -55,7 +55,7 @@ class Contents(ReportCase):
     def test_each_part_only_where_the_profile_has_the_data(self):
         self.assertEqual(
             sections(report(MASSIF)),
-            ["overview", "timeline", "top", "flame", "spacetime", "tree", "blame", "help"],
+            "overview timeline growth top flame spacetime tree blame help".split(),
         )
         self.assertEqual(
             sections(report(DHAT)),
