@@ -10,15 +10,23 @@
 #include "report/pictures.h"
 #include "report/report.h"
 #include "report/svg.h"
+#include "report/trend_page.h"
+#include "transform/dump_series.h"
+#include "transform/merge.h"
+#include "transform/redact.h"
+#include "transform/span.h"
+#include "views/annotate.h"
 #include "views/blame.h"
 #include "views/diff.h"
 #include "views/graph.h"
+#include "views/growth.h"
 #include "views/junit.h"
 #include "views/leaks.h"
 #include "views/sites.h"
 #include "views/summary.h"
 #include "views/timeline.h"
 #include "views/tree.h"
+#include "views/trend.h"
 #include "writers/formats.h"
 #include "writers/writer.h"
 
@@ -270,6 +278,75 @@ static void write_check(const mix *self)
     hpa_write_junit(self->output, input, &outcomes);
 }
 
+static void write_growth(const mix *self)
+{
+    render(self, HPA_DOCUMENT_PAGE, hpa_growth_view(&self->input, self->options.limits));
+}
+
+static void write_source(const mix *self)
+{
+    hpa_input old = other_side(&self->input);
+    hpa_annotate_options options = {.choice = self->options.choice,
+                                    .limits = self->options.limits,
+                                    .source_root = HPA_TESTDATA};
+    render(self, HPA_DOCUMENT_PAGE,
+           hpa_annotate_view(&self->input, self->options.top_down ? &old : NULL, &options,
+                             &(hpa_strings){0}));
+}
+
+/* A history with a step in its middle. */
+static void write_trend(const mix *self)
+{
+    enum { BUILDS = HPA_FEWEST_BUILDS_FOR_NOISE };
+    hpa_pool *pool = self->input.pool;
+    const hpa_selection *old = other_side(&self->input).selection, *builds[BUILDS];
+    hpa_history *history = hpa_history_new(pool, self->options.choice.metric);
+    for (size_t i = 0; i < BUILDS; i++) {
+        builds[i] = i < BUILDS / 2 ? old : self->input.selection;
+        hpa_add_build(history, "build", i ? builds[i - 1] : NULL, builds[i]);
+    }
+    hpa_trend trend = hpa_trend_of(pool, history, 1);
+    HPA_EACH (change, trend.changes)
+        hpa_explain_change(history, change, builds[change->shift.first - 1],
+                           builds[change->shift.last]);
+    if (self->renderer == HTML)
+        hpa_write_trend_page(self->output, &trend, &self->options, &self->input.profile->warnings);
+    else
+        render(self, HPA_DOCUMENT_PAGE,
+               hpa_trend_view(pool, &trend, self->options.limits, &(hpa_named_options){0}));
+}
+
+static mix with_profile(const mix *self, const hpa_profile *profile)
+{
+    mix other = *self;
+    other.input.profile = profile;
+    other.input.selection = hpa_select(self->input.pool, profile, &self->input.selection->options);
+    return other;
+}
+
+static void write_merged(const mix *self)
+{
+    const hpa_input *input = &self->input;
+    hpa_merger *merger =
+        hpa_merger_new(input->pool, &input->profile->limits, self->options.by_site);
+    hpa_merger_add(merger, input->profile, "one");
+    hpa_profile *merged = hpa_merger_finish(merger);
+    hpa_redact(input->pool, merged);
+    mix other = with_profile(self, merged);
+    write_summary(&other);
+}
+
+static void write_series(const mix *self)
+{
+    enum { DUMPS = 12 };
+    const hpa_input *input = &self->input;
+    hpa_dump_series *series = hpa_dump_series_new(input->pool, &input->profile->limits);
+    for (int i = DUMPS; i > 0; i--)
+        hpa_dump_series_add(series, input->profile, hpa_format(input->pool, "dump.%d", i));
+    mix other = with_profile(self, hpa_dump_series_finish(series));
+    (self->options.top_down ? write_timeline : write_growth)(&other);
+}
+
 static void write_report(const mix *self)
 {
     hpa_report_options options = self->options;
@@ -302,10 +379,11 @@ static const struct {
     void (*run)(const mix *self);
     bool may_refuse; /* under the default options, since it needs more than stacks with a figure */
 } ACTIONS[] = {
-    {write_summary, false}, {write_blame, false},  {write_tree, false}, {write_timeline, true},
-    {write_bins, true},     {write_sites, true},   {write_leaks, true}, {write_graph, false},
-    {write_dot, false},     {check_sums, false},   {write_diff, false}, {write_check, true},
-    {write_report, false},  {draw_timeline, true}, {draw_flame, false},
+    {write_summary, false}, {write_blame, false},  {write_tree, false},  {write_timeline, true},
+    {write_bins, true},     {write_sites, true},   {write_leaks, true},  {write_graph, false},
+    {write_dot, false},     {check_sums, false},   {write_diff, false},  {write_check, true},
+    {write_report, false},  {draw_timeline, true}, {draw_flame, false},  {write_growth, true},
+    {write_source, true},   {write_trend, true},   {write_merged, true}, {write_series, true},
 };
 
 typedef struct {
@@ -362,4 +440,13 @@ void exercise(hpa_pool *pool, const hpa_profile *profile, size_t which, uint64_t
         && (hpa_failure(pool)->status != HPA_UNSUPPORTED || !may_refuse))
         hpa_fail_again(pool);
     hpa_pool_free(scratch);
+}
+
+void exercise_span(hpa_pool *pool, hpa_profile *profile, uint64_t variant)
+{
+    hpa_span span = {.from = {.amount = pick(&variant, 50), .unit = HPA_PERCENT_OF_RUN},
+                     .to = {.amount = 100 - pick(&variant, 50), .unit = HPA_PERCENT_OF_RUN}};
+    if (pick(&variant, 4) == 1)
+        span.to.unit = HPA_THE_PEAK;
+    hpa_narrow_to_span(pool, profile, span);
 }

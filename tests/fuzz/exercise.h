@@ -11,3 +11,7 @@ size_t exercise_count(void);
  * declines the profile is no failure, except that every profile has a summary, blame, tree, graph,
  * diff, report and flame graph by default. Aborts if a result breaks an invariant. */
 void exercise(hpa_pool *pool, const hpa_profile *profile, size_t which, uint64_t variant);
+
+/* Narrows the profile to the part of its run that `variant` picks; 0 is all of it. Fails with
+ * HPA_UNSUPPORTED if it has no such part. */
+void exercise_span(hpa_pool *pool, hpa_profile *profile, uint64_t variant);

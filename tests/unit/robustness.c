@@ -3,8 +3,11 @@
 
 #include "../fuzz/exercise.h"
 #include "base/text_file.h"
+#include "debuginfo/resolve.h"
 
+#include <dlfcn.h>
 #include <glob.h>
+#include <link.h>
 
 typedef struct {
     hpa_text content;
@@ -223,11 +226,63 @@ POOL_TEST(running_out_of_memory, is_an_error_in_every_reader)
 
 POOL_TEST(running_out_of_memory, is_an_error_in_every_view_and_writer)
 {
-    attempt self = {
-        .profile = profile_from(
-            pool, "v 10400 3\ns 1 f\ni 1 0 1\nt 1 0\na 10 1\n+ 0\nc 1\n+ 0\n# strings: 1\n")};
-    for (; self.which < exercise_count(); self.which++)
-        fail_each_allocation(exercise_attempt, &self);
+    static const char *const RUN_AND_DUMP[] = {
+        "v 10400 3\ns 4 main\ns c lsan/leaks.c\ni 1 0 1 2 20\nt 1 0\na 10 1\n+ 0\nc 1\n+ 0\n"
+        "# strings: 2\n",
+        "heap_v2/524288\n  t*: 1: 64 [0: 0]\n@ 0x10\n  t*: 1: 64 [0: 0]\n\nMAPPED_LIBRARIES:\n"};
+    for (size_t i = 0; i < HPA_COUNT(RUN_AND_DUMP); i++)
+        for (attempt self = {.profile = profile_from(pool, RUN_AND_DUMP[i])};
+             self.which < exercise_count(); self.which++)
+            fail_each_allocation(exercise_attempt, &self);
+}
+
+static void exercise_span_attempt(hpa_pool *pool, void *argument)
+{
+    const attempt *self = argument;
+    hpa_read_options options = {.keeps_events = true};
+    exercise_span(pool, hpa_read_text(pool, "input", self->content, &options), self->which);
+}
+
+POOL_TEST(running_out_of_memory, is_an_error_in_a_span)
+{
+    enum { FROM_A_TENTH = 10 };
+    static const char *const SAMPLES[] = {"growth/later-maximum.massif", "mtrace/leaks.mtrace"};
+    for (size_t i = 0; i < HPA_COUNT(SAMPLES); i++)
+        fail_each_allocation(
+            exercise_span_attempt,
+            &(attempt){.content = sample_bytes(pool, SAMPLES[i]), .which = FROM_A_TENTH});
+}
+
+__attribute__((noinline)) static uintptr_t own_address_of_call(void)
+{
+    Dl_info unused;
+    struct link_map *program;
+    void *call = (char *)__builtin_return_address(0) - 1;
+    cr_assert(dladdr1(call, &unused, (void **)&program, RTLD_DL_LINKMAP));
+    return (uintptr_t)call - program->l_addr;
+}
+
+static void name_a_call(hpa_pool *pool, void *argument)
+{
+    read_attempt(pool, argument);
+    hpa_profile *profile = (hpa_profile *)((attempt *)argument)->profile;
+    hpa_resolve_addresses(pool, profile, &(hpa_debuginfo_options){0});
+    cr_assert(hpa_same(profile->frames.items[0].function, "log_of_own_call"));
+}
+
+__attribute__((noinline)) static const char *log_of_own_call(hpa_pool *pool)
+{
+    return hpa_format(pool,
+                      "==1==ERROR: LeakSanitizer: detected memory leaks\n"
+                      "Direct leak of 8 byte(s) in 1 object(s) allocated from:\n"
+                      "    #0 0x1  (/proc/self/exe+0x%" PRIxPTR ")\n"
+                      "SUMMARY: AddressSanitizer: 8 byte(s) leaked in 1 allocation(s).\n",
+                      own_address_of_call());
+}
+
+POOL_TEST(running_out_of_memory, is_an_error_in_the_symboliser)
+{
+    fail_each_allocation(name_a_call, &(attempt){.content = hpa_text_of(log_of_own_call(pool))});
 }
 
 /* ---- Properties ---- */
