@@ -32,6 +32,8 @@ typedef struct {
     size_t drawn_bands;      /* how many of `bands` the chart draws; a snapshot lists them all */
     uint8_t *paint_plus_one; /* by symbol */
     size_t paints_used;
+    /* Sites that a finding or a chart names. However small, they get their entry and source. */
+    hpa_ids singled_out;
 } hpa_analyses;
 
 /* Has only the chosen breakdown. `baseline` may be NULL. */

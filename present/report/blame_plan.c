@@ -32,6 +32,8 @@ static void rank_candidates(const hpa_analyses *analyses, hpa_blame_plan *plan, 
     for (size_t rank = 0; rank < FAVOURED_SITES; rank++) {
         if (rank < analyses->drawn_bands)
             HPA_PUSH(analyses->pool, preferred, analyses->bands.sites.items[rank]);
+        if (rank < analyses->singled_out.count)
+            HPA_PUSH(analyses->pool, preferred, analyses->singled_out.items[rank]);
         for (const hpa_breakdown *breakdown = analyses->breakdowns;
              breakdown < analyses->breakdowns + analyses->breakdown_count; breakdown++)
             if (rank < breakdown->sites.count)

@@ -1,7 +1,7 @@
 #include "report/blame_section.h"
 
 #include "report/baseline.h"
-#include "report/function_lines.h"
+#include "report/function_places.h"
 #include "report/tables.h"
 
 #include <math.h>
@@ -26,7 +26,7 @@ typedef struct {
     size_t neighbour_scale;
     hpa_blame_table rows;
     double *old_edges[HPA_MOST_BLAME_COLUMNS]; /* by neighbour's symbol; 0 between entries */
-    const hpa_function_lines *lines;
+    const hpa_function_places *lines;
     const double *variances[HPA_MOST_BLAME_COLUMNS]; /* by symbol; NULL for exact figures */
 } writer;
 
@@ -321,7 +321,7 @@ void hpa_write_blame(const hpa_page *page, const hpa_blame_plan *plan, hpa_ids f
                             .columns = plan->blames,
                             .column_count = plan->column_count,
                             .has_entry = has_entry},
-                   .lines = hpa_function_lines_of(page->pool, page->analyses, has_entry)};
+                   .lines = hpa_function_places_of(page->pool, page->analyses, has_entry)};
     for (size_t i = 0; i < plan->column_count; i++) {
         self.variances[i] = hpa_symbol_variances(&plan->breakdowns[i]->measure, true);
         if (plan->breakdowns[i]->diff)

@@ -13,8 +13,10 @@ hpa_rates hpa_charted_rates(hpa_analyses *analyses)
         return (hpa_rates){0};
     hpa_rates rates = hpa_site_rates(analyses->pool, selection, HPA_TOTAL_BYTES, HPA_SITE_HUES,
                                      LOWEST_BAND_PERCENT);
-    HPA_EACH (site, rates.sites)
+    HPA_EACH (site, rates.sites) {
         hpa_give_paint(analyses, *site);
+        HPA_PUSH(analyses->pool, analyses->singled_out, *site);
+    }
     return rates;
 }
 

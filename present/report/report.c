@@ -275,15 +275,25 @@ static void add_timeline(report *self, hpa_analyses *analyses)
         self->sections |= HPA_BIT(SPACETIME);
 }
 
-static void add_overview(report *self)
+static void single_out(hpa_analyses *analyses, hpa_symbol_id site)
 {
-    const hpa_breakdown *breakdown = self->page.analyses->breakdowns;
+    if (site)
+        HPA_PUSH(analyses->pool, analyses->singled_out, site);
+}
+
+static void add_overview(report *self, hpa_analyses *analyses)
+{
+    const hpa_breakdown *breakdown = analyses->breakdowns;
     self->findings = hpa_findings_of(&breakdown->measure, &breakdown->sites);
     self->sections |= HPA_BIT(OVERVIEW) | HPA_BIT(TOP_SITES);
     self->rising_sites =
         hpa_rising_sites(self->page.input, &self->findings, self->page.options->limits);
     if (self->rising_sites)
         self->sections |= HPA_BIT(GROWTH);
+    HPA_EACH (finding, self->findings)
+        single_out(analyses, finding->symbol);
+    for (size_t row = 0; self->rising_sites && row < self->rising_sites->row_count; row++)
+        single_out(analyses, hpa_function_of_row(self->rising_sites, row));
 }
 
 /* The breakdown by the metric that orders a table of usage. May be NULL. */
@@ -355,6 +365,8 @@ void hpa_write_html_report(hpa_output *output, const hpa_page_content *content,
     self.page.has_separate_assets = has_separate_assets;
     self.masthead.links_to_index = has_separate_assets && options->is_one_of_many;
     self.sections = HPA_BIT(HELP);
+    add_overview(&self, analyses);
+    add_timeline(&self, analyses);
     if (analyses->breakdowns[0].measure.total || analyses->breakdown_count > 1) {
         self.sections |= HPA_BIT(FLAME) | HPA_BIT(TREE) | HPA_BIT(BLAME);
         self.blame = hpa_plan_blame(analyses);
@@ -365,8 +377,6 @@ void hpa_write_html_report(hpa_output *output, const hpa_page_content *content,
         self.notes = hpa_read_notes(input->pool, options);
     if (self.notes.length)
         self.sections |= HPA_BIT(NOTES);
-    add_overview(&self);
-    add_timeline(&self, analyses);
     if (baseline)
         add_changes(&self, baseline);
     add_usage_sections(&self);
@@ -382,7 +392,7 @@ static void plan_part(report *self, section which)
                         hpa_choice_for_filter(options->choice, options->only), options->limits);
     self->page.analyses = analyses;
     if (which == OVERVIEW)
-        add_overview(self);
+        add_overview(self, analyses);
     if (which == OVERVIEW || which == TIMELINE)
         add_timeline(self, analyses);
     if (which == BLAME)

@@ -174,8 +174,11 @@ hpa_source_plan *hpa_plan_source(const hpa_page *page)
         self.plan->annotators[i] =
             hpa_annotator_of(&analyses->breakdowns[i].measure, analyses->breakdowns[i].diff,
                              hpa_root_of_sources(page->sources));
-    /* The first metric's sites, then the others', and then what calls them. */
+    /* The first metric's sites, those singled out, the other metrics', and then what calls them. */
     add_largest(&self, 1, true, USUAL_SITES / 2);
+    HPA_EACH (site, analyses->singled_out)
+        if (!self.entry_plus_one[*site])
+            add_entry(&self, *site);
     add_largest(&self, self.metrics, true, USUAL_SITES);
     add_largest(&self, self.metrics, false, SIZE_MAX);
     add_callers(&self);

@@ -4,7 +4,7 @@
 #include "report/html_chart.h"
 #include "report/svg.h"
 
-enum { USUAL_ROWS = 2000, LONGEST_ASIDE = 160, FEWEST_SORTED_ROWS = 3 };
+enum { USUAL_ROWS = 2000, LONGEST_ASIDE = 160, LONGEST_WORD = 24, FEWEST_SORTED_ROWS = 3 };
 
 const hpa_cell *hpa_keyed_cell(const hpa_table *table, size_t row, const char *key)
 {
@@ -89,8 +89,7 @@ static const char *title_of(const hpa_column *column)
     return column->long_title ? column->long_title : column->title;
 }
 
-/* The function that a row is about; the root if none. */
-static hpa_symbol_id function_of_row(const hpa_table *table, size_t row)
+hpa_symbol_id hpa_function_of_row(const hpa_table *table, size_t row)
 {
     for (size_t column = 0; column < table->columns.count; column++)
         if (hpa_cell_at(table, row, column)->link)
@@ -133,6 +132,19 @@ static void write_curve(const hpa_page *page, const hpa_curve *curve, hpa_paint 
     hpa_write_stretching_svg(page->markup, &drawing, NULL);
 }
 
+/* Only a word that is too long for any column may be broken. */
+static void write_aside(const hpa_page *page, const char *text)
+{
+    text = page->has_full_names ? text : hpa_abridged(page->pool, text, LONGEST_ASIDE);
+    size_t word = 0;
+    for (const char *at = text; at && *at && word <= LONGEST_WORD; at++)
+        word = *at == ' ' ? 0 : word + 1;
+    if (word > LONGEST_WORD)
+        hpa_html_element(page, "span", "wraps", text);
+    else
+        hpa_html_text(page, text);
+}
+
 static void write_content(const writer *self, size_t row, const hpa_column *column,
                           const hpa_cell *cell)
 {
@@ -141,11 +153,13 @@ static void write_content(const writer *self, size_t row, const hpa_column *colu
     if (cell->kind == HPA_CELL_BAR) {
         hpa_write_bar(page->markup, page->pool, cell->bar, NULL);
     } else if (cell->role == HPA_IS_SHARE) {
-        bool has_paint = hpa_paint_of(page->analyses, function_of_row(self->table, row), &paint);
+        bool has_paint =
+            hpa_paint_of(page->analyses, hpa_function_of_row(self->table, row), &paint);
         hpa_html_text(page, cell->text);
         hpa_write_bar(page->markup, page->pool, cell->figure, has_paint ? &paint : NULL);
     } else if (cell->role == HPA_IS_CURVE) {
-        bool has_paint = hpa_paint_of(page->analyses, function_of_row(self->table, row), &paint);
+        bool has_paint =
+            hpa_paint_of(page->analyses, hpa_function_of_row(self->table, row), &paint);
         write_curve(page, cell->curve, has_paint ? paint : HPA_REST);
     } else if (cell->role == HPA_IS_PLACE) {
         hpa_write_place(page, cell->text, cell->place->file, cell->place->line);
@@ -159,10 +173,10 @@ static void write_content(const writer *self, size_t row, const hpa_column *colu
         hpa_write_callers(page, cell->callers);
     } else if (cell->link) {
         write_name(page, cell, cell->text);
+    } else if (column->flags & HPA_CLIPPABLE) {
+        write_aside(page, cell->text);
     } else {
-        hpa_html_text(page, column->flags & HPA_CLIPPABLE && !page->has_full_names
-                                ? hpa_abridged(page->pool, cell->text, LONGEST_ASIDE)
-                                : cell->text);
+        hpa_html_text(page, cell->text);
     }
 }
 
@@ -216,7 +230,7 @@ static void make_target(const writer *self, size_t row)
     const hpa_page *page = self->page;
     const hpa_cell *min = hpa_keyed_cell(self->table, row, "min"),
                    *max = hpa_keyed_cell(self->table, row, "max");
-    hpa_symbol_id function = function_of_row(self->table, row);
+    hpa_symbol_id function = hpa_function_of_row(self->table, row);
     uint64_t subject = function ? function : min->integer;
     if (!function && (!max->kind || max->integer != min->integer))
         return;
@@ -265,7 +279,7 @@ void hpa_write_table_with(const hpa_page *page, const hpa_table *table, hpa_tabl
          can_search = false;
     for (size_t row = 0; row < rows; row++) {
         can_sort = can_sort && !continues(table, row);
-        can_search = can_search || function_of_row(table, row);
+        can_search = can_search || hpa_function_of_row(table, row);
     }
     hpa_buffer classes = {0};
     if (can_sort)

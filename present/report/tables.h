@@ -6,6 +6,9 @@
 /* An absent cell if the table has no such column. */
 const hpa_cell *hpa_keyed_cell(const hpa_table *table, size_t row, const char *key);
 
+/* The function that a row is about; the root if none. */
+hpa_symbol_id hpa_function_of_row(const hpa_table *table, size_t row);
+
 /* Opens a region that scrolls sideways on a small screen, and a table in it. */
 void hpa_open_table(const hpa_page *page, const char *class);
 void hpa_close_table(const hpa_page *page);

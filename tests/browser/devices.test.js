@@ -76,6 +76,20 @@ test("on a phone, what scrolls sideways has a shadow, and scrolling ends a toolt
   await page.locator(".tooltip").waitFor({ state: "hidden" });
 });
 
+test("every table fits the width of paper", async (t) => {
+  const { page, load } = await sharedTab({ width: 700, height: 900 });
+  const [old, newer] = ["old", "new"].map((name) => sample(`regression/${name}.heaptrack.zst`));
+  await page.emulateMedia({ media: "print" });
+  t.after(() => page.emulateMedia({ media: null }));
+  for (const file of [compared, report(newer, "--baseline", old), report(sample("heaptrack/sqlite3.zst"))]) {
+    await load(file);
+    const cut = await page.locator("table:visible").evaluateAll((tables) =>
+      tables.filter((table) => table.getBoundingClientRect().right > innerWidth + 1).map((table) => table.closest("[id]").id),
+    );
+    assert.deepEqual(cut, []);
+  }
+});
+
 test("paper says what it leaves out, keeps names whole, and repeats headings", async (t) => {
   const { page, load } = await sharedTab({ width: 700, height: 900 });
   await load(compared, "#?search=search");

@@ -173,6 +173,26 @@ class Size(ReportCase):
         stacks = (";".join(f"{name}{i}-{j}{name}" for j in range(20)) for i in range(90))
         self.assert_small("".join(f"{stack} 1\n" for stack in stacks))
 
+    def test_small_rising_sites_keep_their_entries_and_their_source(self):
+        names = [f"flat{i}" for i in range(500)] + [f"rising{i}" for i in range(6)]
+        source = "".join(f"void {name}() {{\n" + "    get();\n" * 18 + "}\n" for name in names)
+        self.write("a.c", source)
+        profile = "cmd: x\ntime_unit: i\n"
+        for n in range(20):
+            sizes = [30_000_000] * 500 + [1_000_000 * (n + 1)] * 6
+            profile += (
+                f"snapshot={n}\ntime={n}\nmem_heap_B={sum(sizes)}\nmem_heap_extra_B=0\n"
+                f"mem_stacks_B=0\nheap_tree=detailed\nn506: {sum(sizes)} root\n"
+            )
+            for i, (name, size) in enumerate(zip(names, sizes)):
+                profile += f" n0: {size} 0x{i + 1}: {name} (a.c:{20 * i + 2})\n"
+        page = report(self.write("a.massif", profile), "--source-root", self.folder)
+        self.assert_linked(page)
+        self.assertEqual(
+            sorted(words(link) for link in by_id(page, "growth").iter("a")),
+            sorted(names[500:] + [f"a.c:{20 * i + 2}" for i in range(500, 506)]),
+        )
+
     def test_a_stack_of_100000_frames(self):
         page = self.assert_small(";".join(f"f{i}" for i in range(100_000)) + " 8\n")
         self.assertIn("f99999", entries(page))

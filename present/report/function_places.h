@@ -6,8 +6,8 @@
 typedef struct {
     hpa_ids places;            /* a frame for each line */
     const hpa_frame *heaviest; /* the line that holds most under the first metric; NULL for none */
-} hpa_function_lines;
+} hpa_function_places;
 
 /* By symbol, and filled only for those that are `wanted`. */
-const hpa_function_lines *hpa_function_lines_of(hpa_pool *pool, const hpa_analyses *analyses,
-                                                const bool *wanted);
+const hpa_function_places *hpa_function_places_of(hpa_pool *pool, const hpa_analyses *analyses,
+                                                  const bool *wanted);

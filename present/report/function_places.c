@@ -1,4 +1,4 @@
-#include "report/function_lines.h"
+#include "report/function_places.h"
 
 /* By frame. It only ranks lines, so a frame that recurs may count twice. */
 static double *frame_weights(hpa_pool *pool, const hpa_measure *measure)
@@ -13,12 +13,12 @@ static double *frame_weights(hpa_pool *pool, const hpa_measure *measure)
     return weights;
 }
 
-const hpa_function_lines *hpa_function_lines_of(hpa_pool *pool, const hpa_analyses *analyses,
-                                                const bool *wanted)
+const hpa_function_places *hpa_function_places_of(hpa_pool *pool, const hpa_analyses *analyses,
+                                                  const bool *wanted)
 {
     const hpa_selection *selection = analyses->input->selection;
     const hpa_frame *frames = selection->frames.items;
-    hpa_function_lines *all = HPA_NEW(pool, hpa_function_lines, selection->symbols.count);
+    hpa_function_places *all = HPA_NEW(pool, hpa_function_places, selection->symbols.count);
     if (selection->options.by != HPA_BY_FUNCTION)
         return all;
     double *weights = NULL;
@@ -28,7 +28,7 @@ const hpa_function_lines *hpa_function_lines_of(hpa_pool *pool, const hpa_analys
         if (symbol == HPA_NONE || !wanted[symbol] || !frames[id].file || !frames[id].line)
             continue;
         weights = weights ? weights : frame_weights(pool, &analyses->breakdowns[0].measure);
-        hpa_function_lines *lines = &all[symbol];
+        hpa_function_places *lines = &all[symbol];
         hpa_frame_id first =
             hpa_map_put(pool, &first_on_line, hpa_pair(symbol, frames[id].line), id);
         if (first == id)
