@@ -1,13 +1,11 @@
 #include "arguments.h"
 #include "base/output_file.h"
+#include "base/platform.h"
 #include "help.h"
 
 #include <fcntl.h>
-#include <malloc.h>
 #include <signal.h>
 #include <unistd.h>
-
-enum { LARGE_BLOCK_BYTES = 128 * 1024 };
 
 typedef struct {
     int argc;
@@ -49,6 +47,8 @@ static void run_program(hpa_pool *pool, void *argument)
     const hpa_select_options *filters = &work->options->selecting;
     if (call->command->follows_filters && hpa_has_filters(filters))
         set_library_option(work, "keep-events", NULL);
+    /* A filter needs the rates too, for the bounds of its own peak. */
+    work->options->reading.skips_rates = call->command->skips_rates && !hpa_has_filters(filters);
     call->command->run(work, call->settings);
 }
 
@@ -68,10 +68,7 @@ int main(int argc, char **argv)
      */
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
-#ifdef M_MMAP_THRESHOLD
-    /* Otherwise glibc raises it as arrays grow, then copies them and keeps the old memory. */
-    mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES);
-#endif
+    hpa_map_large_blocks();
     process self = {.argc = argc, .argv = argv};
     hpa_error error;
     /* A command settles its exit status before it writes, so a closed pipe does not change it. */

@@ -89,6 +89,8 @@ const option_info SHARED_OPTIONS[] = {
      "Make any warning, such as a cut-off file, an error"},
     {"limit", 0, "NAME=N", 0, set_in_library, 0,
      "Change a limit on input: line, depth, nesting, count, frames or decompressed"},
+    {"jobs", 'j', "N", 0, set_in_library, 0,
+     "Read with at most N threads (default: one for each processor, up to 4)"},
     {"width", 0, "N", 0, set_width, AT(console.columns),
      "Fit text to N columns (default: the terminal's)"},
     {"color", 0, "auto|always|never", 0, set_colour, AT(console),

@@ -1,13 +1,18 @@
 find_package(PkgConfig REQUIRED)
 # XXH3's values are stable from xxHash 0.8. The other versions are the first with the calls we make.
-pkg_check_modules(HPA_PACKAGES REQUIRED libxml-2.0>=2.8 libzstd>=1.4 zlib liblzma>=5.0 yajl>=2.0
+pkg_check_modules(HPA_PACKAGES REQUIRED libzstd>=1.4 zlib liblzma>=5.0 yajl>=2.0
                   libxxhash>=0.8 libutf8proc libprotobuf-c)
 find_program(HPA_PROTOC protoc-c REQUIRED)
 # Before 0.29, cmark lets raw HTML and scripts through by default.
 pkg_check_modules(HPA_CMARK REQUIRED IMPORTED_TARGET libcmark>=0.29)
-# For its headers alone: it is loaded when there are addresses to name.
-pkg_check_modules(HPA_LIBDW REQUIRED libdw)
-list(APPEND HPA_PACKAGES_INCLUDE_DIRS ${HPA_LIBDW_INCLUDE_DIRS})
+# For their headers alone: each is loaded by the first work that needs it.
+pkg_check_modules(HPA_LOADED REQUIRED libdw libxml-2.0>=2.8)
+list(APPEND HPA_PACKAGES_INCLUDE_DIRS ${HPA_LOADED_INCLUDE_DIRS})
+if(HPA_LOADED_libxml-2.0_VERSION VERSION_LESS 2.14)
+    set(HPA_LIBXML2_PACKAGE libxml2)
+else()
+    set(HPA_LIBXML2_PACKAGE libxml2-16)
+endif()
 find_package(BZip2 REQUIRED)
 
 # By name, not by path: the installed CMake package and pkg-config file repeat this list.

@@ -33,19 +33,19 @@ install(DIRECTORY docs TYPE DOC)
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The hpanalyze authors")
 set(CPACK_PACKAGE_DESCRIPTION
-    "Reads heap profiles from Massif, DHAT, heaptrack, Memcheck, mpatrol and
-TraceMalloc. It says which code holds the memory, writes HTML reports,
+    "Reads heap profiles from Valgrind, heaptrack, jemalloc, gperftools, Go and the
+sanitizers. It says which code holds the memory, writes HTML reports,
 converts between formats, and fails a build whose memory has grown.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+# These are loaded on demand, so dpkg-shlibdeps does not see them.
 if(HPA_WITH_PNG)
-    # Loaded on demand, so dpkg-shlibdeps does not see it.
     list(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS libcairo2)
 endif()
-list(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS "libdw1 | libdw1t64")
+list(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS "libdw1 | libdw1t64" ${HPA_LIBXML2_PACKAGE})
 list(JOIN CPACK_DEBIAN_PACKAGE_DEPENDS ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS fonts-dejavu-core)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "valgrind, heaptrack, libdebuginfod1")

@@ -35,5 +35,6 @@ const command_info bins_command = {
     .ignores = "snapshot|at",
     .options = OPTIONS,
     .settings_size = sizeof(hpa_bins_options),
+    .skips_rates = true,
     .run = run_bins,
 };

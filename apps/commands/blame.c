@@ -35,5 +35,6 @@ const command_info blame_command = {
     .most_inputs = 1,
     .formats = DOCUMENT_FORMATS,
     .options = OPTIONS,
+    .skips_rates = true,
     .run = run_blame,
 };

@@ -41,5 +41,6 @@ const command_info flame_command = {
     .ignores = "width|color",
     .options = OPTIONS,
     .settings_size = sizeof(hpa_picture_options),
+    .skips_rates = true,
     .run = run_flame,
 };

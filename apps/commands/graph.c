@@ -61,5 +61,6 @@ const command_info graph_command = {
     .formats = DOCUMENT_FORMATS | HPA_BIT(AS_DOT),
     .options = OPTIONS,
     .settings_size = sizeof(graph_settings),
+    .skips_rates = true,
     .run = run_graph,
 };

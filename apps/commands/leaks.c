@@ -36,5 +36,6 @@ const command_info leaks_command = {
     .ignores = "snapshot|at",
     .options = OPTIONS,
     .settings_size = sizeof(hpa_leaks_options),
+    .skips_rates = true,
     .run = run_leaks,
 };

@@ -33,5 +33,6 @@ const command_info sites_command = {
     .ignores = "snapshot|at",
     .options = OPTIONS,
     .settings_size = sizeof(hpa_usage_options),
+    .skips_rates = true,
     .run = run_sites,
 };

@@ -106,5 +106,6 @@ const command_info summary_command = {
     .options = OPTIONS,
     .settings_size = sizeof(hpa_summary_options),
     .follows_filters = true,
+    .skips_rates = true,
     .run = run_summary,
 };

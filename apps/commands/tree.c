@@ -38,5 +38,6 @@ const command_info tree_command = {
     .most_inputs = 1,
     .formats = DOCUMENT_FORMATS,
     .options = OPTIONS,
+    .skips_rates = true,
     .run = run_tree,
 };

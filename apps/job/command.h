@@ -29,6 +29,7 @@ typedef struct {
     const char *ignores;   /* accepted without effect, and left out of the help */
     bool takes_program;    /* its operands are a program and its arguments, options included */
     bool follows_filters;  /* it needs a trace's events for the own peak of filtered stacks */
+    bool skips_rates;      /* it shows nothing of when a trace's blocks were allocated */
     bool compares_moments; /* it takes two of --snapshot and --at */
 
     void (*run)(job *self, const void *settings);

@@ -59,6 +59,11 @@ static void set_depth(hpa_options *self, void *field, hpa_named_option option)
     *(uint32_t *)field = (uint32_t)hpa_option_number(self->pool, option, 0, HPA_LARGEST_COUNT);
 }
 
+static void set_jobs(hpa_options *self, void *field, hpa_named_option option)
+{
+    *(uint32_t *)field = (uint32_t)hpa_option_number(self->pool, option, 0, HPA_MOST_JOBS);
+}
+
 static void set_grouping(hpa_options *self, void *field, hpa_named_option option)
 {
     hpa_text key = hpa_text_of(option.value);
@@ -217,6 +222,7 @@ static const struct {
     {"between", set_span, AT(span), IS_REPEATED},
     {"limit", set_limit, AT(reading.limits), IS_REPEATED},
     {"keep-events", set_flag, AT(reading.keeps_events), 0},
+    {"jobs", set_jobs, AT(reading.jobs), 0},
     {"symbols", add_string, AT(debuginfo.paths), IS_REPEATED},
     {"sysroot", set_string, AT(debuginfo.sysroot), IS_REPEATED},
     {"debuginfod", set_flag, AT(debuginfo.uses_debuginfod), IS_REPEATED},

@@ -292,6 +292,7 @@ hpa_stream *hpa_decoded(hpa_stream *stream)
         self->upstream = stream;
         stream = hpa_stream_new(stream->pool, stream->limits, decode,
                                 hpa_own(stream->pool, self, stop_decoder));
+        stream->file_size = self->upstream->file_size;
     }
     hpa_take(&stream->unread, "\xef\xbb\xbf");
     return stream;

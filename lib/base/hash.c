@@ -1,5 +1,7 @@
 #include "base/hash.h"
 
+/* Inlined, since most keys are so short that a call costs as much as their hash. */
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 uint64_t hpa_hash(const void *data, size_t length)
@@ -74,6 +76,21 @@ uint32_t hpa_intern(hpa_pool *pool, hpa_interner *interner, hpa_text key)
     HPA_PUSH(pool, interner->keys, (hpa_text){key.length ? hpa_copy(pool, key) : "", key.length});
     hpa_index_add(pool, &interner->index, hash, id);
     return id;
+}
+
+void hpa_digest_map_add(hpa_pool *pool, hpa_digest_map *map, hpa_digest key, uint32_t value)
+{
+    hpa_digest_map old = *map;
+    struct hpa_digest_slot *slots = larger_slots(pool, map->count, &map->mask, sizeof *slots);
+    if (slots) {
+        map->slots = slots;
+        for (size_t i = 0; old.slots && i <= old.mask; i++)
+            if (old.slots[i].value_plus_one)
+                *hpa_digest_slot_for(map, old.slots[i].key) = old.slots[i];
+        hpa_release(old.slots);
+    }
+    *hpa_digest_slot_for(map, key) = (struct hpa_digest_slot){key, value + 1};
+    map->count++;
 }
 
 static size_t home_of(const hpa_map *map, uint64_t key)

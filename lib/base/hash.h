@@ -60,6 +60,34 @@ uint32_t hpa_interner_find(const hpa_interner *interner, hpa_text key);
 
 #define HPA_BYTES_OF(items, count) ((hpa_text){(const char *)(items), (count) * sizeof *(items)})
 
+/* ---- Texts by their digests ---- */
+
+typedef struct {
+    struct hpa_digest_slot {
+        hpa_digest key;
+        uint32_t value_plus_one;
+    } * slots;
+    size_t count, mask;
+} hpa_digest_map;
+
+static inline struct hpa_digest_slot *hpa_digest_slot_for(const hpa_digest_map *map, hpa_digest key)
+{
+    for (size_t position = key.low;; position++) {
+        struct hpa_digest_slot *slot = &map->slots[position & map->mask];
+        if ((slot->key.low == key.low && slot->key.high == key.high) || !slot->value_plus_one)
+            return slot;
+    }
+}
+
+/* HPA_NONE if the key is absent. */
+static inline uint32_t hpa_digest_map_get(const hpa_digest_map *map, hpa_digest key)
+{
+    return map->slots ? hpa_digest_slot_for(map, key)->value_plus_one - 1 : HPA_NONE;
+}
+
+/* The key must be absent. */
+void hpa_digest_map_add(hpa_pool *pool, hpa_digest_map *map, hpa_digest key, uint32_t value);
+
 /* ---- Numbers ---- */
 
 typedef struct {

@@ -1,5 +1,7 @@
 #include "base/stream.h"
 
+#include "base/platform.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -8,6 +10,31 @@
 /* Small enough to stay in the processor's cache. */
 enum { WINDOW_BYTES = 256 * 1024 };
 
+static void widen(hpa_stream *stream, size_t capacity)
+{
+    if (capacity > stream->window.capacity)
+        stream->window =
+            (hpa_window){hpa_resize(stream->pool, stream->window.bytes, capacity, 1), capacity};
+}
+
+static bool fill_window(hpa_stream *stream)
+{
+    if (stream->drained)
+        return false;
+    hpa_window *window = &stream->window;
+    size_t kept = stream->unread.length;
+    if (kept && stream->unread.data != window->bytes)
+        memmove(window->bytes, stream->unread.data, kept);
+    if (kept >= window->capacity / 2)
+        widen(stream, HPA_MAX(window->capacity * 2, WINDOW_BYTES));
+    stream->unread.data = window->bytes;
+    size_t got = stream->produce(stream, window->bytes + kept, window->capacity - kept);
+    stream->unread.length += got;
+    stream->produced += got;
+    stream->drained = got == 0;
+    return got > 0;
+}
+
 hpa_stream *hpa_stream_new(hpa_pool *pool, const hpa_limits *limits, hpa_producer *produce,
                            void *state)
 {
@@ -15,6 +42,7 @@ hpa_stream *hpa_stream_new(hpa_pool *pool, const hpa_limits *limits, hpa_produce
     *stream = (hpa_stream){.pool = pool,
                            .limits = limits,
                            .unread = {"", 0},
+                           .fill = fill_window,
                            .produce = produce,
                            .producer_state = state};
     return stream;
@@ -22,7 +50,6 @@ hpa_stream *hpa_stream_new(hpa_pool *pool, const hpa_limits *limits, hpa_produce
 
 typedef struct {
     int descriptor;
-    uint64_t size;
     hpa_progress *progress;
 } open_file;
 
@@ -41,7 +68,7 @@ static size_t read_file(hpa_stream *stream, char *into, size_t room)
     if (got < 0)
         hpa_fail(stream->pool, HPA_BAD_INPUT, "%s", strerror(errno));
     if (file->progress)
-        file->progress("read", stream->produced, file->size, got == 0);
+        file->progress("read", stream->produced, stream->file_size, got == 0);
     return (size_t)got;
 }
 
@@ -50,10 +77,11 @@ hpa_stream *hpa_stream_of_descriptor(hpa_pool *pool, const hpa_limits *limits, i
 {
     open_file *file = HPA_NEW(pool, open_file, 1);
     *file = (open_file){.descriptor = descriptor, .progress = progress};
+    hpa_stream *stream = hpa_stream_new(pool, limits, read_file, file);
     struct stat status;
     if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
-        file->size = (uint64_t)status.st_size;
-    return hpa_stream_new(pool, limits, read_file, file);
+        stream->file_size = (uint64_t)status.st_size;
+    return stream;
 }
 
 hpa_stream *hpa_stream_open(hpa_pool *pool, const hpa_limits *limits, const char *path,
@@ -78,24 +106,23 @@ hpa_stream *hpa_stream_of_text(hpa_pool *pool, const hpa_limits *limits, hpa_tex
     return stream;
 }
 
-bool hpa_stream_fill(hpa_stream *stream)
+hpa_text hpa_stream_hand_over_lines(hpa_stream *stream, hpa_window *spare)
 {
-    if (stream->drained)
-        return false;
-    size_t kept = stream->unread.length;
-    if (kept && stream->unread.data != stream->window)
-        memmove(stream->window, stream->unread.data, kept);
-    if (kept >= stream->capacity / 2) {
-        size_t capacity = HPA_MAX(stream->capacity * 2, WINDOW_BYTES);
-        stream->window = hpa_resize(stream->pool, stream->window, capacity, 1);
-        stream->capacity = capacity;
+    const char *newline;
+    while (!(newline = hpa_find_last(stream->unread, '\n')))
+        if (stream->unread.length > (size_t)4 * WINDOW_BYTES || !hpa_stream_fill(stream))
+            return hpa_text_of(NULL);
+    hpa_text lines = hpa_between(stream->unread.data, newline + 1);
+    hpa_stream_skip(stream, lines.length);
+    if (stream->window.bytes) {
+        hpa_window full = stream->window;
+        stream->window = *spare;
+        *spare = full;
+        widen(stream, full.capacity);
+        memcpy(stream->window.bytes, stream->unread.data, stream->unread.length);
+        stream->unread.data = stream->window.bytes;
     }
-    stream->unread.data = stream->window;
-    size_t got = stream->produce(stream, stream->window + kept, stream->capacity - kept);
-    stream->unread.length += got;
-    stream->produced += got;
-    stream->drained = got == 0;
-    return got > 0;
+    return lines;
 }
 
 void hpa_refuse_lone_returns(hpa_pool *pool, hpa_text text)

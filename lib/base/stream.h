@@ -9,6 +9,11 @@ typedef struct hpa_stream hpa_stream;
 /* Fills part of `into`, and returns 0 only at the end. */
 typedef size_t hpa_producer(hpa_stream *stream, char *into, size_t room);
 
+typedef struct {
+    char *bytes;
+    size_t capacity;
+} hpa_window;
+
 struct hpa_stream {
     hpa_pool *pool;
     const hpa_limits *limits;
@@ -16,9 +21,10 @@ struct hpa_stream {
     uint64_t produced;
     uint64_t line; /* the last one handed out; 0 in a binary file */
     bool drained;
-    bool cut; /* a compressed stream stopped before its end */
-    char *window;
-    size_t capacity;
+    bool cut;           /* a compressed stream stopped before its end */
+    uint64_t file_size; /* of the regular file that it comes from, or 0 */
+    hpa_window window;
+    bool (*fill)(hpa_stream *stream);
     hpa_producer *produce;
     void *producer_state;
 };
@@ -35,7 +41,14 @@ hpa_stream *hpa_stream_of_descriptor(hpa_pool *pool, const hpa_limits *limits, i
 hpa_stream *hpa_stream_of_text(hpa_pool *pool, const hpa_limits *limits, hpa_text content);
 
 /* Adds to `unread`, which may move. False at the end of the input. */
-bool hpa_stream_fill(hpa_stream *stream);
+static inline bool hpa_stream_fill(hpa_stream *stream)
+{
+    return stream->fill(stream);
+}
+
+/* Consumes the whole lines of about one window. They stay valid in `spare`, whose memory the stream
+ * takes in exchange. Empty at the end of the lines, and at a very long one. */
+hpa_text hpa_stream_hand_over_lines(hpa_stream *stream, hpa_window *spare);
 
 /* All that is unread: at least `wanted` bytes, unless the input ends first. */
 static inline hpa_text hpa_stream_peek(hpa_stream *stream, size_t wanted)

@@ -59,6 +59,22 @@ const char *hpa_find(hpa_text text, const char *needle)
     return NULL;
 }
 
+size_t hpa_count_lines(hpa_text text)
+{
+    /* A count that fits a byte lets the compiler compare a whole vector of bytes at once. */
+    enum { PIECE_BYTES = 240 };
+    size_t count = 0;
+    while (text.length) {
+        size_t length = HPA_MIN(text.length, PIECE_BYTES);
+        uint8_t in_piece = 0;
+        for (size_t i = 0; i < length; i++)
+            in_piece = (uint8_t)(in_piece + (text.data[i] == '\n'));
+        count += in_piece;
+        text = hpa_after(text, length);
+    }
+    return count;
+}
+
 bool hpa_same(const char *a, const char *b)
 {
     return a && b ? strcmp(a, b) == 0 : a == b;

@@ -123,6 +123,9 @@ bool hpa_take_last_number(hpa_text *text, const char *marker, uint64_t *number);
 bool hpa_ends(hpa_text text, const char *suffix);
 const char *hpa_find(hpa_text text, const char *needle);
 
+/* Its newlines. */
+size_t hpa_count_lines(hpa_text text);
+
 /* Whether two strings, either of which may be absent, are alike. */
 bool hpa_same(const char *a, const char *b);
 

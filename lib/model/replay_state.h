@@ -22,6 +22,7 @@ typedef struct {
     hpa_profile *profile;
     hpa_listener listener;
     hpa_event_log *log; /* NULL unless the events are to be kept */
+    bool skips_rates;   /* the snapshots' lists of allocations then stay empty */
     HPA_VEC(hpa_block_kind) kinds;
     hpa_index kind_index;
     uint64_t event, live_bytes, allocated_bytes, allocated_blocks, clock;

@@ -158,8 +158,10 @@ static void add_detail(const hpa_replay *replay, hpa_snapshot *snapshot)
 {
     sum_by_record(replay, false);
     snapshot->shares = pack_shares(replay->timeline, replay->pool);
-    snapshot->allocations = pack_allocations(replay);
     snapshot->detailed = true;
+    if (replay->skips_rates)
+        return;
+    snapshot->allocations = pack_allocations(replay);
     take_over_unlisted(replay, snapshot);
 }
 
@@ -273,7 +275,7 @@ void hpa_sample_rss(hpa_replay *replay, uint64_t bytes)
 
 /* The peak lists what was allocated since the detailed snapshot before it, and the detailed one
  * after it lists that much less. */
-static void add_peak_detail(const hpa_replay *replay)
+static void list_peak_allocations(const hpa_replay *replay)
 {
     timeline *self = replay->timeline;
     hpa_snapshot *snapshot = self->snapshots.items;
@@ -286,10 +288,7 @@ static void add_peak_detail(const hpa_replay *replay)
             self->listed.items[one.record].blocks += one.blocks;
         }
     }
-    sum_by_record(replay, true);
-    self->peak.shares = pack_shares(self, replay->pool);
     self->peak.allocations = pack_allocations(replay);
-    self->peak.detailed = true;
     add_list(replay->pool, &snapshot->allocations, self->peak.allocations, -1);
 }
 
@@ -317,7 +316,11 @@ uint64_t hpa_finish_timeline(hpa_replay *replay)
     else if (!last->detailed)
         add_detail(replay, last);
     set_rss(self, &HPA_LAST(self->snapshots));
-    add_peak_detail(replay);
+    sum_by_record(replay, true);
+    self->peak.shares = pack_shares(self, replay->pool);
+    self->peak.detailed = true;
+    if (!replay->skips_rates)
+        list_peak_allocations(replay);
     hpa_release(self->now.items);
     hpa_release(self->listed.items);
 

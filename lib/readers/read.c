@@ -3,7 +3,6 @@
 #include "model/marks.h"
 
 #include "base/decoder.h"
-#include "base/read_ahead.h"
 #include "model/events.h"
 #include "readers/formats.h"
 
@@ -22,7 +21,7 @@ static hpa_stream *open_input(hpa_pool *pool, const reading *job)
 {
     const hpa_read_options *options = job->reader.options;
     if (job->path)
-        return hpa_open_decoded(pool, &options->limits, job->path, options->progress);
+        return hpa_decoded(hpa_stream_open(pool, &options->limits, job->path, options->progress));
     return hpa_decoded(job->descriptor ? hpa_stream_of_descriptor(
                            pool, &options->limits, *job->descriptor, options->progress)
                                        : hpa_stream_of_text(pool, &options->limits, job->content));
@@ -33,7 +32,7 @@ static void read_profile(hpa_pool *pool, void *argument)
     reading *job = argument;
     hpa_reader *reader = &job->reader;
     const hpa_read_options *options = reader->options;
-    reader->stream = open_input(pool, job);
+    reader->stream = open_input(hpa_pool_new(pool), job);
     if (!hpa_stream_peek(reader->stream, 1).length && !(job->format && job->format->may_be_empty))
         hpa_malformed(reader, reader->stream->cut
                                   ? "the compressed stream is cut off before any content"

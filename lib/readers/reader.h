@@ -1,7 +1,7 @@
 /* What the readers of all formats share. */
 #pragma once
 
-#include "base/stream.h"
+#include "base/parse_ahead.h"
 #include "model/replay.h"
 
 typedef struct {
@@ -10,6 +10,8 @@ typedef struct {
     const hpa_moment *moments; /* to be taken exactly from an event trace */
     size_t moment_count;
     bool keeps_events; /* of an event trace, for the exact peak of a selection */
+    bool skips_rates;  /* an event trace's snapshots get no list of allocations */
+    uint32_t jobs;     /* 0: one for each processor */
     hpa_limits limits;
     hpa_listener listener;
     hpa_progress *progress;
@@ -53,6 +55,11 @@ void hpa_report_cut(hpa_reader *reader, uint64_t whole, const char *unit);
 /* hpa_stream_line for a format without a trailer, whose files people type and join. A last line
  * without its newline is handed out too, with a warning, if it `is_well_formed`. */
 bool hpa_reader_line(hpa_reader *reader, bool (*is_well_formed)(hpa_text line), hpa_text *line);
+
+static inline hpa_parse_ahead *hpa_reader_parse_ahead(hpa_reader *reader, hpa_block_parser *parse)
+{
+    return hpa_start_parse_ahead(reader->pool, reader->stream, reader->options->jobs, parse);
+}
 
 /* For a format of single events. Set the profile's time unit first. */
 hpa_replay *hpa_reader_replay(hpa_reader *reader);

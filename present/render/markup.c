@@ -1,11 +1,11 @@
 #include "render/markup.h"
 
+#include "base/libxml2.h"
 #include "base/unicode.h"
-
-#include <libxml/xmlwriter.h>
 
 struct hpa_markup {
     hpa_output *output;
+    const hpa_libxml2 *library;
     xmlTextWriterPtr writer;
     hpa_text piece;
     bool has_failed, is_closing;
@@ -33,7 +33,7 @@ static void free_writer(void *argument)
 {
     hpa_markup *markup = argument;
     markup->is_closing = true;
-    xmlFreeTextWriter(markup->writer);
+    markup->library->xmlFreeTextWriter(markup->writer);
 }
 
 static void check(const hpa_markup *markup, int result)
@@ -48,29 +48,32 @@ hpa_markup *hpa_markup_new(hpa_output *output)
 {
     hpa_markup *markup = HPA_NEW(output->pool, hpa_markup, 1);
     markup->output = output;
+    markup->library = hpa_load_libxml2(output->pool, HPA_BAD_OUTPUT);
     hpa_own(output->pool, markup, free_writer);
-    xmlOutputBufferPtr buffer = xmlOutputBufferCreateIO(take_piece, NULL, markup, NULL);
-    markup->writer = buffer ? xmlNewTextWriter(buffer) : NULL;
+    xmlOutputBufferPtr buffer =
+        markup->library->xmlOutputBufferCreateIO(take_piece, NULL, markup, NULL);
+    markup->writer = buffer ? markup->library->xmlNewTextWriter(buffer) : NULL;
     if (buffer && !markup->writer)
-        xmlOutputBufferClose(buffer);
+        markup->library->xmlOutputBufferClose(buffer);
     check(markup, markup->writer ? 0 : -1);
     return markup;
 }
 
 void hpa_markup_flush(hpa_markup *markup)
 {
-    check(markup, xmlTextWriterFlush(markup->writer));
+    check(markup, markup->library->xmlTextWriterFlush(markup->writer));
 }
 
 void hpa_open_element(hpa_markup *markup, const char *name)
 {
-    check(markup, xmlTextWriterStartElement(markup->writer, (const xmlChar *)name));
+    check(markup,
+          markup->library->xmlTextWriterStartElement(markup->writer, (const xmlChar *)name));
 }
 
 void hpa_attribute(hpa_markup *markup, const char *name, const char *value)
 {
     if (value)
-        check(markup, xmlTextWriterWriteAttribute(
+        check(markup, markup->library->xmlTextWriterWriteAttribute(
                           markup->writer, (const xmlChar *)name,
                           (const xmlChar *)hpa_printable(markup->output->pool, value)));
 }
@@ -78,23 +81,24 @@ void hpa_attribute(hpa_markup *markup, const char *name, const char *value)
 void hpa_markup_text(hpa_markup *markup, const char *text)
 {
     if (text)
-        check(markup, xmlTextWriterWriteString(markup->writer, (const xmlChar *)hpa_printable(
-                                                                   markup->output->pool, text)));
+        check(markup,
+              markup->library->xmlTextWriterWriteString(
+                  markup->writer, (const xmlChar *)hpa_printable(markup->output->pool, text)));
 }
 
 void hpa_markup_raw(hpa_markup *markup, hpa_text raw)
 {
     if (raw.length)
-        check(markup,
-              xmlTextWriterWriteRawLen(markup->writer, (const xmlChar *)raw.data, (int)raw.length));
+        check(markup, markup->library->xmlTextWriterWriteRawLen(
+                          markup->writer, (const xmlChar *)raw.data, (int)raw.length));
 }
 
 void hpa_close_element(hpa_markup *markup)
 {
-    check(markup, xmlTextWriterFullEndElement(markup->writer));
+    check(markup, markup->library->xmlTextWriterFullEndElement(markup->writer));
 }
 
 void hpa_close_empty_element(hpa_markup *markup)
 {
-    check(markup, xmlTextWriterEndElement(markup->writer));
+    check(markup, markup->library->xmlTextWriterEndElement(markup->writer));
 }

@@ -56,7 +56,7 @@ class Installed(Case):
                 (self.folder / "report.html").read_text(), r"(?s)<style.*grow.*</html>"
             )
 
-    def test_it_loads_cairo_and_libdw_only_when_it_needs_them(self):
+    def test_it_loads_large_libraries_only_when_it_needs_them(self):
         self.write("app.c", "#include <stdlib.h>\nint main(void)\n{\nreturn !malloc(1 << 20);\n}\n")
         shell(
             "gcc -g app.c -o app; MALLOC_CONF=prof:true,prof_final:true,lg_prof_sample:0 "
@@ -65,14 +65,14 @@ class Installed(Case):
         )
         for prefix in [self.prefix, self.home / "unpacked/usr"]:
             program = f"{prefix}/bin/hpanalyze"
-            self.assertNotRegex(shell(f"ldd {program}"), "cairo|X11|libdw")
+            self.assertNotRegex(shell(f"ldd {program}"), "cairo|X11|libdw|libxml2")
             shell(f"{program} flame {PROFILE} -o flame.png", cwd=self.folder)
             self.assertEqual((self.folder / "flame.png").read_bytes()[:4], b"\x89PNG")
             self.assertIn("app.c:4", shell(f"{program} jeprof.*.heap", cwd=self.folder))
 
     def test_the_package_depends_on_what_it_links(self):
         depends = shell("dpkg-deb --field package/*.deb Depends", cwd=self.home)
-        for library in ["libxml2", "libzstd1", "libcmark", "libyajl2", "libcairo2", "libxxhash0"]:
+        for library in ["libxml2", "libzstd1", "libcmark", "libyajl2", "libcairo2"]:
             self.assertIn(library, depends)
         shell("apt-get install --simulate ./package/*.deb", cwd=self.home)
 

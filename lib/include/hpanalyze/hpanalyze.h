@@ -79,7 +79,8 @@ HPA_API void hpa_options_free(hpa_options *options);
  * Names and values are those of the program's options, without the dashes: ("focus", "Cache::").
  * An option without a value takes NULL, "true" or "false". One that may be repeated adds up.
  *
- *     reading     from, input-metric, limit, at, between, symbols, sysroot, debuginfod, redact
+ *     reading     from, input-metric, limit, at, between, symbols, sysroot, debuginfod, redact,
+ *                 jobs
  *     selecting   focus, ignore, hide, where, alloc-fn, keep-fn, keep-allocators, by, depth,
  *                 full-names, suppressions
  *     measuring   metric, snapshot, at

@@ -1,6 +1,7 @@
 #include "base/yajl_memory.h"
 #include "model/frame_label.h"
 #include "readers/dhat/keys.h"
+#include "readers/dhat/tokens.h"
 #include "readers/reader.h"
 
 #include <yajl/yajl_parse.h>
@@ -66,6 +67,7 @@ typedef struct {
     hpa_reader *reader;
     yajl_handle parser;
     bool feeding;
+    const hpa_dhat_token *token; /* being replayed, or NULL */
     uint64_t tokens;
     expectation want;
     int target;
@@ -382,32 +384,65 @@ static int on_end_array(void *context)
 
 static void advance(hpa_stream *stream, size_t bytes)
 {
-    uint64_t newlines = 0;
-    for (size_t i = 0; i < bytes; i++)
-        newlines += stream->unread.data[i] == '\n';
-    stream->line += newlines;
+    stream->line += hpa_count_lines((hpa_text){stream->unread.data, bytes});
     hpa_stream_skip(stream, bytes);
+}
+
+static void feed_parser(dhat_reader *self, hpa_text chunk)
+{
+    self->feeding = true;
+    if (yajl_parse(self->parser, (const unsigned char *)chunk.data, chunk.length)
+        != yajl_status_ok) {
+        hpa_text reason = hpa_text_of((const char *)yajl_get_error(self->parser, 0, NULL, 0));
+        hpa_malformed(self->reader, "not valid JSON: %.*s", (int)strcspn(reason.data, "\n"),
+                      reason.data);
+    }
+    self->feeding = false;
+    advance(self->reader->stream, chunk.length);
+}
+
+/* The reader's own parser never sees these points: it goes on with the comma after them. */
+static void replay_points(dhat_reader *self, const hpa_dhat_points *points)
+{
+    for (const hpa_dhat_token *token = points->tokens; token < points->tokens + points->count;
+         token++) {
+        const char *text = points->stretch.text.data + token->end - token->length;
+        self->token = token;
+        if (token->kind == HPA_DHAT_NUMBER)
+            on_number(self, text, token->length);
+        else if (token->kind == HPA_DHAT_KEY)
+            on_key(self, (const unsigned char *)text, token->length);
+        else if (token->kind == '[')
+            on_start_array(self);
+        else if (token->kind == ']')
+            on_end_array(self);
+        else if (token->kind == '{')
+            on_start_object(self);
+        else
+            on_end_object(self);
+    }
+    self->token = NULL;
+    hpa_pass_stretch(self->reader->stream, &points->stretch);
 }
 
 static void parse_json(hpa_pool *pool, void *argument)
 {
     dhat_reader *self = argument;
     hpa_stream *stream = self->reader->stream;
+    hpa_parse_ahead *ahead = hpa_reader_parse_ahead(self->reader, hpa_tokenise_points);
     uint64_t bytes_in_token = 0;
     for (hpa_text chunk; (chunk = hpa_stream_peek(stream, 1)).length;) {
+        const hpa_stretch *next = hpa_next_stretch(ahead);
         uint64_t tokens_before = self->tokens;
-        self->feeding = true;
-        if (yajl_parse(self->parser, (const unsigned char *)chunk.data, chunk.length)
-            != yajl_status_ok) {
-            hpa_text reason = hpa_text_of((const char *)yajl_get_error(self->parser, 0, NULL, 0));
-            hpa_malformed(self->reader, "not valid JSON: %.*s", (int)strcspn(reason.data, "\n"),
-                          reason.data);
-        }
-        self->feeding = false;
+        if (next && next->text.data > chunk.data)
+            chunk = hpa_between(chunk.data, next->text.data);
+        if (next && next->text.data == chunk.data && self->want == WANT_POINT)
+            replay_points(self, (const hpa_dhat_points *)next);
+        else
+            feed_parser(self, chunk);
         /* yajl scans an unfinished token again with each chunk. */
         bytes_in_token = self->tokens == tokens_before ? bytes_in_token + chunk.length : 0;
         hpa_check_limit(pool, stream->limits, HPA_LIMIT_LINE, bytes_in_token);
-        advance(stream, chunk.length);
     }
     if (self->depth || !self->tokens || stream->cut)
         hpa_malformed(self->reader,
@@ -496,6 +531,8 @@ static void read_dhat(hpa_reader *reader)
         if (self.feeding)
             advance(reader->stream,
                     HPA_MIN(yajl_get_bytes_consumed(self.parser), reader->stream->unread.length));
+        else if (self.token)
+            advance(reader->stream, self.token->end);
         hpa_fail_again(reader->pool);
     }
 

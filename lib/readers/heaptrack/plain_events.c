@@ -1,6 +1,9 @@
 #include "readers/heaptrack/plain_events.h"
 
-#include <endian.h>
+typedef struct {
+    hpa_stretch stretch;
+    uint32_t events[]; /* for each line its id times 2, plus 1 for a free */
+} event_run;
 
 /*
  * How many of 8 bytes are lower-case hexadecimal digits, and their value: hpa_take_hex without its
@@ -13,7 +16,8 @@ static inline size_t leading_hex(const char *text, uint32_t *value)
     /* The first character goes into the lowest byte. */
     uint64_t bytes;
     memcpy(&bytes, text, sizeof bytes);
-    bytes = le64toh(bytes);
+    if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+        bytes = __builtin_bswap64(bytes);
     /* Without its high bit, no byte carries into the next in the sums below. */
     uint64_t low = bytes & ~HIGH_BITS;
     /* Adding 0x80 - '0' sets the high bit from '0' up, and adding 0x7f - '9' sets it above '9'. */
@@ -38,34 +42,65 @@ static inline size_t leading_hex(const char *text, uint32_t *value)
     return count;
 }
 
-/* Lines are parsed in batches, so that their kinds can be fetched from memory ahead of their use.
- */
-void hpa_replay_plain_events(hpa_stream *stream, hpa_replay *replay, char *last_record)
+enum { LONGEST_ID = 7, SHORTEST_LINE = 4, LONGEST_LINE = LONGEST_ID + 3 };
+
+/* Consumes the plain events at the front of `lines`, and counts them. */
+static size_t take_events(hpa_text *lines, uint32_t *events)
 {
-    enum { BATCH = 64, LONGEST_ID = 7, LONGEST_LINE = LONGEST_ID + 3 };
-    for (size_t count = BATCH; count == BATCH;) {
-        uint32_t kinds[BATCH];
-        bool frees[BATCH];
-        const char *at = stream->unread.data, *end = hpa_end(stream->unread);
-        for (count = 0; count < BATCH && end - at >= LONGEST_LINE && (at[0] == '+') + (at[0] == '-')
-                        && at[1] == ' ';
-             count++) {
-            uint32_t kind;
-            size_t digits = leading_hex(at + 2, &kind);
-            if (!digits || digits > LONGEST_ID || at[2 + digits] != '\n'
-                || kind >= replay->kinds.count)
-                break;
-            __builtin_prefetch(&replay->kinds.items[kind], 1);
-            kinds[count] = kind;
-            frees[count] = at[0] == '-';
-            at += digits + 3;
-        }
-        stream->unread = hpa_between(at, end);
+    const char *at = lines->data, *end = hpa_end(*lines);
+    size_t count = 0;
+    /* '+' and '-' differ in two bits. One test for both leaves no branch to mispredict. */
+    while (end - at >= LONGEST_LINE && !((at[0] - '+') & ~2) && at[1] == ' ') {
+        uint32_t kind;
+        size_t digits = leading_hex(at + 2, &kind);
+        if (!digits || digits > LONGEST_ID || at[2 + digits] != '\n')
+            break;
+        events[count++] = kind << 1 | (at[0] == '-');
+        at += digits + 3;
+    }
+    *lines = hpa_between(at, end);
+    return count;
+}
+
+void hpa_parse_plain_events(hpa_text lines, hpa_stretches *results)
+{
+    hpa_text other;
+    do {
+        const char *start = lines.data;
+        event_run *run = hpa_reserve_stretch(
+            results, sizeof *run + lines.length / SHORTEST_LINE * sizeof *run->events);
+        size_t count = take_events(&lines, run->events);
         if (count)
-            *last_record = frees[count - 1] ? '-' : '+';
-        for (size_t i = 0; i < count; i++) {
-            stream->line++;
-            hpa_replay_event(replay, kinds[i], frees[i]);
+            hpa_keep_stretch(results, hpa_between(start, lines.data), count,
+                             sizeof *run + count * sizeof *run->events);
+    } while (hpa_take_whole_line(&lines, &other));
+}
+
+/* Kinds come in no order, and fill more than the cache. So each is fetched some events early. */
+static void replay_run(hpa_stream *stream, hpa_replay *replay, const event_run *run)
+{
+    enum { EVENTS_EARLY = 24 };
+    const size_t count = run->stretch.lines, defined = replay->kinds.count;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t kind = run->events[i] >> 1;
+        size_t later = run->events[HPA_MIN(i + EVENTS_EARLY, count - 1)] >> 1;
+        if (later < defined) {
+            __builtin_prefetch(&replay->kinds.items[later], 1);
+            __builtin_prefetch(&replay->kinds.items[later].total_at_peak, 1);
         }
+        stream->line++;
+        if (kind >= defined)
+            hpa_fail(replay->pool, HPA_BAD_INPUT, "allocation %" PRIx32 " is not defined yet",
+                     kind);
+        hpa_replay_event(replay, kind, run->events[i] & 1);
+    }
+    hpa_stream_skip(stream, run->stretch.text.length);
+}
+
+void hpa_replay_plain_events(hpa_parse_ahead *ahead, hpa_replay *replay, char *last_record)
+{
+    for (const event_run *run; (run = hpa_stretch_here(ahead));) {
+        replay_run(ahead->stream, replay, run);
+        *last_record = run->events[run->stretch.lines - 1] & 1 ? '-' : '+';
     }
 }

@@ -1,9 +1,10 @@
-/* The fast path of an interpreted heaptrack file, nearly all of which is "+ KIND" and "- KIND". */
+/* The tuned path for the lines "+ ID" and "- ID", which are nearly all of a trace. */
 #pragma once
 
-#include "base/stream.h"
+#include "base/parse_ahead.h"
 #include "model/replay.h"
 
-/* Replays such lines for as long as they are well-formed and in the stream's window. Any other line
- * is left for the caller. Sets `last_record` to the sign of the last one, if there was any. */
-void hpa_replay_plain_events(hpa_stream *stream, hpa_replay *replay, char *last_record);
+hpa_block_parser hpa_parse_plain_events;
+
+/* Replays the runs of such lines that come next, if any. `last_record` becomes '+' or '-'. */
+void hpa_replay_plain_events(hpa_parse_ahead *ahead, hpa_replay *replay, char *last_record);

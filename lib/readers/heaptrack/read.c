@@ -381,14 +381,17 @@ static void read_heaptrack(hpa_reader *reader)
     HPA_PUSH(self.tables, self.pointer_ends, 0);
 
     read_version(&self);
+    hpa_parse_ahead *ahead = NULL;
     for (hpa_text line; hpa_stream_line(reader->stream, &line);) {
         line = hpa_trim(line);
         if (hpa_starts(line, "#"))
             self.has_trailer = self.has_trailer || hpa_starts(line, "# strings:");
         else if (line.length)
             read_record(&self, line);
-        if (!self.is_raw)
-            hpa_replay_plain_events(reader->stream, self.replay, &self.last_record);
+        if (!ahead && !self.is_raw && self.last_record == '+')
+            ahead = hpa_reader_parse_ahead(reader, hpa_parse_plain_events);
+        if (ahead)
+            hpa_replay_plain_events(ahead, self.replay, &self.last_record);
     }
     check_ending(&self);
     hpa_pool_free(self.tables);

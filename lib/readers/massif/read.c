@@ -10,13 +10,22 @@ typedef struct {
 } open_node;
 
 typedef struct {
+    hpa_stretch stretch;
+    size_t indent;
+    open_node node;
+    hpa_text label;
+    hpa_digest digest; /* of the label */
+} node_line;
+
+typedef struct {
     hpa_reader *reader;
+    hpa_parse_ahead *ahead;
     hpa_text line;
     bool line_is_pending, has_header, has_fractions;
     uint64_t whole_snapshots;
     hpa_buffer description;
     hpa_numbers microseconds; /* snapshot times, until time_unit is known */
-    hpa_frame_cache frames;
+    hpa_digest_map frames;    /* by label */
 
     HPA_VEC(open_node) open_nodes;
     hpa_ids path;
@@ -82,12 +91,16 @@ static void note_threshold(hpa_profile *profile, hpa_text text, const char *mark
         hpa_set_fact(profile, HPA_FACT_THRESHOLD, hundredths);
 }
 
-static hpa_frame parse_label(hpa_profile *profile, hpa_text label)
+static hpa_frame_id add_frame(massif_reader *self, const node_line *line)
 {
-    hpa_frame frame = hpa_parse_frame_label(profile, label);
+    hpa_profile *profile = self->reader->profile;
+    hpa_frame frame = hpa_parse_frame_label(profile, line->label);
     if (frame.kind == HPA_FRAME_THRESHOLD)
-        note_threshold(profile, label, "threshold (");
-    return frame;
+        note_threshold(profile, line->label, "threshold (");
+    hpa_check_count(profile, self->frames.count + 1);
+    hpa_frame_id id = hpa_intern_frame(profile, frame);
+    hpa_digest_map_add(self->reader->pool, &self->frames, line->digest, id);
+    return id;
 }
 
 /* ---- The header ---- */
@@ -143,37 +156,63 @@ static void read_description(massif_reader *self, hpa_text text)
 
 /* ---- Trees ---- */
 
-static inline bool parse_node(hpa_text line, size_t *indent, open_node *node, hpa_text *label)
+static inline bool parse_node(hpa_text text, node_line *line)
 {
-    hpa_text rest = hpa_trim(line);
-    *indent = (size_t)(rest.data - line.data);
-    *node = (open_node){0};
-    bool parsed = (hpa_take(&rest, "n") || hpa_take(&rest, "N"))
-                  && hpa_take_decimal(&rest, &node->announced) && hpa_take(&rest, ": ")
-                  && hpa_take_decimal(&rest, &node->own_bytes)
-                  && (hpa_take(&rest, " ") || !rest.length);
-    *label = rest;
-    return parsed;
+    hpa_text rest = hpa_trim(text);
+    line->indent = (size_t)(rest.data - text.data);
+    line->node.found = 0;
+    if (!(hpa_take(&rest, "n") || hpa_take(&rest, "N"))
+        || !hpa_take_decimal(&rest, &line->node.announced) || !hpa_take(&rest, ": ")
+        || !hpa_take_decimal(&rest, &line->node.own_bytes)
+        || !(hpa_take(&rest, " ") || !rest.length))
+        return false;
+    line->label = rest;
+    line->digest = hpa_digest_of(rest);
+    return true;
 }
 
-static void read_root(massif_reader *self, uint64_t heap, size_t *indent)
+static void parse_node_lines(hpa_text lines, hpa_stretches *results)
+{
+    for (hpa_text text; hpa_take_whole_line(&lines, &text);)
+        if (parse_node((hpa_text){text.data, text.length - 1},
+                       hpa_reserve_stretch(results, sizeof(node_line))))
+            hpa_keep_stretch(results, text, 1, sizeof(node_line));
+}
+
+/* False at the end of the file. `*line` is NULL for a line that is no node; `spare` has its indent.
+ */
+static inline bool next_node(massif_reader *self, node_line *spare, const node_line **line)
+{
+    if (!self->line_is_pending && (*line = hpa_stretch_here(self->ahead))) {
+        hpa_pass_stretch(self->reader->stream, &(*line)->stretch);
+        self->line = hpa_between((*line)->stretch.text.data, hpa_end((*line)->label));
+        return true;
+    }
+    if (!next_line(self))
+        return false;
+    *line = parse_node(self->line, spare) ? spare : NULL;
+    return true;
+}
+
+/* Returns its indent. */
+static size_t read_root(massif_reader *self, uint64_t heap)
 {
     hpa_profile *profile = self->reader->profile;
-    open_node root;
-    hpa_text label;
-    if (!parse_node(self->line, indent, &root, &label))
+    node_line root;
+    if (!parse_node(self->line, &root))
         hpa_malformed(self->reader,
                       "expected the root of a tree, as in 'n2: 4096 ...', found '%.*s'",
                       HPA_QUOTE(self->line));
-    if (root.own_bytes != heap)
+    if (root.node.own_bytes != heap)
         hpa_malformed(self->reader, "the tree holds %" PRIu64 " bytes, but mem_heap_B is %" PRIu64,
-                      root.own_bytes, heap);
+                      root.node.own_bytes, heap);
     for (size_t i = 0; i < HPA_COUNT(HPA_XTREE_TABLES); i++)
-        if (hpa_starts(label, HPA_XTREE_TABLES[i].key))
+        if (hpa_starts(root.label, HPA_XTREE_TABLES[i].key))
             self->table = HPA_XTREE_TABLES[i].metric;
     if (self->table == HPA_NO_METRIC)
-        profile->properties[HPA_PROPERTY_ROOT_LABEL] = hpa_profile_string(profile, label);
-    HPA_PUSH(self->reader->pool, self->open_nodes, root);
+        profile->properties[HPA_PROPERTY_ROOT_LABEL] = hpa_profile_string(profile, root.label);
+    HPA_PUSH(self->reader->pool, self->open_nodes, root.node);
+    return root.indent;
 }
 
 /* The bytes of a node that no child claims belong to the stack that ends at that node. */
@@ -206,28 +245,28 @@ static void report_missing_children(massif_reader *self)
 static bool read_tree(massif_reader *self, uint64_t heap)
 {
     hpa_reader *reader = self->reader;
-    size_t root_indent, indent;
     if (!next_line(self))
         return false;
-    read_root(self, heap, &root_indent);
+    size_t root_indent = read_root(self, heap);
 
     /* The counts of children give the tree's shape. Indentation is only a check on them. */
     for (bool indented = false; self->open_nodes.count;) {
-        open_node *parent = &HPA_LAST(self->open_nodes), node;
-        hpa_text label;
+        open_node *parent = &HPA_LAST(self->open_nodes);
         if (parent->found == parent->announced) {
             close_node(self);
             continue;
         }
-        if (!next_line(self))
+        node_line spare;
+        const node_line *line;
+        if (!next_node(self, &spare, &line))
             return false;
-        size_t expected_indent = root_indent + self->open_nodes.count;
-        bool is_node = parse_node(self->line, &indent, &node, &label);
-        if (!is_node && indent > root_indent)
+        size_t indent = (line ? line : &spare)->indent,
+               expected_indent = root_indent + self->open_nodes.count;
+        if (!line && indent > root_indent)
             hpa_malformed(reader,
                           "expected a node, as in 'n1: 4096 0x10954B: main (a.c:30)', found '%.*s'",
                           HPA_QUOTE(hpa_trim(self->line)));
-        if (!is_node || (indented && indent < expected_indent)) {
+        if (!line || (indented && indent < expected_indent)) {
             report_missing_children(self);
             self->line_is_pending = true;
             return true;
@@ -235,13 +274,14 @@ static bool read_tree(massif_reader *self, uint64_t heap)
         if (indented && indent > expected_indent)
             hpa_malformed(reader, "this node's parent announced fewer children");
         indented = indent == expected_indent && (indented || (!self->path.count && !parent->found));
-        if (node.own_bytes > parent->own_bytes)
+        if (line->node.own_bytes > parent->own_bytes)
             hpa_malformed(reader, "the children hold more bytes than their parent");
-        parent->own_bytes -= node.own_bytes;
+        parent->own_bytes -= line->node.own_bytes;
         parent->found++;
+        hpa_frame_id frame = hpa_digest_map_get(&self->frames, line->digest);
         hpa_extend_stack(reader->pool, reader->profile, &self->path,
-                         hpa_cached_frame(reader, &self->frames, label));
-        HPA_PUSH(reader->pool, self->open_nodes, node);
+                         frame == HPA_NONE ? add_frame(self, line) : frame);
+        HPA_PUSH(reader->pool, self->open_nodes, line->node);
     }
     return true;
 }
@@ -347,11 +387,10 @@ static bool read_snapshot(massif_reader *self, hpa_text number)
 static bool read_items(massif_reader *self)
 {
     while (next_line(self)) {
-        hpa_text line = hpa_trim(self->line), label;
+        hpa_text line = hpa_trim(self->line);
         bool started = self->whole_snapshots || self->has_header || self->description.count;
         bool is_description = hpa_take_any_case(&line, "desc:");
-        size_t indent;
-        open_node node;
+        node_line node;
         if (is_description || hpa_take_any_case(&line, "cmd:")) {
             if (self->has_header)
                 hpa_malformed(self->reader,
@@ -365,7 +404,7 @@ static bool read_items(massif_reader *self)
                 hpa_malformed(self->reader, "expected 'cmd:' before the first snapshot");
             if (!read_snapshot(self, line))
                 return false;
-        } else if (parse_node(line, &indent, &node, &label)) {
+        } else if (parse_node(line, &node)) {
             hpa_malformed(self->reader, "this node's parent announced fewer children");
         } else if (started) {
             hpa_malformed(
@@ -421,7 +460,8 @@ static void measure_timeline(hpa_profile *profile)
 static void read_massif(hpa_reader *reader)
 {
     hpa_profile *profile = reader->profile;
-    massif_reader self = {.reader = reader, .frames = {.parse = parse_label}};
+    massif_reader self = {.reader = reader,
+                          .ahead = hpa_reader_parse_ahead(reader, parse_node_lines)};
     bool complete = read_items(&self);
     if (hpa_stream_ends_early(reader->stream) || !complete)
         hpa_report_cut(reader, self.whole_snapshots, "snapshot");

@@ -1,11 +1,12 @@
 #include "readers/memcheck/xml.h"
 
-#include <libxml/parser.h>
+#include "base/libxml2.h"
 
 typedef struct {
     hpa_reader *reader;
     hpa_element_reader *read_element;
     void *context;
+    const hpa_libxml2 *library;
     xmlParserCtxtPtr parser;
 
     bool failed, is_ending, is_closed;
@@ -133,7 +134,7 @@ static void on_document_type(void *context, const xmlChar *name, const xmlChar *
     (void)name, (void)public_id, (void)system_id;
     xml_reader *self = context;
     handle(self, reject, hpa_text_of("Valgrind writes no DOCTYPE"));
-    xmlStopParser(self->parser);
+    self->library->xmlStopParser(self->parser);
 }
 
 static void on_error(void *context, const xmlError *error)
@@ -148,10 +149,11 @@ static void on_error(void *context, const xmlError *error)
     handle(self, reject, hpa_text_of(error->message));
 }
 
-static void free_parser(void *parser)
+static void free_parser(void *argument)
 {
-    xmlFreeDoc(((xmlParserCtxtPtr)parser)->myDoc);
-    xmlFreeParserCtxt(parser);
+    const xml_reader *self = argument;
+    self->library->xmlFreeDoc(self->parser->myDoc);
+    self->library->xmlFreeParserCtxt(self->parser);
 }
 
 static void feed_line(xml_reader *self, hpa_text line)
@@ -162,7 +164,7 @@ static void feed_line(xml_reader *self, hpa_text line)
     self->line.count = 0;
     append_disguised(pool, &self->line, self->depth ? line : hpa_trim(line));
     HPA_PUSH(pool, self->line, '\n');
-    xmlParseChunk(self->parser, self->line.items, (int)self->line.count, 0);
+    self->library->xmlParseChunk(self->parser, self->line.items, (int)self->line.count, 0);
     if (hpa_trim(line).length)
         self->is_cut = !hpa_ends(hpa_trim(line), "</valgrindoutput>");
 }
@@ -181,25 +183,28 @@ bool hpa_read_valgrind_xml(hpa_reader *reader, hpa_element_reader *read_element,
     if (!hpa_starts(hpa_trim(stream->unread), "<"))
         hpa_malformed(reader,
                       "expected Valgrind's XML; its ordinary log is the format memcheck-text");
-    xml_reader self = {.reader = reader,
-                       .read_element = read_element,
-                       .context = context,
-                       .is_cut = true,
-                       .title_lines = stream->line};
-    self.parser =
-        hpa_own(reader->pool, xmlCreatePushParserCtxt(&handler, &self, NULL, 0, NULL), free_parser);
+    xml_reader *self = HPA_NEW(reader->pool, xml_reader, 1);
+    *self = (xml_reader){.reader = reader,
+                         .library = hpa_load_libxml2(reader->pool, HPA_BAD_INPUT),
+                         .read_element = read_element,
+                         .context = context,
+                         .is_cut = true,
+                         .title_lines = stream->line};
+    self->parser = self->library->xmlCreatePushParserCtxt(&handler, self, NULL, 0, NULL);
+    hpa_own(reader->pool, self->parser ? self : NULL, free_parser);
     /* The stream is UTF-8 already, whatever the declaration says, and has limits of its own. */
-    xmlCtxtUseOptions(self.parser, XML_PARSE_NONET | XML_PARSE_IGNORE_ENC | XML_PARSE_HUGE);
-    for (hpa_text line; !self.failed && hpa_stream_line(stream, &line);)
-        feed_line(&self, line);
-    if (!self.failed && stream->unread.length) {
+    self->library->xmlCtxtUseOptions(self->parser,
+                                     XML_PARSE_NONET | XML_PARSE_IGNORE_ENC | XML_PARSE_HUGE);
+    for (hpa_text line; !self->failed && hpa_stream_line(stream, &line);)
+        feed_line(self, line);
+    if (!self->failed && stream->unread.length) {
         stream->line++;
-        feed_line(&self, stream->unread);
+        feed_line(self, stream->unread);
     }
-    self.is_ending = true;
-    if (!self.failed)
-        xmlParseChunk(self.parser, NULL, 0, 1);
-    if (self.failed)
+    self->is_ending = true;
+    if (!self->failed)
+        self->library->xmlParseChunk(self->parser, NULL, 0, 1);
+    if (self->failed)
         hpa_fail_again(reader->pool);
-    return self.is_closed && !stream->cut;
+    return self->is_closed && !stream->cut;
 }

@@ -7,10 +7,12 @@ typedef struct {
     hpa_text detail; /* the type of a paragraph; the frames of a line */
 } block_head;
 
+/* A block on one line, parsed ahead. */
 typedef struct {
-    hpa_digest digest;
-    hpa_stack_id record;
-} known_stack;
+    hpa_stretch stretch;
+    block_head head;
+    hpa_digest digest; /* of its frames */
+} block_line;
 
 typedef struct {
     hpa_reader *reader;
@@ -20,8 +22,7 @@ typedef struct {
     hpa_ids stack;
 
     /* Dumps run to gigabytes of repeated stacks. Only a stack with a new digest is split. */
-    HPA_VEC(known_stack) known;
-    hpa_index known_index;
+    hpa_digest_map records;
 
     bool in_paragraph, paragraph_is_closed;
     block_head paragraph;
@@ -111,27 +112,21 @@ static bool take_frame(hpa_text *frames, hpa_text *frame)
     return true;
 }
 
-static hpa_stack_id record_of_line(dump_reader *self, hpa_text frames)
+static hpa_stack_id record_of_line(dump_reader *self, hpa_text frames, hpa_digest digest)
 {
     hpa_reader *reader = self->reader;
-    hpa_digest digest = hpa_digest_of(frames);
-    hpa_probe probe = hpa_index_probe(&self->known_index, digest.low);
-    for (uint32_t id; (id = hpa_probe_next(&probe)) != HPA_NONE;) {
-        const known_stack *known = &self->known.items[id];
-        if (known->digest.low == digest.low && known->digest.high == digest.high)
-            return known->record;
-    }
+    hpa_stack_id record = hpa_digest_map_get(&self->records, digest);
+    if (record != HPA_NONE)
+        return record;
     self->stack.count = 0;
     for (hpa_text frame; take_frame(&frames, &frame);)
         if (frame.length)
             hpa_extend_stack(reader->pool, reader->profile, &self->stack,
                              hpa_cached_frame(reader, &self->line_frames, frame));
-    hpa_check_count(reader->profile, self->known.count + 1);
-    hpa_index_add(reader->pool, &self->known_index, digest.low, (uint32_t)self->known.count);
-    HPA_PUSH(
-        reader->pool, self->known,
-        (known_stack){digest, hpa_intern_record(reader->profile, hpa_record_of(&self->stack))});
-    return HPA_LAST(self->known).record;
+    hpa_check_count(reader->profile, self->records.count + 1);
+    record = hpa_intern_record(reader->profile, hpa_record_of(&self->stack));
+    hpa_digest_map_add(reader->pool, &self->records, digest, record);
+    return record;
 }
 
 static void add_block(dump_reader *self, const block_head *head, hpa_stack_id record)
@@ -191,7 +186,7 @@ static void read_line(dump_reader *self, hpa_text line)
     }
     end_paragraph(self);
     if (!head.is_paragraph) {
-        add_block(self, &head, record_of_line(self, head.detail));
+        add_block(self, &head, record_of_line(self, head.detail, hpa_digest_of(head.detail)));
         return;
     }
     self->in_paragraph = true;
@@ -209,14 +204,40 @@ static bool is_well_formed(hpa_text line)
     return parse_head(line, &head) || split_paragraph_frame(line, &name, &library, &offset);
 }
 
+static void parse_block_lines(hpa_text lines, hpa_stretches *results)
+{
+    for (hpa_text line; hpa_take_whole_line(&lines, &line);) {
+        block_line *block = hpa_reserve_stretch(results, sizeof *block);
+        if (!parse_head(hpa_trim((hpa_text){line.data, line.length - 1}), &block->head)
+            || block->head.is_paragraph)
+            continue;
+        block->digest = hpa_digest_of(block->head.detail);
+        hpa_keep_stretch(results, line, 1, sizeof *block);
+    }
+}
+
+static void read_block_lines(dump_reader *self, hpa_parse_ahead *ahead)
+{
+    for (const block_line *block; !self->in_paragraph && (block = hpa_stretch_here(ahead));) {
+        hpa_pass_stretch(ahead->stream, &block->stretch);
+        add_block(self, &block->head, record_of_line(self, block->head.detail, block->digest));
+    }
+}
+
 static void read_tracemalloc(hpa_reader *reader)
 {
     dump_reader self = {.reader = reader,
                         .replay = hpa_reader_replay(reader),
                         .line_frames = {.parse = parse_line_frame},
                         .paragraph_frames = {.parse = parse_paragraph_frame}};
-    for (hpa_text line; hpa_reader_line(reader, is_well_formed, &line);)
+    hpa_parse_ahead *ahead = NULL;
+    for (hpa_text line; hpa_reader_line(reader, is_well_formed, &line);) {
         read_line(&self, line);
+        if (!ahead && self.blocks && !self.in_paragraph)
+            ahead = hpa_reader_parse_ahead(reader, parse_block_lines);
+        if (ahead)
+            read_block_lines(&self, ahead);
+    }
     bool is_cut = hpa_stream_ends_early(reader->stream);
     if (self.in_paragraph && !self.paragraph_is_closed && !is_cut)
         hpa_reader_warn(reader, HPA_MAY_BE_CUT,
