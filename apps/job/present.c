@@ -63,7 +63,8 @@ void present(const job *self, const hpa_input *input, hpa_document *document, pr
                             how.page, for_people(document, input, how));
         break;
     default:
-        hpa_render_text(&terminal, for_people(document, input, how));
+        (how.is_one_screen && !self->options->top.is_given ? hpa_render_screen : hpa_render_text)(
+            &terminal, for_people(document, input, how));
         break;
     }
     hpa_output_finish(output);

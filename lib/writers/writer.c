@@ -63,9 +63,14 @@ void hpa_require_unfreed_blocks(const hpa_writer *writer)
 
 const hpa_selection *hpa_writer_selection(hpa_writer *writer)
 {
-    if (!writer->selection)
-        writer->selection = hpa_select(writer->pool, writer->profile,
-                                       &(hpa_select_options){.keep_allocators = true});
+    if (writer->selection)
+        return writer->selection;
+    /* A file gets all unfreed memory, whether or not it can hold the suppressions. */
+    hpa_profile *whole = HPA_NEW(writer->pool, hpa_profile, 1);
+    *whole = *writer->profile;
+    whole->suppressions.count = 0;
+    writer->selection =
+        hpa_select(writer->pool, whole, &(hpa_select_options){.keep_allocators = true});
     return writer->selection;
 }
 

@@ -8,6 +8,7 @@ typedef struct {
     size_t columns; /* prose is wrapped to this, and charts fill it */
     bool clips;     /* tables are made to fit it too */
     bool is_coloured;
+    size_t squeeze; /* from 0 to 2: charts get lower, and fewer rows get a second line */
 } hpa_terminal;
 
 enum { HPA_USUAL_COLUMNS = 100 };

@@ -4,3 +4,6 @@
 #include "render/terminal.h"
 
 void hpa_render_text(const hpa_terminal *terminal, const hpa_document *document);
+
+/* The same, squeezed as far as is needed to fit 48 lines, if that is enough. */
+void hpa_render_screen(const hpa_terminal *terminal, const hpa_document *document);

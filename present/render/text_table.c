@@ -210,7 +210,7 @@ void hpa_render_text_table(const hpa_terminal *terminal, const hpa_table *table)
         put_row(&self, header);
     for (size_t row = 0; row < table->row_count; row++) {
         put_row(&self, hpa_cell_at(table, row, 0));
-        if (self.has_asides_below && row < ROWS_WITH_ASIDES)
+        if (self.has_asides_below && row < ROWS_WITH_ASIDES - 2 * terminal->squeeze)
             put_asides(&self, hpa_cell_at(table, row, 0));
     }
 }

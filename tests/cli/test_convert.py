@@ -157,10 +157,14 @@ class Matrix(Case):
 
     def test_each_metric_is_kept_exactly_or_named_as_lost(self):
         for path in profiles():
-            source = totals(path)
+            summary = data("summary", path)
             for target in TARGETS:
                 with self.subTest(path=path, target=target):
                     found, remark = self.convert(path, target)
+                    source = {k: v for k, v in summary["metrics"].items() if k != "spacetime"}
+                    if "embedded suppressions" in remark:
+                        source["end-bytes"] += summary.get("suppressed-bytes", 0)
+                        source["end-blocks"] += summary.get("suppressed-blocks", 0)
                     if found is None:
                         self.assertIn(target, ["massif", "mpatrol", "tracemalloc", "hp"])
                         continue
@@ -211,6 +215,10 @@ class OwnFormat(Case):
                 continue
             with self.subTest(path=path):
                 copy = self.write("copy", run("convert", path, "--to", format_name).stdout)
+                if format_name == "folded":  # other tools would split Rust's "[u8; 32]"
+                    self.assertNotIn(b"; ", copy.read_bytes())
+                    if b"[u8; " in path.read_bytes():
+                        path = self.write("plain", path.read_bytes().replace(b"[u8; ", b"[u8, "))
                 self.assertEqual(self.views(copy, format_name), self.views(path, format_name))
 
     def test_massif_is_written_as_valgrind_wrote_it(self):

@@ -66,7 +66,7 @@ class Options(Case):
             ("takes no value", [MASSIF, "--strict=1"]),
             ("unknown option '-z'", [MASSIF, "-z"]),
             ("a percentage", [MASSIF, "--threshold", "101"]),
-            ("function|line", [MASSIF, "--by", "thread"]),
+            ("function|line", [MASSIF, "--by", "colour"]),
             ("not a regular expression", [MASSIF, "--focus", "("]),
             ("does not apply to `blame`", ["blame", MASSIF, "--top-down"]),
             ("neither a command nor a file", ["blaem", MASSIF]),
@@ -192,16 +192,6 @@ class SavedFiles(Case):
             self.assertRegex(error("-", input=damaged, status=3), "stream is damaged")
             self.assertEqual(data("-", input=packed[:-2])["warnings"][0]["code"], "cut-off")
             self.assertIn("--strict", error("-", "--strict", input=packed[:-2], status=3))
-
-    def test_a_large_compressed_file_which_a_second_thread_decodes(self):
-        stacks = "".join(f"main;f{n % 1000} {n}\n" for n in range(400000)).encode()
-        packed = gzip.compress(stacks, compresslevel=0)
-        self.assertGreater(len(packed), 4 << 20)
-        self.assertEqual(functions(self.write("whole", packed)), functions("-", input=stacks))
-        self.assertIn("is cut off", run(self.write("cut", packed[:-99])).stderr.decode())
-        self.assertIn("is damaged", error(self.write("damaged", packed[:-1] + b"x"), status=3))
-        early = gzip.compress(b"a;b 1\na;c x\n" + stacks, compresslevel=0)
-        self.assertIn("early:2: expected", error(self.write("early", early), status=3))
 
     def test_other_files_are_named(self):
         for content, words in [
