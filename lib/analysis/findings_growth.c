@@ -40,11 +40,13 @@ static bool rest_has_settled(const hpa_heap_growth *growth, const hpa_site_growt
     /* Library start-up is level in every program, so it says nothing about this one. */
     double unsettled = 0, heap = (double)(last_heap(growth) - growth->start_up);
     HPA_EACH (other, growth->sites) {
-        uint64_t early = other->values[third];
-        if (!other->rise && other->values[last] <= early + early / 4)
+        const uint64_t *whole = other->whole ? other->whole : other->values;
+        bool is_level = whole[last] <= whole[third] + whole[third] / 4;
+        if (!other->rise && is_level)
             continue;
-        unsettled += (double)other->values[last];
-        large_risers += hpa_reaches(other->values[last], all[last].heap, 5);
+        uint64_t rising = is_level ? other->values[last] : whole[last];
+        unsettled += (double)rising;
+        large_risers += hpa_reaches(rising, all[last].heap, 5);
     }
     if (unsettled < heap / 3)
         return true;
@@ -65,7 +67,8 @@ static bool outlives_exit(const hpa_heap_growth *growth, const hpa_site_growth *
         return false;
     uint64_t unfreed = 0;
     HPA_EACH (row, selection->rows)
-        if (hpa_symbol_at(selection, row, 0) == site->site.symbol)
+        if (hpa_symbol_at(selection, row, 0) == site->site.symbol
+            && hpa_growth_includes(growth, site, row->record))
             unfreed += hpa_row_value(selection, row, HPA_END_BYTES);
     return unfreed >= site->site.value;
 }
@@ -114,6 +117,15 @@ static const char *size_text(const hpa_finder *finder, uint64_t bytes)
     return hpa_amount_text(finder->pool, finder->profile, HPA_IN_BYTES, (double)bytes);
 }
 
+static const char *subject_text(const hpa_finder *finder, const hpa_site_growth *site)
+{
+    const char *name = hpa_plain_name(finder->selection, site->site.symbol);
+    if (site->under)
+        return hpa_format(finder->pool, "%s under %s", name,
+                          hpa_plain_name(finder->selection, site->under));
+    return site->whole ? hpa_format(finder->pool, "A part of %s", name) : name;
+}
+
 static hpa_finding finding_about(const hpa_site_growth *site, const char *code)
 {
     return (hpa_finding){.code = code, .command = "growth", .symbol = site->site.symbol};
@@ -127,7 +139,7 @@ static void add_growing(hpa_finder *finder, const hpa_heap_growth *growth,
     hpa_finding finding = finding_about(site, "growing-site");
     finding.is_urgent = !doubt_text;
     hpa_add_finding(finder, finding, "%s grows over %s, from %s to %s, %s %s%s%s",
-                    hpa_plain_name(finder->selection, site->site.symbol),
+                    subject_text(finder, site),
                     hpa_counted(pool, site->until - site->appears + 1,
                                 hpa_is_dump_series(finder->profile) ? "dump" : "detailed snapshot"),
                     size_text(finder, site->first), size_text(finder, site->site.value),
@@ -166,9 +178,8 @@ void hpa_find_in_growth(hpa_finder *finder, const hpa_heap_growth *growth)
     if (slowed)
         hpa_add_finding(finder, finding_about(slowed, "slowing-site"),
                         "%s grows from %s to %s, but has slowed to %.0f%% of its early pace.",
-                        hpa_plain_name(finder->selection, slowed->site.symbol),
-                        size_text(finder, slowed->first), size_text(finder, slowed->site.value),
-                        slowed->late_pace * 100);
+                        subject_text(finder, slowed), size_text(finder, slowed->first),
+                        size_text(finder, slowed->site.value), slowed->late_pace * 100);
 }
 
 void hpa_find_growth(hpa_finder *finder)

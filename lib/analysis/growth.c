@@ -1,5 +1,6 @@
 #include "analysis/growth.h"
 
+#include "analysis/climb.h"
 #include "model/sampling.h"
 #include "model/units.h"
 #include "transform/dump_series.h"
@@ -104,8 +105,9 @@ static hpa_symbol_id site_of_record(const hpa_selection *selection, uint64_t rec
     return row == HPA_NONE ? HPA_NONE : hpa_symbol_at(selection, &selection->rows.items[row], 0);
 }
 
-/* By symbol, its bytes in each snapshot; NULL for one that never holds any. */
-static uint64_t **values_by_site(hpa_pool *pool, const hpa_heap_growth *growth)
+/* By symbol, its bytes in each snapshot; NULL for one that never holds any. Also follows each
+ * record in `climbs`. */
+static uint64_t **values_by_site(hpa_pool *pool, const hpa_heap_growth *growth, hpa_climb *climbs)
 {
     const hpa_selection *selection = growth->selection;
     uint64_t **values = HPA_NEW(pool, uint64_t *, selection->symbols.count);
@@ -124,6 +126,7 @@ static uint64_t **values_by_site(hpa_pool *pool, const hpa_heap_growth *growth)
             if (!values[site])
                 values[site] = HPA_NEW(pool, uint64_t, count);
             values[site][i] += shares.bytes;
+            hpa_follow_climb(&climbs[shares.record], i, shares.bytes);
         }
         if (!rest || selection->is_filtered)
             continue;
@@ -212,6 +215,76 @@ static hpa_site_growth growth_of_site(const hpa_heap_growth *growth, hpa_symbol_
     return site;
 }
 
+/* ---- The stacks that climb, in a site that does not ---- */
+
+/* By symbol, the bytes of its climbing records in each snapshot; NULL for a site that has none, or
+ * rises steadily as a whole. */
+static uint64_t **climbing_values(const hpa_heap_growth *growth)
+{
+    const hpa_selection *selection = growth->selection;
+    bool *is_open = HPA_NEW(growth->pool, bool, selection->symbols.count), has_any = false;
+    HPA_EACH (site, growth->sites)
+        is_open[site->site.symbol] = !hpa_rises_steadily(site->shape);
+    uint64_t **values = HPA_NEW(growth->pool, uint64_t *, selection->symbols.count);
+    for (size_t record = 0; record < selection->profile->records.count; record++) {
+        hpa_symbol_id site =
+            growth->is_climbing[record] ? site_of_record(selection, record) : HPA_NONE;
+        if (site == HPA_NONE || !is_open[site] || values[site])
+            continue;
+        values[site] = HPA_NEW(growth->pool, uint64_t, growth->snapshots.count);
+        has_any = true;
+    }
+    for (size_t i = 0; has_any && i < growth->snapshots.count; i++) {
+        hpa_share_reader shares = hpa_read_shares(&growth->snapshots.items[i]);
+        while (hpa_next_share(&shares)) {
+            uint64_t *own = growth->is_climbing[shares.record]
+                                ? values[site_of_record(selection, shares.record)]
+                                : NULL;
+            if (own)
+                own[i] += shares.bytes;
+        }
+    }
+    return values;
+}
+
+/* As when requests replace the entries that a cache was loaded with: the site's others fall. */
+static bool only_takes_over(const hpa_heap_growth *growth, const hpa_site_growth *part)
+{
+    hpa_data_point others[MOST];
+    size_t count = 0;
+    for (size_t i = part->since; i <= part->until; i++)
+        others[count++] = (hpa_data_point){(double)growth->snapshots.items[i].time,
+                                           (double)(part->whole[i] - part->values[i])};
+    hpa_fitted_line line = hpa_fit_line(others, count);
+    return line.slope < -part->rate / 2 && line.tau < -0.3;
+}
+
+static void find_rising_parts(hpa_heap_growth *growth, const hpa_climb *climbs)
+{
+    growth->is_climbing = hpa_climbing_records(
+        growth->pool, climbs, growth->selection->profile->records.count, growth->snapshots.count);
+    if (!growth->is_climbing)
+        return;
+    uint64_t **values = climbing_values(growth);
+    const hpa_symbol_id *callers = NULL;
+    HPA_EACH (site, growth->sites) {
+        if (!values[site->site.symbol])
+            continue;
+        hpa_site_growth part = growth_of_site(growth, site->site.symbol, values[site->site.symbol]);
+        part.whole = site->values;
+        if (!hpa_rises_steadily(part.shape) || only_takes_over(growth, &part))
+            continue;
+        if (!callers)
+            callers =
+                hpa_climbing_callers(growth->pool, growth->selection, climbs, growth->is_climbing);
+        part.under = callers[site->site.symbol];
+        *site = part;
+        growth->risers++;
+    }
+}
+
+/* ---- All sites ---- */
+
 static int by_shape_and_rate(const void *left, const void *right)
 {
     const hpa_site_growth *a = left, *b = right;
@@ -232,7 +305,9 @@ hpa_heap_growth hpa_heap_growth_of(hpa_pool *pool, const hpa_selection *selectio
     if (!hpa_has_enough_snapshots(&growth))
         return growth;
 
-    uint64_t **values = values_by_site(pool, &growth);
+    hpa_pool *scratch = hpa_pool_new(pool);
+    hpa_climb *climbs = HPA_NEW(scratch, hpa_climb, selection->profile->records.count);
+    uint64_t **values = values_by_site(pool, &growth, climbs);
     if (values[HPA_SYMBOL_STARTUP])
         growth.start_up = values[HPA_SYMBOL_STARTUP][growth.snapshots.count - 1];
     for (hpa_symbol_id symbol = 0; symbol < selection->symbols.count; symbol++) {
@@ -241,6 +316,8 @@ hpa_heap_growth hpa_heap_growth_of(hpa_pool *pool, const hpa_selection *selectio
         HPA_PUSH(pool, growth.sites, growth_of_site(&growth, symbol, values[symbol]));
         growth.risers += hpa_rises_steadily(HPA_LAST(growth.sites).shape);
     }
+    find_rising_parts(&growth, climbs);
+    hpa_pool_free(scratch);
     HPA_SORT(growth.sites, by_shape_and_rate);
     return growth;
 }
@@ -249,8 +326,9 @@ bool hpa_site_rises_steadily(hpa_pool *pool, const hpa_selection *selection, hpa
 {
     hpa_pool *scratch = hpa_pool_new(pool);
     hpa_heap_growth growth = choose_snapshots(scratch, selection);
+    hpa_climb *climbs = HPA_NEW(scratch, hpa_climb, selection->profile->records.count);
     const uint64_t *values =
-        hpa_has_enough_snapshots(&growth) ? values_by_site(scratch, &growth)[site] : NULL;
+        hpa_has_enough_snapshots(&growth) ? values_by_site(scratch, &growth, climbs)[site] : NULL;
     bool rises = values && hpa_rises_steadily(growth_of_site(&growth, site, values).shape);
     hpa_pool_free(scratch);
     return rises;
@@ -294,9 +372,13 @@ static hpa_measure measure_rises(hpa_pool *pool, const hpa_heap_growth *growth, 
         hpa_share_reader shares = hpa_read_shares(&growth->snapshots.items[i]);
         while (is_needed[i + 1] && hpa_next_share(&shares)) {
             hpa_symbol_id site = site_of_record(selection, shares.record);
-            if (site != HPA_NONE && spans[site].from_plus_one == i + 1)
+            if (site == HPA_NONE || !spans[site].site
+                || !hpa_growth_includes(growth, &growth->sites.items[spans[site].site - sites],
+                                        shares.record))
+                continue;
+            if (spans[site].from_plus_one == i + 1)
                 before[selection->row_of_record[shares.record]] += shares.bytes;
-            if (site != HPA_NONE && spans[site].to_plus_one == i + 1)
+            if (spans[site].to_plus_one == i + 1)
                 measure.values[selection->row_of_record[shares.record]] += shares.bytes;
         }
     }
@@ -353,7 +435,8 @@ static void count_last_blocks(hpa_pool *pool, hpa_heap_growth *growth, size_t co
         hpa_text rest = growth->snapshots.items[i].allocations;
         for (hpa_allocation own = {0}; hpa_next_allocation(&rest, &own);) {
             hpa_symbol_id site = site_of_record(growth->selection, own.record);
-            if (site != HPA_NONE && sites[site] && sites[site]->until == i)
+            if (site != HPA_NONE && sites[site] && sites[site]->until == i
+                && hpa_growth_includes(growth, sites[site], own.record))
                 sites[site]->site.blocks += own.live_blocks;
         }
     }

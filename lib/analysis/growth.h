@@ -20,6 +20,11 @@ typedef struct {
     size_t since, until;    /* the rate holds between these snapshots; `until` has the last size */
     size_t appears;         /* the snapshot that has the first size */
     const uint64_t *values; /* one for each snapshot */
+
+    /* Where only some stacks of a site rise steadily, all of the above is of those. Then this has
+     * the values of the whole site, and is otherwise NULL. */
+    const uint64_t *whole;
+    hpa_symbol_id under; /* the caller that tells those stacks from the others, or the root */
 } hpa_site_growth;
 
 typedef struct {
@@ -31,8 +36,16 @@ typedef struct {
     /* Steady risers first, the steepest on top. None if there are too few snapshots. */
     HPA_VEC(hpa_site_growth) sites;
     size_t risers;
-    uint64_t start_up; /* what library start-up holds in the last snapshot */
+    uint64_t start_up;       /* what library start-up holds in the last snapshot */
+    const bool *is_climbing; /* by record; may be NULL if no site has a `whole` */
 } hpa_heap_growth;
+
+/* Whether a site's figures include one of its records. */
+static inline bool hpa_growth_includes(const hpa_heap_growth *growth, const hpa_site_growth *site,
+                                       uint64_t record)
+{
+    return !site->whole || (record != HPA_NONE && growth->is_climbing[record]);
+}
 
 /* Leaves out the sites that never get `least_rise` bytes above an earlier size, which saves time
  * where only risers matter. With 0 it has every site that holds anything. */

@@ -363,9 +363,11 @@ static hpa_growth_shape other_shape(curve whole, teeth saw, double late_pace)
 
 static double late_pace_of(curve self)
 {
+    /* The last point may have caught the first frees of the exit. */
+    double end = fmax(last_of(self).y, self.points[self.count - 2].y);
     double early = value_at(self, 1.0 / 3) - self.points->y,
            middle = value_at(self, 2.0 / 3) - value_at(self, 1.0 / 3),
-           late = last_of(self).y - value_at(self, 2.0 / 3);
+           late = end - value_at(self, 2.0 / 3);
     /* Among few points, the bend of the curve itself would pass for noise. */
     double noise = self.count >= 2 * (size_t)FEWEST_FOR_QUARTERS
                        ? noise_of(self, (middle + late) * 1.5 / duration_of(self))

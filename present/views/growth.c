@@ -42,10 +42,11 @@ static void add_row(hpa_table *table, const hpa_heap_growth *growth, const hpa_s
     bool is_site = !folded, rises = is_site && hpa_rises_steadily(site->shape);
     hpa_tone tone = rises ? HPA_PLAIN : HPA_FAINT;
     hpa_rate_words rate = hpa_rate_in_words(pool, profile, site->rate);
+    hpa_cell shape = hpa_text_cell(hpa_shape_names[site->shape]);
+    shape.text = site->whole ? "part grows" : shape.text;
     hpa_begin_row(table);
     hpa_add_cell(table, "shape", "Shape", 0,
-                 hpa_cell_if(is_site, hpa_toned(rises ? HPA_STRONG : HPA_FAINT,
-                                                hpa_text_cell(hpa_shape_names[site->shape]))));
+                 hpa_cell_if(is_site, hpa_toned(rises ? HPA_STRONG : HPA_FAINT, shape)));
     hpa_add_cell(
         table, "rate", hpa_format(pool, "Per %s", rate.per), HPA_RIGHT,
         hpa_cell_if(is_site,
@@ -73,6 +74,11 @@ static void add_row(hpa_table *table, const hpa_heap_growth *growth, const hpa_s
     hpa_add_cell(table, "since", NULL, 0,
                  hpa_cell_if(is_site, hpa_time_cell(pool, profile,
                                                     growth->snapshots.items[site->since].time)));
+    hpa_add_cell(table, "whole-site", NULL, 0,
+                 site->whole ? size_cell(growth, site->whole[site->until]) : (hpa_cell){0});
+    hpa_add_cell(
+        table, "under", NULL, 0,
+        hpa_text_cell(site->under ? growth->selection->symbols.items[site->under].name : NULL));
     hpa_add_cell(table, "sizes", NULL, HPA_JSON_ONLY,
                  is_site ? hpa_list_cell(pool, site->values, growth->snapshots.count)
                          : (hpa_cell){0});
@@ -141,6 +147,15 @@ static const char *title_of(const hpa_heap_growth *growth)
     return hpa_buffer_string(pool, &title);
 }
 
+/* What to focus on, to see the rise of a site. */
+static hpa_symbol_id focus_for(const hpa_heap_growth *growth, hpa_symbol_id symbol)
+{
+    HPA_EACH (site, growth->sites)
+        if (site->site.symbol == symbol && site->under)
+            return site->under;
+    return symbol;
+}
+
 static void add_verdict(hpa_document *document, const hpa_input *input,
                         const hpa_heap_growth *growth)
 {
@@ -148,12 +163,14 @@ static void add_verdict(hpa_document *document, const hpa_input *input,
         .pool = input->pool, .selection = input->selection, .profile = input->profile};
     hpa_find_in_growth(&finder, growth);
     HPA_EACH (finding, finder.findings)
-        hpa_add_block(document, (hpa_block){.kind = HPA_BLOCK_FINDING,
-                                            .tone = finding->is_urgent ? HPA_BAD : HPA_PLAIN,
-                                            .text = finding->message,
-                                            .detail = hpa_command_line(
-                                                input, "timeline",
-                                                hpa_focus_option(&finder, finding->symbol))});
+        hpa_add_block(
+            document,
+            (hpa_block){.kind = HPA_BLOCK_FINDING,
+                        .tone = finding->is_urgent ? HPA_BAD : HPA_PLAIN,
+                        .text = finding->message,
+                        .detail = hpa_command_line(
+                            input, "timeline",
+                            hpa_focus_option(&finder, focus_for(growth, finding->symbol)))});
     if (!growth->risers)
         hpa_add_paragraph(document, HPA_PLAIN, "No %s rises steadily.",
                           input->selection->is_filtered ? "selected site" : "site");

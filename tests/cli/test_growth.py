@@ -23,7 +23,7 @@ def growing(path):
 
 
 def massif(snapshots):
-    """A timeline from a list of {function: bytes}, a second apart."""
+    """A timeline from a list of {"function[:line][<caller]": bytes}, a second apart."""
     lines = ["desc: --threshold=0", "cmd: ./app", "time_unit: ms"]
     for number, sizes in enumerate(snapshots):
         held = {name: int(size) for name, size in sizes.items() if size >= 1}
@@ -32,8 +32,10 @@ def massif(snapshots):
         lines += ["mem_heap_extra_B=0", "mem_stacks_B=0", "heap_tree=detailed"]
         lines += [f"n{len(held)}: {total} (heap allocation functions) malloc/new/new[]"]
         for name, size in held.items():
-            function, _, line = name.partition(":")
-            lines.append(f" n0: {size} 0x{line or 1}: {function} (app.c:{line or 1})")
+            site, _, caller = name.partition("<")
+            function, _, line = site.partition(":")
+            lines.append(f" n{bool(caller):d}: {size} 0x{line or 1}: {function} (app.c:{line or 1})")
+            lines += [f"  n0: {size} 0x2: {caller} (main.c:2)"] * bool(caller)
     return "\n".join(lines) + "\n"
 
 
@@ -108,6 +110,34 @@ class Timelines(Case):
     def test_the_line_is_the_one_that_rises(self):
         path = self.timeline(lambda n: {"handle:10": 9e6, "handle:20": 5000 * n})
         self.assertEqual(sites(path)["handle"]["line"], 20)
+
+    def test_a_leak_that_shares_its_site_with_data_that_comes_and_goes(self):
+        rng = random.Random(1)
+        path = self.timeline(lambda n: {"copy<store": rng.uniform(8e6, 9e6), "copy<get": 3000 * n})
+        site = sites(path)["copy"]
+        self.assertEqual([site[key] for key in ["shape", "under", "called-from", "rate", "last"]],
+                         ["growing", "get", "get", 3000, 117000])
+        self.assertGreater(site["whole-site"], 8e6)
+        self.assertRegex(text("growth", path), r"(?s)part grows.*! copy under get grows.*focus \W*get")
+        budget = data("check", path, "--max", "rise-bytes=64KiB", status=1)["budgets"][0]
+        self.assertEqual((budget["value"], budget["caller"]), (117000, "get"))
+
+    def test_a_stack_that_takes_over_from_another_is_no_leak(self):
+        path = self.timeline(lambda n: {"put<load": 9e6 - 9e4 * n + n % 2, "put<update": 9e4 * n})
+        self.assertEqual(sites(path)["put"]["shape"], "levelled")
+
+    def test_chance_among_many_stacks_is_no_leak(self):
+        rng, sizes = random.Random(1), {f"copy<f{n}": 1e5 for n in range(300)}
+
+        def wander(_):
+            sizes.update({name: size + rng.gauss(0, 2000) for name, size in sizes.items()})
+            return {**sizes, "copy<batch": rng.uniform(0, 9e6)}
+        for count in [6, 12, 24]:
+            self.assertEqual(data("growth", self.timeline(wander, count))["steady-risers"], 0)
+
+    def test_a_dip_at_the_very_end_is_no_slowing(self):
+        path = self.timeline(lambda n: {"leak": 5000 * (n if n < 39 else 26), "base": 9e6})
+        self.assertEqual([f["urgent"] for f in growing(path)], [True])
 
     def test_many_snapshots(self):
         path = self.timeline(lambda n: {"leak": 300 * n, "spike": 1e8 * (n == 501)}, 1000)
