@@ -2,6 +2,7 @@
 
 from xml.etree import ElementTree
 
+from markup import parse, words
 from support import TESTDATA, Case, data, run, text
 
 OLD, LINE, CALLER, LEAKS = (
@@ -75,7 +76,7 @@ class Sum(Case):
         self.assertIn("handle_request", data(LEAKS)["sites"][0]["called-from"])
         message = data("check", LEAKS, "--max", "end-bytes=0", status=1)["budgets"][0]["message"]
         self.assertIn("make_buf (leak.c:5), called from handle_request.", message)
-        self.assertIn("handle_request &lt; route_a", text("report", LEAKS))
+        self.assertIn("handle_request route_a and 9 others", words(parse(text("report", LEAKS))))
 
     def test_a_site_counts_its_lines_and_callers(self):
         site = data(self.write("a", lines({1: 400, 2: 500, 3: 300})))["sites"][0]
