@@ -6,6 +6,9 @@
 static void run_growth(job *self, const void *settings)
 {
     (void)settings;
+    /* Only programs get the sites' block counts, which a trace keeps with its rates. */
+    self->options->reading.skips_rates =
+        self->inputs.count == 1 && self->format != AS_JSON && self->format != AS_CSV;
     hpa_input input = read_timeline(self);
     present(self, &input, hpa_growth_view(&input, row_limits(self)),
             (presentation){.page = {HPA_DOCUMENT_PAGE, "growth", "Growth"}});

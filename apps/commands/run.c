@@ -115,7 +115,7 @@ static whole_runs record_runs(job *self, const run_settings *own, profiler_kind 
     if (tool.reason)
         remark(self, hpa_format(self->pool, "%s: %s", name, tool.reason));
     whole_runs runs = {0};
-    while (runs.count < HPA_MAX(own->repeats, 1) && self->exit_status == EXIT_DONE) {
+    do {
         recording run = record(self, &tool, program);
         if (run.failure) {
             self->exit_status = EXIT_PROGRAM_FAILED;
@@ -124,7 +124,7 @@ static whole_runs record_runs(job *self, const run_settings *own, profiler_kind 
         }
         mark_shortfalls(self, &run, &tool, own->profiler == HEAPTRACK);
         HPA_PUSH(self->pool, runs, (whole_run){run, sum_of_processes(self, &run)});
-    }
+    } while (runs.count < own->repeats && self->exit_status == EXIT_DONE);
     return runs;
 }
 
@@ -133,13 +133,12 @@ static size_t typical_run(const job *self, const whole_runs *runs)
 {
     if (HPA_LAST(*runs).recorded.failure)
         return runs->count - 1;
-    hpa_ranking ranking = {0};
-    HPA_EACH (run, *runs)
-        HPA_PUSH(self->pool, ranking,
-                 (hpa_ranked){run->sum->totals[hpa_preferred_metric(run->sum->metrics)],
-                              (uint32_t)ranking.count});
-    HPA_SORT(ranking, hpa_by_rank);
-    return ranking.items[(ranking.count - 1) / 2].id;
+    double *totals = HPA_NEW(self->pool, double, runs->count);
+    for (size_t i = 0; i < runs->count; i++) {
+        const hpa_profile *sum = runs->items[i].sum;
+        totals[i] = (double)sum->totals[hpa_preferred_metric(sum->metrics)];
+    }
+    return hpa_middle_run(totals, runs->count);
 }
 
 /* "kept.hpz" for the first, then "kept.2.hpz" and so on. */

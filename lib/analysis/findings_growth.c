@@ -6,10 +6,9 @@
 enum {
     MOST_ALARMS = 2,
     /* A rise is remarked on from the first of these, and an alarm from the second. Either is also
-     * reached by NOTABLE_PERCENT of the heap. */
+     * reached by a notable share of the heap. */
     NOTABLE_RISE = 4 << 10,
-    ALARMING_RISE = 64 << 10,
-    NOTABLE_PERCENT = 5
+    ALARMING_RISE = 64 << 10
 };
 
 static uint64_t last_heap(const hpa_heap_growth *growth)
@@ -19,7 +18,7 @@ static uint64_t last_heap(const hpa_heap_growth *growth)
 
 static bool reaches(const hpa_heap_growth *growth, uint64_t rise, uint64_t size)
 {
-    return rise >= size || (rise && hpa_reaches(rise, last_heap(growth), NOTABLE_PERCENT));
+    return rise >= size || hpa_is_notable_share(growth, rise);
 }
 
 static double share_of_run(const hpa_heap_growth *growth, const hpa_site_growth *site)
@@ -42,11 +41,11 @@ static bool rest_has_settled(const hpa_heap_growth *growth, const hpa_site_growt
     HPA_EACH (other, growth->sites) {
         const uint64_t *whole = other->whole ? other->whole : other->values;
         bool is_level = whole[last] <= whole[third] + whole[third] / 4;
-        if (!other->rise && is_level)
+        if (is_level && !reaches(growth, other->rise, NOTABLE_RISE))
             continue;
         uint64_t rising = is_level ? other->values[last] : whole[last];
         unsettled += (double)rising;
-        large_risers += hpa_reaches(rising, all[last].heap, 5);
+        large_risers += hpa_is_notable_share(growth, rising);
     }
     if (unsettled < heap / 3)
         return true;
@@ -165,7 +164,7 @@ void hpa_find_in_growth(hpa_finder *finder, const hpa_heap_growth *growth)
             || tried++ >= MOST_TRIED)
             continue;
         if (has_slowed(site)) {
-            if (!slowed && hpa_reaches(site->site.value, last_heap(growth), NOTABLE_PERCENT))
+            if (!slowed && hpa_is_notable_share(growth, site->site.value))
                 slowed = site;
         } else if (!looks_like_a_leak(growth, site)) {
             calm = calm ? calm : site;
@@ -185,7 +184,7 @@ void hpa_find_in_growth(hpa_finder *finder, const hpa_heap_growth *growth)
 void hpa_find_growth(hpa_finder *finder)
 {
     hpa_pool *scratch = hpa_pool_new(finder->pool);
-    hpa_heap_growth growth = hpa_heap_growth_of(scratch, finder->selection, 1);
+    hpa_heap_growth growth = hpa_heap_growth_of(scratch, finder->selection, NOTABLE_RISE);
     hpa_find_in_growth(finder, &growth);
     hpa_pool_free(scratch);
 }

@@ -311,9 +311,15 @@ hpa_heap_growth hpa_heap_growth_of(hpa_pool *pool, const hpa_selection *selectio
     if (values[HPA_SYMBOL_STARTUP])
         growth.start_up = values[HPA_SYMBOL_STARTUP][growth.snapshots.count - 1];
     for (hpa_symbol_id symbol = 0; symbol < selection->symbols.count; symbol++) {
-        if (!values[symbol] || largest_rise(values[symbol], growth.snapshots.count) < least_rise)
+        uint64_t rise = values[symbol] ? largest_rise(values[symbol], growth.snapshots.count) : 0;
+        if (!values[symbol] || (least_rise && !rise))
             continue;
-        HPA_PUSH(pool, growth.sites, growth_of_site(&growth, symbol, values[symbol]));
+        HPA_PUSH(pool, growth.sites,
+                 rise >= least_rise || hpa_is_notable_share(&growth, rise)
+                     ? growth_of_site(&growth, symbol, values[symbol])
+                     : (hpa_site_growth){.site.symbol = symbol,
+                                         .shape = HPA_SHAPE_LEVELLED,
+                                         .values = values[symbol]});
         growth.risers += hpa_rises_steadily(HPA_LAST(growth.sites).shape);
     }
     find_rising_parts(&growth, climbs);

@@ -47,14 +47,21 @@ static inline bool hpa_growth_includes(const hpa_heap_growth *growth, const hpa_
     return !site->whole || (record != HPA_NONE && growth->is_climbing[record]);
 }
 
-/* Leaves out the sites that never get `least_rise` bytes above an earlier size, which saves time
- * where only risers matter. With 0 it has every site that holds anything. */
+/* With a `least_rise` of 0 it has every site that holds anything, and otherwise those that ever get
+ * above an earlier size. Fitting is slow, so one that does so by less than `least_rise`, and by no
+ * notable share, only gets its values and counts as levelled. */
 hpa_heap_growth hpa_heap_growth_of(hpa_pool *pool, const hpa_selection *selection,
                                    uint64_t least_rise);
 
 static inline bool hpa_has_enough_snapshots(const hpa_heap_growth *growth)
 {
     return growth->snapshots.count + growth->skips_idle >= HPA_FEWEST_SHAPE_POINTS;
+}
+
+/* Whether an amount is 5% of the heap in the last snapshot. */
+static inline bool hpa_is_notable_share(const hpa_heap_growth *growth, uint64_t bytes)
+{
+    return bytes && hpa_reaches(bytes, HPA_LAST(growth->snapshots).heap, 5);
 }
 
 /* Says how many snapshots there are, and how to record more. */

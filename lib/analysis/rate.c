@@ -83,6 +83,7 @@ static hpa_rates rates_up_to(hpa_pool *pool, const hpa_selection *selection, hpa
                              const hpa_ids *ends)
 {
     hpa_rates rates = {.metric = metric};
+    HPA_RESERVE(pool, rates.intervals, HPA_MAX(ends->count, 1));
     hpa_snapshot before = {.time = hpa_start_time(selection->profile)};
     HPA_EACH (end, *ends) {
         const hpa_snapshot *now = &selection->profile->snapshots.items[*end];

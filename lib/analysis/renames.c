@@ -202,7 +202,7 @@ static buckets sort_into_buckets(const matcher *self, hpa_relation relation)
             continue;
         const char *key = relation == HPA_MOVED ? symbol_of(self, side, id)->bare : file;
         uint32_t index = hpa_intern(self->pool, &keys, hpa_text_of(key));
-        if (index == all.count)
+        if (index >= all.count)
             HPA_PUSH(self->pool, all, (bucket){0});
         if (hpa_is_on_one_side(&self->matching->functions.items[id]))
             HPA_PUSH(self->pool, all.items[index].unmatched[side], id);

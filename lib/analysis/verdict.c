@@ -188,8 +188,9 @@ static site_table tabulate_sites(const trial *self)
 {
     site_table table = {0};
     const hpa_selection *first = self->runs[HPA_NEWER].items[0];
-    for (hpa_symbol_id id = 0; id < first->symbols.count; id++)
-        HPA_PUSH(self->pool, table.names, id ? hpa_plain_name(first, id) : NULL);
+    HPA_PUSH(self->pool, table.names, NULL);
+    for (hpa_symbol_id id = HPA_SYMBOL_ROOT + 1; id < first->symbols.count; id++)
+        HPA_PUSH(self->pool, table.names, hpa_plain_name(first, id));
     hpa_interner others = {0};
     for (int side = HPA_NEWER; side >= HPA_OLD; side--) {
         table.sites[side] = HPA_NEW(self->pool, uint32_t *, self->runs[side].count);

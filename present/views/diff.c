@@ -98,7 +98,7 @@ static hpa_cell side_figure(const diff_view *self, int side, figure which, hpa_s
 static double add_figure(const diff_view *self, figure which)
 {
     hpa_table *table = self->figures;
-    hpa_spread spreads[HPA_SIDES];
+    hpa_spread spreads[HPA_SIDES] = {{0}};
     hpa_cell cells[] = {side_figure(self, HPA_OLD, which, &spreads[HPA_OLD]),
                         side_figure(self, HPA_NEWER, which, &spreads[HPA_NEWER])};
     if (!cells[HPA_OLD].kind || !cells[HPA_NEWER].kind)

@@ -34,7 +34,8 @@ def massif(snapshots):
         for name, size in held.items():
             site, _, caller = name.partition("<")
             function, _, line = site.partition(":")
-            lines.append(f" n{bool(caller):d}: {size} 0x{line or 1}: {function} (app.c:{line or 1})")
+            line = line or 1
+            lines.append(f" n{bool(caller):d}: {size} 0x{line}: {function} (app.c:{line})")
             lines += [f"  n0: {size} 0x2: {caller} (main.c:2)"] * bool(caller)
     return "\n".join(lines) + "\n"
 
@@ -118,7 +119,8 @@ class Timelines(Case):
         self.assertEqual([site[key] for key in ["shape", "under", "called-from", "rate", "last"]],
                          ["growing", "get", "get", 3000, 117000])
         self.assertGreater(site["whole-site"], 8e6)
-        self.assertRegex(text("growth", path), r"(?s)part grows.*! copy under get grows.*focus \W*get")
+        self.assertRegex(text("growth", path),
+                         r"(?s)part grows.*! copy under get grows.*focus \W*get")
         budget = data("check", path, "--max", "rise-bytes=64KiB", status=1)["budgets"][0]
         self.assertEqual((budget["value"], budget["caller"]), (117000, "get"))
 

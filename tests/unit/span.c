@@ -45,7 +45,8 @@ static trace generate_trace(hpa_pool *pool, uint64_t seed, bool names_blocks)
             own->freed = time;
             *id = live.items[--live.count];
         }
-        for (; left == 1 ? replay->clock < time : !random_below(&state, 4); time += 10 * (left > 1))
+        for (; left == 1 ? replay->clock < time : !random_below(&state, 4);
+             time += left > 1 ? 10 : 0)
             hpa_replay_tick(replay, time);
     }
     hpa_replay_finish_trace(replay);
