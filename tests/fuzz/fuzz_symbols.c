@@ -5,6 +5,7 @@
 #include "model/mapping.h"
 #include "transform/selection.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -34,6 +35,8 @@ static hpa_mapping_id map_file(hpa_profile *profile, const hpa_elf_file *file, p
 static hpa_profile *profile_of_calls(hpa_pool *pool, const hpa_elf_file *file, placing how)
 {
     hpa_profile *profile = hpa_profile_new(pool, &(hpa_limits){0});
+    hpa_set_property(profile, HPA_PROPERTY_FORMAT, "calls");
+    hpa_set_property(profile, HPA_PROPERTY_PROFILER, "calls");
     hpa_enable_metrics(profile, HPA_BIT(HPA_END_BYTES));
     hpa_mapping_id mapping = map_file(profile, file, how);
     const hpa_segment *code = file->segments.items;
@@ -77,6 +80,10 @@ static void name_calls(hpa_pool *pool, void *argument)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    hpa_run(name_calls, &(hpa_text){(const char *)data, size}, NULL);
-    return 0;
+    /* A damaged binary may cost names, but never the profile. */
+    hpa_error error;
+    if (hpa_run(name_calls, &(hpa_text){(const char *)data, size}, &error))
+        return 0;
+    (void)fprintf(stderr, "%s\n", error.message);
+    abort();
 }
