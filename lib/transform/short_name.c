@@ -18,6 +18,7 @@ typedef struct {
     char *start, *end;
     hpa_name_detail detail;
     bool is_signature;  /* has an argument list, so a word before a space is a return type */
+    bool is_rust;       /* has "<T>::f" or "f::<T>" */
     size_t open_selves; /* Rust's "<T as Trait>" whose ">" is still to come */
 } shortener;
 
@@ -67,12 +68,26 @@ static void skip_group(shortener *self, size_t depth, bool angled)
     self->rest = hpa_after(self->rest, group_length(self->rest, depth, angled));
 }
 
+/* Rust spells out the path of every type, which would push the function's name off the screen.
+ * Drops the module just copied, if a name follows it. */
+static bool take_module(shortener *self)
+{
+    hpa_text after = self->rest;
+    if (!self->is_rust || !hpa_take(&after, "::") || !after.length || !hpa_is_word(after.data[0])
+        || !hpa_is_word(self->end[-1]))
+        return false;
+    while (self->end > self->start && hpa_is_word(self->end[-1]))
+        self->end--;
+    self->rest = after;
+    return true;
+}
+
 static void copy_group(shortener *self, bool angled)
 {
     hpa_text whole = self->rest;
     self->rest.length = group_length(whole, 0, angled);
     while (self->rest.length) {
-        if (take_noise(self))
+        if (take_noise(self) || (angled && take_module(self)))
             continue;
         if (self->rest.data[0] == '<' && self->detail != HPA_WITH_TEMPLATES)
             skip_group(self, 0, true);
@@ -192,6 +207,7 @@ const char *hpa_short_name(hpa_pool *pool, const char *name, hpa_name_detail det
         return name;
     shortener self = {.rest = hpa_text_of(name), .detail = detail};
     self.start = self.end = hpa_alloc(pool, self.rest.length + 1, 1);
+    self.is_rust = *name == '<' || strstr(name, "::<");
     self.is_signature = has_argument_list(self.rest);
     for (size_t braces = 0; self.rest.length;) {
         char c = self.rest.data[0];

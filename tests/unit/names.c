@@ -65,6 +65,15 @@ POOL_TEST(names, that_would_look_alike_get_back_what_tells_them_apart)
             SHOWN[i]);
 }
 
+POOL_TEST(names, of_rust_get_back_their_types_without_modules)
+{
+    cr_expect_str_eq(
+        hpa_short_name(pool, "<db::cache::Slot>::fill::<db::Row<[u8; 8]>>", HPA_WITH_TEMPLATES),
+        "<Slot>::fill::<Row<[u8; 8]>>");
+    cr_expect_str_eq(hpa_short_name(pool, "void db::fill<db::Row>()", HPA_WITH_TEMPLATES),
+                     "db::fill<db::Row>()");
+}
+
 POOL_TEST(names, a_mangled_name_cannot_expand_without_bound)
 {
     /* Each level names the one before it twice. */
