@@ -105,3 +105,14 @@ class Compressed(Case):
         self.assertIn("limit of 1 GiB for xz's", error("-", input=self.xz(37), status=3))
         self.assertIn("limit of 128 MiB for zstd's",
                       error("-", input=self.zstd("--long=28"), status=3))
+
+
+class Limits(Case):
+    def test_each_reader_of_dumps_and_logs_stops_at_each(self):
+        for name in ["jemalloc/accum.heap", "gperftools/sampled.heap", "gperftools/go.txt",
+                     "lsan/gcc-twice.log", "memcheck-text/fork.log", "mtrace/leaks.mtrace",
+                     "heaptrack/leaks.raw"]:
+            for limit in ["line", "count", "frames"] + ["depth"] * ("mtrace" not in name):
+                with self.subTest(name, limit=limit):
+                    message = error(TESTDATA / name, "--limit", f"{limit}=1", status=3)
+                    self.assertIn(f"--limit {limit}=N", message)
