@@ -23,7 +23,7 @@ typedef struct {
 /* What the words of one name add up to. A noun is any word that no list has. */
 typedef struct {
     bool has[WORD_KINDS];
-    bool has_malloc, has_alloc, has_prefix, has_noun_after_alloc;
+    bool has_malloc, has_alloc, has_realloc, has_prefix, has_noun_after_alloc;
     unsigned nouns;
     word first_noun;
 } reading;
@@ -157,6 +157,7 @@ static void read_word(const hpa_word_reader *reader, const word *whole, reading 
         if (!is_initialled)
             read_plain_word(reader, before, sum);
         *(ALLOCATING[i].is_malloc || is_initialled ? &sum->has_malloc : &sum->has_alloc) = true;
+        sum->has_realloc = sum->has_realloc || hpa_starts(hpa_text_of(found), "realloc");
         read_plain_word(reader, hpa_text_of(found + strlen(ALLOCATING[i].word)), sum);
         return;
     }
@@ -205,8 +206,10 @@ static hpa_name_meaning meaning_with_alloc(const reading *sum)
         return !sum->nouns       ? HPA_NAMES_AN_ALLOCATOR
                : sum->nouns == 1 ? HPA_NAMES_A_LIKELY_ALLOCATOR
                                  : HPA_NAMES_A_POSSIBLE_ALLOCATOR;
+    /* After a project's prefix, "alloc" may make that project's object, but "realloc" does not. */
+    bool may_be_object = sum->has_prefix && (!sum->has_realloc || sum->has[TYPE]);
     if (!sum->nouns)
-        return sum->has[MANAGER] || !(sum->has_prefix || sum->has[STORAGE] || sum->has[ARRAY])
+        return sum->has[MANAGER] || !(may_be_object || sum->has[STORAGE] || sum->has[ARRAY])
                    ? HPA_NAMES_AN_ALLOCATOR
                    : HPA_NAMES_A_LIKELY_ALLOCATOR;
     if (sum->has[MANAGER])

@@ -69,6 +69,8 @@ const char HPA_LIBRARY_NAMES[] =
     RUST_LIBRARY "|"
     "__rust_*|__rdl_*|__rg_*|__rustc::*|*::__rust_*alloc*|*::__rg_*alloc*|smallvec::*|"
     "thin_vec::*|tinyvec::*|indexmap::*|bumpalo::*|typed_arena::*|slab::Slab::*|bytes::bytes*|"
+    "im::hash::*|im::ord::*|im::vector::*|im::nodes::*|im_rc::*|imbl::*|rpds::*|sized_chunks::*|"
+    "dashmap::*|hashlink::*|slotmap::*|fixedbitset::*|compact_str::*|smol_str::*|smartstring::*|"
     "allocator_api2::*|*jemallocator::*|mimalloc::*|"
     /* Zig */
     "heap.*Alloc*|mem.Allocator.*|array_list.*|hash_map.*|os.linux.*|posix.mmap|syscall6";
@@ -216,6 +218,7 @@ const hpa_container_rule HPA_CONTAINERS[] = {
     {"HashMap", "std::collections::hash::*|hashbrown::*",
      "*/collections/hash/*.rs|src/raw/*.rs|src/map.rs"},
     {"BTreeMap", "alloc::collections::btree::*", "*/collections/btree/*.rs"},
+    {"OrdMap", "im::ord::*|im_rc::ord::*|imbl::ord::*", NULL},
     {"VecDeque", "alloc::collections::vec_deque::*", "*/collections/vec_deque/*.rs"},
     {"Rc", "alloc::rc::*", "rc.rs"},
     {"Arc", "alloc::sync::*", "*alloc/src/sync.rs"},

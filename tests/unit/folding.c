@@ -35,6 +35,8 @@ POOL_TEST(folding, by_name_file_module_and_address)
     EXPECT_STACK("0x1: allocate (alloc.rs:429)\n0x1: with_capacity (mod.rs:524)\n0x1: "
                  "alloc::fmt::format (fmt.rs:9)\n0x2: shop::label (shop.rs:14)",
                  "shop::label");
+    EXPECT_STACK("0x1: <im_rc::ord::map::Entry<shop::Id, u32>>::or_insert\n0x2: shop::load",
+                 "shop::load");
 }
 
 POOL_TEST(folding, leaves_the_users_code_alone)

@@ -41,17 +41,11 @@ static const char *label(hpa_pool *pool, const char *name)
 
 POOL_TEST(wrappers, an_allocators_name_is_enough)
 {
-    static const char *const NAMES[] = {"safe_malloc",
-                                        "zmalloc",
-                                        "try_calloc",
-                                        "palloc0",
-                                        "mem_alloc",
-                                        "av_mallocz",
-                                        "pstrdup",
-                                        "Arena::Allocate(int)",
-                                        "allocate",
-                                        "NodePool::alloc()",
-                                        "LinearAllocator::allocate(int)"};
+    static const char *const NAMES[] = {
+        "safe_malloc", "zmalloc",           "try_calloc",
+        "palloc0",     "mem_alloc",         "av_mallocz",
+        "av_realloc",  "pstrdup",           "Arena::Allocate(int)",
+        "allocate",    "NodePool::alloc()", "LinearAllocator::allocate(int)"};
     for (size_t i = 0; i < HPA_COUNT(NAMES); i++)
         cr_expect_str_eq(SITE(label(pool, NAMES[i]), .callers = 1), "fa", "%s", NAMES[i]);
 }
