@@ -2,6 +2,7 @@
 #include "base/output_file.h"
 #include "base/platform.h"
 #include "help.h"
+#include "job/progress_line.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -41,6 +42,9 @@ static void run_program(hpa_pool *pool, void *argument)
     }
     job *work = &call->job;
     work->options->reading.progress = attach_console(&work->console, !work->output_path);
+    /* A recorded program has the terminal to itself. */
+    if (work->options->reading.progress && !call->command->takes_program)
+        start_clock();
     if (work->format == AS_PNG && work->console.output_is_terminal)
         hpa_fail(pool, HPA_UNSUPPORTED, "a PNG is not for a terminal; name a file with -o");
     check_outputs(work);
@@ -71,8 +75,10 @@ int main(int argc, char **argv)
     hpa_map_large_blocks();
     process self = {.argc = argc, .argv = argv};
     hpa_error error;
+    bool is_done = hpa_run(run_program, &self, &error);
+    stop_clock();
     /* A command settles its exit status before it writes, so a closed pipe does not change it. */
-    if (hpa_run(run_program, &self, &error) || error.status == HPA_STOPPED)
+    if (is_done || error.status == HPA_STOPPED)
         return self.call.job.exit_status;
     print_error(&error);
     if (self.call.job.exit_status == EXIT_PROGRAM_FAILED)

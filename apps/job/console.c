@@ -1,46 +1,13 @@
 #include "job/console.h"
 
-#include "base/ratio.h"
 #include "base/unicode.h"
 #include "job/log_guard.h"
+#include "job/progress_line.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
-
-static const double QUIET_SECONDS = 1, SECONDS_BETWEEN_UPDATES = 0.2;
-static double next_update;
-static bool progress_is_showing;
-
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-static void clear_progress(void)
-{
-    if (progress_is_showing)
-        (void)fputs("\r\033[K", stderr);
-    progress_is_showing = false;
-}
-
-static void show_progress(const char *verb, uint64_t done, uint64_t size, bool is_over)
-{
-    if (is_over)
-        clear_progress();
-    if (is_over || seconds_now() < next_update)
-        return;
-    next_update = seconds_now() + SECONDS_BETWEEN_UPDATES;
-    progress_is_showing = true;
-    (void)fprintf(stderr, "\rhpanalyze: %s %" PRIu64 " MiB", verb, done >> 20);
-    if (size)
-        (void)fprintf(stderr, " of %" PRIu64 " (%.0f%%)", size >> 20, 100 * hpa_ratio(done, size));
-    (void)fputs("\033[K", stderr);
-}
 
 static void print_message(hpa_pool *pool, void *message)
 {
@@ -79,8 +46,7 @@ hpa_progress *attach_console(console *self, bool writes_standard_output)
     self->is_coloured =
         self->colour == COLOUR_ALWAYS
         || (self->colour == COLOUR_AUTO && self->output_is_terminal && wants_colour);
-    next_update = seconds_now() + QUIET_SECONDS;
-    return !self->is_quiet && isatty(STDERR_FILENO) && !is_dumb ? show_progress : NULL;
+    return !self->is_quiet && isatty(STDERR_FILENO) && !is_dumb ? start_progress() : NULL;
 }
 
 void print_error(const hpa_error *error)

@@ -1,6 +1,7 @@
 #include "job/export.h"
 
 #include "job/present.h"
+#include "job/progress_line.h"
 #include "model/marks.h"
 #include "transform/rebuild.h"
 #include "writers/formats.h"
@@ -73,6 +74,7 @@ static void free_losses(void *losses)
 void export_profile(const job *self, const hpa_profile *profile)
 {
     hpa_error error;
+    stop_clock_for(self->output_path);
     hpa_losses *losses = hpa_profile_export(profile, self->output_path, self->options, &error);
     require_success(self->pool, losses, &error);
     hpa_own(self->pool, losses, free_losses);

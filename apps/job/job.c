@@ -2,6 +2,7 @@
 
 #include "base/encoder.h"
 #include "base/output_file.h"
+#include "job/progress_line.h"
 #include "transform/frame_pattern.h"
 
 #include <sys/stat.h>
@@ -150,7 +151,7 @@ void check_outputs(const job *self)
 hpa_output *open_output(const job *self, hpa_pool *pool, const char *path)
 {
     protect_inputs(self, path);
-    /* Standard output gets no progress: it may lead to the terminal, or to a pager on it. */
+    stop_clock_for(path);
     if (!path)
         return hpa_output_to_descriptor(pool, STDOUT_FILENO, "standard output");
     return hpa_with_progress(hpa_output_to_named_file(pool, path), self->options->reading.progress);

@@ -138,6 +138,31 @@ static void size_column(hpa_profile *profile, hpa_metric metric)
                                           profile->records.capacity, sizeof(uint64_t));
 }
 
+/* A recursion that allocates at every level gives stacks that each end with the one before. Such a
+ * stack only puts its inner frames in front of that one's, where room is kept for them. */
+static const hpa_frame_id *keep_frames(hpa_profile *profile, hpa_record record)
+{
+    enum { DEEP = 64 };
+    hpa_record last = profile->records.count ? HPA_LAST(profile->records) : (hpa_record){0};
+    bool extends = last.depth >= DEEP && record.depth >= last.depth
+                   && last.frames == profile->room_for_frames.end
+                   && memcmp(record.frames + (record.depth - last.depth), last.frames,
+                             last.depth * sizeof *last.frames)
+                          == 0;
+    size_t fresh = record.depth - (extends ? last.depth : 0);
+    if (!extends || fresh > profile->room_for_frames.count) {
+        size_t size = extends ? 2 * (size_t)record.depth : record.depth;
+        profile->room_for_frames.end = HPA_NEW(profile->pool, hpa_frame_id, size) + size;
+        profile->room_for_frames.count = size;
+        fresh = record.depth;
+    }
+    profile->room_for_frames.end -= fresh;
+    profile->room_for_frames.count -= fresh;
+    if (fresh)
+        memcpy(profile->room_for_frames.end, record.frames, fresh * sizeof *record.frames);
+    return profile->room_for_frames.end;
+}
+
 hpa_stack_id hpa_append_record(hpa_profile *profile, hpa_record record)
 {
     hpa_stack_id id = (hpa_stack_id)profile->records.count;
@@ -145,11 +170,8 @@ hpa_stack_id hpa_append_record(hpa_profile *profile, hpa_record record)
     hpa_check_count(profile, id + 1);
     hpa_check_limit(profile->pool, &profile->limits, HPA_LIMIT_FRAMES, profile->frames_in_records);
 
-    hpa_frame_id *frames = HPA_NEW(profile->pool, hpa_frame_id, record.depth);
-    if (record.depth)
-        memcpy(frames, record.frames, record.depth * sizeof *frames);
     bool grows = id == profile->records.capacity;
-    record.frames = frames;
+    record.frames = keep_frames(profile, record);
     HPA_PUSH(profile->pool, profile->records, record);
     HPA_EACH_COLUMN (metric, profile) {
         if (grows)

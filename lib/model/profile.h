@@ -199,6 +199,10 @@ struct hpa_profile {
     HPA_VEC(hpa_record) records;
     hpa_index mapping_index, frame_index, record_index;
     uint64_t frames_in_records;
+    struct {
+        hpa_frame_id *end;
+        size_t count;
+    } room_for_frames; /* in front of the last record's */
 
     /* A column has a value for each record. What its sum lacks of the total has no stack. */
     uint32_t metrics;

@@ -126,6 +126,17 @@ class Options(Case):
         run("bins", MASSIF, "-o", self.folder / "bins.csv", status=2)
         self.assertEqual(list(self.folder.iterdir()), [])
 
+    def test_work_that_counts_no_bytes_shows_a_clock_on_a_terminal(self):
+        terminal, far_end = pty.openpty()
+        self.addCleanup(os.close, terminal)
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": far_end}
+        with subprocess.Popen([PROGRAM, "-"], env={"TERM": "xterm"}, **pipes) as process:
+            os.close(far_end)
+            self.assertTrue(select.select([terminal], [], [], 120)[0])
+            self.assertRegex(os.read(terminal, 999), rb"^\rhpanalyze: working for \d+ s")
+            self.assertIn(b"Peak", process.communicate(MASSIF.read_bytes())[0])
+        self.assertTrue(os.read(terminal, 9999).endswith(b"\r\x1b[K"))
+
     def test_slow_input_shows_progress_on_a_terminal(self):
         terminal, far_end = pty.openpty()
         self.addCleanup(os.close, terminal)
