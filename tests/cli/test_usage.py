@@ -10,6 +10,7 @@ import os
 import pty
 import re
 import resource
+import select
 import subprocess
 import time
 

@@ -110,7 +110,7 @@ static void render(const mix *self, hpa_page_kind kind, hpa_document *document)
 {
     const hpa_notes *warnings = &self->input.profile->warnings;
     hpa_terminal terminal = {self->output, self->columns ? self->columns : HPA_USUAL_COLUMNS,
-                             self->columns > 0, false};
+                             self->columns > 0, false, 0};
     if (self->renderer == JSON)
         hpa_render_json(self->output, document->data_key ? hpa_with_data(document) : document,
                         warnings);
