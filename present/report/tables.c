@@ -81,6 +81,8 @@ static const char *column_class(const hpa_table *table, size_t index)
         return "where";
     if (column_has(table, index, HPA_IS_CURVE))
         return "curve";
+    if (column_has(table, index, HPA_IS_CALLERS))
+        return "aside called-from";
     return flags & HPA_NAMES ? "name" : flags & HPA_CLIPPABLE ? "aside" : NULL;
 }
 
