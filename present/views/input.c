@@ -69,5 +69,6 @@ const char *hpa_command_line(const hpa_input *input, const char *command, hpa_na
             append_option(input->pool, &line, *earlier);
     if (option.name)
         append_option(input->pool, &line, option);
-    return hpa_buffer_string(input->pool, &line);
+    enum { LONGEST_RUNNABLE = 128 * 1024 }; /* Linux's limit on one argument */
+    return line.count < LONGEST_RUNNABLE ? hpa_buffer_string(input->pool, &line) : NULL;
 }

@@ -115,6 +115,11 @@ class SuggestedCommands(Case):
                 self.assertGreater(self.run_suggestions("summary", "--width", 60, "./" + name), 0)
         self.assertIn("./-x.massif", text("--", "-x.massif", cwd=self.folder))
 
+    def test_one_that_is_too_long_to_run_is_not_printed(self):
+        screen = text("-", input=b"a::" * 50000 + b"f 1\n")
+        self.assertIn("accounts for 100.0%", screen)
+        self.assertLess(len(screen), 1000)
+
     def test_each_runs_on_every_bundled_profile(self):
         bundled = [path for path in profiles() if path.is_relative_to(TESTDATA)]
         self.assertGreater(sum(self.run_suggestions(path) for path in bundled), 30)
