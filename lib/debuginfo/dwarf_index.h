@@ -24,4 +24,4 @@ hpa_dwarf_index *hpa_dwarf_index_of(hpa_elf_file *file, hpa_supplement_finder *f
 
 /* The real function first, then each that is inlined into the one before. None if the address is
  * in no unit. Valid until the next call. */
-hpa_code_places hpa_dwarf_places(hpa_dwarf_index *index, uint64_t address);
+hpa_code_places hpa_dwarf_places(hpa_dwarf_index *self, uint64_t address);

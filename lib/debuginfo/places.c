@@ -181,6 +181,7 @@ static void add_named_files(hpa_places *self, hpa_candidates *found, hpa_wanted_
             return;
         if (!candidate.file)
             reject(self->pool, "symbols", *path,
+                   /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): it was stat'ed. */
                    access(*path, R_OK) != 0
                        ? strerror(errno)
                        : "not a binary or debug file in ELF format; if it is packed, unpack it");

@@ -8,5 +8,5 @@
  * Changes frames and stacks only: every record keeps its id and its figures. Each mapping learns
  * what became of the search for its binary. Fails only if an option is unusable.
  */
-void hpa_resolve_addresses(hpa_pool *pool, hpa_profile *profile,
+void hpa_resolve_addresses(hpa_pool *parent, hpa_profile *profile,
                            const hpa_debuginfo_options *options);

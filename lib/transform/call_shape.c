@@ -197,6 +197,7 @@ static void survey_stack(survey *self, const hpa_record *stack, size_sample size
         if (seen++ == LONGEST_CHAIN)
             return;
         hpa_call_shape *shape = &self->shapes.items[index];
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a settled frame has its shape. */
         if (shape->line_count < HPA_MANY_LINES && line_of(&frames[id]))
             add_distinct(shape->lines, &shape->line_count, HPA_MANY_LINES, line_of(&frames[id]));
         if (callee != HPA_NONE)

@@ -108,8 +108,8 @@ POOL_TEST(wrappers, other_allocators_and_libraries_are_folded)
         "0x2: __talloc_with_prefix (talloc.c:1)\n0x3: _talloc_zero (talloc.c:2)",
         "0x2: <bag::Bag<T> as core::iter::traits::collect::Extend<T>>::extend (lib.rs:1)",
         "0x2: <bag::Bag<T> as core::iter::traits::collect::FromIterator<T>>::from_iter (lib.rs:1)",
-        "0x2: alloc (alloc.rs:100)\n0x2: try_allocate_in<u8> (raw_vec.rs:230)\n"
-        "0x2: with_capacity<u8> (mod.rs:699)",
+        ("0x2: alloc (alloc.rs:100)\n0x2: try_allocate_in<u8> (raw_vec.rs:230)\n"
+         "0x2: with_capacity<u8> (mod.rs:699)"),
         "0x2: ??? (in /lib/libxml2.so.2)\n0x3: ??? (in /lib/libxml2.so.2)"};
     for (size_t i = 0; i < HPA_COUNT(STACKS); i++)
         cr_expect_str_eq(SITE(STACKS[i], .callers = 1), "fa", "%s", STACKS[i]);

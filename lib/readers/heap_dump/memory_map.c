@@ -111,8 +111,9 @@ static const char *expanded(const map_reader *self, hpa_text path)
     hpa_text rest = path;
     uint32_t id = hpa_take(&rest, "$") ? hpa_interner_find(&self->variables, take_identifier(&rest))
                                        : HPA_NONE;
-    return id == HPA_NONE ? hpa_copy(pool, path)
-                          : hpa_format(pool, "%s%s", self->values.items[id], hpa_copy(pool, rest));
+    return id >= self->values.count
+               ? hpa_copy(pool, path)
+               : hpa_format(pool, "%s%s", self->values.items[id], hpa_copy(pool, rest));
 }
 
 /* True if the line is the code of a file. Lines of other shapes are passed over. */

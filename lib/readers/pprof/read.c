@@ -120,6 +120,7 @@ static void expand_stack(pprof_reader *self, size_t start, size_t end)
         uint32_t location = self->tables->stacks.items[i];
         for (size_t frame = location ? self->frames_end[location - 1] : 0;
              frame < self->frames_end[location]; frame++)
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no end lies past the frames. */
             hpa_extend_stack(pool, profile, &self->stack, self->frames.items[frame]);
     }
     self->frames_in_samples += self->stack.count;
