@@ -42,14 +42,16 @@ static void find_dominant_site(hpa_finder *finder, const hpa_measure *measure, c
                     share_of(finder, measure, top->value));
 }
 
-static hpa_finding_link unnamed_sites(const hpa_finder *finder)
+/* By row: whether its site, or a frame that was folded into that, has no name. */
+static bool *unnamed_rows(const hpa_finder *finder)
 {
     const hpa_selection *selection = finder->selection;
     bool *rows = HPA_NEW(finder->pool, bool, selection->rows.count);
-    for (size_t i = 0; i < selection->rows.count; i++)
-        rows[i] = selection->symbols.items[hpa_symbol_at(selection, &selection->rows.items[i], 0)]
-                      .is_unnamed;
-    return (hpa_finding_link){.kind = HPA_IN_TREE, .rows = rows, .title = "Without symbols"};
+    HPA_EACH (row, selection->rows)
+        rows[row - selection->rows.items] =
+            selection->symbols.items[hpa_symbol_at(selection, row, 0)].is_unnamed
+            || hpa_folded_nameless_frame(selection, row);
+    return rows;
 }
 
 static const char *how_to_record_callers(const hpa_profile *profile)
@@ -68,16 +70,11 @@ static const char *how_to_record_callers(const hpa_profile *profile)
 static void find_blind_spots(hpa_finder *finder, const hpa_measure *measure, const hpa_sites *sites)
 {
     uint64_t hidden[HPA_SYMBOL_REMAINDER + 1] = {0}, unnamed = 0;
-    HPA_EACH (site, *sites) {
-        const hpa_symbol *symbol = &finder->selection->symbols.items[site->symbol];
-        hidden[symbol->kind] += site->value;
-        unnamed += symbol->is_unnamed ? site->value : 0;
-    }
-    const hpa_selection *selection = finder->selection;
-    HPA_EACH (row, selection->rows)
-        if (!selection->symbols.items[hpa_symbol_at(selection, row, 0)].is_unnamed
-            && hpa_folded_nameless_frame(selection, row))
-            unnamed += measure->values[row - selection->rows.items];
+    HPA_EACH (site, *sites)
+        hidden[finder->selection->symbols.items[site->symbol].kind] += site->value;
+    bool *is_unnamed = unnamed_rows(finder);
+    for (size_t row = 0; row < finder->selection->rows.count; row++)
+        unnamed += is_unnamed[row] ? measure->values[row] : 0;
     if (hpa_reaches(hidden[HPA_SYMBOL_THRESHOLD], measure->total, NOTABLE_PERCENT))
         hpa_add_finding(
             finder,
@@ -102,10 +99,11 @@ static void find_blind_spots(hpa_finder *finder, const hpa_measure *measure, con
         && hpa_reaches(unnamed, measure->total, NOTABLE_PERCENT))
         hpa_add_finding(
             finder,
-            (hpa_finding){.code = "no-symbols",
-                          .command = "blame",
-                          .option = {"by", "module"},
-                          .evidence = unnamed_sites(finder)},
+            (hpa_finding){
+                .code = "no-symbols",
+                .command = "blame",
+                .option = {"by", "module"},
+                .evidence = {.kind = HPA_IN_TREE, .rows = is_unnamed, .title = "Without symbols"}},
             "%s is allocated by frames without symbols; build with -g and do not strip, or install "
             "debug packages.",
             share_of(finder, measure, unnamed));

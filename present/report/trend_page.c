@@ -127,6 +127,7 @@ static void write_body(const hpa_page *page, const void *context)
     const hpa_trend *trend = self->trend;
     const hpa_history *history = trend->history;
     hpa_open_main(page, &self->masthead);
+    hpa_html_open(page, "div", "trend");
     hpa_open_section(page, "changes", "Changes", NULL);
     hpa_html_element(page, "p", "strong", hpa_trend_headline(page->pool, trend));
     hpa_write_table(page, hpa_trend_changes_table(page->pool, trend));
@@ -147,6 +148,7 @@ static void write_body(const hpa_page *page, const void *context)
     hpa_write_table(page, hpa_trend_builds_table(page->pool, trend, false));
     if (is_folded)
         hpa_html_close(page);
+    hpa_html_close(page);
     hpa_html_close(page);
     hpa_html_close(page);
 }

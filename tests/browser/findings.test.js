@@ -15,7 +15,8 @@ const EVERY_FORMAT_AND_FINDING = `
   gperftools/sampled.heap heaptrack/indexer.zst heaptrack/leaks.raw growth/server.heaptrack.zst
   jemalloc/default.heap lsan/gcc-twice.log massif/stacks.massif memcheck/perl.xml.zst
   memcheck-text/fork.log mpatrol/forest.out mpatrol-trace/forest.trace mtrace/leaks.mtrace
-  pprof/go.pb.gz tracemalloc/indexer-line.txt.zst hpz/merged-v1.hpz`
+  pprof/go.pb.gz tracemalloc/indexer-line.txt.zst hpz/merged-v1.hpz
+  massif/case-no-location.massif`
   .trim()
   .split(/\s+/)
   .map(sample);

@@ -92,6 +92,22 @@ test("a span is selected by dragging or by keyboard, and Back undoes it", async 
   assert.equal(await page.locator("#top-peak-bytes").isVisible(), true);
 });
 
+// One :has() on a large element can restyle the whole page, and make a large report slow.
+test("a change of span restyles little but the span's own parts", async () => {
+  const { page, load } = await sharedTab();
+  const browser = page.context().browser();
+  const slider = page.getByRole("slider", { name: "From" });
+  await load(server, "#timeline");
+  await slider.press("ArrowRight");
+  await browser.startTracing(page, { categories: ["devtools.timeline"] });
+  await slider.press("ArrowRight");
+  const own = await page.locator(".span-view *, .span-controls *").count();
+  const restyled = JSON.parse(await browser.stopTracing())
+    .traceEvents.filter(({ name }) => name === "UpdateLayoutTree")
+    .reduce((sum, { args }) => sum + args.elementCount, 0);
+  assert.ok(restyled > 0 && restyled < 3 * own, `${restyled} elements for ${own}`);
+});
+
 test("the chart switches between live bytes, allocation rate and RSS where recorded", async () => {
   const { page, load } = await sharedTab();
   await load(server, "#timeline?chart=rss");
