@@ -19,6 +19,7 @@ enum {
 };
 
 /* A list of them ends with a row that has no name. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is that of a row's text. */
 struct option_info {
     const char *name;
     char letter;

@@ -82,7 +82,9 @@ static doubt doubt_about(const hpa_heap_growth *growth, const hpa_site_growth *s
         return MAY_BE_BUILDING;
     if (share_of_run(growth, site) < 0.45)
         return TOO_LATE;
-    return reaches(growth, site->rise, ALARMING_RISE) ? NO_DOUBT : TOO_SMALL;
+    /* Among many sites some wander upward, so an unsteady rise counts for less. */
+    uint64_t sure_rise = site->rise - (uint64_t)((double)site->rise * (1 - HPA_MAX(site->steadiness, 0.1)));
+    return reaches(growth, sure_rise, ALARMING_RISE) ? NO_DOUBT : TOO_SMALL;
 }
 
 static bool looks_like_a_leak(const hpa_heap_growth *growth, const hpa_site_growth *site)

@@ -485,7 +485,7 @@ const char *hpa_too_few_snapshots_text(hpa_pool *pool, const hpa_heap_growth *gr
         growth->skips_exit ? " before the exit" : "", HPA_FEWEST_SHAPE_POINTS, advice);
 }
 
-const char *hpa_rate_unit(const hpa_profile *profile)
+const char *hpa_growth_unit(const hpa_profile *profile)
 {
     const char *unit = hpa_common_time_unit(profile);
     return hpa_seconds_per_unit(profile) > 0 ? "s"
@@ -506,7 +506,7 @@ double hpa_rate_per_unit(const hpa_profile *profile, double bytes_per_tick)
 hpa_rate_words hpa_rate_in_words(hpa_pool *pool, const hpa_profile *profile, double bytes_per_tick)
 {
     enum { MINUTE = 60, HOUR = 3600 };
-    const char *per = hpa_rate_unit(profile);
+    const char *per = hpa_growth_unit(profile);
     double times = 1;
     if (hpa_same(per, "s")) {
         double run = (double)(HPA_LAST(profile->snapshots).time - profile->snapshots.items->time)

@@ -74,7 +74,7 @@ void hpa_describe_growth(hpa_heap_growth *growth, size_t count);
 hpa_measure hpa_measure_steady_rise(const hpa_heap_growth *growth);
 
 /* The clock's unit for rates ("s", "instruction", "dump"), and a rate in bytes for each of it. */
-const char *hpa_rate_unit(const hpa_profile *profile);
+const char *hpa_growth_unit(const hpa_profile *profile);
 double hpa_rate_per_unit(const hpa_profile *profile, double bytes_per_tick);
 
 /* A rate for people: "85.1 KiB" per "second", "1.9 KiB" per "M instructions". All rates of one

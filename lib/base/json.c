@@ -36,8 +36,10 @@ void hpa_json_keep_bytes(hpa_json *json)
 
 static yajl_gen after_string(hpa_json *json, const char *string)
 {
-    if (string)
-        yajl_gen_string(json->generator, (const unsigned char *)string, strlen(string));
+    if (!string)
+        return json->generator;
+    string = json->keep_bytes ? string : hpa_valid_utf8(json->pool, string);
+    yajl_gen_string(json->generator, (const unsigned char *)string, strlen(string));
     return json->generator;
 }
 
@@ -66,7 +68,7 @@ void hpa_json_string(hpa_json *json, const char *key, const char *value)
     if (!value)
         return;
     after_string(json, key);
-    after_string(json, json->keep_bytes ? value : hpa_valid_utf8(json->pool, value));
+    after_string(json, value);
 }
 
 void hpa_json_number(hpa_json *json, const char *key, const char *digits)

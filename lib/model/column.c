@@ -1,5 +1,6 @@
 #include "model/column.h"
 
+#include "base/unicode.h"
 #include "model/labels.h"
 
 hpa_metric hpa_find_column(const hpa_profile *profile, hpa_text name)
@@ -44,6 +45,8 @@ void hpa_word_column(hpa_profile *profile, hpa_metric metric, const char *title,
 
 hpa_metric hpa_add_column(hpa_profile *profile, hpa_metric_info info)
 {
+    /* The name comes from a file, and becomes a key and a heading. */
+    info.name = hpa_printable(profile->pool, info.name ? info.name : "");
     hpa_metric metric = hpa_find_column(profile, hpa_text_of(info.name));
     if (metric != HPA_NO_METRIC)
         return metric < HPA_METRICS ? HPA_NO_METRIC : metric;

@@ -204,7 +204,7 @@ hpa_document *hpa_growth_view(const hpa_input *input, hpa_row_limits limits)
     hpa_add_field(
         document->fields, "rate-unit",
         hpa_text_cell(hpa_format(pool, "%s/%s", hpa_unit_name(pool, input->profile, HPA_IN_BYTES),
-                                 hpa_rate_unit(input->profile))));
+                                 hpa_growth_unit(input->profile))));
     hpa_add_field(document->fields, "steady-risers", hpa_integer_cell(pool, growth->risers));
     document->data = hpa_growth_table(growth, limits);
     document->data_key = "sites";

@@ -85,12 +85,14 @@ static hpa_metric known_metric(const type_reader *self, hpa_pprof_type type, hpa
         hpa_set_property(profile, HPA_PROPERTY_BLOCKS, OTHER_UNITS[i].blocks_word);
         return HPA_TOTAL_BYTES;
     }
-    bool is_mapped = hpa_take(&name, "mapped_");
+    const char *unit = hpa_take(&name, "mapped_")     ? HPA_UNIT_MAPPED
+                       : hpa_take(&name, "weighted_") ? "units"
+                                                      : NULL;
     for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++) {
         if (!hpa_pprof_type_names[metric] || !hpa_equals(name, hpa_pprof_type_names[metric]))
             continue;
-        if (is_mapped)
-            hpa_set_property(profile, HPA_PROPERTY_UNIT, HPA_UNIT_MAPPED);
+        if (unit)
+            hpa_set_property(profile, HPA_PROPERTY_UNIT, unit);
         if (metric == HPA_LIFETIME)
             set_time_unit(profile, text_at(self, type.unit));
         return metric;
