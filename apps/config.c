@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "base/platform.h"
 #include "base/text_file.h"
 
 #include <ctype.h>
@@ -25,7 +26,7 @@ typedef struct {
 static hpa_text bare_value(hpa_text text)
 {
     const char *closing = text.length > 1 && strchr("\"'", text.data[0])
-                              ? memrchr(text.data + 1, text.data[0], text.length - 1)
+                              ? hpa_find_last(hpa_after(text, 1), text.data[0])
                               : NULL;
     if (closing) {
         hpa_text after = hpa_trim(hpa_between(closing + 1, hpa_end(text)));

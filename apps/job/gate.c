@@ -24,9 +24,10 @@ static void tell_of_run(job *self, const hpa_input *run)
                                    "binary or another allocator?",
                                    name);
     tell_warnings(self, profile);
-    if (hpa_saw_no_allocation(profile))
+    /* A reader's own warning knows the cause better than this guess. */
+    if (!profile->warnings.count && hpa_saw_no_allocation(profile))
         warn(self, "no-allocation", blank);
-    else if (lists_nothing(profile))
+    else if (!profile->warnings.count && lists_nothing(profile))
         remark(self, blank);
     if (filter)
         remark(self, hpa_format(self->pool, "%s holds selected stacks only (%s)", name, filter));

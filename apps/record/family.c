@@ -4,16 +4,10 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 /* Fields of /proc/PID/stat, counted from 1 as in proc(5). */
 enum { STAT_STATE = 3, STAT_PARENT = 4, STAT_CHILDREN_FAULTS = 11 };
-
-void adopt_orphans(void)
-{
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
-}
 
 /* 0 if the process is gone. */
 static uint64_t stat_field(hpa_pool *pool, uint64_t process, int wanted)

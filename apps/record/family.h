@@ -5,9 +5,6 @@
 
 #include <sys/types.h>
 
-/* A descendant whose parent has ended becomes our child, so that we can wait for it. */
-void adopt_orphans(void);
-
 /* The ids of our children that have not been collected. */
 hpa_ids own_children(hpa_pool *pool);
 

@@ -1,5 +1,6 @@
 #include "record/process.h"
 
+#include "base/platform.h"
 #include "record/family.h"
 
 #include <errno.h>
@@ -60,7 +61,7 @@ supervisor *supervisor_new(hpa_pool *pool)
             sigaddset(&self->watched, INTERRUPTS[i]);
     }
     sigprocmask(SIG_BLOCK, &self->watched, &self->original_mask);
-    adopt_orphans();
+    hpa_adopt_orphans();
     return hpa_own(pool, self, end_supervision);
 }
 
@@ -75,7 +76,7 @@ static char *const *terminated(hpa_pool *pool, const hpa_strings *strings)
 static char *const *environment_with(hpa_pool *pool, const hpa_strings *settings)
 {
     hpa_strings all = {0};
-    for (char **entry = environ; *entry; entry++) {
+    for (char **entry = hpa_environment(); *entry; entry++) {
         bool is_replaced = false;
         HPA_EACH (setting, *settings)
             is_replaced = is_replaced || strncmp(*entry, *setting, strcspn(*setting, "=") + 1) == 0;

@@ -1,5 +1,7 @@
 #include "analysis/blame.h"
 
+#include "base/platform.h"
+
 #include <stdlib.h>
 
 typedef struct {
@@ -120,11 +122,13 @@ hpa_blame hpa_blame_of(const hpa_measure *measure)
     for (hpa_symbol_id id = 0; id < selection->symbols.count; id++)
         if (blame.functions[id].ancestors.count)
             HPA_PUSH(measure->pool, blame.order, id);
-    qsort_r(blame.order.items + 1, blame.order.count - 1, sizeof(hpa_symbol_id), by_total, &blame);
+    hpa_sort_with(blame.order.items + 1, blame.order.count - 1, sizeof(hpa_symbol_id), by_total,
+                  &blame);
     return blame;
 }
 
 void hpa_sort_blame_by_name(hpa_blame *blame)
 {
-    qsort_r(blame->order.items + 1, blame->order.count - 1, sizeof(hpa_symbol_id), by_name, blame);
+    hpa_sort_with(blame->order.items + 1, blame->order.count - 1, sizeof(hpa_symbol_id), by_name,
+                  blame);
 }

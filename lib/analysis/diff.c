@@ -2,6 +2,7 @@
 
 #include "analysis/matching.h"
 #include "analysis/uncertainty.h"
+#include "base/platform.h"
 #include "model/in_use.h"
 #include "model/units.h"
 
@@ -287,8 +288,7 @@ hpa_diff hpa_diff_of_runs(const hpa_measures runs[HPA_SIDES])
         if (function->total[HPA_OLD] || function->total[HPA_NEWER])
             HPA_PUSH(newer->pool, diff.order, id);
     }
-    if (diff.order.count)
-        qsort_r(diff.order.items, diff.order.count, sizeof *diff.order.items, by_change, &diff);
+    hpa_sort_with(diff.order.items, diff.order.count, sizeof *diff.order.items, by_change, &diff);
     return diff;
 }
 

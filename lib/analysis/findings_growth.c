@@ -83,7 +83,8 @@ static doubt doubt_about(const hpa_heap_growth *growth, const hpa_site_growth *s
     if (share_of_run(growth, site) < 0.45)
         return TOO_LATE;
     /* Among many sites some wander upward, so an unsteady rise counts for less. */
-    uint64_t sure_rise = site->rise - (uint64_t)((double)site->rise * (1 - HPA_MAX(site->steadiness, 0.1)));
+    uint64_t sure_rise =
+        site->rise - (uint64_t)((double)site->rise * (1 - HPA_MAX(site->steadiness, 0.1)));
     return reaches(growth, sure_rise, ALARMING_RISE) ? NO_DOUBT : TOO_SMALL;
 }
 

@@ -1,4 +1,5 @@
-/* Every call that POSIX lacks. A port to another system changes platform.c. */
+/* Every call that POSIX lacks. A port changes platform.c, and record/family.c, which reads /proc.
+ */
 #pragma once
 
 #include "base/text.h"

@@ -1,5 +1,6 @@
 #include "model/event_log.h"
 
+#include "base/platform.h"
 #include "model/timeline.h"
 
 #include <errno.h>
@@ -39,7 +40,7 @@ hpa_event_log *hpa_event_log_new(hpa_pool *pool)
 
 static const char *temporary_folder(void)
 {
-    const char *folder = secure_getenv("TMPDIR");
+    const char *folder = hpa_trusted_variable("TMPDIR");
     return folder && *folder ? folder : "/tmp";
 }
 
@@ -54,7 +55,7 @@ static void store_recent(hpa_event_log *log)
 {
     if (log->descriptor < 0) {
         char *path = hpa_format(log->pool, "%s/hpanalyze-XXXXXX", temporary_folder());
-        log->descriptor = mkostemp(path, O_CLOEXEC);
+        log->descriptor = hpa_make_temporary_file(path);
         if (log->descriptor < 0)
             fail_for_file(log->pool);
         unlink(path);

@@ -1,7 +1,7 @@
 #include "model/metric.h"
 
 #define TRACES "heaptrack or mpatrol's trace"
-#define UNFREED "DHAT, heaptrack, Memcheck, LeakSanitizer, mpatrol or TraceMalloc"
+#define UNFREED "DHAT, heaptrack, Memcheck, LeakSanitizer, jemalloc, gperftools, Go or mpatrol"
 #define TOTALS "DHAT, heaptrack or mpatrol"
 #define SURVIVING "allocated in the span and live at its end"
 #define XTREE "Valgrind's --xtree-memory=full"

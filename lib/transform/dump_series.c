@@ -1,5 +1,6 @@
 #include "transform/dump_series.h"
 
+#include "base/platform.h"
 #include "model/column.h"
 #include "model/in_use.h"
 #include "model/invariants.h"
@@ -191,7 +192,8 @@ static int by_key(const void *left, const void *right)
 
 static int by_numbers_in_name(const void *left, const void *right)
 {
-    int order = strverscmp(((const stored_dump *)left)->name, ((const stored_dump *)right)->name);
+    int order =
+        hpa_compare_versions(((const stored_dump *)left)->name, ((const stored_dump *)right)->name);
     return order ? order : by_key(left, right);
 }
 

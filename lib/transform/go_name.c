@@ -1,12 +1,13 @@
 #include "transform/go_name.h"
 
+#include "base/platform.h"
 #include "transform/rules.h"
 
 hpa_text hpa_go_package(const char *name)
 {
     /* Directories may hold dots, and a receiver or type argument may hold slashes. */
     size_t end = strcspn(name, "([");
-    const char *slash = memrchr(name, '/', end), *last = slash ? slash : name;
+    const char *slash = hpa_find_last((hpa_text){name, end}, '/'), *last = slash ? slash : name;
     const char *dot = memchr(last, '.', end - (size_t)(last - name));
     return hpa_between(name, dot ? dot : name);
 }
@@ -16,7 +17,7 @@ const char *hpa_short_go_name(hpa_pool *pool, const char *name)
     hpa_text path = hpa_go_package(name);
     uint64_t version;
     hpa_take_last_number(&path, "/v", &version); /* "redis/v9" says more than "v9" */
-    const char *slash = memrchr(path.data, '/', path.length), *start = slash ? slash + 1 : name;
+    const char *slash = hpa_find_last(path, '/'), *start = slash ? slash + 1 : name;
     const char *open = strchr(start, '['), *close = strrchr(start, ']');
     if (!open || !close || close < open)
         return start;
@@ -40,7 +41,8 @@ bool hpa_is_go_library(const char *name, const char *file)
     char word[16];
     if (!hpa_take_field(&package, "/", &top) || top.length >= sizeof word)
         return false;
-    *(char *)mempcpy(word, top.data, top.length) = '\0';
+    memcpy(word, top.data, top.length);
+    word[top.length] = '\0';
     /* A program's own module may be called "index" too, but does not lie under GOROOT/src. */
     return hpa_matches_any(HPA_GO_LIBRARY_DIRECTORIES, word)
            && (!file || file[0] != '/' || is_under(file, top)

@@ -131,7 +131,8 @@ static void read_plain_word(const hpa_word_reader *reader, hpa_text text, readin
     }
     if (!sum->nouns++) {
         sum->first_noun.length = text.length;
-        *(char *)mempcpy(sum->first_noun.text, text.data, text.length) = '\0';
+        memcpy(sum->first_noun.text, text.data, text.length);
+        sum->first_noun.text[text.length] = '\0';
     }
     sum->has_noun_after_alloc = sum->has_noun_after_alloc || follows_alloc;
 }

@@ -35,7 +35,7 @@ static bool take_noise(shortener *self)
     for (size_t i = 0; starts_word && i < HPA_COUNT(NOISE); i++) {
         if (self->rest.data[0] != NOISE[i].noise[0] || !hpa_take(&self->rest, NOISE[i].noise))
             continue;
-        self->end = mempcpy(self->end, NOISE[i].plain, strlen(NOISE[i].plain));
+        self->end = stpcpy(self->end, NOISE[i].plain);
         return true;
     }
     return false;

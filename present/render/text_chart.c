@@ -143,7 +143,8 @@ void hpa_render_text_chart(const hpa_terminal *terminal, const hpa_chart *chart)
         if (height_of(&self, snapshot) > height_of(&self, peak))
             peak = snapshot;
 
-    size_t rows = chart->size.rows ? chart->size.rows : USUAL_ROWS - ROWS_PER_TICK * terminal->squeeze,
+    size_t rows =
+               chart->size.rows ? chart->size.rows : USUAL_ROWS - ROWS_PER_TICK * terminal->squeeze,
            ticks = HPA_MAX(rows / ROWS_PER_TICK, 1);
     hpa_axis axis =
         (chart->is_count ? hpa_count_axis : hpa_memory_axis)(height_of(&self, peak), ticks);

@@ -1,5 +1,7 @@
 #include "report/blame_plan.h"
 
+#include "base/platform.h"
+
 #include <stdlib.h>
 
 enum { USUAL_FUNCTIONS = 400, FAVOURED_SITES = 50 };
@@ -39,8 +41,7 @@ static void rank_candidates(const hpa_analyses *analyses, hpa_blame_plan *plan, 
             if (rank < breakdown->sites.count)
                 HPA_PUSH(analyses->pool, preferred, breakdown->sites.items[rank].symbol);
     }
-    if (others.count)
-        qsort_r(others.items, others.count, sizeof *others.items, by_share, plan->shares);
+    hpa_sort_with(others.items, others.count, sizeof *others.items, by_share, plan->shares);
     HPA_EACH (id, others)
         HPA_PUSH(analyses->pool, preferred, *id);
     HPA_EACH (id, preferred) {
@@ -112,7 +113,7 @@ hpa_ids hpa_blamed_functions(const hpa_page *page, const hpa_blame_plan *plan)
         }
     }
     if (page->options->sort_by_name)
-        qsort_r(functions.items + 1, count, sizeof *functions.items, by_name,
-                selection->symbols.items);
+        hpa_sort_with(functions.items + 1, count, sizeof *functions.items, by_name,
+                      selection->symbols.items);
     return functions;
 }

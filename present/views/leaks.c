@@ -186,7 +186,7 @@ hpa_document *hpa_leaks_view(const hpa_input *input, const hpa_leaks_options *op
 
     bool is_dump = hpa_is_dump(input->profile);
     hpa_document *document =
-        hpa_start_named(input, is_dump ? "in use" : "leaks", hpa_usage_text(selection));
+        hpa_start_named(input, is_dump ? "at the dump" : "leaks", hpa_usage_text(selection));
     hpa_add_usage_fields(document, selection);
     hpa_add_field(document->fields, "suppressed-bytes",
                   hpa_cell_if(suppressed.end_bytes, hpa_integer_cell(pool, suppressed.end_bytes)));

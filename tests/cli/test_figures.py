@@ -61,6 +61,8 @@ class Totals(Case):
                 self.assertIn(expected.get("says", ""), message)
 
     def test_names_that_no_function_may_have(self):
+        if not having("absent"):
+            self.skipTest("only the corpus lists such names")
         for path, expected in having("absent"):
             with self.subTest(path):
                 functions = data("blame", path, "--keep-allocators")["functions"]

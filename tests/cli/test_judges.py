@@ -62,7 +62,9 @@ class Judges(Case):
 
         samples = self.samples()
         with ThreadPoolExecutor(2) as pool:
-            return list(filter(None, pool.map(judge_one, range(len(samples)), samples)))
+            judged = list(filter(None, pool.map(judge_one, range(len(samples)), samples)))
+        self.assertGreater(len(judged), len(samples) // 2)
+        return judged
 
     @unittest.skipUnless(shutil.which("ms_print"), "needs ms_print")
     def test_ms_print(self):

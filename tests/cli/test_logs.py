@@ -217,6 +217,8 @@ class Memcheck(Recording):
                 self.record("--xml=yes", f"--xml-file={xml}", *options, mode=mode)
                 result = run("check", xml, "--max", "end-bytes=0", status=None)
                 self.assertIn(result.returncode, (1, 2, 3), result.stdout)
+                self.assertRegex(result.stderr, b"leak|loss record")
+                self.assertNotIn(b"a static binary", result.stderr)
 
 
 class MemcheckFiles(Case):

@@ -400,5 +400,6 @@ class Outputs(ReportCase):
 
     def test_a_failure_leaves_the_old_report(self):
         old = self.write("report.html", "old")
-        error("report", MASSIF, "--metric", "end-bytes", "-o", old, status=2)
+        refusal = error("report", MASSIF, "--metric", "end-bytes", "-o", old, status=2)
+        self.assertIn("end-bytes", refusal)
         self.assertEqual((old.read_text(), os.listdir(self.folder)), ("old", ["report.html"]))

@@ -1,5 +1,6 @@
 /* "outer;inner VALUE" on each line. */
 #include "base/option_name.h"
+#include "base/platform.h"
 #include "readers/reader.h"
 
 enum { MOST_TITLE_LINES = 3, LONG_LINE_BYTES = 100000 };
@@ -115,7 +116,7 @@ static const char *last_separator(hpa_text line, bool *pairs_brackets)
     if (*pairs_brackets && !depth)
         return NULL;
     *pairs_brackets = false;
-    return memrchr(line.data, ';', line.length);
+    return hpa_find_last(line, ';');
 }
 
 static void read_stack(hpa_reader *reader, hpa_frame_cache *frames, hpa_text line, hpa_ids *stack)

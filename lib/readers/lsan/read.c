@@ -9,6 +9,7 @@
  * Only the first line has the PID. The lines of tests that run at once are told apart by what the
  * test runner puts before them, such as "3: " or "web-1 | ": their prefix.
  */
+#include "base/platform.h"
 #include "readers/leak_list.h"
 #include "readers/log.h"
 #include "readers/lsan/frame.h"
@@ -59,7 +60,7 @@ static bool is_clock(hpa_text word)
 static hpa_text prefix_key(lsan_reader *self, hpa_text before)
 {
     /* A progress line is written over. */
-    const char *carriage_return = memrchr(before.data, '\r', before.length);
+    const char *carriage_return = hpa_find_last(before, '\r');
     before = hpa_between(carriage_return ? carriage_return + 1 : before.data, hpa_end(before));
     self->key.count = 0;
     for (hpa_text word; hpa_take_field(&before, " ", &word);)

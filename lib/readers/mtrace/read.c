@@ -5,6 +5,7 @@
  *
  * "+" allocates and "-" frees; "<" and ">" are the two halves of a realloc, and "!" a failed one.
  */
+#include "base/platform.h"
 #include "model/mapping.h"
 #include "readers/reader.h"
 
@@ -34,7 +35,7 @@ static bool parse_event(hpa_text line, trace_event *event)
 {
     *event = (trace_event){.caller = hpa_text_of(NULL)};
     if (hpa_take(&line, "@ ")) {
-        const char *bracket = memrchr(line.data, ']', line.length);
+        const char *bracket = hpa_find_last(line, ']');
         if (!bracket)
             return false;
         event->caller = hpa_between(line.data, bracket + 1);
@@ -60,13 +61,13 @@ static bool detect(hpa_text head)
  * address counts from the start of the module; before, it was absolute. */
 static hpa_frame parse_caller(hpa_profile *profile, hpa_text text)
 {
-    const char *bracket = memrchr(text.data, '[', text.length);
+    const char *bracket = hpa_find_last(text, '[');
     hpa_text digits = hpa_between(bracket ? bracket : hpa_end(text), hpa_end(text));
     hpa_text path = hpa_between(text.data, digits.data), symbol = hpa_text_of(NULL);
     uint64_t address;
     if (!hpa_take_any_case(&digits, "[0x") || !hpa_take_hex(&digits, &address))
         address = 0;
-    const char *open = hpa_ends(path, ")") ? memrchr(path.data, '(', path.length) : NULL;
+    const char *open = hpa_ends(path, ")") ? hpa_find_last(path, '(') : NULL;
     if (open) {
         symbol = hpa_between(open + 1, hpa_end(path) - 1);
         while (symbol.length && !strchr("+-", symbol.data[--symbol.length]))

@@ -1,6 +1,8 @@
 /* Every block that is live at one instant, on one line each or as a paragraph each. */
 #include "readers/reader.h"
 
+#include "base/platform.h"
+
 typedef struct {
     uint64_t address, size;
     bool is_paragraph;
@@ -74,8 +76,7 @@ static hpa_frame parse_line_frame(hpa_profile *profile, hpa_text text)
 static bool split_paragraph_frame(hpa_text text, hpa_text *name, hpa_text *library,
                                   uint64_t *offset)
 {
-    const char *open = memrchr(text.data, '[', text.length),
-               *plus = memrchr(text.data, '+', text.length);
+    const char *open = hpa_find_last(text, '['), *plus = hpa_find_last(text, '+');
     if (!open || !plus || plus < open)
         return false;
     *name = hpa_trim(hpa_between(text.data, open));
