@@ -27,6 +27,15 @@ static bool needs_guard(hpa_text first_name, uint32_t depth)
     return hpa_starts(first_name, "0x") && (depth == 1 || hpa_find(first_name, " "));
 }
 
+/* "worker 3 100" would read as a line with two values. An empty frame prevents that too. */
+static bool ends_in_a_number(hpa_text name)
+{
+    size_t length = name.length;
+    while (length && (hpa_is_digit(name.data[length - 1]) || name.data[length - 1] == '.'))
+        length--;
+    return length && length < name.length && hpa_is_blank(name.data[length - 1]);
+}
+
 static void write_line(hpa_output *output, const hpa_text *names, hpa_record stack, uint64_t value)
 {
     for (uint32_t level = stack.depth; level-- > 0;) {
@@ -35,7 +44,7 @@ static void write_line(hpa_output *output, const hpa_text *names, hpa_record sta
             hpa_put(output, ";");
         hpa_write(output, name);
     }
-    hpa_put(output, " ");
+    hpa_put(output, stack.depth && ends_in_a_number(names[stack.frames[0]]) ? "; " : " ");
     hpa_put_number(output, value);
     hpa_put(output, "\n");
 }

@@ -124,7 +124,8 @@ class Options(Case):
         self.assertIn("No space left", error(MASSIF, "-o", "/dev/full", status=3))
 
     def test_a_view_that_declines_leaves_no_file(self):
-        self.assertIn("record with", error("bins", MASSIF, "-o", self.folder / "bins.csv", status=2))
+        refusal = error("bins", MASSIF, "-o", self.folder / "bins.csv", status=2)
+        self.assertIn("record with", refusal)
         self.assertEqual(list(self.folder.iterdir()), [])
 
     def test_work_that_counts_no_bytes_shows_a_clock_on_a_terminal(self):
