@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct {
-    uint64_t live_bytes, live_blocks, bytes, blocks;
+    uint64_t live_blocks, bytes, blocks;
 } record_sums;
 typedef HPA_VEC(record_sums) sums_by_record;
 
@@ -28,6 +28,7 @@ typedef struct hpa_replay_timeline {
     bool peak_is_at_tick;
     size_t detailed, shares_bytes;
     hpa_numbers moments;
+    hpa_numbers live_bytes; /* by record */
     /* A detailed snapshot lists what was allocated since the one before, up to which `listed` has
      * the sums. When one loses its detail, its list is added to the next one's; `unlisted` holds it
      * if there is no next one yet. */
@@ -67,7 +68,6 @@ static void sum_by_record(const hpa_replay *replay, bool at_peak)
         uint64_t live = at_peak ? hpa_live_at_peak(replay, kind) : kind->live,
                  total = at_peak ? hpa_total_at_peak(replay, kind) : kind->total;
         record_sums *sums = &now->items[kind->record];
-        sums->live_bytes += live * kind->size;
         sums->live_blocks += live;
         sums->bytes += total * kind->size;
         sums->blocks += total;
@@ -87,19 +87,27 @@ static void release(hpa_text *list)
     *list = (hpa_text){0};
 }
 
-static hpa_text pack_shares(const timeline *self, hpa_pool *owner)
+static hpa_text pack_shares(const hpa_replay *replay, bool at_peak, hpa_pool *owner)
 {
+    hpa_numbers *live = &replay->timeline->live_bytes;
+    size_t records = replay->profile->records.count;
+    HPA_RESERVE(replay->pool, *live, records + 1);
+    memset(live->items, 0, records * sizeof *live->items);
+    HPA_EACH (kind, replay->kinds)
+        live->items[kind->record] +=
+            (at_peak ? hpa_live_at_peak(replay, kind) : kind->live) * kind->size;
     hpa_share_writer writer = {0};
-    for (hpa_stack_id record = 0; record < self->now.count; record++)
-        if (self->now.items[record].live_bytes)
-            hpa_write_share(owner, &writer, record, self->now.items[record].live_bytes);
+    for (hpa_stack_id record = 0; record < records; record++)
+        if (live->items[record])
+            hpa_write_share(owner, &writer, record, live->items[record]);
     return packed(owner, &writer);
 }
 
-static hpa_text pack_allocations(const hpa_replay *replay)
+static hpa_text pack_allocations(const hpa_replay *replay, bool at_peak)
 {
     timeline *self = replay->timeline;
     hpa_share_writer writer = {0};
+    sum_by_record(replay, at_peak);
     cover_records(replay, &self->listed);
     for (hpa_stack_id record = 0; record < self->now.count; record++) {
         const record_sums *now = &self->now.items[record], *listed = &self->listed.items[record];
@@ -156,12 +164,11 @@ static void take_over_unlisted(const hpa_replay *replay, hpa_snapshot *snapshot)
 
 static void add_detail(const hpa_replay *replay, hpa_snapshot *snapshot)
 {
-    sum_by_record(replay, false);
-    snapshot->shares = pack_shares(replay->timeline, replay->pool);
+    snapshot->shares = pack_shares(replay, false, replay->pool);
     snapshot->detailed = true;
     if (replay->skips_rates)
         return;
-    snapshot->allocations = pack_allocations(replay);
+    snapshot->allocations = pack_allocations(replay, false);
     take_over_unlisted(replay, snapshot);
 }
 
@@ -219,8 +226,7 @@ static void take_moments(hpa_replay *replay, uint64_t up_to)
         moment->time = replay->clock;
         moment->heap = replay->live_bytes;
         moment->detailed = true;
-        sum_by_record(replay, false);
-        moment->shares = pack_shares(replay->timeline, replay->profile->pool);
+        moment->shares = pack_shares(replay, false, replay->profile->pool);
     }
 }
 
@@ -288,7 +294,7 @@ static void list_peak_allocations(const hpa_replay *replay)
             self->listed.items[one.record].blocks += one.blocks;
         }
     }
-    self->peak.allocations = pack_allocations(replay);
+    self->peak.allocations = pack_allocations(replay, true);
     add_list(replay->pool, &snapshot->allocations, self->peak.allocations, -1);
 }
 
@@ -316,11 +322,11 @@ uint64_t hpa_finish_timeline(hpa_replay *replay)
     else if (!last->detailed)
         add_detail(replay, last);
     set_rss(self, &HPA_LAST(self->snapshots));
-    sum_by_record(replay, true);
-    self->peak.shares = pack_shares(self, replay->pool);
+    self->peak.shares = pack_shares(replay, true, replay->pool);
     self->peak.detailed = true;
     if (!replay->skips_rates)
         list_peak_allocations(replay);
+    hpa_release(self->live_bytes.items);
     hpa_release(self->now.items);
     hpa_release(self->listed.items);
 

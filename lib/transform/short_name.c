@@ -29,6 +29,15 @@ static void copy_bytes(shortener *self, size_t count)
     self->rest = hpa_after(self->rest, count);
 }
 
+/* Or one character, if no word comes next. */
+static void copy_word(shortener *self)
+{
+    size_t count = 0;
+    while (count < self->rest.length && hpa_is_word(self->rest.data[count]))
+        count++;
+    copy_bytes(self, HPA_MAX(count, 1));
+}
+
 static bool take_noise(shortener *self)
 {
     bool starts_word = self->end == self->start || !hpa_is_word(self->end[-1]);
@@ -48,6 +57,8 @@ static size_t group_length(hpa_text text, size_t depth, bool angled)
     size_t parentheses = angled ? 0 : depth, angles = angled ? depth : 0, at = 0;
     while (at < text.length) {
         char c = text.data[at++];
+        if (c > '>' && (parentheses || angles))
+            continue; /* a letter, as most are */
         bool counts_angles = angled && !parentheses;
         if (c == '(')
             parentheses++;
@@ -92,7 +103,7 @@ static void copy_group(shortener *self, bool angled)
         if (self->rest.data[0] == '<' && self->detail != HPA_WITH_TEMPLATES)
             skip_group(self, 0, true);
         else
-            copy_bytes(self, 1);
+            copy_word(self);
     }
     self->rest = hpa_between(self->rest.data, hpa_end(whole));
 }
