@@ -13,13 +13,13 @@ enum { HEAD_BYTES = 128 * 1024, SECOND_LOOK_BYTES = 32 << 20 };
     ROW(hpz) \
     ROW(mpatrol) \
     ROW(mpatrol_trace) \
+    ROW(pprof) \
     ROW(heaptrack) \
     ROW(massif) \
     ROW(dhat) \
     ROW(memcheck) \
     ROW(jemalloc) \
     ROW(gperftools) \
-    ROW(pprof) \
     ROW(mtrace) \
     ROW(lsan) \
     ROW(memcheck_text) \
