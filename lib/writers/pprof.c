@@ -87,7 +87,7 @@ static const char *type_name(const pprof_writer *self, const hpa_measure *measur
         return name;
     if (hpa_same(unit, HPA_UNIT_MAPPED))
         return hpa_format(self->pool, "mapped_%s", name);
-    if (!is_total)
+    if (!is_total || !hpa_has(self->selection->profile, HPA_TOTAL_BYTES))
         return hpa_format(self->pool, "weighted_%s", name);
     if (hpa_same(unit, HPA_UNIT_COPIED))
         return measure->dimension == HPA_IN_BYTES ? "copied_space" : "copies";

@@ -221,6 +221,11 @@ class OwnFormat(Case):
                         path = self.write("plain", path.read_bytes().replace(b"[u8; ", b"[u8, "))
                 self.assertEqual(self.views(copy, format_name), self.views(path, format_name))
 
+    def test_a_count_of_blocks_alone_comes_back_from_pprof(self):
+        arguments = ["convert", "-", "--input-metric", "total-blocks", "--to", "pprof"]
+        written = run(*arguments, input=b"a;b 3\n").stdout
+        self.assertEqual(data("-", input=written)["metrics"], {"total-blocks": 3})
+
     def test_a_name_that_ends_in_a_number_is_no_second_value(self):
         folded = run("convert", "-", "--to", "folded", input=b"0x10 8 worker 3; main\n").stdout
         self.assertEqual(data("-", input=folded)["sites"][0]["name"], "worker 3")

@@ -178,7 +178,11 @@ class DhatViewer(Case):
 
 
 class HeaptrackPrint(Case):
-    FILES = [path for path, expected in expectations() if expected["format"] == "heaptrack"]
+    FILES = [
+        path
+        for path, expected in expectations()
+        if expected["format"] == "heaptrack" and ".raw" not in path.suffixes  # it crashes on those
+    ]
 
     def written(self, path, *options):
         output = self.folder / "output"

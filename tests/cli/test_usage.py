@@ -270,10 +270,19 @@ class Limits(Case):
         laughs = b'<!DOCTYPE v [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]><valgrindoutput>&b;'
         self.assertIn("DOCTYPE", self.refusal(laughs))
 
+    def test_a_recursion_that_allocates_at_every_level_needs_little_memory(self):
+        def cap():
+            resource.setrlimit(resource.RLIMIT_AS, (100 << 20, 100 << 20))
+
+        levels = "".join(f"t 1 {n:x}\na 1 {n + 1:x}\n+ {n:x}\n" for n in range(10000))
+        trace = f"v 10400 3\ns 1 f\ni 1 1 1\n{levels}# strings: 1\n".encode()
+        tree = data("tree", "-", "--threshold", 50, input=trace, preexec_fn=cap)
+        values = [node["value"] for node in tree["nodes"] if node.get("significant")]
+        self.assertEqual(values, list(range(10000, 4999, -1)))
+
     def test_memory_runs_out_as_an_error(self):
-        trace = ["v 10400 3", "s 1 f", "i 1 1 1"] + [
-            f"t 1 {n:x}\na 1 {n + 1:x}" for n in range(19000)
-        ]
+        trace = ["v 10400 3", "s 1 f", "i 1 1 1"] + [f"t 1 {n:x}" for n in range(19000)]
+        trace += [f"a 1 {n:x}" for n in range(19000, 0, -1)]
         self.assertEqual(self.refusal("\n".join(trace) + "\n"), "hpanalyze: out of memory\n")
 
 

@@ -157,7 +157,9 @@ hpa_metric *hpa_add_pprof_columns(hpa_reader *reader, const hpa_pprof_tables *ta
                           hpa_metric_of(profile, metrics[i])->name);
         seen |= HPA_BIT(metrics[i]);
     }
-    if (!(seen % HPA_BIT(HPA_STORED_METRICS)) || seen == HPA_BIT(HPA_TOTAL_BLOCKS))
+    /* "events" alone may count anything. */
+    if (!(seen % HPA_BIT(HPA_STORED_METRICS))
+        || (seen == HPA_BIT(HPA_TOTAL_BLOCKS) && has_type(&self, "events")))
         refuse_types(&self);
     hpa_enable_metrics(profile, seen);
     return metrics;
