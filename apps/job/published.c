@@ -77,6 +77,7 @@ const char *published_text(publication self, const char *text)
         hpa_append(self.pool, &result,
                    i == SIZE_MAX ? (hpa_text){at, 1}
                                  : hpa_text_of(published_path(self, file_at(self, i))));
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): `i` is one of the paths. */
         at += i == SIZE_MAX ? 1 : strlen(paths.items[i]);
     }
     hpa_release(paths.items);

@@ -8,6 +8,7 @@
 /* The paths as one pattern, "jeprof.7.*.heap": what they share at either end, around a star. */
 static void find_shared_ends(const hpa_strings *paths, hpa_text *front, hpa_text *back)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a series has a file. */
     *front = *back = hpa_text_of(paths->items[0]);
     size_t shortest = front->length;
     HPA_EACH (path, *paths) {
@@ -46,6 +47,7 @@ static void name_series(const job *self, hpa_input *input)
                           front.length ? hpa_shell_path(pool, hpa_copy(pool, front)) : "./",
                           back.length ? hpa_shell_word(pool, back.data) : "");
     for (size_t i = 0; !is_exact && i < self->inputs.count; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each input is shown. */
         hpa_append_item(pool, &words, " ", hpa_shell_path(pool, shown.items[i]));
     input->operands = hpa_buffer_string(pool, &words);
 }

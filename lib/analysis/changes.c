@@ -36,6 +36,7 @@ static source_lines lines_of(hpa_pool *pool, const hpa_evidence *evidence, uint3
             HPA_PUSH(pool, lines,
                      (source_line){file && !has_moved ? file : "", frame->line, row->line, 0});
         }
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a known id has its line. */
         lines.items[id].value += fabs(row->weight);
     }
     HPA_SORT(lines, by_position);

@@ -56,5 +56,6 @@ const hpa_frame *hpa_folded_nameless_frame(const hpa_selection *selection, const
                  && !hpa_is_plumbing(selection->traits, stack, level))
             found = &selection->frames.items[stack->frames[level]];
     }
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a row has a frame. */
     return selection->frames.items[row->frames[0]].kind == HPA_FRAME_CODE ? found : NULL;
 }

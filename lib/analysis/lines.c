@@ -153,6 +153,7 @@ static int64_t usual_shift(hpa_pool *pool, const hpa_function_lines *old,
             uint32_t id = hpa_map_put(pool, &ids, (uint64_t)shift, (uint32_t)votes.count);
             if (id == votes.count)
                 HPA_PUSH(pool, votes, 0);
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a known id has its vote. */
             votes.items[id] += likeness(a, b) / 2;
             if (votes.items[id] > most
                 || (votes.items[id] == most && imaxabs(shift) < imaxabs(best))) {

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+/* NOLINTBEGIN(clang-analyzer-core.*): it does not see that the pivot stops both scans. */
+
 /* Hoare's selection: puts the value of this rank in its sorted place, with none larger before it
  * and none smaller after it. */
 static double select_rank(double *values, size_t count, size_t rank)
@@ -42,6 +44,8 @@ double hpa_quantile(double *values, size_t count, double share)
     return below + (above - below) * fraction;
 }
 
+/* NOLINTEND(clang-analyzer-core.*) */
+
 double hpa_median(double *values, size_t count)
 {
     return hpa_quantile(values, count, 0.5);
@@ -56,26 +60,52 @@ double hpa_robust_deviation(double *values, size_t count)
     return DEVIATIONS_PER_MEDIAN_DISTANCE * hpa_median(values, count);
 }
 
+typedef struct {
+    size_t rising, falling;
+} pair_counts;
+
+/* A run of equal values is compared with the points before it only once. */
+static pair_counts count_changed_pairs(const hpa_data_point *points, size_t count)
+{
+    pair_counts all = {0}, own = {0};
+    for (size_t later = 1; later < count; later++) {
+        if (points[later].y != points[later - 1].y) {
+            own = (pair_counts){0};
+            for (size_t earlier = 0; earlier < later; earlier++) {
+                own.rising += points[earlier].y < points[later].y;
+                own.falling += points[earlier].y > points[later].y;
+            }
+        }
+        all.rising += own.rising;
+        all.falling += own.falling;
+    }
+    return all;
+}
+
 hpa_fitted_line hpa_fit_line(const hpa_data_point *points, size_t count)
 {
     enum { MOST = HPA_MOST_FITTED_POINTS };
     if (count < 2)
         return (hpa_fitted_line){.intercept = count ? points->y : 0};
     hpa_data_point taken[MOST];
-    size_t used = HPA_MIN(count, MOST), pairs = 0;
+    size_t used = HPA_MIN(count, MOST);
     for (size_t i = 0; i < used; i++)
         taken[i] = points[i * (count - 1) / (used - 1)];
 
     double values[MOST * (MOST - 1) / 2];
-    int balance = 0;
-    for (size_t later = 1; later < used; later++) {
-        for (size_t earlier = 0; earlier < later; earlier++) {
-            double rise = taken[later].y - taken[earlier].y;
-            values[pairs++] = rise / (taken[later].x - taken[earlier].x);
-            balance += HPA_ORDER(rise, 0);
-        }
+    size_t pairs = used * (used - 1) / 2;
+    pair_counts changed = count_changed_pairs(taken, used);
+    hpa_fitted_line line = {.tau =
+                                ((double)changed.rising - (double)changed.falling) / (double)pairs};
+    /* Most sites stay level for most of a run, and then the median is 0 without a search. */
+    if (2 * HPA_MAX(changed.rising, changed.falling) >= pairs) {
+        double *slope = values;
+        for (size_t later = 1; later < used; later++)
+            for (size_t earlier = 0; earlier < later; earlier++)
+                *slope++ =
+                    (taken[later].y - taken[earlier].y) / (taken[later].x - taken[earlier].x);
+        line.slope = hpa_median(values, pairs);
     }
-    hpa_fitted_line line = {.slope = hpa_median(values, pairs), .tau = balance / (double)pairs};
     for (size_t i = 0; i < used; i++)
         values[i] = taken[i].y - line.slope * taken[i].x;
     line.intercept = hpa_median(values, used);

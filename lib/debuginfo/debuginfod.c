@@ -36,7 +36,11 @@ hpa_debuginfod *hpa_debuginfod_new(hpa_pool *pool)
     if (problem)
         hpa_fail(pool, HPA_UNSUPPORTED, "%s needs libdebuginfod: %s", option, problem);
     self->pool = pool;
-    self->client = hpa_own(pool, self->begin(), self->end);
+    self->client = self->begin();
+    if (!self->client)
+        hpa_fail(pool, HPA_UNSUPPORTED, "%s: libdebuginfod does not start; it needs libcurl",
+                 option);
+    hpa_own(pool, self->client, self->end);
     return self;
 }
 

@@ -252,7 +252,7 @@ static void write_timeline(massif_writer *self)
     hpa_writer *writer = self->writer;
     const hpa_profile *profile = writer->profile;
     const char *root = profile->properties[HPA_PROPERTY_ROOT_LABEL];
-    if (root)
+    if (root && hpa_xtree_metric(hpa_text_of(root)) == HPA_NO_METRIC)
         root = hpa_one_line(writer, root, "", 0);
     else if (counts_pages(profile))
         root = "(page allocation syscalls) mmap/mremap/brk, --alloc-fns, etc.";

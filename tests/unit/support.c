@@ -2,8 +2,9 @@
 
 #include "base/text_file.h"
 
-#ifdef HPA_SANITIZED
 #include <math.h>
+
+#ifdef HPA_SANITIZED
 #include <sanitizer/lsan_interface.h>
 #endif
 

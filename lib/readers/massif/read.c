@@ -206,9 +206,7 @@ static size_t read_root(massif_reader *self, uint64_t heap)
     if (root.node.own_bytes != heap)
         hpa_malformed(self->reader, "the tree holds %" PRIu64 " bytes, but mem_heap_B is %" PRIu64,
                       root.node.own_bytes, heap);
-    for (size_t i = 0; i < HPA_COUNT(HPA_XTREE_TABLES); i++)
-        if (hpa_starts(root.label, HPA_XTREE_TABLES[i].key))
-            self->table = HPA_XTREE_TABLES[i].metric;
+    self->table = hpa_xtree_metric(root.label);
     if (self->table == HPA_NO_METRIC)
         profile->properties[HPA_PROPERTY_ROOT_LABEL] = hpa_profile_string(profile, root.label);
     HPA_PUSH(self->reader->pool, self->open_nodes, root.node);

@@ -16,3 +16,12 @@ static const struct {
     {"totFdB :", "total Freed Bytes", HPA_FREED_BYTES},
     {"totFdBk :", "total Freed Blocks", HPA_FREED_BLOCKS},
 };
+
+/* The metric of a tree with this root, or HPA_NO_METRIC for an ordinary snapshot. */
+static inline hpa_metric hpa_xtree_metric(hpa_text root_label)
+{
+    for (size_t i = 0; i < HPA_COUNT(HPA_XTREE_TABLES); i++)
+        if (hpa_starts(hpa_trim(root_label), HPA_XTREE_TABLES[i].key))
+            return HPA_XTREE_TABLES[i].metric;
+    return HPA_NO_METRIC;
+}
