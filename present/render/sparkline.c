@@ -24,7 +24,8 @@ const char *hpa_sparkline(hpa_pool *pool, const hpa_data_point *points, size_t c
              columns < count && next < count && (points[next].x <= end || column + 1 == columns);
              next++)
             highest = next == first ? points[next].y : fmax(highest, points[next].y);
-        size_t bar = top > 0 ? (size_t)lround(highest / top * (double)(HPA_COUNT(BARS) - 1)) : 0;
+        const size_t tallest = HPA_COUNT(BARS) - 1;
+        size_t bar = top > 0 ? (size_t)lround(highest / top * (double)tallest) : 0;
         hpa_append_string(pool, &line, BARS[bar]);
     }
     return hpa_buffer_string(pool, &line);
