@@ -157,7 +157,7 @@ hpa_parse_ahead *hpa_start_parse_ahead(hpa_pool *pool, hpa_stream *stream, uint3
     *self = (block_queue){.ahead = {.stream = stream, .queue = self},
                           .source = *stream,
                           .parse = parse,
-                          .block_count = 3 * (size_t)jobs - 2};
+                          .block_count = jobs == 1 ? 1 : 2 * (size_t)jobs + 4};
     self->blocks = HPA_NEW(pool, block, self->block_count);
     for (size_t i = 0; i < self->block_count; i++)
         self->blocks[i] = (block){.queue = self, .results.pool = hpa_pool_new(pool)};
