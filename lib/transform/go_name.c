@@ -41,6 +41,9 @@ bool hpa_is_go_library(const char *name, const char *file)
     char word[16];
     if (!hpa_take_field(&package, "/", &top) || top.length >= sizeof word)
         return false;
+    /* Most names are of "main" or of a host, and are spared the long list. */
+    if (hpa_equals(top, "main") || hpa_find(top, "."))
+        return false;
     memcpy(word, top.data, top.length);
     word[top.length] = '\0';
     /* A program's own module may be called "index" too, but does not lie under GOROOT/src. */
