@@ -1,7 +1,7 @@
 #include "views/growth.h"
 #include "job/command.h"
 #include "job/present.h"
-#include "job/timeline_input.h"
+#include "job/series.h"
 
 static void run_growth(job *self, const void *settings)
 {

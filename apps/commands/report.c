@@ -2,7 +2,7 @@
 #include "job/command.h"
 #include "job/comparison.h"
 #include "job/present.h"
-#include "job/timeline_input.h"
+#include "job/series.h"
 #include "report/index.h"
 #include "report/page.h"
 #include "report/templates.h"

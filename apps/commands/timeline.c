@@ -1,7 +1,7 @@
 #include "views/timeline.h"
 #include "job/command.h"
 #include "job/present.h"
-#include "job/timeline_input.h"
+#include "job/series.h"
 #include "views/rate_timeline.h"
 
 typedef struct {

@@ -2,8 +2,6 @@
 
 #include "transform/frame_pattern.h"
 
-#include <sys/stat.h>
-
 typedef struct {
     const job *job;
     const char *path;
@@ -37,13 +35,6 @@ static void read_first(hpa_pool *pool, void *argument)
 {
     reading *first = argument;
     first->profile = read_silently(first->job, pool, first->path);
-}
-
-static bool is_pipe(const char *path)
-{
-    struct stat status;
-    return hpa_same(path, "-")
-           || (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
 void include_file(comparison *self, const char *path)

@@ -41,6 +41,13 @@ const hpa_profile *read_silently(const job *self, hpa_pool *pool, const char *pa
     return own_profile(pool, profile, &error);
 }
 
+bool is_pipe(const char *path)
+{
+    struct stat status;
+    return hpa_same(path, "-")
+           || (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
+
 publication publication_of(const job *self)
 {
     bool redacts = self->options->redacts;

@@ -37,6 +37,9 @@ const hpa_profile *own_profile(hpa_pool *pool, hpa_profile *profile, const hpa_e
 /* The profile is freed with `pool`. Nothing is said of its warnings. */
 const hpa_profile *read_silently(const job *self, hpa_pool *pool, const char *path);
 
+/* Whether the input can be read only once. */
+bool is_pipe(const char *path);
+
 /* A page is taken to be published, and so is any output under --redact. */
 publication publication_of(const job *self);
 

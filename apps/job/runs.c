@@ -1,6 +1,8 @@
 #include "job/runs.h"
 
 #include "job/comparison.h"
+#include "job/series.h"
+#include "readers/heap_dump/dump_name.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -81,13 +83,74 @@ hpa_strings baseline_files(job *self, const hpa_strings *given)
     return all;
 }
 
+static bool needs_timeline(const hpa_options *options)
+{
+    HPA_EACH (budget, options->budgets)
+        if (hpa_budget_needs_timeline(budget))
+            return true;
+    return options->has_span;
+}
+
+/* Whether the files may be dumps of one process: their names say so, or nothing but a series could
+ * answer. A pipe stays alone, since files that are no series are read again. */
+static bool may_be_one_series(const job *self, const char *a, const char *b)
+{
+    hpa_text first = hpa_dump_process(a), second = hpa_dump_process(b);
+    if (first.length || second.length)
+        return first.length == second.length && memcmp(first.data, second.data, first.length) == 0;
+    return needs_timeline(self->options) && !is_pipe(a) && !is_pipe(b);
+}
+
+typedef HPA_VEC(hpa_strings) path_groups;
+
+static path_groups group_by_series(const job *self, const hpa_strings *paths)
+{
+    path_groups groups = {0};
+    HPA_EACH (path, *paths) {
+        size_t group = 0;
+        while (group < groups.count && !may_be_one_series(self, *groups.items[group].items, *path))
+            group++;
+        if (group == groups.count)
+            HPA_PUSH(self->pool, groups, (hpa_strings){0});
+        HPA_PUSH(self->pool, groups.items[group], *path);
+    }
+    return groups;
+}
+
+/* Their median would hide a rise, if they were of one process after all. */
+static void remark_on_repeated_dumps(const job *self, const hpa_runs *runs)
+{
+    size_t dumps = 0;
+    HPA_EACH (run, *runs)
+        dumps += hpa_knows(run->profile, HPA_FACT_DUMP) && !run->profile->snapshots.count
+                 && !hpa_dump_process(run->path).length;
+    if (dumps > 1)
+        remark(self, hpa_format(self->pool,
+                                "%zu dumps count as so many runs, and their median is taken; if "
+                                "they are of one process, give the last alone, or use `growth`",
+                                dumps));
+}
+
 void read_runs(job *self, const hpa_strings *paths, hpa_runs *runs)
 {
-    HPA_EACH (path, *paths) {
-        hpa_input run = {
-            .pool = self->pool, .path = *path, .profile = read_silently(self, self->pool, *path)};
-        HPA_PUSH(self->pool, *runs, run);
+    path_groups groups = group_by_series(self, paths);
+    HPA_EACH (group, groups) {
+        hpa_input run = {.pool = self->pool};
+        if (group->count > 1 && join_if_dumps(self, group, &run)) {
+            remark(self, hpa_format(self->pool,
+                                    "the %zu dumps %s count as one run, which ends with the last "
+                                    "and has its peak at the largest",
+                                    group->count, run.path));
+            HPA_PUSH(self->pool, *runs, run);
+            continue;
+        }
+        HPA_EACH (path, *group) {
+            run.path = *path;
+            run.profile = read_silently(self, self->pool, *path);
+            HPA_PUSH(self->pool, *runs, run);
+        }
     }
+    remark_on_repeated_dumps(self, runs);
 }
 
 static void warn_of_mixed_commands(job *self, const hpa_runs *runs)
@@ -116,7 +179,9 @@ void select_runs(job *self, hpa_runs runs[HPA_SIDES],
     for (int side = 0; side < HPA_SIDES; side++) {
         warn_of_mixed_commands(self, &runs[side]);
         HPA_EACH (run, runs[side]) {
+            const char *operands = run->operands;
             *run = select_included(all, self->pool, run->path, run->profile);
+            run->operands = operands;
             if (vet && side == HPA_NEWER)
                 vet(self->pool, run->selection);
         }

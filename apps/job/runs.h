@@ -14,7 +14,8 @@
  * the shell had made them of a wildcard after --baseline. */
 hpa_strings baseline_files(job *self, const hpa_strings *given);
 
-/* Appends inputs that have a path and a profile, but no selection yet. Says nothing of warnings. */
+/* Appends inputs that have a path and a profile, but no selection yet. The dumps of one process
+ * become one input. Says nothing of warnings. */
 void read_runs(job *self, const hpa_strings *paths, hpa_runs *runs);
 
 /* Selects all runs of both sides alike. `vet` may be NULL; it sees each new run before any warning

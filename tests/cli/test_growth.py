@@ -300,6 +300,50 @@ class Series(Case):
         self.assertIn(b"not shown as one timeline", result.stderr)
         self.assertIn(b"jeprof.78.1.i1.heap", result.stdout)
 
+    def verdict(self, status, *arguments):
+        return data("check", *arguments, status=status)["budgets"][0]
+
+    def test_a_gate_takes_the_series_as_one_run_and_not_its_median(self):
+        dumps = self.leaking()
+        sizes = [data(dump)["total"] for dump in dumps]
+        for metric in ["end-bytes", "peak-bytes"]:
+            verdict = self.verdict(1, *sorted(dumps), "--max", f"{metric}:leak=7MiB")
+            self.assertEqual(verdict["site"], "leak")
+            verdict = self.verdict(0, *sorted(dumps), "--max", f"{metric}=1GiB")
+            self.assertEqual(verdict["value"], sizes[-1])
+        self.assertIn(b"count as one run", run("check", *dumps, "--max", "end-bytes=1GiB").stderr)
+
+    def test_a_gate_on_the_rise_of_a_series(self):
+        unnumbered = [self.tracemalloc(f"dump{n}.txt", n * 10) for n in range(8, 17)]
+        for dumps in [self.leaking(), unnumbered]:
+            self.assertEqual(self.verdict(1, *dumps, "--max", "rise-bytes=1k")["site"], "leak")
+        budget = ["--max", "rise-bytes=6k"]
+        self.assertEqual(self.verdict(1, *unnumbered, *budget)["value"], 8000)
+        half = self.verdict(0, *unnumbered, *budget, "--between", "50%..100%")
+        self.assertEqual(half["value"], 4000)
+
+    def test_each_process_is_a_run_of_its_own(self):
+        dumps = [self.jemalloc(n, {"cache": pid * n}, pid) for pid in (7, 70, 700) for n in (1, 2)]
+        verdict = self.verdict(0, *dumps, "--max", "end-bytes=1GiB")
+        self.assertEqual(verdict["value"], data(dumps[3])["total"])
+
+    def test_a_series_as_the_baseline(self):
+        dumps = self.leaking()
+        baselines = [word for dump in dumps for word in ("--baseline", dump)]
+        again = self.jemalloc(1, {"cache": 500, "leak": 180}, pid=78)
+        verdict = self.verdict(0, again, *baselines, "--max-growth", "end-bytes=0")
+        self.assertEqual(verdict["baseline"], verdict["value"])
+
+    def test_whole_runs_stay_runs_under_a_budget_on_the_rise(self):
+        alone = self.verdict(1, SERVERS[0], "--max", "rise-bytes=1k")
+        twice = self.verdict(1, SERVERS[0], SERVERS[0], "--max", "rise-bytes=1k")
+        self.assertEqual(twice["value"], alone["value"])
+
+    def test_dumps_that_do_not_name_their_process_are_said_to_be_runs(self):
+        dumps = [dump.rename(self.folder / f"heap{n}") for n, dump in enumerate(self.leaking())]
+        result = run("check", *dumps, "--max", "end-bytes=1GiB")
+        self.assertIn(b"6 dumps count as so many runs", result.stderr)
+
     @unittest.skipUnless(PRODUCTION.is_dir(), "no folder of production profiles")
     def test_recorded_series(self):
         binary = self.folder / "relay"

@@ -133,11 +133,3 @@ void hpa_report_missing_map(const hpa_dump *dump)
                     "%" PRIu64 " whole stack%s before, whose addresses have no module",
                     dump->stacks, dump->stacks == 1 ? "" : "s");
 }
-
-hpa_text hpa_dump_stem(const hpa_dump *dump)
-{
-    hpa_text name = hpa_text_of(hpa_base_name(dump->reader->name)), stem = {name.data, 0};
-    for (const char *at; (at = hpa_find(name, ".heap")); name = hpa_between(at + 1, hpa_end(name)))
-        stem = hpa_between(stem.data, at);
-    return stem;
-}

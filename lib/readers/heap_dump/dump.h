@@ -38,10 +38,6 @@ void hpa_charge_dump(const hpa_dump *dump, hpa_stack_id record, hpa_usage usage)
 /* For a dump that ended before its memory map. */
 void hpa_report_missing_map(const hpa_dump *dump);
 
-/* The input's name without its folder and without ".heap" and what follows; empty if that is not
- * in it. The profilers number their dumps there. */
-hpa_text hpa_dump_stem(const hpa_dump *dump);
-
 static inline hpa_usage hpa_usage_without(hpa_usage whole, hpa_usage part)
 {
     return (hpa_usage){whole.total_bytes - part.total_bytes, whole.total_blocks - part.total_blocks,

@@ -3,6 +3,7 @@
 #include "readers/heap_dump/gperftools.h"
 
 #include "model/sizes.h"
+#include "readers/heap_dump/dump_name.h"
 #include "readers/heap_dump/memory_map.h"
 
 #include <math.h>
@@ -250,11 +251,9 @@ void hpa_read_gperftools_dump(hpa_dump *dump, hpa_text header)
         hpa_reader_warn(reader, HPA_NO_SAMPLES,
                         "the dump has no samples: sampling was off, or too little was allocated");
 
-    /* PREFIX.0001.heap */
-    hpa_text stem = hpa_dump_stem(dump);
-    uint64_t sequence;
-    if (hpa_take_last_number(&stem, ".", &sequence))
-        hpa_set_fact(reader->profile, HPA_FACT_SEQUENCE, sequence);
+    hpa_dump_name name;
+    if (hpa_parse_gperftools_name(reader->name, &name))
+        hpa_set_fact(reader->profile, HPA_FACT_SEQUENCE, name.sequence);
 }
 
 static void read_gperftools(hpa_reader *reader)

@@ -4,6 +4,7 @@
 #include "base/ratio.h"
 #include "model/labels.h"
 #include "model/sizes.h"
+#include "readers/heap_dump/dump_name.h"
 #include "readers/heap_dump/gperftools.h"
 #include "readers/heap_dump/memory_map.h"
 
@@ -156,21 +157,13 @@ static bool read_stacks(jemalloc_reader *self)
     return false;
 }
 
-/* PREFIX.PID.SEQUENCE.KIND.heap, where the kind is "f", or a letter and a count of its own. */
-static void read_file_name(const hpa_dump *dump)
+static void read_file_name(const hpa_reader *reader)
 {
-    hpa_text stem = hpa_dump_stem(dump);
-    uint64_t count, sequence, pid;
-    if (hpa_ends(stem, ".f"))
-        stem.length -= strlen(".f");
-    else if (!hpa_take_last_number(&stem, ".i", &count)
-             && !hpa_take_last_number(&stem, ".m", &count)
-             && !hpa_take_last_number(&stem, ".u", &count))
+    hpa_dump_name name;
+    if (!hpa_parse_jemalloc_name(reader->name, &name))
         return;
-    if (!hpa_take_last_number(&stem, ".", &sequence) || !hpa_take_last_number(&stem, ".", &pid))
-        return;
-    hpa_set_fact(dump->reader->profile, HPA_FACT_SEQUENCE, sequence);
-    hpa_set_fact(dump->reader->profile, HPA_FACT_PID, pid);
+    hpa_set_fact(reader->profile, HPA_FACT_SEQUENCE, name.sequence);
+    hpa_set_fact(reader->profile, HPA_FACT_PID, name.pid);
 }
 
 static void read_heap_v2(jemalloc_reader *self, hpa_text period)
@@ -211,7 +204,7 @@ static void read_jemalloc(hpa_reader *reader)
         hpa_set_property(reader->profile, HPA_PROPERTY_PROFILER, "gperftools");
         hpa_read_gperftools_dump(&self.dump, header);
     }
-    read_file_name(&self.dump);
+    read_file_name(reader);
 }
 
 const hpa_readable hpa_jemalloc_readable = {

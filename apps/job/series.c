@@ -1,4 +1,4 @@
-#include "job/timeline_input.h"
+#include "job/series.h"
 
 #include "base/shell.h"
 #include "transform/dump_series.h"
@@ -26,18 +26,18 @@ static void find_shared_ends(const hpa_strings *paths, hpa_text *front, hpa_text
 }
 
 /* Commands that we suggest name the files by their pattern, unless it matches others too. */
-static void name_series(const job *self, hpa_input *input)
+static void name_series(const job *self, const hpa_strings *paths, hpa_input *input)
 {
     hpa_pool *pool = self->pool;
     hpa_text front, back;
-    find_shared_ends(&self->inputs, &front, &back);
+    find_shared_ends(paths, &front, &back);
     const char *pattern = hpa_format(pool, "%s*%s", hpa_copy(pool, front), back.data);
     glob_t matches = {0};
     bool is_exact =
-        glob(pattern, GLOB_NOSORT, NULL, &matches) == 0 && matches.gl_pathc == self->inputs.count;
+        glob(pattern, GLOB_NOSORT, NULL, &matches) == 0 && matches.gl_pathc == paths->count;
     globfree(&matches);
     hpa_strings shown = {0};
-    HPA_EACH (path, self->inputs)
+    HPA_EACH (path, *paths)
         HPA_PUSH(pool, shown, published_path(publication_of(self), *path));
     find_shared_ends(&shown, &front, &back);
     input->path = hpa_format(pool, "%s*%s", hpa_copy(pool, front), back.data);
@@ -46,15 +46,17 @@ static void name_series(const job *self, hpa_input *input)
         hpa_append_format(pool, &words, "%s*%s",
                           front.length ? hpa_shell_path(pool, hpa_copy(pool, front)) : "./",
                           back.length ? hpa_shell_word(pool, back.data) : "");
-    for (size_t i = 0; !is_exact && i < self->inputs.count; i++)
+    for (size_t i = 0; !is_exact && i < paths->count; i++)
         /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each input is shown. */
         hpa_append_item(pool, &words, " ", hpa_shell_path(pool, shown.items[i]));
     input->operands = hpa_buffer_string(pool, &words);
 }
 
 typedef struct {
-    job *job;
+    const job *job;
+    const hpa_strings *paths;
     const hpa_profile *first; /* NULL if it is not read yet */
+    size_t joined;            /* the dumps so far */
     const hpa_profile *result;
 } series_task;
 
@@ -67,13 +69,13 @@ static void join_dumps(hpa_pool *pool, void *argument)
     whole.has_span = false;
     job reading = *task->job;
     reading.options = &whole;
-    const job *self = &reading;
-    hpa_dump_series *series = hpa_dump_series_new(pool, &self->options->reading.limits);
-    for (size_t i = 0; i < self->inputs.count; i++) {
+    hpa_dump_series *series = hpa_dump_series_new(pool, &whole.reading.limits);
+    for (; task->joined < task->paths->count; task->joined++) {
         hpa_pool *scratch = hpa_pool_new(pool);
-        const char *path = self->inputs.items[i];
+        const char *path = task->paths->items[task->joined];
         hpa_dump_series_add(series,
-                            !i && task->first ? task->first : read_silently(self, scratch, path),
+                            !task->joined && task->first ? task->first
+                                                         : read_silently(&reading, scratch, path),
                             hpa_input_name(path));
         hpa_pool_free(scratch);
     }
@@ -87,7 +89,7 @@ static hpa_input select_series(job *self, const hpa_profile *series)
 {
     tell_warnings(self, series);
     hpa_input input = select_input(self, self->pool, self->inputs.items[0], series);
-    name_series(self, &input);
+    name_series(self, &self->inputs, &input);
     return input;
 }
 
@@ -95,7 +97,7 @@ hpa_input read_timeline(job *self)
 {
     if (self->inputs.count == 1)
         return read_input(self, self->inputs.items[0]);
-    series_task task = {.job = self};
+    series_task task = {.job = self, .paths = &self->inputs};
     join_dumps(self->pool, &task);
     return select_series(self, task.result);
 }
@@ -105,7 +107,7 @@ bool read_if_series(job *self, const hpa_profile *first, hpa_input *input)
     if (self->inputs.count == 1
         || !(hpa_knows(first, HPA_FACT_SEQUENCE) || hpa_knows(first, HPA_FACT_UNIX_TIME)))
         return false;
-    series_task task = {.job = self, .first = first};
+    series_task task = {.job = self, .paths = &self->inputs, .first = first};
     if (hpa_attempt(self->pool, join_dumps, &task)) {
         *input = select_series(self, task.result);
         return true;
@@ -115,4 +117,19 @@ bool read_if_series(job *self, const hpa_profile *first, hpa_input *input)
         hpa_fail_again(self->pool);
     remark(self, hpa_format(self->pool, "not shown as one timeline: %s", failure->message));
     return false;
+}
+
+bool join_if_dumps(job *self, const hpa_strings *paths, hpa_input *run)
+{
+    series_task task = {.job = self, .paths = paths};
+    hpa_pool *pool = hpa_pool_new(self->pool);
+    if (!hpa_attempt(pool, join_dumps, &task)) {
+        if (task.joined || hpa_failure(pool)->status != HPA_UNSUPPORTED)
+            hpa_fail_again(pool);
+        hpa_pool_free(pool);
+        return false;
+    }
+    *run = (hpa_input){.pool = self->pool, .profile = task.result};
+    name_series(self, paths, run);
+    return true;
 }
