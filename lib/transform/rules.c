@@ -75,6 +75,11 @@ const char HPA_LIBRARY_NAMES[] =
     /* Zig */
     "heap.*Alloc*|mem.Allocator.*|array_list.*|hash_map.*|os.linux.*|posix.mmap|syscall6";
 
+const char HPA_CONTAINER_CLASSES[] =
+    "*Vector|*Vec|*Array|*List|*Deque|*Queue|*Stack|*Map|*Set|*Dict|*HashTable|*Hashtable|"
+    "vector|vec|array|list|deque|queue|stack|map|set|dict|hashmap|hashset|hashtable|hash_table|"
+    "*_vector|*_vec|*_array|*_list|*_deque|*_queue|*_stack|*_map|*_set|*_dict|*_hash_table";
+
 const char HPA_RUST_LIBRARY_NAMES[] = RUST_LIBRARY;
 
 const char HPA_RUST_COLLECTING_IMPLS[] =
@@ -105,7 +110,10 @@ const char HPA_CXX_HEADERS[] =
     "stl_*.h|*.tcc|new_allocator.h|alloc_traits.h|allocator.h|allocator_traits.h|allocated_ptr.h|"
     "basic_string.h|hashtable.h|hashtable_policy.h|unordered_map.h|unordered_set.h|unique_ptr.h|"
     "shared_ptr.h|shared_ptr_base.h|std_function.h|std_thread.h|invoke.h|construct_at.h|"
-    "uninitialized_algorithms.h|pair.h|allocate_at_least.h|allocate.h|"
+    "uninitialized_algorithms.h|pair.h|allocate_at_least.h|allocate.h|forward_list.h|cow_string.h|"
+    "string_conversions.h|ostream_insert.h|streambuf_iterator.h|stream_iterator.h|fs_path.h|"
+    "fs_dir.h|locale_conv.h|regex_automaton.h|regex_compiler.h|regex_executor.h|ranges_algo*.h|"
+    "ranges_uninitialized.h|uses_allocator*.h|mofunc_impl.h|"
     /* Qt */
     "qobjectdefs_impl.h|qarraydata*.h|qlist.h|qvector.h|qhash.h|qmap.h|qset.h|qstring.h|"
     "qbytearray.h|qvarlengtharray.h|qsharedpointer_impl.h|qshareddata*.h|"
@@ -224,7 +232,10 @@ const hpa_container_rule HPA_CONTAINERS[] = {
     {"Arc", "alloc::sync::*", "*alloc/src/sync.rs"},
     {"Box", "alloc::boxed::*", "boxed.rs"},
     {"Vec", "alloc::vec::*|alloc::raw_vec::*", "*/src/vec/*.rs|*/src/raw_vec/*.rs|raw_vec.rs"},
-    {"absl::raw_hash_set", "absl::*_hash_map::*|absl::*_hash_set::*", "raw_hash_set.h"},
+    {"absl::btree", "absl::*::btree*", "btree_container.h"},
+    {"absl::raw_hash_set", "absl::*_hash_map::*|absl::*_hash_set::*|absl::*container_internal::*",
+     "raw_hash_set.h"},
+    {"RepeatedField", "google::protobuf::Repeated*|google::protobuf::internal::Repeated*", NULL},
     {"GString", "g_string_*", NULL},
     {"GHashTable", "g_hash_table_*", NULL},
     {"GPtrArray", "g_ptr_array_*", NULL},

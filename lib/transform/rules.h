@@ -7,6 +7,7 @@ extern const char HPA_ALLOCATOR_NAMES[]; /* all that these call is folded with t
 extern const char HPA_LIBRARY_NAMES[];   /* these may call back into the program */
 extern const char HPA_RUST_LIBRARY_NAMES[];
 extern const char HPA_RUST_COLLECTING_IMPLS[]; /* tested on the clean name, which has the trait */
+extern const char HPA_CONTAINER_CLASSES[];     /* tested on a class template's own name */
 extern const char HPA_GO_LIBRARY_DIRECTORIES[];
 
 /* Rule 2: by file. Inlined frames have no namespace, and mostly no directory. */

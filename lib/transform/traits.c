@@ -126,6 +126,35 @@ bool hpa_name_matches(const char *patterns, const char *bare_name)
            || (bare_name[0] == '_' && hpa_matches_any(patterns, without_alias_prefix(bare_name)));
 }
 
+static bool is_qualified(hpa_names names)
+{
+    return names.bare && hpa_last_component(names.bare) != names.bare;
+}
+
+static const char *start_of_component(const char *name, const char *end)
+{
+    while (end > name && end[-1] != ':')
+        end--;
+    return end;
+}
+
+/* A template that is named as a container holds whatever its user puts in, whoever wrote it.
+ * Returns the class with its namespace, "llvm::SmallVector", or NULL for any other function. */
+static const char *generic_container_of(hpa_pool *pool, hpa_names names)
+{
+    if (!is_qualified(names) || !strchr(names.clean, '<'))
+        return NULL;
+    const char *end = hpa_last_component(names.bare) - strlen("::"),
+               *start = start_of_component(names.bare, end),
+               *class = hpa_copy(pool, hpa_between(start, end));
+    if (!hpa_matches_any(HPA_CONTAINER_CLASSES, class)
+        || !strstr(names.clean, hpa_format(pool, "%s<", class)))
+        return NULL;
+    if (start - names.bare > (ptrdiff_t)strlen("::"))
+        start = start_of_component(names.bare, start - strlen("::"));
+    return hpa_copy(pool, hpa_between(start, end));
+}
+
 static uint32_t name_index(hpa_traits *traits, const char *function)
 {
     uint32_t index = hpa_map_put(traits->pool, &traits->names_by_function, (uintptr_t)function,
@@ -140,6 +169,8 @@ static uint32_t name_index(hpa_traits *traits, const char *function)
     uint32_t tags = tags_of(traits, BARE_NAME, names.is_go ? names.clean : names.bare);
     if (names.bare[0] == '_')
         tags |= tags_of(traits, BARE_NAME, without_alias_prefix(names.bare)) & ALSO_FOR_ALIASES;
+    if (generic_container_of(traits->pool, names))
+        tags |= LIBRARY;
     HPA_PUSH(traits->pool, traits->names, names);
     HPA_PUSH(traits->pool, traits->name_tags,
              names.is_go ? tags & (HPA_IS_MAIN | HPA_IS_RUNTIME | PLAIN) : tags);
@@ -265,11 +296,6 @@ uint8_t hpa_frame_landmarks(hpa_traits *traits, const hpa_frame *frame)
     return (uint8_t)(tags & LANDMARKS);
 }
 
-static bool is_qualified(hpa_names names)
-{
-    return names.bare && hpa_last_component(names.bare) != names.bare;
-}
-
 /* Without inline information, a function's own frame can carry the line of a header that it
  * inlined. Valgrind prints the arguments of real functions only. */
 static bool may_be_inlined(hpa_names names)
@@ -296,6 +322,13 @@ static bool collects(hpa_names names)
            && hpa_matches_any(HPA_RUST_COLLECTING_IMPLS, names.clean);
 }
 
+/* Only the compiler's own library may use such names. */
+static bool is_reserved_in_header(hpa_names names, const char *file)
+{
+    return names.bare && names.bare[0] == '_' && may_be_inlined(names)
+           && hpa_matches_any("__*|_M_*|_S_*", names.bare) && hpa_ends(hpa_text_of(file), ".h");
+}
+
 static const frame_traits *traits_of(hpa_traits *traits, hpa_frame_id id)
 {
     frame_traits *result = &traits->frames[id];
@@ -317,6 +350,7 @@ static const frame_traits *traits_of(hpa_traits *traits, hpa_frame_id id)
     result->is_plumbing = ((name | file | module_tags(traits, frame->module)) & LIBRARY)
                           || result->is_interceptor || result->is_hashbrown || is_rust_library
                           || collects(names)
+                          || (traits->is_cxx && is_reserved_in_header(names, frame->file))
                           || (traits->is_cxx && (file & CXX_HEADER) && may_be_inlined(names))
                           || (names.is_go && hpa_is_go_library(names.clean, frame->file));
     result->is_in_rust_alloc_file = (file & RUST_ALLOC_FILE) && !is_qualified(names);
@@ -407,6 +441,9 @@ static hpa_library_role find_role(hpa_traits *traits, const hpa_frame *frame)
                | hpa_matching_tags(&traits->container_files, frame->file);
     if (rows)
         return (hpa_library_role){HPA_CONTAINERS[__builtin_ctzll(rows)].container, true};
+    const char *container = generic_container_of(traits->pool, hpa_frame_names(traits, frame));
+    if (container)
+        return (hpa_library_role){container, true};
     if ((name_tags(traits, frame) | module_tags(traits, frame->module)) & (PLAIN | HPA_IS_NAMELESS))
         return (hpa_library_role){0};
     hpa_text intercepted = hpa_text_of(name);

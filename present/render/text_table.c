@@ -121,6 +121,42 @@ static void fit(layout *self)
     narrow(self, HPA_NAMES | HPA_CLIPPABLE, NARROWEST_OF_ALL);
 }
 
+/* The "::" after the scope that starts at `scope`, or NULL if no plain name of one does. */
+static const char *end_of_scope(const char *scope)
+{
+    while (isalnum((unsigned char)*scope) || *scope == '_')
+        scope++;
+    return strncmp(scope, "::", strlen("::")) == 0 ? scope : NULL;
+}
+
+/* Drops the outer namespaces of a name that is too wide, but never the class. */
+static const char *without_outer_scopes(hpa_pool *pool, const char *name, size_t columns)
+{
+    size_t width = hpa_columns(hpa_text_of(name));
+    const char *cut = width > columns ? end_of_scope(name) : NULL, *rest = NULL;
+    for (const char *next; cut && (next = end_of_scope(cut + strlen("::"))); cut = next) {
+        rest = cut;
+        if (width - (size_t)(rest - name) < columns)
+            break;
+    }
+    return rest ? hpa_format(pool, "…%s", rest) : name;
+}
+
+/* A name gives up whole namespaces first, then the middle of its arguments, and last its own. */
+static const char *clipped_name(hpa_pool *pool, const char *name, size_t columns)
+{
+    const char *shorter = without_outer_scopes(pool, name, columns),
+               *arguments = end_of_scope(name) ? strchr(shorter, '(') : NULL;
+    if (hpa_columns(hpa_text_of(shorter)) <= columns)
+        return shorter;
+    hpa_text function = hpa_between(shorter, arguments ? arguments : shorter);
+    size_t used = hpa_columns(function);
+    if (!arguments || used + NARROWEST_OF_ALL > columns)
+        return hpa_clip(pool, name, columns, true);
+    return hpa_format(pool, "%s%s", hpa_copy(pool, function),
+                      hpa_clip(pool, arguments, columns - used, true));
+}
+
 static const char *fitted_text(const layout *self, size_t column, const hpa_cell *cell, size_t room)
 {
     hpa_pool *pool = self->terminal->output->pool;
@@ -130,7 +166,8 @@ static const char *fitted_text(const layout *self, size_t column, const hpa_cell
     const char *text = hpa_printable(pool, cell->text ? cell->text : "");
     if (!self->terminal->clips || !(flags & (HPA_NAMES | HPA_CLIPPABLE)))
         return text;
-    return hpa_clip(pool, text, HPA_MAX(room, NARROWEST_OF_ALL), flags & HPA_NAMES);
+    room = HPA_MAX(room, NARROWEST_OF_ALL);
+    return flags & HPA_NAMES ? clipped_name(pool, text, room) : hpa_clip(pool, text, room, false);
 }
 
 /* Spaces are held back until something follows them, so that no line ends in any. */

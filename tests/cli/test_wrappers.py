@@ -67,6 +67,22 @@ class SayingSo(Case):
         self.assertEqual(reasons["sqlite3MemMalloc"], ["its name is an allocator's"])
         self.assertIn("its sizes vary", reasons["sqlite3Malloc"])
 
+    def test_the_row_names_a_generic_container_and_keep_fn_shows_it(self):
+        stacks = self.write("a.folded", "main;load;app::lib::dict<int>::at;std::vector::grow 9\n")
+        self.assertEqual([(s["name"], s["through"]) for s in sites(stacks)], [("load", "lib::dict")])
+        self.assertEqual(sites(stacks, "--keep-fn", "*dict::at")[0]["name"],
+                         "app::lib::dict<int>::at")
+
+    def test_a_narrow_table_keeps_the_class_and_the_method(self):
+        scope = "main;" + "some_very_long_namespace::" * 4 + "Wires::"
+        arguments = "(" + "std::string const&, " * 5
+        stacks = self.write("a.folded", f"{scope}connect 9\n{scope}add{arguments}int) 8\n"
+                                        f"{scope}add{arguments}Wire*) 7\n")
+        screen = text(stacks, "--width", 60)
+        self.assertRegex(screen, r" …::some_very_long_namespace::Wires::connect\n")
+        self.assertRegex(screen, r" …::Wires::add\(.*….* int\)")
+        self.assertRegex(screen, r" …::Wires::add\(.*….* Wire\*\)")
+
     def test_keep_fn_undoes_a_fold(self):
         for name in ["sqlite3MemRealloc", "sqlite3Realloc"]:
             self.assertEqual(names(SQLITE, "--keep-fn", name)[:2], [name, "pcache1Alloc"])

@@ -39,6 +39,25 @@ POOL_TEST(folding, by_name_file_module_and_address)
                  "shop::load");
 }
 
+POOL_TEST(folding, takes_a_template_that_is_named_as_a_container_for_one)
+{
+    EXPECT_STACK("0x1: lib::dict<int, Cell>::do_rehash() (d.h:1)\n"
+                 "0x2: lib::dict<int, Cell>::operator[](int) (d.h:2)\n0x3: load() (a.cpp:3)",
+                 "load");
+    EXPECT_STACK("0x1: <idx::IndexVec<u32, app::Node>>::push\n0x2: app::load", "app::load");
+    EXPECT_STACK("0x1: TokenList::add(std::vector<int>) (a.cpp:1)", "TokenList::add");
+    EXPECT_STACK("0x1: Cache<int>::insert(int) (a.cpp:1)", "Cache::insert");
+    EXPECT_STACK("0x1: Bitmap<8>::resize(int) (a.cpp:1)", "Bitmap::resize");
+    EXPECT_STACK("0x1: Cell::Cell() (a.cpp:1)\n0x2: FlatMap<Cell>::add() (m.h:2)",
+                 "Cell::Cell < FlatMap::add");
+}
+
+POOL_TEST(folding, takes_a_reserved_name_in_a_header_for_the_cxx_librarys)
+{
+    EXPECT_STACK("0x1: __grow<char> (buffer_of_next_year.h:5)\n0x1: put() (a.cpp:2)", "put");
+    EXPECT_STACK("0x1: __grow (buffer.h:5)\n0x1: put (a.c:2)", "__grow < put");
+}
+
 POOL_TEST(folding, leaves_the_users_code_alone)
 {
     EXPECT_STACK(
