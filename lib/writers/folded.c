@@ -38,13 +38,14 @@ static bool ends_in_a_number(hpa_text name)
 
 static void write_line(hpa_output *output, const hpa_text *names, hpa_record stack, uint64_t value)
 {
+    hpa_text name = {0};
     for (uint32_t level = stack.depth; level-- > 0;) {
-        hpa_text name = names[stack.frames[level]];
+        name = names[stack.frames[level]];
         if (level + 1 < stack.depth || needs_guard(name, stack.depth))
             hpa_put(output, ";");
         hpa_write(output, name);
     }
-    hpa_put(output, stack.depth && ends_in_a_number(names[stack.frames[0]]) ? "; " : " ");
+    hpa_put(output, ends_in_a_number(name) ? "; " : " ");
     hpa_put_number(output, value);
     hpa_put(output, "\n");
 }
