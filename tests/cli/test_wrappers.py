@@ -69,7 +69,8 @@ class SayingSo(Case):
 
     def test_the_row_names_a_generic_container_and_keep_fn_shows_it(self):
         stacks = self.write("a.folded", "main;load;app::lib::dict<int>::at;std::vector::grow 9\n")
-        self.assertEqual([(s["name"], s["through"]) for s in sites(stacks)], [("load", "lib::dict")])
+        self.assertEqual([(s["name"], s["through"]) for s in sites(stacks)],
+                         [("load", "lib::dict")])
         self.assertEqual(sites(stacks, "--keep-fn", "*dict::at")[0]["name"],
                          "app::lib::dict<int>::at")
 
