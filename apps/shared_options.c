@@ -81,6 +81,8 @@ const option_info SHARED_OPTIONS[] = {
      "Set aside the leaks that this file's leak:PATTERN lines name"},
     {"redact", 0, NULL, 0, set_in_library, 0,
      "Leave out the program's arguments and home directories"},
+    {"no-redact", 0, NULL, 0, set_in_library, 0,
+     "Keep them in pages, pictures, Markdown, JUnit and what `run` stores"},
     {"config", 0, "FILE", OPTION_NOT_IN_CONFIG | OPTION_IS_READ, NULL, 0,
      "Read options and budgets from a file of NAME = VALUE lines"},
     {"no-config", 0, NULL, OPTION_NOT_IN_CONFIG, NULL, 0,

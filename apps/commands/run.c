@@ -76,14 +76,19 @@ static void mark_shortfalls(job *self, const recording *run, const profiler *too
 {
     hpa_profile *profile = (hpa_profile *)run->processes.items[0].profile;
     if (run->failure)
-        hpa_warn(profile, HPA_CUT_OFF,
+        hpa_omit(profile, HPA_CUT_OFF,
                  hpa_format(self->pool, "%s, so its recording may not be whole", run->failure));
-    if (run->missed_children)
-        hpa_warn(profile, was_chosen ? "children-not-recorded" : HPA_CUT_OFF,
-                 hpa_format(self->pool,
-                            "%s started other processes, which %s does not follow; --with dhat "
-                            "records them, and --with heaptrack does without them",
-                            self->inputs.items[0], tool->title));
+    if (!run->missed_children)
+        return;
+    const char *message =
+        hpa_format(self->pool,
+                   "%s started other processes, which %s does not follow; --with dhat "
+                   "records them, and --with heaptrack does without them",
+                   self->inputs.items[0], tool->title);
+    if (was_chosen)
+        hpa_warn(profile, "children-not-recorded", message);
+    else
+        hpa_omit(profile, HPA_CUT_OFF, message);
 }
 
 /* One run: what its processes held in sum. */

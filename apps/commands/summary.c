@@ -20,8 +20,7 @@ static const option_info OPTIONS[] = {
 /* Several files of one process are a series, and adding them up would count its memory again. */
 static bool is_one_process(const hpa_profile *one, const hpa_profile *other)
 {
-    return hpa_is_dump(one) && hpa_is_dump(other)
-           && one->facts[HPA_FACT_PID] == other->facts[HPA_FACT_PID];
+    return hpa_is_dump(one) && hpa_is_dump(other) && one->coverage.pid == other->coverage.pid;
 }
 
 typedef struct {

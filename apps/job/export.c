@@ -2,7 +2,7 @@
 
 #include "job/present.h"
 #include "job/progress_line.h"
-#include "model/marks.h"
+#include "model/labels.h"
 #include "transform/rebuild.h"
 #include "writers/formats.h"
 
@@ -11,9 +11,9 @@ void add_label(job *self, const option_info *option, void *field, const char *va
     enum { MOST_LABELS = 100 };
     hpa_labels *labels = field;
     const char *equals = strchr(value, '=');
-    if (!equals || equals == value || !equals[1] || hpa_is_mark(value))
+    if (!equals || equals == value || !equals[1])
         hpa_reject_option(self->pool, (hpa_named_option){option->name, value},
-                          "KEY=VALUE with a key of your own, as in commit=4f2a");
+                          "KEY=VALUE, as in commit=4f2a");
     if (labels->count == MOST_LABELS)
         hpa_fail(self->pool, HPA_UNSUPPORTED, "--label can be given %d times at most", MOST_LABELS);
     HPA_PUSH(self->pool, *labels,
@@ -78,7 +78,7 @@ void export_profile(const job *self, const hpa_profile *profile)
     hpa_losses *losses = hpa_profile_export(profile, self->output_path, self->options, &error);
     require_success(self->pool, losses, &error);
     hpa_own(self->pool, losses, free_losses);
-    remark_on_filter(self, hpa_metadata(profile, HPA_MARK_FILTER));
+    remark_on_filter(self, profile->coverage.filter);
     if (hpa_losses_note(losses))
         remark(self, hpa_losses_note(losses));
 }

@@ -3,7 +3,6 @@
 #include "analysis/advice.h"
 #include "job/present.h"
 #include "job/results.h"
-#include "model/marks.h"
 #include "transform/filter_text.h"
 #include "views/junit.h"
 
@@ -12,13 +11,13 @@ static bool lists_nothing(const hpa_profile *profile)
 {
     return !profile->records.count && !profile->totals[hpa_preferred_metric(profile->metrics)]
            && !profile->facts[HPA_FACT_SUPPRESSED_BYTES]
-           && !hpa_find_note(&profile->warnings, "no-report");
+           && !hpa_omits(&profile->coverage, HPA_NO_REPORT);
 }
 
 static void tell_of_run(job *self, const hpa_input *run)
 {
     const hpa_profile *profile = run->profile;
-    const char *name = hpa_input_name(run->path), *filter = hpa_metadata(profile, HPA_MARK_FILTER),
+    const char *name = hpa_input_name(run->path), *filter = profile->coverage.filter,
                *blank = hpa_format(self->pool,
                                    "%s records no allocation; was it a wrapper script, a static "
                                    "binary or another allocator?",

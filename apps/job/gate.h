@@ -16,7 +16,9 @@ typedef struct {
      "A budget: for the whole, for stacks with a matching frame, or with :* for any one site; " \
      "repeatable"}, \
     {"max-growth", 0, "METRIC[:RE]=PCT%", 0, set_in_library, 0, \
-     "The growth allowed over the baseline: 5%, 64KiB, or 5%,64KiB for the larger; repeatable"}
+     "The growth allowed over the baseline: 5%, 64KiB, or 5%,64KiB for the larger; repeatable"}, \
+    {"heap-only", 0, NULL, 0, set_in_library, 0, \
+     "Judge the recorded heap even if most of the process's memory lies outside it"}
 // clang-format on
 
 static inline bool has_budgets(const job *self)

@@ -122,7 +122,7 @@ static void remark_on_repeated_dumps(const job *self, const hpa_runs *runs)
 {
     size_t dumps = 0;
     HPA_EACH (run, *runs)
-        dumps += hpa_knows(run->profile, HPA_FACT_DUMP) && !run->profile->snapshots.count
+        dumps += run->profile->coverage.is_dump && !run->profile->snapshots.count
                  && !hpa_dump_process(run->path).length;
     if (dumps > 1)
         remark(self, hpa_format(self->pool,

@@ -104,8 +104,7 @@ hpa_input read_timeline(job *self)
 
 bool read_if_series(job *self, const hpa_profile *first, hpa_input *input)
 {
-    if (self->inputs.count == 1
-        || !(hpa_knows(first, HPA_FACT_SEQUENCE) || hpa_knows(first, HPA_FACT_UNIX_TIME)))
+    if (self->inputs.count == 1 || !(first->coverage.has_sequence || first->coverage.unix_time))
         return false;
     series_task task = {.job = self, .paths = &self->inputs, .first = first};
     if (hpa_attempt(self->pool, join_dumps, &task)) {

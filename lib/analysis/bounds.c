@@ -4,7 +4,6 @@
 #include "analysis/selection_peak.h"
 #include "analysis/spacetime.h"
 #include "analysis/uncertainty.h"
-#include "model/marks.h"
 #include "transform/peak_memo.h"
 
 #include <math.h>
@@ -167,22 +166,17 @@ static void add_to_possible(hpa_figure *figure, hpa_range more)
 
 void hpa_allow_for_losses(hpa_figure *figure, const hpa_profile *profile, hpa_metric metric)
 {
-    static const struct {
-        const char *warning;
-        hpa_gap gap;
-    } LOSSES[] = {{HPA_CUT_OFF, HPA_GAP_CUT_OFF},
-                  {"attached", HPA_GAP_LATE_START},
-                  {"difference", HPA_GAP_LATE_START},
-                  {"no-samples", HPA_GAP_NO_SAMPLES},
-                  {"leaks-not-recorded", HPA_GAP_LOSS_RECORDS},
-                  {"sums-disagree", HPA_GAP_LOSS_RECORDS}};
+    const hpa_coverage *coverage = &profile->coverage;
     bool is_at_end =
         metric != HPA_NO_METRIC && hpa_metric_of(profile, metric)->when == HPA_WHEN_END;
-    uint32_t gaps = hpa_metadata(profile, HPA_MARK_INCOMPLETE) ? HPA_BIT(HPA_GAP_FILTERED) : 0;
-    for (size_t i = 0; i < HPA_COUNT(LOSSES); i++)
-        if (hpa_find_note(&profile->warnings, LOSSES[i].warning)
-            && (is_at_end || LOSSES[i].gap != HPA_GAP_LOSS_RECORDS))
-            gaps |= HPA_BIT(LOSSES[i].gap);
+    uint32_t gaps =
+        (coverage->dropped_incomplete ? HPA_BIT(HPA_GAP_FILTERED) : 0)
+        | (hpa_shows(coverage, HPA_SHOWS_END) ? 0 : HPA_BIT(HPA_GAP_CUT_OFF))
+        | (hpa_shows(coverage, HPA_SHOWS_START) && hpa_shows(coverage, HPA_SHOWS_CHILDREN)
+               ? 0
+               : HPA_BIT(HPA_GAP_LATE_START))
+        | (hpa_shows(coverage, HPA_SHOWS_ALLOCATIONS) ? 0 : HPA_BIT(HPA_GAP_NO_SAMPLES))
+        | (hpa_shows(coverage, HPA_SHOWS_LEAKS) || !is_at_end ? 0 : HPA_BIT(HPA_GAP_LOSS_RECORDS));
     figure->gaps |= gaps;
     if (gaps)
         figure->sure.upper = figure->possible.upper = INFINITY;
@@ -222,9 +216,9 @@ static const char *basis_of(const survey *self)
 {
     const hpa_profile *profile = self->profile;
     hpa_when when = hpa_metric_of(profile, self->metric)->when;
-    if (when == HPA_WHEN_END && hpa_find_note(&profile->warnings, "reachable-not-recorded"))
+    if (when == HPA_WHEN_END && !hpa_shows(&profile->coverage, HPA_SHOWS_REACHABLE))
         return "Only lost blocks are judged, since reachable ones were not recorded.";
-    if (when == HPA_WHEN_PEAK && profile->facts[HPA_FACT_MERGED] > 1)
+    if (when == HPA_WHEN_PEAK && profile->coverage.merged > 1)
         return "The peak of a merged profile is a sum of peaks, and so an upper bound.";
     if (self->part->is_whole || !profile->snapshots.count || hpa_is_event_trace(profile)
         || !(self->is_own_peak || self->metric == HPA_SPACETIME))

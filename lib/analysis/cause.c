@@ -62,7 +62,7 @@ static const group *leader_of(const tally *self, size_t *spread)
     return leader;
 }
 
-static const hpa_row *row_of(const hpa_evidence *evidence, const hpa_contribution *row)
+static const hpa_row *row_of(const hpa_cause_rows *evidence, const hpa_contribution *row)
 {
     return &evidence->selections[row->side]->rows.items[row->row];
 }
@@ -100,12 +100,12 @@ hpa_contribution hpa_contribution_of(const hpa_selection *selection, size_t row,
                               .row = (uint32_t)row};
 }
 
-static const hpa_frame *frame_of(const hpa_evidence *evidence, const hpa_contribution *row)
+static const hpa_frame *frame_of(const hpa_cause_rows *evidence, const hpa_contribution *row)
 {
     return row ? hpa_site_frame(evidence->selections[row->side], row_of(evidence, row)) : NULL;
 }
 
-static void find_line(hpa_pool *scratch, const hpa_evidence *evidence, hpa_cause *cause)
+static void find_line(hpa_pool *scratch, const hpa_cause_rows *evidence, hpa_cause *cause)
 {
     tally lines = {.pool = scratch};
     HPA_EACH (row, evidence->rows)
@@ -118,7 +118,7 @@ static void find_line(hpa_pool *scratch, const hpa_evidence *evidence, hpa_cause
     cause->lines = cause->frame->line ? cause->lines : 0;
 }
 
-const hpa_frame *hpa_leading_frame(hpa_pool *pool, const hpa_evidence *evidence, uint32_t level)
+const hpa_frame *hpa_leading_frame(hpa_pool *pool, const hpa_cause_rows *evidence, uint32_t level)
 {
     const hpa_frame *frames = evidence->selections[0]->frames.items;
     tally lines = {.pool = hpa_pool_new(pool)};
@@ -152,7 +152,7 @@ static const char *container_of(hpa_pool *pool, const hpa_selection *selection, 
 }
 
 /* A key is the text's number among `texts`. */
-static tally tally_texts(hpa_pool *scratch, const hpa_evidence *evidence, row_property *property,
+static tally tally_texts(hpa_pool *scratch, const hpa_cause_rows *evidence, row_property *property,
                          hpa_interner *texts)
 {
     tally sums = {.pool = scratch};
@@ -164,7 +164,7 @@ static tally tally_texts(hpa_pool *scratch, const hpa_evidence *evidence, row_pr
     return sums;
 }
 
-static void find_type(hpa_pool *scratch, const hpa_evidence *evidence, hpa_cause *cause)
+static void find_type(hpa_pool *scratch, const hpa_cause_rows *evidence, hpa_cause *cause)
 {
     tally types = tally_texts(scratch, evidence, type_of, &(hpa_interner){0});
     const group *leader = leader_of(&types, &cause->types);
@@ -179,7 +179,8 @@ static int by_sum(const void *left, const void *right)
     return a->sum != b->sum ? HPA_ORDER(b->sum, a->sum) : HPA_ORDER(a->key, b->key);
 }
 
-static const char *containers_text(hpa_pool *pool, hpa_pool *scratch, const hpa_evidence *evidence)
+static const char *containers_text(hpa_pool *pool, hpa_pool *scratch,
+                                   const hpa_cause_rows *evidence)
 {
     hpa_interner names = {0};
     tally containers = tally_texts(scratch, evidence, container_of, &names);
@@ -263,7 +264,7 @@ const char *hpa_callers_text(hpa_pool *pool, const hpa_selection *selection, con
 }
 
 /* While callers are followed, a row's `line` is no longer needed, and holds its level. */
-static uint64_t caller_key(const hpa_evidence *evidence, const hpa_contribution *row)
+static uint64_t caller_key(const hpa_cause_rows *evidence, const hpa_contribution *row)
 {
     const hpa_row *stack = row_of(evidence, row);
     if (row->line == stack->depth)
@@ -273,7 +274,7 @@ static uint64_t caller_key(const hpa_evidence *evidence, const hpa_contribution 
     return evidence->function_ids[row->side] ? evidence->function_ids[row->side][symbol] : symbol;
 }
 
-static tally step_to_callers(hpa_pool *scratch, const hpa_evidence *evidence)
+static tally step_to_callers(hpa_pool *scratch, const hpa_cause_rows *evidence)
 {
     tally callers = {.pool = scratch};
     HPA_EACH (row, evidence->rows) {
@@ -286,7 +287,7 @@ static tally step_to_callers(hpa_pool *scratch, const hpa_evidence *evidence)
     return callers;
 }
 
-static bool is_mostly_recursive(hpa_pool *scratch, const hpa_evidence *evidence)
+static bool is_mostly_recursive(hpa_pool *scratch, const hpa_cause_rows *evidence)
 {
     tally callers = {.pool = scratch};
     HPA_EACH (row, evidence->rows) {
@@ -308,7 +309,7 @@ static const char *others_text(hpa_pool *pool, size_t spread, const char *singul
 }
 
 /* Follows the callers outward for as long as one of them dominates. */
-static void find_callers(hpa_pool *pool, hpa_pool *scratch, hpa_evidence *evidence,
+static void find_callers(hpa_pool *pool, hpa_pool *scratch, hpa_cause_rows *evidence,
                          hpa_cause *cause)
 {
     hpa_buffer chain = {0};
@@ -347,7 +348,7 @@ static void find_callers(hpa_pool *pool, hpa_pool *scratch, hpa_evidence *eviden
 
 /* ---- The whole ---- */
 
-hpa_cause hpa_cause_of(hpa_pool *pool, hpa_evidence *evidence)
+hpa_cause hpa_cause_of(hpa_pool *pool, hpa_cause_rows *evidence)
 {
     hpa_cause cause = {0};
     if (!evidence->rows.count)

@@ -20,7 +20,7 @@ typedef struct {
     const hpa_selection *selections[2]; /* the second, if there is one, is the newer */
     const uint32_t *function_ids[2];    /* by symbol, equal for one function; NULL for one side */
     hpa_contributions rows;
-} hpa_evidence;
+} hpa_cause_rows;
 
 /* The largest stack that passes through the callers that `called_from` names. */
 typedef struct {
@@ -46,10 +46,10 @@ typedef struct {
 } hpa_cause;
 
 /* Reorders and shortens the evidence's rows. */
-hpa_cause hpa_cause_of(hpa_pool *pool, hpa_evidence *evidence);
+hpa_cause hpa_cause_of(hpa_pool *pool, hpa_cause_rows *evidence);
 
 /* The line that has most of rows of one selection at a level of their stacks, which all have. */
-const hpa_frame *hpa_leading_frame(hpa_pool *pool, const hpa_evidence *evidence, uint32_t level);
+const hpa_frame *hpa_leading_frame(hpa_pool *pool, const hpa_cause_rows *evidence, uint32_t level);
 
 /* Where a row allocates. Start-up has no frame of its own: its place is the library's. */
 const hpa_frame *hpa_site_frame(const hpa_selection *selection, const hpa_row *row);

@@ -20,7 +20,7 @@ static int by_position(const void *left, const void *right)
 }
 
 /* A function's allocating lines on one side, in the order of the source. */
-static source_lines lines_of(hpa_pool *pool, const hpa_evidence *evidence, uint32_t side,
+static source_lines lines_of(hpa_pool *pool, const hpa_cause_rows *evidence, uint32_t side,
                              bool has_moved)
 {
     const hpa_selection *selection = evidence->selections[side];
@@ -104,7 +104,7 @@ static size_t *align_lines(hpa_pool *pool, const source_lines *old, const source
 }
 
 /* Gives the rows of both sides the same `line` where they allocate on the same line. */
-static void unify_lines(hpa_pool *pool, hpa_evidence *evidence, bool has_moved)
+static void unify_lines(hpa_pool *pool, hpa_cause_rows *evidence, bool has_moved)
 {
     source_lines old = lines_of(pool, evidence, HPA_OLD, has_moved),
                  newer = lines_of(pool, evidence, HPA_NEWER, has_moved);
@@ -136,7 +136,7 @@ hpa_site_changes hpa_describe_changes(const hpa_diff *diff, const hpa_ids *funct
     uint32_t *index_plus_one = HPA_NEW(scratch, uint32_t, diff->functions.count);
     for (uint32_t i = 0; i < functions->count; i++)
         index_plus_one[functions->items[i]] = i + 1;
-    hpa_evidence evidence = {0};
+    hpa_cause_rows evidence = {0};
     for (int side = 0; side < HPA_SIDES; side++) {
         const hpa_measure *measure = diff->measures[side];
         const hpa_selection *selection = evidence.selections[side] = measure->selection;

@@ -58,7 +58,7 @@ hpa_leaks hpa_leaks_of(hpa_pool *pool, const hpa_selection *selection, uint32_t 
 
 void hpa_describe_leak(hpa_pool *pool, const hpa_selection *selection, hpa_leak *leak)
 {
-    hpa_evidence evidence = {.selections = {selection}, .rows = leak->rows};
+    hpa_cause_rows evidence = {.selections = {selection}, .rows = leak->rows};
     leak->places = HPA_NEW(pool, const hpa_frame *, leak->depth);
     for (uint32_t level = 0; level < leak->depth; level++)
         leak->places[level] = hpa_leading_frame(pool, &evidence, level);

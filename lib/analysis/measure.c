@@ -43,9 +43,8 @@ hpa_metric hpa_preferred_metric(uint32_t set)
 
 hpa_metric hpa_default_metric(const hpa_profile *profile, uint32_t set)
 {
-    return hpa_knows(profile, HPA_FACT_DUMP) && (set & HPA_BIT(HPA_END_BYTES))
-               ? HPA_END_BYTES
-               : hpa_preferred_metric(set);
+    return profile->coverage.is_dump && (set & HPA_BIT(HPA_END_BYTES)) ? HPA_END_BYTES
+                                                                       : hpa_preferred_metric(set);
 }
 
 static void *zeroed_per_row(hpa_pool *pool, const hpa_selection *selection, size_t size)

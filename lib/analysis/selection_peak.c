@@ -1,12 +1,9 @@
 #include "analysis/selection_peak.h"
 
-#include "model/marks.h"
-
 const hpa_selection_peak *hpa_selection_peak_of(hpa_pool *pool, const hpa_selection *selection)
 {
     const hpa_profile *profile = selection->profile;
-    if ((!selection->is_filtered && !hpa_metadata(profile, HPA_MARK_FILTER))
-        || !hpa_has(profile, HPA_PEAK_BYTES))
+    if ((!selection->is_filtered && !profile->coverage.filter) || !hpa_has(profile, HPA_PEAK_BYTES))
         return NULL;
     uint32_t *groups = hpa_resize(pool, NULL, profile->records.count + 1, sizeof *groups);
     for (hpa_stack_id record = 0; record < profile->records.count; record++)

@@ -37,7 +37,7 @@ void hpa_describe_sites(const hpa_measure *measure, hpa_site *sites, size_t coun
                      hpa_contribution_of(selection, row, measure->values[row]));
     }
     for (size_t i = 0; i < count; i++)
-        sites[i].cause = hpa_cause_of(measure->pool,
-                                      &(hpa_evidence){.selections = {selection}, .rows = rows[i]});
+        sites[i].cause = hpa_cause_of(
+            measure->pool, &(hpa_cause_rows){.selections = {selection}, .rows = rows[i]});
     hpa_pool_free(scratch);
 }

@@ -3,7 +3,6 @@
 #include "analysis/matching.h"
 #include "base/option_name.h"
 #include "base/pattern.h"
-#include "model/marks.h"
 #include "transform/frame_pattern.h"
 
 #include <math.h>
@@ -108,8 +107,8 @@ static void allow_for_merging(const trial *self, hpa_figure *old)
 {
     const hpa_profile *profile = self->runs[HPA_OLD].items[0]->profile;
     hpa_metric metric = hpa_budget_metric(self->pool, self->budget, profile);
-    double inputs = (double)profile->facts[HPA_FACT_MERGED];
-    if (inputs < 2 || self->runs[HPA_NEWER].items[0]->profile->facts[HPA_FACT_MERGED] > 1
+    double inputs = (double)profile->coverage.merged;
+    if (inputs < 2 || self->runs[HPA_NEWER].items[0]->profile->coverage.merged > 1
         || metric == HPA_NO_METRIC || hpa_metric_of(profile, metric)->when != HPA_WHEN_PEAK)
         return;
     old->sure.lower /= inputs;
@@ -289,8 +288,7 @@ static const char *obstacle_between(const trial *self, const hpa_selection *old_
     if (hpa_saw_no_allocation(newer) && !hpa_saw_no_allocation(old))
         return "the new profile records no allocation at all; was it a wrapper script, a static "
                "binary or another allocator?";
-    if (hpa_metadata(newer, HPA_MARK_FILTER) && !hpa_metadata(old, HPA_MARK_FILTER)
-        && !old_selection->is_filtered)
+    if (newer->coverage.filter && !old->coverage.filter && !old_selection->is_filtered)
         return "the new profile holds selected stacks only, and the baseline all";
     return NULL;
 }

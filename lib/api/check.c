@@ -18,7 +18,7 @@ void hpa_require_budgets(hpa_pool *pool, const hpa_options *options, bool has_ba
 
 void hpa_require_whole_baseline(hpa_pool *pool, const hpa_profile *baseline)
 {
-    const hpa_note *cut = hpa_find_note(&baseline->warnings, HPA_CUT_OFF);
+    const hpa_note *cut = hpa_find_note(&baseline->warnings, hpa_omission_table[HPA_CUT_OFF].code);
     if (cut)
         hpa_fail(pool, HPA_BAD_INPUT, "%s; a cut-off profile cannot be a baseline", cut->message);
 }

@@ -90,6 +90,12 @@ static void set_tree_filter(hpa_options *self, void *field, hpa_named_option opt
         HPA_ONLY_TINY + hpa_option_choice(self->pool, option, HPA_TREE_FILTER_NAMES);
 }
 
+static void set_relation(hpa_options *self, void *field, hpa_named_option option)
+{
+    *(hpa_input_relation *)field =
+        HPA_REPEATS + hpa_option_choice(self->pool, option, HPA_RELATION_NAMES);
+}
+
 /* Each budget is a test with a name of its own, so one that is given twice counts once. */
 static void add_budget(hpa_options *self, void *field, hpa_named_option option)
 {
@@ -185,6 +191,7 @@ static void set_span(hpa_options *self, void *field, hpa_named_option option)
         || !parse_moment(from.length ? from : hpa_text_of("start"), &span->from)
         || !parse_moment(to.length ? to : hpa_text_of("end"), &span->to))
         hpa_reject_option(self->pool, option, "A..B, where each is " A_TIME);
+    span->text = hpa_option_string(self->pool, option);
     span->from.option = span->to.option = "between";
     self->has_span = self->reading.keeps_events = true;
 }
@@ -227,6 +234,7 @@ static const struct {
     {"sysroot", set_string, AT(debuginfo.sysroot), IS_REPEATED},
     {"debuginfod", set_flag, AT(debuginfo.uses_debuginfod), IS_REPEATED},
     {"redact", set_flag, AT(redacts), 0},
+    {"no-redact", set_flag, AT(keeps_private), 0},
 
     {"alloc-fn", add_string, AT(selecting.alloc_fns), IS_REPEATED | IS_SELECTING_LIST},
     {"keep-fn", add_string, AT(selecting.keep_fns), IS_REPEATED | IS_SELECTING_LIST},
@@ -251,6 +259,8 @@ static const struct {
 
     {"max", add_budget, AT(budgets), 0},
     {"max-growth", add_budget, AT(budgets), 0},
+    {"heap-only", set_flag, AT(is_heap_only), 0},
+    {"files-are", set_relation, AT(files_are), 0},
 
     {"to", set_string, AT(target_format), 0},
     {"root-per-input", set_flag, AT(root_per_input), 0},

@@ -8,6 +8,7 @@
 #include "base/setting.h"
 #include "debuginfo/options.h"
 #include "readers/reader.h"
+#include "transform/relation.h"
 #include "transform/span.h"
 
 enum { HPA_MOST_CHOICES = 2 };
@@ -26,6 +27,7 @@ struct hpa_options {
     bool has_span;
     hpa_debuginfo_options debuginfo;
     bool redacts;
+    bool keeps_private; /* even in what is stored or published, where it is left out by default */
     hpa_select_options selecting;
 
     hpa_measure_choice choices[HPA_MOST_CHOICES]; /* the second is for a diff within one run */
@@ -35,6 +37,8 @@ struct hpa_options {
     bool sorts_by_name, top_down;
     hpa_tree_filter only;
     hpa_budgets budgets;
+    bool is_heap_only; /* memory that the recorder could not see leaves no budget undecided */
+    hpa_input_relation files_are;
     hpa_wrappers *wrappers; /* learnt from several profiles; NULL before the first */
 
     const char *target_format;

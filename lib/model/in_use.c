@@ -4,7 +4,7 @@
 
 void hpa_mark_dump(hpa_profile *profile)
 {
-    hpa_set_fact(profile, HPA_FACT_DUMP, 1);
+    profile->coverage.is_dump = true;
     hpa_word_column(profile, HPA_END_BYTES, "In use", "in use");
     hpa_word_column(profile, HPA_END_BLOCKS, "Blocks in use", "in use");
 }

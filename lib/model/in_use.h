@@ -6,7 +6,7 @@
 
 static inline bool hpa_is_dump(const hpa_profile *profile)
 {
-    return hpa_knows(profile, HPA_FACT_DUMP) || hpa_knows(profile, HPA_FACT_BEFORE_EXIT);
+    return profile->coverage.is_dump || profile->coverage.ends_before_exit;
 }
 
 /* Sets the fact, and gives the live columns their titles. */

@@ -17,16 +17,12 @@ const char *const hpa_property_names[HPA_PROPERTIES] = {
 };
 
 const char *const hpa_fact_names[HPA_FACTS] = {
-    [HPA_FACT_PID] = "pid",
-    [HPA_FACT_START_TIME] = "start-time",
-    [HPA_FACT_BEFORE_EXIT] = "before-exit",
     [HPA_FACT_END_TIME] = "end-time",
     [HPA_FACT_PEAK_TIME] = "peak-time",
     [HPA_FACT_TICKS_PER_UNIT] = "ticks-per-unit",
     [HPA_FACT_SHORT_LIFETIME] = "short-lifetime",
     [HPA_FACT_THRESHOLD] = "threshold",
     [HPA_FACT_HAS_OVERHEAD] = "has-overhead",
-    [HPA_FACT_STACKS_MAY_BE_CUT] = "stacks-may-be-cut",
     [HPA_FACT_REALLOC_STAYS] = "realloc-stays",
     [HPA_FACT_EXACT_SIZES] = "exact-sizes",
     [HPA_FACT_SMALL_BOUND] = "small-bound",
@@ -37,14 +33,9 @@ const char *const hpa_fact_names[HPA_FACTS] = {
     [HPA_FACT_MOST_LIVE_BLOCKS] = "most-live-blocks",
     [HPA_FACT_RESERVED_BYTES] = "reserved-bytes",
     [HPA_FACT_INTERNAL_BYTES] = "internal-bytes",
-    [HPA_FACT_MERGED] = "merged",
-    [HPA_FACT_DUMP] = "dump",
-    [HPA_FACT_SEQUENCE] = "sequence",
-    [HPA_FACT_UNIX_TIME] = "unix-time-ns",
     [HPA_FACT_SUPPRESSED_BYTES] = "profiler-suppressed-bytes",
     [HPA_FACT_SUPPRESSED_BLOCKS] = "profiler-suppressed-blocks",
     [HPA_FACT_SUPPRESSED_RECORDS] = "profiler-suppressed-records",
-    [HPA_FACT_PROCESSES] = "processes",
 };
 
 hpa_profile *hpa_profile_new(hpa_pool *parent, const hpa_limits *limits)

@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "base/limit.h"
+#include "model/coverage.h"
 #include "model/metric.h"
 
 typedef uint32_t hpa_frame_id;
@@ -142,16 +143,14 @@ typedef enum {
 #define HPA_UNIT_MAPPED "mapped-bytes"
 
 typedef enum {
-    HPA_FACT_PID,
     HPA_FACT_END_TIME,
     HPA_FACT_PEAK_TIME,
-    HPA_FACT_TICKS_PER_UNIT,    /* where times are fractions of their unit; otherwise 1 */
-    HPA_FACT_SHORT_LIFETIME,    /* the longest mean lifetime that counts as short */
-    HPA_FACT_THRESHOLD,         /* the profiler's own, in hundredths of a percent */
-    HPA_FACT_HAS_OVERHEAD,      /* snapshots hold overhead and stack bytes */
-    HPA_FACT_STACKS_MAY_BE_CUT, /* the profiler keeps only so many frames */
-    HPA_FACT_REALLOC_STAYS,     /* a reallocated block stays with its first allocation */
-    HPA_FACT_EXACT_SIZES,       /* `sizes` holds single sizes, not classes */
+    HPA_FACT_TICKS_PER_UNIT, /* where times are fractions of their unit; otherwise 1 */
+    HPA_FACT_SHORT_LIFETIME, /* the longest mean lifetime that counts as short */
+    HPA_FACT_THRESHOLD,      /* the profiler's own, in hundredths of a percent */
+    HPA_FACT_HAS_OVERHEAD,   /* snapshots hold overhead and stack bytes */
+    HPA_FACT_REALLOC_STAYS,  /* a reallocated block stays with its first allocation */
+    HPA_FACT_EXACT_SIZES,    /* `sizes` holds single sizes, not classes */
     HPA_FACT_SMALL_BOUND,
     HPA_FACT_MEDIUM_BOUND,
     HPA_FACT_LARGE_BOUND,
@@ -160,16 +159,9 @@ typedef enum {
     HPA_FACT_MOST_LIVE_BLOCKS,
     HPA_FACT_RESERVED_BYTES,
     HPA_FACT_INTERNAL_BYTES,
-    HPA_FACT_MERGED,           /* how many profiles this one sums */
-    HPA_FACT_DUMP,             /* taken while the program ran, so end-bytes is in use and no leak */
-    HPA_FACT_SEQUENCE,         /* a dump's number among those of its process */
-    HPA_FACT_UNIX_TIME,        /* when it was taken, in nanoseconds */
     HPA_FACT_SUPPRESSED_BYTES, /* what the profiler's own suppressions kept out of end-bytes */
     HPA_FACT_SUPPRESSED_BLOCKS,
     HPA_FACT_SUPPRESSED_RECORDS, /* how many stacks they kept out, where it tells no size */
-    HPA_FACT_PROCESSES,          /* how many a log's figures sum */
-    HPA_FACT_START_TIME,         /* the profile is a span of a run, from then to its end-time */
-    HPA_FACT_BEFORE_EXIT,        /* that span ends while the program runs on */
     HPA_FACTS
 } hpa_fact;
 _Static_assert(HPA_FACTS <= 32, "a set of facts is a 32-bit word");
@@ -182,14 +174,13 @@ typedef struct {
 } hpa_note;
 typedef HPA_VEC(hpa_note) hpa_notes;
 
-#define HPA_CUT_OFF "cut-off"
-
 struct hpa_profile {
     hpa_pool *pool;
     hpa_limits limits;
     const char *properties[HPA_PROPERTIES];
     uint64_t facts[HPA_FACTS];
     uint32_t known_facts;
+    hpa_coverage coverage;
     hpa_labels metadata; /* free keys, each once, in the order in which they were set */
 
     hpa_interner strings;
@@ -218,6 +209,7 @@ struct hpa_profile {
     const struct hpa_event_log *event_log; /* likewise; see event_log.h */
     hpa_strings suppressions;
     hpa_notes warnings;
+    const char *name;   /* what messages call its file; never stored */
     bool names_blocks;  /* its trace says which block each free is of; never stored */
     const char *remark; /* on how it was made, for whoever asked for it; never stored */
 };
@@ -254,6 +246,13 @@ static inline hpa_metric hpa_next_column(const hpa_profile *profile, hpa_metric 
 static inline bool hpa_knows(const hpa_profile *profile, hpa_fact fact)
 {
     return profile->known_facts & HPA_BIT(fact);
+}
+
+/* Whether a stack that reaches no entry point, such as main, may lack its outer frames. */
+static inline bool hpa_may_be_cut(const hpa_profile *profile, const hpa_record *stack)
+{
+    return !hpa_shows(&profile->coverage, HPA_SHOWS_WHOLE_STACKS)
+           && stack->depth >= profile->coverage.whole_below;
 }
 
 /* 0 for a metric that the profile lacks: ask hpa_has before showing it. */

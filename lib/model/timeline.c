@@ -80,7 +80,7 @@ double hpa_seconds_per_unit(const hpa_profile *profile)
 
 uint64_t hpa_start_time(const hpa_profile *profile)
 {
-    return HPA_MIN(profile->facts[HPA_FACT_START_TIME], hpa_end_time(profile));
+    return HPA_MIN(profile->coverage.span_start, hpa_end_time(profile));
 }
 
 uint64_t hpa_end_time(const hpa_profile *profile)

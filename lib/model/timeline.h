@@ -108,7 +108,7 @@ static inline bool hpa_is_trace(const hpa_profile *profile)
 
 static inline bool hpa_is_span(const hpa_profile *profile)
 {
-    return hpa_knows(profile, HPA_FACT_START_TIME);
+    return profile->coverage.is_span;
 }
 
 double hpa_time_in_units(const hpa_profile *profile, double ticks);

@@ -2,6 +2,17 @@
 
 #include "model/labels.h"
 
+void hpa_omit_from_report(hpa_reader *reader, hpa_omission omission, const char *message)
+{
+    hpa_omit(reader->profile, omission, hpa_format(reader->pool, "%s: %s", reader->name, message));
+}
+
+void hpa_warn_of_missing_stacks(hpa_reader *reader, const char *message)
+{
+    hpa_warn(reader->profile, "stacks-not-recorded",
+             hpa_format(reader->pool, "%s: %s", reader->name, message));
+}
+
 void hpa_add_held(hpa_pool *pool, hpa_held *sum, hpa_held more)
 {
     sum->bytes = hpa_add(pool, sum->bytes, more.bytes);
@@ -39,7 +50,6 @@ static void charge(hpa_profile *profile, hpa_record record, hpa_held held)
 void hpa_charge_leaks(hpa_profile *profile, const hpa_leak_list *leaks, hpa_labels_id labels)
 {
     hpa_enable_metrics(profile, HPA_BIT(HPA_END_BYTES) | HPA_BIT(HPA_END_BLOCKS));
-    hpa_set_fact(profile, HPA_FACT_STACKS_MAY_BE_CUT, 1);
     size_t first = 0;
     HPA_EACH (leak, leaks->list) {
         hpa_record record = {.frames = leak->depth ? &leaks->frames.items[first] : NULL,
@@ -77,9 +87,9 @@ void hpa_count_suppressed(hpa_profile *profile, hpa_held held)
 
 hpa_labels_id hpa_count_process(hpa_reader *reader, uint64_t pid, size_t processes)
 {
-    hpa_set_fact(reader->profile, HPA_FACT_PROCESSES, processes);
+    reader->profile->coverage.processes = processes;
     if (pid && processes == 1)
-        hpa_set_fact(reader->profile, HPA_FACT_PID, pid);
+        reader->profile->coverage.pid = pid;
     if (!pid || processes == 1)
         return 0;
     hpa_label label = {"process", hpa_format(reader->pool, "%" PRIu64, pid)};

@@ -4,9 +4,9 @@
 #include "readers/reader.h"
 
 /* Warning codes for what a report leaves out. The first two leave the total too low. */
-#define HPA_LEAKS_NOT_RECORDED "leaks-not-recorded"
-#define HPA_REACHABLE_NOT_RECORDED "reachable-not-recorded"
-#define HPA_STACKS_NOT_RECORDED "stacks-not-recorded"
+/* These are about a report as a whole, so their messages name the file and no line. */
+void hpa_omit_from_report(hpa_reader *reader, hpa_omission omission, const char *message);
+void hpa_warn_of_missing_stacks(hpa_reader *reader, const char *message);
 
 typedef struct {
     uint64_t bytes, blocks;

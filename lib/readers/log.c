@@ -1,7 +1,6 @@
 #include "readers/log.h"
 
 #include "base/option_name.h"
-#include "readers/leak_list.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 
@@ -90,11 +89,17 @@ bool hpa_mentions_memcheck(hpa_text text)
 
 void hpa_warn_of_other_reports(hpa_reader *reader, const char *format)
 {
-    const char *code = reader->options->format ? "other-reports" : HPA_LEAKS_NOT_RECORDED;
-    if (!hpa_find_note(&reader->profile->warnings, code))
-        hpa_reader_warn(reader, code,
-                        "another tool's leak reports are not counted; %s %s reads those instead",
-                        hpa_option_name(reader->pool, "from"), format);
+    if (hpa_find_note(&reader->profile->warnings, "other-reports")
+        || hpa_omits(&reader->profile->coverage, HPA_LEAKS_NOT_RECORDED))
+        return;
+    const char *message = hpa_format(
+        reader->pool, "another tool's leak reports are not counted; %s %s reads those instead",
+        hpa_option_name(reader->pool, "from"), format);
+    /* Whoever names the format has chosen between the two tools. */
+    if (reader->options->format)
+        hpa_reader_warn(reader, "other-reports", "%s", message);
+    else
+        hpa_reader_omit(reader, HPA_LEAKS_NOT_RECORDED, "%s", message);
 }
 
 const char *hpa_log_advice(hpa_text text)

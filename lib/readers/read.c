@@ -1,6 +1,6 @@
 #include "readers/read.h"
+#include "model/command_suffix.h"
 #include "model/invariants.h"
-#include "model/marks.h"
 
 #include "base/decoder.h"
 #include "model/events.h"
@@ -40,8 +40,11 @@ static void read_profile(hpa_pool *pool, void *argument)
     const hpa_readable *format = job->format ? job->format : hpa_detect_format(reader);
     hpa_set_property(reader->profile, HPA_PROPERTY_FORMAT, format->name);
     hpa_set_property(reader->profile, HPA_PROPERTY_PROFILER, format->title);
+    reader->profile->coverage =
+        (hpa_coverage){.recorder = format->title, .evidence = format->shows};
+    reader->profile->name = hpa_copy(reader->profile->pool, hpa_text_of(reader->name));
     format->read(reader);
-    hpa_restore_marks(reader->profile, reader->name);
+    hpa_take_command_suffix(reader->profile, reader->name);
     hpa_profile_finish(reader->profile);
     if (options->listener.callback && !reader->told_events
         && !hpa_tell_profile(reader->profile, options->listener))

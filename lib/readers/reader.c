@@ -28,13 +28,25 @@ void hpa_reader_warn(hpa_reader *reader, const char *code, const char *format, .
              hpa_format(reader->pool, "%s: %s", hpa_reader_position(reader), message));
 }
 
+void hpa_reader_omit(hpa_reader *reader, hpa_omission omission, const char *format, ...)
+{
+    if (hpa_omits(&reader->profile->coverage, omission))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = hpa_format_list(reader->pool, format, arguments);
+    va_end(arguments);
+    hpa_omit(reader->profile, omission,
+             hpa_format(reader->pool, "%s: %s", hpa_reader_position(reader), message));
+}
+
 void hpa_report_cut(hpa_reader *reader, uint64_t whole, const char *unit)
 {
     if (!whole)
         hpa_malformed(reader,
                       "the file is cut off before its first whole %s (or lacks its final newline)",
                       unit);
-    hpa_reader_warn(reader, HPA_CUT_OFF,
+    hpa_reader_omit(reader, HPA_CUT_OFF,
                     "the file is cut off here; using the %" PRIu64 " whole %s%s before", whole,
                     unit, whole == 1 ? "" : "s");
 }

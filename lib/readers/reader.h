@@ -34,6 +34,7 @@ typedef struct {
     const char *name, *title;
     bool (*detect)(hpa_text head);
     void (*read)(hpa_reader *reader);
+    uint32_t shows; /* the set of hpa_evidence in an undamaged file; `read` withdraws the rest */
     bool (*is_unmistakable)(hpa_text head); /* optional: a test that goes before all others */
     bool has_weak_signs;          /* `detect` would also take files that are refused with advice */
     bool may_follow_other_output; /* so `detect` is tried all through a text file */
@@ -46,6 +47,10 @@ const char *hpa_reader_position(const hpa_reader *reader);
 /* Both get the file's name and the position in front. */
 #define hpa_malformed(reader, ...) hpa_fail((reader)->pool, HPA_BAD_INPUT, __VA_ARGS__)
 HPA_PRINTF(3) void hpa_reader_warn(hpa_reader *reader, const char *code, const char *format, ...);
+
+/* The same for what keeps the profile from covering its run; see model/coverage.h. */
+HPA_PRINTF(3)
+void hpa_reader_omit(hpa_reader *reader, hpa_omission omission, const char *format, ...);
 
 #define HPA_MAY_BE_CUT "may-be-cut"
 

@@ -3,8 +3,11 @@
 
 #include "readers/reader.h"
 
-/* The warning for a dump without samples, whose zeros say nothing of the heap. */
-#define HPA_NO_SAMPLES "no-samples"
+/* For a profile that Go's runtime wrote, as pprof or as text. */
+void hpa_note_go_recorder(hpa_profile *profile);
+
+/* Calls that for a dump whose frames are in Go's source files. */
+void hpa_recognise_go(hpa_profile *profile);
 
 /* For a file with negative figures. */
 noreturn void hpa_refuse_difference(hpa_reader *reader);

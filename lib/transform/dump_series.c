@@ -14,8 +14,8 @@ static const hpa_metric METRIC_OF_FIGURE[FIGURES] = {HPA_END_BYTES, HPA_END_BLOC
 
 /* The facts that are about the process or the profiler, and not about one dump. */
 #define SHARED_FACTS                                                                               \
-    (HPA_BIT(HPA_FACT_PID) | HPA_BIT(HPA_FACT_THRESHOLD) | HPA_BIT(HPA_FACT_STACKS_MAY_BE_CUT)     \
-     | HPA_BIT(HPA_FACT_REALLOC_STAYS) | HPA_BIT(HPA_FACT_TICKS_PER_UNIT))
+    (HPA_BIT(HPA_FACT_THRESHOLD) | HPA_BIT(HPA_FACT_REALLOC_STAYS)                                 \
+     | HPA_BIT(HPA_FACT_TICKS_PER_UNIT))
 
 /* What the dumps can be ordered by, the best first. */
 typedef enum { BY_PROFILER_CLOCK, BY_UNIX_TIME, BY_SEQUENCE, BY_ALLOCATED, ORDERS } dump_order;
@@ -69,6 +69,7 @@ static void start_from(hpa_profile *profile, const hpa_profile *dump)
     for (hpa_fact fact = 0; fact < HPA_FACTS; fact++)
         if (dump->known_facts & SHARED_FACTS & HPA_BIT(fact))
             hpa_set_fact(profile, fact, dump->facts[fact]);
+    hpa_adopt_coverage(profile, dump);
     HPA_EACH (pattern, dump->suppressions)
         HPA_PUSH(profile->pool, profile->suppressions,
                  hpa_profile_string(profile, hpa_text_of(*pattern)));
@@ -89,12 +90,11 @@ static void require_same_process(const hpa_dump_series *series, const hpa_profil
                      "the dumps of a series have one %s, but that of %s is %s and that of %s is %s",
                      hpa_property_names[*property], first, profile->properties[*property], name,
                      dump->properties[*property]);
-    if (hpa_knows(dump, HPA_FACT_PID) && hpa_knows(profile, HPA_FACT_PID)
-        && dump->facts[HPA_FACT_PID] != profile->facts[HPA_FACT_PID])
+    if (dump->coverage.pid && profile->coverage.pid && dump->coverage.pid != profile->coverage.pid)
         hpa_fail(series->pool, HPA_UNSUPPORTED,
                  "%s is of process %" PRIu64 " and %s of process %" PRIu64
                  ": give the dumps of one process at a time",
-                 first, profile->facts[HPA_FACT_PID], name, dump->facts[HPA_FACT_PID]);
+                 first, profile->coverage.pid, name, dump->coverage.pid);
 }
 
 static hpa_stack_id adopted_record(hpa_profile *profile, const hpa_profile *dump, hpa_stack_id id,
@@ -143,6 +143,7 @@ void hpa_dump_series_add(hpa_dump_series *series, const hpa_profile *dump, const
         require_same_process(series, dump, name);
     else
         start_from(series->profile, dump);
+    hpa_combine_coverage(series->profile, dump);
     HPA_EACH (warning, dump->warnings)
         hpa_warn(series->profile, warning->code, warning->message);
     hpa_precision *precision = &series->profile->headers[HPA_END_BYTES].precision;
@@ -154,11 +155,10 @@ void hpa_dump_series_add(hpa_dump_series *series, const hpa_profile *dump, const
     stored_dump stored = {.name = hpa_copy(series->pool, hpa_text_of(name)),
                           .position = series->dumps.count,
                           .keys = {dump->snapshots.count ? dump->snapshots.items->time : 0,
-                                   dump->facts[HPA_FACT_UNIX_TIME], dump->facts[HPA_FACT_SEQUENCE],
+                                   dump->coverage.unix_time, dump->coverage.sequence,
                                    dump->totals[HPA_TOTAL_BYTES]}};
-    const bool has_key[ORDERS] = {dump->snapshots.count, hpa_knows(dump, HPA_FACT_UNIX_TIME),
-                                  hpa_knows(dump, HPA_FACT_SEQUENCE),
-                                  hpa_has(dump, HPA_TOTAL_BYTES)};
+    const bool has_key[ORDERS] = {dump->snapshots.count, dump->coverage.unix_time,
+                                  dump->coverage.has_sequence, hpa_has(dump, HPA_TOTAL_BYTES)};
     for (dump_order order = 0; order < ORDERS; order++)
         series->orders &= has_key[order] ? UINT32_MAX : ~HPA_BIT(order);
     for (size_t figure = 0; figure < FIGURES; figure++) {

@@ -22,5 +22,5 @@ hpa_profile *hpa_dump_series_finish(hpa_dump_series *series);
 /* Also after the series was stored as hpz. */
 static inline bool hpa_is_dump_series(const hpa_profile *profile)
 {
-    return hpa_knows(profile, HPA_FACT_DUMP) && profile->snapshots.count;
+    return profile->coverage.is_dump && profile->snapshots.count;
 }

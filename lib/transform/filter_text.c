@@ -1,7 +1,5 @@
 #include "transform/filter_text.h"
 
-#include "model/marks.h"
-
 static void append_filters(hpa_pool *pool, hpa_buffer *text, const char *option,
                            const hpa_strings *patterns)
 {
@@ -11,7 +9,7 @@ static void append_filters(hpa_pool *pool, hpa_buffer *text, const char *option,
 
 const char *hpa_filter_text(hpa_pool *pool, const hpa_selection *selection)
 {
-    const char *earlier = hpa_metadata(selection->profile, HPA_MARK_FILTER);
+    const char *earlier = selection->profile->coverage.filter;
     if (!selection->is_filtered)
         return earlier;
     hpa_buffer text = {0};

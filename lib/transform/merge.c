@@ -3,7 +3,6 @@
 #include "model/column.h"
 #include "model/invariants.h"
 #include "model/labels.h"
-#include "model/marks.h"
 #include "model/sizes.h"
 #include "model/timeline.h"
 #include "transform/rebuild.h"
@@ -17,15 +16,11 @@
      | HPA_BIT(HPA_FACT_MEDIUM_BOUND) | HPA_BIT(HPA_FACT_LARGE_BOUND))
 /* The sum has a fact if all inputs agree on it, if it is a caveat of any input, or if it adds up.
  * The other facts are of one run. */
-#define AGREED_FACTS                                                                               \
-    (SIZE_FACTS | HPA_BIT(HPA_FACT_OPEN_BIN) | HPA_BIT(HPA_FACT_SHORT_LIFETIME)                    \
-     | HPA_BIT(HPA_FACT_DUMP))
+#define AGREED_FACTS (SIZE_FACTS | HPA_BIT(HPA_FACT_OPEN_BIN) | HPA_BIT(HPA_FACT_SHORT_LIFETIME))
 #define SUMMED_FACTS                                                                               \
     (HPA_BIT(HPA_FACT_SUPPRESSED_BYTES) | HPA_BIT(HPA_FACT_SUPPRESSED_BLOCKS)                      \
      | HPA_BIT(HPA_FACT_SUPPRESSED_RECORDS))
-#define CAVEAT_FACTS                                                                               \
-    (HPA_BIT(HPA_FACT_THRESHOLD) | HPA_BIT(HPA_FACT_STACKS_MAY_BE_CUT)                             \
-     | HPA_BIT(HPA_FACT_REALLOC_STAYS) | HPA_BIT(HPA_FACT_BEFORE_EXIT))
+#define CAVEAT_FACTS (HPA_BIT(HPA_FACT_THRESHOLD) | HPA_BIT(HPA_FACT_REALLOC_STAYS))
 
 struct hpa_merger {
     hpa_pool *pool;
@@ -69,6 +64,8 @@ static void start_from(hpa_merger *merger, const hpa_profile *input, const char 
     for (hpa_fact fact = 0; fact < HPA_FACTS; fact++)
         if (input->known_facts & AGREED_FACTS & HPA_BIT(fact))
             hpa_set_fact(sum, fact, input->facts[fact]);
+    hpa_adopt_coverage(sum, input);
+    sum->coverage.merged = 0;
     HPA_EACH (label, input->metadata)
         hpa_set_metadata(sum, label->key, label->value);
     HPA_EACH_COLUMN (metric, input)
@@ -172,9 +169,24 @@ static void merge_facts(hpa_profile *sum, const hpa_profile *input)
     sum->known_facts &= ~disputed;
     for (hpa_fact fact = 0; fact < HPA_FACTS; fact++)
         sum->facts[fact] = hpa_knows(sum, fact) ? sum->facts[fact] : 0;
-    hpa_set_fact(
-        sum, HPA_FACT_MERGED,
-        hpa_add(sum->pool, sum->facts[HPA_FACT_MERGED], HPA_MAX(input->facts[HPA_FACT_MERGED], 1)));
+}
+
+/* The most that one process of a profile is known to have held. */
+static uint64_t largest_peak_of(const hpa_profile *profile)
+{
+    uint64_t peak = profile->totals[HPA_PEAK_BYTES], count = HPA_MAX(profile->coverage.merged, 1);
+    return HPA_MAX(profile->coverage.largest_peak, peak / count);
+}
+
+static void merge_coverage(hpa_profile *sum, const hpa_profile *input)
+{
+    hpa_coverage before = sum->coverage, *coverage = &sum->coverage;
+    hpa_combine_coverage(sum, input);
+    coverage->merged = hpa_add(sum->pool, before.merged, HPA_MAX(input->coverage.merged, 1));
+    coverage->largest_peak = HPA_MAX(before.largest_peak, largest_peak_of(input));
+    coverage->pid = coverage->parent_pid = coverage->address_space = 0;
+    /* Whoever adds profiles up has said that they belong together. */
+    coverage->evidence |= HPA_BIT(HPA_SHOWS_WHOLE_RUN);
 }
 
 static void merge_description(hpa_merger *merger, const hpa_profile *input)
@@ -186,6 +198,7 @@ static void merge_description(hpa_merger *merger, const hpa_profile *input)
                 property == HPA_PROPERTY_FORMAT || property == HPA_PROPERTY_PROFILER ? MIXED_SOURCES
                                                                                      : NULL;
     merge_facts(sum, input);
+    merge_coverage(sum, input);
     HPA_EACH (warning, input->warnings)
         hpa_warn(sum, warning->code, warning->message);
     HPA_EACH (pattern, input->suppressions) {
@@ -196,10 +209,9 @@ static void merge_description(hpa_merger *merger, const hpa_profile *input)
     }
     for (size_t i = sum->metadata.count; i-- > 0;) {
         hpa_label label = sum->metadata.items[i];
-        if (!hpa_is_mark(label.key) && !hpa_same(label.value, hpa_metadata(input, label.key)))
+        if (!hpa_same(label.value, hpa_metadata(input, label.key)))
             hpa_set_metadata(sum, label.key, NULL);
     }
-    hpa_merge_marks(sum, input);
     merger->saw_timeline = merger->saw_timeline || input->snapshots.count;
     merger->saw_accesses = merger->saw_accesses || input->accesses.count;
     merger->saw_sizes = merger->saw_sizes || input->sizes.count;
@@ -333,8 +345,8 @@ void hpa_merger_add(hpa_merger *merger, const hpa_profile *input, const char *na
 
 hpa_profile *hpa_merger_finish(hpa_merger *merger)
 {
-    /* Earlier inputs have left stacks and sizes for metrics that a later one lacked, and roots are
-     * numbered before their stacks. A sum of the sum has neither trace of how it was made. */
+    /* Merge again, so that the order and the grouping of the inputs change nothing. This drops the
+     * stacks and sizes of metrics that a later input lacked, and numbers the roots last. */
     if (merger->sum->metrics != merger->first_metrics || merger->root_per_input) {
         hpa_merger *again = hpa_merger_new(merger->pool, &merger->sum->limits, false);
         hpa_merger_add(again, merger->sum, merger->first_name);
@@ -360,10 +372,10 @@ const char *hpa_merger_remark(const hpa_merger *merger)
         hpa_append_item(pool, &dropped, ", ", "access counts");
     if (merger->saw_sizes && !(sum->known_facts & SIZE_FACTS))
         hpa_append_item(pool, &dropped, ", ", "block sizes");
-    if (hpa_has(sum, HPA_PEAK_BYTES) && sum->facts[HPA_FACT_MERGED] > 1)
+    if (hpa_has(sum, HPA_PEAK_BYTES) && sum->coverage.merged > 1)
         hpa_append_format(pool, &line,
                           "the peak is the sum of %" PRIu64 " peaks, so it is an upper bound",
-                          sum->facts[HPA_FACT_MERGED]);
+                          sum->coverage.merged);
     if (dropped.count)
         hpa_append_item(pool, &line, "; ",
                         hpa_format(pool,

@@ -1,6 +1,5 @@
 #include "transform/own_peak.h"
 
-#include "model/marks.h"
 #include "transform/peak_memo.h"
 
 typedef struct {
@@ -104,9 +103,9 @@ static void limit_by_allocations(const search *self)
 /* The most that all of a profile's stacks held. In a filtered file, peak-bytes is less. */
 static uint64_t ceiling_of(const hpa_profile *profile)
 {
-    if (!hpa_metadata(profile, HPA_MARK_FILTER))
+    if (!profile->coverage.filter)
         return profile->totals[HPA_PEAK_BYTES];
-    return hpa_marked_number(profile, HPA_MARK_PEAK_AT_MOST, UINT64_MAX);
+    return profile->coverage.has_filtered_peak ? profile->coverage.filtered_peak : UINT64_MAX;
 }
 
 static void find_upper_bounds(const search *self)
@@ -115,9 +114,9 @@ static void find_upper_bounds(const search *self)
     bool is_trace = hpa_is_event_trace(profile);
     for (hpa_own_peak *peak = self->peaks; peak < self->peaks + self->count; peak++) {
         peak->upper = profile->snapshots.count && !is_trace ? peak->lower : ceiling_of(profile);
-        peak->gap = is_trace                              ? HPA_GAP_THINNED
-                    : hpa_knows(profile, HPA_FACT_MERGED) ? HPA_GAP_MERGED
-                                                          : HPA_GAP_NO_TIMELINE;
+        peak->gap = is_trace                   ? HPA_GAP_THINNED
+                    : profile->coverage.merged ? HPA_GAP_MERGED
+                                               : HPA_GAP_NO_TIMELINE;
     }
     if (hpa_has(profile, HPA_TOTAL_BYTES)) {
         sum_column(self, HPA_TOTAL_BYTES);

@@ -1,7 +1,5 @@
 #include "transform/part.h"
 
-#include "model/marks.h"
-
 /* ---- Incomplete stacks ---- */
 
 enum { ENTRY_POINTS = HPA_IS_MAIN | HPA_IS_RUNTIME | HPA_IS_LOADER | HPA_IS_CRATE_MAIN };
@@ -24,8 +22,7 @@ static hpa_gap gap_of(const hpa_profile *profile, const uint8_t *landmarks, hpa_
         return HPA_GAP_THRESHOLD;
     if (profile->frames.items[outermost].kind == HPA_FRAME_REMAINDER)
         return HPA_GAP_NO_STACK;
-    if (!hpa_knows(profile, HPA_FACT_STACKS_MAY_BE_CUT)
-        || (landmarks[outermost] & HPA_IS_IN_LOADER_MODULE))
+    if (!hpa_may_be_cut(profile, &stack) || (landmarks[outermost] & HPA_IS_IN_LOADER_MODULE))
         return HPA_NO_GAP;
     for (uint32_t level = 0; level < stack.depth; level++)
         if (landmarks[stack.frames[level]] & ENTRY_POINTS)
@@ -52,7 +49,7 @@ static void trust_shallow_stacks(const hpa_profile *profile, uint8_t *gaps)
 {
     enum { LEAST_LIKELY_LIMIT = 4 };
     if (hpa_find(hpa_text_of(profile->properties[HPA_PROPERTY_DESCRIPTION]), "--depth=")
-        || hpa_metadata(profile, HPA_MARK_DEPTH))
+        || profile->coverage.depth)
         return;
     uint32_t limit = LEAST_LIKELY_LIMIT;
     for (hpa_stack_id record = 0; record < profile->records.count; record++)
@@ -97,8 +94,7 @@ hpa_part hpa_part_of(hpa_pool *pool, const hpa_selection *selection, const char 
                      .unfocused = selection,
                      .memberships = HPA_NEW(pool, uint8_t, profile->records.count),
                      .gaps = gaps_of_records(pool, selection),
-                     .is_whole = !pattern && !selection->is_filtered
-                                 && !hpa_metadata(profile, HPA_MARK_FILTER)};
+                     .is_whole = !pattern && !selection->is_filtered && !profile->coverage.filter};
     if (selection->options.focus.count) {
         hpa_select_options options = selection->options;
         options.focus = (hpa_strings){0};

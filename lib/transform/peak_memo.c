@@ -1,7 +1,5 @@
-/* The mark is a list of "DIGEST BYTES BLOCKS;", in decimal. */
+/* The coverage's `own_peaks` is a list of "DIGEST BYTES BLOCKS;", in decimal. */
 #include "transform/peak_memo.h"
-
-#include "model/marks.h"
 
 static uint64_t *digests_of(hpa_pool *pool, const hpa_profile *profile, const uint32_t *groups,
                             size_t count)
@@ -27,19 +25,19 @@ void hpa_memorise_peaks(hpa_profile *profile, const uint32_t *group_of_record, s
         hpa_high_points(scratch, profile->event_log, group_of_record, group_count);
     const hpa_high_point *known = hpa_recall_peaks(scratch, profile, group_of_record, group_count);
     hpa_buffer memo = {0};
-    hpa_append_string(scratch, &memo, hpa_metadata(profile, HPA_MARK_OWN_PEAKS));
+    hpa_append_string(scratch, &memo, profile->coverage.own_peaks);
     for (size_t group = 0; group < group_count; group++)
         if (peaks[group].bytes && !(known && known[group].bytes))
             hpa_append_format(scratch, &memo, "%" PRIu64 " %" PRIu64 " %" PRIu64 ";",
                               digests[group], peaks[group].bytes, peaks[group].blocks);
-    hpa_set_metadata(profile, HPA_MARK_OWN_PEAKS, hpa_buffer_string(scratch, &memo));
+    profile->coverage.own_peaks = hpa_profile_string(profile, hpa_buffer_text(&memo));
     hpa_pool_free(scratch);
 }
 
 hpa_high_point *hpa_recall_peaks(hpa_pool *pool, const hpa_profile *profile,
                                  const uint32_t *group_of_record, size_t group_count)
 {
-    hpa_text rest = hpa_text_of(hpa_metadata(profile, HPA_MARK_OWN_PEAKS));
+    hpa_text rest = hpa_text_of(profile->coverage.own_peaks);
     if (!rest.length)
         return NULL;
     hpa_high_point *peaks = HPA_NEW(pool, hpa_high_point, group_count), peak = {0};

@@ -4,7 +4,6 @@
 #include "model/invariants.h"
 #include "model/labels.h"
 #include "model/mapping.h"
-#include "model/marks.h"
 #include "model/timeline.h"
 #include "transform/filter_text.h"
 #include "transform/own_peak.h"
@@ -47,22 +46,25 @@ static bool keeps_bins(const hpa_selection *selection)
 }
 
 /* A gate will judge the result without the stacks and the events that are left behind here. */
-static void set_marks(hpa_profile *result, const hpa_selection *selection)
+static void note_filters(hpa_profile *result, const hpa_selection *selection)
 {
     hpa_pool *scratch = hpa_pool_new(result->pool);
     const hpa_profile *original = selection->profile;
-    hpa_set_metadata(result, HPA_MARK_FILTER, hpa_filter_text(scratch, selection));
-    if (selection->options.depth)
-        hpa_set_metadata(result, HPA_MARK_DEPTH,
-                         hpa_format(scratch, "%" PRIu32, selection->options.depth));
+    hpa_coverage *coverage = &result->coverage;
+    coverage->filter = hpa_profile_string(result, hpa_text_of(hpa_filter_text(scratch, selection)));
+    if (selection->options.depth) {
+        coverage->depth = selection->options.depth;
+        coverage->whole_below = 0;
+        coverage->evidence &= ~HPA_BIT(HPA_SHOWS_WHOLE_STACKS);
+    }
     if (selection->is_filtered) {
         hpa_part part = hpa_part_of(scratch, selection, NULL);
         if (memchr(part.memberships, HPA_PERHAPS_MATCHED, original->records.count))
-            hpa_set_metadata(result, HPA_MARK_INCOMPLETE, "yes");
-        if (hpa_has(original, HPA_PEAK_BYTES))
-            hpa_set_metadata(result, HPA_MARK_PEAK_AT_MOST,
-                             hpa_format(scratch, "%" PRIu64,
-                                        hpa_part_peak(scratch, &part, HPA_PERHAPS_IGNORED).upper));
+            coverage->dropped_incomplete = true;
+        coverage->largest_peak = 0;
+        coverage->has_filtered_peak = hpa_has(original, HPA_PEAK_BYTES);
+        if (coverage->has_filtered_peak)
+            coverage->filtered_peak = hpa_part_peak(scratch, &part, HPA_PERHAPS_IGNORED).upper;
     }
     hpa_pool_free(scratch);
 }
@@ -77,11 +79,10 @@ static void copy_description(hpa_profile *result, const hpa_selection *selection
     for (hpa_fact fact = 0; fact < HPA_FACTS; fact++)
         if (hpa_knows(original, fact) && !(dropped & HPA_BIT(fact)))
             hpa_set_fact(result, fact, original->facts[fact]);
-    if (selection->options.depth)
-        hpa_set_fact(result, HPA_FACT_STACKS_MAY_BE_CUT, 1);
     HPA_EACH (label, original->metadata)
         hpa_set_metadata(result, label->key, label->value);
-    set_marks(result, selection);
+    hpa_adopt_coverage(result, original);
+    note_filters(result, selection);
     HPA_EACH (mapping, original->mappings)
         hpa_intern_mapping(result, *mapping);
     HPA_EACH (warning, original->warnings)

@@ -145,8 +145,9 @@ static void drop_arguments(hpa_profile *profile)
     if (!command)
         return;
     command += strspn(command, " \t");
-    profile->properties[HPA_PROPERTY_COMMAND] =
-        hpa_profile_string(profile, (hpa_text){command, strcspn(command, " \t\r\n")});
+    hpa_text program = {command, strcspn(command, " \t\r\n")};
+    profile->coverage.lacks_arguments |= hpa_trim(hpa_text_of(hpa_end(program))).length > 0;
+    profile->properties[HPA_PROPERTY_COMMAND] = hpa_profile_string(profile, program);
 }
 
 void hpa_redact(hpa_pool *pool, hpa_profile *profile)

@@ -262,7 +262,7 @@ static void shape_stack(builder *self, hpa_row *row, const hpa_record *stack, un
                        : count_own_frames(self, stack, row->folded);
     row->frames = stack->frames + row->folded;
     row->depth = end - row->folded;
-    row->is_cut = !is_whole && hpa_knows(selection->profile, HPA_FACT_STACKS_MAY_BE_CUT)
+    row->is_cut = !is_whole && hpa_may_be_cut(selection->profile, stack)
                   && selection->frames.items[row->frames[0]].kind == HPA_FRAME_CODE;
     if ((marks & HPA_IS_HIDDEN) || options->by == HPA_BY_FILE || options->by == HPA_BY_MODULE)
         drop_frames(self, row);

@@ -194,7 +194,8 @@ static void word_pair(hpa_profile *profile, hpa_metric bytes, const char *title,
 static void describe_span(hpa_profile *profile, outcome span)
 {
     forget_facts(profile, FACTS_OF_THE_RUN);
-    hpa_set_fact(profile, HPA_FACT_START_TIME, span.from);
+    profile->coverage.span_start = span.from;
+    profile->coverage.is_span = true;
     hpa_set_fact(profile, HPA_FACT_END_TIME, span.to);
     HPA_EACH (snapshot, profile->snapshots)
         if (snapshot->has_rss)
@@ -202,7 +203,7 @@ static void describe_span(hpa_profile *profile, outcome span)
                          HPA_MAX(profile->facts[HPA_FACT_PEAK_RSS], snapshot->rss));
     /* What is live before the exit is no leak, so a suppression of leaks does not apply to it. */
     if (!span.reaches_exit || hpa_is_dump(profile)) {
-        hpa_set_fact(profile, HPA_FACT_BEFORE_EXIT, 1);
+        profile->coverage.ends_before_exit = true;
         profile->suppressions.count = 0;
         hpa_word_column(profile, HPA_END_BYTES, "In use", "in use at the span's end");
         hpa_word_column(profile, HPA_END_BLOCKS, "Blocks in use", "in use at the span's end");
@@ -230,6 +231,10 @@ void hpa_narrow_to_span(hpa_pool *pool, hpa_profile *profile, hpa_span span)
     }
     profile->moments.count = profile->bins.count = profile->accesses.count = 0;
     describe_span(profile, result);
+    const char *earlier = profile->coverage.span;
+    profile->coverage.span = hpa_profile_string(
+        profile,
+        hpa_text_of(earlier ? hpa_format(pool, "%s of %s", span.text, earlier) : span.text));
     hpa_profile_finish(profile);
 }
 

@@ -5,6 +5,7 @@
 
 typedef struct {
     hpa_moment from, to;
+    const char *text; /* as the user wrote it */
 } hpa_span;
 
 /*

@@ -86,8 +86,8 @@ static void write_header(callgrind_writer *self)
     const hpa_profile *profile = writer->profile;
     hpa_output *output = writer->output;
     hpa_put(output, "# callgrind format\nversion: 1\ncreator: hpanalyze\n");
-    if (hpa_knows(profile, HPA_FACT_PID))
-        hpa_print(output, "pid: %" PRIu64 "\n", profile->facts[HPA_FACT_PID]);
+    if (profile->coverage.pid)
+        hpa_print(output, "pid: %" PRIu64 "\n", profile->coverage.pid);
     if (profile->properties[HPA_PROPERTY_COMMAND])
         hpa_print(output, "cmd: %s\n",
                   hpa_one_line(writer, profile->properties[HPA_PROPERTY_COMMAND], "", 0));

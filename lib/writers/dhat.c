@@ -64,7 +64,9 @@ static void write_header(dhat_writer *self)
     write_clock(self);
     const char *command = hpa_written_command(self->writer);
     hpa_json_string(self->json, "cmd", command ? command : "");
-    write_fact(self, "pid", HPA_FACT_PID);
+    if (!self->profile->coverage.pid)
+        note_placeholder(self, "pid", true);
+    hpa_json_integer(self->json, "pid", self->profile->coverage.pid);
     write_fact(self, "te", HPA_FACT_END_TIME);
     if (self->metrics & HPA_DHAT_LIFETIMES) {
         write_fact(self, "tg", HPA_FACT_PEAK_TIME);

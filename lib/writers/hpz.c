@@ -62,6 +62,39 @@ static void put_facts(hpz_writer *self)
     }
 }
 
+/* An entry has both a number and a string, so that a reader can pass over a name that is new. */
+static void put_coverage_entry(hpz_writer *self, const char *name, uint64_t number,
+                               const char *string)
+{
+    if (!number && !string)
+        return;
+    put_string(self, name);
+    put_number(self, number);
+    put_string(self, string);
+}
+
+static void put_coverage(hpz_writer *self)
+{
+    hpa_coverage coverage = self->profile->coverage;
+    for (hpa_evidence evidence = 0; evidence < HPA_EVIDENCE_KINDS; evidence++)
+        put_coverage_entry(self, hpa_evidence_names[evidence], hpa_shows(&coverage, evidence),
+                           NULL);
+    for (hpa_omission omission = 0; omission < HPA_OMISSION_KINDS; omission++)
+        put_coverage_entry(self, hpa_omission_table[omission].code, hpa_omits(&coverage, omission),
+                           NULL);
+    for (const hpa_coverage_field *field = hpa_coverage_fields; field->name; field++)
+        if (field->type == HPA_STRING_FIELD)
+            put_coverage_entry(self, field->name, 0,
+                               HPA_COVERAGE_FIELD(const char *, &coverage, field));
+        else
+            put_coverage_entry(self, field->name,
+                               field->type == HPA_FLAG_FIELD
+                                   ? HPA_COVERAGE_FIELD(bool, &coverage, field)
+                                   : HPA_COVERAGE_FIELD(uint64_t, &coverage, field),
+                               NULL);
+    put_string(self, NULL);
+}
+
 static void put_warnings(hpz_writer *self)
 {
     put_number(self, self->profile->warnings.count);
@@ -332,6 +365,7 @@ static const struct {
 } SECTIONS[] = {
     {"properties", put_properties, HPA_HPZ_REQUIRED},
     {"facts", put_facts, HPA_HPZ_REQUIRED},
+    {"coverage", put_coverage, HPA_HPZ_REQUIRED},
     {"warnings", put_warnings, HPA_HPZ_REQUIRED},
     {"suppressions", put_suppressions, HPA_HPZ_REQUIRED},
     {"metadata", put_metadata, HPA_HPZ_OPTIONAL},

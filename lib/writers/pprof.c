@@ -222,14 +222,14 @@ static void write_sampling(pprof_writer *self, hpa_metric metric)
     const hpa_profile *profile = self->selection->profile;
     metric = metric == HPA_NO_METRIC ? HPA_END_BYTES : metric;
     bool is_sampled = hpa_is_estimate(profile, metric);
-    if (!is_sampled && !hpa_knows(profile, HPA_FACT_UNIX_TIME))
+    if (!is_sampled && !profile->coverage.unix_time)
         return;
     add_number(self, &self->message, TYPE_NAME, string_id(self, "space"));
     add_number(self, &self->message, TYPE_UNIT, string_id(self, "bytes"));
     write_message(self, PROFILE_PERIOD_TYPE);
     add_number(self, &self->field, PROFILE_PERIOD,
                is_sampled ? profile->headers[metric].precision.amount : 1);
-    add_number(self, &self->field, PROFILE_TIME, profile->facts[HPA_FACT_UNIX_TIME]);
+    add_number(self, &self->field, PROFILE_TIME, profile->coverage.unix_time);
 }
 
 static void write_pprof(hpa_writer *writer)

@@ -1,8 +1,8 @@
 #include "writers/writer.h"
 
 #include "model/column.h"
+#include "model/command_suffix.h"
 #include "model/frame_label.h"
-#include "model/marks.h"
 
 static const struct {
     uint32_t part;
@@ -16,8 +16,8 @@ static const struct {
     {HPA_PART_SUPPRESSIONS, "embedded suppressions"},
     {HPA_PART_LABELS, "threads and labels"},
     {HPA_PART_SAMPLING, "the sampling period, so its estimates will pass for exact figures"},
-    {HPA_PART_MARKS,
-     "the mark of an incomplete, filtered or merged profile, so it will pass for a whole run"},
+    {HPA_PART_COVERAGE, "the note that the profile is incomplete, filtered or merged, so it will "
+                        "pass for a whole run"},
 };
 
 void hpa_refuse(const hpa_writer *writer, const char *format, ...)
@@ -84,8 +84,8 @@ const char *hpa_written_name(const hpa_selection *selection, hpa_frame_id frame)
 
 const char *hpa_written_command(hpa_writer *writer)
 {
-    writer->kept_parts |= HPA_PART_MARKS;
-    return hpa_marked_command(writer->pool, writer->profile);
+    writer->kept_parts |= HPA_PART_COVERAGE;
+    return hpa_command_with_suffix(writer->pool, writer->profile);
 }
 
 const char *hpa_written_label(hpa_pool *pool, const hpa_frame *frame)
@@ -147,9 +147,9 @@ static uint32_t parts_of(const hpa_profile *profile)
 static const char *whole_remark(hpa_pool *pool, hpa_writer *writer, const hpa_profile *profile)
 {
     uint32_t lost = profile->metrics & ~writer->kept,
-             lost_parts =
-                 (parts_of(profile) | (hpa_marks_text(writer->pool, profile) ? HPA_PART_MARKS : 0U))
-                 & ~writer->kept_parts;
+             lost_parts = (parts_of(profile)
+                           | (hpa_coverage_words(writer->pool, profile) ? HPA_PART_COVERAGE : 0U))
+                          & ~writer->kept_parts;
     hpa_buffer names = {0}, line = {0};
     hpa_append_string(writer->pool, &names, hpa_column_names(writer->pool, profile, lost));
     for (size_t i = 0; i < HPA_COUNT(PARTS); i++)

@@ -40,7 +40,7 @@ enum {
     HPA_PART_SUPPRESSIONS = 1 << 5,
     HPA_PART_LABELS = 1 << 6,
     HPA_PART_SAMPLING = 1 << 7,
-    HPA_PART_MARKS = 1 << 8
+    HPA_PART_COVERAGE = 1 << 8
 };
 
 struct hpa_writer {
@@ -72,7 +72,7 @@ const hpa_selection *hpa_writer_selection(hpa_writer *writer);
 /* A function as the profiler spelt it; for a frame without one, what the views call it. */
 const char *hpa_written_name(const hpa_selection *selection, hpa_frame_id frame);
 
-/* The profiled command, which carries the marks of model/marks.h. NULL if there is neither. */
+/* The profiled command, with the suffix of model/command_suffix.h. NULL if there is neither. */
 const char *hpa_written_command(hpa_writer *writer);
 
 /* A frame as Valgrind spells it. */

@@ -101,7 +101,7 @@ static void add_peak(const headline *self, bool is_of_a_part)
     hpa_buffer remark = exactly(self, HPA_PEAK_BYTES);
     if (is_of_a_part)
         hpa_append_string(self->pool, &remark, " live at the whole heap's peak");
-    if (hpa_knows(profile, HPA_FACT_MERGED))
+    if (profile->coverage.merged)
         hpa_append_string(self->pool, &remark, ": a sum of peaks, so an upper bound");
     hpa_append_string(self->pool, &remark, when_text(self, profile->facts[HPA_FACT_PEAK_TIME]));
     const hpa_snapshot *peak = hpa_largest_snapshot(&profile->snapshots, false),

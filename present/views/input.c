@@ -24,12 +24,11 @@ const char *hpa_input_subtitle(const hpa_input *input)
         hpa_append_format(pool, &text, " (%s)", mode);
     if (hpa_same(profile->properties[HPA_PROPERTY_UNIT], HPA_UNIT_MAPPED))
         hpa_append_string(pool, &text, " (mapped pages, not heap blocks)");
-    if (hpa_knows(profile, HPA_FACT_MERGED))
+    if (profile->coverage.merged)
         hpa_append_format(pool, &text, ", %s merged",
-                          hpa_counted(pool, profile->facts[HPA_FACT_MERGED], "profile"));
-    if (profile->facts[HPA_FACT_PROCESSES] > 1)
-        hpa_append_format(pool, &text, ", %" PRIu64 " processes",
-                          profile->facts[HPA_FACT_PROCESSES]);
+                          hpa_counted(pool, profile->coverage.merged, "profile"));
+    if (profile->coverage.processes > 1)
+        hpa_append_format(pool, &text, ", %" PRIu64 " processes", profile->coverage.processes);
     size_t detailed = 0;
     HPA_EACH (snapshot, profile->snapshots)
         detailed += snapshot->detailed;
@@ -41,7 +40,7 @@ const char *hpa_input_subtitle(const hpa_input *input)
     else
         hpa_append_item(pool, &text, ", ",
                         hpa_counted(pool, hpa_count_stacks(pool, profile), "stack"));
-    if (profile->facts[HPA_FACT_END_TIME] && !hpa_knows(profile, HPA_FACT_START_TIME)
+    if (profile->facts[HPA_FACT_END_TIME] && !profile->coverage.is_span
         && !hpa_same(profile->properties[HPA_PROPERTY_TIME_UNIT], HPA_UNIT_DUMPS))
         hpa_append_item(pool, &text, ", ",
                         hpa_time_text(pool, profile, (double)profile->facts[HPA_FACT_END_TIME]));

@@ -45,8 +45,7 @@ void hpa_list_input(hpa_pool *pool, hpa_input_list *list, const char *noun, cons
                  kept_cell(pool, hpa_rounded_cell(&measure, measure.total)));
     hpa_add_cell(table, "file", noun, HPA_NAMES, hpa_text_cell(name));
     hpa_add_cell(table, "pid", NULL, 0,
-                 hpa_cell_if(hpa_knows(profile, HPA_FACT_PID),
-                             hpa_integer_cell(pool, profile->facts[HPA_FACT_PID])));
+                 hpa_cell_if(profile->coverage.pid, hpa_integer_cell(pool, profile->coverage.pid)));
     hpa_add_cell(table, "site", "Largest site", HPA_NAMES,
                  hpa_text_cell(kept(pool, largest_site(&measure))));
     hpa_add_cell(table, "command", "Command", HPA_CLIPPABLE | HPA_ASIDE,

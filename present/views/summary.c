@@ -62,22 +62,30 @@ static hpa_table *metric_fields(const hpa_input *input)
     return metrics;
 }
 
+static void add_coverage_fields(hpa_table *fields, const hpa_coverage *coverage)
+{
+    const struct {
+        const char *key;
+        uint64_t value;
+        bool is_known;
+    } numbers[] = {{"pid", coverage->pid, coverage->pid},
+                   {"sequence", coverage->sequence, coverage->has_sequence},
+                   {"unix-time-ns", coverage->unix_time, coverage->unix_time},
+                   {"merged", coverage->merged, coverage->merged},
+                   {"processes", coverage->processes, coverage->processes}};
+    for (size_t i = 0; i < HPA_COUNT(numbers); i++)
+        if (numbers[i].is_known)
+            hpa_add_field(fields, numbers[i].key, hpa_integer_cell(fields->pool, numbers[i].value));
+}
+
 static void add_profile_fields(hpa_table *fields, const hpa_input *input)
 {
     static const hpa_property PROPERTIES[] = {HPA_PROPERTY_FORMAT, HPA_PROPERTY_COMMAND,
                                               HPA_PROPERTY_DESCRIPTION, HPA_PROPERTY_MODE};
     static const hpa_fact TIMES[] = {HPA_FACT_PEAK_TIME, HPA_FACT_END_TIME};
-    static const hpa_fact NUMBERS[] = {HPA_FACT_PID,
-                                       HPA_FACT_SEQUENCE,
-                                       HPA_FACT_UNIX_TIME,
-                                       HPA_FACT_MERGED,
-                                       HPA_FACT_PROCESSES,
-                                       HPA_FACT_SUPPRESSED_BYTES,
-                                       HPA_FACT_SUPPRESSED_BLOCKS,
-                                       HPA_FACT_SUPPRESSED_RECORDS,
-                                       HPA_FACT_PEAK_RSS,
-                                       HPA_FACT_MOST_LIVE_BLOCKS,
-                                       HPA_FACT_RESERVED_BYTES,
+    static const hpa_fact NUMBERS[] = {HPA_FACT_SUPPRESSED_BYTES,   HPA_FACT_SUPPRESSED_BLOCKS,
+                                       HPA_FACT_SUPPRESSED_RECORDS, HPA_FACT_PEAK_RSS,
+                                       HPA_FACT_MOST_LIVE_BLOCKS,   HPA_FACT_RESERVED_BYTES,
                                        HPA_FACT_INTERNAL_BYTES};
     const hpa_profile *profile = input->profile;
     hpa_pool *pool = input->pool;
@@ -88,6 +96,7 @@ static void add_profile_fields(hpa_table *fields, const hpa_input *input)
         if (hpa_knows(profile, TIMES[i]))
             hpa_add_field(fields, hpa_fact_names[TIMES[i]],
                           hpa_time_cell(pool, profile, profile->facts[TIMES[i]]));
+    add_coverage_fields(fields, &profile->coverage);
     for (size_t i = 0; i < HPA_COUNT(NUMBERS); i++)
         if (hpa_knows(profile, NUMBERS[i]))
             hpa_add_field(fields, hpa_fact_names[NUMBERS[i]],

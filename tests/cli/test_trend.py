@@ -175,7 +175,7 @@ class Output(Histories):
             self.assertRegex(text("trend", *self.paths, "--format", form), r"commit\\?=c4")
 
     def test_a_label_needs_a_key_and_a_value(self):
-        for label in ["commit", "=x", "commit=", "hpanalyze.depth=1"]:
+        for label in ["commit", "=x", "commit="]:
             message = error("convert", self.paths[0], "--to", "folded", "--label", label, status=2)
             self.assertIn("KEY=VALUE", message)
 

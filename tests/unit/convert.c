@@ -55,7 +55,7 @@ POOL_TEST(convert, what_dhat_demands_is_absent_when_read_back)
     const hpa_profile *back =
         through_format(pool, sample_profile(pool, "massif/default.massif"), "dhat", NULL);
     cr_assert_eq(back->metrics, HPA_BIT(HPA_PEAK_BYTES));
-    cr_assert_not(hpa_knows(back, HPA_FACT_PID));
+    cr_assert_not(back->coverage.pid);
 }
 
 POOL_TEST(convert, dhat_becomes_snapshots_at_start_peak_and_end)

@@ -61,7 +61,7 @@ POOL_TEST(hpz, reads_a_file_made_from_the_specification)
 {
     const hpa_profile *profile =
         hpa_read_text(pool, "input", SMALL_FILE(pool, "\0\0\0\0"), &(hpa_read_options){0});
-    cr_assert_eq(profile->facts[HPA_FACT_PID], 42);
+    cr_assert_eq(profile->coverage.pid, 42);
     cr_assert_eq(profile->frames.items[0].address, 16);
     cr_assert_str_eq(describe_stacks(pool, profile, HPA_END_BYTES, NULL),
                      "(not attributed to a stack) 70\nmain 10\nmain;main 20\n");

@@ -21,7 +21,7 @@ POOL_TEST(merge, adds_up_equal_stacks)
     const hpa_profile *sum = sum_of(pool, profile_from(pool, "main;a 1\nmain;b 2\n"),
                                     profile_from(pool, "main;c 4\nmain;a 8\n"));
     cr_assert_eq(sum->records.count, 3);
-    cr_assert_eq(sum->facts[HPA_FACT_MERGED], 2);
+    cr_assert_eq(sum->coverage.merged, 2);
     cr_assert_str_eq(describe_stacks(pool, sum, HPA_TOTAL_BYTES, NULL),
                      "main;a 9\nmain;b 2\nmain;c 4\n");
 }
@@ -32,7 +32,7 @@ POOL_TEST(merge, drops_what_does_not_add_up)
                       *massif = sample_profile(pool, "massif/default.massif");
     const hpa_profile *sum = sum_of(pool, dhat, dhat);
     cr_assert_eq(sum->metrics, dhat->metrics & ~(HPA_BIT(HPA_MAX_BYTES) | HPA_BIT(HPA_MAX_BLOCKS)));
-    cr_assert(!sum->accesses.count && !hpa_knows(sum, HPA_FACT_PID));
+    cr_assert(!sum->accesses.count && !sum->coverage.pid);
     sum = sum_of(pool, massif, dhat);
     cr_assert(sum->metrics == HPA_BIT(HPA_PEAK_BYTES) && !sum->snapshots.count);
 }

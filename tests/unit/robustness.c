@@ -40,7 +40,7 @@ static void cut_everywhere(hpa_pool *pool, hpa_text whole, const char *format,
         cut.content.data = memcpy(hpa_resize(scratch, NULL, length, 1), whole.data, length);
         if (hpa_attempt(scratch, read_attempt, &cut)) {
             uint64_t total = cut.profile->totals[metric];
-            bool is_warned = hpa_find_note(&cut.profile->warnings, HPA_CUT_OFF)
+            bool is_warned = hpa_omits(&cut.profile->coverage, HPA_CUT_OFF)
                              || hpa_find_note(&cut.profile->warnings, HPA_MAY_BE_CUT);
             cr_assert(total >= before && total <= full->totals[metric], "%s at %zu: %" PRIu64,
                       format, length, total);

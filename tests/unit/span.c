@@ -61,7 +61,7 @@ static hpa_moment at(uint64_t time)
 
 static hpa_profile *narrowed(hpa_pool *pool, hpa_profile *profile, hpa_moment from, hpa_moment to)
 {
-    hpa_narrow_to_span(pool, profile, (hpa_span){from, to});
+    hpa_narrow_to_span(pool, profile, (hpa_span){from, to, "a..b"});
     return profile;
 }
 

@@ -13,8 +13,11 @@ static const hpa_dhat_key PROPERTY_KEYS[] = {
     {"tu", NULL, HPA_PROPERTY_TIME_UNIT}, {"Mtu", NULL, HPA_PROPERTY_MILLION_TICKS},
 };
 
+/* The process id is read like a fact, but belongs to the coverage. */
+enum { PID_TARGET = HPA_FACTS };
+
 static const hpa_dhat_key FACT_KEYS[] = {
-    {"pid", NULL, HPA_FACT_PID},
+    {"pid", NULL, PID_TARGET},
     {"te", "ei", HPA_FACT_END_TIME},
     {"tg", "mi", HPA_FACT_PEAK_TIME},
     {"tuth", NULL, HPA_FACT_SHORT_LIFETIME},
@@ -205,6 +208,8 @@ static __attribute__((noinline)) int read_number(dhat_reader *self, hpa_text tex
         self->in_point |= HPA_BIT(self->target);
     } else if (self->want == WANT_ACCESS) {
         read_access(self, number, negative);
+    } else if (self->want == WANT_FACT && self->target == PID_TARGET) {
+        profile->coverage.pid = number;
     } else if (self->want == WANT_FACT) {
         hpa_set_fact(profile, (hpa_fact)self->target, number);
     } else if (self->want == WANT_VERSION) {
@@ -551,9 +556,11 @@ static void read_dhat(hpa_reader *reader)
     drop_placeholders(&self);
     if (hpa_same(profile->properties[HPA_PROPERTY_MODE], "copy"))
         hpa_set_property(profile, HPA_PROPERTY_UNIT, HPA_UNIT_COPIED);
-    hpa_set_fact(profile, HPA_FACT_STACKS_MAY_BE_CUT, 1);
     hpa_set_fact(profile, HPA_FACT_REALLOC_STAYS, 1);
 }
 
-const hpa_readable hpa_dhat_readable = {
-    .name = "dhat", .title = "DHAT", .detect = detect, .read = read_dhat};
+const hpa_readable hpa_dhat_readable = {.name = "dhat",
+                                        .title = "DHAT",
+                                        .detect = detect,
+                                        .read = read_dhat,
+                                        .shows = HPA_SHOWS_HEAP | HPA_BIT(HPA_SHOWS_UNWINDING)};

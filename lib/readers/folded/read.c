@@ -174,5 +174,6 @@ const hpa_readable hpa_folded_readable = {.name = "folded",
                                           .title = "folded stacks",
                                           .detect = detect,
                                           .read = read_folded,
+                                          .shows = HPA_SHOWS_HEAP | HPA_BIT(HPA_SHOWS_WHOLE_STACKS),
                                           .is_unmistakable = is_plainly_folded,
                                           .has_weak_signs = true};

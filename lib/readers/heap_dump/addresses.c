@@ -83,11 +83,10 @@ static hpa_frame_span frames_at(hpa_reader *reader, hpa_addresses *addresses, ui
     return HPA_LAST(addresses->spans);
 }
 
-size_t hpa_read_addresses(hpa_reader *reader, hpa_addresses *addresses, hpa_text list,
-                          hpa_ids *stack)
+void hpa_read_addresses(hpa_reader *reader, hpa_addresses *addresses, hpa_text list, hpa_ids *stack)
 {
-    size_t count = 0;
-    for (stack->count = 0; (list = hpa_trim(list)).length; count++) {
+    stack->count = 0;
+    while ((list = hpa_trim(list)).length) {
         uint64_t address;
         hpa_text word = list;
         if (!(hpa_take(&list, "0x") || hpa_take(&list, "0X")) || !hpa_take_hex(&list, &address))
@@ -96,5 +95,4 @@ size_t hpa_read_addresses(hpa_reader *reader, hpa_addresses *addresses, hpa_text
         for (hpa_frame_id frame = span.first; frame < span.end; frame++)
             hpa_extend_stack(reader->pool, reader->profile, stack, frame);
     }
-    return count;
 }

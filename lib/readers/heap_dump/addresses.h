@@ -17,6 +17,6 @@ typedef struct {
 /* Reads the lines after "--- symbol", and the "---" that ends them. */
 void hpa_read_symbol_table(hpa_reader *reader, hpa_addresses *addresses);
 
-/* Makes a stack of "0x4b485e 0x4b4823 ...". Returns the number of addresses. */
-size_t hpa_read_addresses(hpa_reader *reader, hpa_addresses *addresses, hpa_text list,
-                          hpa_ids *stack);
+/* Makes a stack of "0x4b485e 0x4b4823 ...". */
+void hpa_read_addresses(hpa_reader *reader, hpa_addresses *addresses, hpa_text list,
+                        hpa_ids *stack);

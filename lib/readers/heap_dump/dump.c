@@ -128,7 +128,7 @@ void hpa_report_missing_map(const hpa_dump *dump)
     hpa_stream_ends_early(dump->reader->stream);
     if (!dump->stacks)
         hpa_report_cut(dump->reader, 0, "stack");
-    hpa_reader_warn(dump->reader, HPA_CUT_OFF,
+    hpa_reader_omit(dump->reader, HPA_CUT_OFF,
                     "the file ends before its memory map, so it was probably cut off; using the "
                     "%" PRIu64 " whole stack%s before, whose addresses have no module",
                     dump->stacks, dump->stacks == 1 ? "" : "s");

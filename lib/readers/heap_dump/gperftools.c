@@ -8,9 +8,6 @@
 
 #include <math.h>
 
-/* The heap profiler keeps 32 frames of a stack, and tcmalloc's sampler 31. */
-enum { DEEPEST_STACK = 31 };
-
 typedef enum { EXACT, SAMPLED, GO, GROWTH } dialect;
 
 typedef struct {
@@ -74,17 +71,20 @@ static void read_header(gperftools_reader *self, hpa_text line)
 static void start_columns(const gperftools_reader *self)
 {
     hpa_reader *reader = self->dump->reader;
-    if (self->dialect == GO)
+    if (self->dialect == GO) {
         hpa_set_property(reader->profile, HPA_PROPERTY_PROFILER, "Go");
-    if (self->dump->profiler_remark)
-        hpa_reader_warn(reader, self->header.end_blocks ? "profiler-warning" : HPA_NO_SAMPLES, "%s",
-                        self->dump->profiler_remark);
+        hpa_note_go_recorder(reader->profile);
+    }
+    if (self->dump->profiler_remark && self->header.end_blocks)
+        hpa_reader_warn(reader, "profiler-warning", "%s", self->dump->profiler_remark);
+    else if (self->dump->profiler_remark)
+        hpa_reader_omit(reader, HPA_NO_SAMPLES, "%s", self->dump->profiler_remark);
     if (self->dialect != GROWTH) {
         hpa_start_live_columns(self->dump);
         return;
     }
     hpa_enable_metrics(reader->profile, HPA_BIT(HPA_TOTAL_BYTES) | HPA_BIT(HPA_TOTAL_BLOCKS));
-    hpa_reader_warn(reader, "heap-growth",
+    hpa_reader_omit(reader, HPA_HEAP_GROWTH,
                     "these are the stacks that made tcmalloc take more memory from the system, a "
                     "MiB or more at a time; they are not all allocations");
 }
@@ -144,8 +144,7 @@ static void start_stack(gperftools_reader *self, hpa_text line)
         hpa_append(dump->reader->pool, &self->addresses, line);
         return;
     }
-    if (hpa_read_addresses(dump->reader, &dump->addresses, line, &dump->stack) >= DEEPEST_STACK)
-        hpa_set_fact(dump->reader->profile, HPA_FACT_STACKS_MAY_BE_CUT, 1);
+    hpa_read_addresses(dump->reader, &dump->addresses, line, &dump->stack);
 }
 
 static void read_go_comment(gperftools_reader *self, hpa_text line)
@@ -160,7 +159,7 @@ static void read_go_comment(gperftools_reader *self, hpa_text line)
         self->has_statistics = true;
     } else if (hpa_take_any_case(&line, "LastGC = ") && hpa_take_decimal(&line, &time) && time) {
         /* The figures are as of the last garbage collection. */
-        hpa_set_fact(reader->profile, HPA_FACT_UNIX_TIME, time);
+        reader->profile->coverage.unix_time = time;
     }
 }
 
@@ -248,12 +247,14 @@ void hpa_read_gperftools_dump(hpa_dump *dump, hpa_text header)
     else if (is_cut_go_text(&self))
         hpa_report_cut(reader, dump->stacks, "stack");
     if (!self.rows.count && self.dialect != EXACT)
-        hpa_reader_warn(reader, HPA_NO_SAMPLES,
+        hpa_reader_omit(reader, HPA_NO_SAMPLES,
                         "the dump has no samples: sampling was off, or too little was allocated");
 
     hpa_dump_name name;
-    if (hpa_parse_gperftools_name(reader->name, &name))
-        hpa_set_fact(reader->profile, HPA_FACT_SEQUENCE, name.sequence);
+    if (hpa_parse_gperftools_name(reader->name, &name)) {
+        reader->profile->coverage.sequence = name.sequence;
+        reader->profile->coverage.has_sequence = true;
+    }
 }
 
 static void read_gperftools(hpa_reader *reader)
@@ -268,5 +269,8 @@ static void read_gperftools(hpa_reader *reader)
     hpa_read_gperftools_dump(&dump, header);
 }
 
-const hpa_readable hpa_gperftools_readable = {
-    .name = "gperftools", .title = "gperftools", .detect = detect, .read = read_gperftools};
+const hpa_readable hpa_gperftools_readable = {.name = "gperftools",
+                                              .title = "gperftools",
+                                              .detect = detect,
+                                              .read = read_gperftools,
+                                              .shows = HPA_SHOWS_HEAP};

@@ -10,8 +10,6 @@
 
 #include <math.h>
 
-enum { DEEPEST_STACK = 128 };
-
 typedef struct {
     hpa_labels_id labels;
     hpa_usage usage;
@@ -92,9 +90,7 @@ static void start_stack(jemalloc_reader *self, hpa_text addresses)
     if (!self->has_figures && !self->has_stack)
         hpa_malformed(dump->reader, "expected the 't*:' line of the whole heap before any stack");
     end_stack(self);
-    if (hpa_read_addresses(dump->reader, &dump->addresses, addresses, &dump->stack)
-        >= DEEPEST_STACK)
-        hpa_set_fact(dump->reader->profile, HPA_FACT_STACKS_MAY_BE_CUT, 1);
+    hpa_read_addresses(dump->reader, &dump->addresses, addresses, &dump->stack);
     self->has_stack = true;
     self->has_figures = false;
     self->threads.count = 0;
@@ -162,8 +158,9 @@ static void read_file_name(const hpa_reader *reader)
     hpa_dump_name name;
     if (!hpa_parse_jemalloc_name(reader->name, &name))
         return;
-    hpa_set_fact(reader->profile, HPA_FACT_SEQUENCE, name.sequence);
-    hpa_set_fact(reader->profile, HPA_FACT_PID, name.pid);
+    reader->profile->coverage.sequence = name.sequence;
+    reader->profile->coverage.has_sequence = true;
+    reader->profile->coverage.pid = name.pid;
 }
 
 static void read_heap_v2(jemalloc_reader *self, hpa_text period)
@@ -186,7 +183,7 @@ static void read_heap_v2(jemalloc_reader *self, hpa_text period)
         hpa_malformed(reader, "expected the 't*:' line of the whole heap before the memory map");
     end_stack(self);
     if (!dump->stacks)
-        hpa_reader_warn(reader, HPA_NO_SAMPLES,
+        hpa_reader_omit(reader, HPA_NO_SAMPLES,
                         "the dump has no samples: prof_active was false, or too little was "
                         "allocated");
     hpa_read_memory_map(reader);
@@ -202,10 +199,14 @@ static void read_jemalloc(hpa_reader *reader)
         /* jemalloc 3 wrote this layout, and a symbol table may stand before either. */
         hpa_set_property(reader->profile, HPA_PROPERTY_FORMAT, "gperftools");
         hpa_set_property(reader->profile, HPA_PROPERTY_PROFILER, "gperftools");
+        reader->profile->coverage.recorder = "gperftools";
         hpa_read_gperftools_dump(&self.dump, header);
     }
     read_file_name(reader);
 }
 
-const hpa_readable hpa_jemalloc_readable = {
-    .name = "jemalloc", .title = "jemalloc", .detect = detect, .read = read_jemalloc};
+const hpa_readable hpa_jemalloc_readable = {.name = "jemalloc",
+                                            .title = "jemalloc",
+                                            .detect = detect,
+                                            .read = read_jemalloc,
+                                            .shows = HPA_SHOWS_HEAP};

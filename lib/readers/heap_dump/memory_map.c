@@ -128,6 +128,9 @@ static bool read_line(map_reader *self, hpa_text line)
         define_variable(self, line);
         return false;
     }
+    /* The kernel puts the stack at a random place, and its top never moves. */
+    if (hpa_ends(rest, "[stack]"))
+        reader->profile->coverage.address_space = mapping.end;
     hpa_text path = is_freebsd             ? freebsd_path(rest)
                     : hpa_take(&rest, ":") ? short_form_path(reader->pool, hpa_trim(rest), &mapping)
                                            : linux_path(hpa_trim(rest), &mapping);
@@ -170,10 +173,13 @@ void hpa_read_memory_map(hpa_reader *reader)
     for (hpa_text line; hpa_stream_line(stream, &line);)
         read_line(&self, line);
     /* A whole map ends in the kernel's regions, such as [stack]. */
-    if (read_line(&self, stream->unread) || stream->cut)
-        hpa_reader_warn(reader, stream->cut ? HPA_CUT_OFF : HPA_MAY_BE_CUT,
-                        "the file ends inside its memory map; the figures are whole, but some "
-                        "addresses may have no module");
+    static const char ENDS_EARLY[] = "the file ends inside its memory map; the figures are whole, "
+                                     "but some addresses may have no module";
+    bool ends_in_code = read_line(&self, stream->unread);
+    if (stream->cut)
+        hpa_reader_omit(reader, HPA_CUT_OFF, "%s", ENDS_EARLY);
+    else if (ends_in_code)
+        hpa_reader_warn(reader, HPA_MAY_BE_CUT, "%s", ENDS_EARLY);
 
     HPA_SORT(self.ranges, by_start);
     HPA_EACH (frame, reader->profile->frames) {

@@ -301,8 +301,8 @@ static bool read_common_record(heaptrack_reader *self, char kind, hpa_text *line
         read_number(self, line);
         return true;
     case 'A':
-        hpa_reader_warn(
-            self->reader, "attached",
+        hpa_reader_omit(
+            self->reader, HPA_ATTACHED,
             "heaptrack was attached to a running process; what it had allocated before is unknown");
         return true;
     case 'S':
@@ -365,7 +365,7 @@ static void check_ending(heaptrack_reader *self)
         || (self->is_raw && !self->page_bytes))
         hpa_report_cut(reader, self->replay->event, "event");
     else if (exits_with_rss && self->last_record != 'R')
-        hpa_reader_warn(reader, HPA_CUT_OFF,
+        hpa_reader_omit(reader, HPA_CUT_OFF,
                         "the recording is cut off: the program crashed, was killed, or called "
                         "_exit or exec, so its last events are missing");
 }
@@ -404,8 +404,11 @@ static void read_heaptrack(hpa_reader *reader)
     if (self.peak_pages && self.page_bytes)
         hpa_set_fact(profile, HPA_FACT_PEAK_RSS,
                      hpa_multiply(reader->pool, self.peak_pages, self.page_bytes));
-    hpa_set_fact(profile, HPA_FACT_STACKS_MAY_BE_CUT, 1);
 }
 
-const hpa_readable hpa_heaptrack_readable = {
-    .name = "heaptrack", .title = "heaptrack", .detect = detect, .read = read_heaptrack};
+const hpa_readable hpa_heaptrack_readable = {.name = "heaptrack",
+                                             .title = "heaptrack",
+                                             .detect = detect,
+                                             .read = read_heaptrack,
+                                             .shows = HPA_SHOWS_HEAP | HPA_BIT(HPA_SHOWS_UNWINDING)
+                                                      | HPA_BIT(HPA_SHOWS_WHOLE_RUN)};

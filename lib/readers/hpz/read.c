@@ -1,5 +1,6 @@
 /* The header of an hpz file, and the framing of its payload in each version. */
 #include "base/decoder.h"
+#include "readers/hpz/migration.h"
 #include "readers/hpz/sections.h"
 
 static bool detect(hpa_text head)
@@ -107,6 +108,8 @@ static void read_hpz(hpa_reader *reader)
     open_payload(&self);
     (self.version == 1 ? read_version_1 : read_sections)(&self);
     require_metrics(&self);
+    if (!self.has_coverage)
+        hpa_migrate_coverage(reader->profile);
     require(&self, !hpa_stream_peek(self.stream, 1).length, "something follows its end");
     require(&self, !self.stream->cut, "it is cut off");
 }

@@ -6,14 +6,14 @@
 #include "model/labels.h"
 #include "model/mapping.h"
 #include "model/sizes.h"
+#include "readers/hpz/migration.h"
 
 /* Of warnings, metadata and columns, each of which is compared with those before it. */
 enum { MOST_NAMED_ENTRIES = 1000 };
 
 /* `count` for a name that a later release has added. */
-static unsigned get_index_of_name(hpz_reader *self, const char *const *names, unsigned count)
+static unsigned index_of_name(const char *name, const char *const *names, unsigned count)
 {
-    const char *name = get_name(self);
     unsigned index = 0;
     while (index < count && !hpa_same(names[index], name))
         index++;
@@ -23,7 +23,7 @@ static unsigned get_index_of_name(hpz_reader *self, const char *const *names, un
 static void read_properties(hpz_reader *self)
 {
     for (size_t left = get_count(self); left; left--) {
-        unsigned property = get_index_of_name(self, hpa_property_names, HPA_PROPERTIES);
+        unsigned property = index_of_name(get_name(self), hpa_property_names, HPA_PROPERTIES);
         const char *value = get_string(self);
         if (property < HPA_PROPERTIES)
             self->profile->properties[property] = value;
@@ -34,15 +34,53 @@ static void read_facts(hpz_reader *self)
 {
     hpa_profile *profile = self->profile;
     for (size_t left = get_count(self); left; left--) {
-        unsigned fact = get_index_of_name(self, hpa_fact_names, HPA_FACTS);
+        const char *name = get_name(self);
+        unsigned fact = index_of_name(name, hpa_fact_names, HPA_FACTS);
         uint64_t value = get_number(self);
         if (fact < HPA_FACTS)
             hpa_set_fact(profile, (hpa_fact)fact, value);
+        else
+            hpa_migrate_fact(profile, name, value);
     }
     for (int size_class = 1; size_class < HPA_SIZE_CLASSES; size_class++)
         require(self,
                 hpa_class_bound(profile, size_class - 1) < hpa_class_bound(profile, size_class),
                 "the bounds of the size classes do not rise");
+}
+
+static void set_coverage_entry(hpa_coverage *coverage, const char *name, uint64_t number,
+                               const char *string)
+{
+    unsigned evidence = index_of_name(name, hpa_evidence_names, HPA_EVIDENCE_KINDS);
+    hpa_omission omission = hpa_omission_with_code(hpa_text_of(name));
+    const hpa_coverage_field *field = hpa_coverage_fields;
+    while (field->name && !hpa_same(field->name, name))
+        field++;
+    if (evidence < HPA_EVIDENCE_KINDS && number)
+        coverage->evidence |= HPA_BIT(evidence);
+    else if (omission < HPA_OMISSION_KINDS && number)
+        coverage->omissions |= HPA_BIT(omission);
+    else if (field->name && field->type == HPA_FLAG_FIELD)
+        HPA_COVERAGE_FIELD(bool, coverage, field) = number;
+    else if (field->name && field->type == HPA_NUMBER_FIELD)
+        HPA_COVERAGE_FIELD(uint64_t, coverage, field) = number;
+    else if (field->name)
+        HPA_COVERAGE_FIELD(const char *, coverage, field) = string;
+}
+
+static void read_coverage(hpz_reader *self)
+{
+    hpa_coverage *coverage = &self->profile->coverage;
+    *coverage = (hpa_coverage){0};
+    self->has_coverage = true;
+    size_t count = 0;
+    for (const char *name; (name = get_string(self));) {
+        require(self, ++count < MOST_NAMED_ENTRIES, "its coverage has too many entries");
+        uint64_t number = get_number(self);
+        set_coverage_entry(coverage, name, number, get_string(self));
+    }
+    if (coverage->unseen_cause >= HPA_UNSEEN_CAUSES)
+        coverage->unseen_cause = HPA_UNSEEN_MAPPINGS;
 }
 
 static void read_warnings(hpz_reader *self)
@@ -336,6 +374,7 @@ static void read_allocations(hpz_reader *self)
 const hpa_hpz_section hpa_hpz_sections[] = {
     {"properties", read_properties, 1},
     {"facts", read_facts, 1},
+    {"coverage", read_coverage, 2},
     {"warnings", read_warnings, 1},
     {"suppressions", read_suppressions, 1},
     {"metadata", read_metadata, 2},

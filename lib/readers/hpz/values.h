@@ -9,6 +9,7 @@ typedef struct {
     hpa_profile *profile;
     hpa_stream *stream;
     uint32_t version;
+    bool has_coverage;
     hpa_strings strings;
     hpa_ids mappings, label_sets; /* the profile's id for each of the file's numbers */
     uint32_t valued_metrics;      /* those whose values have been read */

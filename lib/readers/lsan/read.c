@@ -277,7 +277,7 @@ static void read_other_line(lsan_reader *self, hpa_text line)
     } else if (hpa_find(line, "==LeakSanitizer has encountered a fatal error")) {
         self->advice = "LeakSanitizer could not check a process for leaks; it does not work under "
                        "a debugger or strace, or where ptrace is forbidden";
-        hpa_reader_warn(reader, HPA_LEAKS_NOT_RECORDED, "%s", self->advice);
+        hpa_reader_omit(reader, HPA_LEAKS_NOT_RECORDED, "%s", self->advice);
     } else if (hpa_mentions_memcheck(line)) {
         self->advice = "this is a log of Memcheck, without a report of LeakSanitizer";
         hpa_warn_of_other_reports(reader, "memcheck-text");
@@ -300,12 +300,6 @@ static size_t drop_repetitions(lsan_reader *self)
     return kept;
 }
 
-static void warn(const lsan_reader *self, const char *code, const char *message)
-{
-    hpa_reader *reader = self->reader;
-    hpa_warn(reader->profile, code, hpa_format(reader->pool, "%s: %s", reader->name, message));
-}
-
 static void charge_reports(lsan_reader *self)
 {
     hpa_reader *reader = self->reader;
@@ -320,13 +314,15 @@ static void charge_reports(lsan_reader *self)
         hpa_add_held(reader->pool, &listed, each->listed);
         hpa_add_held(reader->pool, &summarised, each->has_summary ? each->summary : each->listed);
         if (each->omits_leaks)
-            warn(self, HPA_STACKS_NOT_RECORDED,
-                 "a report leaves out its smaller leaks, which are counted without stacks; record "
-                 "with max_leaks=0");
+            hpa_warn_of_missing_stacks(
+                reader,
+                "a report leaves out its smaller leaks, which are counted without stacks; record "
+                "with max_leaks=0");
         else if (each->has_summary && memcmp(&each->listed, &each->summary, sizeof(hpa_held)) != 0)
-            warn(self, "sums-disagree",
-                 "the leaks of a report do not add up to its summary: lines are missing, or "
-                 "processes wrote at once; give each a file with log_path=NAME, and merge them");
+            hpa_omit_from_report(
+                reader, HPA_SUMS_DISAGREE,
+                "the leaks of a report do not add up to its summary: lines are missing, or "
+                "processes wrote at once; give each a file with log_path=NAME, and merge them");
     }
     /* Taken over all reports, since a leak may have been put into the wrong one. */
     hpa_charge_unlisted(reader->profile, "(leaked, stacks not recorded)", "leak",
@@ -344,11 +340,12 @@ static void account_for_silence(const lsan_reader *self)
     if (!reader->options->format || reader->stream->cut)
         hpa_malformed(reader, "the log mentions LeakSanitizer, but holds no whole leak report");
     hpa_charge_leaks(reader->profile, &(hpa_leak_list){0}, 0);
-    warn(self, "no-report",
-         hpa_format(reader->pool,
-                    "no leak report in %" PRIu64 " line%s, which counts as no leak; a run without "
-                    "the sanitizer, or one that crashed, looks the same",
-                    lines, lines == 1 ? "" : "s"));
+    hpa_omit_from_report(reader, HPA_NO_REPORT,
+                         hpa_format(reader->pool,
+                                    "no leak report in %" PRIu64
+                                    " line%s, which counts as no leak; a run without "
+                                    "the sanitizer, or one that crashed, looks the same",
+                                    lines, lines == 1 ? "" : "s"));
 }
 
 static void read_lsan(hpa_reader *reader)
@@ -364,7 +361,7 @@ static void read_lsan(hpa_reader *reader)
         return;
     }
     if (self.unfinished.count || reader->stream->cut)
-        hpa_reader_warn(reader, HPA_CUT_OFF,
+        hpa_reader_omit(reader, HPA_CUT_OFF,
                         "the log is cut off, or a leak report lacks its SUMMARY line; using the "
                         "leaks that are listed");
     charge_reports(&self);
@@ -374,5 +371,6 @@ const hpa_readable hpa_lsan_readable = {.name = "lsan",
                                         .title = "LeakSanitizer",
                                         .detect = hpa_mentions_lsan,
                                         .read = read_lsan,
+                                        .shows = HPA_SHOWS_HEAP,
                                         .may_follow_other_output = true,
                                         .may_be_empty = true};

@@ -476,12 +476,14 @@ static void read_massif(hpa_reader *reader)
         || hpa_starts(hpa_text_of(profile->properties[HPA_PROPERTY_ROOT_LABEL]),
                       "(page allocation"))
         hpa_set_property(profile, HPA_PROPERTY_UNIT, HPA_UNIT_MAPPED);
-    hpa_set_fact(profile, HPA_FACT_STACKS_MAY_BE_CUT, 1);
     settle_clock(&self);
     keep_time_rising(profile);
     if (profile->snapshots.count)
         measure_timeline(profile);
 }
 
-const hpa_readable hpa_massif_readable = {
-    .name = "massif", .title = "Massif", .detect = detect, .read = read_massif};
+const hpa_readable hpa_massif_readable = {.name = "massif",
+                                          .title = "Massif",
+                                          .detect = detect,
+                                          .read = read_massif,
+                                          .shows = HPA_SHOWS_HEAP | HPA_BIT(HPA_SHOWS_UNWINDING)};

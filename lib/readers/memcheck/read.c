@@ -188,7 +188,9 @@ static void read_element(void *context, hpa_text path, hpa_text content)
             hpa_malformed(reader, "this XML is from Valgrind's %.*s; only Memcheck's lists memory",
                           HPA_QUOTE(content));
     } else if (hpa_equals(path, "/pid")) {
-        hpa_set_fact(reader->profile, HPA_FACT_PID, content_number(self, content));
+        reader->profile->coverage.pid = content_number(self, content);
+    } else if (hpa_equals(path, "/ppid")) {
+        reader->profile->coverage.parent_pid = content_number(self, content);
     } else if (hpa_starts(path, "/args/argv/")) {
         if (self->command.count)
             hpa_append_string(reader->pool, &self->command, " ");
@@ -215,7 +217,7 @@ static void read_memcheck(hpa_reader *reader)
     if (!is_closed)
         hpa_report_cut(reader, leaks, "loss record");
     else if (self.is_running)
-        hpa_reader_warn(reader, HPA_CUT_OFF,
+        hpa_reader_omit(reader, HPA_CUT_OFF,
                         "Memcheck stopped before its leak search at the program's exit, as it does "
                         "under --exit-on-first-error=yes");
     /* A reachable record shows that all kinds were asked for, if the options do not. */
@@ -227,5 +229,8 @@ static void read_memcheck(hpa_reader *reader)
         hpa_profile_string(reader->profile, hpa_buffer_text(&self.command));
 }
 
-const hpa_readable hpa_memcheck_readable = {
-    .name = "memcheck", .title = "Memcheck", .detect = detect, .read = read_memcheck};
+const hpa_readable hpa_memcheck_readable = {.name = "memcheck",
+                                            .title = "Memcheck",
+                                            .detect = detect,
+                                            .read = read_memcheck,
+                                            .shows = HPA_SHOWS_HEAP | HPA_BIT(HPA_SHOWS_UNWINDING)};

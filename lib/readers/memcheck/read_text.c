@@ -189,7 +189,7 @@ static void charge_processes(const text_reader *self)
         refuse_without_report(self);
     HPA_EACH (each, self->processes) {
         if (is_cut(each) || reader->stream->cut)
-            hpa_reader_warn(reader, HPA_CUT_OFF,
+            hpa_reader_omit(reader, HPA_CUT_OFF,
                             "the log ends before process %" PRIu64
                             " has finished its leak report; it is cut off, or that was killed",
                             each->pid);
@@ -223,4 +223,6 @@ const hpa_readable hpa_memcheck_text_readable = {.name = "memcheck-text",
                                                  .title = "Memcheck",
                                                  .detect = hpa_mentions_memcheck,
                                                  .read = read_memcheck_text,
+                                                 .shows =
+                                                     HPA_SHOWS_HEAP | HPA_BIT(HPA_SHOWS_UNWINDING),
                                                  .may_follow_other_output = true};

@@ -56,11 +56,6 @@ void hpa_search_summary(hpa_leak_search *search, hpa_leak_kind row, hpa_held hel
     search->is_over = search->has_summary = row == HPA_SUPPRESSED;
 }
 
-static void warn(hpa_reader *reader, const char *code, const char *message)
-{
-    hpa_warn(reader->profile, code, hpa_format(reader->pool, "%s: %s", reader->name, message));
-}
-
 /* `kind` is NULL where it is not known. Returns whether there was anything to charge. */
 static bool charge_unlisted(hpa_reader *reader, const char *kind, hpa_held held,
                             hpa_labels_id labels)
@@ -82,9 +77,10 @@ static void charge_summarised(hpa_reader *reader, const hpa_leak_search *search,
         if (!search->has_summary)
             continue;
         if (search->listed[kind].bytes > search->summary[kind].bytes)
-            warn(reader, "sums-disagree",
-                 "the loss records hold more than the leak summary; the log may mix two processes "
-                 "with one PID");
+            hpa_omit_from_report(
+                reader, HPA_SUMS_DISAGREE,
+                "the loss records hold more than the leak summary; the log may mix two processes "
+                "with one PID");
         if (charge_unlisted(reader, hpa_leak_kind_words[kind],
                             hpa_held_beyond(search->summary[kind], search->listed[kind]), labels))
             hpa_append_item(reader->pool, &unlisted, " or ", hpa_leak_kind_words[kind]);
@@ -94,9 +90,10 @@ static void charge_summarised(hpa_reader *reader, const hpa_leak_search *search,
     else if (charge_unlisted(reader, NULL, hpa_held_beyond(search->in_use, listed), labels))
         hpa_append_string(reader->pool, &unlisted, "in use at the exit");
     if (unlisted.count)
-        warn(reader, HPA_STACKS_NOT_RECORDED,
-             hpa_format(reader->pool, "memory that is %s is counted, but has no stacks; " ADVICE,
-                        hpa_buffer_string(reader->pool, &unlisted)));
+        hpa_warn_of_missing_stacks(
+            reader,
+            hpa_format(reader->pool, "memory that is %s is counted, but has no stacks; " ADVICE,
+                       hpa_buffer_string(reader->pool, &unlisted)));
 }
 
 /* Without one, a record that is not there was either suppressed or of a kind that is not shown. */
@@ -116,13 +113,15 @@ static void account_for_missing_records(hpa_reader *reader, const hpa_leak_searc
         charge_unlisted(reader, hpa_leak_kind_words[HPA_INDIRECTLY_LOST], indirect, labels);
 
     if ((shown & LOST) != LOST)
-        warn(reader, HPA_LEAKS_NOT_RECORDED,
-             "loss records are left out, and no summary tells their size, so lost memory may be "
-             "missing; " ADVICE ", and without -q or --xtree-leak");
+        hpa_omit_from_report(
+            reader, HPA_LEAKS_NOT_RECORDED,
+            "loss records are left out, and no summary tells their size, so lost memory may be "
+            "missing; " ADVICE ", and without -q or --xtree-leak");
     else if (shown != HPA_ALL_LEAK_KINDS)
-        warn(reader, HPA_REACHABLE_NOT_RECORDED,
-             "reachable memory and the count of indirectly lost blocks were not recorded; run "
-             "Memcheck with --show-leak-kinds=all");
+        hpa_omit_from_report(
+            reader, HPA_REACHABLE_NOT_RECORDED,
+            "reachable memory and the count of indirectly lost blocks were not recorded; run "
+            "Memcheck with --show-leak-kinds=all");
     else if (search->records)
         hpa_set_fact(reader->profile, HPA_FACT_SUPPRESSED_RECORDS, search->records - listed);
 }

@@ -256,8 +256,10 @@ static void read_mpatrol(hpa_reader *reader)
     make_records(&self);
     if (hpa_knows(reader->profile, HPA_FACT_OPEN_BIN))
         take_totals_from_bins(reader->profile);
-    hpa_set_fact(reader->profile, HPA_FACT_STACKS_MAY_BE_CUT, 1);
 }
 
-const hpa_readable hpa_mpatrol_readable = {
-    .name = "mpatrol", .title = "mpatrol", .detect = detect, .read = read_mpatrol};
+const hpa_readable hpa_mpatrol_readable = {.name = "mpatrol",
+                                           .title = "mpatrol",
+                                           .detect = detect,
+                                           .read = read_mpatrol,
+                                           .shows = HPA_SHOWS_HEAP | HPA_BIT(HPA_SHOWS_UNWINDING)};

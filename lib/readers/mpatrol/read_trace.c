@@ -181,4 +181,5 @@ static void read_mpatrol_trace(hpa_reader *reader)
 const hpa_readable hpa_mpatrol_trace_readable = {.name = "mpatrol-trace",
                                                  .title = "mpatrol trace",
                                                  .detect = detect,
-                                                 .read = read_mpatrol_trace};
+                                                 .read = read_mpatrol_trace,
+                                                 .shows = HPA_SHOWS_HEAP};

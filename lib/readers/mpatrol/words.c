@@ -60,6 +60,6 @@ void hpa_close_words(hpa_reader *reader, const char *magic)
                         "to the same file",
                         magic);
     else if (reader->stream->cut)
-        hpa_reader_warn(reader, HPA_CUT_OFF,
+        hpa_reader_omit(reader, HPA_CUT_OFF,
                         "the compressed stream is cut off before its checksum");
 }

@@ -148,8 +148,10 @@ static void read_mtrace(hpa_reader *reader)
     if (!has_started)
         hpa_malformed(reader, "expected mtrace's first line, '= Start'");
     hpa_replay_finish_trace(self.replay);
-    hpa_set_fact(reader->profile, HPA_FACT_STACKS_MAY_BE_CUT, 1);
 }
 
-const hpa_readable hpa_mtrace_readable = {
-    .name = "mtrace", .title = "mtrace", .detect = detect, .read = read_mtrace};
+const hpa_readable hpa_mtrace_readable = {.name = "mtrace",
+                                          .title = "mtrace",
+                                          .detect = detect,
+                                          .read = read_mtrace,
+                                          .shows = HPA_SHOWS_HEAP};

@@ -1,10 +1,10 @@
 /* pprof's profile.proto, from Go, tcmalloc, jemalloc_pprof or our own writer. Its values are
  * already un-sampled, and its addresses already lie within the call. */
 #include "model/column.h"
+#include "model/command_suffix.h"
 #include "model/in_use.h"
 #include "model/labels.h"
 #include "model/mapping.h"
-#include "model/marks.h"
 #include "model/sizes.h"
 #include "readers/pprof/sample_types.h"
 #include "readers/sampled.h"
@@ -216,12 +216,12 @@ static void describe(const pprof_reader *self)
         hpa_text program = text_at(self, tables->mappings.items[0].filename);
         if (tables->comments.count == 1
             && (!program.length
-                || hpa_find(text_at(self, tables->comments.items[0]), HPA_MARKS_OPENING)))
+                || hpa_find(text_at(self, tables->comments.items[0]), HPA_SUFFIX_OPENING)))
             program = text_at(self, tables->comments.items[0]);
         hpa_set_property(profile, HPA_PROPERTY_COMMAND, program.data);
     }
     if (tables->time_nanos)
-        hpa_set_fact(profile, HPA_FACT_UNIX_TIME, tables->time_nanos);
+        profile->coverage.unix_time = tables->time_nanos;
     if (self->is_sampled)
         hpa_set_sampled(profile, tables->period);
     if (self->has_sizes && profile->sizes.count)
@@ -229,13 +229,14 @@ static void describe(const pprof_reader *self)
     /* Only a profile of a whole run knows its peak. */
     if (hpa_has(profile, HPA_END_BYTES) && !hpa_has(profile, HPA_PEAK_BYTES))
         hpa_mark_dump(profile);
+    hpa_recognise_go(profile);
     if (self->is_sampled && !profile->records.count)
-        hpa_reader_warn(self->reader, HPA_NO_SAMPLES,
+        hpa_reader_omit(self->reader, HPA_NO_SAMPLES,
                         "the profile has no samples: sampling was off, too little was allocated, "
                         "or Go had not yet collected garbage");
     if (tables->duration_nanos && hpa_has(profile, HPA_END_BYTES)
         && hpa_has(profile, HPA_TOTAL_BYTES))
-        hpa_reader_warn(self->reader, "difference",
+        hpa_reader_omit(self->reader, HPA_DIFFERENCE,
                         "this profile covers a span of time, as with ?seconds=N; its figures are "
                         "changes over that span, not the whole heap");
 }
@@ -260,5 +261,8 @@ static void read_pprof(hpa_reader *reader)
     describe(&self);
 }
 
-const hpa_readable hpa_pprof_readable = {
-    .name = "pprof", .title = "pprof", .detect = hpa_is_pprof, .read = read_pprof};
+const hpa_readable hpa_pprof_readable = {.name = "pprof",
+                                         .title = "pprof",
+                                         .detect = hpa_is_pprof,
+                                         .read = read_pprof,
+                                         .shows = HPA_SHOWS_HEAP};

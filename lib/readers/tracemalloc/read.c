@@ -257,4 +257,6 @@ const hpa_readable hpa_tracemalloc_readable = {.name = "tracemalloc",
                                                .title = "TraceMalloc",
                                                .detect = detect,
                                                .read = read_tracemalloc,
+                                               .shows =
+                                                   HPA_SHOWS_HEAP | HPA_BIT(HPA_SHOWS_WHOLE_STACKS),
                                                .may_follow_other_output = true};

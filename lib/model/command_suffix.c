@@ -1,0 +1,74 @@
+#include "model/command_suffix.h"
+
+#define SELECTED "selected"
+#define INCOMPLETE "incomplete"
+#define SPAN "span"
+#define MERGED "merged "
+#define UNSEEN "unseen "
+
+const char *hpa_coverage_words(hpa_pool *pool, const hpa_profile *profile)
+{
+    const hpa_coverage *coverage = &profile->coverage;
+    hpa_buffer text = {0};
+    /* An omission without advice does not keep a budget from passing. */
+    for (hpa_omission omission = 0; omission < HPA_OMISSION_KINDS; omission++)
+        if (hpa_omits(coverage, omission) && hpa_omission_table[omission].advice)
+            hpa_append_item(pool, &text, ", ", hpa_omission_table[omission].code);
+    if (coverage->filter)
+        hpa_append_item(pool, &text, ", ", SELECTED);
+    if (coverage->dropped_incomplete)
+        hpa_append_item(pool, &text, ", ", INCOMPLETE);
+    if (coverage->span)
+        hpa_append_item(pool, &text, ", ", SPAN);
+    if (coverage->merged > 1)
+        hpa_append_item(pool, &text, ", ", hpa_format(pool, MERGED "%" PRIu64, coverage->merged));
+    if (coverage->unseen_bytes)
+        hpa_append_item(pool, &text, ", ",
+                        hpa_format(pool, UNSEEN "%" PRIu64, coverage->unseen_bytes));
+    return text.count ? hpa_buffer_string(pool, &text) : NULL;
+}
+
+const char *hpa_command_with_suffix(hpa_pool *pool, const hpa_profile *profile)
+{
+    const char *command = profile->properties[HPA_PROPERTY_COMMAND],
+               *words = hpa_coverage_words(pool, profile);
+    if (!words)
+        return command;
+    return hpa_format(pool, "%s%s" HPA_SUFFIX_OPENING "%s]", command ? command : "",
+                      command ? " " : "", words);
+}
+
+static void take_word(hpa_profile *profile, const char *name, hpa_text word)
+{
+    hpa_coverage *coverage = &profile->coverage;
+    hpa_omission omission = hpa_omission_with_code(word);
+    if (omission < HPA_OMISSION_KINDS)
+        hpa_omit(profile, omission,
+                 hpa_format(profile->pool, "%s: converted from a recording that %s (%s)", name,
+                            omission == HPA_CUT_OFF ? "was cut off" : "lacks some allocations",
+                            hpa_omission_table[omission].code));
+    else if (hpa_equals(word, SELECTED))
+        coverage->filter = HPA_UNKNOWN_FILTER;
+    else if (hpa_equals(word, INCOMPLETE))
+        coverage->dropped_incomplete = true;
+    else if (hpa_equals(word, SPAN))
+        coverage->span = HPA_UNKNOWN_SPAN;
+    else if (hpa_take(&word, MERGED))
+        hpa_take_decimal(&word, &coverage->merged);
+    else if (hpa_take(&word, UNSEEN))
+        hpa_take_decimal(&word, &coverage->unseen_bytes);
+}
+
+void hpa_take_command_suffix(hpa_profile *profile, const char *name)
+{
+    hpa_text command = hpa_text_of(profile->properties[HPA_PROPERTY_COMMAND]);
+    const char *start = strrchr(command.data, '[');
+    hpa_text words = hpa_text_of(start);
+    if (!hpa_take(&words, HPA_SUFFIX_OPENING) || !hpa_ends(words, "]"))
+        return;
+    words.length--;
+    for (hpa_text word; hpa_take_field(&words, ", ", &word);)
+        take_word(profile, name, word);
+    profile->properties[HPA_PROPERTY_COMMAND] =
+        hpa_profile_string(profile, hpa_trim(hpa_between(command.data, start)));
+}
