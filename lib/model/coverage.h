@@ -73,6 +73,9 @@ typedef enum {
 
 #define HPA_UNKNOWN_AMOUNT UINT64_MAX
 
+/* Every process has some stacks and static data outside its heap. Less than this is not noted. */
+#define HPA_LEAST_UNSEEN_BYTES (4U << 20)
+
 /* These stand for a filter and a span of which a file says only that there was one. */
 #define HPA_UNKNOWN_FILTER "a filter"
 #define HPA_UNKNOWN_SPAN "a span"
