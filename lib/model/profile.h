@@ -209,9 +209,10 @@ struct hpa_profile {
     const struct hpa_event_log *event_log; /* likewise; see event_log.h */
     hpa_strings suppressions;
     hpa_notes warnings;
-    const char *name;   /* what messages call its file; never stored */
-    bool names_blocks;  /* its trace says which block each free is of; never stored */
-    const char *remark; /* on how it was made, for whoever asked for it; never stored */
+    const char *name;          /* what messages call its file; never stored */
+    bool names_blocks;         /* its trace says which block each free is of; never stored */
+    const char *remark;        /* on how it was made, for whoever asked for it; never stored */
+    const char *whole_command; /* the command before hpa_redact changed it, or NULL; never stored */
 };
 
 /* The profile has a pool of its own, under `parent`. */
