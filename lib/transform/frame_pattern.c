@@ -4,6 +4,8 @@
 #include "model/frame_label.h"
 #include "transform/short_name.h"
 
+#include <limits.h>
+
 typedef struct {
     hpa_pool *pool;
     hpa_traits *traits;
@@ -15,6 +17,96 @@ static void compile(hpa_pool *pool, void *argument)
 {
     matcher *self = argument;
     self->expression = hpa_patterns_new(pool, &self->pattern.text, 1, self->pattern.option);
+}
+
+/* ---- Libraries ---- */
+
+/* Whether the first `length` letters of a library's file name are a name for that library. The rest
+ * must be a suffix, a version or a component: libz|.so.1, libLLVM|-14.so, libpython|3.11.so,
+ * libQt5|Core.so. A plugin such as cache.so needs its suffix, since "cache" may be a function. */
+static bool is_library_name(const char *file, size_t length)
+{
+    hpa_text name = {file, length}, rest = hpa_text_of(file + length);
+    uint64_t version;
+    if (!hpa_starts(name, "lib") || hpa_equals(name, "lib"))
+        return !rest.length || (hpa_find(name, ".so") && rest.data[0] == '.');
+    if (!rest.length || strchr(".-_", rest.data[0]))
+        return true;
+    if (hpa_is_digit(file[length - 1]))
+        return rest.data[0] >= 'A' && rest.data[0] <= 'Z';
+    return hpa_take_decimal(&rest, &version) && hpa_take(&rest, ".")
+           && hpa_take_decimal(&rest, &version);
+}
+
+static bool names_library(hpa_pool *pool, const char *pattern, const hpa_patterns *whole_name,
+                          const char *path)
+{
+    const char *file = hpa_base_name(path);
+    size_t length = strlen(file);
+    if (length > NAME_MAX || !hpa_matches_any("*.so|*.so.*|*.dylib|*.dll", file))
+        return false;
+    if (hpa_same(pattern, path) || (strchr(pattern, '/') && hpa_patterns_match(whole_name, path)))
+        return true;
+    for (; length; length--) {
+        if (!is_library_name(file, length))
+            continue;
+        /* A name such as libstdc++ does not match itself as an expression. */
+        const char *name = hpa_copy(pool, (hpa_text){file, length});
+        if (hpa_same(pattern, name) || hpa_patterns_match(whole_name, name))
+            return true;
+    }
+    return false;
+}
+
+/* Flags the frames of the libraries that `pattern` names, and returns whether there are any. */
+static bool mark_libraries(hpa_pool *pool, const hpa_profile *profile, const char *pattern,
+                           bool *matches)
+{
+    /* An expression such as ".*cache.*" is about functions, even if there is a libcache.so. */
+    if (!hpa_matches_any("*lib*|*.so*|*.dll*", pattern))
+        return false;
+    hpa_pool *scratch = hpa_pool_new(pool);
+    matcher whole_name = {
+        .pattern = {.text = hpa_format(scratch, "^(%s)$", pattern), .option = "the pattern"}};
+    if (!hpa_attempt(scratch, compile, &whole_name)
+        && hpa_failure(scratch)->status != HPA_UNSUPPORTED)
+        hpa_fail_again(scratch);
+    hpa_map is_named = {0}; /* by module */
+    bool any = false;
+    for (hpa_frame_id id = 0; id < profile->frames.count; id++) {
+        const char *module = profile->frames.items[id].module;
+        if (!module)
+            continue;
+        if (hpa_map_get(&is_named, (uintptr_t)module) == HPA_NONE)
+            hpa_map_put(scratch, &is_named, (uintptr_t)module,
+                        names_library(scratch, pattern, whole_name.expression, module));
+        if (hpa_map_get(&is_named, (uintptr_t)module))
+            any = matches[id] = true;
+    }
+    hpa_pool_free(scratch);
+    return any;
+}
+
+bool hpa_pattern_names_library(hpa_pool *pool, const hpa_profile *profile, const char *pattern)
+{
+    hpa_pool *scratch = hpa_pool_new(pool);
+    bool any =
+        mark_libraries(scratch, profile, pattern, HPA_NEW(scratch, bool, profile->frames.count));
+    hpa_pool_free(scratch);
+    return any;
+}
+
+/* ---- Functions ---- */
+
+/* A nameless frame goes by its module's file name. The folder counts only if the pattern has one.
+ */
+static const char *module_seen_by(const hpa_frame_pattern *pattern, const hpa_frame *frame)
+{
+    if (pattern->sees_modules)
+        return frame->module;
+    if (frame->function)
+        return NULL;
+    return strchr(pattern->text, '/') ? frame->module : hpa_base_name(frame->module);
 }
 
 static bool matches_pattern(const matcher *self, const hpa_frame *frame)
@@ -30,8 +122,7 @@ static bool matches_pattern(const matcher *self, const hpa_frame *frame)
     return hpa_patterns_match(self->expression, pattern->sees_full_names ? names.clean : names.bare)
            || (names.is_go && hpa_patterns_match(self->expression, names.clean))
            || (pattern->sees_files && hpa_patterns_match(self->expression, frame->file))
-           || ((pattern->sees_modules || !frame->function)
-               && hpa_patterns_match(self->expression, frame->module));
+           || hpa_patterns_match(self->expression, module_seen_by(pattern, frame));
 }
 
 /* The text without what tables add to tell two functions apart: " (list.c:12)", " (libz.so)". */
@@ -92,6 +183,8 @@ bool *hpa_frames_matching(hpa_pool *pool, hpa_traits *traits, const hpa_profile 
         hpa_fail_again(self.pool);
     for (hpa_frame_id id = 0; is_valid && id < profile->frames.count; id++)
         any |= matches[id] = matches_pattern(&self, &profile->frames.items[id]);
+    if (!pattern.is_wildcard)
+        any |= mark_libraries(self.pool, profile, pattern.text, matches);
     for (hpa_frame_id id = any ? HPA_NONE : 0; id < profile->frames.count; id++)
         any |= matches[id] = is_shown_as(&self, id, &profile->frames.items[id]);
     if (!is_valid && !any && !looks_like_a_name(pattern.text))

@@ -20,5 +20,9 @@ typedef struct {
 bool *hpa_frames_matching(hpa_pool *pool, hpa_traits *traits, const hpa_profile *profile,
                           hpa_frame_pattern pattern);
 
+/* Whether a regular expression selects frames of the profile through the name of their library, as
+ * "libpack" does for /usr/lib/libpack.so.1. A frame whose module is unknown may then match too. */
+bool hpa_pattern_names_library(hpa_pool *pool, const hpa_profile *profile, const char *pattern);
+
 /* "the nearest are load and load_all", for a pattern that matches nothing. NULL if none is near. */
 const char *hpa_nearest_names(hpa_pool *pool, hpa_traits *traits, const char *pattern);
