@@ -36,8 +36,9 @@ class Libraries(Case):
                 self.assertEqual(data("-", "--ignore", pattern, input=LOG)["total"], 511 - selected)
 
     def test_hiding_a_library_charges_its_caller(self):
-        sites = data("-", "--hide", "libpack|libLLVM", "--threshold", 0, input=LOG)["sites"]
-        self.assertIn(7, [site["value"] for site in sites])
+        sites = data("-", "--hide", "libpack|libLLVM", input=LOG)["sites"]
+        # The frame of libstdc++ is folded into its caller in any case.
+        self.assertEqual((sites[0]["name"], sites[0]["value"]), ("serve", 7 + 256))
 
     def test_a_budget_counts_the_named_frames_too(self):
         run("check", "-", "--max", "end-bytes:libpack=2", input=LOG, status=1)
