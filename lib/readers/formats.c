@@ -1,6 +1,7 @@
 #include "readers/formats.h"
 
 #include "base/option_name.h"
+#include "readers/crash_signs.h"
 #include "readers/log.h"
 
 #include <strings.h>
@@ -75,14 +76,47 @@ const hpa_readable *hpa_readable_format(hpa_pool *pool, const char *name)
     return format;
 }
 
-static void refuse_foreign(hpa_reader *reader, hpa_text head)
+static const char *foreign_advice(hpa_text head)
 {
     enum { HEADER_LINES = 20 };
     hpa_text line;
     for (int count = 0; count < HEADER_LINES && hpa_take_line(&head, &line); count++)
         for (size_t i = 0; i < HPA_COUNT(FOREIGN); i++)
             if (hpa_starts(line, FOREIGN[i].opening))
-                hpa_malformed(reader, "%s", FOREIGN[i].advice);
+                return FOREIGN[i].advice;
+    return NULL;
+}
+
+/* A report may be legible within an archive while its other members are not. */
+static void refuse_container(hpa_reader *reader, hpa_text head)
+{
+    static const struct {
+        size_t offset;
+        const char *magic, *advice;
+    } CONTAINERS[] = {
+        {0, "PK\3\4", "this is a zip archive; unpack it first"},
+        {0, "PK\5\6", "this is an empty zip archive"},
+        {0, "7z\xbc\xaf", "this is a 7z archive; unpack it first"},
+        {0, "Rar!\x1a", "this is a RAR archive; unpack it first"},
+        {0, "\x04\x22\x4d\x18", "this is compressed with LZ4; unpack it first"},
+        {257, "ustar", "this is a tar archive; unpack it first"},
+        {0, "\177ELF", "this is a program or a core file; give the profile or log that it wrote"},
+    };
+    /* A tar header pads its fields with NULs, which tells it from text that says "mustard". */
+    for (size_t i = 0; i < HPA_COUNT(CONTAINERS); i++)
+        if (head.length > CONTAINERS[i].offset
+            && (!CONTAINERS[i].offset || memchr(head.data, '\0', CONTAINERS[i].offset))
+            && hpa_starts(hpa_after(head, CONTAINERS[i].offset), CONTAINERS[i].magic))
+            hpa_malformed(reader, "%s", CONTAINERS[i].advice);
+}
+
+/* ASCII in UTF-16 has a NUL in every other byte. */
+static bool looks_like_utf16(hpa_text head)
+{
+    size_t nuls[2] = {0};
+    for (size_t i = 0; i < head.length; i++)
+        nuls[i % 2] += !head.data[i];
+    return (nuls[0] > head.length / 4) != (nuls[1] > head.length / 4);
 }
 
 static hpa_text head_of(hpa_stream *stream)
@@ -109,6 +143,7 @@ static const hpa_readable *skip_to_dump(hpa_stream *stream, const char **advice)
         if (format)
             return format;
         *advice = *advice ? *advice : hpa_log_advice(head_of(stream));
+        *advice = *advice ? *advice : hpa_sanitizer_failure(head_of(stream));
         for (uint64_t enough = hpa_stream_offset(stream) + HEAD_BYTES / 2;
              hpa_stream_offset(stream) < enough;)
             if (!hpa_stream_line(stream, &line))
@@ -124,15 +159,38 @@ static const hpa_readable *after_second_look(hpa_stream *stream, const hpa_reada
     return within ? within : format;
 }
 
+const char *hpa_other_kind_of_file(hpa_reader *reader)
+{
+    hpa_text head = head_of(reader->stream), start = hpa_trim(head);
+    refuse_container(reader, head);
+    if (!head.length)
+        return NULL;
+    for (const hpa_readable *const *each = hpa_readables; *each; each++) {
+        const hpa_readable *format = *each;
+        if (format != &hpa_lsan_readable && format != &hpa_memcheck_text_readable
+            && ((format->is_unmistakable && format->is_unmistakable(head))
+                || (!format->has_weak_signs && format->detect(head))))
+            return hpa_format(reader->pool,
+                              "this is a profile in the format %s, not a log; leave out %s",
+                              format->name, hpa_option_name(reader->pool, "from"));
+    }
+    if (looks_like_utf16(head))
+        return "this looks like UTF-16 without a byte order mark; convert it to UTF-8 with iconv";
+    if (hpa_take_any_case(&start, "<!doctype html") || hpa_take_any_case(&start, "<html"))
+        return "this is a web page, not a log";
+    return foreign_advice(head);
+}
+
 const hpa_readable *hpa_detect_format(hpa_reader *reader)
 {
     hpa_text head = head_of(reader->stream);
+    refuse_container(reader, head);
     for (const hpa_readable *const *format = hpa_readables; *format; format++)
         if ((*format)->is_unmistakable && (*format)->is_unmistakable(head))
             return *format;
     for (const hpa_readable *const *format = hpa_readables; *format; format++) {
-        if ((*format)->has_weak_signs)
-            refuse_foreign(reader, head);
+        if ((*format)->has_weak_signs && foreign_advice(head))
+            hpa_malformed(reader, "%s", foreign_advice(head));
         if ((*format)->detect(head))
             return after_second_look(reader->stream, *format);
     }

@@ -58,7 +58,7 @@ bool hpa_split_at(hpa_text line, const char *marker, hpa_text *before, hpa_text 
     return at != NULL;
 }
 
-static bool has_any(hpa_text text, const char *const *markers)
+bool hpa_has_any(hpa_text text, const char *const *markers)
 {
     while (*markers && !hpa_find(text, *markers))
         markers++;
@@ -73,7 +73,7 @@ bool hpa_mentions_lsan(hpa_text text)
                                           "byte(s) leaked in ",
                                           "count      bytes template",
                                           NULL};
-    return has_any(text, MARKERS);
+    return hpa_has_any(text, MARKERS);
 }
 
 bool hpa_mentions_memcheck(hpa_text text)
@@ -84,7 +84,7 @@ bool hpa_mentions_memcheck(hpa_text text)
                                           "lost in loss record ",
                                           "reachable in loss record ",
                                           NULL};
-    return has_any(text, MARKERS);
+    return hpa_has_any(text, MARKERS);
 }
 
 void hpa_warn_of_other_reports(hpa_reader *reader, const char *format)
@@ -107,14 +107,15 @@ const char *hpa_log_advice(hpa_text text)
     static const struct {
         const char *marker, *advice;
     } SIGNS[] = {
-        {"==ERROR: AddressSanitizer", "this log has no leak report: AddressSanitizer stopped the "
-                                      "program at a memory error, before its leak check"},
         {"== Massif, a heap profiler",
          "this is what Massif prints as it runs; give its massif.out.PID file"},
         {"== DHAT, a dynamic heap",
          "this is what DHAT prints as it runs; give its dhat.out.PID file"},
         {"heaptrack output will be written to ",
          "this is what heaptrack prints as it runs; give the file that it names"},
+        {"Use \"--rerun-failed --output-on-failure\"",
+         "tests failed, and CTest may have hidden their leak reports; run it with "
+         "--output-on-failure"},
         {"==    at 0x", "this is a Valgrind log without a leak report; run Memcheck with "
                         "--leak-check=full, and without -q"},
     };

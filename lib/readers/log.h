@@ -15,6 +15,9 @@ bool hpa_log_line(hpa_log *log, hpa_text *line);
 /* Splits a line around the first `marker`. Either part may be NULL. */
 bool hpa_split_at(hpa_text line, const char *marker, hpa_text *before, hpa_text *after);
 
+/* Whether text contains one of `markers`, which end with NULL. */
+bool hpa_has_any(hpa_text text, const char *const *markers);
+
 /* Whether text has a line of a report: LeakSanitizer's, or one of Memcheck's ordinary log. */
 bool hpa_mentions_lsan(hpa_text text);
 bool hpa_mentions_memcheck(hpa_text text);

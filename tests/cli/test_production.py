@@ -48,7 +48,8 @@ class Production(Case):
                 summary = data(path)
                 self.assertEqual(summary["format"], expected["format"])
                 self.assert_figures(summary["metrics"], expected["metrics"], expected)
-                self.assertEqual(bool(summary["warnings"]), expected.get("warning", False))
+                has_crash = expected["format"] == "lsan" and b"==ABORTING" in path.read_bytes()
+                self.assertEqual(bool(summary["warnings"]), expected.get("warning", has_crash))
 
     def test_what_a_dump_does_not_record_is_absent(self):
         for path, expected in having("metrics"):

@@ -10,6 +10,8 @@
  * test runner puts before them, such as "3: " or "web-1 | ": their prefix.
  */
 #include "base/platform.h"
+#include "readers/crash_signs.h"
+#include "readers/formats.h"
 #include "readers/leak_list.h"
 #include "readers/log.h"
 #include "readers/lsan/frame.h"
@@ -37,7 +39,8 @@ typedef struct {
     hpa_interner prefixes;
     hpa_ids open_by_prefix;
     hpa_map report_by_stack, reported_pids, seen_summaries;
-    const char *advice; /* what the log is, should it hold no report */
+    const char *advice;   /* what the log is, should it hold no report */
+    uint64_t advice_line; /* the line that shows it, or 0 */
 } lsan_reader;
 
 /* ---- Which report a line belongs to ---- */
@@ -125,6 +128,9 @@ static bool read_header(lsan_reader *self, hpa_text line)
     uint64_t pid = 0;
     if (!hpa_split_at(line, "==ERROR: LeakSanitizer: detected memory leaks", &before, NULL))
         return false;
+    if (hpa_find(line, "memory leaks\\n") || hpa_find(line, "memory leaks\\r"))
+        hpa_malformed(self->reader, "this leak report has its line ends written as \\n, as in "
+                                    "JSON; give the plain text of the log");
     hpa_take_last_number(&before, "==", &pid);
     hpa_split_at(before, "==", &before, NULL);
     open_report(self, before, pid);
@@ -271,18 +277,27 @@ static void read_other_line(lsan_reader *self, hpa_text line)
 {
     hpa_reader *reader = self->reader;
     hpa_text before;
+    const char *failure = hpa_sanitizer_failure(line);
+    failure = failure ? failure : hpa_reported_crash(line);
     if (self->unfinished.count && hpa_ends(line, " more leak(s).")
         && hpa_split_at(line, "Omitting ", &before, NULL)) {
         owner_of(self, before)->omits_leaks = true;
-    } else if (hpa_find(line, "==LeakSanitizer has encountered a fatal error")) {
-        self->advice = "LeakSanitizer could not check a process for leaks; it does not work under "
-                       "a debugger or strace, or where ptrace is forbidden";
-        hpa_reader_omit(reader, HPA_LEAKS_NOT_RECORDED, "%s", self->advice);
+    } else if (failure) {
+        if (!self->advice) {
+            self->advice = failure;
+            self->advice_line = reader->stream->line;
+        }
+        /* The leaks of the other processes still count, so a budget that they break still fails. */
+        hpa_reader_omit(reader, HPA_LEAKS_NOT_RECORDED, "%s", failure);
     } else if (hpa_mentions_memcheck(line)) {
         self->advice = "this is a log of Memcheck, without a report of LeakSanitizer";
         hpa_warn_of_other_reports(reader, "memcheck-text");
     } else if (!self->advice && !self->reports.count) {
-        self->advice = hpa_log_advice(line);
+        self->advice = memchr(line.data, '\0', line.length)
+                           ? "this file has NUL bytes, so it is binary or damaged, and not a log"
+                       : hpa_find(line, "ERROR: LeakSanitizer: detected memory leaks")
+                           ? "the log mentions LeakSanitizer, but holds no whole leak report"
+                           : hpa_log_advice(line);
     }
 }
 
@@ -334,7 +349,7 @@ static void account_for_silence(const lsan_reader *self)
 {
     hpa_reader *reader = self->reader;
     uint64_t lines = reader->stream->line;
-    reader->stream->line = 0; /* no line is to blame */
+    reader->stream->line = self->advice_line;
     if (self->advice)
         hpa_malformed(reader, "%s", self->advice);
     if (!reader->options->format || reader->stream->cut)
@@ -344,7 +359,7 @@ static void account_for_silence(const lsan_reader *self)
                          hpa_format(reader->pool,
                                     "no leak report in %" PRIu64
                                     " line%s, which counts as no leak; a run without "
-                                    "the sanitizer, or one that crashed, looks the same",
+                                    "the sanitizer, or one that died silently, looks the same",
                                     lines, lines == 1 ? "" : "s"));
 }
 
@@ -352,6 +367,7 @@ static void read_lsan(hpa_reader *reader)
 {
     lsan_reader self = {
         .reader = reader, .log.reader = reader, .frames.parse = hpa_parse_sanitizer_frame};
+    self.advice = hpa_other_kind_of_file(reader);
     for (hpa_text line; hpa_log_line(&self.log, &line);)
         if (!read_frame(&self, line) && !read_header(&self, line) && !read_heading(&self, line)
             && !read_summary(&self, line) && !read_suppressions(&self, line))

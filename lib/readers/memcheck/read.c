@@ -197,6 +197,8 @@ static void read_element(void *context, hpa_text path, hpa_text content)
         hpa_append(reader->pool, &self->command, content);
     } else if (hpa_equals(path, "/args/vargv/arg")) {
         read_option(self, content);
+    } else if (hpa_equals(path, "/fatal_signal/signo")) {
+        hpa_note_fatal_signal(reader, reader->profile->coverage.pid, content);
     } else if (hpa_equals(path, "/status/state")) {
         self->is_running = !hpa_equals(content, "FINISHED");
         self->search.is_over = true;

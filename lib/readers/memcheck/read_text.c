@@ -1,5 +1,6 @@
 /* Memcheck's ordinary log. Each line has "==PID==", by which the processes are told apart. */
 #include "model/frame_label.h"
+#include "readers/crash_signs.h"
 #include "readers/log.h"
 #include "readers/memcheck/search.h"
 
@@ -147,6 +148,8 @@ static void read_line(text_reader *self, process *writer, hpa_text line)
         hpa_malformed(reader, "expected 'N bytes in N blocks are KIND in loss record N of N'");
     else if (hpa_starts(line, "Memcheck, a memory error detector"))
         start_program(self, writer);
+    else if (hpa_take(&line, "Process terminating with default action of signal "))
+        hpa_note_fatal_signal(reader, writer->pid, line);
     else if (hpa_take(&line, "Command: "))
         writer->command = hpa_profile_string(reader->profile, line);
     else
@@ -211,8 +214,13 @@ static void read_memcheck_text(hpa_reader *reader)
         if (!self.advice)
             self.advice = hpa_log_advice(line);
         /* Half of a line could pass for a whole one, except of the blank that ends a stack. */
-        if (take_pid(&message, &pid) && !(self.log.is_unended && message.length))
+        bool is_valgrinds = take_pid(&message, &pid);
+        if (is_valgrinds && !(self.log.is_unended && message.length))
             read_line(&self, process_of(&self, pid), message);
+        /* Under -q, only the shell or the test runner may tell that a process was killed. */
+        const char *crash = is_valgrinds ? NULL : hpa_reported_crash(line);
+        if (crash && !hpa_omits(&reader->profile->coverage, HPA_CUT_OFF))
+            hpa_reader_omit(reader, HPA_LEAKS_NOT_RECORDED, "%s", crash);
         if (hpa_find(line, "LeakSanitizer") && hpa_mentions_lsan(line))
             hpa_warn_of_other_reports(reader, "lsan");
     }

@@ -5,6 +5,14 @@
 const char *const hpa_leak_kind_words[HPA_LEAK_KINDS + 1] = {
     "definitely lost", "indirectly lost", "possibly lost", "still reachable", "suppressed"};
 
+void hpa_note_fatal_signal(hpa_reader *reader, uint64_t pid, hpa_text number)
+{
+    hpa_reader_omit(reader, HPA_CUT_OFF,
+                    "process %" PRIu64 " was killed by signal %.*s; the figures are of that "
+                    "moment, and not of a normal exit",
+                    pid, HPA_QUOTE(number));
+}
+
 bool hpa_take_grouped(hpa_text *text, uint64_t *number)
 {
     if (!hpa_take_decimal(text, number))

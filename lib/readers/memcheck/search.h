@@ -33,6 +33,9 @@ typedef struct {
     bool is_over; /* what comes next belongs to another search */
 } hpa_leak_search;
 
+/* Memcheck still searches for leaks after a fatal signal, but the program had not finished. */
+void hpa_note_fatal_signal(hpa_reader *reader, uint64_t pid, hpa_text number);
+
 /* Consumes a number with thousands separators. */
 bool hpa_take_grouped(hpa_text *text, uint64_t *number);
 

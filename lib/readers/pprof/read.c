@@ -207,6 +207,24 @@ static void add_sample(pprof_reader *self, hpa_pprof_sample before, hpa_pprof_sa
         add_size(self, id, values, size);
 }
 
+/* A duration means different things, depending on the columns beside it. */
+static void describe_span(hpa_reader *reader)
+{
+    hpa_profile *profile = reader->profile;
+    if (hpa_has(profile, HPA_TOTAL_BYTES) || hpa_has(profile, HPA_TOTAL_BLOCKS)) {
+        hpa_reader_omit(reader, HPA_DIFFERENCE,
+                        "this profile covers a span of time, as with ?seconds=N; its figures are "
+                        "changes over that span, not the whole heap");
+    } else if ((hpa_has(profile, HPA_END_BYTES) || hpa_has(profile, HPA_END_BLOCKS))
+               && hpa_find_column(profile, hpa_text_of(HPA_SPAN_ALLOC_SPACE)) == HPA_NO_METRIC) {
+        hpa_reader_omit(reader, HPA_DIFFERENCE,
+                        "this profile covers a span of time, so its memory in use may be the sum "
+                        "of many dumps, as Pyroscope exports it, or a change; give a single dump");
+        /* A sum may be far above any real heap, so it is no lower bound either. */
+        profile->coverage.evidence &= ~HPA_BIT(HPA_SHOWS_END);
+    }
+}
+
 static void describe(const pprof_reader *self)
 {
     const hpa_pprof_tables *tables = self->tables;
@@ -234,11 +252,8 @@ static void describe(const pprof_reader *self)
         hpa_reader_omit(self->reader, HPA_NO_SAMPLES,
                         "the profile has no samples: sampling was off, too little was allocated, "
                         "or Go had not yet collected garbage");
-    if (tables->duration_nanos && hpa_has(profile, HPA_END_BYTES)
-        && hpa_has(profile, HPA_TOTAL_BYTES))
-        hpa_reader_omit(self->reader, HPA_DIFFERENCE,
-                        "this profile covers a span of time, as with ?seconds=N; its figures are "
-                        "changes over that span, not the whole heap");
+    if (tables->duration_nanos)
+        describe_span(self->reader);
 }
 
 static void read_pprof(hpa_reader *reader)

@@ -139,6 +139,55 @@ static noreturn void refuse_types(const type_reader *self)
                   names.count ? hpa_buffer_string(pool, &names) : "none");
 }
 
+/* The index of a sample type, or their count if the file lacks it. */
+static size_t index_of_type(const type_reader *self, hpa_metric metric)
+{
+    size_t index = 0;
+    while (index < self->tables->types.count
+           && !hpa_equals(text_at(self, self->tables->types.items[index].type),
+                          hpa_pprof_type_names[metric]))
+        index++;
+    return index;
+}
+
+/* Datadog's Go agent subtracts the previous profile from the alloc_* columns only. A stack with
+ * more in use than it allocated shows that, since it cannot occur in a true difference. */
+static bool has_whole_heap_beside_span(const type_reader *self)
+{
+    enum { ROUNDING_BYTES = 16 };
+    const hpa_pprof_tables *tables = self->tables;
+    size_t in_use = index_of_type(self, HPA_END_BYTES), start = 0;
+    size_t allocated = index_of_type(self, HPA_TOTAL_BYTES), types = tables->types.count;
+    if (!tables->duration_nanos || in_use == types || allocated == types)
+        return false;
+    /* Un-sampling rounds each column by itself, but one more sample weighs at least a period. */
+    uint64_t rounding = HPA_MAX(tables->period / 2, ROUNDING_BYTES);
+    HPA_EACH (sample, tables->samples) {
+        if (sample->values_end - start != types)
+            return false;
+        const int64_t *values = &tables->values.items[start];
+        if (values[in_use] > values[allocated]
+            && (uint64_t)values[in_use] - (uint64_t)values[allocated] > rounding)
+            return true;
+        start = sample->values_end;
+    }
+    return false;
+}
+
+/* Under a name of its own, a span's total cannot be taken for that of the whole run. */
+static hpa_metric span_column(hpa_reader *reader, hpa_metric total)
+{
+    hpa_reader_warn(reader, "span-totals",
+                    "the memory in use is the whole heap, but the allocations cover only a span of "
+                    "time; they are the metrics span_alloc_space and span_alloc_objects");
+    return hpa_add_column(
+        reader->profile,
+        (hpa_metric_info){.name = hpa_format(reader->pool, "span_%s", hpa_pprof_type_names[total]),
+                          .dimension = hpa_metric_table[total].dimension,
+                          .adds_up = true,
+                          .blocks = HPA_NO_METRIC});
+}
+
 hpa_metric *hpa_add_pprof_columns(hpa_reader *reader, const hpa_pprof_tables *tables)
 {
     type_reader self = {reader, tables};
@@ -146,10 +195,14 @@ hpa_metric *hpa_add_pprof_columns(hpa_reader *reader, const hpa_pprof_tables *ta
     hpa_metric *metrics = HPA_NEW(reader->pool, hpa_metric, tables->types.count);
     hpa_metric space = meaning_of_space(&self);
     uint32_t seen = 0;
+    bool renames_totals = has_whole_heap_beside_span(&self);
     for (size_t i = 0; i < tables->types.count; i++) {
         metrics[i] = known_metric(&self, tables->types.items[i], space);
         if (metrics[i] == HPA_NO_METRIC)
             metrics[i] = further_column(&self, tables->types.items[i]);
+        else if (renames_totals
+                 && (metrics[i] == HPA_TOTAL_BYTES || metrics[i] == HPA_TOTAL_BLOCKS))
+            metrics[i] = span_column(reader, metrics[i]);
         if (metrics[i] == HPA_NO_METRIC)
             continue;
         if (seen & HPA_BIT(metrics[i]))
