@@ -3,6 +3,7 @@
 #include "base/option_name.h"
 #include "readers/crash_signs.h"
 #include "readers/log.h"
+#include "readers/lsan/read.h"
 
 #include <strings.h>
 
@@ -159,7 +160,9 @@ static const hpa_readable *after_second_look(hpa_stream *stream, const hpa_reada
     return within ? within : format;
 }
 
-const char *hpa_other_kind_of_file(hpa_reader *reader)
+/* What the file is, if its beginning shows that it is no plain log. Otherwise NULL. It consumes
+ * nothing, and fails for an archive or a program. */
+static const char *other_kind_of_file(hpa_reader *reader)
 {
     hpa_text head = head_of(reader->stream), start = hpa_trim(head);
     refuse_container(reader, head);
@@ -180,6 +183,19 @@ const char *hpa_other_kind_of_file(hpa_reader *reader)
         return "this is a web page, not a log";
     return foreign_advice(head);
 }
+
+static void read_lsan(hpa_reader *reader)
+{
+    hpa_read_lsan(reader, other_kind_of_file(reader));
+}
+
+const hpa_readable hpa_lsan_readable = {.name = "lsan",
+                                        .title = "LeakSanitizer",
+                                        .detect = hpa_mentions_lsan,
+                                        .read = read_lsan,
+                                        .shows = HPA_SHOWS_HEAP,
+                                        .may_follow_other_output = true,
+                                        .may_be_empty = true};
 
 const hpa_readable *hpa_detect_format(hpa_reader *reader)
 {

@@ -13,7 +13,3 @@ const hpa_readable *hpa_readable_format(hpa_pool *pool, const char *name);
 const hpa_readable *hpa_find_readable(const char *name);
 
 const hpa_readable *hpa_detect_format(hpa_reader *reader);
-
-/* What the file is, if its beginning shows that it is no plain log. Otherwise NULL. It consumes
- * nothing, and fails for an archive or a program. */
-const char *hpa_other_kind_of_file(hpa_reader *reader);

@@ -9,9 +9,10 @@
  * Only the first line has the PID. The lines of tests that run at once are told apart by what the
  * test runner puts before them, such as "3: " or "web-1 | ": their prefix.
  */
+#include "readers/lsan/read.h"
+
 #include "base/platform.h"
 #include "readers/crash_signs.h"
-#include "readers/formats.h"
 #include "readers/leak_list.h"
 #include "readers/log.h"
 #include "readers/lsan/frame.h"
@@ -363,11 +364,11 @@ static void account_for_silence(const lsan_reader *self)
                                     lines, lines == 1 ? "" : "s"));
 }
 
-static void read_lsan(hpa_reader *reader)
+void hpa_read_lsan(hpa_reader *reader, const char *other_kind)
 {
     lsan_reader self = {
         .reader = reader, .log.reader = reader, .frames.parse = hpa_parse_sanitizer_frame};
-    self.advice = hpa_other_kind_of_file(reader);
+    self.advice = other_kind;
     for (hpa_text line; hpa_log_line(&self.log, &line);)
         if (!read_frame(&self, line) && !read_header(&self, line) && !read_heading(&self, line)
             && !read_summary(&self, line) && !read_suppressions(&self, line))
@@ -382,11 +383,3 @@ static void read_lsan(hpa_reader *reader)
                         "leaks that are listed");
     charge_reports(&self);
 }
-
-const hpa_readable hpa_lsan_readable = {.name = "lsan",
-                                        .title = "LeakSanitizer",
-                                        .detect = hpa_mentions_lsan,
-                                        .read = read_lsan,
-                                        .shows = HPA_SHOWS_HEAP,
-                                        .may_follow_other_output = true,
-                                        .may_be_empty = true};
