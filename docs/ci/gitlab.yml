@@ -6,6 +6,8 @@ memory:
     paths: [history]
     when: always
   script:
+    # A job that stops early must not publish what an earlier one left on the runner.
+    - rm -f memory.html memory.xml trend.html baseline.hpz
     - make app
     - test -d history || { mkdir history && cp ci/baseline.hpz history/000000.hpz; }
     - hpanalyze run --with dhat --label "commit=$CI_COMMIT_SHA" -o baseline.hpz -- ./app
