@@ -10,10 +10,10 @@
 #define CONFIG_NAME ".hpanalyze.conf"
 
 /* A checkout may be a stranger's, so the file found in it sets nothing that writes, runs or embeds
- * a file, or that changes how input is read. */
+ * a file, that changes how input is read, or that turns redaction off. */
 static const char SAFE_OPTIONS[] =
     "focus|ignore|where|hide|alloc-fn|keep-fn|keep-allocators|by|addresses|depth|stack-depth|"
-    "full-names|suppressions|baseline|max|max-*";
+    "full-names|suppressions|baseline|max|max-*|redact";
 
 typedef struct {
     invocation *call;
@@ -40,8 +40,17 @@ static hpa_text bare_value(hpa_text text)
     return hpa_trim((hpa_text){text.data, length});
 }
 
+/* `convert` and `merge` apply the selection to the profile that they write. `run` applies it only
+ * to its screen and its budgets. */
+static bool stores_selection(const command_info *command)
+{
+    return command_option(command, "to") && !command->takes_program;
+}
+
 static bool is_passed_over(const config_line *self, const option_info *option)
 {
+    if (self->was_found && stores_selection(self->call->command))
+        return !hpa_same(option->name, "redact");
     if (!hpa_same(option->name, "baseline"))
         return option->flags & OPTION_NOT_IN_CONFIG;
     /* Baselines of two origins would be taken for runs of one build. And one from a file that was
@@ -70,8 +79,8 @@ static void apply_line(hpa_pool *pool, void *argument)
         hpa_fail(pool, HPA_UNSUPPORTED, "%s belongs on the command line", name);
     if (self->was_found && !hpa_matches_any(SAFE_OPTIONS, name))
         hpa_fail(pool, HPA_UNSUPPORTED,
-                 "%s is not allowed in a file that was found, which may only select sites and set "
-                 "budgets; name the file with --config, or give --no-config",
+                 "%s is not allowed in a file that was found, which may only select sites, set "
+                 "budgets and redact; name the file with --config, or give --no-config",
                  name);
     if (!option->argument && *value && !hpa_matches_any("true|false", value))
         hpa_fail(pool, HPA_UNSUPPORTED, "%s takes true or false, not '%s'", name, value);
@@ -146,5 +155,5 @@ const char *apply_found_config(invocation *self)
         HPA_PUSH(self->job.pool, self->job.other_files, path);
         apply_file(self, path, true);
     }
-    return path;
+    return stores_selection(self->command) && !self->job.options->redacts ? NULL : path;
 }

@@ -7,5 +7,6 @@
 void apply_config(invocation *self, const char *path);
 
 /* Looks for .hpanalyze.conf from the working directory up to the repository's root. Returns the
- * path of the one that it applied, or NULL. */
+ * path of the one that it applied, or NULL. Of that file, `convert` and `merge` follow only
+ * `redact`, so that it never strips what they store. */
 const char *apply_found_config(invocation *self);

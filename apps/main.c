@@ -2,6 +2,7 @@
 #include "base/output_file.h"
 #include "base/platform.h"
 #include "help.h"
+#include "job/privacy.h"
 #include "job/progress_line.h"
 
 #include <fcntl.h>
@@ -48,6 +49,7 @@ static void run_program(hpa_pool *pool, void *argument)
     if (work->format == AS_PNG && work->console.output_is_terminal)
         hpa_fail(pool, HPA_UNSUPPORTED, "a PNG is not for a terminal; name a file with -o");
     check_outputs(work);
+    settle_privacy(work, call->command->takes_program);
     const hpa_select_options *filters = &work->options->selecting;
     if (call->command->follows_filters && hpa_has_filters(filters))
         set_library_option(work, "keep-events", NULL);

@@ -57,7 +57,7 @@ static void list_processes(job *self, hpa_document *summary, const processes *al
 {
     hpa_buffer files = {0};
     HPA_EACH (path, self->inputs)
-        hpa_append_item(self->pool, &files, " ", hpa_shell_path(self->pool, *path));
+        hpa_append_item(self->pool, &files, " ", hpa_shell_path(self->pool, published_path(publication_of(self), *path)));
     const char *text = hpa_format(
         self->pool, "The largest, %s, is shown below. %s:", hpa_input_name(all->largest.path),
         all->is_series ? "To see what grows from dump to dump" : "To add them all up");

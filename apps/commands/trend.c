@@ -28,7 +28,7 @@ static hpa_history *read_history(job *self, comparison *builds, hpa_input *lates
         const hpa_profile *profile = read_included(builds, pool, *path);
         tell_warnings(self, profile);
         hpa_input input = select_included(builds, pool, *path, profile);
-        hpa_add_build(history, hpa_input_name(*path), previous.selection, input.selection);
+        hpa_add_build(history, hpa_input_name(input.path), previous.selection, input.selection);
         const char *profiler = profile->properties[HPA_PROPERTY_PROFILER],
                    *first = history->units->properties[HPA_PROPERTY_PROFILER];
         if (!hpa_same(profiler, first) && !has_told_of_profilers) {
@@ -88,8 +88,7 @@ static void run_trend(job *self, const void *settings)
         hpa_output_finish(output);
         return;
     }
-    hpa_named_options repeated = hpa_repeated_options(self->pool, self->options);
-    present(self, &latest, hpa_trend_view(self->pool, &trend, row_limits(self), &repeated),
+    present(self, &latest, hpa_trend_view(self->pool, &trend, row_limits(self), &latest.repeated),
             (presentation){.is_comment = true});
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/encoder.h"
 #include "base/output_file.h"
+#include "job/privacy.h"
 #include "job/progress_line.h"
 #include "transform/frame_pattern.h"
 
@@ -34,11 +35,16 @@ const hpa_profile *own_profile(hpa_pool *pool, hpa_profile *profile, const hpa_e
 const hpa_profile *read_silently(const job *self, hpa_pool *pool, const char *path)
 {
     hpa_error error;
+    hpa_options options = *self->options;
+    options.redacts &= !self->whole_patterns;
     hpa_profile *profile =
         hpa_same(path, "-")
-            ? hpa_profile_read_descriptor(STDIN_FILENO, hpa_input_name(path), self->options, &error)
-            : hpa_profile_read_path(path, self->options, &error);
-    return own_profile(pool, profile, &error);
+            ? hpa_profile_read_descriptor(STDIN_FILENO, hpa_input_name(path), &options, &error)
+            : hpa_profile_read_path(path, &options, &error);
+    own_profile(pool, profile, &error);
+    if (self->whole_patterns)
+        redact_under_patterns(self, pool, profile);
+    return profile;
 }
 
 bool is_pipe(const char *path)
@@ -50,9 +56,8 @@ bool is_pipe(const char *path)
 
 publication publication_of(const job *self)
 {
-    bool redacts = self->options->redacts;
     return (publication){self->pool, self->inputs, self->other_files,
-                         self->format == AS_HTML || redacts, redacts};
+                         self->format == AS_HTML || self->hides_folders, self->options->redacts};
 }
 
 void warn(job *self, const char *code, const char *message)

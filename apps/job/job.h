@@ -10,6 +10,8 @@
 
 enum { EXIT_DONE, EXIT_OVER_BUDGET, EXIT_USAGE, EXIT_BAD_DATA, EXIT_PROGRAM_FAILED };
 
+typedef struct whole_patterns whole_patterns;
+
 typedef struct {
     hpa_pool *pool;
     hpa_strings inputs;
@@ -20,6 +22,8 @@ typedef struct {
     hpa_options *options; /* the library's */
     console console;
     bool is_strict;
+    bool hides_folders; /* --redact was given, so any output names files as a page does */
+    const whole_patterns *whole_patterns; /* NULL unless it redacts and has patterns; see privacy.h */
     bool is_comparing; /* so an unmatched pattern is told once, for all inputs */
 
     hpa_notes warnings; /* of all inputs so far */
@@ -40,7 +44,7 @@ const hpa_profile *read_silently(const job *self, hpa_pool *pool, const char *pa
 /* Whether the input can be read only once. */
 bool is_pipe(const char *path);
 
-/* A page is taken to be published, and so is any output under --redact. */
+/* How the job's output names its files. */
 publication publication_of(const job *self);
 
 /* Tells a warning and keeps it for the output, or under --strict fails with it. */

@@ -33,7 +33,7 @@ static const char *redacted(publication self, const char *text)
 
 const char *published_path(publication self, const char *path)
 {
-    if (!path || !self.is_published)
+    if (!path || (!self.hides_folders && redacted(self, path) == path))
         return path;
     size_t names = 1;
     for (size_t i = 0; i < file_count(self); i++) {
@@ -64,7 +64,7 @@ static size_t path_at(const hpa_strings *paths, const char *text)
 
 const char *published_text(publication self, const char *text)
 {
-    if (!text || !self.is_published)
+    if (!text || (!self.hides_folders && !self.redacts))
         return text;
     /* The library has redacted its messages already, so paths are compared in that form. */
     text = redacted(self, text);

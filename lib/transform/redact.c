@@ -15,7 +15,7 @@ static bool is_separator(char c)
 /* A path in running text ends at a blank or at punctuation. */
 static bool is_in_name(char c)
 {
-    return (uint8_t)c > ' ' && !is_separator(c) && !strchr("\"'`:;,=()<>[]{}|", c);
+    return (uint8_t)c > ' ' && !is_separator(c) && !strchr("\"'`:;,=()<>[]{}|^", c);
 }
 
 static const char *after_name(const char *at)
@@ -107,11 +107,28 @@ const char *hpa_without_homes(hpa_pool *pool, const char *text)
 typedef struct {
     hpa_pool *scratch;
     hpa_profile *profile;
+    hpa_text command; /* with its arguments; empty if it has none */
+    hpa_text program; /* the start of `command` that may be shown */
 } redactor;
+
+/* A warning or a label may quote the whole command. */
+static const char *without_arguments(const redactor *self, const char *text)
+{
+    if (!text || !self->command.length || !strstr(text, self->command.data))
+        return text;
+    hpa_buffer result = {0};
+    for (const char *quote; (quote = strstr(text, self->command.data));
+         text = quote + self->command.length) {
+        hpa_append(self->scratch, &result, hpa_between(text, quote));
+        hpa_append(self->scratch, &result, self->program);
+    }
+    hpa_append_string(self->scratch, &result, text);
+    return hpa_buffer_string(self->scratch, &result);
+}
 
 static void redact(const redactor *self, const char **string)
 {
-    const char *result = hpa_without_homes(self->scratch, *string);
+    const char *result = without_arguments(self, hpa_without_homes(self->scratch, *string));
     if (result != *string)
         *string = hpa_profile_string(self->profile, hpa_text_of(result));
 }
@@ -139,23 +156,69 @@ static void redact_labels(const redactor *self)
         profile->headers[column].labels = new_ids[profile->headers[column].labels];
 }
 
-static void drop_arguments(hpa_profile *profile)
+/* Profilers join a command's words with blanks, so a blank counts as part of the program's path
+ * only if the profile has a binary with that path. A first word such as TOKEN=x is no program. */
+static hpa_text program_of(const redactor *self, const char *command)
 {
+    hpa_text program = {command, strcspn(command, " \t\r\n")};
+    if (command[strcspn(command, "=/ \t\r\n")] == '=')
+        return (hpa_text){command, 0};
+    HPA_EACH (mapping, self->profile->mappings) {
+        hpa_text path = hpa_text_of(hpa_without_homes(self->scratch, mapping->path));
+        if (path.length > program.length && strncmp(command, path.data, path.length) == 0
+            && (uint8_t)command[path.length] <= ' ')
+            program.length = path.length;
+    }
+    return program;
+}
+
+static void find_arguments(redactor *self)
+{
+    hpa_profile *profile = self->profile;
     const char *command = profile->properties[HPA_PROPERTY_COMMAND];
     if (!command)
         return;
-    command += strspn(command, " \t");
-    hpa_text program = {command, strcspn(command, " \t\r\n")};
-    profile->coverage.lacks_arguments |= hpa_trim(hpa_text_of(hpa_end(program))).length > 0;
-    profile->properties[HPA_PROPERTY_COMMAND] = hpa_profile_string(profile, program);
+    if (!profile->whole_command)
+        profile->whole_command = command;
+    command = hpa_without_homes(self->scratch, command + strspn(command, " \t"));
+    self->program = program_of(self, command);
+    if (hpa_trim(hpa_text_of(hpa_end(self->program))).length) {
+        self->command = hpa_text_of(command);
+        profile->coverage.lacks_arguments = true;
+    }
+}
+
+/* The description is Massif's `desc:` line, which may hold any argument that Valgrind was given.
+ * Only the options that shape the figures stay. */
+static void keep_profiler_options(const redactor *self)
+{
+    static const char KEPT[] =
+        "(none)|--alignment=*|--alloc-fn=*|--depth=*|--detailed-freq=*|--heap=*|--heap-admin=*|"
+        "--ignore-fn=*|--max-snapshots=*|--pages-as-heap=*|--peak-inaccuracy=*|--stacks=*|"
+        "--threshold=*|--time-unit=*";
+    const char **description = &self->profile->properties[HPA_PROPERTY_DESCRIPTION];
+    hpa_buffer kept = {0};
+    for (const char *at = *description; at && *at; at += strspn(at, " \t\r\n")) {
+        const char *word = hpa_copy(self->scratch, (hpa_text){at, strcspn(at, " \t\r\n")});
+        if (hpa_matches_any(KEPT, word))
+            hpa_append_item(self->scratch, &kept, " ", word);
+        at += strlen(word);
+    }
+    *description = hpa_profile_string(self->profile, hpa_buffer_text(&kept));
 }
 
 void hpa_redact(hpa_pool *pool, hpa_profile *profile)
 {
-    redactor self = {hpa_pool_new(pool), profile};
+    redactor self = {.scratch = hpa_pool_new(pool), .profile = profile};
+    find_arguments(&self);
+    keep_profiler_options(&self);
     for (hpa_property property = 0; property < HPA_PROPERTIES; property++)
         redact(&self, &profile->properties[property]);
-    drop_arguments(profile);
+    for (const hpa_coverage_field *field = hpa_coverage_fields; field->name; field++)
+        if (field->type == HPA_STRING_FIELD)
+            redact(&self, &HPA_COVERAGE_FIELD(const char *, &profile->coverage, field));
+    redact(&self, &profile->name);
+    redact(&self, &profile->remark);
     HPA_EACH (frame, profile->frames) {
         redact(&self, &frame->function);
         redact(&self, &frame->file);

@@ -1,6 +1,7 @@
 """.hpanalyze.conf is found, said, and kept from doing harm."""
 
 import os
+import subprocess
 
 from support import TESTDATA, Case, error, run, text
 
@@ -47,3 +48,32 @@ class FoundConfig(Case):
     def test_a_pipe_of_that_name_is_passed_over(self):
         os.mkfifo(self.deep / ".hpanalyze.conf")
         self.assertIn("Cache::insert", text(NEW, cwd=self.deep))
+
+    def test_it_never_strips_what_is_stored(self):
+        self.write("repository/.hpanalyze.conf", "depth = 1\nhide = main\nignore = Cache::\n")
+        for command in ["convert", NEW], ["merge", OLD, NEW]:
+            found, without, named = (
+                text(*command, "--to", "folded", *options, cwd=self.deep)
+                for options in ([], ["--no-config"], ["--config", "../../.hpanalyze.conf"])
+            )
+            self.assertEqual(found, without)
+            self.assertNotEqual(named, without)
+
+    def test_run_follows_it_on_the_screen_and_stores_every_stack(self):
+        self.write("repository/.hpanalyze.conf", "depth = 1\nignore = ^drop$\n")
+        source = self.write("app.c", "#include <stdlib.h>\nvoid *drop(void) { return malloc(9999); }"
+                            "\nint main(void) { return !drop() || !malloc(5); }\n")
+        subprocess.run(["cc", "-g", source, "-o", self.deep / "app"], check=True)
+        self.assertNotIn("drop  ", text("run", "-o", "a.hpz", "--", "./app", cwd=self.deep))
+        self.assertIn("main;drop", text("convert", self.deep / "a.hpz", "--to", "folded"))
+
+    def test_it_may_turn_redaction_on_but_not_off(self):
+        profile = self.write("p", NEW.read_text().replace("\ntime_unit", " hunter2\ntime_unit"))
+        self.write("repository/.hpanalyze.conf", "redact = true\n")
+        for command in ["summary", "--format", "json"], ["convert", "--to", "massif"]:
+            self.assertNotIn("hunter2", text(*command, profile, cwd=self.deep))
+            self.assertIn("hunter2", text(*command, profile, "--no-redact", cwd=self.deep))
+        self.write("repository/.hpanalyze.conf", "redact = false\n")
+        self.assertNotIn("hunter2", text("report", profile, cwd=self.deep))
+        self.write("repository/.hpanalyze.conf", "no-redact = true\n")
+        self.assertIn("not allowed", error("report", profile, cwd=self.deep, status=2))

@@ -8,7 +8,7 @@ import subprocess
 import unittest
 
 from markup import by_class, by_id, parse, words
-from support import TESTDATA, Case, data, error, run, text
+from support import TESTDATA, Case, commands, data, error, run, text
 
 MASSIF = TESTDATA / "regression" / "new.massif"
 PRIVATE = (
@@ -79,7 +79,6 @@ class Redacting(PublishingCase):
         profile = self.place("ann/runs/p.massif", PRIVATE)
         formats = ["hpz", "massif", "dhat", "pprof", "callgrind", "speedscope", "hp"]
         for command in [
-            ["report", profile],
             ["summary", profile, "--format", "json"],
             ["merge", profile, profile, "--root-per-input", "--to", "massif"],
             *(["convert", profile, "--to", name] for name in formats),
@@ -132,6 +131,123 @@ class Redacting(PublishingCase):
 
         self.assertEqual(set(re.findall(rb"/home/ann/(job|app)", stored())), {b"job", b"app"})
         self.assertNotIn(b"/ann", stored("--redact"))
+
+
+class PrivateByDefault(PublishingCase):
+    SECRETS = rb"hunter2|annika|lee/"
+    PASSED_ON = {"html", "markdown", "svg", "png", "dot", "junit"}
+
+    def setUp(self):
+        super().setUp()
+        self.home = self.folder / "annika"
+        self.content = PRIVATE.replace("/ann/", "/annika/").replace("/out", "/out --x=hunter2")
+        self.old = self.place("annika/old.massif", self.content)
+        self.new = self.place("annika/new.massif", self.content.replace("300", "900", 2)
+                              .replace("200", "800"))
+
+    def call(self, *arguments, status=None):
+        return run(*arguments, status=status, env={"HOME": str(self.home)})
+
+    def test_every_command_in_every_format(self):
+        source = self.place("annika/src/a.c", "void load(void)\n{\n" + "  f();\n" * 9 + "}\n")
+        dumps = sorted((TESTDATA / "jemalloc").glob("**/*.heap"))[:1] * 5
+        series = [shutil.copy(dump, self.home / f"jeprof.7.{number}.i{number}.heap")
+                  for number, dump in enumerate(dumps)]
+        sizes = self.place("annika/sizes.dhat", re.sub(
+            r'"cmd":\s*"[^"]*"', '"cmd":"/home/annika/app hunter2"',
+            next(path for path in sorted((TESTDATA / "dhat").iterdir())
+                 if b'"mode":"heap"' in path.read_bytes()).read_text()))
+        operands = {
+            "summary": [self.old, self.new],
+            "diff": [self.old, self.new, "--symbols", self.home],
+            "trend": [self.old, self.new, "--ignore", "/home/annika/vendor"],
+            "check": [self.new, "--baseline", self.old, "--max-growth", "peak-bytes=1%",
+                      "--max", "peak-bytes:/home/annika/src=1", "--by", "file"],
+            "report": [self.new, "--baseline", self.old, "--source-root", source.parent],
+            "annotate": [self.new, "--baseline", self.old, "--source-root", source.parent],
+            "sites": [sizes],
+            "growth": series,
+            "leaks": [sizes],
+            "bins": [sizes],
+        }
+        seen = set()
+        for command in sorted(set(commands()) - {"run", "convert", "merge"}):
+            for form in sorted(self.PASSED_ON | {"text", "json", "csv"}):
+                options = [] if form in self.PASSED_ON else ["--redact"]
+                with self.subTest(command=command, format=form):
+                    result = self.call(command, *operands.get(command, [self.new]), *options,
+                                       "--format", form)
+                    if re.search(rb"cannot write \w+; it writes|without PNG", result.stderr):
+                        continue
+                    self.assertTrue(result.stdout, result.stderr)
+                    self.assertIsNone(re.search(self.SECRETS, result.stdout))
+                    seen.add(form)
+        self.assertLessEqual(self.PASSED_ON - {"png"}, seen)
+
+    def test_a_png_does_not_depend_on_the_arguments(self):
+        other = self.place("other/old.massif", self.content.replace("hunter2", "swordfish"))
+        for options in [], ["--no-redact"]:
+            a, b = (self.call("flame", path, "--format", "png", *options)
+                    for path in (self.old, other))
+            if a.returncode:
+                self.skipTest("built without PNG")
+            self.assertEqual(a.stdout == b.stdout, not options)
+
+    def test_an_index_and_a_second_output(self):
+        self.call("report", self.old, self.new, self.home / "missing", "-o", f"{self.folder}/out/",
+                  status=3)
+        self.call("graph", self.new, "--by", "file", "-g", self.folder / "out/g.dot", status=0)
+        for path in (self.folder / "out").iterdir():
+            self.assertIsNone(re.search(self.SECRETS, path.read_bytes()), path)
+
+    def test_the_last_option_counts(self):
+        for options, shows in [
+            ("--format text", True),
+            ("--format html --no-redact", True),
+            ("--format markdown --redact --no-redact", True),
+            ("--format text --no-redact --redact", False),
+        ]:
+            self.assertEqual("hunter2" in text(self.new, *options.split()), shows, options)
+
+    def test_what_stays_of_a_command(self):
+        for command, expected in [
+            ("env A=hunter2 ./app", "env"),
+            ("A=hunter2 ./app", None),
+            ("./app\nhunter2", "./app"),
+            ("/Users/ann lee/app hunter2", "~/app"),
+            ("/opt/a=b/app hunter2", "/opt/a=b/app"),
+        ]:
+            profile = self.write("p", re.sub("cmd: .*", f"cmd: {command}", PRIVATE))
+            self.assertEqual(data(profile, "--redact").get("command"), expected)
+        dump = self.write(
+            "dump",
+            "heap_v2/1\n  t*: 1: 8 [0: 0]\n@ 0x1100\n  t*: 1: 8 [0: 0]\n\nMAPPED_LIBRARIES:\n"
+            "1000-2000 r-xp 00000000 fe:00 1 /opt/my tools/app\n",
+        )
+        self.assertEqual(data(dump, "--redact")["command"], "/opt/my tools/app")
+
+    def test_massifs_options_and_a_stored_filter(self):
+        profile = self.write("p", self.content.replace("desc:", "desc: --depth=3"))
+        self.assertEqual(data(profile, "--redact")["description"], "--depth=3")
+        run("convert", profile, "--by", "file", "--focus", "/home/annika/src",
+            "-o", self.folder / "part.hpz")
+        page = text("tree", self.folder / "part.hpz", "--format", "markdown")
+        self.assertIn(r"focus \~/src", page)
+        self.assertNotIn("annika", page)
+
+    def test_a_verdict_does_not_depend_on_the_format(self):
+        check = ["check", self.new, "--by", "file"]
+        for options, status in [
+            (["--max", "peak-bytes=500", "--ignore", "^/home/annika/src"], 0),
+            (["--max", "peak-bytes=500", "--focus", "/home/annika/src"], 1),
+            (["--max", "peak-bytes:/home/annika/src=500"], 1),
+        ]:
+            for form in "text", "junit":
+                self.call(*check, *options, "--format", form, status=status)
+        for options in (["--max", "peak-bytes:annika/src=500"],
+                        ["--max", "peak-bytes=500", "--focus", "annika|b.so"]):
+            self.call(*check, *options, status=1)
+            self.assertIn("--no-redact", error(*check, *options, "--format", "junit", status=2))
 
 
 class BadProfileAmongMany(PublishingCase):
