@@ -2,7 +2,6 @@
 #include "base/output_file.h"
 #include "base/platform.h"
 #include "help.h"
-#include "job/privacy.h"
 #include "job/progress_line.h"
 
 #include <fcntl.h>

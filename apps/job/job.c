@@ -2,7 +2,6 @@
 
 #include "base/encoder.h"
 #include "base/output_file.h"
-#include "job/privacy.h"
 #include "job/progress_line.h"
 #include "transform/frame_pattern.h"
 
@@ -43,7 +42,7 @@ const hpa_profile *read_silently(const job *self, hpa_pool *pool, const char *pa
             : hpa_profile_read_path(path, &options, &error);
     own_profile(pool, profile, &error);
     if (self->whole_patterns)
-        redact_under_patterns(self, pool, profile);
+        redact_under_patterns(pool, profile, self->options, self->whole_patterns);
     return profile;
 }
 
@@ -52,6 +51,20 @@ bool is_pipe(const char *path)
     struct stat status;
     return hpa_same(path, "-")
            || (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
+
+void settle_privacy(job *self, bool records_program)
+{
+    const unsigned for_own_use = HPA_BIT(AS_TEXT) | HPA_BIT(AS_JSON) | HPA_BIT(AS_CSV);
+    hpa_options *options = self->options;
+    settle_redaction_flags(options);
+    self->hides_folders = options->redacts;
+    if (records_program || options->keeps_private)
+        return;
+    /* A further output, such as the DOT file of `graph`, is made from the same profile. */
+    options->redacts |= !(for_own_use & HPA_BIT(self->format)) || self->other_outputs.count;
+    if (options->redacts)
+        self->whole_patterns = redact_patterns(self->pool, options);
 }
 
 publication publication_of(const job *self)

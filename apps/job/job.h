@@ -5,12 +5,11 @@
 #include "api/options.h"
 #include "job/console.h"
 #include "job/output_format.h"
+#include "job/privacy.h"
 #include "job/published.h"
 #include "views/input.h"
 
 enum { EXIT_DONE, EXIT_OVER_BUDGET, EXIT_USAGE, EXIT_BAD_DATA, EXIT_PROGRAM_FAILED };
-
-typedef struct whole_patterns whole_patterns;
 
 typedef struct {
     hpa_pool *pool;
@@ -43,6 +42,11 @@ const hpa_profile *read_silently(const job *self, hpa_pool *pool, const char *pa
 
 /* Whether the input can be read only once. */
 bool is_pipe(const char *path);
+
+/* Decides whether the job redacts its inputs, once its options and its format are known. With
+ * neither --redact nor --no-redact, it does if it writes anything but text, JSON, CSV or a copy of
+ * a profile. A job that records a program decides for itself. */
+void settle_privacy(job *self, bool records_program);
 
 /* How the job's output names its files. */
 publication publication_of(const job *self);

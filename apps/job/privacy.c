@@ -3,13 +3,12 @@
 #include "transform/redact.h"
 #include "transform/selection.h"
 
-/* The patterns as the user wrote them. The job's own have "~" for a home, as its profiles do. */
 struct whole_patterns {
     hpa_select_options selecting;
     hpa_strings of_budgets; /* one for each budget; NULL if it has none */
 };
 
-static void settle_flags(hpa_options *options)
+void settle_redaction_flags(hpa_options *options)
 {
     HPA_EACH (option, options->given) {
         if (hpa_matches_any("redact|no-redact", option->name)) {
@@ -19,11 +18,10 @@ static void settle_flags(hpa_options *options)
     }
 }
 
-static void redact_patterns(job *self)
+const whole_patterns *redact_patterns(hpa_pool *pool, hpa_options *options)
 {
-    hpa_options *options = self->options;
-    whole_patterns *whole = HPA_NEW(self->pool, whole_patterns, 1);
-    whole->selecting = hpa_copy_select_options(self->pool, options);
+    whole_patterns *whole = HPA_NEW(pool, whole_patterns, 1);
+    whole->selecting = hpa_copy_select_options(pool, options);
     hpa_select_options *own = &options->selecting;
     hpa_strings *lists[] = {&own->focus,        &own->ignore,    &own->hide,    &own->where,
                             &own->suppressions, &own->alloc_fns, &own->keep_fns};
@@ -35,25 +33,11 @@ static void redact_patterns(job *self)
     }
     HPA_EACH (budget, options->budgets) {
         count += budget->pattern != NULL;
-        HPA_PUSH(self->pool, whole->of_budgets, budget->pattern);
+        HPA_PUSH(pool, whole->of_budgets, budget->pattern);
         budget->pattern = hpa_without_homes(options->pool, budget->pattern);
         budget->text = hpa_without_homes(options->pool, budget->text);
     }
-    self->whole_patterns = count ? whole : NULL;
-}
-
-void settle_privacy(job *self, bool records_program)
-{
-    const unsigned for_own_use = HPA_BIT(AS_TEXT) | HPA_BIT(AS_JSON) | HPA_BIT(AS_CSV);
-    hpa_options *options = self->options;
-    settle_flags(options);
-    self->hides_folders = options->redacts;
-    if (records_program || options->keeps_private)
-        return;
-    /* A further output, such as the DOT file of `graph`, is made from the same profile. */
-    options->redacts |= !(for_own_use & HPA_BIT(self->format)) || self->other_outputs.count;
-    if (options->redacts)
-        redact_patterns(self);
+    return count ? whole : NULL;
 }
 
 /* Adds the frames that a budget's pattern matches to a list of numbers. */
@@ -91,13 +75,13 @@ static uint64_t digest_of_selected(hpa_pool *pool, const hpa_profile *profile,
     return digest;
 }
 
-void redact_under_patterns(const job *self, hpa_pool *pool, hpa_profile *profile)
+void redact_under_patterns(hpa_pool *pool, hpa_profile *profile, const hpa_options *options, const whole_patterns *whole)
 {
-    whole_patterns redacted = {.selecting = self->options->selecting};
-    redacted.selecting.wrappers = self->whole_patterns->selecting.wrappers;
-    HPA_EACH (budget, self->options->budgets)
+    whole_patterns redacted = {.selecting = options->selecting};
+    redacted.selecting.wrappers = whole->selecting.wrappers;
+    HPA_EACH (budget, options->budgets)
         HPA_PUSH(pool, redacted.of_budgets, budget->pattern);
-    uint64_t before = digest_of_selected(pool, profile, self->whole_patterns);
+    uint64_t before = digest_of_selected(pool, profile, whole);
     hpa_redact(pool, profile);
     if (digest_of_selected(pool, profile, &redacted) != before)
         hpa_fail(pool, HPA_UNSUPPORTED,

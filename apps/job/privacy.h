@@ -1,13 +1,19 @@
 /* Keeps the program's arguments and home directories out of the output that people pass on. */
 #pragma once
 
-#include "job/job.h"
+#include "api/options.h"
 
-/* Decides whether the job redacts its inputs, once its options and its format are known. Of
- * --redact and --no-redact, the last one counts. With neither, a job redacts if it writes anything
- * but text, JSON, CSV or a copy of a profile. A job that records a program decides for itself. */
-void settle_privacy(job *self, bool records_program);
+/* The patterns of filters and budgets, as the user wrote them. */
+typedef struct whole_patterns whole_patterns;
 
-/* Redacts a profile of a job that has `whole_patterns`. Fails if one of the patterns would then
- * select something else, because a result must not depend on the format that it is written in. */
-void redact_under_patterns(const job *self, hpa_pool *pool, hpa_profile *profile);
+/* Of --redact and --no-redact, only the last one that was given stays in force. */
+void settle_redaction_flags(hpa_options *options);
+
+/* Writes "~" for each home directory in the options' patterns, so that they fit a redacted profile.
+ * Returns the patterns as they were, or NULL if there are none. */
+const whole_patterns *redact_patterns(hpa_pool *pool, hpa_options *options);
+
+/* Redacts a profile. Fails if the options' patterns then select something else than `whole` did
+ * before, because a result must not depend on the format that it is written in. */
+void redact_under_patterns(hpa_pool *pool, hpa_profile *profile, const hpa_options *options,
+                           const whole_patterns *whole);

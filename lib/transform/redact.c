@@ -192,15 +192,14 @@ static void find_arguments(redactor *self)
  * Only the options that shape the figures stay. */
 static void keep_profiler_options(const redactor *self)
 {
-    static const char KEPT[] =
-        "(none)|--alignment=*|--alloc-fn=*|--depth=*|--detailed-freq=*|--heap=*|--heap-admin=*|"
-        "--ignore-fn=*|--max-snapshots=*|--pages-as-heap=*|--peak-inaccuracy=*|--stacks=*|"
-        "--threshold=*|--time-unit=*";
+    static const char KEPT[] = "alignment=*|alloc-fn=*|depth=*|detailed-freq=*|heap=*|heap-admin=*|"
+                               "ignore-fn=*|max-snapshots=*|pages-as-heap=*|peak-inaccuracy=*|"
+                               "stacks=*|threshold=*|time-unit=*";
     const char **description = &self->profile->properties[HPA_PROPERTY_DESCRIPTION];
     hpa_buffer kept = {0};
     for (const char *at = *description; at && *at; at += strspn(at, " \t\r\n")) {
         const char *word = hpa_copy(self->scratch, (hpa_text){at, strcspn(at, " \t\r\n")});
-        if (hpa_matches_any(KEPT, word))
+        if (hpa_same(word, "(none)") || hpa_matches_any(KEPT, word + strspn(word, "-")))
             hpa_append_item(self->scratch, &kept, " ", word);
         at += strlen(word);
     }

@@ -30,7 +30,7 @@ const odd = write(
 );
 
 test("a function named as markup shows as that text", async (t) => {
-  const file = report(odd, "--full-names");
+  const file = report(odd, "--full-names", "--no-redact");
   for (const javaScriptEnabled of [false, true]) {
     const tab = await open(t, file, { javaScriptEnabled });
     const { page } = tab;

@@ -61,7 +61,7 @@ class FoundConfig(Case):
 
     def test_run_follows_it_on_the_screen_and_stores_every_stack(self):
         self.write("repository/.hpanalyze.conf", "depth = 1\nignore = ^drop$\n")
-        source = self.write("app.c", "#include <stdlib.h>\nvoid *drop(void) { return malloc(9999); }"
+        source = self.write("app.c", "#include <stdlib.h>\nvoid *drop(void) { return malloc(999); }"
                             "\nint main(void) { return !drop() || !malloc(5); }\n")
         subprocess.run(["cc", "-g", source, "-o", self.deep / "app"], check=True)
         self.assertNotIn("drop  ", text("run", "-o", "a.hpz", "--", "./app", cwd=self.deep))
