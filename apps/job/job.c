@@ -59,10 +59,10 @@ void settle_privacy(job *self, bool records_program)
     hpa_options *options = self->options;
     settle_redaction_flags(options);
     self->hides_folders = options->redacts;
-    if (records_program || options->keeps_private)
+    if (options->keeps_private)
         return;
     /* A further output, such as the DOT file of `graph`, is made from the same profile. */
-    options->redacts |= !(for_own_use & HPA_BIT(self->format)) || self->other_outputs.count;
+    options->redacts |= records_program || !(for_own_use & HPA_BIT(self->format)) || self->other_outputs.count;
     if (options->redacts)
         self->whole_patterns = redact_patterns(self->pool, options);
 }

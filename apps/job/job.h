@@ -45,7 +45,8 @@ bool is_pipe(const char *path);
 
 /* Decides whether the job redacts its inputs, once its options and its format are known. With
  * neither --redact nor --no-redact, it does if it writes anything but text, JSON, CSV or a copy of
- * a profile. A job that records a program decides for itself. */
+ * a profile. A job that records a program does so in any format, so that its baselines and
+ * patterns fit its recording. */
 void settle_privacy(job *self, bool records_program);
 
 /* How the job's output names its files. */

@@ -89,11 +89,11 @@ class Redacting(PublishingCase):
 
     def test_a_recording_loses_its_arguments(self):
         baseline = self.folder / "base.hpz"
-        for options, command in [([], "/bin/true hunter2"), (["--redact"], "/bin/true")]:
+        for options, command in [(["--no-redact"], "/bin/true hunter2"), ([], "/bin/true")]:
             run("run", *options, "-o", baseline, "--", "/bin/true", "hunter2")
             stored = subprocess.check_output(["zstd", "-d"], input=baseline.read_bytes()[12:])
             self.assertIn(command.encode(), stored)
-            self.assertEqual(b"hunter2" in stored, not options)
+            self.assertEqual(b"hunter2" in stored, bool(options))
 
     def test_names_and_figures_stay(self):
         summary = data(self.write("p.massif", PRIVATE), "--redact")
