@@ -10,7 +10,9 @@ typedef struct {
 
 /* A configured baseline would turn OLD into a new run. */
 static const option_info OPTIONS[] = {
-    OPTION_BASELINES(offsetof(diff_settings, baselines), OPTION_NOT_IN_CONFIG), {0}};
+    OPTION_BASELINES(offsetof(diff_settings, baselines), OPTION_NOT_IN_CONFIG),
+    OPTION_FILES_ARE,
+    {0}};
 
 /* With --baseline every operand is a new run. Without, the first of two is the old one. */
 static void read_sides(job *self, const diff_settings *own, hpa_runs runs[HPA_SIDES])
@@ -48,8 +50,10 @@ static void run_diff(job *self, const void *settings)
         HPA_PUSH(self->pool, runs[HPA_OLD], read_input(self, self->inputs.items[0]));
         runs[HPA_NEWER] = runs[HPA_OLD];
     }
-    present(self, runs[HPA_NEWER].items,
-            hpa_runs_diff_view(runs, find_changes(self, runs), row_limits(self)),
+    const hpa_diff_result *changes = find_changes(self, runs);
+    if (hpa_diff_at(changes, 0)->warning)
+        warn(self, "mixed-runs", hpa_diff_at(changes, 0)->warning);
+    present(self, runs[HPA_NEWER].items, hpa_runs_diff_view(runs, changes, row_limits(self)),
             (presentation){.page = {HPA_DOCUMENT_PAGE, "diff", "Changes"},
                            .baseline_path = has_two_sides ? runs[HPA_OLD].items->path : NULL,
                            .is_comment = true});

@@ -1,6 +1,7 @@
 #include "job/gate.h"
 
 #include "analysis/advice.h"
+#include "analysis/unseen.h"
 #include "job/present.h"
 #include "job/results.h"
 #include "transform/filter_text.h"
@@ -23,10 +24,9 @@ static void tell_of_run(job *self, const hpa_input *run)
                                    "binary or another allocator?",
                                    name);
     tell_warnings(self, profile);
-    /* A reader's own warning knows the cause better than this guess. */
-    if (!profile->warnings.count && hpa_saw_no_allocation(profile))
-        warn(self, "no-allocation", blank);
-    else if (!profile->warnings.count && lists_nothing(profile))
+    /* A reader's own warning knows the cause better than this guess, and so does a verdict. */
+    if (!profile->warnings.count && lists_nothing(profile) && !hpa_saw_no_allocation(profile)
+        && !hpa_shows(&profile->coverage, HPA_SHOWS_ALLOCATOR))
         remark(self, blank);
     if (filter)
         remark(self, hpa_format(self->pool, "%s holds selected stacks only (%s)", name, filter));
@@ -75,6 +75,32 @@ static void write_outcomes(job *self, const hpa_runs runs[HPA_SIDES], const hpa_
                            .is_comment = true});
 }
 
+/* A budget that is surely exceeded is the answer, whatever is unknown of the others. */
+static int exit_status_of(const hpa_outcomes *outcomes)
+{
+    if (hpa_count_results(outcomes, HPA_EXCEEDED))
+        return EXIT_OVER_BUDGET;
+    HPA_EACH (outcome, *outcomes)
+        if (outcome->verdict->result == HPA_UNDECIDED)
+            return outcome->verdict->omissions & HPA_BIT(HPA_CUT_OFF) ? EXIT_BAD_DATA : EXIT_USAGE;
+    return EXIT_DONE;
+}
+
+/* The build's log should name the cause, wherever the result went. Like any other reason for these
+ * exit codes, an undecided budget is told even under --quiet, unless the screen already has it. */
+static void tell_causes(const job *self, const hpa_outcomes *outcomes)
+{
+    bool is_in_log = self->format == AS_TEXT && !self->output_path;
+    HPA_EACH (outcome, *outcomes) {
+        if (outcome->verdict->result == HPA_EXCEEDED && !is_in_log)
+            tell(&self->console, self->pool, "over budget", outcome->headline.sentence);
+        if (outcome->verdict->result == HPA_UNDECIDED && self->exit_status != EXIT_OVER_BUDGET
+            && !(is_in_log && self->console.output_is_terminal))
+            tell(&(console){0}, self->pool, "undecided",
+                 hpa_why_undecided(self->pool, outcome->verdict));
+    }
+}
+
 void pass_gate(job *self, const gate *checks, hpa_runs runs)
 {
     hpa_runs sides[] = {[HPA_OLD] = checks->baselines, [HPA_NEWER] = runs};
@@ -82,18 +108,7 @@ void pass_gate(job *self, const gate *checks, hpa_runs runs)
         tell_of_run(self, run);
     select_runs(self, sides, hpa_require_working_filters);
     hpa_outcomes outcomes = judge_all(self, sides);
-    /* A budget that is surely exceeded is the answer, whatever is unknown of the others. */
-    if (hpa_count_results(&outcomes, HPA_EXCEEDED))
-        self->exit_status = EXIT_OVER_BUDGET;
-    else
-        HPA_EACH (outcome, outcomes)
-            if (outcome->verdict->result == HPA_UNDECIDED)
-                hpa_refuse_verdict(self->pool, outcome->verdict);
+    self->exit_status = exit_status_of(&outcomes);
     write_outcomes(self, sides, &outcomes);
-
-    /* The build's log should name the cause, wherever the result went. */
-    bool is_in_log = self->format == AS_TEXT && !self->output_path;
-    HPA_EACH (outcome, outcomes)
-        if (outcome->verdict->result == HPA_EXCEEDED && !is_in_log)
-            tell(&self->console, self->pool, "over budget", outcome->headline.sentence);
+    tell_causes(self, &outcomes);
 }

@@ -12,6 +12,7 @@ typedef struct {
 // clang-format off
 #define OPTIONS_OF_GATE(field) \
     OPTION_BASELINES((field) + offsetof(gate_settings, baselines), 0), \
+    OPTION_FILES_ARE, \
     {"max", 0, "METRIC[:RE]=SIZE", 0, set_in_library, 0, \
      "A budget: for the whole, for stacks with a matching frame, or with :* for any one site; " \
      "repeatable"}, \
@@ -34,5 +35,5 @@ typedef struct {
 gate prepare_gate(job *self, const gate_settings *settings);
 
 /* Judges runs of one program, which need only a path and a profile. Tells their warnings, sets the
- * job's exit status and writes its output. Fails if no budget is exceeded and one is undecided. */
+ * job's exit status and writes its output, whatever the verdicts are. */
 void pass_gate(job *self, const gate *checks, hpa_runs runs);

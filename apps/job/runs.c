@@ -1,8 +1,10 @@
 #include "job/runs.h"
 
+#include "api/builds.h"
 #include "job/comparison.h"
 #include "job/series.h"
-#include "readers/heap_dump/dump_name.h"
+#include "transform/dump_series.h"
+#include "transform/run_set.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -83,108 +85,71 @@ hpa_strings baseline_files(job *self, const hpa_strings *given)
     return all;
 }
 
-static bool needs_timeline(const hpa_options *options)
+/* A span is of a whole series, and not of each of its dumps, so it is applied after grouping. */
+static hpa_profiles read_whole(job *self, const hpa_strings *paths)
 {
-    HPA_EACH (budget, options->budgets)
-        if (hpa_budget_needs_timeline(budget))
-            return true;
-    return options->has_span;
+    hpa_options whole = *self->options;
+    whole.has_span = false;
+    job reading = *self;
+    reading.options = &whole;
+    hpa_profiles profiles = {0};
+    HPA_EACH (path, *paths)
+        HPA_PUSH(self->pool, profiles, read_silently(&reading, self->pool, *path));
+    return profiles;
 }
 
-/* Whether the files may be dumps of one process: their names say so, or nothing but a series could
- * answer. A pipe stays alone, since files that are no series are read again. */
-static bool may_be_one_series(const job *self, const char *a, const char *b)
+static hpa_input input_of_run(job *self, const hpa_strings *paths, const hpa_grouped_run *run)
 {
-    hpa_text first = hpa_dump_process(a), second = hpa_dump_process(b);
-    if (first.length || second.length)
-        return first.length == second.length && memcmp(first.data, second.data, first.length) == 0;
-    return needs_timeline(self->options) && !is_pipe(a) && !is_pipe(b);
-}
-
-typedef HPA_VEC(hpa_strings) path_groups;
-
-static path_groups group_by_series(const job *self, const hpa_strings *paths)
-{
-    path_groups groups = {0};
-    HPA_EACH (path, *paths) {
-        size_t group = 0;
-        while (group < groups.count && !may_be_one_series(self, *groups.items[group].items, *path))
-            group++;
-        if (group == groups.count)
-            HPA_PUSH(self->pool, groups, (hpa_strings){0});
-        HPA_PUSH(self->pool, groups.items[group], *path);
-    }
-    return groups;
-}
-
-/* Their median would hide a rise, if they were of one process after all. */
-static void remark_on_repeated_dumps(const job *self, const hpa_runs *runs)
-{
-    size_t dumps = 0;
-    HPA_EACH (run, *runs)
-        dumps += run->profile->coverage.is_dump && !run->profile->snapshots.count
-                 && !hpa_dump_process(run->path).length;
-    if (dumps > 1)
-        remark(self, hpa_format(self->pool,
-                                "%zu dumps count as so many runs, and their median is taken; if "
-                                "they are of one process, give the last alone, or use `growth`",
-                                dumps));
+    hpa_input input = {
+        .pool = self->pool, .path = paths->items[run->inputs.items[0]], .profile = run->profile};
+    if (run->inputs.count == 1)
+        return input;
+    hpa_strings members = {0};
+    HPA_EACH (member, run->inputs)
+        HPA_PUSH(self->pool, members, paths->items[*member]);
+    name_by_pattern(self, &members, &input);
+    run->combined->name = input.path;
+    remark(self, hpa_format(self->pool,
+                            hpa_is_dump_series(run->profile)
+                                ? "the %zu dumps %s count as one run, which ends with the last and "
+                                  "has its peak at the largest"
+                                : "the %zu files %s are processes of one run, and are added up",
+                            members.count, input.path));
+    return input;
 }
 
 void read_runs(job *self, const hpa_strings *paths, hpa_runs *runs)
 {
-    path_groups groups = group_by_series(self, paths);
-    HPA_EACH (group, groups) {
-        hpa_input run = {.pool = self->pool};
-        if (group->count > 1 && join_if_dumps(self, group, &run)) {
-            remark(self, hpa_format(self->pool,
-                                    "the %zu dumps %s count as one run, which ends with the last "
-                                    "and has its peak at the largest",
-                                    group->count, run.path));
-            HPA_PUSH(self->pool, *runs, run);
+    const hpa_options *options = self->options;
+    hpa_run_set set = hpa_group_profiles(self->pool, read_whole(self, paths), options->files_are,
+                                         hpa_needs_timeline(options));
+    HPA_EACH (run, set.runs) {
+        HPA_PUSH(self->pool, *runs, input_of_run(self, paths, run));
+        if (!options->has_span)
             continue;
-        }
-        HPA_EACH (path, *group) {
-            run.path = *path;
-            run.profile = read_silently(self, self->pool, *path);
-            HPA_PUSH(self->pool, *runs, run);
-        }
-    }
-    remark_on_repeated_dumps(self, runs);
-}
-
-static void warn_of_mixed_commands(job *self, const hpa_runs *runs)
-{
-    HPA_EACH (run, *runs) {
-        const char *first = runs->items->profile->properties[HPA_PROPERTY_COMMAND],
-                   *own = run->profile->properties[HPA_PROPERTY_COMMAND];
-        if (!first || !own || hpa_same(first, own))
-            continue;
-        warn(self, "mixed-runs",
-             hpa_format(self->pool,
-                        "%s and %s are taken as two runs of one program, but their commands "
-                        "differ; if they are processes of one run, merge them",
-                        hpa_input_name(runs->items->path), hpa_input_name(run->path)));
-        return;
+        /* Nothing else has seen the profile yet. */
+        hpa_profile *profile = (hpa_profile *)run->profile;
+        hpa_narrow_to_span(self->pool, profile, options->span);
+        hpa_take_moments(self->pool, profile, options->moments, options->reading.moment_count);
     }
 }
 
 void select_runs(job *self, hpa_runs runs[HPA_SIDES],
-                 void (*vet)(hpa_pool *pool, const hpa_selection *selection))
+                 void (*vet)(hpa_pool *pool, const hpa_selections *runs))
 {
     comparison *all = start_comparison(self);
     for (int side = 0; side < HPA_SIDES; side++)
         HPA_EACH (run, runs[side])
             include_profile(all, run->profile);
     for (int side = 0; side < HPA_SIDES; side++) {
-        warn_of_mixed_commands(self, &runs[side]);
         HPA_EACH (run, runs[side]) {
             const char *operands = run->operands;
             *run = select_included(all, self->pool, run->path, run->profile);
             run->operands = operands;
-            if (vet && side == HPA_NEWER)
-                vet(self->pool, run->selection);
         }
     }
+    hpa_selections newer = hpa_selections_of(self->pool, &runs[HPA_NEWER]);
+    if (vet)
+        vet(self->pool, &newer);
     finish_comparison(all);
 }

@@ -8,6 +8,9 @@
 #define OPTION_BASELINES(field, flags) \
     {"baseline", 0, "FILE", OPTION_IS_PATH | OPTION_IS_READ | (flags), add_string, field, \
      "An earlier run to compare with, or a folder of them; repeatable"}
+#define OPTION_FILES_ARE \
+    {"files-are", 0, HPA_RELATION_NAMES, 0, set_in_library, 0, \
+     "What several files of one build are, where they do not show it themselves"}
 // clang-format on
 
 /* The files that --baseline names: for a folder, those in it. Fails if the job's inputs look as if
@@ -15,10 +18,10 @@
 hpa_strings baseline_files(job *self, const hpa_strings *given);
 
 /* Appends inputs that have a path and a profile, but no selection yet. The dumps of one process
- * become one input. Says nothing of warnings. */
+ * become one input, and so do the processes of one run. It says nothing of warnings. */
 void read_runs(job *self, const hpa_strings *paths, hpa_runs *runs);
 
-/* Selects all runs of both sides alike. `vet` may be NULL; it sees each new run before any warning
+/* Selects all runs of both sides alike. `vet` may be NULL; it sees the new runs before any warning
  * about a pattern that matches nothing. */
 void select_runs(job *self, hpa_runs runs[HPA_SIDES],
-                 void (*vet)(hpa_pool *pool, const hpa_selection *selection));
+                 void (*vet)(hpa_pool *pool, const hpa_selections *runs));

@@ -25,8 +25,7 @@ static void find_shared_ends(const hpa_strings *paths, hpa_text *front, hpa_text
         *back = hpa_after(*back, 1);
 }
 
-/* Commands that we suggest name the files by their pattern, unless it matches others too. */
-static void name_series(const job *self, const hpa_strings *paths, hpa_input *input)
+void name_by_pattern(const job *self, const hpa_strings *paths, hpa_input *input)
 {
     hpa_pool *pool = self->pool;
     hpa_text front, back;
@@ -56,7 +55,6 @@ typedef struct {
     const job *job;
     const hpa_strings *paths;
     const hpa_profile *first; /* NULL if it is not read yet */
-    size_t joined;            /* the dumps so far */
     const hpa_profile *result;
 } series_task;
 
@@ -70,16 +68,16 @@ static void join_dumps(hpa_pool *pool, void *argument)
     job reading = *task->job;
     reading.options = &whole;
     hpa_dump_series *series = hpa_dump_series_new(pool, &whole.reading.limits);
-    for (; task->joined < task->paths->count; task->joined++) {
+    for (size_t i = 0; i < task->paths->count; i++) {
         hpa_pool *scratch = hpa_pool_new(pool);
-        const char *path = task->paths->items[task->joined];
-        hpa_dump_series_add(series,
-                            !task->joined && task->first ? task->first
-                                                         : read_silently(&reading, scratch, path),
-                            hpa_input_name(path));
+        const char *path = task->paths->items[i];
+        hpa_dump_series_add(
+            series, !i && task->first ? task->first : read_silently(&reading, scratch, path),
+            hpa_input_name(path));
         hpa_pool_free(scratch);
     }
-    hpa_profile *joined = hpa_dump_series_finish(series);
+    hpa_profile *joined =
+        hpa_dump_series_finish(series, task->job->options->files_are == HPA_DUMPS);
     if (task->job->options->has_span)
         hpa_narrow_to_span(pool, joined, whole.span);
     task->result = joined;
@@ -89,7 +87,7 @@ static hpa_input select_series(job *self, const hpa_profile *series)
 {
     tell_warnings(self, series);
     hpa_input input = select_input(self, self->pool, self->inputs.items[0], series);
-    name_series(self, &self->inputs, &input);
+    name_by_pattern(self, &self->inputs, &input);
     return input;
 }
 
@@ -116,19 +114,4 @@ bool read_if_series(job *self, const hpa_profile *first, hpa_input *input)
         hpa_fail_again(self->pool);
     remark(self, hpa_format(self->pool, "not shown as one timeline: %s", failure->message));
     return false;
-}
-
-bool join_if_dumps(job *self, const hpa_strings *paths, hpa_input *run)
-{
-    series_task task = {.job = self, .paths = paths};
-    hpa_pool *pool = hpa_pool_new(self->pool);
-    if (!hpa_attempt(pool, join_dumps, &task)) {
-        if (task.joined || hpa_failure(pool)->status != HPA_UNSUPPORTED)
-            hpa_fail_again(pool);
-        hpa_pool_free(pool);
-        return false;
-    }
-    *run = (hpa_input){.pool = self->pool, .profile = task.result};
-    name_series(self, paths, run);
-    return true;
 }

@@ -10,6 +10,7 @@ hpa_input read_timeline(job *self);
  * `first` is the profile of the first. If so, it reads the others and fills `input`. */
 bool read_if_series(job *self, const hpa_profile *first, hpa_input *input);
 
-/* Fills `run` but for its selection, and says nothing of warnings. Returns false if the first file
- * is no dump, and fails if a later one does not go with it. */
-bool join_if_dumps(job *self, const hpa_strings *paths, hpa_input *run);
+/* Gives an input that was made of several files their pattern as its path, such as
+ * "jeprof.7.*.heap". The commands that we suggest use the pattern too, unless it matches other
+ * files as well. */
+void name_by_pattern(const job *self, const hpa_strings *paths, hpa_input *input);

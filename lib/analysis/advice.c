@@ -1,5 +1,7 @@
 #include "analysis/advice.h"
 
+#include "analysis/unseen.h"
+#include "base/option_name.h"
 #include "model/units.h"
 
 #include <math.h>
@@ -7,9 +9,13 @@
 static const char *const GAP_ADVICE[HPA_GAPS] = {
     [HPA_GAP_THRESHOLD] = "Stacks below the profiler's threshold may belong to it; record with "
                           "Massif's --threshold=0, or with heaptrack",
-    [HPA_GAP_DEPTH] = "Stacks that the profiler cut short may belong to it; record with a higher "
-                      "--num-callers= (DHAT, Memcheck) or --depth= (Massif), or name a function "
-                      "nearer to the allocation",
+    [HPA_GAP_DEPTH] =
+        "Stacks that end before main may belong to it; record with a higher "
+        "--num-callers= (DHAT, Memcheck) or --depth= (Massif). For jemalloc, gperftools "
+        "and the sanitizers, build with -fno-omit-frame-pointer or unwind with libunwind",
+    [HPA_GAP_NAMELESS] =
+        "Frames without names may belong to it; build with -g, and check where the "
+        "binaries and their symbols are at hand",
     [HPA_GAP_NO_STACK] = "Memory that has no stack may belong to it; record so that all is listed, "
                          "as with Memcheck's --leak-check=full --show-leak-kinds=all",
     [HPA_GAP_NO_TREE] = "Memory in a snapshot without a tree has no stack, and may belong to it; "
@@ -19,22 +25,19 @@ static const char *const GAP_ADVICE[HPA_GAPS] = {
     [HPA_GAP_THINNED] =
         "A converted trace keeps only some snapshots, and a part's own peak may lie "
         "between them; use the profiler's own file, or one that `run` kept under the same budgets",
-    [HPA_GAP_MERGED] = "A merged profile has only the sum of its inputs' peaks; use the recordings "
-                       "themselves, or merge both sides",
+    [HPA_GAP_MERGED] = "It is not known whether the processes had their peaks at the same time, so "
+                       "the peak lies between the largest one's and their sum; allow for the sum, "
+                       "or record the process that matters by itself",
     [HPA_GAP_FILTERED] =
         "The file was written under a filter, which dropped incomplete stacks; use "
         "the unfiltered recording",
-    [HPA_GAP_SAMPLED] =
-        "The figures are estimated from samples; sample more often, or give several "
-        "dumps",
-    [HPA_GAP_NO_SAMPLES] = "The profile has no samples; turn the profiler's sampling on",
-    [HPA_GAP_LOSS_RECORDS] = "Loss records are missing, and the profile's warning says why; "
-                             "Memcheck lists all under --leak-check=full "
-                             "--show-leak-kinds=all, without -q or --xtree-leak",
-    [HPA_GAP_LATE_START] =
-        "The profile lacks what was allocated before it began; record the program "
-        "from its start",
-    [HPA_GAP_CUT_OFF] = "A cut-off profile cannot pass a check; record a run that ends normally",
+    [HPA_GAP_SNAPPED] =
+        "The span was moved to the nearest detailed snapshots, which leaves out some of "
+        "it; record with heaptrack, or with Massif's --detailed-freq=1",
+    [HPA_GAP_RISING] =
+        "Some sites still rise at the end, though not steadily, and may be leaks; "
+        "`hpanalyze growth` lists them. Record a longer run, in which they level off "
+        "or go on",
 };
 
 const char *hpa_verdict_amount(hpa_pool *pool, const hpa_verdict *verdict, double value)
@@ -53,33 +56,6 @@ static const char *bounds_text(hpa_pool *pool, const hpa_verdict *verdict)
                       hpa_verdict_amount(pool, verdict, verdict->bounds.upper));
 }
 
-const char *hpa_why_undecided(hpa_pool *pool, const hpa_verdict *verdict)
-{
-    const hpa_budget *budget = &verdict->budget;
-    hpa_buffer text = {0};
-    hpa_append_format(pool, &text, "cannot check '%s': the value %s, and the limit is %s",
-                      budget->text, bounds_text(pool, verdict),
-                      hpa_verdict_amount(pool, verdict, verdict->limit));
-    if (budget->is_percentage && verdict->bounds.lower > verdict->limit)
-        hpa_append_string(pool, &text, " or more, as the baseline's value is uncertain too");
-    for (hpa_gap gap = HPA_GAPS; gap-- > 0;)
-        if (verdict->gaps & HPA_BIT(gap))
-            hpa_append_item(pool, &text, ". ", GAP_ADVICE[gap]);
-    if (hpa_is_own_peak_budget(budget)
-        && (verdict->gaps
-            & (HPA_BIT(HPA_GAP_NO_TIMELINE) | HPA_BIT(HPA_GAP_THINNED) | HPA_BIT(HPA_GAP_MERGED))))
-        hpa_append_format(pool, &text, ". Or limit the share at the whole heap's peak, with '%s%s'",
-                          hpa_share_budget_name(budget),
-                          strpbrk(strstr(budget->text, budget->name), ":="));
-    return hpa_buffer_string(pool, &text);
-}
-
-void hpa_refuse_verdict(hpa_pool *pool, const hpa_verdict *verdict)
-{
-    hpa_fail(pool, verdict->gaps & HPA_BIT(HPA_GAP_CUT_OFF) ? HPA_BAD_INPUT : HPA_UNSUPPORTED, "%s",
-             hpa_why_undecided(pool, verdict));
-}
-
 /* Up, to two significant digits. */
 static double rounded_up(double value)
 {
@@ -87,38 +63,136 @@ static double rounded_up(double value)
     return ceil(value / step) * step;
 }
 
-/* As a budget can be written. */
-static const char *workable_limit(hpa_pool *pool, const hpa_verdict *verdict)
+/* A limit as it can be written in the verdict's budget. For a growth, `amount` is that growth. */
+static const char *written_limit(hpa_pool *pool, const hpa_verdict *verdict, double amount)
 {
     static const char *const UNITS[] = {"", "KiB", "MiB", "GiB"};
-    double old = verdict->values[HPA_OLD].median, size = verdict->noise;
+    double old = verdict->values[HPA_OLD];
     if (verdict->budget.is_percentage && old > 0)
-        return hpa_format(pool, "%g%%", rounded_up(fmax(100 * size / old, 0.01)));
-    if (!verdict->budget.is_growth)
-        size += verdict->values[HPA_NEWER].median;
+        return hpa_format(pool, "%g%%", rounded_up(fmax(100 * amount / old, 0.01)));
     size_t unit = 0;
-    while (verdict->measures[HPA_NEWER].items->dimension == HPA_IN_BYTES && size >= 10 * 1024
+    while (verdict->measures[HPA_NEWER].items->dimension == HPA_IN_BYTES && amount >= 10 * 1024
            && unit + 1 < HPA_COUNT(UNITS)) {
-        size /= 1024;
+        amount /= 1024;
         unit++;
     }
-    return hpa_format(pool, "%.0f%s", ceil(rounded_up(size)), UNITS[unit]);
+    return hpa_format(pool, "%.0f%s", ceil(rounded_up(fmax(amount, 1))), UNITS[unit]);
+}
+
+/* The lowest limit that these recordings would keep. */
+static const char *limit_that_passes(hpa_pool *pool, const hpa_verdict *verdict)
+{
+    return written_limit(pool, verdict,
+                         verdict->bounds.upper
+                             - (verdict->budget.is_growth ? verdict->values[HPA_OLD] : 0));
+}
+
+/* The noise falls with the square root of the period. A period that would bring it down to half of
+ * the room that the budget leaves is rounded to a power of two, as jemalloc needs. */
+static const char *sampling_advice(hpa_pool *pool, const hpa_verdict *verdict)
+{
+    double room = fabs(verdict->limit - verdict->values[HPA_NEWER]);
+    /* A growth that is within the noise is most likely none. */
+    if (verdict->budget.is_growth
+        && verdict->values[HPA_NEWER] - verdict->values[HPA_OLD] <= verdict->sampling_noise)
+        room = verdict->limit - verdict->values[HPA_OLD];
+    double share = room / verdict->sampling_noise / 2;
+    const char *noise = hpa_verdict_amount(pool, verdict, verdict->sampling_noise);
+    if (share >= 1 || verdict->measures[HPA_NEWER].items->dimension != HPA_IN_BYTES)
+        return hpa_format(pool,
+                          "The figures are estimated from samples, and can be off by %s; sample "
+                          "more often",
+                          noise);
+    double period = exp2(floor(log2(fmax(verdict->period * share * share, 1))));
+    return hpa_format(pool,
+                      "The figures are estimated from samples, and can be off by %s; sample more "
+                      "often: every %s in place of every %s",
+                      noise, hpa_size(pool, period), hpa_size(pool, verdict->period));
+}
+
+static const char *relation_advice(hpa_pool *pool, const hpa_verdict *verdict)
+{
+    const hpa_build *build = verdict->unrelated;
+    const char *option = hpa_option_name(pool, "files-are");
+    if (build->relation == HPA_PROCESSES)
+        return "The files are processes of one run, and their timelines cannot be added up; check "
+               "each by itself";
+    if (build->relation == HPA_SEPARATE_RUNS)
+        return hpa_format(pool,
+                          "A median is taken only of repeats of one command, and the %zu runs are "
+                          "not shown to be that: %s. If they are, give %s repeats",
+                          build->runs.count, build->reason, option);
+    return hpa_format(pool,
+                      "The files do not show whether they are separate runs, or processes of one "
+                      "run whose figures add up: %s. Say what they are with %s repeats, runs, "
+                      "processes or dumps",
+                      build->reason, option);
+}
+
+static void append_evidence_advice(hpa_pool *pool, hpa_buffer *text, const hpa_verdict *verdict)
+{
+    const char *previous = NULL;
+    for (hpa_omission omission = 0; omission < HPA_OMISSION_KINDS; omission++) {
+        const char *advice = hpa_omission_table[omission].advice;
+        if (!(verdict->omissions & HPA_BIT(omission)) || hpa_same(advice, previous))
+            continue;
+        hpa_append_item(pool, text, ". ", advice);
+        previous = advice;
+    }
+    if (!previous)
+        hpa_append_item(pool, text, ". ",
+                        "The profile does not show that it covers a whole run; record it again");
+}
+
+static const char *advice_on(hpa_pool *pool, const hpa_verdict *verdict, hpa_gap gap)
+{
+    return gap == HPA_GAP_SAMPLED    ? sampling_advice(pool, verdict)
+           : gap == HPA_GAP_RELATION ? relation_advice(pool, verdict)
+           : gap == HPA_GAP_UNSEEN   ? hpa_unseen_memory_text(pool, verdict->blind)
+                                     : GAP_ADVICE[gap];
+}
+
+const char *hpa_why_undecided(hpa_pool *pool, const hpa_verdict *verdict)
+{
+    const hpa_budget *budget = &verdict->budget;
+    if (verdict->unlike)
+        return hpa_format(pool, "cannot check '%s'. %s", budget->text, verdict->unlike);
+    hpa_buffer text = {0};
+    hpa_append_format(pool, &text, "cannot check '%s': the value %s, and the limit is %s",
+                      budget->text, bounds_text(pool, verdict),
+                      hpa_verdict_amount(pool, verdict, verdict->limit));
+    if (budget->is_percentage && verdict->bounds.lower > verdict->limit)
+        hpa_append_string(pool, &text, " or more, as the baseline's value is uncertain too");
+    /* Without evidence there is no upper bound, and nothing else matters until that is mended. */
+    if (verdict->gaps & HPA_BIT(HPA_GAP_NO_EVIDENCE)) {
+        append_evidence_advice(pool, &text, verdict);
+        return hpa_buffer_string(pool, &text);
+    }
+    for (hpa_gap gap = HPA_GAPS; gap-- > 0;)
+        if (verdict->gaps & HPA_BIT(gap))
+            hpa_append_item(pool, &text, ". ", advice_on(pool, verdict, gap));
+    if (hpa_is_own_peak_budget(budget)
+        && (verdict->gaps & (HPA_BIT(HPA_GAP_NO_TIMELINE) | HPA_BIT(HPA_GAP_THINNED))))
+        hpa_append_format(pool, &text, ". Or limit the share at the whole heap's peak, with '%s%s'",
+                          hpa_share_budget_name(budget),
+                          strpbrk(strstr(budget->text, budget->name), ":="));
+    if ((verdict->gaps & (HPA_BIT(HPA_GAP_SAMPLED) | HPA_BIT(HPA_GAP_RISING)))
+        && !isinf(verdict->bounds.upper))
+        hpa_append_format(pool, &text, ". A budget of %s would work on these recordings",
+                          limit_that_passes(pool, verdict));
+    return hpa_buffer_string(pool, &text);
 }
 
 const char *hpa_noise_warning(hpa_pool *pool, const hpa_verdict *verdict)
 {
-    const hpa_spread *newer = &verdict->values[HPA_NEWER];
-    double room = fabs(verdict->limit
-                       - verdict->values[verdict->budget.is_growth ? HPA_OLD : HPA_NEWER].median);
-    if (verdict->noise <= room)
+    double middle = verdict->spreads[verdict->budget.is_growth ? HPA_OLD : HPA_NEWER].median;
+    /* Sampling noise is a part of the bounds, so it never decides a verdict. */
+    if ((verdict->gaps & HPA_BIT(HPA_GAP_SAMPLED))
+        || verdict->noise <= fabs(verdict->limit - middle))
         return NULL;
-    bool is_sampled = verdict->gaps & HPA_BIT(HPA_GAP_SAMPLED);
     return hpa_format(
-        pool, "'%s' is tighter than the %s, %s, so %s; %s would work%s", verdict->budget.text,
-        is_sampled ? "sampling noise" : "noise between runs",
-        hpa_verdict_amount(pool, verdict, verdict->noise),
-        is_sampled ? "a smaller change than that goes unseen" : "chance can decide it",
-        workable_limit(pool, verdict),
-        newer->most > 2 * newer->least ? ". If the files are processes of one run, merge them"
-                                       : "");
+        pool,
+        "'%s' is tighter than the noise between runs, %s, so chance can decide it; %s would work",
+        verdict->budget.text, hpa_verdict_amount(pool, verdict, verdict->noise),
+        written_limit(pool, verdict, verdict->noise + (verdict->budget.is_growth ? 0 : middle)));
 }

@@ -6,9 +6,6 @@
 /* Of an undecided verdict: the bounds, why they are apart, and how to record so that they meet. */
 const char *hpa_why_undecided(hpa_pool *pool, const hpa_verdict *verdict);
 
-/* Fails with that. A cut-off profile is bad input, and anything else is unsupported. */
-noreturn void hpa_refuse_verdict(hpa_pool *pool, const hpa_verdict *verdict);
-
 /* NULL unless the budget is tighter than the noise; otherwise it names one that is not. */
 const char *hpa_noise_warning(hpa_pool *pool, const hpa_verdict *verdict);
 

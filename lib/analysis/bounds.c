@@ -4,6 +4,7 @@
 #include "analysis/selection_peak.h"
 #include "analysis/spacetime.h"
 #include "analysis/uncertainty.h"
+#include "transform/dump_series.h"
 #include "transform/peak_memo.h"
 
 #include <math.h>
@@ -98,15 +99,15 @@ static bool is_doubtful(const hpa_part *part, hpa_stack_id record)
     return part->memberships[record] != HPA_OUTSIDE && part->memberships[record] != HPA_INSIDE;
 }
 
-/* A doubtful record's gap; or, since a stack that was cut short still tells its site, HPA_GAPS plus
- * that. */
+/* Groups the records that may or may not belong. A stack that is cut short or partly nameless still
+ * has a site, and its group is HPA_GAPS plus that symbol. The others are grouped by their gap. */
 static uint32_t *doubt_groups(hpa_pool *pool, const hpa_part *part)
 {
     const hpa_selection *selection = part->unfocused;
     uint32_t *groups = HPA_NEW(pool, uint32_t, selection->profile->records.count);
     for (hpa_stack_id record = 0; record < selection->profile->records.count; record++) {
         groups[record] = is_doubtful(part, record) ? part->gaps[record] : HPA_NONE;
-        if (groups[record] == HPA_GAP_DEPTH)
+        if (groups[record] == HPA_GAP_DEPTH || groups[record] == HPA_GAP_NAMELESS)
             groups[record] =
                 HPA_GAPS
                 + hpa_symbol_at(selection, &selection->rows.items[selection->row_of_record[record]],
@@ -121,12 +122,17 @@ static void list_doubts(survey *self, hpa_figure *figure)
     const hpa_selection *selection = self->part->unfocused;
     size_t count = HPA_GAPS + selection->symbols.count;
     uint32_t gaps = self->gaps;
-    const hpa_range *ranges = group_ranges(self, doubt_groups(self->scratch, self->part), count);
+    const uint32_t *groups = doubt_groups(self->scratch, self->part);
+    const hpa_range *ranges = group_ranges(self, groups, count);
+    for (hpa_stack_id record = 0; record < self->profile->records.count; record++)
+        if (groups[record] != HPA_NONE && ranges[groups[record]].upper > 0)
+            gaps |= HPA_BIT(self->part->gaps[record]);
     for (uint32_t group = 0; group < count; group++) {
         if (ranges[group].upper == 0)
             continue;
-        gaps |= HPA_BIT(group < HPA_GAPS ? group : HPA_GAP_DEPTH);
-        const char *site = group < HPA_GAPS ? "" : selection->symbols.items[group - HPA_GAPS].bare;
+        const hpa_symbol *symbol =
+            group < HPA_GAPS ? NULL : &selection->symbols.items[group - HPA_GAPS];
+        const char *site = !symbol ? "" : symbol->is_unnamed ? symbol->key : symbol->bare;
         HPA_PUSH(self->pool, figure->doubts, (hpa_doubt){site, ranges[group].lower});
     }
     self->gaps = gaps;
@@ -164,25 +170,84 @@ static void add_to_possible(hpa_figure *figure, hpa_range more)
     figure->possible.upper += more.upper;
 }
 
-void hpa_allow_for_losses(hpa_figure *figure, const hpa_profile *profile, hpa_metric metric)
+/* ---- What the profile does not cover ---- */
+
+static void raise_upper_bounds(hpa_figure *figure, double upper, hpa_gap gap)
+{
+    if (upper > figure->possible.upper || isinf(upper))
+        figure->gaps |= HPA_BIT(gap);
+    figure->sure.upper = fmax(figure->sure.upper, upper);
+    figure->possible.upper = fmax(figure->possible.upper, upper);
+}
+
+static void require_evidence(hpa_figure *figure, const hpa_coverage *coverage, bool is_at_end)
+{
+    uint32_t needed = HPA_BIT(HPA_SHOWS_START) | HPA_BIT(HPA_SHOWS_END)
+                      | HPA_BIT(HPA_SHOWS_ALLOCATIONS) | HPA_BIT(HPA_SHOWS_CHILDREN)
+                      | (is_at_end ? HPA_BIT(HPA_SHOWS_LEAKS) : 0),
+             missing = needed & ~coverage->evidence;
+    if (!missing)
+        return;
+    raise_upper_bounds(figure, INFINITY, HPA_GAP_NO_EVIDENCE);
+    for (hpa_omission omission = 0; omission < HPA_OMISSION_KINDS; omission++)
+        if (hpa_omits(coverage, omission) && (hpa_omission_table[omission].withdraws & missing))
+            figure->omissions |= HPA_BIT(omission);
+    /* What was live at the cut may have been freed since. */
+    if (is_at_end && !hpa_shows(coverage, HPA_SHOWS_END))
+        figure->sure.lower = figure->possible.lower = 0;
+}
+
+/* The largest process holds at least the mean of them all. It also holds its own peak, less all
+ * that lies outside the stacks in question. */
+static void bound_overlap(hpa_figure *figure, const hpa_profile *profile, hpa_metric metric)
 {
     const hpa_coverage *coverage = &profile->coverage;
-    bool is_at_end =
-        metric != HPA_NO_METRIC && hpa_metric_of(profile, metric)->when == HPA_WHEN_END;
-    uint32_t gaps =
-        (coverage->dropped_incomplete ? HPA_BIT(HPA_GAP_FILTERED) : 0)
-        | (hpa_shows(coverage, HPA_SHOWS_END) ? 0 : HPA_BIT(HPA_GAP_CUT_OFF))
-        | (hpa_shows(coverage, HPA_SHOWS_START) && hpa_shows(coverage, HPA_SHOWS_CHILDREN)
-               ? 0
-               : HPA_BIT(HPA_GAP_LATE_START))
-        | (hpa_shows(coverage, HPA_SHOWS_ALLOCATIONS) ? 0 : HPA_BIT(HPA_GAP_NO_SAMPLES))
-        | (hpa_shows(coverage, HPA_SHOWS_LEAKS) || !is_at_end ? 0 : HPA_BIT(HPA_GAP_LOSS_RECORDS));
-    figure->gaps |= gaps;
-    if (gaps)
-        figure->sure.upper = figure->possible.upper = INFINITY;
-    /* What was live at the cut may have been freed since. */
-    if (is_at_end && (gaps & HPA_BIT(HPA_GAP_CUT_OFF)))
-        figure->sure.lower = figure->possible.lower = 0;
+    figure->processes = coverage->merged;
+    figure->gaps |= HPA_BIT(HPA_GAP_MERGED);
+    figure->at_once = (hpa_range){1 / (double)coverage->merged, 1};
+    if (metric != HPA_PEAK_BYTES)
+        return;
+    double others = fmax((double)profile->totals[metric] - figure->sure.lower, 0);
+    if (figure->sure.lower > 0)
+        figure->at_once.lower =
+            fmin(fmax(figure->at_once.lower,
+                      ((double)coverage->largest_peak - others) / figure->sure.lower),
+                 1);
+    if (coverage->simultaneous_peak && figure->sure.upper > 0 && !isinf(figure->sure.upper))
+        figure->at_once.upper = fmin((double)coverage->simultaneous_peak / figure->sure.upper, 1);
+}
+
+void hpa_apply_coverage(hpa_figure *figure, const hpa_profile *profile, hpa_metric metric)
+{
+    const hpa_coverage *coverage = &profile->coverage;
+    const hpa_metric_info *info = metric == HPA_NO_METRIC ? NULL : hpa_metric_of(profile, metric);
+    require_evidence(figure, coverage, info && info->when == HPA_WHEN_END);
+    if (coverage->dropped_incomplete)
+        raise_upper_bounds(figure, INFINITY, HPA_GAP_FILTERED);
+    /* The snapshots that a span left out bound the live bytes there, and nothing else. */
+    if (coverage->span_overhang && info && metric != HPA_SPACETIME)
+        raise_upper_bounds(figure,
+                           info->quantity == HPA_QUANTITY_LIVE && info->dimension == HPA_IN_BYTES
+                               ? (double)coverage->span_overhang
+                               : INFINITY,
+                           HPA_GAP_SNAPPED);
+    if (coverage->merged > 1 && info && info->when == HPA_WHEN_PEAK)
+        bound_overlap(figure, profile, metric);
+}
+
+hpa_figure hpa_held_at_once(hpa_figure figure)
+{
+    if (!figure.processes)
+        return figure;
+    /* The shares are ratios of whole numbers of bytes, which rounding brings back. */
+    hpa_range shares = figure.at_once;
+    figure.value = round(figure.value * shares.upper);
+    figure.sure = (hpa_range){round(figure.sure.lower * shares.lower),
+                              round(figure.sure.upper * shares.upper)};
+    figure.possible = (hpa_range){round(figure.possible.lower * shares.lower),
+                                  round(figure.possible.upper * shares.upper)};
+    figure.processes = 0;
+    return figure;
 }
 
 /* ---- Figures ---- */
@@ -219,7 +284,11 @@ static const char *basis_of(const survey *self)
     if (when == HPA_WHEN_END && !hpa_shows(&profile->coverage, HPA_SHOWS_REACHABLE))
         return "Only lost blocks are judged, since reachable ones were not recorded.";
     if (when == HPA_WHEN_PEAK && profile->coverage.merged > 1)
-        return "The peak of a merged profile is a sum of peaks, and so an upper bound.";
+        return "The peak of several processes lies between the largest one's peak and the sum of "
+               "their peaks. The upper bound is shown.";
+    if (when == HPA_WHEN_PEAK && hpa_is_dump_series(profile))
+        return "The peak of a series is that of its largest dump; the heap is not known between "
+               "dumps.";
     if (self->part->is_whole || !profile->snapshots.count || hpa_is_event_trace(profile)
         || !(self->is_own_peak || self->metric == HPA_SPACETIME))
         return NULL;
@@ -233,7 +302,6 @@ static void finish_figure(const survey *self, hpa_figure *figure)
     figure->period = self->all.dimension == HPA_IN_BYTES ? period : fmin(period, 1);
     figure->precision = (double)hpa_threshold_of(&self->all) * self->all.scale;
     figure->basis = basis_of(self);
-    hpa_allow_for_losses(figure, self->profile, self->metric);
 }
 
 static hpa_figure figure_of_part(survey *self)
@@ -273,6 +341,7 @@ hpa_figure hpa_figure_of(hpa_pool *pool, const hpa_part *part, hpa_metric metric
     }
     figure.variance = figure.measure.values ? hpa_total_variance(&figure.measure) : 0;
     finish_figure(&self, &figure);
+    hpa_apply_coverage(&figure, self.profile, metric);
     hpa_pool_free(self.scratch);
     return figure;
 }
@@ -292,6 +361,23 @@ static uint32_t site_group(const hpa_part *part, hpa_stack_id record)
     return part->gaps[record] == HPA_NO_GAP ? HPA_NONE : HPA_SYMBOL_ROOT;
 }
 
+/* What the nameless sites have together. They could all be one function, or any of the others. */
+static hpa_range nameless_sites_range(survey *self, const uint32_t *sites)
+{
+    const hpa_selection *selection = self->part->selection;
+    uint32_t *groups = HPA_NEW(self->scratch, uint32_t, self->profile->records.count);
+    bool has_any = false;
+    for (hpa_stack_id record = 0; record < self->profile->records.count; record++) {
+        bool is_nameless = sites[record] != HPA_NONE && selection->options.by == HPA_BY_FUNCTION
+                           && selection->symbols.items[sites[record]].is_unnamed;
+        groups[record] = is_nameless ? 0 : HPA_NONE;
+        has_any |= is_nameless;
+    }
+    hpa_range range = has_any ? *group_ranges(self, groups, 1) : (hpa_range){0};
+    self->gaps |= range.upper > 0 ? HPA_BIT(HPA_GAP_NAMELESS) : 0;
+    return range;
+}
+
 hpa_figure *hpa_site_figures(hpa_pool *pool, const hpa_part *part, hpa_metric metric,
                              bool is_own_peak)
 {
@@ -309,18 +395,19 @@ hpa_figure *hpa_site_figures(hpa_pool *pool, const hpa_part *part, hpa_metric me
     hpa_figure *figures = HPA_NEW(pool, hpa_figure, count), nothing = {0};
     add_to_possible(&nothing, ranges[HPA_SYMBOL_ROOT]);
     add_to_possible(&nothing, (hpa_range){more, more});
+    hpa_range nameless = nameless_sites_range(&self, groups);
     finish_figure(&self, &nothing);
     for (hpa_symbol_id site = 0; site < count; site++) {
         hpa_figure *figure = &figures[site];
         *figure = nothing;
+        add_to_possible(figure, nameless);
         if (site == HPA_SYMBOL_ROOT)
             continue;
         figure->value = ranges[site].lower;
         figure->sure = ranges[site];
-        add_to_possible(figure, ranges[site]);
+        if (!part->selection->symbols.items[site].is_unnamed || nameless.upper == 0)
+            add_to_possible(figure, ranges[site]);
         figure->variance = variances ? variances[site] : 0;
-        if (isinf(nothing.sure.upper))
-            hpa_allow_for_losses(figure, self.profile, metric);
     }
     hpa_pool_free(self.scratch);
     return figures;

@@ -26,8 +26,14 @@ typedef struct {
     hpa_range possible; /* of all that may */
     double variance;    /* from sampling */
     double period;      /* what one sample stands for at least; 0 if not sampled */
+    double unsampled;   /* what sampling can hide beyond that, as it can of a rise */
     double precision;   /* the profiler does not vouch for a site's change up to this */
     uint32_t gaps;      /* the set of hpa_gap that keeps the bounds apart */
+    uint32_t omissions; /* the set of hpa_omission behind HPA_GAP_NO_EVIDENCE */
+    /* A peak of several processes is the sum of their peaks in all of the above. This is the least
+     * and the most of that sum, as a share, that they can have held at one time. */
+    hpa_range at_once;
+    uint64_t processes; /* 0 unless it is such a peak */
     HPA_VEC(hpa_doubt) doubts;
     hpa_measure measure; /* the stacks behind `value`; it has no `values` if there are none */
     const char *basis;   /* a sentence on how it was found, if that is not what one would assume */
@@ -40,18 +46,23 @@ hpa_figure hpa_plain_figure(hpa_measure measure, double value);
 hpa_figure hpa_figure_of(hpa_pool *pool, const hpa_part *part, hpa_metric metric, bool is_own_peak);
 
 /* The same for each site of the part, by symbol. The root stands for a site that holds nothing as
- * the stacks stand. Only the symbols of code have figures, and none has a measure. */
+ * the stacks stand. Only the symbols of code have figures, and none has a measure. Apply the
+ * profile's coverage to each before it is judged. */
 hpa_figure *hpa_site_figures(hpa_pool *pool, const hpa_part *part, hpa_metric metric,
                              bool is_own_peak);
 
 /* The part of one site. `sites` is by symbol. */
 hpa_part hpa_site_part(hpa_pool *pool, const hpa_part *part, const uint32_t *sites, uint32_t site);
 
-/* Marks the part's profile, which has an event log, with every own peak that the above ask for. */
+/* Notes every own peak that the above ask for in the part's profile, which has an event log. */
 void hpa_remember_part_peaks(hpa_profile *profile, const hpa_part *part, bool of_each_site);
 
-/* Widens a figure by what its profile says is missing. hpa_figure_of has done so. */
-void hpa_allow_for_losses(hpa_figure *figure, const hpa_profile *profile, hpa_metric metric);
+/* Widens a figure by what its profile does not cover. hpa_figure_of has done so. */
+void hpa_apply_coverage(hpa_figure *figure, const hpa_profile *profile, hpa_metric metric);
+
+/* For a peak of several processes, the figure of what they held at one time. Any other figure stays
+ * as it is. */
+hpa_figure hpa_held_at_once(hpa_figure figure);
 
 static inline hpa_range hpa_bounds_of(const hpa_figure *figure)
 {

@@ -22,7 +22,7 @@ static hpa_figure peak_rss(hpa_pool *pool, const hpa_budget *budget, const hpa_p
             .pool = pool, .selection = part->selection, .metric = HPA_NO_METRIC, .scale = 1},
         (double)profile->facts[HPA_FACT_PEAK_RSS]);
     figure.basis = "The RSS is sampled at each tick of the profiler, whose memory it includes.";
-    hpa_allow_for_losses(&figure, profile, HPA_NO_METRIC);
+    hpa_apply_coverage(&figure, profile, HPA_NO_METRIC);
     return figure;
 }
 
@@ -102,6 +102,11 @@ bool hpa_budget_needs_events(const hpa_budget *budget, const hpa_select_options 
 {
     return hpa_is_own_peak_budget(budget)
            && (budget->pattern || budget->is_per_site || hpa_has_filters(options));
+}
+
+bool hpa_is_rss_budget(const hpa_budget *budget)
+{
+    return kind_of(budget) && kind_of(budget)->figure_of == peak_rss;
 }
 
 bool hpa_budget_needs_timeline(const hpa_budget *budget)

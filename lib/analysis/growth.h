@@ -7,6 +7,9 @@
 
 #define HPA_RISE_BYTES "rise-bytes"
 
+/* In a sampled profile, a rise of fewer sampling periods than this cannot be told from noise. */
+enum { HPA_LEAST_VISIBLE_PERIODS = 9 };
+
 typedef struct {
     /* `value` is the last size. hpa_describe_growth sets the rest. The place and callers are those
      * of the stacks that rose most, or for a site that does not rise, of its largest ones. */

@@ -1,6 +1,7 @@
 #include "api/check.h"
 
 #include "analysis/advice.h"
+#include "api/builds.h"
 #include "api/handle.h"
 
 void hpa_require_budgets(hpa_pool *pool, const hpa_options *options, bool has_baseline)
@@ -18,12 +19,14 @@ void hpa_require_budgets(hpa_pool *pool, const hpa_options *options, bool has_ba
 
 void hpa_require_whole_baseline(hpa_pool *pool, const hpa_profile *baseline)
 {
+    if (hpa_shows(&baseline->coverage, HPA_SHOWS_END))
+        return;
     const hpa_note *cut = hpa_find_note(&baseline->warnings, hpa_omission_table[HPA_CUT_OFF].code);
-    if (cut)
-        hpa_fail(pool, HPA_BAD_INPUT, "%s; a cut-off profile cannot be a baseline", cut->message);
+    hpa_fail(pool, HPA_BAD_INPUT, "%s; a cut-off profile cannot be a baseline",
+             cut ? cut->message : hpa_name_of(baseline));
 }
 
-/* One that does not point into the options. */
+/* A copy that does not point into the options. */
 static hpa_budget kept_budget(hpa_pool *pool, hpa_budget budget)
 {
     budget.text = hpa_copy(pool, hpa_text_of(budget.text));
@@ -40,10 +43,10 @@ static hpa_check_entry entry_of(hpa_pool *pool, const hpa_verdict *verdict)
                              .is_exceeded = verdict->result == HPA_EXCEEDED,
                              .why_undecided =
                                  is_undecided ? hpa_why_undecided(pool, verdict) : NULL,
-                             .value = verdict->values[HPA_NEWER].median,
+                             .value = verdict->values[HPA_NEWER],
                              .limit = verdict->limit,
                              .has_baseline = verdict->has_baseline,
-                             .baseline = verdict->values[HPA_OLD].median,
+                             .baseline = verdict->values[HPA_OLD],
                              .site = verdict->site,
                              .warning = is_undecided ? NULL : hpa_noise_warning(pool, verdict)};
 }
@@ -56,15 +59,20 @@ static void *make_check(hpa_pool *pool, const void *arguments)
         hpa_fail(pool, HPA_UNSUPPORTED, "there is no run to check");
     HPA_EACH (run, call->runs[HPA_OLD])
         hpa_require_whole_baseline(pool, (*run)->profile);
-    HPA_EACH (run, call->runs[HPA_NEWER])
-        hpa_require_working_filters(pool, *run);
+    const hpa_build *builds = hpa_builds_of(pool, call);
+    hpa_require_working_filters(pool, &builds[HPA_NEWER].runs);
+    /* A budget on the RSS covers whatever lies outside the heap. */
+    bool is_heap_only = call->options->is_heap_only;
+    HPA_EACH (budget, call->options->budgets)
+        is_heap_only |= hpa_is_rss_budget(budget);
     hpa_check_result *self = HPA_NEW(pool, hpa_check_result, 1);
     self->pool = pool;
     for (int is_growth = 0; is_growth < 2; is_growth++) {
         HPA_EACH (budget, call->options->budgets) {
             if (budget->is_growth != is_growth)
                 continue;
-            const hpa_verdict *verdict = hpa_judge(pool, kept_budget(pool, *budget), call->runs);
+            const hpa_verdict *verdict =
+                hpa_judge(pool, kept_budget(pool, *budget), builds, is_heap_only);
             HPA_PUSH(pool, self->verdicts, verdict);
             HPA_PUSH(pool, self->entries, entry_of(pool, verdict));
         }

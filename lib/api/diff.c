@@ -1,6 +1,8 @@
 #include "api/diff.h"
 
 #include "analysis/changes.h"
+#include "analysis/likeness.h"
+#include "api/builds.h"
 #include "api/handle.h"
 
 static void measure_runs(hpa_diff_result *self, const hpa_selections runs[HPA_SIDES],
@@ -79,10 +81,35 @@ hpa_diff_result *hpa_list_changes(hpa_pool *pool, const hpa_selections runs[HPA_
     return self;
 }
 
+/* A diff is shown whatever it compares, but it says when the comparison may mislead. */
+static const char *warning_on(hpa_pool *pool, const hpa_build *builds, hpa_metric metric)
+{
+    hpa_buffer text = {0};
+    const char *unlike = hpa_why_unlike(pool, builds[HPA_OLD].runs.items[0],
+                                        builds[HPA_NEWER].runs.items[0], metric);
+    if (unlike)
+        hpa_append_format(pool, &text, "the two sides were not recorded alike. %s", unlike);
+    for (int side = 0; side < HPA_SIDES; side++)
+        if (builds[side].relation != HPA_REPEATS)
+            hpa_append_item(
+                pool, &text, "; ",
+                hpa_format(
+                    pool,
+                    "the median of the %zu %s runs is shown, though they are not known to be "
+                    "repeats: %s. %s says what they are",
+                    builds[side].runs.count, side == HPA_OLD ? "old" : "new", builds[side].reason,
+                    hpa_option_name(pool, "files-are")));
+    return text.count ? hpa_buffer_string(pool, &text) : NULL;
+}
+
 static void *make_diff(hpa_pool *pool, const void *arguments)
 {
     const hpa_comparison_call *call = arguments;
-    return hpa_list_changes(pool, call->runs, call->options->choices);
+    const hpa_build *builds = hpa_builds_of(pool, call);
+    hpa_selections runs[] = {builds[HPA_OLD].runs, builds[HPA_NEWER].runs};
+    hpa_diff_result *self = hpa_list_changes(pool, runs, call->options->choices);
+    self->entries.items->warning = warning_on(pool, builds, self->diff.measures[HPA_NEWER]->metric);
+    return self;
 }
 
 hpa_diff_result *hpa_diff_new(const hpa_selection *const *old_runs, size_t old_count,

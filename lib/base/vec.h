@@ -37,6 +37,7 @@ void hpa_sort(void *items, size_t count, size_t item_size,
 #define HPA_SORT(vec, compare) hpa_sort((vec).items, (vec).count, sizeof *(vec).items, compare)
 
 typedef HPA_VEC(uint32_t) hpa_ids;
+typedef HPA_VEC(hpa_ids) hpa_id_lists;
 typedef HPA_VEC(uint64_t) hpa_numbers;
 typedef HPA_VEC(const char *) hpa_strings;
 

@@ -3,6 +3,7 @@
 #define SELECTED "selected"
 #define INCOMPLETE "incomplete"
 #define SPAN "span"
+#define FROM "from "
 #define MERGED "merged "
 #define UNSEEN "unseen "
 
@@ -28,10 +29,14 @@ const char *hpa_coverage_words(hpa_pool *pool, const hpa_profile *profile)
     return text.count ? hpa_buffer_string(pool, &text) : NULL;
 }
 
-const char *hpa_command_with_suffix(hpa_pool *pool, const hpa_profile *profile)
+const char *hpa_command_with_suffix(hpa_pool *pool, const hpa_profile *profile,
+                                    const char *assumed_recorder)
 {
     const char *command = profile->properties[HPA_PROPERTY_COMMAND],
                *words = hpa_coverage_words(pool, profile);
+    const char *recorder = profile->coverage.recorder;
+    if (recorder && !hpa_same(recorder, assumed_recorder))
+        words = hpa_format(pool, FROM "%s%s%s", recorder, words ? ", " : "", words ? words : "");
     if (!words)
         return command;
     return hpa_format(pool, "%s%s" HPA_SUFFIX_OPENING "%s]", command ? command : "",
@@ -53,6 +58,8 @@ static void take_word(hpa_profile *profile, const char *name, hpa_text word)
         coverage->dropped_incomplete = true;
     else if (hpa_equals(word, SPAN))
         coverage->span = HPA_UNKNOWN_SPAN;
+    else if (hpa_take(&word, FROM))
+        coverage->recorder = hpa_profile_string(profile, word);
     else if (hpa_take(&word, MERGED))
         hpa_take_decimal(&word, &coverage->merged);
     else if (hpa_take(&word, UNSEEN))

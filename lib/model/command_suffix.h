@@ -11,8 +11,10 @@
 /* "cut-off, selected, merged 3". NULL for a whole recording of one process. */
 const char *hpa_coverage_words(hpa_pool *pool, const hpa_profile *profile);
 
-/* The profile's command, followed by those words if there are any. */
-const char *hpa_command_with_suffix(hpa_pool *pool, const hpa_profile *profile);
+/* The profile's command, followed by those words if there are any. A file's format is taken to name
+ * its recorder, so the suffix also has "from heaptrack" unless that is `assumed_recorder`. */
+const char *hpa_command_with_suffix(hpa_pool *pool, const hpa_profile *profile,
+                                    const char *assumed_recorder);
 
 /* Moves the suffix from the command into the coverage, for a profile read from the file `name`. */
 void hpa_take_command_suffix(hpa_profile *profile, const char *name);

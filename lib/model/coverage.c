@@ -1,4 +1,6 @@
-#include "model/profile.h"
+#include "model/coverage.h"
+
+#include "model/metric.h"
 
 const char *const hpa_evidence_names[HPA_EVIDENCE_KINDS] = {
     [HPA_SHOWS_START] = "shows-start",
@@ -13,9 +15,10 @@ const char *const hpa_evidence_names[HPA_EVIDENCE_KINDS] = {
     [HPA_SHOWS_WHOLE_STACKS] = "shows-whole-stacks",
 };
 
-#define LOSS_RECORD_ADVICE                                                                         \
-    "Some leaks are missing from the report, and the profile's warning says why; Memcheck lists "  \
-    "all loss records under --leak-check=full --show-leak-kinds=all, without -q or --xtree-leak"
+#define LOSS_RECORD_ADVICE \
+    "Leaks may be missing from the report, and the profile's warning says why; every process must " \
+    "reach its leak check, and Memcheck needs --leak-check=full --show-leak-kinds=all, without -q " \
+    "or --xtree-leak"
 
 const hpa_omission_info hpa_omission_table[HPA_OMISSION_KINDS] = {
     [HPA_CUT_OFF] = {"cut-off", HPA_BIT(HPA_SHOWS_END),
@@ -26,6 +29,9 @@ const hpa_omission_info hpa_omission_table[HPA_OMISSION_KINDS] = {
     [HPA_DIFFERENCE] = {"difference", HPA_BIT(HPA_SHOWS_START),
                         "The profile has only the changes over a span of time, and lacks what was "
                         "allocated before it began; take a profile without ?seconds=N"},
+    [HPA_SUM_OF_DUMPS] = {"sum-of-dumps", HPA_BIT(HPA_SHOWS_START) | HPA_BIT(HPA_SHOWS_END),
+                          "The profile may add up many dumps, so it shows neither how much nor how "
+                          "little was in use; check a single dump"},
     [HPA_NO_SAMPLES] = {"no-samples", HPA_BIT(HPA_SHOWS_ALLOCATIONS),
                         "The profile has no samples; turn the profiler's sampling on"},
     [HPA_HEAP_GROWTH] = {"heap-growth", HPA_BIT(HPA_SHOWS_ALLOCATIONS),
@@ -91,29 +97,6 @@ const hpa_coverage_field hpa_coverage_fields[] = {
     {0},
 };
 
-void hpa_omit(hpa_profile *profile, hpa_omission omission, const char *message)
-{
-    profile->coverage.omissions |= HPA_BIT(omission);
-    profile->coverage.evidence &= ~hpa_omission_table[omission].withdraws;
-    hpa_warn(profile, hpa_omission_table[omission].code, message);
-}
-
-static void adopt_strings(hpa_profile *profile)
-{
-    for (const hpa_coverage_field *field = hpa_coverage_fields; field->name; field++) {
-        if (field->type != HPA_STRING_FIELD)
-            continue;
-        const char **string = &HPA_COVERAGE_FIELD(const char *, &profile->coverage, field);
-        *string = hpa_profile_string(profile, hpa_text_of(*string));
-    }
-}
-
-void hpa_adopt_coverage(hpa_profile *profile, const hpa_profile *source)
-{
-    profile->coverage = source->coverage;
-    adopt_strings(profile);
-}
-
 static uint64_t agreed(uint64_t a, uint64_t b)
 {
     return a == b ? a : 0;
@@ -131,11 +114,10 @@ static uint64_t lower_depth(uint64_t a, uint64_t b)
     return a && b ? HPA_MIN(a, b) : HPA_MAX(a, b);
 }
 
-void hpa_combine_coverage(hpa_profile *profile, const hpa_profile *input)
+hpa_coverage hpa_combined_coverage(const hpa_coverage *a, const hpa_coverage *b)
 {
-    const hpa_coverage *a = &profile->coverage, *b = &input->coverage;
     const hpa_coverage *blinder = b->unseen_bytes > a->unseen_bytes ? b : a;
-    hpa_coverage both = {
+    return (hpa_coverage){
         .recorder = either(a->recorder, b->recorder, "several profilers"),
         .evidence = a->evidence & b->evidence,
         .omissions = a->omissions | b->omissions,
@@ -159,6 +141,4 @@ void hpa_combine_coverage(hpa_profile *profile, const hpa_profile *input)
         .unseen_cause = blinder->unseen_cause,
         .unseen_program = blinder->unseen_program,
     };
-    profile->coverage = both;
-    adopt_strings(profile);
 }

@@ -39,6 +39,7 @@ typedef enum {
     HPA_CUT_OFF,            /* the file ends early, or the program crashed or failed */
     HPA_ATTACHED,           /* the profiler joined a process that was already running */
     HPA_DIFFERENCE,         /* the figures are changes over a span, as with Go's ?seconds=N */
+    HPA_SUM_OF_DUMPS, /* the figures may add up all dumps of a span, as Pyroscope's do */
     HPA_NO_SAMPLES,         /* a sampling profiler took no sample */
     HPA_HEAP_GROWTH,        /* it lists only the calls that made the allocator's heap grow */
     HPA_LEAKS_NOT_RECORDED, /* loss records are missing, or a leak check did not run */
@@ -152,13 +153,6 @@ extern const hpa_coverage_field hpa_coverage_fields[];
 
 #define HPA_COVERAGE_FIELD(type, coverage, field) (*(type *)((char *)(coverage) + (field)->offset))
 
-/* Notes an omission, withdraws the evidence that it contradicts, and adds its warning. */
-void hpa_omit(hpa_profile *profile, hpa_omission omission, const char *message);
-
-/* Gives `profile` the coverage of `source`. */
-void hpa_adopt_coverage(hpa_profile *profile, const hpa_profile *source);
-
-/* For a profile that is made of several, such as a sum or a series of dumps: it shows only what
- * all of them show, and it lacks what any of them lacks. Its coverage must start as a copy of the
- * first one's. */
-void hpa_combine_coverage(hpa_profile *profile, const hpa_profile *input);
+/* The coverage of a profile that is made of two, such as a sum or a series of dumps. It shows only
+ * what both show, and it lacks what either lacks. Its strings point into theirs. */
+hpa_coverage hpa_combined_coverage(const hpa_coverage *a, const hpa_coverage *b);

@@ -92,6 +92,24 @@ void hpa_set_fact(hpa_profile *profile, hpa_fact fact, uint64_t value)
     profile->known_facts |= HPA_BIT(fact);
 }
 
+void hpa_set_coverage(hpa_profile *profile, hpa_coverage coverage)
+{
+    for (const hpa_coverage_field *field = hpa_coverage_fields; field->name; field++) {
+        if (field->type != HPA_STRING_FIELD)
+            continue;
+        const char **string = &HPA_COVERAGE_FIELD(const char *, &coverage, field);
+        *string = hpa_profile_string(profile, hpa_text_of(*string));
+    }
+    profile->coverage = coverage;
+}
+
+void hpa_omit(hpa_profile *profile, hpa_omission omission, const char *message)
+{
+    profile->coverage.omissions |= HPA_BIT(omission);
+    profile->coverage.evidence &= ~hpa_omission_table[omission].withdraws;
+    hpa_warn(profile, hpa_omission_table[omission].code, message);
+}
+
 void hpa_warn(hpa_profile *profile, const char *code, const char *message)
 {
     if (hpa_find_note(&profile->warnings, code))

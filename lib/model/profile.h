@@ -249,6 +249,18 @@ static inline bool hpa_knows(const hpa_profile *profile, hpa_fact fact)
     return profile->known_facts & HPA_BIT(fact);
 }
 
+/* The command as it was recorded, even if the profile has been redacted since. May be NULL. */
+static inline const char *hpa_command_of(const hpa_profile *profile)
+{
+    return profile->whole_command ? profile->whole_command
+                                  : profile->properties[HPA_PROPERTY_COMMAND];
+}
+
+static inline const char *hpa_name_of(const hpa_profile *profile)
+{
+    return profile->name ? profile->name : "the recording";
+}
+
 /* Whether a stack that reaches no entry point, such as main, may lack its outer frames. */
 static inline bool hpa_may_be_cut(const hpa_profile *profile, const hpa_record *stack)
 {
@@ -275,6 +287,12 @@ void hpa_set_fact(hpa_profile *profile, hpa_fact fact, uint64_t value);
 
 /* Keeps the first warning of each code. */
 void hpa_warn(hpa_profile *profile, const char *code, const char *message);
+
+/* Notes an omission, withdraws the evidence that it contradicts, and adds its warning. */
+void hpa_omit(hpa_profile *profile, hpa_omission omission, const char *message);
+
+/* Copies the strings. */
+void hpa_set_coverage(hpa_profile *profile, hpa_coverage coverage);
 
 /* The "intern" functions find an equal entry that they made before; "append" always adds one. */
 hpa_frame_id hpa_intern_frame(hpa_profile *profile, hpa_frame frame);

@@ -25,7 +25,9 @@ typedef struct {
     size_t position; /* as given */
     uint64_t keys[ORDERS], key;
     uint64_t totals[FIGURES];
-    hpa_buffer records; /* varints: a record of the series, then its figures */
+    uint64_t pid, address_space; /* 0 is unknown */
+    uint32_t added;              /* how many dumps were added before it */
+    hpa_buffer records;          /* varints: a record of the series, then its figures */
 } stored_dump;
 
 struct hpa_dump_series {
@@ -47,11 +49,17 @@ hpa_dump_series *hpa_dump_series_new(hpa_pool *pool, const hpa_limits *limits)
 
 /* ---- Adding ---- */
 
+bool hpa_is_one_instant(const hpa_profile *profile)
+{
+    return profile->snapshots.count <= 1
+           && hpa_has(profile, HPA_PEAK_BYTES) != hpa_has(profile, HPA_END_BYTES);
+}
+
 /* The column with what is live at the dump. A lone snapshot of Massif's has it as its peak. */
 static hpa_metric live_column(hpa_pool *pool, const hpa_profile *dump, const char *name)
 {
     bool has_peak = hpa_has(dump, HPA_PEAK_BYTES), has_end = hpa_has(dump, HPA_END_BYTES);
-    if (dump->snapshots.count > 1 || (has_peak && has_end))
+    if ((has_peak || has_end) && !hpa_is_one_instant(dump))
         hpa_fail(pool, HPA_UNSUPPORTED,
                  "%s records a whole run, not one instant: give it alone, or follow several runs "
                  "with `trend`",
@@ -69,7 +77,9 @@ static void start_from(hpa_profile *profile, const hpa_profile *dump)
     for (hpa_fact fact = 0; fact < HPA_FACTS; fact++)
         if (dump->known_facts & SHARED_FACTS & HPA_BIT(fact))
             hpa_set_fact(profile, fact, dump->facts[fact]);
-    hpa_adopt_coverage(profile, dump);
+    hpa_set_coverage(profile, dump->coverage);
+    profile->name = hpa_profile_string(profile, hpa_text_of(dump->name));
+    profile->whole_command = hpa_profile_string(profile, hpa_text_of(dump->whole_command));
     HPA_EACH (pattern, dump->suppressions)
         HPA_PUSH(profile->pool, profile->suppressions,
                  hpa_profile_string(profile, hpa_text_of(*pattern)));
@@ -78,8 +88,8 @@ static void start_from(hpa_profile *profile, const hpa_profile *dump)
             hpa_adopt_column(profile, dump, METRIC_OF_FIGURE[figure]);
 }
 
-static void require_same_process(const hpa_dump_series *series, const hpa_profile *dump,
-                                 const char *name)
+static void require_same_kind(const hpa_dump_series *series, const hpa_profile *dump,
+                              const char *name)
 {
     const hpa_profile *profile = series->profile;
     const char *first = series->dumps.items->name;
@@ -90,11 +100,6 @@ static void require_same_process(const hpa_dump_series *series, const hpa_profil
                      "the dumps of a series have one %s, but that of %s is %s and that of %s is %s",
                      hpa_property_names[*property], first, profile->properties[*property], name,
                      dump->properties[*property]);
-    if (dump->coverage.pid && profile->coverage.pid && dump->coverage.pid != profile->coverage.pid)
-        hpa_fail(series->pool, HPA_UNSUPPORTED,
-                 "%s is of process %" PRIu64 " and %s of process %" PRIu64
-                 ": give the dumps of one process at a time",
-                 first, profile->coverage.pid, name, dump->coverage.pid);
 }
 
 static hpa_stack_id adopted_record(hpa_profile *profile, const hpa_profile *dump, hpa_stack_id id,
@@ -140,10 +145,11 @@ void hpa_dump_series_add(hpa_dump_series *series, const hpa_profile *dump, const
     memcpy(columns, METRIC_OF_FIGURE, sizeof columns);
     columns[LIVE_BYTES] = live_column(series->pool, dump, name);
     if (series->dumps.count)
-        require_same_process(series, dump, name);
+        require_same_kind(series, dump, name);
     else
         start_from(series->profile, dump);
-    hpa_combine_coverage(series->profile, dump);
+    hpa_set_coverage(series->profile,
+                     hpa_combined_coverage(&series->profile->coverage, &dump->coverage));
     HPA_EACH (warning, dump->warnings)
         hpa_warn(series->profile, warning->code, warning->message);
     hpa_precision *precision = &series->profile->headers[HPA_END_BYTES].precision;
@@ -154,6 +160,9 @@ void hpa_dump_series_add(hpa_dump_series *series, const hpa_profile *dump, const
 
     stored_dump stored = {.name = hpa_copy(series->pool, hpa_text_of(name)),
                           .position = series->dumps.count,
+                          .pid = dump->coverage.pid,
+                          .address_space = dump->coverage.address_space,
+                          .added = (uint32_t)series->dumps.count,
                           .keys = {dump->snapshots.count ? dump->snapshots.items->time : 0,
                                    dump->coverage.unix_time, dump->coverage.sequence,
                                    dump->totals[HPA_TOTAL_BYTES]}};
@@ -216,11 +225,6 @@ static dump_order sort_dumps(hpa_dump_series *series)
         dump->key = dump->keys[order];
     }
     HPA_SORT(series->dumps, by_key);
-    HPA_EACH (dump, series->dumps)
-        if (order == BY_SEQUENCE && dump > series->dumps.items && dump[-1].key == dump->key)
-            hpa_fail(series->pool, HPA_UNSUPPORTED,
-                     "%s and %s are both dump %" PRIu64 ": give the dumps of one process at a time",
-                     dump[-1].name, dump->name, dump->key);
     return order;
 }
 
@@ -234,7 +238,7 @@ static uint64_t time_of(const hpa_dump_series *series, const stored_dump *dump, 
                                       : (uint64_t)(dump - series->dumps.items);
 }
 
-/* ---- The timeline ---- */
+/* ---- Telling processes apart ---- */
 
 typedef uint64_t record_figures[FIGURES];
 
@@ -247,8 +251,112 @@ static void unpack(const hpa_dump_series *series, const stored_dump *dump, recor
             figures[record][figure] += value;
 }
 
-/* Counts of what was allocated run from the start of the process. They fall only in dumps of
- * different processes, and then say nothing about the time between two. */
+static bool counts_allocations(const hpa_dump_series *series)
+{
+    return series->figures & HPA_BIT(ALLOCATED_BYTES);
+}
+
+/* What a process has allocated so far never falls. Dumps that carry their own numbers are tested
+ * by the total, which can fall a little if it is an estimate, and others by every stack. */
+static bool has_allocated_less(const hpa_dump_series *series, const stored_dump *earlier,
+                               const stored_dump *later, record_figures *room[2])
+{
+    static const double LEAST_FALL_OF_AN_ESTIMATE = 0.1;
+    bool is_numbered = series->orders & HPA_BIT(BY_SEQUENCE);
+    double slack = is_numbered && hpa_is_estimate(series->profile, HPA_END_BYTES)
+                       ? LEAST_FALL_OF_AN_ESTIMATE
+                       : 0;
+    if ((double)later->totals[ALLOCATED_BYTES]
+        < (double)earlier->totals[ALLOCATED_BYTES] * (1 - slack))
+        return true;
+    if (is_numbered)
+        return false;
+    unpack(series, earlier, room[0]);
+    unpack(series, later, room[1]);
+    for (size_t record = 0; record < series->profile->records.count; record++)
+        if (room[1][record][ALLOCATED_BYTES] < room[0][record][ALLOCATED_BYTES])
+            return true;
+    return false;
+}
+
+static bool are_known_to_differ(uint64_t a, uint64_t b)
+{
+    return a && b && a != b;
+}
+
+typedef enum { MAY_CONTINUE, OTHER_PID, OTHER_ADDRESSES, SAME_NUMBER, STARTS_AGAIN } continuation;
+
+/* Whether `later` may be the next dump of the same process, or else the sign that it is not. */
+static continuation continuation_of(const hpa_dump_series *series, const stored_dump *earlier,
+                                    const stored_dump *later, record_figures *room[2])
+{
+    bool is_numbered = series->orders & HPA_BIT(BY_SEQUENCE);
+    if (are_known_to_differ(earlier->pid, later->pid))
+        return OTHER_PID;
+    if (are_known_to_differ(earlier->address_space, later->address_space))
+        return OTHER_ADDRESSES;
+    if (is_numbered && later->keys[BY_SEQUENCE] == earlier->keys[BY_SEQUENCE])
+        return SAME_NUMBER;
+    if ((is_numbered && later->keys[BY_SEQUENCE] < earlier->keys[BY_SEQUENCE])
+        || (counts_allocations(series) && has_allocated_less(series, earlier, later, room)))
+        return STARTS_AGAIN;
+    return MAY_CONTINUE;
+}
+
+hpa_id_lists hpa_dump_series_processes(hpa_pool *pool, hpa_dump_series *series, bool assumes_series)
+{
+    /* A dump is tried as the next of this many of the latest processes, to keep the time linear. */
+    enum { MOST_CANDIDATES = 64 };
+    sort_dumps(series);
+    bool shows_order = (series->orders & HPA_BIT(BY_SEQUENCE))
+                       || ((series->orders & HPA_BIT(BY_UNIX_TIME)) && counts_allocations(series));
+    size_t records = series->profile->records.count + 1;
+    record_figures *room[] = {HPA_NEW(series->pool, record_figures, records),
+                              HPA_NEW(series->pool, record_figures, records)};
+    hpa_id_lists processes = {0};
+    const stored_dump **latest = HPA_NEW(series->pool, const stored_dump *, series->dumps.count);
+    HPA_EACH (dump, series->dumps) {
+        size_t found = processes.count,
+               tried = shows_order || assumes_series ? HPA_MIN(found, MOST_CANDIDATES) : 0;
+        for (size_t i = processes.count; found == processes.count && i-- > processes.count - tried;)
+            if (continuation_of(series, latest[i], dump, room) == MAY_CONTINUE)
+                found = i;
+        if (found == processes.count)
+            HPA_PUSH(pool, processes, (hpa_ids){0});
+        HPA_PUSH(pool, processes.items[found], dump->added);
+        latest[found] = dump;
+    }
+    return processes;
+}
+
+static void require_one_process(const hpa_dump_series *series)
+{
+    size_t records = series->profile->records.count + 1;
+    record_figures *room[] = {HPA_NEW(series->pool, record_figures, records),
+                              HPA_NEW(series->pool, record_figures, records)};
+    for (size_t i = 1; i < series->dumps.count; i++) {
+        const stored_dump *dump = &series->dumps.items[i];
+        continuation sign = continuation_of(series, dump - 1, dump, room);
+        if (sign == MAY_CONTINUE)
+            continue;
+        hpa_pool *pool = series->pool;
+        const char *reason =
+            sign == OTHER_PID ? hpa_format(pool, "are of process %" PRIu64 " and process %" PRIu64,
+                                           dump[-1].pid, dump->pid)
+            : sign == SAME_NUMBER
+                ? hpa_format(pool, "are both dump %" PRIu64, dump->keys[BY_SEQUENCE])
+            : sign == OTHER_ADDRESSES
+                ? "have different memory maps, so the process was restarted between them"
+                : "are of two processes, as after a restart, since the counts start again between "
+                  "them";
+        hpa_fail(pool, HPA_UNSUPPORTED, "%s and %s %s: give the dumps of one process at a time",
+                 dump[-1].name, dump->name, reason);
+    }
+}
+
+/* ---- The timeline ---- */
+
+/* Counts of what was allocated say nothing about the time between two dumps if they fall. */
 static bool has_allocations(const hpa_dump_series *series)
 {
     for (size_t figure = ALLOCATED_BYTES; figure <= ALLOCATED_BLOCKS; figure++)
@@ -333,10 +441,14 @@ static void charge_figure(const hpa_dump_series *series, const stored_dump *dump
     profile->totals[metric] = dump->totals[figure];
 }
 
-hpa_profile *hpa_dump_series_finish(hpa_dump_series *series)
+hpa_profile *hpa_dump_series_finish(hpa_dump_series *series, bool is_one_process)
 {
     hpa_profile *profile = series->profile;
     dump_order order = sort_dumps(series);
+    if (!is_one_process)
+        require_one_process(series);
+    if (order == BY_UNIX_TIME)
+        profile->coverage.unix_time = series->dumps.items->key;
     if (order != BY_PROFILER_CLOCK) {
         hpa_set_property(profile, HPA_PROPERTY_TIME_UNIT,
                          order == BY_UNIX_TIME ? "ms" : HPA_UNIT_DUMPS);

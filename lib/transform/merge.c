@@ -64,8 +64,9 @@ static void start_from(hpa_merger *merger, const hpa_profile *input, const char 
     for (hpa_fact fact = 0; fact < HPA_FACTS; fact++)
         if (input->known_facts & AGREED_FACTS & HPA_BIT(fact))
             hpa_set_fact(sum, fact, input->facts[fact]);
-    hpa_adopt_coverage(sum, input);
+    hpa_set_coverage(sum, input->coverage);
     sum->coverage.merged = 0;
+    sum->whole_command = hpa_profile_string(sum, hpa_text_of(input->whole_command));
     HPA_EACH (label, input->metadata)
         hpa_set_metadata(sum, label->key, label->value);
     HPA_EACH_COLUMN (metric, input)
@@ -181,9 +182,11 @@ static uint64_t largest_peak_of(const hpa_profile *profile)
 static void merge_coverage(hpa_profile *sum, const hpa_profile *input)
 {
     hpa_coverage before = sum->coverage, *coverage = &sum->coverage;
-    hpa_combine_coverage(sum, input);
+    hpa_set_coverage(sum, hpa_combined_coverage(&sum->coverage, &input->coverage));
     coverage->merged = hpa_add(sum->pool, before.merged, HPA_MAX(input->coverage.merged, 1));
     coverage->largest_peak = HPA_MAX(before.largest_peak, largest_peak_of(input));
+    /* A sum that is merged again by itself keeps what was known of how its processes overlapped. */
+    coverage->simultaneous_peak = before.merged ? 0 : input->coverage.simultaneous_peak;
     coverage->pid = coverage->parent_pid = coverage->address_space = 0;
     /* Whoever adds profiles up has said that they belong together. */
     coverage->evidence |= HPA_BIT(HPA_SHOWS_WHOLE_RUN);
@@ -197,6 +200,8 @@ static void merge_description(hpa_merger *merger, const hpa_profile *input)
             sum->properties[property] =
                 property == HPA_PROPERTY_FORMAT || property == HPA_PROPERTY_PROFILER ? MIXED_SOURCES
                                                                                      : NULL;
+    if (!hpa_same(sum->whole_command, input->whole_command))
+        sum->whole_command = NULL;
     merge_facts(sum, input);
     merge_coverage(sum, input);
     HPA_EACH (warning, input->warnings)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "transform/selection.h"
+#include "transform/stack_coverage.h"
 
 typedef enum {
     HPA_OUTSIDE,
@@ -12,25 +13,6 @@ typedef enum {
     HPA_PERHAPS_IGNORED, /* in as it stands, but a missing frame may be one to ignore */
     HPA_INSIDE
 } hpa_membership;
-
-/* Why a recording does not tell a figure exactly. */
-typedef enum {
-    HPA_GAP_THRESHOLD,   /* small stacks were left out */
-    HPA_GAP_DEPTH,       /* stacks were cut short */
-    HPA_GAP_NO_STACK,    /* memory is counted, but has no stack */
-    HPA_GAP_NO_TREE,     /* the peak's snapshot has no tree */
-    HPA_GAP_NO_TIMELINE, /* only the whole heap's peak was recorded */
-    HPA_GAP_THINNED,     /* an event trace was reduced to snapshots */
-    HPA_GAP_MERGED,
-    HPA_GAP_FILTERED, /* a filter dropped incomplete stacks before the file was written */
-    HPA_GAP_SAMPLED,
-    HPA_GAP_NO_SAMPLES,
-    HPA_GAP_LOSS_RECORDS,
-    HPA_GAP_LATE_START, /* the profile covers only a part of the run */
-    HPA_GAP_CUT_OFF,
-    HPA_GAPS,
-    HPA_NO_GAP = HPA_GAPS
-} hpa_gap;
 
 typedef struct {
     const hpa_selection *selection;

@@ -81,7 +81,8 @@ static void copy_description(hpa_profile *result, const hpa_selection *selection
             hpa_set_fact(result, fact, original->facts[fact]);
     HPA_EACH (label, original->metadata)
         hpa_set_metadata(result, label->key, label->value);
-    hpa_adopt_coverage(result, original);
+    hpa_set_coverage(result, original->coverage);
+    result->whole_command = hpa_profile_string(result, hpa_text_of(original->whole_command));
     note_filters(result, selection);
     HPA_EACH (mapping, original->mappings)
         hpa_intern_mapping(result, *mapping);

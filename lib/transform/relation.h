@@ -1,5 +1,7 @@
-/* How several profiles of one build stand to each other. */
+/* How several profiles of one build are related, as far as they show it. */
 #pragma once
+
+#include "model/profile.h"
 
 typedef enum {
     HPA_RELATION_UNKNOWN,
@@ -11,3 +13,14 @@ typedef enum {
 
 /* The values of the option "files-are", in the same order. */
 #define HPA_RELATION_NAMES "repeats|runs|processes|dumps"
+
+typedef HPA_VEC(const hpa_profile *) hpa_profiles;
+
+typedef struct {
+    hpa_input_relation relation;
+    const char *reason; /* why they are not repeats, as a clause; otherwise NULL */
+} hpa_relation_found;
+
+/* For two or more profiles that are not known to belong to one process or one run. They are
+ * repeats, separate runs, or unknown. */
+hpa_relation_found hpa_relation_of(hpa_pool *pool, hpa_profiles runs);

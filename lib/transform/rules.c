@@ -137,8 +137,13 @@ const char HPA_ALLOCATOR_MODULES[] = "libjemalloc*|libtcmalloc*|libmimalloc*";
 const char HPA_PROFILER_MODULES[] =
     "vgpreload_*|libheaptrack*|libasan*|liblsan*|libhwasan*|libtsan*|libclang_rt.*";
 
+#define C_RUNTIME_MODULES \
+    "libc.so*|libc-2.*|libpthread*|ld-linux*|ld-2.*|ld-musl*|libstdc++*|libc++.*|libc++abi*"
+
+const char HPA_RUNTIME_MODULES[] = C_RUNTIME_MODULES "|libgcc_s*|libdl.*|libm.so*";
+
 const char HPA_LIBRARY_MODULES[] =
-    "libc.so*|libc-2.*|libpthread*|ld-linux*|ld-2.*|ld-musl*|libstdc++*|libc++.*|libc++abi*|"
+    C_RUNTIME_MODULES "|"
     "libglib-2.0*|libgobject-2.0*|libQt*Core.*|libabsl_*|libboost_container*|libtalloc*|"
     "libapr-1*";
 

@@ -60,3 +60,6 @@ typedef struct {
 } hpa_container_rule;
 
 extern const hpa_container_rule HPA_CONTAINERS[];
+
+/* The libraries of the C and C++ runtimes, whose nameless frames are not the program's. */
+extern const char HPA_RUNTIME_MODULES[];

@@ -136,6 +136,21 @@ static void charge_peak(hpa_profile *profile)
     hpa_set_fact(profile, HPA_FACT_PEAK_TIME, peak->time);
 }
 
+/* Notes the snapshots that lie within the span as it was asked for, but outside those from `from`
+ * up to `to`, which are kept. */
+static void note_overhang(hpa_pool *pool, hpa_profile *profile, hpa_span span, size_t from,
+                          size_t to)
+{
+    uint64_t start = hpa_moment_ticks(pool, profile, span.from),
+             end = hpa_moment_ticks(pool, profile, span.to);
+    uint64_t *overhang = &profile->coverage.span_overhang;
+    for (size_t i = 0; i < profile->snapshots.count; i++) {
+        const hpa_snapshot *snapshot = &profile->snapshots.items[i];
+        if ((i < from || i >= to) && snapshot->time >= start && snapshot->time <= end)
+            *overhang = HPA_MAX(*overhang, snapshot->heap);
+    }
+}
+
 static outcome narrow_snapshots(hpa_pool *pool, hpa_profile *profile, hpa_span span)
 {
     hpa_snapshots *all = &profile->snapshots;
@@ -150,6 +165,7 @@ static outcome narrow_snapshots(hpa_pool *pool, hpa_profile *profile, hpa_span s
     hpa_snapshot start = *first;
     size_t from = starts_at_first ? (size_t)(first - all->items) : 0,
            to = last == &hpa_empty_start ? 0 : (size_t)(last - all->items) + 1;
+    note_overhang(pool, profile, span, from, to);
     bool reaches_exit = to == all->count && hpa_has(profile, HPA_END_BYTES);
     bool is_empty = to <= from + starts_at_first;
     memmove(all->items, all->items + from, (is_empty ? 0 : to - from) * sizeof *all->items);

@@ -21,6 +21,7 @@ enum {
     GO_SIGN = 1 << 17,
     RUST_ALLOC_FILE = 1 << 18,
     RUST_GENERIC_FILE = 1 << 19,
+    RUNTIME_MODULE = 1 << 20,
     LANDMARKS = LIBRARY - 1,
     ALSO_FOR_ALIASES = HPA_IS_ALLOCATOR | LIBRARY | PLAIN | REGROWER
 };
@@ -54,8 +55,9 @@ static const struct {
     {FILE_NAME, CXX_SIGN, HPA_CXX_SIGNS},
     {FILE_NAME, RUST_SIGN, HPA_RUST_SIGNS},
     {FILE_NAME, GO_SIGN, HPA_GO_SIGNS},
-    {MODULE_NAME, LIBRARY | PLAIN | HPA_IS_ALLOCATOR, HPA_ALLOCATOR_MODULES},
-    {MODULE_NAME, LIBRARY, HPA_PROFILER_MODULES},
+    {MODULE_NAME, RUNTIME_MODULE, HPA_RUNTIME_MODULES},
+    {MODULE_NAME, LIBRARY | RUNTIME_MODULE | PLAIN | HPA_IS_ALLOCATOR, HPA_ALLOCATOR_MODULES},
+    {MODULE_NAME, LIBRARY | RUNTIME_MODULE, HPA_PROFILER_MODULES},
     {MODULE_NAME, LIBRARY, HPA_LIBRARY_MODULES},
     {MODULE_NAME, HPA_IS_IN_LOADER_MODULE, HPA_LOADER_MODULES},
 };
@@ -294,6 +296,12 @@ uint8_t hpa_frame_landmarks(hpa_traits *traits, const hpa_frame *frame)
     if (names.is_go && hpa_is_go_library(names.clean, frame->file))
         tags |= HPA_IS_GO_LIBRARY;
     return (uint8_t)(tags & LANDMARKS);
+}
+
+bool hpa_is_in_runtime_library(hpa_traits *traits, const hpa_frame *frame)
+{
+    return (module_tags(traits, frame->module) & (RUNTIME_MODULE | HPA_IS_IN_LOADER_MODULE))
+           || (file_tags(traits, frame->file) & (LIBRARY | (traits->is_cxx ? CXX_HEADER : 0)));
 }
 
 /* Without inline information, a function's own frame can carry the line of a header that it

@@ -43,6 +43,10 @@ enum {
 
 uint8_t hpa_frame_landmarks(hpa_traits *traits, const hpa_frame *frame);
 
+/* Whether the frame is in the C or C++ runtime, an allocator or a profiler, going by its module or
+ * its file. Even without a name, it is then none of the program's functions. */
+bool hpa_is_in_runtime_library(hpa_traits *traits, const hpa_frame *frame);
+
 /* ---- Allocator plumbing ---- */
 
 /* Whether the frame at `level` only passes an allocation on, given that all before it do. */

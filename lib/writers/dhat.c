@@ -62,7 +62,7 @@ static void write_header(dhat_writer *self)
     hpa_json_string(self->json, "bsu", is_copy || hpa_same(unit, HPA_UNIT_BYTES) ? NULL : unit);
     write_property(self, "bksu", HPA_PROPERTY_BLOCKS, NULL);
     write_clock(self);
-    const char *command = hpa_written_command(self->writer);
+    const char *command = hpa_written_command(self->writer, "DHAT");
     hpa_json_string(self->json, "cmd", command ? command : "");
     if (!self->profile->coverage.pid)
         note_placeholder(self, "pid", true);

@@ -226,7 +226,7 @@ static const char *choose_clock(massif_writer *self, bool has_times)
 static void write_header(massif_writer *self, bool as_tables)
 {
     hpa_writer *writer = self->writer;
-    const char *command = hpa_written_command(writer);
+    const char *command = hpa_written_command(writer, "Massif");
     write_description(self, as_tables);
     hpa_print(writer->output, "cmd: %s\n", command ? hpa_one_line(writer, command, "", 0) : "");
     hpa_print(writer->output, "time_unit: %s\n", choose_clock(self, !as_tables));

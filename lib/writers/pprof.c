@@ -259,7 +259,7 @@ static void write_pprof(hpa_writer *writer)
             write_location(&self, frame);
 
     write_sampling(&self, figures.all.items[figures.chosen].metric);
-    const char *command = hpa_written_command(writer);
+    const char *command = hpa_written_command(writer, "pprof");
     if (command)
         add_number(&self, &self.field, PROFILE_COMMENT, string_id(&self, command));
     add_number(&self, &self.field, PROFILE_DEFAULT_SAMPLE_TYPE,

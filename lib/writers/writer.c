@@ -82,10 +82,10 @@ const char *hpa_written_name(const hpa_selection *selection, hpa_frame_id frame)
     return function && !symbol->line ? function : symbol->name;
 }
 
-const char *hpa_written_command(hpa_writer *writer)
+const char *hpa_written_command(hpa_writer *writer, const char *assumed_recorder)
 {
     writer->kept_parts |= HPA_PART_COVERAGE;
-    return hpa_command_with_suffix(writer->pool, writer->profile);
+    return hpa_command_with_suffix(writer->pool, writer->profile, assumed_recorder);
 }
 
 const char *hpa_written_label(hpa_pool *pool, const hpa_frame *frame)

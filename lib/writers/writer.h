@@ -73,7 +73,7 @@ const hpa_selection *hpa_writer_selection(hpa_writer *writer);
 const char *hpa_written_name(const hpa_selection *selection, hpa_frame_id frame);
 
 /* The profiled command, with the suffix of model/command_suffix.h. NULL if there is neither. */
-const char *hpa_written_command(hpa_writer *writer);
+const char *hpa_written_command(hpa_writer *writer, const char *assumed_recorder);
 
 /* A frame as Valgrind spells it. */
 const char *hpa_written_label(hpa_pool *pool, const hpa_frame *frame);

@@ -111,7 +111,7 @@ static const char *blame_changes(hpa_pool *pool, hpa_outcome *outcome, const cha
                                  hpa_row_limits limits)
 {
     const hpa_verdict *verdict = outcome->verdict;
-    double old = verdict->values[HPA_OLD].median, newer = verdict->values[HPA_NEWER].median;
+    double old = verdict->values[HPA_OLD], newer = verdict->values[HPA_NEWER];
     bool has_sites = has_stacks(&verdict->measures[HPA_NEWER]);
     if (!has_sites || !has_stacks(&verdict->measures[HPA_OLD]))
         return hpa_format(
@@ -143,6 +143,16 @@ static const char *other_sites_text(hpa_pool *pool, const hpa_strings *sites)
                         : "";
 }
 
+/* " in massif.out.124", for a limit on the size of several runs. */
+static const char *worst_run_text(hpa_pool *pool, const hpa_verdict *verdict)
+{
+    size_t runs = verdict->spreads[HPA_NEWER].runs;
+    const char *name = hpa_base_name(unit_of(verdict)->selection->profile->name);
+    return runs == 1 ? ""
+           : name    ? hpa_format(pool, " in the worst of %zu runs (%s)", runs, name)
+                     : hpa_format(pool, " in the worst of %zu runs", runs);
+}
+
 hpa_outcome hpa_outcome_of(hpa_pool *pool, const hpa_verdict *verdict, hpa_row_limits limits)
 {
     hpa_outcome outcome = {.verdict = verdict};
@@ -154,18 +164,18 @@ hpa_outcome hpa_outcome_of(hpa_pool *pool, const hpa_verdict *verdict, hpa_row_l
     }
     const char *subject = subject_of(pool, verdict);
     bool is_exceeded = verdict->result == HPA_EXCEEDED;
-    double value = verdict->values[HPA_NEWER].median;
+    double value = verdict->values[HPA_NEWER];
     hpa_buffer message = {0};
     if (verdict->budget.is_growth) {
         hpa_append_string(pool, &message, blame_changes(pool, &outcome, subject, limits));
         hpa_append_format(pool, &message, " It may grow by %s.", limit_text(pool, verdict));
     } else {
-        hpa_append_format(pool, &message, "%s is %s%s, %s %s the budget of %s.", subject,
+        hpa_append_format(pool, &message, "%s is %s%s%s, %s %s the budget of %s.", subject,
                           verdict->bounds.upper > value && verdict->noise == 0 ? "at least " : "",
-                          hpa_verdict_amount(pool, verdict, value),
+                          hpa_verdict_amount(pool, verdict, value), worst_run_text(pool, verdict),
                           hpa_verdict_amount(pool, verdict, fabs(value - verdict->limit)),
                           is_exceeded ? "over" : "under", limit_text(pool, verdict));
-        if (is_exceeded && verdict->has_baseline && value > verdict->values[HPA_OLD].median)
+        if (is_exceeded && verdict->has_baseline && value > verdict->values[HPA_OLD])
             hpa_append_item(pool, &message, " ",
                             blame_changes(pool, &outcome, "Since the baseline it", limits));
         else if (is_exceeded && has_stacks(&verdict->measures[HPA_NEWER]))
@@ -207,7 +217,7 @@ static void add_bounds_cells(hpa_table *table, const hpa_verdict *verdict)
     hpa_add_cell(table, "upper-bound", NULL, HPA_JSON_ONLY, upper);
     hpa_add_cell(
         table, NULL, "At most", HPA_RIGHT | HPA_OPTIONAL,
-        hpa_cell_if(bounds.upper > verdict->values[HPA_NEWER].median, hpa_toned(HPA_FAINT, upper)));
+        hpa_cell_if(bounds.upper > verdict->values[HPA_NEWER], hpa_toned(HPA_FAINT, upper)));
 }
 
 static void add_budget_row(hpa_table *table, const hpa_outcome *outcome)
@@ -233,11 +243,11 @@ static void add_budget_row(hpa_table *table, const hpa_outcome *outcome)
                  hpa_text_cell(verdict->budget.is_per_site ? "*" : verdict->budget.pattern));
     hpa_add_cell(table, "baseline", "Baseline", HPA_RIGHT,
                  hpa_cell_if(verdict->has_baseline,
-                             hpa_quantity_cell(pool, unit, verdict->values[HPA_OLD].median)));
-    hpa_add_spread_cells(table, unit, "baseline", verdict->values[HPA_OLD]);
+                             hpa_quantity_cell(pool, unit, verdict->values[HPA_OLD])));
+    hpa_add_spread_cells(table, unit, "baseline", verdict->spreads[HPA_OLD]);
     hpa_add_cell(table, "value", "Now", HPA_RIGHT,
-                 hpa_quantity_cell(pool, unit, verdict->values[HPA_NEWER].median));
-    hpa_add_spread_cells(table, unit, "value", verdict->values[HPA_NEWER]);
+                 hpa_quantity_cell(pool, unit, verdict->values[HPA_NEWER]));
+    hpa_add_spread_cells(table, unit, "value", verdict->spreads[HPA_NEWER]);
     add_bounds_cells(table, verdict);
     hpa_add_cell(table, "limit", "Limit", HPA_RIGHT, limit_cell(pool, verdict));
     hpa_add_cell(table, "noise", "Noise", HPA_RIGHT | HPA_OPTIONAL | HPA_JSON_ONLY,
@@ -272,22 +282,50 @@ static void add_messages(hpa_document *document, const hpa_outcomes *outcomes, h
     }
 }
 
+/* How several runs became one figure. NULL if there is one on each side. */
+static const char *runs_text(hpa_pool *pool, const hpa_verdict *verdict)
+{
+    size_t old = verdict->spreads[HPA_OLD].runs, newer = verdict->spreads[HPA_NEWER].runs;
+    if (!verdict->budget.is_growth)
+        return newer > 1 ? hpa_format(pool,
+                                      "A limit holds for every run, so the worst of the %zu "
+                                      "is shown.",
+                                      newer)
+                         : NULL;
+    if (old <= 1 && newer <= 1)
+        return NULL;
+    if (verdict->unrelated)
+        return "The runs are not known to be repeats, so the highest new one is compared with the "
+               "lowest old one.";
+    return hpa_format(pool, "%s.", hpa_runs_text(pool, old, newer));
+}
+
 /* How the figures were found, each way once. */
 static void add_bases(hpa_document *document, const hpa_outcomes *outcomes)
 {
     hpa_interner told = {0};
-    size_t runs[HPA_SIDES] = {0};
     HPA_EACH (outcome, *outcomes) {
-        const char *basis = outcome->verdict->basis;
-        size_t known = told.keys.count;
-        if (basis && hpa_intern(document->pool, &told, hpa_text_of(basis)) == known)
-            hpa_add_paragraph(document, HPA_FAINT, "%s", basis);
-        for (int side = 0; side < HPA_SIDES; side++)
-            runs[side] = HPA_MAX(runs[side], outcome->verdict->values[side].runs);
+        const char *texts[] = {outcome->verdict->basis,
+                               runs_text(document->pool, outcome->verdict)};
+        for (size_t i = 0; i < HPA_COUNT(texts); i++) {
+            size_t known = told.keys.count;
+            if (texts[i] && hpa_intern(document->pool, &told, hpa_text_of(texts[i])) == known)
+                hpa_add_paragraph(document, HPA_FAINT, "%s", texts[i]);
+        }
     }
-    if (runs[HPA_OLD] > 1 || runs[HPA_NEWER] > 1)
-        hpa_add_paragraph(document, HPA_FAINT, "%s.",
-                          hpa_runs_text(document->pool, runs[HPA_OLD], runs[HPA_NEWER]));
+}
+
+static const char *title_of(hpa_pool *pool, size_t count, size_t exceeded, size_t undecided)
+{
+    const char *budgets = hpa_counted(pool, count, "memory budget");
+    if (exceeded && undecided)
+        return hpa_format(pool, "%zu of %s exceeded, %zu unknown", exceeded, budgets, undecided);
+    if (exceeded)
+        return hpa_format(pool, "%zu of %s exceeded", exceeded, budgets);
+    if (undecided == count)
+        return hpa_format(pool, "%s could not be judged", budgets);
+    return undecided ? hpa_format(pool, "%zu of %s could not be judged", undecided, budgets)
+                     : hpa_format(pool, "%s kept", budgets);
 }
 
 hpa_document *hpa_check_view(const hpa_input *input, const hpa_outcomes *outcomes)
@@ -295,12 +333,8 @@ hpa_document *hpa_check_view(const hpa_input *input, const hpa_outcomes *outcome
     hpa_pool *pool = input->pool;
     size_t exceeded = hpa_count_results(outcomes, HPA_EXCEEDED),
            undecided = hpa_count_results(outcomes, HPA_UNDECIDED);
-    const char *budgets = hpa_counted(pool, outcomes->count, "memory budget");
-    hpa_document *document = hpa_start_document(
-        input, undecided  ? hpa_format(pool, "%zu of %s exceeded, %zu unknown", exceeded, budgets,
-                                       undecided)
-               : exceeded ? hpa_format(pool, "%zu of %s exceeded", exceeded, budgets)
-                          : hpa_format(pool, "%s kept", budgets));
+    hpa_document *document =
+        hpa_start_document(input, title_of(pool, outcomes->count, exceeded, undecided));
     hpa_add_field(document->fields, "passed", hpa_flag_cell(!exceeded && !undecided, NULL));
     add_messages(document, outcomes, HPA_EXCEEDED);
     add_messages(document, outcomes, HPA_UNDECIDED);

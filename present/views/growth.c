@@ -179,7 +179,7 @@ static void add_verdict(hpa_document *document, const hpa_input *input,
         hpa_add_paragraph(document, HPA_FAINT,
                           "With a sample every %s, a rise below %s cannot be told from noise.",
                           hpa_size(input->pool, (double)period),
-                          hpa_size(input->pool, 9 * (double)period));
+                          hpa_size(input->pool, HPA_LEAST_VISIBLE_PERIODS * (double)period));
 }
 
 static void write_json(hpa_json *json, const void *context)

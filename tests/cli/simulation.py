@@ -171,3 +171,16 @@ def leak_log(events, listed):
     return (
         f"{text}SUMMARY: AddressSanitizer: {total} byte(s) leaked in {len(leaks)} allocation(s).\n"
     )
+
+
+def snapshots(*trees, command="./a"):
+    """A Massif file. Each tree is {label: bytes}, or just the bytes of a snapshot without one."""
+    content = f"cmd: {command}\ntime_unit: i\n"
+    for number, tree in enumerate(trees):
+        total = tree if isinstance(tree, int) else sum(tree.values())
+        content += f"snapshot={number}\ntime={number}\nmem_heap_B={total}\nmem_heap_extra_B=0\n"
+        content += f"mem_stacks_B=0\nheap_tree={'empty' if tree is total else 'detailed'}\n"
+        if tree is not total:
+            content += f"n{len(tree)}: {total} (heap)\n"
+            content += "".join(f" n0: {size} {label}\n" for label, size in tree.items())
+    return content

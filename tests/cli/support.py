@@ -45,6 +45,13 @@ def error(*arguments, status, **options):
     return result.stderr.decode()
 
 
+def undecided(*arguments, status=2, **options):
+    """The log's message of a `check` that cannot judge a budget. It must still print its result."""
+    result = run("check", *arguments, status=status, **options)
+    assert b"could not be judged" in result.stdout, result.stdout
+    return result.stderr.decode()
+
+
 def commands():
     """Those of the general help, which lists them in two columns."""
     rows = [line for line in text("--help").splitlines() if line.startswith("  ")]

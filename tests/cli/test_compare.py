@@ -4,7 +4,7 @@ import itertools
 import subprocess
 from xml.etree import ElementTree
 
-from support import TESTDATA, Case, data, error, run, text
+from support import TESTDATA, Case, data, error, run, text, undecided
 
 RUNS = TESTDATA / "regression"
 OLD, AGAIN, NEW = RUNS / "old.massif", RUNS / "old-again.massif", RUNS / "new.massif"
@@ -203,11 +203,11 @@ class Check(Case):
                 "c:2: unknown option 'max-grwth'; did you mean max-growth",
                 [NEW, "--config", misspelt],
             ),
-            (3, "cut-off profile", [cut, "--max", "peak-bytes=1GiB"]),
             (3, "cut-off profile", [NEW, "--baseline", cut, "--max-growth", "peak-bytes=900%"]),
         ]:
             with self.subTest(arguments):
                 self.assertIn(words, error("check", *arguments, status=status))
+        self.assertIn("cut-off profile", undecided(cut, "--max", "peak-bytes=1GiB", status=3))
 
     def test_junit(self):
         report = self.folder / "junit.xml"

@@ -5,27 +5,13 @@ import subprocess
 from xml.etree import ElementTree
 
 import simulation
-from support import TESTDATA, Case, data, error, run, text
+from simulation import snapshots
+from support import TESTDATA, Case, data, error, run, text, undecided
 
 RUNS = TESTDATA / "regression"
 EARLY, LATE = ("f0", "main"), ("f1", "main")
 # f0 holds 8,000 B and frees them between two ticks; then f1 makes the whole heap's peak.
 TWO_PHASES = [(EARLY, 3000), (EARLY, 5000), (EARLY, -3000), (EARLY, -5000), (LATE, 9000)]
-
-
-def snapshots(*trees):
-    """A Massif file. Each tree is {label: bytes}, or just the bytes of a snapshot without one."""
-    content = "cmd: ./a\ntime_unit: i\n"
-    for number, tree in enumerate(trees):
-        total = tree if isinstance(tree, int) else sum(tree.values())
-        content += f"snapshot={number}\ntime={number}\nmem_heap_B={total}\nmem_heap_extra_B=0\n"
-        content += f"mem_stacks_B=0\nheap_tree={'empty' if tree is total else 'detailed'}\n"
-        if tree is not total:
-            content += f"n{len(tree)}: {total} (heap)\n"
-            content += "".join(f" n0: {size} {label}\n" for label, size in tree.items())
-    return content
-
-
 PARSE, OTHER = "0x1: parse (a.c:1)", "0x2: other (a.c:9)"
 HIDDEN = "in 100 places, all below massif's threshold (1.00%)"
 
@@ -44,7 +30,7 @@ class HiddenStacks(Gate):
         self.assertEqual(
             self.statuses(path, "--max peak-bytes:parse={}", [99, 100, 999, 1000]), [1, 2, 2, 0]
         )
-        message = error("check", path, "--focus", "parse", "--max", "peak-bytes=200", status=2)
+        message = undecided(path, "--focus", "parse", "--max", "peak-bytes=200")
         self.assertIn("between 100 B and 1000 B", message)
         self.assertIn("--threshold=0", message)
 
@@ -73,7 +59,7 @@ class HiddenStacks(Gate):
             return self.write(name, simulation.dhat([*events, (("f4", "main"), 10)], depth=2))
 
         growth = ["--baseline", recording("old", 100, 9000), "--max-growth", "total-bytes:f4=1KiB"]
-        message = error("check", recording("new", 9000, 100), *growth, status=2)
+        message = undecided(recording("new", 9000, 100), *growth)
         self.assertIn("--num-callers", message)
 
     def test_a_recording_by_dhat_of_a_deep_stack(self):
@@ -96,7 +82,7 @@ class HiddenStacks(Gate):
         path = self.write("a", snapshots({PARSE: 100, OTHER: 900}, 1050))
         self.assertIn("detailed snapshots", text("check", path, "--max", "peak-bytes:parse=100"))
         path = self.write("b", snapshots({PARSE: 100, OTHER: 900}, 5000))
-        message = error("check", path, "--max", "peak-bytes:parse=100", status=2)
+        message = undecided(path, "--max", "peak-bytes:parse=100")
         self.assertIn("--detailed-freq=1", message)
 
 
@@ -133,7 +119,7 @@ class OwnPeak(Gate):
         self.assertEqual(
             self.statuses(path, "--max peak-bytes:f0={}", [3999, 7999, 8000]), [1, 2, 0]
         )
-        message = error("check", path, "--max", "peak-bytes:f0=5000", status=2)
+        message = undecided(path, "--max", "peak-bytes:f0=5000")
         self.assertIn("'bytes-at-peak:f0=5000'", message)
         run("check", path, "--max", "bytes-at-peak:f0=0")
 
@@ -182,14 +168,14 @@ class MissingData(Gate):
         path = self.write(
             "a", head.replace("--show-leak-kinds=all", "--show-leak-kinds=none") + tail
         )
-        self.assertIn("--show-leak-kinds=all", error("check", path, "--max=end-bytes=0", status=2))
+        self.assertIn("--show-leak-kinds=all", undecided(path, "--max=end-bytes=0"))
 
     def test_a_run_without_allocations(self):
         empty = TESTDATA / "massif/no-allocations.massif"
         growth = ["--baseline", RUNS / "new.massif", "--max-growth", "peak-bytes=1%"]
-        self.assertIn("no allocation", error("check", empty, *growth, status=2))
-        self.assertIn(b"warning", run("check", empty, "--max", "peak-bytes=0").stderr)
-        run("check", empty, "--max", "peak-bytes=0", "--strict", status=3)
+        self.assertIn("no allocation", undecided(empty, *growth))
+        self.assertIn("static or Go binary", undecided(empty, "--max", "peak-bytes=1GiB"))
+        run("check", empty, "--max", "peak-bytes=0", "--heap-only")
         treeless = self.write("a", snapshots(1000000))
         self.assertEqual(run("check", treeless, "--max", "peak-bytes=1MiB").stderr, b"")
 
@@ -204,7 +190,7 @@ class MissingData(Gate):
         self.assertEqual([case[0].tag for case in suite], ["error", "failure"])
 
 
-class Marks(Gate):
+class Conversions(Gate):
     FORMATS = ["hpz", "massif", "dhat", "pprof"]
 
     def converted(self, source, form, *options):
@@ -216,7 +202,7 @@ class Marks(Gate):
         cut = self.write("a", simulation.heaptrack(TWO_PHASES, crashes=True))
         for form in self.FORMATS:
             path = self.converted(cut, form)
-            self.assertIn("cut-off", error("check", path, "--max", "peak-bytes=1GiB", status=3))
+            self.assertIn("cut-off", undecided(path, "--max", "peak-bytes=1GiB", status=3))
             self.assertEqual(data(path)["command"], "./app")
         self.assertIn(b"pass for a whole run", run("convert", cut, "--to", "folded").stderr)
 
@@ -226,13 +212,13 @@ class Marks(Gate):
             path = self.converted(trace, form, "--ignore", "f1")
             self.assertEqual(self.statuses(path, "--max peak-bytes={}", [1, 8000]), [1, 0], form)
             growth = ["--baseline", trace, "--max-growth", "total-bytes=1%"]
-            self.assertIn("selected stacks only", error("check", path, *growth, status=2))
+            self.assertIn("selected stacks only", undecided(path, *growth))
 
     def test_a_filter_that_dropped_hidden_bytes(self):
         path = self.converted(
             self.write("a", snapshots({PARSE: 100, HIDDEN: 900})), "hpz", "--focus", "parse"
         )
-        self.assertIn("unfiltered", error("check", path, "--max", "peak-bytes=200", status=2))
+        self.assertIn("unfiltered", undecided(path, "--max", "peak-bytes=200"))
 
     def test_a_merged_baseline_is_only_an_upper_bound(self):
         part, merged = self.write("a", snapshots({PARSE: 1000})), self.folder / "merged.hpz"
@@ -242,8 +228,10 @@ class Marks(Gate):
             for size, status in [(1050, 0), (1900, 2), (2101, 1)]:
                 new = self.write("new", snapshots({PARSE: size}))
                 run("check", new, "--baseline", baseline, *growth, status=status)
-        self.assertIn("sum of peaks", text("check", merged, "--baseline", merged, *growth))
-        run("check", merged, "--max", "peak-bytes=1999", status=1)
+        self.assertIn("sum of their peaks", text("check", merged, "--baseline", merged, *growth))
+        self.assertEqual(
+            self.statuses(merged, "--max peak-bytes={}", [999, 1000, 1999, 2000]), [1, 2, 2, 0]
+        )
 
 
 class Kinds(Gate):

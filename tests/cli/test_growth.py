@@ -8,7 +8,7 @@ import shlex
 import subprocess
 import unittest
 
-from support import CORPUS, PROGRAM, TESTDATA, Case, data, error, run, text
+from support import CORPUS, PROGRAM, TESTDATA, Case, data, error, run, text, undecided
 from test_production import PRODUCTION
 
 SERVERS = [TESTDATA / "growth" / name for name in ["server.heaptrack.zst", "server.massif.zst"]]
@@ -202,7 +202,7 @@ class Budget(Case):
         path = self.write("app.massif", timeline.replace("--threshold=0", "(none)").replace(
             "0x1: hidden (app.c:1)", "in 3 places, all below massif's threshold (1.00%)"
         ))
-        self.assertIn("--threshold=0", error("check", path, "--max=rise-bytes:cache=1k", status=2))
+        self.assertIn("--threshold=0", undecided(path, "--max=rise-bytes:cache=1k"))
         self.verdict(path, "rise-bytes:cache=2k", 0)
 
     def test_a_profile_that_cannot_show_growth_does_not_pass(self):
@@ -322,16 +322,16 @@ class Series(Case):
         half = self.verdict(0, *unnumbered, *budget, "--between", "50%..100%")
         self.assertEqual(half["value"], 4000)
 
-    def test_each_process_is_a_run_of_its_own(self):
+    def test_a_limit_holds_for_each_process(self):
         dumps = [self.jemalloc(n, {"cache": pid * n}, pid) for pid in (7, 70, 700) for n in (1, 2)]
         verdict = self.verdict(0, *dumps, "--max", "end-bytes=1GiB")
-        self.assertEqual(verdict["value"], data(dumps[3])["total"])
+        self.assertEqual(verdict["value"], data(dumps[5])["total"])
 
     def test_a_series_as_the_baseline(self):
         dumps = self.leaking()
         baselines = [word for dump in dumps for word in ("--baseline", dump)]
         again = self.jemalloc(1, {"cache": 500, "leak": 180}, pid=78)
-        verdict = self.verdict(0, again, *baselines, "--max-growth", "end-bytes=0")
+        verdict = self.verdict(0, again, *baselines, "--max-growth", "end-bytes=30%")
         self.assertEqual(verdict["baseline"], verdict["value"])
 
     def test_whole_runs_stay_runs_under_a_budget_on_the_rise(self):
@@ -339,10 +339,12 @@ class Series(Case):
         twice = self.verdict(1, SERVERS[0], SERVERS[0], "--max", "rise-bytes=1k")
         self.assertEqual(twice["value"], alone["value"])
 
-    def test_dumps_that_do_not_name_their_process_are_said_to_be_runs(self):
+    def test_dumps_that_do_not_name_their_process_need_to_be_declared(self):
         dumps = [dump.rename(self.folder / f"heap{n}") for n, dump in enumerate(self.leaking())]
-        result = run("check", *dumps, "--max", "end-bytes=1GiB")
-        self.assertIn(b"6 dumps count as so many runs", result.stderr)
+        budget = ["--max", "end-bytes=60MiB"]
+        self.assertIn("--files-are", undecided(*dumps, *budget))
+        declared = run("check", *dumps, *budget, "--files-are", "dumps")
+        self.assertIn(b"6 dumps", declared.stderr)
 
     @unittest.skipUnless(PRODUCTION.is_dir(), "no folder of production profiles")
     def test_recorded_series(self):

@@ -5,7 +5,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from support import TESTDATA, Case, data, error, run, text
+from support import TESTDATA, Case, data, error, run, text, undecided
 
 SOURCE = TESTDATA / "lsan" / "leaks.c"
 
@@ -142,7 +142,7 @@ class SanitizerLogs(Case):
         mixed = log(dealt(self.LOAD, self.SAVE))
         run("check", "-", "--max", "end-bytes=119", input=mixed, status=1)
         self.assertIn("cannot check",
-                      error("check", "-", "--max", "end-bytes=120", input=mixed, status=2))
+                      undecided("-", "--max", "end-bytes=120", input=mixed))
 
     def test_frames(self):
         for frame, expected in [
@@ -346,7 +346,7 @@ class Heaptrack(Recording):
     def test_a_program_that_does_not_exit_cleanly_cannot_pass(self):
         for path in self.record(self.build(), "crash"):
             with self.subTest(path.name):
-                self.assertIn("_exit", error("check", path, "--max", "peak-bytes=1MiB", status=3))
+                self.assertIn("_exit", undecided(path, "--max", "peak-bytes=1MiB", status=3))
 
     def test_embedded_suppressions(self):
         for path in self.record(self.build("-rdynamic", '-DSUPPRESS="# why\\n leak:lose \\n"')):

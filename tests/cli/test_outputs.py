@@ -87,7 +87,7 @@ class BuildLog(Case):
         profile = self.write(marks, content)
         for arguments in (["summary"], ["tree"], ["check", "--max", "peak-bytes=1"]):
             for form in ("text", "markdown", "csv", "json"):
-                result = run(*arguments, profile, "--format", form, status=None)
+                result = run(*arguments, profile, "--format", form, "--no-redact", status=None)
                 self.assertEqual(result.returncode, arguments[0] == "check")
                 log = (result.stdout + result.stderr).decode()
                 self.assertIn("teamcity", log)

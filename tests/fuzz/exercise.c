@@ -263,14 +263,13 @@ static void write_check(const mix *self)
         input->pool, "%s=1", hpa_metric_table[hpa_preferred_metric(input->profile->metrics)].name);
     hpa_outcomes outcomes = {0};
     const hpa_selection *old = other_side(input).selection, *newer = input->selection;
-    const hpa_selections runs[] = {{&old, 1, 0}, {&newer, 1, 0}};
-    /* A profile without an allocation cannot be held to a baseline that has some. */
-    for (int is_growth = 0; is_growth < 2 - hpa_saw_no_allocation(input->profile); is_growth++) {
+    const hpa_build runs[] = {{{&old, 1, 0}, HPA_REPEATS, NULL}, {{&newer, 1, 0}, HPA_REPEATS, NULL}};
+    for (int is_growth = 0; is_growth < 2; is_growth++) {
         for (int is_per_site = 0; is_per_site < 2; is_per_site++) {
             hpa_budget parsed = hpa_parse_budget(input->pool, budget, is_growth);
             parsed.is_per_site = is_per_site;
             HPA_PUSH(input->pool, outcomes,
-                     hpa_outcome_of(input->pool, hpa_judge(input->pool, parsed, runs),
+                     hpa_outcome_of(input->pool, hpa_judge(input->pool, parsed, runs, false),
                                     self->options.limits));
         }
     }
@@ -343,7 +342,7 @@ static void write_series(const mix *self)
     hpa_dump_series *series = hpa_dump_series_new(input->pool, &input->profile->limits);
     for (int i = DUMPS; i > 0; i--)
         hpa_dump_series_add(series, input->profile, hpa_format(input->pool, "dump.%d", i));
-    mix other = with_profile(self, hpa_dump_series_finish(series));
+    mix other = with_profile(self, hpa_dump_series_finish(series, true));
     (self->options.top_down ? write_timeline : write_growth)(&other);
 }
 

@@ -85,7 +85,7 @@ HPA_API void hpa_options_free(hpa_options *options);
  *                 full-names, suppressions
  *     measuring   metric, snapshot, at
  *     results     threshold, top; sort for blame; top-down and only for a tree
- *     checking    max, max-growth
+ *     checking    max, max-growth, heap-only; files-are, also for a diff
  *     merging     root-per-input
  *     writing     to, metric, snapshot, at, threshold
  *
@@ -268,11 +268,14 @@ typedef struct hpa_diff_entry {
     const char *status;          /* as in the JSON of `hpanalyze diff`, such as "grew" */
     const hpa_site_cause *cause; /* of the change; only the fifteen largest have one */
     uint64_t old_self, new_self, old_total, new_total;
-    uint64_t noise; /* a change up to this is chance: of sampling, or between runs */
+    uint64_t noise;      /* a change up to this is chance: of sampling, or between runs */
+    const char *warning; /* in the first entry: that the runs are not alike, or not repeats */
 } hpa_diff_entry;
 
 /*
- * Compares the medians of one or more runs on each side. For two moments of one run, pass it on
+ * Compares one or more profiles on each side. They are grouped by what they show, or as the option
+ * "files-are" says: the dumps of one process count as one run, and so do the processes of one run.
+ * Several runs are compared by their medians. For two moments of one run, pass it on
  * both sides and set "snapshot" or "at" twice. The first entry has the totals and no function; the
  * others follow by the change in what they allocate themselves, the largest first.
  */
@@ -299,8 +302,9 @@ typedef struct hpa_check_entry {
     const char *warning; /* that the budget is tighter than the noise */
 } hpa_check_entry;
 
-/* Judges the median of the new runs by the options "max" and "max-growth", in that order. There
- * need be no old run, except for a growth. Fails if there is no budget, or a pattern matches
+/* Judges the options "max" and "max-growth", in that order, on profiles that are grouped as for a
+ * diff. A "max" holds for every run, and a growth is that of the medians if the runs are repeats.
+ * There need be no old run, except for a growth. Fails if there is no budget, or a pattern matches
  * nothing. */
 HPA_API hpa_check_result *hpa_check_new(const hpa_selection *const *old_runs, size_t old_count,
                                         const hpa_selection *const *new_runs, size_t new_count,

@@ -6,6 +6,8 @@
 #include "readers/heaptrack/plain_events.h"
 #include "readers/heaptrack/traces.h"
 
+#include <math.h>
+
 /* Versions of the file. */
 enum { NEWEST_VERSION = 3, FIRST_VERSION_WITH_LENGTHS = 3 };
 
@@ -36,6 +38,7 @@ typedef struct {
     bool is_raw;
     hpa_modules modules;
     hpa_map kind_by_address;
+    size_t libraries; /* that an interpreted file names */
 } heaptrack_reader;
 
 static bool take_number(hpa_text *line, uint64_t *number)
@@ -88,6 +91,7 @@ static void read_string(heaptrack_reader *self, hpa_text *line)
     hpa_check_count(self->reader->profile, self->strings.count);
     HPA_PUSH(self->tables, self->strings,
              hpa_profile_string(self->reader->profile, hpa_trim(*line)));
+    self->libraries += hpa_starts(hpa_trim(*line), "/") && hpa_find(*line, ".so");
     line->length = 0;
 }
 
@@ -370,6 +374,29 @@ static void check_ending(heaptrack_reader *self)
                         "_exit or exec, so its last events are missing");
 }
 
+/*
+ * Estimates the private memory outside the heap. The RSS also has the pages of the program's code,
+ * which the file does not tell. The first reading, taken as the program starts, stands for those,
+ * within what so many libraries can be expected to take.
+ */
+static void estimate_unseen_memory(const heaptrack_reader *self)
+{
+    enum { MIB = 1 << 20, PROGRAM_BYTES = 4 * MIB, BLOCK_OVERHEAD_BYTES = 24 };
+    enum { LEAST_LIBRARY_BYTES = MIB, MOST_LIBRARY_BYTES = 3 * MIB };
+    hpa_profile *profile = self->reader->profile;
+    double libraries = (double)(self->libraries + profile->mappings.count), first = 0;
+    HPA_EACH (snapshot, profile->snapshots)
+        if (snapshot->has_rss && first == 0)
+            first = (double)snapshot->rss - (double)snapshot->heap;
+    double code = fmin(fmax(first, PROGRAM_BYTES + libraries * LEAST_LIBRARY_BYTES),
+                       PROGRAM_BYTES + libraries * MOST_LIBRARY_BYTES),
+           unseen = (double)profile->facts[HPA_FACT_PEAK_RSS] - code
+                    - (double)profile->totals[HPA_PEAK_BYTES]
+                    - (double)profile->totals[HPA_PEAK_BLOCKS] * BLOCK_OVERHEAD_BYTES;
+    if (unseen >= HPA_LEAST_UNSEEN_BYTES && unseen < 0x1p63)
+        profile->coverage.unseen_bytes = (uint64_t)unseen;
+}
+
 static void read_heaptrack(hpa_reader *reader)
 {
     hpa_profile *profile = reader->profile;
@@ -404,6 +431,7 @@ static void read_heaptrack(hpa_reader *reader)
     if (self.peak_pages && self.page_bytes)
         hpa_set_fact(profile, HPA_FACT_PEAK_RSS,
                      hpa_multiply(reader->pool, self.peak_pages, self.page_bytes));
+    estimate_unseen_memory(&self);
 }
 
 const hpa_readable hpa_heaptrack_readable = {.name = "heaptrack",

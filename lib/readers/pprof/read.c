@@ -217,11 +217,9 @@ static void describe_span(hpa_reader *reader)
                         "changes over that span, not the whole heap");
     } else if ((hpa_has(profile, HPA_END_BYTES) || hpa_has(profile, HPA_END_BLOCKS))
                && hpa_find_column(profile, hpa_text_of(HPA_SPAN_ALLOC_SPACE)) == HPA_NO_METRIC) {
-        hpa_reader_omit(reader, HPA_DIFFERENCE,
+        hpa_reader_omit(reader, HPA_SUM_OF_DUMPS,
                         "this profile covers a span of time, so its memory in use may be the sum "
                         "of many dumps, as Pyroscope exports it, or a change; give a single dump");
-        /* A sum may be far above any real heap, so it is no lower bound either. */
-        profile->coverage.evidence &= ~HPA_BIT(HPA_SHOWS_END);
     }
 }
 

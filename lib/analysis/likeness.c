@@ -1,0 +1,80 @@
+#include "analysis/likeness.h"
+
+#include "model/column.h"
+#include "transform/filter_text.h"
+
+#include <math.h>
+
+static bool has_item(const char *list, hpa_text wanted)
+{
+    hpa_text rest = hpa_text_of(list);
+    for (hpa_text item; hpa_take_field(&rest, ", ", &item);)
+        if (item.length == wanted.length && memcmp(item.data, wanted.data, item.length) == 0)
+            return true;
+    return false;
+}
+
+/* Filters are compared as sets, since a file that was written under one may be filtered again. */
+static bool has_all_items(const char *list, const char *wanted)
+{
+    hpa_text rest = hpa_text_of(wanted);
+    for (hpa_text item; hpa_take_field(&rest, ", ", &item);)
+        if (!has_item(list, item))
+            return false;
+    return true;
+}
+
+static const char *stacks_text(hpa_pool *pool, const char *filter)
+{
+    return filter ? hpa_format(pool, "selected stacks only (%s)", filter) : "all stacks";
+}
+
+static const char *span_text(hpa_pool *pool, const char *span)
+{
+    return !span                              ? "the whole run"
+           : hpa_same(span, HPA_UNKNOWN_SPAN) ? "a span of its run"
+                                              : hpa_format(pool, "the span %s", span);
+}
+
+const char *hpa_why_unlike(hpa_pool *pool, const hpa_selection *old, const hpa_selection *newer,
+                           hpa_metric metric)
+{
+    const hpa_coverage *before = &old->profile->coverage, *now = &newer->profile->coverage;
+    if (!hpa_same(before->recorder, now->recorder))
+        return hpa_format(pool,
+                          "The baseline comes from %s and the new profile from %s, which do not "
+                          "count the same bytes; record both with one profiler",
+                          before->recorder ? before->recorder : "an unknown profiler",
+                          now->recorder ? now->recorder : "an unknown profiler");
+    if (!hpa_same(before->span, now->span))
+        return hpa_format(pool,
+                          "The baseline covers %s, and the new profile %s; compare the same span "
+                          "of both",
+                          span_text(pool, before->span), span_text(pool, now->span));
+    const char *old_filter = hpa_filter_text(pool, old), *new_filter = hpa_filter_text(pool, newer);
+    if (!has_all_items(old_filter, new_filter) || !has_all_items(new_filter, old_filter))
+        return hpa_format(pool,
+                          "The baseline holds %s, and the new profile %s; use the same filter on "
+                          "both",
+                          stacks_text(pool, old_filter), stacks_text(pool, new_filter));
+    if (metric != HPA_NO_METRIC && hpa_metric_of(newer->profile, metric)->when == HPA_WHEN_END
+        && hpa_shows(before, HPA_SHOWS_REACHABLE) != hpa_shows(now, HPA_SHOWS_REACHABLE))
+        return "Only one of the two profiles counts blocks that are still reachable; record both "
+               "with Memcheck's --show-leak-kinds=all";
+    return NULL;
+}
+
+double hpa_peak_disagreement(hpa_pool *pool, const hpa_selection *old, const hpa_selection *newer)
+{
+    /* Exact profilers disagree on what libraries allocate as they start, such as the 71 KiB of
+     * libstdc++ that heaptrack brings along, and on how finely they look for the peak. */
+    enum { START_UP_BYTES = 128 << 10 };
+    static const double SHARE_OF_PEAK = 0.1;
+    const hpa_selection *sides[] = {old, newer};
+    for (size_t i = 0; i < HPA_COUNT(sides); i++)
+        if (sides[i]->profile->coverage.span || sides[i]->profile->coverage.is_dump
+            || hpa_filter_text(pool, sides[i])
+            || hpa_is_estimate(sides[i]->profile, HPA_PEAK_BYTES))
+            return INFINITY;
+    return START_UP_BYTES + SHARE_OF_PEAK * (double)old->profile->totals[HPA_PEAK_BYTES];
+}
