@@ -1,12 +1,12 @@
 /* One run of a command: what all commands share, and how they get input and place output. */
 #pragma once
 
-#include "analysis/cutoff.h"
 #include "api/options.h"
 #include "job/console.h"
 #include "job/output_format.h"
 #include "job/privacy.h"
 #include "job/published.h"
+#include "measure/cutoff.h"
 #include "views/input.h"
 
 enum { EXIT_DONE, EXIT_OVER_BUDGET, EXIT_USAGE, EXIT_BAD_DATA, EXIT_PROGRAM_FAILED };
@@ -22,8 +22,9 @@ typedef struct {
     console console;
     bool is_strict;
     bool hides_folders; /* --redact was given, so any output names files as a page does */
-    const whole_patterns *whole_patterns; /* NULL unless it redacts and has patterns; see privacy.h */
-    bool is_comparing; /* so an unmatched pattern is told once, for all inputs */
+    const whole_patterns
+        *whole_patterns; /* NULL unless it redacts and has patterns; see privacy.h */
+    bool is_comparing;   /* so an unmatched pattern is told once, for all inputs */
 
     hpa_notes warnings; /* of all inputs so far */
     int exit_status;    /* if the command does not fail */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/bounds.h"
-#include "analysis/noise.h"
+#include "measure/noise.h"
 #include "transform/relation.h"
 
 typedef HPA_VEC(const hpa_selection *) hpa_selections;

@@ -1,7 +1,7 @@
 /* Each function's memory, and that of its callers and callees. */
 #pragma once
 
-#include "analysis/measure.h"
+#include "measure/measure.h"
 
 typedef struct {
     uint64_t value, blocks;

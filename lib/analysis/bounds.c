@@ -1,9 +1,9 @@
 #include "analysis/bounds.h"
 
 #include "analysis/diff.h"
-#include "analysis/selection_peak.h"
-#include "analysis/spacetime.h"
-#include "analysis/uncertainty.h"
+#include "measure/selection_peak.h"
+#include "measure/spacetime.h"
+#include "measure/uncertainty.h"
 #include "transform/dump_series.h"
 #include "transform/peak_memo.h"
 

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "analysis/measure.h"
+#include "measure/measure.h"
 #include "transform/own_peak.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 #include "analysis/diff.h"
 
 #include "analysis/matching.h"
-#include "analysis/uncertainty.h"
 #include "base/platform.h"
+#include "measure/uncertainty.h"
 #include "model/in_use.h"
 #include "model/units.h"
 

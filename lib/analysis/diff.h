@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analysis/match.h"
-#include "analysis/noise.h"
 #include "analysis/sites.h"
+#include "measure/noise.h"
 
 typedef enum {
     HPA_UNCHANGED,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/finder.h"
-#include "analysis/measure.h"
+#include "measure/measure.h"
 
 /* Whether it added one. */
 bool hpa_find_lacking_binary(hpa_finder *finder, const hpa_measure *measure);

@@ -1,7 +1,7 @@
 #include "analysis/findings_rss.h"
 
-#include "analysis/series.h"
 #include "base/statistics.h"
+#include "measure/series.h"
 #include "model/units.h"
 
 #include <math.h>

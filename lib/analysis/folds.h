@@ -1,7 +1,7 @@
 /* What a selection folded beyond the fixed rules: wrappers, and frames without a name. */
 #pragma once
 
-#include "analysis/measure.h"
+#include "measure/measure.h"
 
 typedef HPA_VEC(const hpa_wrapper *) hpa_wrapper_list;
 

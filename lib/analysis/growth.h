@@ -1,9 +1,9 @@
 /* Which sites keep rising, whatever their share and wherever the peak is. */
 #pragma once
 
-#include "analysis/series.h"
 #include "analysis/shape.h"
 #include "analysis/sites.h"
+#include "measure/series.h"
 
 #define HPA_RISE_BYTES "rise-bytes"
 

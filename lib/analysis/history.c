@@ -1,7 +1,7 @@
 #include "analysis/history.h"
 
 #include "analysis/diff.h"
-#include "analysis/uncertainty.h"
+#include "measure/uncertainty.h"
 
 hpa_history *hpa_history_new(hpa_pool *pool, const char *metric)
 {

@@ -1,6 +1,6 @@
 #include "analysis/lines.h"
 
-#include "analysis/uncertainty.h"
+#include "measure/uncertainty.h"
 
 /* ---- Summing ---- */
 

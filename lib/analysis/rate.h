@@ -1,7 +1,7 @@
 /* Allocation over time: of the whole selection, and by allocation site. */
 #pragma once
 
-#include "analysis/measure.h"
+#include "measure/measure.h"
 
 /* The time between two snapshots, in ticks, and what was allocated in it. */
 typedef struct {

@@ -6,7 +6,7 @@
  */
 #include "analysis/renames.h"
 
-#include "analysis/measure.h"
+#include "measure/measure.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "analysis/rise_figure.h"
 
 #include "analysis/growth.h"
-#include "analysis/noise.h"
-#include "analysis/uncertainty.h"
+#include "measure/noise.h"
+#include "measure/uncertainty.h"
 
 #include <math.h>
 

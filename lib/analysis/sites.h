@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/cause.h"
-#include "analysis/measure.h"
+#include "measure/measure.h"
 
 typedef struct {
     hpa_symbol_id symbol;

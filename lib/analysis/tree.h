@@ -1,7 +1,7 @@
 /* The radix tree of stacks: a run of frames without a branch is one node. */
 #pragma once
 
-#include "analysis/measure.h"
+#include "measure/measure.h"
 
 /* The tests of DHAT's viewer. They are made on each stack, and the tree holds those that pass:
  * a function's unread buffers would otherwise hide among its busy ones. Only with frames as the

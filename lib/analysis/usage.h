@@ -1,7 +1,7 @@
 /* What was allocated and what stayed unfreed: by size and by site. */
 #pragma once
 
-#include "analysis/measure.h"
+#include "measure/measure.h"
 #include "model/sizes.h"
 
 hpa_usage hpa_row_usage(const hpa_selection *selection, const hpa_row *row);

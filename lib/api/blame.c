@@ -1,7 +1,7 @@
 #include "api/blame.h"
 
-#include "analysis/uncertainty.h"
 #include "api/handle.h"
+#include "measure/uncertainty.h"
 
 static const hpa_call *const *calls_of(const hpa_functions *functions, hpa_neighbours neighbours)
 {

@@ -1,6 +1,6 @@
 #include "api/entries.h"
 
-#include "analysis/uncertainty.h"
+#include "measure/uncertainty.h"
 #include "model/units.h"
 
 const hpa_measure *hpa_kept_measure(hpa_pool *pool, const hpa_selection *selection,

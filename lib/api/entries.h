@@ -2,9 +2,9 @@
 #pragma once
 
 #include "analysis/cause.h"
-#include "analysis/cutoff.h"
 #include "analysis/verdict.h"
 #include "api/options.h"
+#include "measure/cutoff.h"
 
 /* The measure that the options choose, in `pool`. */
 const hpa_measure *hpa_kept_measure(hpa_pool *pool, const hpa_selection *selection,

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "analysis/budget.h"
-#include "analysis/measure.h"
 #include "analysis/tree.h"
 #include "base/option_name.h"
 #include "base/setting.h"
 #include "debuginfo/options.h"
+#include "measure/measure.h"
 #include "readers/reader.h"
 #include "transform/relation.h"
 #include "transform/span.h"

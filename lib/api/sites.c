@@ -1,7 +1,7 @@
 #include "api/sites.h"
 
-#include "analysis/uncertainty.h"
 #include "api/handle.h"
+#include "measure/uncertainty.h"
 
 enum { USUAL_SITES = 10 };
 static const double USUAL_THRESHOLD = 0.5;

@@ -1,9 +1,9 @@
 /* The largest sites: the rows of the summary. */
 #pragma once
 
-#include "analysis/selection_peak.h"
 #include "analysis/sites.h"
 #include "api/entries.h"
+#include "measure/selection_peak.h"
 
 /* An entry, and what the views need to say more of it. */
 typedef struct {

@@ -48,6 +48,19 @@ typedef enum {
     HPA_FRAME_KINDS
 } hpa_frame_kind;
 
+/* The language that a frame's code is written in. The numbers are stored in hpz files. */
+typedef enum {
+    HPA_LANGUAGE_UNKNOWN, /* the file does not say, so the rules go by names and source files */
+    HPA_LANGUAGE_C,
+    HPA_LANGUAGE_CXX,
+    HPA_LANGUAGE_RUST,
+    HPA_LANGUAGE_GO,
+    HPA_LANGUAGE_PYTHON,
+    HPA_LANGUAGE_JAVASCRIPT,
+    HPA_LANGUAGE_JAVA,
+    HPA_LANGUAGES
+} hpa_language;
+
 /* As the profiler wrote it. Strings are interned, so equal ones are one pointer; NULL is unknown.
  */
 typedef struct {
@@ -58,7 +71,8 @@ typedef struct {
     uint32_t line;
     uint32_t homonym; /* tells apart the symbols of one name, where no file does */
     hpa_mapping_id mapping;
-    uint16_t kind;
+    uint8_t kind;
+    uint8_t language; /* an hpa_language */
     bool has_offset;
     bool is_inlined; /* known to be inlined into the next frame outward */
 } hpa_frame;
@@ -209,9 +223,11 @@ struct hpa_profile {
     const struct hpa_event_log *event_log; /* likewise; see event_log.h */
     hpa_strings suppressions;
     hpa_notes warnings;
-    const char *name;          /* what messages call its file; never stored */
-    bool names_blocks;         /* its trace says which block each free is of; never stored */
-    const char *remark;        /* on how it was made, for whoever asked for it; never stored */
+    const char *name;   /* what messages call its file; never stored */
+    bool names_blocks;  /* its trace says which block each free is of; never stored */
+    const char *remark; /* on how it was made, for whoever asked for it; never stored */
+    /* What selections have worked out about its frames, for the next one to use; never stored. */
+    struct hpa_frame_knowledge *knowledge;
     const char *whole_command; /* the command before hpa_redact changed it, or NULL; never stored */
 };
 

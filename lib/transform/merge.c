@@ -227,7 +227,7 @@ static void merge_description(hpa_merger *merger, const hpa_profile *input)
 static hpa_frame_id named_frame(hpa_profile *sum, const char *name, hpa_frame_kind kind)
 {
     return hpa_intern_frame(
-        sum, hpa_adopted_frame(sum, sum, (hpa_frame){.function = name, .kind = (uint16_t)kind}));
+        sum, hpa_adopted_frame(sum, sum, (hpa_frame){.function = name, .kind = (uint8_t)kind}));
 }
 
 static hpa_stack_id end_stack(addition *self, const char *type, hpa_labels_id labels)

@@ -1,6 +1,6 @@
 /* The input of hp2ps: the largest allocation sites and the rest, in each detailed snapshot. */
-#include "analysis/series.h"
 #include "base/unicode.h"
+#include "measure/series.h"
 #include "writers/figures.h"
 
 /* hp2ps draws 20 bands, and one of them is the rest. */

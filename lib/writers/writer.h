@@ -1,8 +1,8 @@
 /* Writing a profile, and what the writers of all formats share. */
 #pragma once
 
-#include "analysis/measure.h"
 #include "base/output.h"
+#include "measure/measure.h"
 
 typedef struct hpa_writer hpa_writer;
 

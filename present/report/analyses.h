@@ -3,8 +3,8 @@
 
 #include "analysis/blame.h"
 #include "analysis/diff.h"
-#include "analysis/selection_peak.h"
-#include "analysis/series.h"
+#include "measure/selection_peak.h"
+#include "measure/series.h"
 #include "report/drawing.h"
 #include "views/parts.h"
 

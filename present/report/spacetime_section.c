@@ -1,6 +1,6 @@
 #include "report/spacetime_section.h"
 
-#include "analysis/spacetime.h"
+#include "measure/spacetime.h"
 #include "report/tables.h"
 #include "views/change.h"
 

@@ -1,7 +1,7 @@
 /* Source with own and total figures beside each line, hottest function first. */
 #pragma once
 
-#include "analysis/cutoff.h"
+#include "measure/cutoff.h"
 #include "render/document.h"
 #include "views/input.h"
 

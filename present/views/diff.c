@@ -1,8 +1,8 @@
 #include "views/diff.h"
 
 #include "analysis/bounds.h"
-#include "analysis/selection_peak.h"
-#include "analysis/spacetime.h"
+#include "measure/selection_peak.h"
+#include "measure/spacetime.h"
 #include "render/data.h"
 #include "views/cause_cells.h"
 #include "views/change.h"

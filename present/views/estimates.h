@@ -1,7 +1,7 @@
 /* How views mark figures that are estimated from samples, and show their uncertainty. */
 #pragma once
 
-#include "analysis/uncertainty.h"
+#include "measure/uncertainty.h"
 #include "render/document.h"
 
 #define HPA_ESTIMATED "estimated from samples"

@@ -1,7 +1,7 @@
 #include "views/headline.h"
 
-#include "analysis/series.h"
-#include "analysis/spacetime.h"
+#include "measure/series.h"
+#include "measure/spacetime.h"
 #include "views/parts.h"
 
 typedef struct {

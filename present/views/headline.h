@@ -1,7 +1,7 @@
 /* The few figures that describe a whole profile. */
 #pragma once
 
-#include "analysis/selection_peak.h"
+#include "measure/selection_peak.h"
 #include "views/parts.h"
 
 /* Three columns: a label such as "Peak", its figure, and a remark. `heap_admin` is the overhead to

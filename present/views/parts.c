@@ -1,7 +1,7 @@
 #include "views/parts.h"
 
-#include "analysis/selection_peak.h"
-#include "analysis/spacetime.h"
+#include "measure/selection_peak.h"
+#include "measure/spacetime.h"
 
 static const char *selected(const hpa_input *input, const char *what)
 {

@@ -1,7 +1,7 @@
 /* What several views have in common. */
 #pragma once
 
-#include "analysis/cutoff.h"
+#include "measure/cutoff.h"
 #include "model/in_use.h"
 #include "model/units.h"
 #include "render/document.h"

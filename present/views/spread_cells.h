@@ -1,8 +1,8 @@
 /* How a figure varies over several runs. */
 #pragma once
 
-#include "analysis/noise.h"
 #include "analysis/verdict.h"
+#include "measure/noise.h"
 #include "views/parts.h"
 
 /* Recordings of one build. */

@@ -1,8 +1,8 @@
 #include "views/summary.h"
 
 #include "analysis/findings.h"
-#include "analysis/series.h"
-#include "analysis/spacetime.h"
+#include "measure/series.h"
+#include "measure/spacetime.h"
 #include "render/data.h"
 #include "views/headline.h"
 #include "views/parts.h"

@@ -1,7 +1,7 @@
 #include "views/timeline.h"
 
-#include "analysis/series.h"
-#include "analysis/spacetime.h"
+#include "measure/series.h"
+#include "measure/spacetime.h"
 #include "render/data.h"
 #include "views/rate_timeline.h"
 

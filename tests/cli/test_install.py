@@ -77,7 +77,7 @@ class Installed(Case):
         shell("apt-get install --simulate ./package/*.deb", cwd=self.home)
 
     def test_only_the_public_functions_are_exported(self):
-        header = (self.prefix / "include/hpanalyze/hpanalyze.h").read_text()
+        header = "".join(path.read_text() for path in self.prefix.glob("include/hpanalyze/*.h"))
         declared = set(re.findall(r"^HPA_API [^(]*?(\w+)\(", header, re.MULTILINE))
         library = next(self.prefix.glob("lib*/**/libhpanalyze.so"))
         self.assertEqual(set(shell(f"nm -D --defined-only -j {library}").split()), declared)

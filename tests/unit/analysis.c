@@ -1,9 +1,9 @@
 #include "support.h"
 
 #include "analysis/blame.h"
-#include "analysis/spacetime.h"
 #include "analysis/tree.h"
 #include "analysis/usage.h"
+#include "measure/spacetime.h"
 #include "model/units.h"
 
 static hpa_measure usual_measure(hpa_pool *pool, const char *content)

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "analysis/measure.h"
+#include "measure/measure.h"
 #include "model/frame_label.h"
 
 #define HEADER "desc: (none)\ncmd: ./a\ntime_unit: i\n"

@@ -1,7 +1,7 @@
 /* The variance of estimates, against its formula and against simulated sampling. */
 #include "support.h"
 
-#include "analysis/uncertainty.h"
+#include "measure/uncertainty.h"
 
 #include <math.h>
 

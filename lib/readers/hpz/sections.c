@@ -159,7 +159,7 @@ static void read_frames(hpz_reader *self)
     uint64_t address = 0;
     for (size_t left = get_count(self); left; left--) {
         hpa_frame frame = {.kind =
-                               (uint16_t)get_below(self, HPA_FRAME_KINDS, "unknown kind of frame")};
+                               (uint8_t)get_below(self, HPA_FRAME_KINDS, "unknown kind of frame")};
         frame.label = get_string(self);
         frame.function = get_string(self);
         frame.file = get_string(self);

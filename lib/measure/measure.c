@@ -1,7 +1,7 @@
-#include "analysis/measure.h"
+#include "measure/measure.h"
 
-#include "analysis/spacetime.h"
 #include "base/option_name.h"
+#include "measure/spacetime.h"
 #include "model/column.h"
 
 void hpa_require_metric(hpa_pool *pool, const hpa_profile *profile, hpa_metric metric)

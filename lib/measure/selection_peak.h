@@ -1,7 +1,7 @@
 /* The highest point of filtered stacks, which the whole heap's peak may miss altogether. */
 #pragma once
 
-#include "analysis/measure.h"
+#include "measure/measure.h"
 #include "transform/own_peak.h"
 
 /* The name of a measure taken there, and the key of its value. */

@@ -1,4 +1,4 @@
-#include "analysis/noise.h"
+#include "measure/noise.h"
 
 #include "base/statistics.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/uncertainty.h"
+#include "measure/uncertainty.h"
 
 /* A timeline of dumps is sampled as its last dump is. */
 static hpa_metric sampled_metric(const hpa_measure *measure)

@@ -1,4 +1,4 @@
-#include "analysis/selection_peak.h"
+#include "measure/selection_peak.h"
 
 const hpa_selection_peak *hpa_selection_peak_of(hpa_pool *pool, const hpa_selection *selection)
 {

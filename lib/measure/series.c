@@ -1,4 +1,4 @@
-#include "analysis/series.h"
+#include "measure/series.h"
 
 #include "model/in_use.h"
 

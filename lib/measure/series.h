@@ -1,7 +1,7 @@
 /* Memory over time: of the whole selection, and by allocation site. */
 #pragma once
 
-#include "analysis/measure.h"
+#include "measure/measure.h"
 
 /* The profile's snapshots; for a filtered selection the detailed ones, with only the bytes it
  * keeps. */

@@ -1,4 +1,4 @@
-#include "analysis/spacetime.h"
+#include "measure/spacetime.h"
 
 #include "model/timeline.h"
 

@@ -1,8 +1,8 @@
 /* How many rows a result has. */
 #pragma once
 
-#include "analysis/measure.h"
 #include "base/setting.h"
+#include "measure/measure.h"
 
 typedef struct {
     hpa_setting threshold, top;

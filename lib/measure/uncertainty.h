@@ -1,7 +1,7 @@
 /* The sampling variance of a measure's figures; model/sampling.h says how it is derived. */
 #pragma once
 
-#include "analysis/measure.h"
+#include "measure/measure.h"
 #include "model/sampling.h"
 
 /* The mean bytes between two samples of a measure. 0 if its figures are exact. */

@@ -1,0 +1,65 @@
+/* Stacks, snapshots and events, as the profiler recorded them. */
+#ifndef HPANALYZE_H
+#error "Include <hpanalyze/hpanalyze.h>, which includes this file."
+#endif
+
+/* ---- Stacks as recorded: numbered from 0, allocation site first, nothing folded ---- */
+
+typedef uint32_t hpa_stack_id;
+
+/* What is not known is NULL or 0. */
+typedef struct hpa_location {
+    const char *function, *file, *module;
+    uint32_t line;
+    uint64_t address;
+} hpa_location;
+
+HPA_API size_t hpa_profile_stack_count(const hpa_profile *profile);
+
+/* The frame at `level`, 0 being the innermost. False past the outermost. */
+HPA_API bool hpa_stack_frame(const hpa_profile *profile, hpa_stack_id stack, size_t level,
+                             hpa_location *location);
+
+/* One stack's value of a metric. The stacks may add up to less than the whole profile. */
+HPA_API bool hpa_stack_metric(const hpa_profile *profile, hpa_stack_id stack, const char *metric,
+                              uint64_t *value);
+
+/* ---- Snapshots: memory over time ---- */
+
+/* Overhead and stacks are 0 where the profiler does not measure them: see the two flags. */
+typedef struct hpa_sample {
+    double time; /* in the profile's "time-unit" */
+    uint64_t heap_bytes, extra_bytes, stack_bytes;
+    bool has_extra_bytes, has_stack_bytes;
+    bool detailed; /* whether its bytes are known by stack */
+} hpa_sample;
+
+/* The snapshot at `index`. False past the last. */
+HPA_API bool hpa_profile_snapshot(const hpa_profile *profile, size_t index, hpa_sample *sample);
+
+/* ---- Events ---- */
+
+typedef enum hpa_event_kind { HPA_ALLOCATED, HPA_FREED, HPA_SEEN_LIVE } hpa_event_kind;
+
+/* One call of malloc or free in a trace. Any other profile has only sums by stack, and gives those:
+ * what was live at DHAT's peak and at its end are both HPA_SEEN_LIVE, told apart by their time. */
+typedef struct hpa_event {
+    hpa_event_kind kind;
+    hpa_stack_id stack; /* of the allocation, also when the block is freed */
+    uint64_t bytes, blocks;
+    double time;
+    bool has_bytes, has_blocks, has_time;
+} hpa_event;
+
+/* Returns false to stop, and must return: neither throw nor jump out of it. While a file is being
+ * read, only hpa_stack_frame may be called on the profile. */
+typedef bool hpa_event_callback(const hpa_profile *profile, const hpa_event *event, void *context);
+
+/* Reads like hpa_profile_read, and hands each event to `callback` on the way. */
+HPA_API hpa_profile *hpa_profile_read_events(const char *path, hpa_event_callback *callback,
+                                             void *context, hpa_error *error);
+
+/* One HPA_SEEN_LIVE event for each stack of a detailed snapshot. False if there is no such
+ * snapshot, or the callback stopped the walk. */
+HPA_API bool hpa_snapshot_walk(const hpa_profile *profile, size_t index,
+                               hpa_event_callback *callback, void *context);
