@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static void *volatile kept;
@@ -55,6 +56,24 @@ int main(int argc, char **argv)
             printf(" %d", signal(signals[i], SIG_DFL) == SIG_DFL && !sigismember(&blocked, signals[i]));
         printf("\n");
     }
+    const size_t large = 50 << 20;
+    if (strcmp(mode, "fill") == 0)
+        kept = memset(malloc(large), 1, large);
+    if (strcmp(mode, "map") == 0)
+        memset(mmap(NULL, large, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1, large);
+    if (strcmp(mode, "read") == 0) { /* a file of that size, which takes no private memory */
+        const volatile char *bytes = mmap(NULL, large, PROT_READ, MAP_PRIVATE, STDIN_FILENO, 0);
+        for (size_t at = 0; at < large; at += 4096)
+            (void)bytes[at];
+    }
+    if (strcmp(mode, "count") == 0) {
+        size_t count = 0;
+        while (getchar() != EOF)
+            count++;
+        printf("%zu bytes\n", count);
+    }
+    if (strcmp(mode, "move") == 0)
+        return rename(argv[2], argv[3]);
     if (strcmp(mode, "crash") == 0)
         abort();
     if (strcmp(mode, "shell") == 0)

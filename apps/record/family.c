@@ -1,31 +1,48 @@
 #include "record/family.h"
 
-#include "base/text.h"
-
 #include <dirent.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* Fields of /proc/PID/stat, counted from 1 as in proc(5). */
-enum { STAT_STATE = 3, STAT_PARENT = 4, STAT_CHILDREN_FAULTS = 11 };
+enum { STAT_STATE = 3, STAT_PARENT = 4, STAT_FAULTS = 10, STAT_CHILDREN_FAULTS = 11 };
+
+hpa_text process_file(hpa_pool *pool, uint32_t process, const char *name)
+{
+    hpa_buffer content = {0};
+    int descriptor =
+        open(hpa_format(pool, "/proc/%" PRIu32 "/%s", process, name), O_RDONLY | O_CLOEXEC);
+    if (descriptor >= 0) {
+        char block[4096];
+        for (ssize_t length; (length = read(descriptor, block, sizeof block)) > 0;)
+            hpa_append(pool, &content, (hpa_text){block, (size_t)length});
+        close(descriptor);
+    }
+    return hpa_text_of(hpa_buffer_string(pool, &content));
+}
+
+const char *process_executable(hpa_pool *pool, uint32_t process)
+{
+    char path[PATH_MAX];
+    ssize_t length =
+        readlink(hpa_format(pool, "/proc/%" PRIu32 "/exe", process), path, sizeof path);
+    return length > 0 ? hpa_copy(pool, (hpa_text){path, (size_t)length}) : NULL;
+}
 
 /* 0 if the process is gone. */
-static uint64_t stat_field(hpa_pool *pool, uint64_t process, int wanted)
+static uint64_t stat_field(hpa_pool *pool, uint32_t process, int wanted)
 {
-    char line[1024] = "";
-    int descriptor =
-        open(hpa_format(pool, "/proc/%" PRIu64 "/stat", process), O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return 0;
-    ssize_t length = read(descriptor, line, sizeof line - 1);
-    close(descriptor);
+    hpa_pool *scratch = hpa_pool_new(pool);
     /* The second field is the program's name in parentheses, which may hold any character. */
-    const char *name_end = length > 0 ? strrchr(line, ')') : NULL;
+    const char *name_end = strrchr(process_file(scratch, process, "stat").data, ')');
     hpa_text rest = hpa_trim(hpa_text_of(name_end ? name_end + 1 : "")), field = rest;
     for (int index = STAT_STATE; index <= wanted; index++)
         hpa_take_field(&rest, " ", &field);
     uint64_t value = 0;
     hpa_take_decimal(&field, &value);
+    hpa_pool_free(scratch);
     return value;
 }
 
@@ -34,27 +51,75 @@ static void close_directory(void *directory)
     closedir(directory);
 }
 
-hpa_ids own_children(hpa_pool *pool)
+static int by_id(const void *left, const void *right)
 {
-    hpa_ids children = {0};
+    return HPA_ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+/* In rising order. The caller releases the list. */
+static hpa_ids all_processes(hpa_pool *pool)
+{
+    hpa_ids all = {0};
     DIR *processes = opendir("/proc");
     if (!processes)
-        return children;
+        return all;
     hpa_pool *scratch = hpa_pool_new(pool);
     hpa_own(scratch, processes, close_directory);
     for (const struct dirent *entry; (entry = readdir(processes));) {
         hpa_text name = hpa_text_of(entry->d_name);
         uint64_t process;
-        if (hpa_take_decimal(&name, &process)
-            && stat_field(scratch, process, STAT_PARENT) == (uint64_t)getpid())
-            HPA_PUSH(pool, children, (uint32_t)process);
+        if (hpa_take_decimal(&name, &process))
+            HPA_PUSH(pool, all, (uint32_t)process);
     }
     hpa_pool_free(scratch);
+    HPA_SORT(all, by_id);
+    return all;
+}
+
+hpa_ids own_children(hpa_pool *pool)
+{
+    hpa_ids children = {0}, all = all_processes(pool);
+    HPA_EACH (process, all)
+        if (stat_field(pool, *process, STAT_PARENT) == (uint64_t)getpid())
+            HPA_PUSH(pool, children, *process);
+    hpa_release(all.items);
     return children;
+}
+
+static bool is_among(const hpa_ids *sorted, uint32_t process)
+{
+    return sorted->count && bsearch(&process, sorted->items, sorted->count, sizeof process, by_id);
+}
+
+void update_family(hpa_pool *pool, family *self)
+{
+    family now = {0};
+    hpa_ids all = all_processes(pool);
+    uint32_t own_id = (uint32_t)getpid();
+    HPA_EACH (process, all) {
+        uint32_t ancestor = *process;
+        while (ancestor > 1 && ancestor != own_id && !is_among(&self->members, ancestor)
+               && !is_among(&self->strangers, ancestor))
+            ancestor = (uint32_t)stat_field(pool, ancestor, STAT_PARENT);
+        if (*process != own_id && (ancestor == own_id || is_among(&self->members, ancestor)))
+            HPA_PUSH(pool, now.members, *process);
+        /* If an ancestor has just ended, the next update finds the one that took its place. */
+        else if (*process != own_id && (ancestor || !stat_field(pool, *process, STAT_PARENT)))
+            HPA_PUSH(pool, now.strangers, *process);
+    }
+    hpa_release(all.items);
+    hpa_release(self->members.items);
+    hpa_release(self->strangers.items);
+    *self = now;
 }
 
 /* Every process has page faults, and those of a collected child are added to this count. */
 bool has_waited_for_children(hpa_pool *pool, pid_t child)
 {
-    return stat_field(pool, (uint64_t)child, STAT_CHILDREN_FAULTS) > 0;
+    return stat_field(pool, (uint32_t)child, STAT_CHILDREN_FAULTS) > 0;
+}
+
+uint64_t page_faults(hpa_pool *pool, uint32_t process)
+{
+    return stat_field(pool, process, STAT_FAULTS);
 }

@@ -1,12 +1,25 @@
-/* What only Linux tells about a process's children. */
+/* What only Linux tells about our children and their descendants, through /proc. */
 #pragma once
 
-#include "base/vec.h"
+#include "base/text.h"
 
 #include <sys/types.h>
 
 /* The ids of our children that have not been collected. */
 hpa_ids own_children(hpa_pool *pool);
 
+/* All our descendants. A zeroed one is ready for its first update. */
+typedef struct {
+    hpa_ids members;
+    hpa_ids strangers; /* the other processes, so that each is looked at only once */
+} family;
+
+void update_family(hpa_pool *pool, family *self);
+
 /* Of a child that has ended and has not been collected: whether it collected any of its own. */
 bool has_waited_for_children(hpa_pool *pool, pid_t child);
+
+/* These give nothing for a process that is gone. `name` is that of a file in /proc/PID. */
+hpa_text process_file(hpa_pool *pool, uint32_t process, const char *name);
+const char *process_executable(hpa_pool *pool, uint32_t process);
+uint64_t page_faults(hpa_pool *pool, uint32_t process);

@@ -3,7 +3,6 @@
 #include "base/platform.h"
 #include "record/family.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -90,10 +89,8 @@ static char *const *environment_with(hpa_pool *pool, const hpa_strings *settings
 
 pid_t start_process(supervisor *self, const launch *what)
 {
-    char *const *arguments = terminated(self->pool, &what->arguments), *const *environment =
-                                                                           environment_with(
-                                                                               self->pool,
-                                                                               &what->environment);
+    char *const *arguments = terminated(self->pool, &what->arguments);
+    char *const *environment = environment_with(self->pool, &what->environment);
     /* hpanalyze ignores these two, and that would pass through exec. */
     sigset_t defaults;
     sigemptyset(&defaults);
@@ -107,8 +104,9 @@ pid_t start_process(supervisor *self, const launch *what)
     posix_spawnattr_setsigmask(&attributes, &self->original_mask);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK
                                               | (what->helper_output ? POSIX_SPAWN_SETPGROUP : 0));
+    if (what->input != STDIN_FILENO)
+        posix_spawn_file_actions_adddup2(&files, what->input, STDIN_FILENO);
     if (what->helper_output) {
-        posix_spawn_file_actions_adddup2(&files, what->helper_input, STDIN_FILENO);
         posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, what->helper_output,
                                          O_WRONLY | O_CREAT | O_EXCL, 0600);
         posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
@@ -136,7 +134,8 @@ static void pass_on(const supervisor *self, const siginfo_t *info, pid_t helper,
 }
 
 /* Collects the children that have ended. Returns whether `program` was among them. */
-static bool collect_ended(supervisor *self, pid_t program, pid_t helper, process_end *end)
+static bool collect_ended(supervisor *self, pid_t program, pid_t helper, const observer *watcher,
+                          process_end *end)
 {
     bool has_program = false;
     for (;;) {
@@ -147,6 +146,8 @@ static bool collect_ended(supervisor *self, pid_t program, pid_t helper, process
         if (info.si_pid != helper)
             end->had_children |=
                 info.si_pid != program || has_waited_for_children(self->pool, program);
+        if (info.si_pid == program)
+            watcher->program_ended(watcher->context);
         waitpid(info.si_pid, &status, 0);
         if (info.si_pid == program) {
             end->status = status;
@@ -167,23 +168,34 @@ static bool has_stragglers(const supervisor *self, pid_t helper)
     return false;
 }
 
-process_end wait_for_family(supervisor *self, pid_t program, pid_t helper, straggler_notice *notice,
-                            const void *context)
+static double seconds_now(void)
 {
-    static const struct timespec PATIENCE = {.tv_sec = 1};
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+process_end wait_for_family(supervisor *self, pid_t program, pid_t helper, const observer *watcher)
+{
+    static const double PATIENCE_SECONDS = 1;
     process_end end = {0};
     bool has_ended = false, has_told = false;
-    for (;;) {
-        has_ended = collect_ended(self, program, helper, &end) || has_ended;
-        if (has_ended && !has_stragglers(self, helper))
+    double end_time = 0;
+    for (int number = SIGCHLD;;) {
+        struct timespec pause = watcher->look(watcher->context);
+        if (number == SIGCHLD && collect_ended(self, program, helper, watcher, &end)) {
+            has_ended = true;
+            end_time = seconds_now();
+        }
+        if (number == SIGCHLD && has_ended && !has_stragglers(self, helper))
             return end;
-        siginfo_t info;
-        int number = has_ended && !has_told ? sigtimedwait(&self->watched, &info, &PATIENCE)
-                                            : sigwaitinfo(&self->watched, &info);
-        if (number < 0 && errno == EAGAIN) {
-            notice(context);
+        if (has_ended && !has_told && seconds_now() - end_time >= PATIENCE_SECONDS) {
+            watcher->stragglers_remain(watcher->context);
             has_told = true;
-        } else if (number > 0 && number != SIGCHLD) {
+        }
+        siginfo_t info;
+        number = sigtimedwait(&self->watched, &info, &pause);
+        if (number > 0 && number != SIGCHLD) {
             pass_on(self, &info, helper, end.interrupt != 0);
             end.interrupt = number;
         }

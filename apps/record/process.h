@@ -5,6 +5,7 @@
 
 #include <signal.h>
 #include <sys/types.h>
+#include <time.h>
 
 /* The path of an executable file: `name` if it has a slash, else found on the PATH. Or NULL. */
 const char *find_program(hpa_pool *pool, const char *name);
@@ -20,9 +21,9 @@ typedef struct {
     hpa_strings arguments;   /* the first is the name that the program sees */
     hpa_strings environment; /* NAME=VALUE, in place of or in addition to our own */
     const char *path;
-    /* A helper has these two files for standard input and output, and no standard error. It has a
-     * process group of its own, so that Ctrl-C does not reach it. */
-    int helper_input;
+    int input; /* the descriptor for its standard input; 0 is our own */
+    /* A helper has this file for standard output, and no standard error. It has a process group of
+     * its own, so that Ctrl-C does not reach it. */
     const char *helper_output;
 } launch;
 
@@ -34,12 +35,16 @@ typedef struct {
     bool had_children; /* as far as the system tells */
 } process_end;
 
-/* Called once if `program` has ended and descendants of it have not. */
-typedef void straggler_notice(const void *context);
+/* What is called during the wait. */
+typedef struct {
+    struct timespec (*look)(void *context); /* returns how long to wait before it is called again */
+    void (*program_ended)(void *context);   /* while /proc still has the program's last figures */
+    void (*stragglers_remain)(void *context); /* once, if descendants outlive it by a second */
+    void *context;
+} observer;
 
 /* Until `program` and every orphan have ended. `helper`, or 0, is not waited for. */
-process_end wait_for_family(supervisor *self, pid_t program, pid_t helper, straggler_notice *notice,
-                            const void *context);
+process_end wait_for_family(supervisor *self, pid_t program, pid_t helper, const observer *watcher);
 
 /* Returns its status. */
 int wait_for_helper(supervisor *self, pid_t helper);

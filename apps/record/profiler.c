@@ -56,9 +56,14 @@ static bool may_start_processes(hpa_pool *pool, const char *program)
     return may;
 }
 
-profiler choose_profiler(hpa_pool *pool, profiler_kind wanted, const char *program, bool compares)
+profiler choose_profiler(hpa_pool *pool, profiler_kind wanted, const char *name, bool compares)
 {
-    profiler self = {.kind = wanted, .valgrind = find_program(pool, "valgrind")};
+    const char *program = find_program(pool, name);
+    if (!program)
+        hpa_fail(pool, HPA_UNSUPPORTED, "cannot run %s: there is no such executable file%s", name,
+                 strchr(name, '/') ? "" : " on the PATH");
+    profiler self = {
+        .kind = wanted, .program = program, .valgrind = find_program(pool, "valgrind")};
     bool has_heaptrack =
         (wanted == ANY_PROFILER || wanted == HEAPTRACK) && find_heaptrack(pool, &self);
     if (wanted == ANY_PROFILER && !has_heaptrack && !self.valgrind)
@@ -81,6 +86,10 @@ profiler choose_profiler(hpa_pool *pool, profiler_kind wanted, const char *progr
                  package);
     }
     self.title = TITLES[self.kind];
+    /* Massif does not tell which blocks were never freed, and Memcheck has no peak. */
+    self.unfit_formats = self.kind == MASSIF     ? "mpatrol|tracemalloc"
+                         : self.kind == MEMCHECK ? "hp"
+                                                 : NULL;
     return self;
 }
 

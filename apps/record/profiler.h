@@ -11,14 +11,16 @@ typedef enum { ANY_PROFILER, HEAPTRACK, MASSIF, DHAT, MEMCHECK, ANY_OF_VALGRIND 
 typedef struct {
     profiler_kind kind; /* never one of the two that leave a choice */
     const char *title;
-    const char *reason;                /* why it is not the usual choice, or NULL */
-    const char *valgrind;              /* its path */
+    const char *program;       /* the path of what it is to record */
+    const char *unfit_formats; /* those that need figures it does not record, as "a|b"; or NULL */
+    const char *reason;        /* why it is not the usual choice, or NULL */
+    const char *valgrind;      /* its path */
     const char *preload, *interpreter; /* the two parts of heaptrack */
 } profiler;
 
-/* `compares`: the figures are for a gate or a baseline, and not to be looked at. Fails with the
- * package to install. */
-profiler choose_profiler(hpa_pool *pool, profiler_kind wanted, const char *program, bool compares);
+/* `name` is the program as the user gave it. `compares` says that the figures are for a gate or a
+ * baseline. Fails if there is no such program, or with the package to install. */
+profiler choose_profiler(hpa_pool *pool, profiler_kind wanted, const char *name, bool compares);
 
 /* What makes Valgrind write a file for each process, named by its id, in `directory`. Its own
  * messages go to files beside them that end in ".log". */

@@ -4,6 +4,8 @@
 #include "base/shell.h"
 #include "base/text_file.h"
 #include "record/process.h"
+#include "record/unseen.h"
+#include "transform/redact.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -19,7 +21,10 @@ typedef struct {
     hpa_pool *pool; /* ends once the files have been read */
     supervisor *supervisor;
     const char *directory;
+    int input;
     pid_t program;
+    memory_watch *memory;
+    lifetime_watch *lifetimes;
 } session;
 
 static void remove_directory(void *path)
@@ -32,10 +37,15 @@ static void remove_directory(void *path)
     rmdir(path);
 }
 
+const char *temporary_directory(void)
+{
+    return hpa_text_of(getenv("TMPDIR")).length ? getenv("TMPDIR") : "/tmp";
+}
+
 /* Its path is absolute, since the program may change its working directory. */
 static const char *make_directory(hpa_pool *pool)
 {
-    const char *parent = hpa_text_of(getenv("TMPDIR")).length ? getenv("TMPDIR") : "/tmp";
+    const char *parent = temporary_directory();
     const char *absolute = realpath(parent, hpa_alloc(pool, PATH_MAX, 1));
     char *path = absolute ? mkdtemp(hpa_format(pool, "%s/hpanalyze-XXXXXX", absolute)) : NULL;
     if (!path)
@@ -44,39 +54,62 @@ static const char *make_directory(hpa_pool *pool)
     return hpa_own(pool, path, remove_directory);
 }
 
-static void tell_of_stragglers(const void *context)
+static struct timespec look_at_family(void *context)
+{
+    const session *self = context;
+    read_lifetime_events(self->lifetimes);
+    return sample_memory(self->memory);
+}
+
+static void note_end_of_program(void *context)
+{
+    const session *self = context;
+    note_ended_process(self->memory, (uint32_t)self->program);
+}
+
+static void tell_of_stragglers(void *context)
 {
     const session *self = context;
     remark(self->job,
            "the program has ended, but processes that it started have not; Ctrl-C ends them");
 }
 
-static hpa_strings valgrind_command(hpa_pool *pool, const job *self, const profiler *tool,
-                                    const char *directory)
+static process_end watch_program(session *self, const launch *program, pid_t helper)
+{
+    self->program = start_process(self->supervisor, program);
+    process_end end =
+        wait_for_family(self->supervisor, self->program, helper,
+                        &(observer){look_at_family, note_end_of_program, tell_of_stragglers, self});
+    read_lifetime_events(self->lifetimes);
+    return end;
+}
+
+static hpa_strings valgrind_command(hpa_pool *pool, const hpa_strings *program,
+                                    const profiler *tool, const char *directory)
 {
     hpa_strings command = {0}, flags = valgrind_flags(pool, tool->kind, directory);
     HPA_PUSH(pool, command, "valgrind");
     HPA_EACH (flag, flags)
         HPA_PUSH(pool, command, *flag);
-    if (self->inputs.items[0][0] == '-')
+    if (program->items[0][0] == '-')
         HPA_PUSH(pool, command, "--");
-    HPA_EACH (argument, self->inputs)
+    HPA_EACH (argument, *program)
         HPA_PUSH(pool, command, *argument);
     return command;
 }
 
 static process_end run_valgrind(session *self, const profiler *tool)
 {
-    self->program = start_process(
-        self->supervisor,
-        &(launch){.path = tool->valgrind,
-                  .arguments = valgrind_command(self->pool, self->job, tool, self->directory)});
-    return wait_for_family(self->supervisor, self->program, 0, tell_of_stragglers, self);
+    launch valgrind = {.path = tool->valgrind,
+                       .input = self->input,
+                       .arguments =
+                           valgrind_command(self->pool, &self->job->inputs, tool, self->directory)};
+    return watch_program(self, &valgrind, 0);
 }
 
 /* The preloaded library writes events to a named pipe, and the interpreter adds their names. We
  * hold the pipe open too, so that the interpreter ends even if the library never starts. */
-static process_end run_heaptrack(session *self, const profiler *tool, const char *program_path)
+static process_end run_heaptrack(session *self, const profiler *tool)
 {
     hpa_pool *pool = self->pool;
     const char *pipe_path = hpa_format(pool, "%s/events", self->directory),
@@ -87,22 +120,19 @@ static process_end run_heaptrack(session *self, const profiler *tool, const char
     int holding = reading >= 0 ? open(pipe_path, O_WRONLY | O_CLOEXEC) : -1;
     if (holding < 0 || fcntl(reading, F_SETFL, 0) != 0)
         hpa_fail(pool, HPA_BAD_OUTPUT, "cannot make the pipe %s: %s", pipe_path, strerror(errno));
-    launch interpreter = {
-        .path = tool->interpreter, .helper_input = reading, .helper_output = result};
+    launch interpreter = {.path = tool->interpreter, .input = reading, .helper_output = result};
     HPA_PUSH(pool, interpreter.arguments, tool->interpreter);
     /* Its libdw would otherwise download debug files. */
     HPA_PUSH(pool, interpreter.environment, "DEBUGINFOD_URLS=");
     pid_t helper = start_process(self->supervisor, &interpreter);
     close(reading);
 
-    launch program = {.path = program_path, .arguments = self->job->inputs};
+    launch program = {.path = tool->program, .input = self->input, .arguments = self->job->inputs};
     HPA_PUSH(pool, program.environment,
              hpa_format(pool, "LD_PRELOAD=%s%s%s", tool->preload, others ? ":" : "",
                         others ? others : ""));
     HPA_PUSH(pool, program.environment, hpa_format(pool, "DUMP_HEAPTRACK_OUTPUT=%s", pipe_path));
-    self->program = start_process(self->supervisor, &program);
-    process_end end =
-        wait_for_family(self->supervisor, self->program, helper, tell_of_stragglers, self);
+    process_end end = watch_program(self, &program, helper);
     close(holding);
     const char *failure = failure_text(pool, wait_for_helper(self->supervisor, helper));
     if (failure)
@@ -138,7 +168,7 @@ static void close_descriptor(void *descriptor)
 }
 
 /* NULL if it left no profile. heaptrack's interpreter writes a few lines even then. */
-static const hpa_profile *read_process(const session *self, uint32_t id, const char *name)
+static hpa_profile *read_process(const session *self, uint32_t id, const char *name)
 {
     enum { SMALLEST_PROFILE = 32 };
     hpa_pool *scratch = hpa_pool_new(self->pool);
@@ -146,14 +176,16 @@ static const hpa_profile *read_process(const session *self, uint32_t id, const c
     *descriptor =
         open(hpa_format(scratch, "%s/%" PRIu32, self->directory, id), O_RDONLY | O_CLOEXEC);
     struct stat status;
-    const hpa_profile *profile = NULL;
+    hpa_profile *profile = NULL;
     if (*descriptor >= 0
         && fstat(*(int *)hpa_own(scratch, descriptor, close_descriptor), &status) == 0
         && status.st_size >= SMALLEST_PROFILE) {
         hpa_error error;
-        profile = own_profile(
-            self->job->pool,
-            hpa_profile_read_descriptor(*descriptor, name, self->job->options, &error), &error);
+        hpa_options whole = *self->job->options;
+        whole.has_span = whole.redacts = false;
+        profile = hpa_profile_read_descriptor(*descriptor, name, &whole, &error);
+        own_profile(self->job->pool, profile, &error);
+        describe_unseen_memory(self->memory, id, profile);
     }
     hpa_pool_free(scratch);
     return profile;
@@ -176,26 +208,35 @@ static noreturn void fail_for_no_profile(const session *self, const profiler *to
              tool->title);
 }
 
-recording record(job *self, const profiler *tool, const char *program_path)
+static const char *program_name(const job *self)
 {
-    session run = {.job = self, .pool = hpa_pool_new(self->pool)};
+    const char *name = self->inputs.items[0];
+    return self->options->redacts ? hpa_without_homes(self->pool, name) : name;
+}
+
+recording record(job *self, const profiler *tool, int input)
+{
+    session run = {.job = self, .pool = hpa_pool_new(self->pool), .input = input};
     /* The directory goes first at the end, so a waiting signal finds nothing to leave behind. */
     run.supervisor = supervisor_new(run.pool);
     run.directory = make_directory(run.pool);
-    process_end end = tool->kind == HEAPTRACK ? run_heaptrack(&run, tool, program_path)
-                                              : run_valgrind(&run, tool);
+    run.lifetimes = lifetime_watch_new(run.pool, run.directory);
+    run.memory = memory_watch_new(run.pool, tool->kind != HEAPTRACK);
+    process_end end =
+        tool->kind == HEAPTRACK ? run_heaptrack(&run, tool) : run_valgrind(&run, tool);
 
     const char *ending = end.interrupt ? "was interrupted" : failure_text(self->pool, end.status);
     recording result = {
-        .failure = ending ? hpa_format(self->pool, "%s %s", self->inputs.items[0], ending) : NULL,
-        .was_interrupted = end.interrupt != 0,
+        .failure = ending ? hpa_format(self->pool, "%s %s", program_name(self), ending) : NULL,
         .missed_children = end.had_children && tool->kind == HEAPTRACK};
     hpa_ranking ids = process_ids(&run);
     HPA_EACH (process, ids) {
         const char *name = hpa_format(self->pool, "process %" PRIu32, process->id);
-        const hpa_profile *profile = read_process(&run, process->id, name);
+        hpa_profile *profile = read_process(&run, process->id, name);
         if (profile)
-            HPA_PUSH(self->pool, result.processes, (recorded_process){name, process->id, profile});
+            HPA_PUSH(self->pool, result.processes,
+                     (recorded_process){name, process->id, profile,
+                                        lifetime_of(run.lifetimes, process->id)});
         else if (!result.failure && ids.count > 1)
             result.failure =
                 hpa_format(self->pool, "%s ended without a profile, as after SIGKILL", name);
@@ -208,13 +249,27 @@ recording record(job *self, const profiler *tool, const char *program_path)
     return result;
 }
 
-const char *recording_command(const job *self, const profiler *tool)
+void announce_recording(const job *self, const profiler *tool)
 {
-    hpa_buffer line = {0};
+    hpa_pool *pool = self->pool;
+    const char *name = program_name(self);
+    hpa_strings shown = self->options->redacts ? (hpa_strings){&name, 1, 0} : self->inputs;
     hpa_strings words =
-        tool->kind == HEAPTRACK ? self->inputs : valgrind_command(self->pool, self, tool, NULL);
-    hpa_append_string(self->pool, &line, tool->kind == HEAPTRACK ? "heaptrack" : "");
+        tool->kind == HEAPTRACK ? shown : valgrind_command(pool, &shown, tool, NULL);
+    hpa_buffer line = {0};
+    hpa_append_string(pool, &line, tool->kind == HEAPTRACK ? "heaptrack" : "");
     HPA_EACH (word, words)
-        hpa_append_item(self->pool, &line, " ", hpa_shell_word(self->pool, *word));
-    return hpa_buffer_string(self->pool, &line);
+        hpa_append_item(pool, &line, " ", hpa_shell_word(pool, *word));
+    if (shown.count < self->inputs.count)
+        hpa_append_string(pool, &line, " (--no-redact shows and keeps the arguments)");
+    tell(&self->console, pool, "recording", hpa_buffer_string(pool, &line));
+    if (tool->reason)
+        remark(self, hpa_format(pool, "%s: %s", name, tool->reason));
+}
+
+hpa_input recorded_input(job *self, const char *name, const hpa_profile *profile)
+{
+    hpa_input input = select_input(self, self->pool, name, profile);
+    input.is_transient = true;
+    return input;
 }

@@ -2,24 +2,32 @@
 #pragma once
 
 #include "job/job.h"
+#include "record/lifetimes.h"
 #include "record/profiler.h"
 
 typedef struct {
     const char *name; /* "process 812" */
     uint64_t id;
-    const hpa_profile *profile;
+    hpa_profile *profile;
+    lifetime alive;
 } recorded_process;
 
 typedef struct {
     HPA_VEC(recorded_process) processes; /* the program's own first; at least one */
-    const char *failure; /* why the run is not whole, or NULL: "./app exited with 3" */
-    bool was_interrupted;
+    const char *failure;  /* why the run is not whole, or NULL: "./app exited with 3" */
     bool missed_children; /* the program had some, and the profiler does not follow them */
 } recording;
 
-/* The job's inputs are the program and its arguments. The profiles are freed with the job's pool;
- * no file stays behind. */
-recording record(job *self, const profiler *tool, const char *program_path);
+/* The job's inputs are the program and its arguments. `input` is the descriptor for its standard
+ * input. The profiles are whole, whatever --between says, and are not redacted yet. They are freed
+ * with the job's pool; no file stays behind. */
+recording record(job *self, const profiler *tool, int input);
 
-/* The command that does the same, without the names of the temporary files. */
-const char *recording_command(const job *self, const profiler *tool);
+/* Tells the command that does the same, without the names of the temporary files. */
+void announce_recording(const job *self, const profiler *tool);
+
+/* A recorded profile with the job's filters applied. It has no file that a command could name. */
+hpa_input recorded_input(job *self, const char *name, const hpa_profile *profile);
+
+/* TMPDIR, or else /tmp. */
+const char *temporary_directory(void);

@@ -142,6 +142,22 @@ hpa_output *hpa_output_to_file(hpa_pool *pool, const char *path)
     return output;
 }
 
+void hpa_require_writable(hpa_pool *pool, const char *path)
+{
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (!exists && errno != ENOENT)
+        fail_to_write(pool, path);
+    /* The reader of a named pipe would take a trial for the end of its input. */
+    if (exists && S_ISFIFO(status.st_mode))
+        return;
+    hpa_pool *scratch = hpa_pool_new(pool);
+    destination *file = hpa_output_to_file(scratch, path)->consumer_state;
+    if (file->descriptor < 0)
+        open_temporary(scratch, file);
+    hpa_pool_free(scratch);
+}
+
 static bool is_same_file(const char *path, const char *other, mode_t type)
 {
     struct stat one, two;

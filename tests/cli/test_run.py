@@ -46,7 +46,7 @@ class Choosing(Recording):
     def test_heaptrack_comes_first_and_nothing_is_left(self):
         screen, log = self.record("--", self.app)
         self.assertIn("recording: heaptrack ", log)
-        self.assertRegex(screen, r"1\.00 MiB +1  parent_work +run-subject\.c:13")
+        self.assertRegex(screen, r"1\.00 MiB +1  parent_work +run-subject\.c:14")
         self.assertNotIn("    hpanalyze ", screen)
         self.assertEqual(os.listdir(self.folder), ["tmp"])
 
@@ -82,10 +82,10 @@ class TheProgram(Recording):
     def test_a_failure_is_said_and_passes_no_later_gate(self):
         for mode, words in (("fail", "exited with 1"), ("crash", "killed by signal 6")):
             with self.subTest(mode):
-                screen, log = self.record("-q", "-o", "kept.hpz", "--", self.app, mode, status=4)
+                screen, log = self.record("-q", "-o", f"{mode}.hpz", "--", self.app, mode, status=4)
                 self.assertIn(words, log)
                 self.assertIn("parent_work", screen)
-                gate = ["check", self.folder / "kept.hpz", "--max", "peak-bytes=1GiB"]
+                gate = ["check", self.folder / f"{mode}.hpz", "--max", "peak-bytes=1GiB"]
                 self.assertIn("cannot pass", run(*gate, status=3).stderr.decode())
 
     def test_an_interrupt_ends_the_recording_and_shows_what_there_is(self):
@@ -164,7 +164,7 @@ class Gate(Recording):
 
     def test_a_child_that_was_not_recorded_passes_no_gate_unasked(self):
         arguments = ["--max", "peak-bytes=1GiB", "--", self.app, "shell"]
-        self.assertIn("does not follow", self.record(*arguments, status=3)[1])
+        self.assertIn("does not follow", self.record(*arguments, status=2)[1])
         self.assertIn("does not follow", self.record("--with", "heaptrack", *arguments)[1])
 
     def test_a_budget_on_growth_gets_a_timeline(self):
