@@ -193,6 +193,8 @@ HPA_API bool hpa_profile_write(const hpa_profile *profile, const char *format, c
 
 #include "results.h"
 
+#include "findings.h"
+
 #include "comparing.h"
 
 #include "recorded.h"
