@@ -1,12 +1,12 @@
 find_package(PkgConfig REQUIRED)
 # XXH3's values are stable from xxHash 0.8. The other versions are the first with the calls we make.
 pkg_check_modules(HPA_PACKAGES REQUIRED libzstd>=1.4 zlib liblzma>=5.0 yajl>=2.0
-                  libxxhash>=0.8 libutf8proc libprotobuf-c)
+                  libxxhash>=0.8 libutf8proc libprotobuf-c libdw libelf)
 find_program(HPA_PROTOC protoc-c REQUIRED)
 # Before 0.29, cmark lets raw HTML and scripts through by default.
 pkg_check_modules(HPA_CMARK REQUIRED IMPORTED_TARGET libcmark>=0.29)
-# For their headers alone: each is loaded by the first work that needs it.
-pkg_check_modules(HPA_LOADED REQUIRED libdw libxml-2.0>=2.8)
+# Only libxml2's headers are used here. The library is slow to load, so it is loaded on first use.
+pkg_check_modules(HPA_LOADED REQUIRED libxml-2.0>=2.8)
 list(APPEND HPA_PACKAGES_INCLUDE_DIRS ${HPA_LOADED_INCLUDE_DIRS})
 if(HPA_LOADED_libxml-2.0_VERSION VERSION_LESS 2.14)
     set(HPA_LIBXML2_PACKAGE libxml2)

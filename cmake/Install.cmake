@@ -11,7 +11,9 @@ install(DIRECTORY lib/include/ TYPE INCLUDE)
 
 install(EXPORT hpanalyze NAMESPACE hpanalyze:: FILE hpanalyzeConfig.cmake
         DESTINATION ${package_directory})
-write_basic_package_version_file(hpanalyzeConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+# The major version follows the soname. A client that asks for an older version is being compiled
+# anew, so it is accepted: its compiler names any call that no longer exists.
+write_basic_package_version_file(hpanalyzeConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/hpanalyzeConfigVersion.cmake DESTINATION ${package_directory})
 
 # Relative to the file itself, so that `cmake --install --prefix` may choose any place.
@@ -45,7 +47,7 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 if(HPA_WITH_PNG)
     list(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS libcairo2)
 endif()
-list(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS "libdw1 | libdw1t64" ${HPA_LIBXML2_PACKAGE})
+list(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ${HPA_LIBXML2_PACKAGE})
 list(JOIN CPACK_DEBIAN_PACKAGE_DEPENDS ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS fonts-dejavu-core)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "valgrind, heaptrack, libdebuginfod1")

@@ -1,4 +1,17 @@
-pkg_check_modules(HPA_CRITERION REQUIRED IMPORTED_TARGET criterion)
+# `ctest` runs the quick tier on this build. It builds the unit tests first, if they are not there.
+add_test(NAME build_unit_tests
+         COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target unit_tests)
+add_test(NAME unit COMMAND ${CMAKE_CURRENT_BINARY_DIR}/unit_tests)
+set_tests_properties(build_unit_tests PROPERTIES FIXTURES_SETUP unit_tests)
+set_tests_properties(unit PROPERTIES FIXTURES_REQUIRED unit_tests)
+
+pkg_check_modules(HPA_CRITERION IMPORTED_TARGET criterion)
+if(NOT HPA_CRITERION_FOUND)
+    if(HPA_BUILD_TESTS)
+        message(FATAL_ERROR "The unit tests need Criterion (libcriterion-dev).")
+    endif()
+    return()
+endif()
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.c)
 add_executable(unit_tests ${unit_sources} fuzz/exercise.c)
@@ -6,7 +19,9 @@ target_link_libraries(unit_tests PRIVATE hpanalyze_present PkgConfig::HPA_CRITER
 target_compile_definitions(unit_tests PRIVATE HPA_TESTDATA="${PROJECT_SOURCE_DIR}/testdata")
 # So that a test can make any one of the library's allocations fail.
 target_link_options(unit_tests PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
-add_test(NAME unit COMMAND unit_tests)
+if(NOT HPA_BUILD_TESTS)
+    set_target_properties(unit_tests PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 
 # The install test builds these against the installed library; here they only meet the linters.
 add_executable(top_stack EXCLUDE_FROM_ALL ../examples/top-stack/top_stack.c)

@@ -65,7 +65,7 @@ class Installed(Case):
         )
         for prefix in [self.prefix, self.home / "unpacked/usr"]:
             program = f"{prefix}/bin/hpanalyze"
-            self.assertNotRegex(shell(f"ldd {program}"), "cairo|X11|libdw|libxml2")
+            self.assertNotRegex(shell(f"ldd {program}"), "cairo|X11|libxml2")
             shell(f"{program} flame {PROFILE} -o flame.png", cwd=self.folder)
             self.assertEqual((self.folder / "flame.png").read_bytes()[:4], b"\x89PNG")
             self.assertIn("app.c:4", shell(f"{program} jeprof.*.heap", cwd=self.folder))
@@ -87,7 +87,7 @@ class Installed(Case):
         self.assertEqual(declared - {*released, *called}, set())
 
     def test_a_client_of_the_first_release_runs(self):
-        library = next(self.prefix.glob("lib*/**/libhpanalyze.so.1"))
+        library = next(self.prefix.glob("lib*/**/libhpanalyze.so.2"))
         folder = RELEASED_HEADER.parents[1]
         output = shell(
             f"cc -I{folder} {folder}/client.c {library} && ./a.out {PROFILE} copy.hpz",
