@@ -3,6 +3,8 @@
 import json
 from collections import Counter, defaultdict
 
+from protobuf import pprof
+
 FUNCTIONS = [f"f{number}" for number in range(7)]
 
 
@@ -184,3 +186,49 @@ def snapshots(*trees, command="./a"):
             content += f"n{len(tree)}: {total} (heap)\n"
             content += "".join(f" n0: {size} {label}\n" for label, size in tree.items())
     return content
+
+
+def memcheck_xml(pid, parent, leaked, stack=("f0", "main")):
+    frames = "".join(f"<frame><ip>0x1</ip><fn>{name}</fn></frame>" for name in stack)
+    leak = (
+        f"<error><kind>Leak_DefinitelyLost</kind><xwhat><text>in loss record 1 of 1</text>"
+        f"<leakedbytes>{leaked}</leakedbytes><leakedblocks>1</leakedblocks></xwhat>"
+        f"<stack>{frames}</stack></error>"
+    )
+    return (
+        '<?xml version="1.0"?>\n<valgrindoutput>\n<protocolversion>4</protocolversion>\n'
+        f"<protocoltool>memcheck</protocoltool><pid>{pid}</pid><ppid>{parent}</ppid><args>"
+        "<vargv><arg>--leak-check=full</arg><arg>--show-leak-kinds=all</arg></vargv>"
+        "<argv><exe>./app</exe></argv></args><status><state>FINISHED</state></status>"
+        f"{leak if leaked else ''}</valgrindoutput>\n"
+    )
+
+
+def jemalloc_dump(heap, names=(), period=1, stack_top=0):
+    """`heap` has bytes by stack. A stack is a tuple of functions, of which only those in `names`
+    get a symbol, or a number for a lone address. `stack_top` tells address spaces apart."""
+    stacks = {stack if isinstance(stack, tuple) else (stack,): size for stack, size in heap.items()}
+    functions = sorted({frame for stack in stacks for frame in stack} | set(FUNCTIONS), key=str)
+    address = {name: (number + 1) << 12 for number, name in enumerate(functions)}
+    # jeprof lists each caller's address less one, as the frames of a stack are looked up.
+    symbols = "".join(
+        f"0x{address[name] - back:016x} {name}\n"
+        for name in names
+        if name in address
+        for back in (0, 1)
+    )
+    text = f"--- symbol\nbinary=app\n{symbols}---\n--- heap\n" if symbols else ""
+    text += f"heap_v2/{period}\n  t*: {len(stacks)}: {sum(stacks.values())} [0: 0]\n"
+    for stack, size in stacks.items():
+        text += f"@ {' '.join(hex(address[name]) for name in stack)}\n  t*: 1: {size} [0: 0]\n"
+    top = 0x7FFC00000000 + (stack_top << 20)
+    return f"{text}\nMAPPED_LIBRARIES:\n{top - 4096:x}-{top:x} rw-p 00000000 00:00 0 [stack]\n"
+
+
+def go_dump(second, allocated, in_use):
+    """Go's profile of one function, with every block sampled."""
+    return pprof(
+        "alloc_objects/count alloc_space/bytes inuse_objects/count inuse_space/bytes",
+        [("main.main;main.keep", [allocated >> 10, allocated, in_use >> 10, in_use], {})],
+        extra=[(9, (1700000000 + second) * 10**9), (12, 1)],
+    )

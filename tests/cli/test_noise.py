@@ -105,7 +105,8 @@ class Sampling(Case):
     def test_a_small_heap_that_doubles_never_passes(self):
         for seed in range(20):
             random = Random(seed)
-            old, new = self.write("old", dump(random, [900])), self.write("new", dump(random, [1800]))
+            old = self.write("old", dump(random, [900]))
+            new = self.write("new", dump(random, [1800]))
             result = run("check", new, "--baseline", old, "--max-growth=end-bytes=5%", status=None)
             self.assertIn(result.returncode, [1, 2])
 
