@@ -1,6 +1,7 @@
 #include "job/runs.h"
 
 #include "api/builds.h"
+#include "base/numbered_names.h"
 #include "job/comparison.h"
 #include "job/series.h"
 #include "transform/dump_series.h"
@@ -20,7 +21,7 @@ static void close_folder(void *folder)
     closedir(folder);
 }
 
-/* Its regular files that are not hidden. */
+/* Returns the regular files of a folder that are not hidden, sorted by name. */
 static hpa_strings files_in(hpa_pool *pool, const char *path, DIR *folder)
 {
     hpa_strings files = {0};
@@ -37,16 +38,6 @@ static hpa_strings files_in(hpa_pool *pool, const char *path, DIR *folder)
     return files;
 }
 
-static bool differ_only_in_digits(const char *a, const char *b)
-{
-    for (;; a++, b++) {
-        a += strspn(a, "0123456789");
-        b += strspn(b, "0123456789");
-        if (*a != *b || !*a)
-            return *a == *b;
-    }
-}
-
 /* In `--baseline old-*.hpz new.hpz`, all old runs but the first would be taken for new ones, and
  * would outvote it. */
 static void refuse_stray_baselines(const job *self, const char *baseline)
@@ -54,7 +45,7 @@ static void refuse_stray_baselines(const job *self, const char *baseline)
     const char *stray = NULL;
     size_t alike = 0;
     HPA_EACH (input, self->inputs) {
-        if (differ_only_in_digits(*input, baseline)) {
+        if (hpa_differ_only_in_numbers(*input, baseline, true)) {
             stray = stray ? stray : *input;
             alike++;
         }

@@ -11,6 +11,39 @@
 
 enum { SHORTEST_DRIFT = 3 };
 
+/* How the noise between builds is estimated. */
+static const struct {
+    double spike_power;        /* the mean square of spike_at over normal noise of deviation 1 */
+    double repeated_share;     /* a series that repeats its value this often has no steady noise */
+    double outlier_power;      /* a spike of five deviations, squared, is an outlier */
+    size_t fewest_for_outlier; /* a shorter series has too few other spikes to compare with */
+    double local_excess; /* the noise near a build counts if it is this many times the overall */
+} NOISE = {.spike_power = 0.8,
+           .repeated_share = 0.25,
+           .outlier_power = 25,
+           .fewest_for_outlier = 6,
+           .local_excess = 1.3};
+
+/*
+ * What a change must gain in fit, in squared deviations, to be reported. The largest of N squared
+ * normal values is about 2 ln N, and every build of every series is one such chance of a false
+ * alarm. The other numbers are empirical; tests/unit/change_points.c checks them on simulated
+ * noise.
+ */
+static const struct {
+    double per_log_chance;
+    double margin; /* above what chance usually reaches, so that false alarms are rare */
+    /* n builds give only a rough estimate of the noise, so the penalty grows by a/n + b/n². */
+    double few_builds_a, few_builds_b;
+    double drift_factor; /* a drift has one more free parameter than a step */
+    double end_factor;   /* a step at either end must be this many times the largest outlier */
+} PENALTY = {.per_log_chance = 2,
+             .margin = 11,
+             .few_builds_a = 12,
+             .few_builds_b = 250,
+             .drift_factor = 1.3,
+             .end_factor = 1.5};
+
 /* ---- Noise ---- */
 
 /* How far a value stands out from both of its neighbours, in the same direction; else 0. */
@@ -24,8 +57,6 @@ static double spike_at(const double *values, size_t index)
  * leaves most builds equal; the values that go and come back miss noise on a steep drift. */
 double hpa_noise_between_builds(hpa_pool *pool, const double *values, size_t count)
 {
-    /* The mean square of spike_at over normal noise of deviation 1. */
-    static const double SPIKE_POWER = 0.8;
     if (count < 3)
         return 0;
     double *differences = hpa_resize(pool, NULL, count, sizeof *differences);
@@ -34,7 +65,7 @@ double hpa_noise_between_builds(hpa_pool *pool, const double *values, size_t cou
         repeats += (differences[i - 1] = values[i] - values[i - 1]) == 0;
     double noise = hpa_robust_deviation(differences, count - 1) / sqrt(2);
     /* Where builds repeat a value to the byte, the other differences are changes, not noise. */
-    if (repeats * 4 >= count - 1)
+    if ((double)repeats >= NOISE.repeated_share * (double)(count - 1))
         noise = 0;
     hpa_release(differences);
 
@@ -45,12 +76,13 @@ double hpa_noise_between_builds(hpa_pool *pool, const double *values, size_t cou
         largest = fmax(largest, spike_at(values, i) * spike_at(values, i));
     }
     /* One spike far above the rest is an outlier, or a change that the next build took back. */
-    if (count > 5
-        && largest > 25 * (squares - largest) / (double)(spikes - 1) + 25 * noise * noise) {
+    if (count >= NOISE.fewest_for_outlier
+        && largest > NOISE.outlier_power * (squares - largest) / (double)(spikes - 1)
+                         + NOISE.outlier_power * noise * noise) {
         squares -= largest;
         spikes--;
     }
-    return fmax(noise, sqrt(fmax(squares, 0) / (double)spikes / SPIKE_POWER));
+    return fmax(noise, sqrt(fmax(squares, 0) / (double)spikes / NOISE.spike_power));
 }
 
 /* ---- Least squares over any range of builds, from running sums ---- */
@@ -144,7 +176,7 @@ static bool measure_noise(search *self)
         size_t from = i - HPA_MIN(i, REACH), to = HPA_MIN(i + REACH + 4, series->count);
         if (i % 4 == 0)
             near = hpa_noise_between_builds(self->pool, series->values + from, to - from);
-        double noise = fmax(near > 1.3 * overall ? near : overall,
+        double noise = fmax(near > NOISE.local_excess * overall ? near : overall,
                             series->deviations ? series->deviations[i] : 0);
         is_noisy = is_noisy || noise > series->least[i] / FINEST_PART_OF_LEAST;
         /* The second bound keeps the running sums within a double's precision. */
@@ -179,9 +211,12 @@ static search start_search(hpa_pool *pool, const hpa_build_series *series)
     self.is_noisy = measure_noise(&self);
     if (self.is_noisy)
         drop_outliers(&self);
-    /* Each build of each series is a chance, and few builds tell the noise itself only roughly. */
-    self.penalty = (11 + 2 * log((double)count * (double)HPA_MAX(series->siblings, 1)))
-                   * (self.is_noisy ? 1 + 12 / (double)count + 250 / pow((double)count, 2) : 1);
+    self.penalty =
+        (PENALTY.margin
+         + PENALTY.per_log_chance * log((double)count * (double)HPA_MAX(series->siblings, 1)))
+        * (self.is_noisy ? 1 + PENALTY.few_builds_a / (double)count
+                               + PENALTY.few_builds_b / pow((double)count, 2)
+                         : 1);
     for (size_t i = 0; i < count; i++) {
         double w = 1 / (self.deviations[i] * self.deviations[i]), t = (double)i, x = self.values[i];
         moments sum = self.sums[i];
@@ -254,10 +289,9 @@ static size_t length_of(const hpa_shift *shift)
     return shift->last + 1 - shift->first;
 }
 
-/* A ramp has one more free number than a step. */
 static double penalty_of(const search *self, const hpa_shift *shift)
 {
-    return self->penalty * (length_of(shift) > 1 ? 1.3 : 1);
+    return self->penalty * (length_of(shift) > 1 ? PENALTY.drift_factor : 1);
 }
 
 static bool join_with_next(const search *self, hpa_shifts *shifts, size_t index)
@@ -361,7 +395,7 @@ static size_t count_flips(const search *self, const hpa_shifts *shifts, size_t i
 static bool may_be_an_outlier(const search *self, const hpa_shift *shift)
 {
     return (shift->last == 1 || shift->first + 1 == self->series->count)
-           && fabs(shift->size) < 1.5 * self->largest_outlier;
+           && fabs(shift->size) < PENALTY.end_factor * self->largest_outlier;
 }
 
 hpa_shifts hpa_shifts_of(hpa_pool *pool, const hpa_build_series *series)
