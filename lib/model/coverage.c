@@ -15,9 +15,11 @@ const char *const hpa_evidence_names[HPA_EVIDENCE_KINDS] = {
     [HPA_SHOWS_WHOLE_STACKS] = "shows-whole-stacks",
 };
 
-#define LOSS_RECORD_ADVICE \
-    "Leaks may be missing from the report, and the profile's warning says why; every process must " \
-    "reach its leak check, and Memcheck needs --leak-check=full --show-leak-kinds=all, without -q " \
+#define LOSS_RECORD_ADVICE                                                                         \
+    "Leaks may be missing from the report, and the profile's warning says why; every process "     \
+    "must "                                                                                        \
+    "reach its leak check, and Memcheck needs --leak-check=full --show-leak-kinds=all, without "   \
+    "-q "                                                                                          \
     "or --xtree-leak"
 
 const hpa_omission_info hpa_omission_table[HPA_OMISSION_KINDS] = {
@@ -72,6 +74,7 @@ const hpa_coverage_field hpa_coverage_fields[] = {
     NUMBER("parent-pid", parent_pid),
     NUMBER("address-space", address_space),
     NUMBER("processes", processes),
+    FLAG("trace", is_trace),
     FLAG("dump", is_dump),
     FLAG("has-sequence", has_sequence),
     NUMBER("sequence", sequence),
@@ -129,6 +132,7 @@ hpa_coverage hpa_combined_coverage(const hpa_coverage *a, const hpa_coverage *b)
         .pid = agreed(a->pid, b->pid),
         .parent_pid = agreed(a->parent_pid, b->parent_pid),
         .address_space = agreed(a->address_space, b->address_space),
+        .is_trace = a->is_trace && b->is_trace,
         .is_dump = a->is_dump && b->is_dump,
         .ends_before_exit = a->ends_before_exit || b->ends_before_exit,
         .span = either(a->span, b->span, "several spans"),

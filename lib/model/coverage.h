@@ -39,7 +39,7 @@ typedef enum {
     HPA_CUT_OFF,            /* the file ends early, or the program crashed or failed */
     HPA_ATTACHED,           /* the profiler joined a process that was already running */
     HPA_DIFFERENCE,         /* the figures are changes over a span, as with Go's ?seconds=N */
-    HPA_SUM_OF_DUMPS, /* the figures may add up all dumps of a span, as Pyroscope's do */
+    HPA_SUM_OF_DUMPS,       /* the figures may add up all dumps of a span, as Pyroscope's do */
     HPA_NO_SAMPLES,         /* a sampling profiler took no sample */
     HPA_HEAP_GROWTH,        /* it lists only the calls that made the allocator's heap grow */
     HPA_LEAKS_NOT_RECORDED, /* loss records are missing, or a leak check did not run */
@@ -98,6 +98,9 @@ typedef struct {
     uint64_t pid, parent_pid;
     uint64_t address_space; /* differs between processes, unless one is a fork of the other */
     uint64_t processes;     /* how many processes a log reports on */
+
+    /* The sums of a trace were worked out from single events, and not by the profiler. */
+    bool is_trace;
 
     /* A dump is taken while the program runs on, so what is live in it is in use, and no leak. */
     bool is_dump, has_sequence;

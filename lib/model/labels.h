@@ -4,6 +4,8 @@
 #include "model/profile.h"
 
 #define HPA_LABEL_THREAD "thread"
+#define HPA_LABEL_PROCESS "process"
+#define HPA_LABEL_PROGRAM "program"
 
 typedef struct {
     const hpa_label *items; /* by key, then by value; a key may repeat, as in pprof */

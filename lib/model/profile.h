@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/limit.h"
 #include "model/coverage.h"
+#include "model/format_traits.h"
 #include "model/metric.h"
 
 typedef uint32_t hpa_frame_id;
@@ -195,6 +196,7 @@ struct hpa_profile {
     uint64_t facts[HPA_FACTS];
     uint32_t known_facts;
     hpa_coverage coverage;
+    hpa_format_traits format_traits;
     hpa_labels metadata; /* free keys, each once, in the order in which they were set */
 
     hpa_interner strings;

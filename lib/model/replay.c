@@ -65,6 +65,15 @@ void hpa_replay_inherit(hpa_replay *replay, uint32_t kind_id, uint64_t blocks)
         hpa_log_event(replay->log, kind_id, false);
 }
 
+void hpa_replay_leave_at_exit(hpa_replay *replay, uint32_t kind_id)
+{
+    while (replay->left_at_exit.count <= kind_id)
+        HPA_PUSH(replay->pool, replay->left_at_exit, 0);
+    replay->left_at_exit.items[kind_id]++;
+    replay->just_allocated = HPA_NONE; /* so that it does not count as temporary */
+    hpa_replay_free(replay, kind_id);
+}
+
 void hpa_replay_tick(hpa_replay *replay, uint64_t time)
 {
     if (time < replay->clock)
@@ -119,14 +128,14 @@ static void charge_lifetimes(const hpa_replay *replay, uint64_t ticks)
     enum { FEWEST_TICKS = 3, FEWEST_TICKS_TO_JUDGE = 50, SHORT_IN_EVENTS = 10 };
     hpa_profile *profile = replay->profile;
     uint64_t most;
-    if (ticks < FEWEST_TICKS
+    if ((ticks < FEWEST_TICKS && !replay->times_each_event)
         || __builtin_mul_overflow(replay->allocated_blocks, replay->clock, &most))
         return;
     HPA_EACH (kind, replay->kinds)
         hpa_charge(profile, kind->record, HPA_LIFETIME,
                    kind->lifetime + kind->live * replay->clock);
     /* In a run of a few ticks, a block can live through much of it and span none. */
-    if (ticks >= FEWEST_TICKS_TO_JUDGE)
+    if (ticks >= FEWEST_TICKS_TO_JUDGE || replay->times_each_event)
         hpa_set_fact(profile, HPA_FACT_SHORT_LIFETIME,
                      hpa_seconds_per_unit(profile) > 0 ? hpa_moment_ticks(
                          replay->pool, profile, (hpa_moment){.amount = 1e-3, .unit = HPA_SECONDS})
@@ -151,6 +160,9 @@ void hpa_replay_finish_trace(hpa_replay *replay)
         if (replay->log)
             hpa_log_kind(replay->log, kind->record, kind->size);
     }
+    for (size_t id = 0; id < replay->left_at_exit.count; id++)
+        replay->kinds.items[id].live += replay->left_at_exit.items[id];
     profile->event_log = replay->log;
+    profile->coverage.is_trace = true;
     hpa_replay_finish_dump(replay);
 }

@@ -1,6 +1,7 @@
 /*
- * Folds single allocations and frees into a profile as they come. Memory follows the number of
- * distinct stacks and sizes, not the length of the trace.
+ * Adds up the heap's allocations and frees as they come. Memory follows the number of distinct
+ * stacks and sizes, not the length of the trace. A format with addresses comes here through
+ * trace.h. heaptrack's interpreted files name only each event's kind, and come here directly.
  */
 #pragma once
 
@@ -81,6 +82,9 @@ static inline void hpa_replay_name_block(hpa_replay *replay, uint64_t key)
 
 /* Blocks that were live before the first event, where a replay starts in the middle of a run. */
 void hpa_replay_inherit(hpa_replay *replay, uint32_t kind_id, uint64_t blocks);
+
+/* A block's process has ended, so the block is no longer live, but it counts as unfreed. */
+void hpa_replay_leave_at_exit(hpa_replay *replay, uint32_t kind_id);
 
 /* One block of a dump. */
 void hpa_replay_see_live(hpa_replay *replay, uint32_t kind_id);

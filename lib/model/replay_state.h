@@ -21,8 +21,10 @@ typedef struct {
     hpa_pool *pool;
     hpa_profile *profile;
     hpa_listener listener;
-    hpa_event_log *log; /* NULL unless the events are to be kept */
-    bool skips_rates;   /* the snapshots' lists of allocations then stay empty */
+    hpa_event_log *log;       /* NULL unless the events are to be kept */
+    bool skips_rates;         /* the snapshots' lists of allocations then stay empty */
+    bool times_each_event;    /* the clock is read at every event, and not only at the ticks */
+    hpa_numbers left_at_exit; /* by kind, the unfreed blocks of processes that have ended */
     HPA_VEC(hpa_block_kind) kinds;
     hpa_index kind_index;
     uint64_t event, live_bytes, allocated_bytes, allocated_blocks, clock;

@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-/* The usual one is the default of both jemalloc and Go. */
-enum { USUAL_PERIOD = 512 << 10, TCMALLOC_PERIOD = 2 << 20 };
+/* This is the default of both jemalloc and Go. */
+enum { USUAL_PERIOD = 512 << 10 };
 
 uint64_t hpa_sampling_period(const hpa_profile *profile, hpa_metric metric)
 {
@@ -14,8 +14,8 @@ uint64_t hpa_sampling_period(const hpa_profile *profile, hpa_metric metric)
     uint64_t period = profile->headers[metric].precision.amount;
     if (period)
         return period;
-    return hpa_same(profile->properties[HPA_PROPERTY_PROFILER], HPA_TCMALLOC) ? TCMALLOC_PERIOD
-                                                                              : USUAL_PERIOD;
+    period = profile->format_traits.usual_sampling_period;
+    return period ? period : USUAL_PERIOD;
 }
 
 double hpa_sample_weight(double size, double period)

@@ -103,7 +103,7 @@ uint64_t hpa_end_time(const hpa_profile *profile);
 /* Whether its sums were worked out from single events, and not by the profiler. */
 static inline bool hpa_is_trace(const hpa_profile *profile)
 {
-    return hpa_has(profile, HPA_TEMPORARY_BLOCKS);
+    return profile->coverage.is_trace;
 }
 
 static inline bool hpa_is_span(const hpa_profile *profile)

@@ -60,6 +60,37 @@ const hpa_readable *hpa_find_readable(const char *name)
     return *format;
 }
 
+hpa_format_traits hpa_format_traits_of(const hpa_profile *profile)
+{
+    const char *name = profile->properties[HPA_PROPERTY_FORMAT];
+    const hpa_readable *format = name ? hpa_find_readable(name) : NULL;
+    if (!format)
+        return (hpa_format_traits){0};
+    bool is_dialect =
+        format->dialect.profiler
+        && hpa_same(format->dialect.profiler, profile->properties[HPA_PROPERTY_PROFILER]);
+    return is_dialect ? format->dialect.traits : format->traits;
+}
+
+static int alphabetically(const void *left, const void *right)
+{
+    return strcasecmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+const char *hpa_profilers_recording(hpa_pool *pool, hpa_metric metric)
+{
+    hpa_strings names = {0};
+    for (const hpa_readable *const *format = hpa_readables; *format; format++)
+        for (size_t i = 0; i < HPA_COUNT((*format)->sources); i++)
+            if ((*format)->sources[i].metrics & HPA_BIT(metric))
+                HPA_PUSH(pool, names, (*format)->sources[i].profiler);
+    HPA_SORT(names, alphabetically);
+    hpa_buffer list = {0};
+    HPA_EACH (name, names)
+        hpa_append_item(pool, &list, name == &HPA_LAST(names) ? " or " : ", ", *name);
+    return hpa_buffer_string(pool, &list);
+}
+
 static const char *readable_names(hpa_pool *pool)
 {
     hpa_buffer names = {0};
@@ -189,13 +220,18 @@ static void read_lsan(hpa_reader *reader)
     hpa_read_lsan(reader, other_kind_of_file(reader));
 }
 
-const hpa_readable hpa_lsan_readable = {.name = "lsan",
-                                        .title = "LeakSanitizer",
-                                        .detect = hpa_mentions_lsan,
-                                        .read = read_lsan,
-                                        .shows = HPA_SHOWS_HEAP,
-                                        .may_follow_other_output = true,
-                                        .may_be_empty = true};
+const hpa_readable hpa_lsan_readable = {
+    .name = "lsan",
+    .title = "LeakSanitizer",
+    .detect = hpa_mentions_lsan,
+    .read = read_lsan,
+    .shows = HPA_SHOWS_HEAP,
+    .may_follow_other_output = true,
+    .may_be_empty = true,
+    .sources = {{"LeakSanitizer", HPA_END_METRICS}},
+    .traits = {.deeper_stacks_advice =
+                   "record whole stacks with ASAN_OPTIONS=fast_unwind_on_malloc=0",
+               .starts_in_interceptor = true}};
 
 const hpa_readable *hpa_detect_format(hpa_reader *reader)
 {

@@ -44,6 +44,8 @@ static void read_profile(hpa_pool *pool, void *argument)
         (hpa_coverage){.recorder = format->title, .evidence = format->shows};
     reader->profile->name = hpa_copy(reader->profile->pool, hpa_text_of(reader->name));
     format->read(reader);
+    /* The file may have named another format, as an hpz file always does. */
+    reader->profile->format_traits = hpa_format_traits_of(reader->profile);
     hpa_take_command_suffix(reader->profile, reader->name);
     hpa_profile_finish(reader->profile);
     if (options->listener.callback && !reader->told_events

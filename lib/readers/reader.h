@@ -29,6 +29,20 @@ typedef struct {
     bool told_events;
 } hpa_reader;
 
+/* What to advise a user who needs one of these metrics to record with. */
+typedef struct {
+    const char *profiler;
+    uint32_t metrics;
+} hpa_metric_source;
+
+#define HPA_END_METRICS (HPA_BIT(HPA_END_BYTES) | HPA_BIT(HPA_END_BLOCKS))
+#define HPA_TOTAL_METRICS (HPA_BIT(HPA_TOTAL_BYTES) | HPA_BIT(HPA_TOTAL_BLOCKS))
+#define HPA_PEAK_METRICS (HPA_BIT(HPA_PEAK_BYTES) | HPA_BIT(HPA_PEAK_BLOCKS))
+#define HPA_TRACE_METRICS                                                                          \
+    (HPA_PEAK_METRICS | HPA_END_METRICS | HPA_TOTAL_METRICS | HPA_BIT(HPA_LIFETIME)                \
+     | HPA_BIT(HPA_TEMPORARY_BLOCKS) | HPA_BIT(HPA_SURVIVING_BYTES)                                \
+     | HPA_BIT(HPA_SURVIVING_BLOCKS) | HPA_BIT(HPA_SPACETIME))
+
 /* A format that can be read. Its folder defines one as hpa_ID_readable, and formats.c lists it. */
 typedef struct {
     const char *name, *title;
@@ -39,6 +53,13 @@ typedef struct {
     bool has_weak_signs;          /* `detect` would also take files that are refused with advice */
     bool may_follow_other_output; /* so `detect` is tried all through a text file */
     bool may_be_empty;            /* if the user names the format */
+    hpa_metric_source sources[2];
+    hpa_format_traits traits;
+    /* One of the profilers that write this format may have other traits. */
+    struct {
+        const char *profiler;
+        hpa_format_traits traits;
+    } dialect;
 } hpa_readable;
 
 /* "FILE:LINE", or "FILE: offset N" in a binary file. */

@@ -78,6 +78,7 @@ static void start_from(hpa_profile *profile, const hpa_profile *dump)
         if (dump->known_facts & SHARED_FACTS & HPA_BIT(fact))
             hpa_set_fact(profile, fact, dump->facts[fact]);
     hpa_set_coverage(profile, dump->coverage);
+    profile->format_traits = dump->format_traits;
     profile->name = hpa_profile_string(profile, hpa_text_of(dump->name));
     profile->whole_command = hpa_profile_string(profile, hpa_text_of(dump->whole_command));
     HPA_EACH (pattern, dump->suppressions)

@@ -5,6 +5,7 @@
 #include "model/labels.h"
 #include "model/sizes.h"
 #include "model/timeline.h"
+#include "readers/formats.h"
 #include "transform/rebuild.h"
 
 #define MIXED_SOURCES "merged"
@@ -200,6 +201,7 @@ static void merge_description(hpa_merger *merger, const hpa_profile *input)
             sum->properties[property] =
                 property == HPA_PROPERTY_FORMAT || property == HPA_PROPERTY_PROFILER ? MIXED_SOURCES
                                                                                      : NULL;
+    sum->format_traits = hpa_format_traits_of(sum);
     if (!hpa_same(sum->whole_command, input->whole_command))
         sum->whole_command = NULL;
     merge_facts(sum, input);

@@ -82,6 +82,7 @@ static void copy_description(hpa_profile *result, const hpa_selection *selection
     HPA_EACH (label, original->metadata)
         hpa_set_metadata(result, label->key, label->value);
     hpa_set_coverage(result, original->coverage);
+    result->format_traits = original->format_traits;
     result->whole_command = hpa_profile_string(result, hpa_text_of(original->whole_command));
     note_filters(result, selection);
     HPA_EACH (mapping, original->mappings)

@@ -6,6 +6,7 @@
 #include "model/in_use.h"
 #include "model/invariants.h"
 #include "model/units.h"
+#include "readers/formats.h"
 #include "transform/span_of_events.h"
 
 /* These are of the whole run, and cannot be told for a part of it. */
@@ -42,7 +43,7 @@ static void check_span(hpa_pool *pool, const hpa_profile *profile, hpa_span span
         hpa_fail(pool, HPA_UNSUPPORTED,
                  "this %s profile has no timeline, so %s cannot apply; record with %s",
                  profile->properties[HPA_PROPERTY_PROFILER], hpa_option_name(pool, "between"),
-                 hpa_metric_table[HPA_SPACETIME].recorded_by);
+                 hpa_profilers_recording(pool, HPA_SPACETIME));
     uint64_t from = hpa_moment_ticks(pool, profile, span.from),
              to = hpa_moment_ticks(pool, profile, span.to);
     if (HPA_MAX(from, to) > hpa_end_time(profile) || HPA_MIN(from, to) < hpa_start_time(profile))
@@ -177,6 +178,7 @@ static outcome narrow_snapshots(hpa_pool *pool, hpa_profile *profile, hpa_span s
     bool has_last = hpa_has(profile, HPA_LAST_BYTES);
     hpa_precision precision = profile->headers[hpa_next_column(profile, 0)].precision;
     hpa_drop_metrics(profile, ~0U);
+    profile->coverage.is_trace = false;
     profile->sizes.count = 0;
     forget_facts(profile, HPA_BIT(HPA_FACT_EXACT_SIZES));
     if (counts_allocations)

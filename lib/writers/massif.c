@@ -292,7 +292,7 @@ static void write_tables(massif_writer *self)
         writer->kept |= HPA_BIT(metric);
         table.number++;
     }
-    if (!hpa_same(profile->properties[HPA_PROPERTY_FORMAT], "massif"))
+    if (!profile->format_traits.has_xtree_tables)
         hpa_remark(writer, "each snapshot is one metric, as under Valgrind's --xtree-memory");
 }
 

@@ -39,16 +39,33 @@ HPA_API bool hpa_profile_snapshot(const hpa_profile *profile, size_t index, hpa_
 
 /* ---- Events ---- */
 
-typedef enum hpa_event_kind { HPA_ALLOCATED, HPA_FREED, HPA_SEEN_LIVE } hpa_event_kind;
+typedef enum hpa_event_kind {
+    HPA_ALLOCATED,
+    HPA_FREED,
+    HPA_SEEN_LIVE,
+    HPA_MAPPED,  /* an anonymous mapping, which is no part of the heap */
+    HPA_UNMAPPED /* all or a part of one mapping */
+} hpa_event_kind;
 
-/* One call of malloc or free in a trace. Any other profile has only sums by stack, and gives those:
- * what was live at DHAT's peak and at its end are both HPA_SEEN_LIVE, told apart by their time. */
+/* One call of malloc, free, mmap or munmap in a trace. Any other profile has only sums by stack,
+ * and gives those: what was live at DHAT's peak and at its end are both HPA_SEEN_LIVE, told apart
+ * by their time. A field with a has_ flag is present only where the format records it. */
 typedef struct hpa_event {
     hpa_event_kind kind;
-    hpa_stack_id stack; /* of the allocation, also when the block is freed */
+    hpa_stack_id stack; /* of the allocation or mapping, also when it is freed or unmapped */
     uint64_t bytes, blocks;
-    double time;
+    double time; /* in the profile's "time-unit" */
     bool has_bytes, has_blocks, has_time;
+
+    uint64_t address;
+    uint64_t block_number; /* the profiler's own number for the block */
+    uint64_t thread;       /* the thread that made this call */
+    double lifetime;       /* of a freed block, in the profile's "time-unit" */
+    uint32_t process;      /* counted from 1, or 0 if the trace does not tell processes apart */
+    bool has_address, has_block_number, has_thread, has_lifetime;
+    /* A reallocation is two events, since other threads may act between them: the old block is
+     * freed, and the new one is allocated. Both have this flag, if the format tells. */
+    bool is_reallocation;
 } hpa_event;
 
 /* Returns false to stop, and must return: neither throw nor jump out of it. While a file is being

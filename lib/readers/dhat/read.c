@@ -559,8 +559,14 @@ static void read_dhat(hpa_reader *reader)
     hpa_set_fact(profile, HPA_FACT_REALLOC_STAYS, 1);
 }
 
-const hpa_readable hpa_dhat_readable = {.name = "dhat",
-                                        .title = "DHAT",
-                                        .detect = detect,
-                                        .read = read_dhat,
-                                        .shows = HPA_SHOWS_HEAP | HPA_BIT(HPA_SHOWS_UNWINDING)};
+const hpa_readable hpa_dhat_readable = {
+    .name = "dhat",
+    .title = "DHAT",
+    .detect = detect,
+    .read = read_dhat,
+    .shows = HPA_SHOWS_HEAP | HPA_BIT(HPA_SHOWS_UNWINDING),
+    .sources = {{"DHAT", HPA_PEAK_METRICS | HPA_END_METRICS | HPA_TOTAL_METRICS
+                             | HPA_BIT(HPA_MAX_BYTES) | HPA_BIT(HPA_MAX_BLOCKS)
+                             | HPA_BIT(HPA_LIFETIME)},
+                {"Valgrind's DHAT", HPA_BIT(HPA_READ_BYTES) | HPA_BIT(HPA_WRITE_BYTES)}},
+    .traits = {.run_with = "dhat"}};

@@ -269,8 +269,10 @@ static void read_gperftools(hpa_reader *reader)
     hpa_read_gperftools_dump(&dump, header);
 }
 
-const hpa_readable hpa_gperftools_readable = {.name = "gperftools",
-                                              .title = "gperftools",
-                                              .detect = detect,
-                                              .read = read_gperftools,
-                                              .shows = HPA_SHOWS_HEAP};
+const hpa_readable hpa_gperftools_readable = {
+    .name = "gperftools",
+    .title = "gperftools",
+    .detect = detect,
+    .read = read_gperftools,
+    .shows = HPA_SHOWS_HEAP,
+    .sources = {{"gperftools", HPA_END_METRICS | HPA_TOTAL_METRICS}}};

@@ -205,8 +205,10 @@ static void read_jemalloc(hpa_reader *reader)
     read_file_name(reader);
 }
 
-const hpa_readable hpa_jemalloc_readable = {.name = "jemalloc",
-                                            .title = "jemalloc",
-                                            .detect = detect,
-                                            .read = read_jemalloc,
-                                            .shows = HPA_SHOWS_HEAP};
+const hpa_readable hpa_jemalloc_readable = {
+    .name = "jemalloc",
+    .title = "jemalloc",
+    .detect = detect,
+    .read = read_jemalloc,
+    .shows = HPA_SHOWS_HEAP,
+    .sources = {{"jemalloc", HPA_END_METRICS}, {"jemalloc's prof_accum", HPA_TOTAL_METRICS}}};

@@ -2,6 +2,7 @@
  * One record a line, its kind in the first character. Every number is hexadecimal. A raw file is
  * what the program wrote; heaptrack's interpreter gives it names, and numbers its blocks by kind.
  */
+#include "model/trace.h"
 #include "readers/heaptrack/modules.h"
 #include "readers/heaptrack/plain_events.h"
 #include "readers/heaptrack/traces.h"
@@ -37,7 +38,7 @@ typedef struct {
 
     bool is_raw;
     hpa_modules modules;
-    hpa_map kind_by_address;
+    hpa_trace *raw_events;
     size_t libraries; /* that an interpreted file names */
 } heaptrack_reader;
 
@@ -231,15 +232,12 @@ static void read_raw_allocation(heaptrack_reader *self, hpa_text *line)
     uint64_t size = read_number(self, line);
     uint32_t trace = read_id(self, line, (size_t)self->traces.count + 1, "trace");
     uint64_t address = read_number(self, line);
-    uint32_t kind = hpa_intern_kind(self->replay, record_of(self, trace), size);
-    hpa_check_count(self->reader->profile, self->kind_by_address.count + 1);
     /* A block whose free went unseen stays unfreed, as in heaptrack's own figures. */
-    if (hpa_map_put(self->tables, &self->kind_by_address, address, kind) != kind) {
-        hpa_map_remove(&self->kind_by_address, address);
-        hpa_map_put(self->tables, &self->kind_by_address, address, kind);
-    }
-    hpa_replay_name_block(self->replay, address);
-    hpa_replay_allocate(self->replay, kind);
+    hpa_trace_feed(self->raw_events, &(hpa_event){.kind = HPA_ALLOCATED,
+                                                  .stack = record_of(self, trace),
+                                                  .bytes = size,
+                                                  .address = address,
+                                                  .has_address = true});
 }
 
 /* Like the two functions below, false for a kind of record that is not its own. */
@@ -249,11 +247,8 @@ static bool read_raw_record(heaptrack_reader *self, char kind, hpa_text *line)
         read_raw_allocation(self, line);
     } else if (kind == '-') {
         uint64_t address = read_number(self, line);
-        uint32_t freed = hpa_map_remove(&self->kind_by_address, address);
-        if (freed != HPA_NONE) {
-            hpa_replay_name_block(self->replay, address);
-            hpa_replay_free(self->replay, freed);
-        }
+        hpa_trace_feed(self->raw_events,
+                       &(hpa_event){.kind = HPA_FREED, .address = address, .has_address = true});
     } else if (kind == 'm') {
         hpa_text path = read_path(self, line);
         hpa_load_module(self->reader, &self->modules, path, *line);
@@ -324,6 +319,7 @@ static bool read_common_record(heaptrack_reader *self, char kind, hpa_text *line
 static void start_raw_file(heaptrack_reader *self, hpa_text *line)
 {
     self->is_raw = true;
+    self->raw_events = hpa_trace_new(self->replay);
     self->modules.has_return_addresses = self->version.release < RELEASE_1_3;
     if (self->version.file >= FIRST_VERSION_WITH_LENGTHS)
         read_number(self, line);
@@ -425,7 +421,10 @@ static void read_heaptrack(hpa_reader *reader)
 
     /* No clock follows the last events; heaptrack puts them a millisecond later. */
     hpa_replay_tick(self.replay, hpa_add(reader->pool, self.replay->clock, 1));
-    hpa_replay_finish_trace(self.replay);
+    if (self.is_raw)
+        hpa_trace_finish(self.raw_events);
+    else
+        hpa_replay_finish_trace(self.replay);
     profile->properties[HPA_PROPERTY_COMMAND] =
         hpa_profile_string(profile, hpa_buffer_text(&self.command));
     if (self.peak_pages && self.page_bytes)
@@ -434,9 +433,11 @@ static void read_heaptrack(hpa_reader *reader)
     estimate_unseen_memory(&self);
 }
 
-const hpa_readable hpa_heaptrack_readable = {.name = "heaptrack",
-                                             .title = "heaptrack",
-                                             .detect = detect,
-                                             .read = read_heaptrack,
-                                             .shows = HPA_SHOWS_HEAP | HPA_BIT(HPA_SHOWS_UNWINDING)
-                                                      | HPA_BIT(HPA_SHOWS_WHOLE_RUN)};
+const hpa_readable hpa_heaptrack_readable = {
+    .name = "heaptrack",
+    .title = "heaptrack",
+    .detect = detect,
+    .read = read_heaptrack,
+    .shows = HPA_SHOWS_HEAP | HPA_BIT(HPA_SHOWS_UNWINDING) | HPA_BIT(HPA_SHOWS_WHOLE_RUN),
+    .sources = {{"heaptrack", HPA_TRACE_METRICS}},
+    .traits = {.run_with = "heaptrack", .loads_libstdcxx = true}};

@@ -50,6 +50,7 @@ void hpa_migrate_coverage(hpa_profile *profile)
         coverage->evidence |= HPA_BIT(HPA_SHOWS_WHOLE_STACKS);
     if (hpa_same(format, "heaptrack") || coverage->merged)
         coverage->evidence |= HPA_BIT(HPA_SHOWS_WHOLE_RUN);
+    coverage->is_trace = hpa_has(profile, HPA_TEMPORARY_BLOCKS);
     hpa_recognise_go(profile);
     coverage->filter = take_metadata(profile, OLD_PREFIX "filter");
     coverage->dropped_incomplete = take_metadata(profile, OLD_PREFIX "incomplete");

@@ -482,8 +482,17 @@ static void read_massif(hpa_reader *reader)
         measure_timeline(profile);
 }
 
-const hpa_readable hpa_massif_readable = {.name = "massif",
-                                          .title = "Massif",
-                                          .detect = detect,
-                                          .read = read_massif,
-                                          .shows = HPA_SHOWS_HEAP | HPA_BIT(HPA_SHOWS_UNWINDING)};
+const hpa_readable hpa_massif_readable = {
+    .name = "massif",
+    .title = "Massif",
+    .detect = detect,
+    .read = read_massif,
+    .shows = HPA_SHOWS_HEAP | HPA_BIT(HPA_SHOWS_UNWINDING),
+    .sources = {{"Massif", HPA_BIT(HPA_PEAK_BYTES) | HPA_BIT(HPA_LAST_BYTES)
+                               | HPA_BIT(HPA_SURVIVING_BYTES) | HPA_BIT(HPA_SPACETIME)},
+                {"Valgrind's --xtree-memory=full",
+                 HPA_BIT(HPA_FREED_BYTES) | HPA_BIT(HPA_FREED_BLOCKS)}},
+    .traits = {.run_with = "massif",
+               .more_snapshots_advice =
+                   "record with Massif's --detailed-freq=1, and let the program run for longer",
+               .has_xtree_tables = true}};

@@ -231,8 +231,12 @@ static void read_memcheck(hpa_reader *reader)
         hpa_profile_string(reader->profile, hpa_buffer_text(&self.command));
 }
 
-const hpa_readable hpa_memcheck_readable = {.name = "memcheck",
-                                            .title = "Memcheck",
-                                            .detect = detect,
-                                            .read = read_memcheck,
-                                            .shows = HPA_SHOWS_HEAP | HPA_BIT(HPA_SHOWS_UNWINDING)};
+const hpa_readable hpa_memcheck_readable = {
+    .name = "memcheck",
+    .title = "Memcheck",
+    .detect = detect,
+    .read = read_memcheck,
+    .shows = HPA_SHOWS_HEAP | HPA_BIT(HPA_SHOWS_UNWINDING),
+    .sources = {{"Memcheck", HPA_END_METRICS}},
+    .traits = {.run_with = "memcheck",
+               .deeper_stacks_advice = "record deeper stacks with Valgrind's --num-callers"}};

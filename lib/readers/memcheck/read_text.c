@@ -227,10 +227,12 @@ static void read_memcheck_text(hpa_reader *reader)
     charge_processes(&self);
 }
 
-const hpa_readable hpa_memcheck_text_readable = {.name = "memcheck-text",
-                                                 .title = "Memcheck",
-                                                 .detect = hpa_mentions_memcheck,
-                                                 .read = read_memcheck_text,
-                                                 .shows =
-                                                     HPA_SHOWS_HEAP | HPA_BIT(HPA_SHOWS_UNWINDING),
-                                                 .may_follow_other_output = true};
+const hpa_readable hpa_memcheck_text_readable = {
+    .name = "memcheck-text",
+    .title = "Memcheck",
+    .detect = hpa_mentions_memcheck,
+    .read = read_memcheck_text,
+    .shows = HPA_SHOWS_HEAP | HPA_BIT(HPA_SHOWS_UNWINDING),
+    .may_follow_other_output = true,
+    .traits = {.run_with = "memcheck",
+               .deeper_stacks_advice = "record deeper stacks with Valgrind's --num-callers"}};

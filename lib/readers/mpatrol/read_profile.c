@@ -258,8 +258,10 @@ static void read_mpatrol(hpa_reader *reader)
         take_totals_from_bins(reader->profile);
 }
 
-const hpa_readable hpa_mpatrol_readable = {.name = "mpatrol",
-                                           .title = "mpatrol",
-                                           .detect = detect,
-                                           .read = read_mpatrol,
-                                           .shows = HPA_SHOWS_HEAP | HPA_BIT(HPA_SHOWS_UNWINDING)};
+const hpa_readable hpa_mpatrol_readable = {
+    .name = "mpatrol",
+    .title = "mpatrol",
+    .detect = detect,
+    .read = read_mpatrol,
+    .shows = HPA_SHOWS_HEAP | HPA_BIT(HPA_SHOWS_UNWINDING),
+    .sources = {{"mpatrol", HPA_END_METRICS | HPA_TOTAL_METRICS}}};

@@ -1,5 +1,5 @@
 /* mpatrol.trace: a tag byte and LEB128 numbers for each event. Its clock counts events. */
-#include "model/labels.h"
+#include "model/trace.h"
 #include "readers/mpatrol/words.h"
 #include "readers/reader.h"
 
@@ -15,7 +15,7 @@ typedef struct {
     hpa_replay *replay;
     bool has_source;
     name_table functions, files;
-    hpa_map kind_by_index, labels_by_thread;
+    hpa_trace *trace;
     uint64_t thread; /* of the last event */
     uint64_t events, live_blocks;
 } trace_reader;
@@ -74,49 +74,33 @@ static bool read_call_site(trace_reader *self, hpa_frame *frame)
     return true;
 }
 
-static hpa_labels_id thread_labels(trace_reader *self)
-{
-    hpa_pool *pool = self->reader->pool;
-    if (!self->has_source)
-        return 0;
-    hpa_labels_id known = hpa_map_get(&self->labels_by_thread, self->thread);
-    if (known != HPA_NONE)
-        return known;
-    hpa_label label = {HPA_LABEL_THREAD, hpa_format(pool, "%" PRIu64, self->thread)};
-    return hpa_map_put(pool, &self->labels_by_thread, self->thread,
-                       hpa_intern_labels(self->reader->profile, &label, 1));
-}
-
-static void allocate(trace_reader *self, uint64_t index, uint64_t size, hpa_frame site)
+static void allocate(trace_reader *self, hpa_event event, hpa_frame site)
 {
     hpa_profile *profile = self->reader->profile;
     bool has_site = site.function || site.file;
     hpa_frame_id frame = has_site ? hpa_intern_frame(profile, site) : 0;
-    hpa_record record = {.frames = &frame, .depth = has_site, .labels = thread_labels(self)};
-    uint32_t kind = hpa_intern_kind(self->replay, hpa_intern_record(profile, record), size);
-    if (hpa_map_remove(&self->kind_by_index, index) != HPA_NONE)
+    hpa_record record = {
+        .frames = &frame, .depth = has_site, .labels = hpa_trace_labels(self->trace, &event)};
+    event.kind = HPA_ALLOCATED;
+    event.stack = hpa_intern_record(profile, record);
+    if (hpa_trace_feed(self->trace, &event) == HPA_BLOCK_WAS_LIVE)
         hpa_reader_warn(self->reader, "repeated-block",
-                        "block %" PRIu64 " is allocated while it is live; both are counted", index);
-    hpa_check_count(profile, self->kind_by_index.count + 1);
-    hpa_map_put(self->reader->pool, &self->kind_by_index, index, kind);
-    hpa_replay_name_block(self->replay, index);
-    hpa_replay_allocate(self->replay, kind);
+                        "block %" PRIu64 " is allocated while it is live; both are counted",
+                        event.block_number);
     if (++self->live_blocks > profile->facts[HPA_FACT_MOST_LIVE_BLOCKS])
         hpa_set_fact(profile, HPA_FACT_MOST_LIVE_BLOCKS, self->live_blocks);
 }
 
-static bool release(trace_reader *self, uint64_t index)
+static bool release(trace_reader *self, hpa_event event)
 {
-    uint32_t kind = hpa_map_remove(&self->kind_by_index, index);
-    if (kind == HPA_NONE) {
+    event.kind = HPA_FREED;
+    if (hpa_trace_feed(self->trace, &event) == HPA_BLOCK_NOT_LIVE) {
         hpa_reader_warn(self->reader, "unknown-block",
                         "block %" PRIu64
                         " is freed or resized but is not live; such events change no figure",
-                        index);
+                        event.block_number);
         return false;
     }
-    hpa_replay_name_block(self->replay, index);
-    hpa_replay_free(self->replay, kind);
     self->live_blocks--;
     return true;
 }
@@ -124,7 +108,7 @@ static bool release(trace_reader *self, uint64_t index)
 static bool read_event(trace_reader *self, char tag)
 {
     hpa_profile *profile = self->reader->profile;
-    uint64_t index, address, size = 0;
+    uint64_t index, address = 0, size = 0;
     hpa_frame site = {0};
     if (tag == 'H' || tag == 'I') {
         hpa_fact fact = tag == 'H' ? HPA_FACT_RESERVED_BYTES : HPA_FACT_INTERNAL_BYTES;
@@ -137,9 +121,18 @@ static bool read_event(trace_reader *self, char tag)
         || (tag != 'F' && (!read_number(self, &address) || !read_number(self, &size)))
         || !read_call_site(self, &site))
         return false;
-    self->replay->clock = ++self->events;
-    if ((tag == 'A' || release(self, index)) && tag != 'F')
-        allocate(self, index, size, site);
+    hpa_event event = {.bytes = size,
+                       .time = (double)++self->events,
+                       .address = address,
+                       .block_number = index,
+                       .thread = self->thread,
+                       .has_time = true,
+                       .has_address = tag != 'F',
+                       .has_block_number = true,
+                       .has_thread = self->has_source,
+                       .is_reallocation = tag == 'R'};
+    if ((tag == 'A' || release(self, event)) && tag != 'F')
+        allocate(self, event, site);
     hpa_replay_tick(self->replay, self->events);
     return true;
 }
@@ -170,16 +163,19 @@ static void read_mpatrol_trace(hpa_reader *reader)
     trace_reader self = {.reader = reader,
                          .replay = hpa_reader_replay(reader),
                          .has_source = version >= FIRST_VERSION_WITH_SOURCE};
+    self.trace = hpa_trace_new(self.replay);
     hpa_replay_tick(self.replay, 0);
     if (read_events(&self))
         hpa_close_words(reader, HPA_MPATROL_TRACE_MAGIC);
     else
         hpa_report_cut(reader, self.events, "event");
-    hpa_replay_finish_trace(self.replay);
+    hpa_trace_finish(self.trace);
 }
 
-const hpa_readable hpa_mpatrol_trace_readable = {.name = "mpatrol-trace",
-                                                 .title = "mpatrol trace",
-                                                 .detect = detect,
-                                                 .read = read_mpatrol_trace,
-                                                 .shows = HPA_SHOWS_HEAP};
+const hpa_readable hpa_mpatrol_trace_readable = {
+    .name = "mpatrol-trace",
+    .title = "mpatrol trace",
+    .detect = detect,
+    .read = read_mpatrol_trace,
+    .shows = HPA_SHOWS_HEAP,
+    .sources = {{"mpatrol's trace", HPA_TRACE_METRICS & ~(HPA_END_METRICS | HPA_TOTAL_METRICS)}}};

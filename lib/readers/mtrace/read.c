@@ -7,13 +7,14 @@
  */
 #include "base/platform.h"
 #include "model/mapping.h"
+#include "model/trace.h"
 #include "readers/reader.h"
 
 typedef struct {
     hpa_reader *reader;
     hpa_replay *replay;
     hpa_frame_cache callers;
-    hpa_map kind_by_address;
+    hpa_trace *trace;
     uint64_t events;
 } mtrace_reader;
 
@@ -84,42 +85,46 @@ static hpa_frame parse_caller(hpa_profile *profile, hpa_text text)
     return frame;
 }
 
-/* Returns false for a block that is not live, such as one from before the call of mtrace(). */
-static bool release(mtrace_reader *self, uint64_t address)
+static hpa_event event_of(const mtrace_reader *self, hpa_event_kind kind, const trace_event *line)
 {
-    uint32_t kind = hpa_map_remove(&self->kind_by_address, address);
-    if (kind == HPA_NONE)
-        return false;
-    hpa_replay_name_block(self->replay, address);
-    hpa_replay_free(self->replay, kind);
-    return true;
+    return (hpa_event){.kind = kind,
+                       .bytes = line->size,
+                       .address = line->address,
+                       .time = (double)self->events,
+                       .has_address = true,
+                       .has_time = true,
+                       .is_reallocation = line->sign == (kind == HPA_FREED ? '<' : '>')};
+}
+
+/* Returns false for a block that is not live, such as one from before the call of mtrace(). */
+static bool release(mtrace_reader *self, const trace_event *event)
+{
+    hpa_event freed = event_of(self, HPA_FREED, event);
+    return hpa_trace_feed(self->trace, &freed) == HPA_EVENT_COUNTED;
 }
 
 static void allocate(mtrace_reader *self, const trace_event *event)
 {
     hpa_reader *reader = self->reader;
-    if (release(self, event->address))
+    if (release(self, event))
         hpa_reader_warn(reader, "repeated-address",
                         "a block is allocated where one is live, which is taken as freed; a "
                         "program that forks mixes its processes in one trace");
     hpa_frame_id caller =
         event->caller.length ? hpa_cached_frame(reader, &self->callers, event->caller) : HPA_NONE;
-    hpa_stack_id record = hpa_intern_record(
+    hpa_event allocated = event_of(self, HPA_ALLOCATED, event);
+    allocated.stack = hpa_intern_record(
         reader->profile, (hpa_record){.frames = &caller, .depth = caller != HPA_NONE});
-    uint32_t kind = hpa_intern_kind(self->replay, record, event->size);
-    hpa_check_count(reader->profile, self->kind_by_address.count + 1);
-    hpa_map_put(reader->pool, &self->kind_by_address, event->address, kind);
-    hpa_replay_name_block(self->replay, event->address);
-    hpa_replay_allocate(self->replay, kind);
+    hpa_trace_feed(self->trace, &allocated);
 }
 
 static void read_event(mtrace_reader *self, const trace_event *event)
 {
-    self->replay->clock = ++self->events;
+    self->events++;
     if (event->address && (event->sign == '+' || event->sign == '>'))
         allocate(self, event);
     else if (event->sign == '-' || event->sign == '<')
-        release(self, event->address);
+        release(self, event);
     hpa_replay_tick(self->replay, self->events);
 }
 
@@ -128,6 +133,7 @@ static void read_mtrace(hpa_reader *reader)
     hpa_set_property(reader->profile, HPA_PROPERTY_TIME_UNIT, "events");
     mtrace_reader self = {
         .reader = reader, .replay = hpa_reader_replay(reader), .callers.parse = parse_caller};
+    self.trace = hpa_trace_new(self.replay);
     hpa_replay_tick(self.replay, 0);
     bool has_started = false;
     trace_event event = {0};
@@ -147,11 +153,15 @@ static void read_mtrace(hpa_reader *reader)
         hpa_report_cut(reader, self.events, "event");
     if (!has_started)
         hpa_malformed(reader, "expected mtrace's first line, '= Start'");
-    hpa_replay_finish_trace(self.replay);
+    hpa_trace_finish(self.trace);
 }
 
-const hpa_readable hpa_mtrace_readable = {.name = "mtrace",
-                                          .title = "mtrace",
-                                          .detect = detect,
-                                          .read = read_mtrace,
-                                          .shows = HPA_SHOWS_HEAP};
+const hpa_readable hpa_mtrace_readable = {
+    .name = "mtrace",
+    .title = "mtrace",
+    .detect = detect,
+    .read = read_mtrace,
+    .shows = HPA_SHOWS_HEAP,
+    .sources = {{"mtrace", HPA_TRACE_METRICS}},
+    .traits = {.deeper_stacks_advice =
+                   "mtrace keeps one caller, so record with heaptrack to see the rest"}};

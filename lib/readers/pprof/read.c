@@ -5,6 +5,7 @@
 #include "model/in_use.h"
 #include "model/labels.h"
 #include "model/mapping.h"
+#include "model/sampling.h"
 #include "model/sizes.h"
 #include "readers/pprof/sample_types.h"
 #include "readers/sampled.h"
@@ -245,6 +246,8 @@ static void describe(const pprof_reader *self)
     /* Only a profile of a whole run knows its peak. */
     if (hpa_has(profile, HPA_END_BYTES) && !hpa_has(profile, HPA_PEAK_BYTES))
         hpa_mark_dump(profile);
+    /* Only a file that was converted from a trace counts temporary blocks. */
+    profile->coverage.is_trace = hpa_has(profile, HPA_TEMPORARY_BLOCKS);
     hpa_recognise_go(profile);
     if (self->is_sampled && !profile->records.count)
         hpa_reader_omit(self->reader, HPA_NO_SAMPLES,
@@ -274,8 +277,11 @@ static void read_pprof(hpa_reader *reader)
     describe(&self);
 }
 
-const hpa_readable hpa_pprof_readable = {.name = "pprof",
-                                         .title = "pprof",
-                                         .detect = hpa_is_pprof,
-                                         .read = read_pprof,
-                                         .shows = HPA_SHOWS_HEAP};
+const hpa_readable hpa_pprof_readable = {
+    .name = "pprof",
+    .title = "pprof",
+    .detect = hpa_is_pprof,
+    .read = read_pprof,
+    .shows = HPA_SHOWS_HEAP,
+    .sources = {{"Go", HPA_END_METRICS | HPA_TOTAL_METRICS}},
+    .dialect = {HPA_TCMALLOC, {.usual_sampling_period = 2 << 20}}};

@@ -1,0 +1,149 @@
+#include "model/mapped_memory.h"
+
+#include "model/column.h"
+
+typedef struct {
+    uint64_t live, total, left_at_exit;
+    uint64_t changed;      /* the number of the last change to it */
+    uint64_t live_at_peak; /* filled in by its first change after the peak */
+} record_sums;
+
+struct hpa_mapped_memory {
+    hpa_pool *pool;
+    HPA_VEC(record_sums) records;
+    uint64_t changes, live, peak, peak_change;
+};
+
+hpa_mapped_memory *hpa_mapped_memory_new(hpa_pool *pool)
+{
+    hpa_mapped_memory *memory = HPA_NEW(pool, hpa_mapped_memory, 1);
+    memory->pool = pool;
+    return memory;
+}
+
+static uint64_t live_at_peak(const hpa_mapped_memory *memory, const record_sums *sums)
+{
+    return sums->changed > memory->peak_change ? sums->live_at_peak : sums->live;
+}
+
+/* Copying all records at each new peak would be quadratic, so each saves its own figure. */
+static record_sums *sums_to_change(hpa_mapped_memory *memory, hpa_stack_id record)
+{
+    while (memory->records.count <= record)
+        HPA_PUSH(memory->pool, memory->records, (record_sums){0});
+    record_sums *sums = &memory->records.items[record];
+    sums->live_at_peak = live_at_peak(memory, sums);
+    sums->changed = ++memory->changes;
+    return sums;
+}
+
+static void subtract(hpa_mapped_memory *memory, hpa_mapped_range range)
+{
+    sums_to_change(memory, range.record)->live -= range.end - range.start;
+    memory->live -= range.end - range.start;
+}
+
+/* The index of the first range that ends above `address`, or the count of ranges. */
+static size_t first_ending_above(const hpa_mapped_ranges *ranges, uint64_t address)
+{
+    size_t low = 0, high = ranges->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (ranges->items[middle].end > address)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+static void insert(hpa_pool *pool, hpa_mapped_ranges *ranges, size_t index, hpa_mapped_range range)
+{
+    HPA_RESERVE(pool, *ranges, ranges->count + 1);
+    memmove(ranges->items + index + 1, ranges->items + index,
+            (ranges->count++ - index) * sizeof range);
+    ranges->items[index] = range;
+}
+
+void hpa_map_range(hpa_mapped_memory *memory, hpa_pool *pool, hpa_mapped_ranges *ranges,
+                   hpa_mapped_range range)
+{
+    uint64_t bytes = range.end - range.start;
+    insert(pool, ranges, first_ending_above(ranges, range.start), range);
+    record_sums *sums = sums_to_change(memory, range.record);
+    sums->total = hpa_add(pool, sums->total, bytes);
+    sums->live += bytes;
+    memory->live = hpa_add(pool, memory->live, bytes);
+    if (memory->live > memory->peak) {
+        memory->peak = memory->live;
+        memory->peak_change = memory->changes;
+    }
+}
+
+bool hpa_unmap_part(hpa_mapped_memory *memory, hpa_pool *pool, hpa_mapped_ranges *ranges,
+                    uint64_t start, uint64_t end, hpa_mapped_range *part)
+{
+    size_t index = first_ending_above(ranges, start);
+    if (start == end || index == ranges->count || ranges->items[index].start >= end)
+        return false;
+    hpa_mapped_range *range = &ranges->items[index], whole = *range;
+    *part = (hpa_mapped_range){HPA_MAX(whole.start, start), HPA_MIN(whole.end, end), whole.record};
+    subtract(memory, *part);
+    bool keeps_front = whole.start<start, keeps_back = whole.end> end;
+    if (keeps_front)
+        range->end = start;
+    else if (keeps_back)
+        range->start = end;
+    else
+        memmove(range, range + 1, (--ranges->count - index) * sizeof *range);
+    if (keeps_front && keeps_back)
+        insert(pool, ranges, index + 1, (hpa_mapped_range){end, whole.end, whole.record});
+    return true;
+}
+
+void hpa_leave_mapped_at_exit(hpa_mapped_memory *memory, const hpa_mapped_ranges *ranges)
+{
+    HPA_EACH (range, *ranges) {
+        subtract(memory, *range);
+        memory->records.items[range->record].left_at_exit += range->end - range->start;
+    }
+}
+
+static hpa_metric add_column(hpa_profile *profile, hpa_metric_info info)
+{
+    info.dimension = HPA_IN_BYTES;
+    info.adds_up = true;
+    info.blocks = HPA_NO_METRIC;
+    hpa_metric metric = hpa_add_column(profile, info);
+    if (metric == HPA_NO_METRIC)
+        hpa_fail(profile->pool, HPA_UNSUPPORTED, "the profile has no room for the metric %s",
+                 info.name);
+    return metric;
+}
+
+void hpa_charge_mapped_memory(const hpa_mapped_memory *memory, hpa_profile *profile)
+{
+    if (!memory->records.count)
+        return;
+    hpa_metric peak = add_column(profile, (hpa_metric_info){.name = "peak-mapped-bytes",
+                                                            .title = "Peak mapped",
+                                                            .phrase = "mapped at their peak",
+                                                            .quantity = HPA_QUANTITY_LIVE,
+                                                            .when = HPA_WHEN_PEAK});
+    hpa_metric end = add_column(profile, (hpa_metric_info){.name = "end-mapped-bytes",
+                                                           .title = "Still mapped",
+                                                           .phrase = "mapped at the end",
+                                                           .quantity = HPA_QUANTITY_LIVE,
+                                                           .when = HPA_WHEN_END});
+    hpa_metric total = add_column(profile, (hpa_metric_info){.name = "total-mapped-bytes",
+                                                             .title = "Total mapped",
+                                                             .phrase = "mapped over the whole run",
+                                                             .quantity = HPA_QUANTITY_ALLOCATED,
+                                                             .when = HPA_WHEN_THROUGHOUT});
+    for (hpa_stack_id record = 0; record < memory->records.count; record++) {
+        const record_sums *sums = &memory->records.items[record];
+        hpa_charge(profile, record, peak, live_at_peak(memory, sums));
+        hpa_charge(profile, record, end, sums->live + sums->left_at_exit);
+        hpa_charge(profile, record, total, sums->total);
+    }
+}

@@ -1,0 +1,36 @@
+/*
+ * Adds up the anonymous mappings of a trace by stack. They get columns of their own, apart from the
+ * heap: peak-mapped-bytes, end-mapped-bytes and total-mapped-bytes. Their peak is the first moment
+ * at which most was mapped, which need not be that of the heap's peak.
+ */
+#pragma once
+
+#include "model/profile.h"
+
+typedef struct {
+    uint64_t start, end; /* `end` is not included */
+    hpa_stack_id record;
+} hpa_mapped_range;
+
+/* What one process has mapped, by address. The ranges do not overlap. */
+typedef HPA_VEC(hpa_mapped_range) hpa_mapped_ranges;
+
+/* The sums over all processes. */
+typedef struct hpa_mapped_memory hpa_mapped_memory;
+
+hpa_mapped_memory *hpa_mapped_memory_new(hpa_pool *pool);
+
+/* `pool` owns `ranges`, none of which may overlap the new one. */
+void hpa_map_range(hpa_mapped_memory *memory, hpa_pool *pool, hpa_mapped_ranges *ranges,
+                   hpa_mapped_range range);
+
+/* Unmaps what the lowest range that overlaps `start` to `end` has in common with it, and copies
+ * that to `part`. Returns false if nothing is mapped there any more. */
+bool hpa_unmap_part(hpa_mapped_memory *memory, hpa_pool *pool, hpa_mapped_ranges *ranges,
+                    uint64_t start, uint64_t end, hpa_mapped_range *part);
+
+/* The ranges of a process that has ended stop being live, but count as mapped at the end. */
+void hpa_leave_mapped_at_exit(hpa_mapped_memory *memory, const hpa_mapped_ranges *ranges);
+
+/* Adds the three columns, unless nothing was ever mapped. */
+void hpa_charge_mapped_memory(const hpa_mapped_memory *memory, hpa_profile *profile);

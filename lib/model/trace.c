@@ -1,0 +1,286 @@
+#include "model/trace.h"
+
+#include "model/labels.h"
+#include "model/live_blocks.h"
+#include "model/mapped_memory.h"
+
+#include <math.h>
+
+typedef struct {
+    hpa_pool *pool; /* ends with the process */
+    uint32_t number, parent;
+    const char *program;
+    uint64_t
+        blocks_before_fork; /* the serial number of the last block that it may have inherited */
+    hpa_live_blocks blocks;
+    hpa_map freed_inherited; /* the keys of its parent's blocks that it has freed */
+    hpa_map labels_by_thread;
+    hpa_mapped_ranges ranges;
+} process_state;
+
+struct hpa_trace {
+    hpa_pool *pool;
+    hpa_replay *replay;
+    hpa_listener listener;
+    HPA_VEC(process_state) processes; /* those that are alive */
+    hpa_map process_by_number;
+    hpa_mapped_memory *mapped;
+    uint64_t serial; /* of the latest block */
+    double ticks_per_unit;
+};
+
+/* ---- Processes ---- */
+
+static process_state *find_process(const hpa_trace *trace, uint32_t number)
+{
+    /* Process 0 is the first and never ends, so a trace of one process needs no lookup. */
+    uint32_t index = number ? hpa_map_get(&trace->process_by_number, number) : 0;
+    return index == HPA_NONE ? NULL : &trace->processes.items[index];
+}
+
+static process_state *living_process(const hpa_trace *trace, uint32_t number)
+{
+    process_state *process = find_process(trace, number);
+    if (!process)
+        hpa_fail(trace->pool, HPA_BAD_INPUT, "process %" PRIu32 " has not started, or has ended",
+                 number);
+    return process;
+}
+
+hpa_trace *hpa_trace_new(hpa_replay *replay)
+{
+    hpa_pool *pool = hpa_pool_new(replay->pool);
+    hpa_trace *trace = HPA_NEW(pool, hpa_trace, 1);
+    uint64_t ticks_per_unit = replay->profile->facts[HPA_FACT_TICKS_PER_UNIT];
+    *trace = (hpa_trace){.pool = pool,
+                         .replay = replay,
+                         .listener = replay->listener,
+                         .mapped = hpa_mapped_memory_new(pool),
+                         .ticks_per_unit = (double)HPA_MAX(ticks_per_unit, 1)};
+    replay->listener = (hpa_listener){0};
+    HPA_PUSH(pool, trace->processes, (process_state){.pool = pool});
+    return trace;
+}
+
+void hpa_trace_start_process(hpa_trace *trace, uint32_t process, uint32_t parent,
+                             const char *program)
+{
+    if (find_process(trace, process))
+        hpa_fail(trace->pool, HPA_BAD_INPUT, "process %" PRIu32 " starts twice", process);
+    hpa_check_count(trace->replay->profile, trace->processes.count);
+    hpa_pool *pool = hpa_pool_new(trace->pool);
+    hpa_map_put(trace->pool, &trace->process_by_number, process, (uint32_t)trace->processes.count);
+    HPA_PUSH(trace->pool, trace->processes,
+             (process_state){.pool = pool,
+                             .number = process,
+                             .parent = parent,
+                             .program = hpa_copy(pool, hpa_text_of(program)),
+                             .blocks_before_fork = trace->serial});
+}
+
+/* A living child that still holds its copy of one of the parent's blocks, or NULL. */
+static process_state *heir_of(const hpa_trace *trace, const hpa_ids *children, uint64_t key,
+                              const hpa_live_block *block)
+{
+    HPA_EACH (index, *children) {
+        process_state *child = &trace->processes.items[*index];
+        if (block->serial <= child->blocks_before_fork
+            && hpa_map_get(&child->freed_inherited, key) == HPA_NONE
+            && !hpa_find_block(&child->blocks, key))
+            return child;
+    }
+    return NULL;
+}
+
+static void hand_down_blocks(hpa_trace *trace, const process_state *ending)
+{
+    hpa_ids children = {0};
+    for (uint32_t index = 0; index < trace->processes.count; index++)
+        if (trace->processes.items[index].parent == ending->number)
+            HPA_PUSH(ending->pool, children, index);
+    HPA_EACH (block, ending->blocks.list) {
+        process_state *heir = heir_of(trace, &children, block->key, block);
+        if (heir) {
+            hpa_put_block(heir->pool, &heir->blocks, *block);
+        } else {
+            hpa_replay_name_block(trace->replay, block->serial);
+            hpa_replay_leave_at_exit(trace->replay, block->kind);
+        }
+    }
+}
+
+void hpa_trace_end_process(hpa_trace *trace, uint32_t process)
+{
+    if (!process)
+        hpa_fail(trace->pool, HPA_BAD_INPUT, "process 0 ends only with the trace");
+    process_state *ending = living_process(trace, process);
+    hand_down_blocks(trace, ending);
+    hpa_leave_mapped_at_exit(trace->mapped, &ending->ranges);
+    hpa_pool_free(ending->pool);
+
+    /* The last process of the list moves into the gap. */
+    uint32_t index = hpa_map_remove(&trace->process_by_number, process);
+    *ending = trace->processes.items[--trace->processes.count];
+    if (index < trace->processes.count) {
+        hpa_map_remove(&trace->process_by_number, ending->number);
+        hpa_map_put(trace->pool, &trace->process_by_number, ending->number, index);
+    }
+}
+
+hpa_labels_id hpa_trace_labels(hpa_trace *trace, const hpa_event *event)
+{
+    process_state *process = living_process(trace, event->process);
+    hpa_labels_id id =
+        event->has_thread ? hpa_map_get(&process->labels_by_thread, event->thread) : HPA_NONE;
+    if (id != HPA_NONE)
+        return id;
+    if (!event->has_thread && !event->process)
+        return 0;
+    hpa_pool *scratch = hpa_pool_new(trace->pool);
+    hpa_label labels[] = {{HPA_LABEL_THREAD, event->has_thread
+                                                 ? hpa_format(scratch, "%" PRIu64, event->thread)
+                                                 : NULL},
+                          {HPA_LABEL_PROCESS,
+                           event->process ? hpa_format(scratch, "%" PRIu32, event->process) : NULL},
+                          {HPA_LABEL_PROGRAM, process->program}};
+    id = hpa_intern_labels(trace->replay->profile, labels, HPA_COUNT(labels));
+    hpa_pool_free(scratch);
+    if (event->has_thread)
+        hpa_map_put(process->pool, &process->labels_by_thread, event->thread, id);
+    return id;
+}
+
+/* ---- Events ---- */
+
+static void hand_out(const hpa_trace *trace, hpa_event event)
+{
+    event.time = (double)trace->replay->clock / trace->ticks_per_unit;
+    event.has_time = event.has_bytes = true;
+    if (!trace->listener.callback(trace->replay->profile, &event, trace->listener.context))
+        hpa_fail(trace->pool, HPA_STOPPED, "stopped by the event callback");
+}
+
+/* Adds what is known of a block to an event about it. */
+static hpa_event about_block(const hpa_trace *trace, hpa_event event, const hpa_live_block *block)
+{
+    const hpa_block_kind *kind = &trace->replay->kinds.items[block->kind];
+    event.stack = kind->record;
+    event.bytes = kind->size;
+    event.blocks = 1;
+    event.address = block->address;
+    event.has_bytes = event.has_blocks = true;
+    event.has_address = block->has_address;
+    return event;
+}
+
+static uint64_t key_of(const hpa_event *event)
+{
+    return event->has_block_number ? event->block_number : event->address;
+}
+
+static hpa_event_outcome allocate(hpa_trace *trace, process_state *process, const hpa_event *event)
+{
+    hpa_replay *replay = trace->replay;
+    hpa_live_block block = {.key = key_of(event),
+                            .address = event->address,
+                            .serial = ++trace->serial,
+                            .time = replay->clock,
+                            .kind = hpa_intern_kind(replay, event->stack, event->bytes),
+                            .has_address = event->has_address};
+    hpa_check_count(replay->profile, process->blocks.list.count + 1);
+    bool is_new = hpa_put_block(process->pool, &process->blocks, block);
+    hpa_replay_name_block(replay, block.serial);
+    hpa_replay_allocate(replay, block.kind);
+    if (trace->listener.callback)
+        hand_out(trace, about_block(trace, *event, &block));
+    return is_new ? HPA_EVENT_COUNTED : HPA_BLOCK_WAS_LIVE;
+}
+
+static void note_inherited_free(const hpa_trace *trace, process_state *child, uint64_t key)
+{
+    const process_state *parent = child->parent ? find_process(trace, child->parent) : NULL;
+    if (parent && hpa_find_block(&parent->blocks, key))
+        hpa_map_put(child->pool, &child->freed_inherited, key, 0);
+}
+
+static hpa_event_outcome release(hpa_trace *trace, process_state *process, const hpa_event *event)
+{
+    hpa_live_block block;
+    if (!hpa_take_block(process->pool, &process->blocks, key_of(event), &block)) {
+        note_inherited_free(trace, process, key_of(event));
+        return HPA_BLOCK_NOT_LIVE;
+    }
+    hpa_replay_name_block(trace->replay, block.serial);
+    hpa_replay_free(trace->replay, block.kind);
+    if (trace->listener.callback) {
+        hpa_event freed = about_block(trace, *event, &block);
+        freed.has_lifetime = event->has_time;
+        if (freed.has_lifetime)
+            freed.lifetime = (double)(trace->replay->clock - block.time) / trace->ticks_per_unit;
+        hand_out(trace, freed);
+    }
+    return HPA_EVENT_COUNTED;
+}
+
+/* A new mapping first replaces what lay in its range, as with MAP_FIXED. */
+static void change_mappings(hpa_trace *trace, process_state *process, const hpa_event *event)
+{
+    hpa_mapped_range range = {event->address, hpa_add(trace->pool, event->address, event->bytes),
+                              event->stack};
+    for (hpa_mapped_range part; hpa_unmap_part(trace->mapped, process->pool, &process->ranges,
+                                               range.start, range.end, &part);) {
+        hpa_event unmapped = *event;
+        unmapped.kind = HPA_UNMAPPED;
+        unmapped.stack = part.record;
+        unmapped.address = part.start;
+        unmapped.bytes = part.end - part.start;
+        if (trace->listener.callback)
+            hand_out(trace, unmapped);
+    }
+    if (event->kind != HPA_MAPPED || !event->bytes)
+        return;
+    hpa_check_count(trace->replay->profile, process->ranges.count + 1);
+    hpa_map_range(trace->mapped, process->pool, &process->ranges, range);
+    if (trace->listener.callback)
+        hand_out(trace, *event);
+}
+
+static void advance_clock(const hpa_trace *trace, double time)
+{
+    double ticks = round(time * trace->ticks_per_unit);
+    if (ticks > (double)trace->replay->clock && ticks < 0x1p64)
+        trace->replay->clock = (uint64_t)ticks;
+}
+
+hpa_event_outcome hpa_trace_feed(hpa_trace *trace, const hpa_event *event)
+{
+    process_state *process = living_process(trace, event->process);
+    if (event->has_time)
+        advance_clock(trace, event->time);
+    if (event->kind == HPA_FREED)
+        return release(trace, process, event);
+    if (event->kind != HPA_MAPPED && event->kind != HPA_UNMAPPED)
+        return allocate(trace, process, event);
+    change_mappings(trace, process, event);
+    return HPA_EVENT_COUNTED;
+}
+
+bool hpa_trace_walk_blocks(const hpa_trace *trace, uint32_t process, hpa_listener listener)
+{
+    const hpa_live_blocks *blocks = &living_process(trace, process)->blocks;
+    HPA_EACH (block, blocks->list) {
+        hpa_event event =
+            about_block(trace, (hpa_event){.kind = HPA_SEEN_LIVE, .process = process}, block);
+        if (!listener.callback(trace->replay->profile, &event, listener.context))
+            return false;
+    }
+    return true;
+}
+
+void hpa_trace_finish(hpa_trace *trace)
+{
+    hpa_replay *replay = trace->replay;
+    hpa_charge_mapped_memory(trace->mapped, replay->profile);
+    hpa_pool_free(trace->pool);
+    hpa_replay_finish_trace(replay);
+}

@@ -1,0 +1,66 @@
+/*
+ * Turns a stream of hpa_event (see <hpanalyze/recorded.h>) into a profile. It pairs each free with
+ * its allocation, passes the completed event to the aggregators, and hands it to the listener.
+ * The aggregators are the replay, for the heap (replay.h), and mapped_memory.h, for mappings.
+ * Memory follows the live blocks and the distinct stacks, not the number of events.
+ *
+ *     hpa_trace *trace = hpa_trace_new(replay);
+ *     hpa_replay_tick(replay, 0);
+ *     for each event:
+ *         record.labels = hpa_trace_labels(trace, &event);
+ *         event.stack = hpa_intern_record(profile, record);
+ *         hpa_trace_feed(trace, &event);
+ *         now and then, for the timeline: hpa_replay_tick(replay, now);
+ *     hpa_replay_tick(replay, end);
+ *     hpa_trace_finish(trace);
+ *
+ * All processes share one replay, so the peak is the most that they held at one time.
+ */
+#pragma once
+
+#include "model/replay.h"
+
+typedef struct hpa_trace hpa_trace;
+
+/* The trace takes over the replay's listener. */
+hpa_trace *hpa_trace_new(hpa_replay *replay);
+
+/* The labels for the record of an event: its thread, and its process and program. */
+hpa_labels_id hpa_trace_labels(hpa_trace *trace, const hpa_event *event);
+
+typedef enum {
+    HPA_EVENT_COUNTED,
+    HPA_BLOCK_NOT_LIVE, /* a free of a block that its process does not own changes no figure */
+    HPA_BLOCK_WAS_LIVE  /* the new block counts, and the earlier one stays unfreed */
+} hpa_event_outcome;
+
+/*
+ * An allocation or a mapping needs its stack, its bytes and its address. A free needs only the
+ * address, and an unmapping needs the address and the bytes of any range. Where the event has a
+ * block number, that names the block instead of the address. An event without a time, or with one
+ * that is earlier than the clock, happens at the clock's time.
+ */
+hpa_event_outcome hpa_trace_feed(hpa_trace *trace, const hpa_event *event);
+
+/*
+ * Announces a process before its first event. The numbers are the caller's own, and start at 1. An
+ * exec ends one process and starts another, without a parent. A trace of a single process may
+ * leave `process` 0 in its events, and needs neither of these two calls.
+ *
+ * `parent` is the process that it was forked from, or 0. Inherited blocks count once, in the
+ * parent, so the child's frees of them change nothing while the parent lives.
+ */
+void hpa_trace_start_process(hpa_trace *trace, uint32_t process, uint32_t parent,
+                             const char *program);
+
+/* A block that a living child has inherited and not freed passes to that child, as when a daemon
+ * detaches. The other blocks and all mappings stop being live, and count as unfreed at the end.
+ * Do not call this for the last process, or the timeline ends with an empty heap. */
+void hpa_trace_end_process(hpa_trace *trace, uint32_t process);
+
+/* Hands out an HPA_SEEN_LIVE event for each live block of a process, in no particular order.
+ * Returns false if the listener stopped it. */
+bool hpa_trace_walk_blocks(const hpa_trace *trace, uint32_t process, hpa_listener listener);
+
+/* Fills the profile's columns and frees the trace. The last events must have had their tick. */
+void hpa_trace_finish(hpa_trace *trace);
