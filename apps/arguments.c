@@ -173,6 +173,10 @@ static void apply_options(invocation *self, const given_options *given)
     }
     if (found)
         remark(&self->job, hpa_format(pool, "using %s (--no-config turns it off)", found));
+    /* A recording has only the built-in metrics, so a typo is refused before the program runs. */
+    const char *metric = self->job.options->choices[0].metric;
+    if (metric && command->takes_program)
+        hpa_metric_named(pool, hpa_text_of(metric));
     size_t moments = self->job.options->choice_count;
     if (moments > 1 && !command->compares_moments)
         hpa_fail(pool, HPA_UNSUPPORTED, "`%s` takes at most 1 of --snapshot and --at",

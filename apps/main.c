@@ -69,8 +69,8 @@ static void fill_standard_streams(void)
 int main(int argc, char **argv)
 {
     fill_standard_streams();
-    /* As errors of write, a closed pipe keeps the exit code and a size limit leaves no stray file.
-     */
+    /* Ignore both signals, so that `write` fails instead. A closed pipe then keeps our exit code,
+     * and a limit on file size lets us remove the unfinished file. */
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
     hpa_map_large_blocks();

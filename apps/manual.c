@@ -17,7 +17,7 @@ static const char *replaced(hpa_pool *pool, const char *text, const char *charac
     return hpa_buffer_string(pool, &result);
 }
 
-/* Of those that an option applies to; of all for NULL. */
+/* The names of the commands that accept `option`, or of all commands if it is NULL. */
 static const char *command_names(hpa_pool *pool, const option_info *option, const char *separator)
 {
     hpa_buffer names = {0};

@@ -1,5 +1,6 @@
 #include "options.h"
 
+#include "base/edit_distance.h"
 #include "readers/formats.h"
 #include "shared_options.h"
 #include "writers/formats.h"
@@ -34,19 +35,22 @@ option_list all_options(hpa_pool *pool)
 
 const option_info *known_option(hpa_pool *pool, const char *prefix, hpa_text name)
 {
-    enum { FEWEST_SHARED = 3 };
+    /* A suggestion may differ in one letter of three. Among equally close names, the shortest wins.
+     */
+    enum { LETTERS_PER_EDIT = 3 };
     const option_info *nearest = NULL;
-    size_t most_shared = FEWEST_SHARED - 1;
+    size_t fewest = name.length / LETTERS_PER_EDIT;
     option_list options = all_options(pool);
-    HPA_EACH (option, options) {
+    HPA_EACH (option, options)
         if (hpa_equals(name, (*option)->name))
             return *option;
-        size_t shared = 0;
-        while (shared < name.length && name.data[shared]
-               && name.data[shared] == (*option)->name[shared])
-            shared++;
-        nearest = shared > most_shared ? *option : nearest;
-        most_shared = HPA_MAX(most_shared, shared);
+    HPA_EACH (option, options) {
+        size_t edits = hpa_edits_to_find(name, (*option)->name);
+        if (name.length < LETTERS_PER_EDIT || edits > fewest
+            || (nearest && edits == fewest && strlen((*option)->name) >= strlen(nearest->name)))
+            continue;
+        nearest = *option;
+        fewest = edits;
     }
     hpa_fail(pool, HPA_UNSUPPORTED, "unknown option '%s%.*s'; %s", prefix, HPA_QUOTE(name),
              nearest ? hpa_format(pool, "did you mean %s%s?", prefix, nearest->name)

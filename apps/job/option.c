@@ -3,12 +3,6 @@
 #include "model/units.h"
 #include "report/pictures.h"
 
-/* This takes the place of the library's own, so that all messages name the flags. */
-const char *hpa_option_name(hpa_pool *pool, const char *name)
-{
-    return hpa_format(pool, "--%s", name);
-}
-
 static hpa_named_option named(const option_info *option, const char *value)
 {
     return (hpa_named_option){option->name, value};

@@ -29,11 +29,9 @@ static void add_suppressions(hpa_options *self, void *field, hpa_named_option op
     hpa_load_suppressions(self->pool, hpa_option_string(self->pool, option), field);
 }
 
-static void set_metric(hpa_options *self, void *field, hpa_named_option option)
+static void set_input_metric(hpa_options *self, void *field, hpa_named_option option)
 {
-    /* The names of a profile's further columns have a "_", and are checked once it is read. */
-    if (!hpa_find(hpa_text_of(option.value), "_"))
-        hpa_metric_named(self->pool, hpa_text_of(option.value));
+    hpa_metric_named(self->pool, hpa_text_of(option.value));
     set_string(self, field, option);
 }
 
@@ -225,7 +223,7 @@ static const struct {
     unsigned flags;
 } OPTIONS[] = {
     {"from", set_string, AT(reading.format), IS_REPEATED},
-    {"input-metric", set_metric, AT(reading.folded_metric), IS_REPEATED},
+    {"input-metric", set_input_metric, AT(reading.folded_metric), IS_REPEATED},
     {"between", set_span, AT(span), IS_REPEATED},
     {"limit", set_limit, AT(reading.limits), IS_REPEATED},
     {"keep-events", set_flag, AT(reading.keeps_events), 0},
@@ -248,7 +246,8 @@ static const struct {
     {"by", set_grouping, AT(selecting.by), 0},
     {"depth", set_depth, AT(selecting.depth), 0},
 
-    {"metric", set_metric, AT(choices[0].metric), 0},
+    /* A profile may have metrics of its own, so the name is checked when one has been read. */
+    {"metric", set_string, AT(choices[0].metric), 0},
     {"snapshot", add_snapshot, AT(choices), 0},
     {"at", add_moment, AT(choices), 0},
     {"threshold", set_percentage, AT(threshold), 0},

@@ -3,6 +3,7 @@
 
 #include "api/options.h"
 #include "debuginfo/resolve.h"
+#include "model/column.h"
 #include "transform/redact.h"
 
 /* The input is `path`, or else `descriptor`. */
@@ -22,6 +23,9 @@ static void read_task(hpa_pool *pool, void *argument)
     const hpa_read_options *reading = &own;
     call->profile = call->path ? hpa_read(pool, call->path, reading)
                                : hpa_read_descriptor(pool, call->name, call->descriptor, reading);
+    const char *metric = call->options->choices[0].metric;
+    if (metric)
+        hpa_column_named(pool, call->profile, hpa_text_of(metric));
     if (call->options->has_span)
         hpa_narrow_to_span(pool, call->profile, call->options->span);
     hpa_take_moments(pool, call->profile, reading->moments, reading->moment_count);

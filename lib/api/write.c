@@ -60,24 +60,3 @@ void hpa_losses_free(hpa_losses *losses)
     if (losses)
         hpa_pool_free(losses->pool);
 }
-
-typedef struct {
-    const hpa_profile *profile;
-    const char *format, *path;
-} write_call;
-
-static void write_task(hpa_pool *pool, void *argument)
-{
-    const write_call *call = argument;
-    const hpa_writable *format = hpa_writable_format(pool, call->format);
-    hpa_output *output = format->is_binary ? hpa_output_to_file(pool, call->path)
-                                           : hpa_output_to_named_file(pool, call->path);
-    hpa_write_profile(pool, call->profile, format, &(hpa_measure_choice){0}, output);
-    hpa_output_finish(output);
-}
-
-bool hpa_profile_write(const hpa_profile *profile, const char *format, const char *path,
-                       hpa_error *error)
-{
-    return hpa_run(write_task, &(write_call){profile, format, path}, error);
-}

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-__attribute__((weak)) const char *hpa_option_name(hpa_pool *pool, const char *name)
+const char *hpa_option_name(hpa_pool *pool, const char *name)
 {
-    return hpa_format(pool, "option '%s'", name);
+    return hpa_format(pool, "--%s", name);
 }

@@ -1,4 +1,4 @@
-/* Options by name. The library knows them so, and flags not at all. */
+/* An option's name with its value, and how messages spell the name. */
 #pragma once
 
 #include "base/vec.h"
@@ -10,5 +10,5 @@ typedef struct {
 } hpa_named_option;
 typedef HPA_VEC(hpa_named_option) hpa_named_options;
 
-/* For a message: "option 'focus'". A program with flags links its own, which gives "--focus". */
+/* How a message spells an option, in the library and in the program alike: "--focus". */
 const char *hpa_option_name(hpa_pool *pool, const char *name);

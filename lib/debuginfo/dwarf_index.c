@@ -28,7 +28,6 @@ typedef struct {
 
 struct hpa_dwarf_index {
     hpa_pool *pool;
-    const hpa_libdw *libdw;
     const hpa_elf_file *file;
     Dwarf *dwarf, *supplement;
     hpa_address_ranges ranges; /* of `units` */
@@ -43,7 +42,7 @@ static void add_ranges(const hpa_dwarf_index *self, hpa_address_ranges *ranges, 
                        size_t id)
 {
     Dwarf_Addr base, start, end;
-    for (ptrdiff_t at = 0; (at = self->libdw->dwarf_ranges(entry, at, &base, &start, &end)) > 0;)
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;)
         /* The linker leaves the functions that it discards at or near the address 0. */
         if (start >= self->file->first_code_address && start < end)
             HPA_PUSH(self->pool, *ranges,
@@ -64,40 +63,37 @@ static void add_scope(hpa_dwarf_index *self, hpa_address_ranges *ranges, Dwarf_D
 static void close_index(void *resource)
 {
     hpa_dwarf_index *self = resource;
-    self->libdw->dwarf_end(self->dwarf);
-    self->libdw->dwarf_end(self->supplement);
+    dwarf_end(self->dwarf);
+    dwarf_end(self->supplement);
 }
 
 /* False if one is needed and missing. libdw would then open whatever path the file names. */
 static bool attach_supplement(hpa_dwarf_index *self, hpa_supplement_finder *find, void *context)
 {
-    const hpa_libdw *dw = self->libdw;
     const char *name = NULL;
     const void *id = NULL;
-    ssize_t length = dw->dwelf_dwarf_gnu_debugaltlink(self->dwarf, &name, &id);
+    ssize_t length = dwelf_dwarf_gnu_debugaltlink(self->dwarf, &name, &id);
     if (length <= 0)
         return true;
     const hpa_elf_file *found =
         find(context, self->file, name, hpa_build_id_text(self->pool, id, length));
-    self->supplement = found ? dw->dwarf_begin_elf(found->elf, DWARF_C_READ, NULL) : NULL;
+    self->supplement = found ? dwarf_begin_elf(found->elf, DWARF_C_READ, NULL) : NULL;
     if (self->supplement)
-        dw->dwarf_setalt(self->dwarf, self->supplement);
+        dwarf_setalt(self->dwarf, self->supplement);
     return self->supplement != NULL;
 }
 
 hpa_dwarf_index *hpa_dwarf_index_of(hpa_elf_file *file, hpa_supplement_finder *find, void *context)
 {
-    const hpa_libdw *dw = file->libdw;
     hpa_dwarf_index *self = HPA_NEW(file->pool, hpa_dwarf_index, 1);
-    *self = (hpa_dwarf_index){
-        .pool = file->pool, .libdw = dw, .file = file, .names = {.pool = file->pool, .libdw = dw}};
+    *self = (hpa_dwarf_index){.pool = file->pool, .file = file, .names = {.pool = file->pool}};
     hpa_own(self->pool, self, close_index);
-    self->dwarf = file->has_dwarf ? dw->dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
+    self->dwarf = file->has_dwarf ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
     if (!self->dwarf || !attach_supplement(self, find, context))
         return NULL;
     Dwarf_Die root;
     for (Dwarf_CU *at = NULL;
-         dw->dwarf_get_units(self->dwarf, at, &at, NULL, NULL, &root, NULL) == 0;) {
+         dwarf_get_units(self->dwarf, at, &at, NULL, NULL, &root, NULL) == 0;) {
         add_ranges(self, &self->ranges, &root, self->units.count);
         HPA_PUSH(self->pool, self->units, (unit){.root = root});
     }
@@ -132,36 +128,34 @@ static int visit_function(Dwarf_Die *function, void *argument)
 /* With -gsplit-dwarf the functions are in a .dwo file, which libdw opens whatever kind it is. */
 static Dwarf_Die root_of_functions(const hpa_dwarf_index *self, unit *in)
 {
-    const hpa_libdw *dw = self->libdw;
     Dwarf_Attribute value;
-    const char *name = dw->dwarf_formstring(dw->dwarf_attr(&in->root, DW_AT_dwo_name, &value));
+    const char *name = dwarf_formstring(dwarf_attr(&in->root, DW_AT_dwo_name, &value));
     if (!name)
-        name = dw->dwarf_formstring(dw->dwarf_attr(&in->root, DW_AT_GNU_dwo_name, &value));
+        name = dwarf_formstring(dwarf_attr(&in->root, DW_AT_GNU_dwo_name, &value));
     if (name && *name != '/')
         name = in->directory ? hpa_format(self->pool, "%s/%s", in->directory, name) : NULL;
     Dwarf_Die split = {0};
     if (name && hpa_is_regular_file(name))
-        dw->dwarf_cu_info(in->root.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
+        dwarf_cu_info(in->root.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
     return split.addr ? split : in->root;
 }
 
 /* Nearly all functions stand right in the unit or in its namespaces, which is quick to walk. */
 static void index_unit(hpa_dwarf_index *self, unit *in)
 {
-    const hpa_libdw *dw = self->libdw;
     Dwarf_Attribute value;
-    in->directory = dw->dwarf_formstring(dw->dwarf_attr(&in->root, DW_AT_comp_dir, &value));
+    in->directory = dwarf_formstring(dwarf_attr(&in->root, DW_AT_comp_dir, &value));
     in->code_root = root_of_functions(self, in);
     HPA_VEC(Dwarf_Die) pending = {0};
     HPA_PUSH(self->pool, pending, in->code_root);
     while (pending.count) {
         Dwarf_Die child;
-        for (int status = dw->dwarf_child(&pending.items[--pending.count], &child); status == 0;
-             status = dw->dwarf_siblingof(&child, &child)) {
-            int tag = dw->dwarf_tag(&child);
+        for (int status = dwarf_child(&pending.items[--pending.count], &child); status == 0;
+             status = dwarf_siblingof(&child, &child)) {
+            int tag = dwarf_tag(&child);
             if (tag == DW_TAG_namespace)
                 HPA_PUSH(self->pool, pending, child);
-            else if (tag == DW_TAG_subprogram && dw->dwarf_hasattr(&child, DW_AT_declaration) == 0)
+            else if (tag == DW_TAG_subprogram && dwarf_hasattr(&child, DW_AT_declaration) == 0)
                 add_scope(self, &in->ranges, &child);
         }
     }
@@ -174,7 +168,7 @@ static void index_unit(hpa_dwarf_index *self, unit *in)
 static void index_nested_functions(hpa_dwarf_index *self, unit *in)
 {
     indexing job = {.index = self, .unit = in};
-    self->libdw->dwarf_getfuncs(&in->code_root, visit_function, &job, 0);
+    dwarf_getfuncs(&in->code_root, visit_function, &job, 0);
     if (job.has_failed)
         hpa_fail_again(self->pool);
     hpa_sort_ranges(&in->ranges);
@@ -202,12 +196,11 @@ static hpa_address_ranges inner_ranges_of(const hpa_dwarf_index *self, uint32_t 
 
 static void index_scope(hpa_dwarf_index *self, uint32_t id)
 {
-    const hpa_libdw *dw = self->libdw;
     size_t first = self->inner_ranges.count;
     Dwarf_Die child;
-    for (int status = dw->dwarf_child(&self->scopes.items[id].entry, &child); status == 0;
-         status = dw->dwarf_siblingof(&child, &child)) {
-        int tag = dw->dwarf_tag(&child);
+    for (int status = dwarf_child(&self->scopes.items[id].entry, &child); status == 0;
+         status = dwarf_siblingof(&child, &child)) {
+        int tag = dwarf_tag(&child);
         if (tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block
             || tag == DW_TAG_try_block || tag == DW_TAG_catch_block)
             add_scope(self, &self->inner_ranges, &child);
@@ -248,33 +241,31 @@ static void set_place(hpa_code_place *place, const unit *in, const char *file, u
 }
 
 /* A function's place is where it calls the one that was inlined into it. */
-static void place_at_call(const hpa_libdw *dw, hpa_code_place *caller, unit *in, Dwarf_Die *call)
+static void place_at_call(hpa_code_place *caller, unit *in, Dwarf_Die *call)
 {
     Dwarf_Attribute value;
     Dwarf_Word file, line;
     Dwarf_Files *files;
-    if (dw->dwarf_formudata(dw->dwarf_attr(call, DW_AT_call_file, &value), &file) == 0
-        && dw->dwarf_formudata(dw->dwarf_attr(call, DW_AT_call_line, &value), &line) == 0
-        && dw->dwarf_getsrcfiles(&in->root, &files, NULL) == 0)
-        set_place(caller, in, dw->dwarf_filesrc(files, file, NULL, NULL), line);
+    if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &value), &file) == 0
+        && dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &value), &line) == 0
+        && dwarf_getsrcfiles(&in->root, &files, NULL) == 0)
+        set_place(caller, in, dwarf_filesrc(files, file, NULL, NULL), line);
 }
 
 static void add_functions(hpa_dwarf_index *self, unit *in, uint32_t id, uint64_t address)
 {
-    const hpa_libdw *dw = self->libdw;
     HPA_LAST(self->places).function = name_of(self, &self->scopes.items[id]);
     while ((id = scope_within(self, id, address)) != HPA_NONE) {
         scope *inner = &self->scopes.items[id];
-        if (dw->dwarf_tag(&inner->entry) != DW_TAG_inlined_subroutine)
+        if (dwarf_tag(&inner->entry) != DW_TAG_inlined_subroutine)
             continue;
-        place_at_call(dw, &HPA_LAST(self->places), in, &inner->entry);
+        place_at_call(&HPA_LAST(self->places), in, &inner->entry);
         HPA_PUSH(self->pool, self->places, (hpa_code_place){.function = name_of(self, inner)});
     }
 }
 
 hpa_code_places hpa_dwarf_places(hpa_dwarf_index *self, uint64_t address)
 {
-    const hpa_libdw *dw = self->libdw;
     self->places.count = 0;
     uint32_t id = hpa_range_at(&self->ranges, address);
     if (id == HPA_NONE)
@@ -284,9 +275,9 @@ hpa_code_places hpa_dwarf_places(hpa_dwarf_index *self, uint64_t address)
     id = function_at(self, in, address);
     if (id != HPA_NONE)
         add_functions(self, in, id, address);
-    Dwarf_Line *row = dw->dwarf_getsrc_die(&in->root, address);
+    Dwarf_Line *row = dwarf_getsrc_die(&in->root, address);
     int line;
-    if (row && dw->dwarf_lineno(row, &line) == 0)
-        set_place(&HPA_LAST(self->places), in, dw->dwarf_linesrc(row, NULL, NULL), (uint64_t)line);
+    if (row && dwarf_lineno(row, &line) == 0)
+        set_place(&HPA_LAST(self->places), in, dwarf_linesrc(row, NULL, NULL), (uint64_t)line);
     return self->places;
 }

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "base/hash.h"
-#include "debuginfo/libdw.h"
 
-/* The names that have been worked out. Set the first two fields. */
+#include <elfutils/libdw.h>
+
+/* The names that have been worked out. Set the pool. */
 typedef struct {
     hpa_pool *pool;
-    const hpa_libdw *libdw;
     hpa_map ids; /* by the address of the declaration */
     hpa_strings names;
 } hpa_dwarf_names;
@@ -16,4 +16,4 @@ typedef struct {
 const char *hpa_dwarf_name(hpa_dwarf_names *names, Dwarf_Die *function);
 
 /* A string attribute of an entry or of the declaration that it refers to, or NULL. */
-const char *hpa_dwarf_string(const hpa_libdw *dw, Dwarf_Die *entry, unsigned attribute);
+const char *hpa_dwarf_string(Dwarf_Die *entry, unsigned attribute);

@@ -39,7 +39,7 @@ static hpa_text map_regular_file(const char *path)
 static void close_file(void *resource)
 {
     hpa_elf_file *file = resource;
-    file->libdw->elf_end(file->elf);
+    elf_end(file->elf);
     if (file->content.data)
         munmap((void *)file->content.data, file->content.length);
 }
@@ -47,9 +47,9 @@ static void close_file(void *resource)
 static void read_segments(hpa_elf_file *file)
 {
     size_t count = 0;
-    file->libdw->elf_getphdrnum(file->elf, &count);
+    elf_getphdrnum(file->elf, &count);
     GElf_Phdr header;
-    for (int i = 0; (size_t)i < count && file->libdw->gelf_getphdr(file->elf, i, &header); i++) {
+    for (int i = 0; (size_t)i < count && gelf_getphdr(file->elf, i, &header); i++) {
         if (header.p_type == PT_LOAD && !header.p_offset && !file->segments.count)
             file->first_address = header.p_vaddr;
         if (header.p_type != PT_LOAD || !(header.p_flags & PF_X))
@@ -64,12 +64,11 @@ static void read_segments(hpa_elf_file *file)
 
 static void read_sections(hpa_elf_file *file)
 {
-    const hpa_libdw *dw = file->libdw;
     size_t names = 0;
-    dw->elf_getshdrstrndx(file->elf, &names);
+    elf_getshdrstrndx(file->elf, &names);
     GElf_Shdr header;
     for (Elf_Scn *section = NULL;
-         (section = dw->elf_nextscn(file->elf, section)) && dw->gelf_getshdr(section, &header);) {
+         (section = elf_nextscn(file->elf, section)) && gelf_getshdr(section, &header);) {
         if (header.sh_flags & SHF_EXECINSTR) {
             file->has_code = file->has_code && header.sh_type != SHT_NOBITS;
             if (!file->first_code_address || header.sh_addr < file->first_code_address)
@@ -79,35 +78,43 @@ static void read_sections(hpa_elf_file *file)
             file->symbol_table = section;
             file->has_symtab = header.sh_type == SHT_SYMTAB;
         }
-        const char *name = dw->elf_strptr(file->elf, names, header.sh_name);
+        const char *name = elf_strptr(file->elf, names, header.sh_name);
         if (hpa_same(name, ".debug_info") || hpa_same(name, ".zdebug_info"))
             file->has_dwarf = header.sh_type != SHT_NOBITS;
     }
 }
 
-hpa_elf_file *hpa_open_elf_file(hpa_pool *pool, const hpa_libdw *libdw, const char *path)
+hpa_elf_file *hpa_open_elf(hpa_pool *pool, const char *path)
 {
     hpa_pool *own = hpa_pool_new(pool);
     hpa_elf_file *file = HPA_NEW(own, hpa_elf_file, 1);
-    *file = (hpa_elf_file){
-        .pool = own, .libdw = libdw, .path = hpa_copy(own, hpa_text_of(path)), .has_code = true};
+    *file = (hpa_elf_file){.pool = own, .path = hpa_copy(own, hpa_text_of(path)), .has_code = true};
     hpa_own(own, file, close_file);
     file->content = map_regular_file(path);
+    elf_version(EV_CURRENT);
     if (file->content.data)
-        file->elf = libdw->elf_memory((char *)file->content.data, file->content.length);
+        file->elf = elf_memory((char *)file->content.data, file->content.length);
     GElf_Ehdr header;
-    if (!file->elf || !libdw->gelf_getehdr(file->elf, &header)) {
+    if (!file->elf || !gelf_getehdr(file->elf, &header)) {
         hpa_pool_free(own);
         return NULL;
     }
     file->machine = header.e_machine;
     file->is_position_independent = header.e_type == ET_DYN;
     const void *id = NULL;
-    ssize_t id_length = libdw->dwelf_elf_gnu_build_id(file->elf, &id);
+    ssize_t id_length = dwelf_elf_gnu_build_id(file->elf, &id);
     file->build_id = hpa_build_id_text(own, id, id_length);
-    file->debuglink = libdw->dwelf_elf_gnu_debuglink(file->elf, &file->debuglink_crc);
+    file->debuglink = dwelf_elf_gnu_debuglink(file->elf, &file->debuglink_crc);
     read_segments(file);
     read_sections(file);
+    return file;
+}
+
+hpa_elf_file *hpa_open_elf_file(hpa_pool *pool, const hpa_libdw *libdw, const char *path)
+{
+    hpa_elf_file *file = hpa_open_elf(pool, path);
+    if (file)
+        file->libdw = libdw;
     return file;
 }
 
@@ -123,17 +130,16 @@ const hpa_segment *hpa_segment_at(const hpa_elf_file *file, uint64_t address)
  * wins, so the names without a leading underscore are listed first. */
 static void list_functions(hpa_elf_file *file, bool with_underscore)
 {
-    const hpa_libdw *dw = file->libdw;
     GElf_Shdr table;
     GElf_Sym symbol;
-    if (!file->symbol_table || !dw->gelf_getshdr(file->symbol_table, &table))
+    if (!file->symbol_table || !gelf_getshdr(file->symbol_table, &table))
         return;
-    Elf_Data *data = dw->elf_getdata(file->symbol_table, NULL);
-    for (int i = 0; data && dw->gelf_getsym(data, i, &symbol); i++) {
+    Elf_Data *data = elf_getdata(file->symbol_table, NULL);
+    for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
         int type = GELF_ST_TYPE(symbol.st_info);
         if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF)
             continue;
-        const char *name = dw->elf_strptr(file->elf, table.sh_link, symbol.st_name);
+        const char *name = elf_strptr(file->elf, table.sh_link, symbol.st_name);
         if (!name || !*name || (*name == '_') != with_underscore)
             continue;
         /* On 32-bit Arm the lowest bit only says that the code is Thumb. */
@@ -160,16 +166,14 @@ const char *hpa_elf_function_at(hpa_elf_file *file, uint64_t address)
 
 bool hpa_elf_imports_any(const hpa_elf_file *file, const char *patterns)
 {
-    const hpa_libdw *dw = file->libdw;
     GElf_Shdr table;
     GElf_Sym symbol;
     for (Elf_Scn *section = NULL;
-         (section = dw->elf_nextscn(file->elf, section)) && dw->gelf_getshdr(section, &table);) {
-        Elf_Data *data = table.sh_type == SHT_DYNSYM ? dw->elf_getdata(section, NULL) : NULL;
-        for (int i = 0; data && dw->gelf_getsym(data, i, &symbol); i++)
+         (section = elf_nextscn(file->elf, section)) && gelf_getshdr(section, &table);) {
+        Elf_Data *data = table.sh_type == SHT_DYNSYM ? elf_getdata(section, NULL) : NULL;
+        for (int i = 0; data && gelf_getsym(data, i, &symbol); i++)
             if (symbol.st_shndx == SHN_UNDEF
-                && hpa_matches_any(patterns,
-                                   dw->elf_strptr(file->elf, table.sh_link, symbol.st_name)))
+                && hpa_matches_any(patterns, elf_strptr(file->elf, table.sh_link, symbol.st_name)))
                 return true;
     }
     return false;

@@ -5,6 +5,8 @@
 #include "debuginfo/libdw.h"
 #include "debuginfo/ranges.h"
 
+#include <elfutils/libdwelf.h>
+
 /* An executable segment. A debug file knows its address and size alone. */
 typedef struct {
     uint64_t address, size, file_offset;
@@ -34,6 +36,7 @@ typedef struct {
 } hpa_elf_file;
 
 /* NULL unless the path leads to a regular file in ELF format. It stays open as long as the pool. */
+hpa_elf_file *hpa_open_elf(hpa_pool *pool, const char *path);
 hpa_elf_file *hpa_open_elf_file(hpa_pool *pool, const hpa_libdw *libdw, const char *path);
 
 /* The executable segment that holds one of the file's own addresses, or NULL. */

@@ -24,9 +24,6 @@ struct hpa_places {
     HPA_VEC(directory) directories;
     hpa_debuginfod *debuginfod;
 
-    hpa_libdw libdw;
-    bool has_tried_libdw;
-    const char *libdw_problem;
     hpa_interner opened_paths;
     HPA_VEC(hpa_elf_file *) opened;
 };
@@ -66,11 +63,6 @@ hpa_places *hpa_places_new(hpa_pool *pool, const hpa_debuginfo_options *options)
     if (options->uses_debuginfod)
         self->debuginfod = hpa_debuginfod_new(pool);
     return self;
-}
-
-const char *hpa_libdw_problem(const hpa_places *self)
-{
-    return self->libdw_problem;
 }
 
 /* ---- Paths ---- */
@@ -133,14 +125,9 @@ static hpa_elf_file *opened(hpa_places *self, const char *path)
 {
     if (!path || !hpa_is_regular_file(path))
         return NULL;
-    if (!self->has_tried_libdw)
-        self->libdw_problem = hpa_load_libdw(self->pool, &self->libdw);
-    self->has_tried_libdw = true;
-    if (self->libdw_problem)
-        return NULL;
     uint32_t id = hpa_intern(self->pool, &self->opened_paths, hpa_text_of(path));
     if (id == self->opened.count)
-        HPA_PUSH(self->pool, self->opened, hpa_open_elf_file(self->pool, &self->libdw, path));
+        HPA_PUSH(self->pool, self->opened, hpa_open_elf(self->pool, path));
     return self->opened.items[id];
 }
 
@@ -177,8 +164,6 @@ static void add_named_files(hpa_places *self, hpa_candidates *found, hpa_wanted_
     hpa_strings names = names_of(self->pool, wanted);
     HPA_EACH (path, self->files) {
         hpa_candidate candidate = {opened(self, *path), .is_offered = true, .has_other_name = true};
-        if (self->libdw_problem)
-            return;
         if (!candidate.file)
             reject(self->pool, "symbols", *path,
                    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): it was stat'ed. */

@@ -31,6 +31,3 @@ hpa_candidates hpa_debug_candidates(hpa_places *self, hpa_wanted_file wanted, hp
 
 /* Ends the candidates that were given so far, with all that was read from them. */
 void hpa_close_files(hpa_places *self);
-
-/* Why libdw could not be loaded when a file was to be opened, or NULL. */
-const char *hpa_libdw_problem(const hpa_places *self);

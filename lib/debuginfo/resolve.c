@@ -7,7 +7,6 @@
 
 #define WRONG_BINARY "wrong-binary"
 #define UNCHECKED_BINARY "unchecked-binary"
-#define NO_LIBDW "no-libdw"
 
 /* The frames that were appended for the calls inlined at one address, innermost first. */
 typedef struct {
@@ -142,7 +141,7 @@ static void forget_warnings(hpa_profile *profile)
 {
     size_t kept = 0;
     HPA_EACH (warning, profile->warnings)
-        if (!hpa_matches_any(WRONG_BINARY "|" NO_LIBDW, warning->code))
+        if (!hpa_same(warning->code, WRONG_BINARY))
             profile->warnings.items[kept++] = *warning;
     profile->warnings.count = kept;
 }
@@ -151,12 +150,6 @@ static void warn(resolver *self, const hpa_debuginfo_options *options)
 {
     hpa_pool *pool = self->pool;
     const char *option = hpa_option_name(pool, "symbols");
-    if (hpa_libdw_problem(self->places)) {
-        hpa_warn(self->profile, NO_LIBDW,
-                 hpa_format(pool, "addresses get no names without elfutils' libdw: %s",
-                            hpa_libdw_problem(self->places)));
-        return;
-    }
     /* Two profiles that are compared each need only one of the files, so one in use is enough. */
     if (self->wanting && !self->uses_named_file && !self->refuted.count)
         HPA_EACH (path, options->paths)

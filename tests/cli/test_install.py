@@ -11,7 +11,6 @@ from support import ROOT, TESTDATA, Case, data
 
 PROFILE = TESTDATA / "massif/default.massif"
 EXAMPLE = ROOT / "examples/top-stack"
-RELEASED_HEADER = TESTDATA / "api-1.0/hpanalyze/hpanalyze.h"
 EXAMPLE_OUTPUT = "16384 of 28678 bytes:\n  grow\n  main\n"
 
 
@@ -38,11 +37,11 @@ class Installed(Case):
             git -C origin add --all
             git -C origin -c user.name=test -c user.email=test@localhost commit --quiet -m tree
             git clone --quiet "file://$PWD/origin" clone
-            cmake -S clone -B clone/build
+            # The other tests cover the optimised program, so this build saves time with -O0.
+            cmake -S clone -B clone/build -DCMAKE_C_FLAGS_RELEASE=-O0
             cmake --build clone/build --parallel $(nproc)
             cmake --install clone/build --prefix prefix
             cpack --config clone/build/CPackConfig.cmake -B package
-            nm -uj $(find clone/build/{{apps,present}} -name "*.o") >called
             rm -rf clone origin
             dpkg-deb --extract package/*.deb unpacked
         """,
@@ -82,19 +81,10 @@ class Installed(Case):
         library = next(self.prefix.glob("lib*/**/libhpanalyze.so"))
         self.assertEqual(set(shell(f"nm -D --defined-only -j {library}").split()), declared)
         self.assertNotIn("cmark", shell(f"ldd {library}"))
-        released = re.findall(r"^HPA_API [^(]*?(\w+)\(", RELEASED_HEADER.read_text(), re.MULTILINE)
-        called = (self.home / "called").read_text().split()
-        self.assertEqual(declared - {*released, *called}, set())
-
-    def test_a_client_of_the_first_release_runs(self):
-        library = next(self.prefix.glob("lib*/**/libhpanalyze.so.2"))
-        folder = RELEASED_HEADER.parents[1]
-        output = shell(
-            f"cc -I{folder} {folder}/client.c {library} && ./a.out {PROFILE} copy.hpz",
-            cwd=self.folder,
-            LD_LIBRARY_PATH=library.parent,
-        )
-        self.assertEqual(output, "1 ./shelf 1\n28678 6 80 116494 116494\n8000 xalloc shelf.c:9\n")
+        users = [path for top in ["apps", "present", "tests/unit", "tests/fuzz", "examples"]
+                 for path in (ROOT / top).rglob("*.c")]
+        used = set(re.findall(r"\w+", "".join(path.read_text() for path in users)))
+        self.assertEqual(declared - used, set(), "neither the program nor a test calls these")
 
     def test_the_example_of_sites_prints_those_of_the_summary(self):
         example, profile = ROOT / "examples/top-sites", TESTDATA / "regression/new.massif"

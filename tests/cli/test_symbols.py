@@ -11,7 +11,7 @@ import threading
 import unittest
 from pathlib import Path
 
-from support import PROGRAM, Case, data, error, run, text
+from support import Case, data, error, run, text
 
 # `record` prints its callers as jemalloc would. The lines are counted in STACK.
 SOURCE = """\
@@ -366,15 +366,6 @@ class Doubting(SymbolsCase):
 
 
 class Loading(SymbolsCase):
-    def test_libdw_is_loaded_only_when_there_is_a_binary_to_read(self):
-        def loads(profile):
-            return b"libdw" in run(profile, env={**os.environ, "LD_DEBUG": "files"}).stderr
-
-        self.assertFalse(loads(self.write("a.folded", "main;f 1\n")))
-        self.assertTrue(loads(build() / "shop.heap"))
-        for library in PROGRAM.parent.glob("lib/libhpanalyze.so"):
-            self.assertNotRegex(tool("readelf", "-d", library), b"libdw|libelf")
-
     def test_debuginfod_is_asked_only_with_the_option(self):
         binary, _ = self.split(
             build(), "shop", f"served/buildid/{build_id(build() / 'shop')}/debuginfo"

@@ -57,17 +57,15 @@ static hpa_profile *profile_of_calls(hpa_pool *pool, const hpa_elf_file *file, p
 
 static void name_calls(hpa_pool *pool, void *argument)
 {
-    static hpa_libdw libdw;
     static int descriptor = -1;
     const hpa_text *content = argument;
-    if (descriptor < 0
-        && (hpa_load_libdw(pool, &libdw) || (descriptor = memfd_create("input", 0)) < 0))
+    if (descriptor < 0 && (descriptor = memfd_create("input", 0)) < 0)
         abort();
     if (ftruncate(descriptor, 0) != 0
         || pwrite(descriptor, content->data, content->length, 0) != (ssize_t)content->length)
         abort();
     const char *path = hpa_format(pool, "/proc/self/fd/%d", descriptor);
-    const hpa_elf_file *file = hpa_open_elf_file(pool, &libdw, path);
+    const hpa_elf_file *file = hpa_open_elf(pool, path);
     if (!file || !file->segments.count)
         return;
     hpa_profile *profile =

@@ -31,8 +31,10 @@ CHECKED_TEST(api, walks_stacks_and_snapshots)
     cr_assert(!hpa_profile_metric(profile, "end-bytes", &value)
               && !hpa_profile_warning(profile, 0));
     cr_assert_str_eq(hpa_profile_property(profile, "command"), "./shelf");
-    for (hpa_stack_id stack = 0; hpa_stack_metric(profile, stack, "peak-bytes", &value); stack++)
+    hpa_stack_id stack = 0;
+    for (; hpa_stack_metric(profile, stack, "peak-bytes", &value); stack++)
         sum += value;
+    cr_assert_eq(hpa_profile_stack_count(profile), stack);
     cr_assert_eq(sum, peak);
 
     size_t index = 0;
@@ -72,10 +74,16 @@ CHECKED_TEST(api, returns_errors_as_values)
     cr_assert_null(hpa_profile_read(HPA_TESTDATA "/massif/case-header-only.massif", &error));
     cr_assert(error.status == HPA_BAD_INPUT && error.line == 3);
     hpa_profile *profile = hpa_profile_read(HPA_TESTDATA "/dhat/heap.json", &error);
-    cr_assert(!hpa_profile_write(profile, "heaptrack", "/dev/null", &error)
+    hpa_options *options = hpa_options_new(&error);
+    cr_assert(hpa_options_set(options, "to", "heaptrack", &error));
+    cr_assert(!hpa_profile_export(profile, "/dev/null", options, &error)
               && error.status == HPA_UNSUPPORTED);
-    cr_assert(!hpa_profile_write(profile, "hpz", "/dev/full", &error)
+    cr_assert(hpa_options_set(options, "to", "hpz", &error));
+    cr_assert(!hpa_profile_export(profile, "/dev/full", options, &error)
               && error.status == HPA_BAD_OUTPUT);
-    cr_assert(hpa_profile_write(profile, "hpz", "/dev/null", &error));
+    hpa_losses *losses = hpa_profile_export(profile, "/dev/null", options, &error);
+    cr_assert_not_null(losses);
+    hpa_losses_free(losses);
+    hpa_options_free(options);
     hpa_profile_free(profile);
 }

@@ -100,7 +100,7 @@ CHECKED_TEST(api, compares_and_judges_two_runs)
     hpa_check_result *check = hpa_check_new(runs, 1, runs + 1, 1, options, NULL);
     hpa_error error;
     cr_assert_null(hpa_check_new(NULL, 0, runs + 1, 1, options, &error));
-    cr_assert_str_eq(error.message, "option 'max-growth' needs a baseline");
+    cr_assert_str_eq(error.message, "--max-growth needs a baseline");
     hpa_options_free(options);
 
     cr_assert_eq(hpa_diff_at(diff, 0)->new_total, 1521880);
@@ -148,7 +148,7 @@ CHECKED_TEST(api, a_failure_within_an_older_handle_is_an_error)
     cr_assert_null(hpa_sites_new(selection, options, &error));
     cr_assert(error.status == HPA_UNSUPPORTED && strstr(error.message, "no peak-bytes"));
     cr_assert(!hpa_options_set(options, "by", "colour", &error));
-    cr_assert(strstr(error.message, "option 'by' takes function|"));
+    cr_assert(strstr(error.message, "--by takes function|"));
     cr_assert(!hpa_options_set(options, "no-such", NULL, &error));
     hpa_options_free(options);
     hpa_selection_free(selection);

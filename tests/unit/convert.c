@@ -102,7 +102,7 @@ POOL_TEST(convert, a_dump_of_countless_blocks_is_refused)
     hpa_profile *profile = generate_profile(pool, 1, SHAPE_POINTS, false);
     hpa_charge(profile, 0, HPA_END_BLOCKS, 1ULL << 50);
     const char *refusal = convert_profile(pool, profile, "tracemalloc", NULL).refusal;
-    cr_assert(refusal && strstr(refusal, "option 'limit' count=N"));
+    cr_assert(refusal && strstr(refusal, "--limit count=N"));
 }
 
 POOL_TEST(convert, a_stack_of_100000_frames_takes_linear_room)

@@ -77,6 +77,7 @@ HPA_API void hpa_options_free(hpa_options *options);
 
 /*
  * Names and values are those of the program's options, without the dashes: ("focus", "Cache::").
+ * Messages spell them as the program does: "--focus".
  * An option without a value takes NULL, "true" or "false". One that may be repeated adds up.
  *
  *     reading     from, input-metric, limit, at, between, symbols, sysroot, debuginfod, redact,
@@ -184,10 +185,6 @@ HPA_API hpa_losses *hpa_profile_export(const hpa_profile *profile, const char *p
 /* One line on what was left out or made up. NULL if the file holds everything. */
 HPA_API const char *hpa_losses_note(const hpa_losses *losses);
 HPA_API void hpa_losses_free(hpa_losses *losses);
-
-/* The short way, which does not tell the losses. `format` is a value of the option "to". */
-HPA_API bool hpa_profile_write(const hpa_profile *profile, const char *format, const char *path,
-                               hpa_error *error);
 
 /* ---- The other subjects ---- */
 
