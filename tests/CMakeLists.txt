@@ -1,9 +1,10 @@
 # `ctest` runs the quick tier on this build. It builds the unit tests first, if they are not there.
 add_test(NAME build_unit_tests
          COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target unit_tests)
-add_test(NAME unit COMMAND ${CMAKE_CURRENT_BINARY_DIR}/unit_tests)
+add_test(NAME quick COMMAND ${PROJECT_SOURCE_DIR}/scripts/run-tests quick)
 set_tests_properties(build_unit_tests PROPERTIES FIXTURES_SETUP unit_tests)
-set_tests_properties(unit PROPERTIES FIXTURES_REQUIRED unit_tests)
+set_tests_properties(quick PROPERTIES FIXTURES_REQUIRED unit_tests
+                     ENVIRONMENT HPANALYZE=${PROJECT_BINARY_DIR}/hpanalyze)
 
 pkg_check_modules(HPA_CRITERION IMPORTED_TARGET criterion)
 if(NOT HPA_CRITERION_FOUND)

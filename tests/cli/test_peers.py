@@ -1,5 +1,6 @@
 """The same answers as each profiler's own tool, which is run here to give them."""
 
+import json
 import re
 import subprocess
 from collections import Counter
@@ -156,17 +157,16 @@ class DhatViewer(Case):
         )
         compared = 0
         for path in [*files.values(), larger]:
-            for index, (metric, only) in enumerate(self.ORDERS):
-                viewer = subprocess.run(
-                    ["node", ROOT / "tests/judges/dhat_viewer.js", path, str(index)],
-                    capture_output=True,
-                    text=True,
-                )
-                if viewer.returncode == 1:
-                    break
-                if viewer.returncode == 0:
-                    with self.subTest(path, order=index):
-                        self.compare(path, viewer.stdout, metric, only)
+            viewer = subprocess.run(
+                ["node", ROOT / "tests/judges/dhat_viewer.js", "--every-order", path],
+                capture_output=True,
+            )
+            if viewer.returncode == 1:  # The viewer rejects the file.
+                continue
+            for page, (metric, only) in zip(json.loads(viewer.stdout), self.ORDERS, strict=True):
+                if page is not None:
+                    with self.subTest(path, metric=metric, only=only):
+                        self.compare(path, page, metric, only)
                     compared += 1
         self.assertGreater(compared, 150)
 

@@ -3,6 +3,7 @@
 //
 //   dhat_viewer.js FILE [SORT_INDEX]   the page's text, every node expanded
 //   dhat_viewer.js --totals FILE       the root's figures as JSON, under hpanalyze's metric names
+//   dhat_viewer.js --every-order FILE  a JSON list of the text in each order; null where disabled
 //   dhat_viewer.js --list              the sort orders and their indexes
 //
 //   --all    treat every node as significant, so that nothing is aggregated
@@ -21,7 +22,7 @@ const vm = require("vm");
 
 const VIEWER_PATHS = ["/usr/libexec/valgrind", "/usr/lib/valgrind", "/usr/local/libexec/valgrind"]
   .map((dir) => `${dir}/dh_view.js`);
-const USAGE = "usage: dhat_viewer.js [--all] [--time] [--totals] FILE [SORT_INDEX] | --list";
+const USAGE = "usage: dhat_viewer.js [--all] [--time] [--totals | --every-order] FILE [SORT_INDEX] | --list";
 
 class Failure extends Error {
   constructor(status, message) {
@@ -128,7 +129,7 @@ function totals() {
 function run(argv) {
   const flags = new Set(argv.filter((a) => a.startsWith("--")));
   const [file, order, ...extra] = argv.filter((a) => !a.startsWith("--"));
-  const known = ["--all", "--time", "--totals", "--list"];
+  const known = ["--all", "--time", "--totals", "--every-order", "--list"];
   if (extra.length > 0 || [...flags].some((f) => !known.includes(f))) throw new Failure(2, USAGE);
 
   openPage();
@@ -136,6 +137,13 @@ function run(argv) {
   if (flags.has("--list")) return menu.childNodes.map((o, i) => `${i} ${o.textContent}\n`).join("");
   if (file === undefined) throw new Failure(2, USAGE);
 
+  if (flags.has("--every-order")) {
+    return JSON.stringify(menu.childNodes.map((_, index) => {
+      menu.selectedIndex = index;
+      pickFile(file);
+      return menu.selectedIndex === index ? textOf(viewer("gMainDiv")) : null;
+    }));
+  }
   if (order !== undefined) {
     if (!/^\d+$/.test(order) || !menu.childNodes[Number(order)]) throw new Failure(2, `no sort order ${order}`);
     menu.selectedIndex = Number(order);
