@@ -1,5 +1,10 @@
 #include "exercise.h"
 
+/* history.h and across_runs.h each define a type of this name. */
+#define hpa_build hpa_history_build
+#include "analysis/history.h"
+#undef hpa_build
+
 #include "analysis/blame.h"
 #include "base/unicode.h"
 #include "readers/formats.h"
