@@ -10,7 +10,9 @@ static void run_growth(job *self, const void *settings)
     self->options->reading.skips_rates =
         self->inputs.count == 1 && self->format != AS_JSON && self->format != AS_CSV;
     hpa_input input = read_timeline(self);
-    present(self, &input, hpa_growth_view(&input, row_limits(self)),
+    const hpa_growth_result *growth =
+        hpa_list_growth(input.pool, input.selection, row_limits(self));
+    present(self, &input, hpa_growth_view(&input, growth),
             (presentation){.page = {HPA_DOCUMENT_PAGE, "growth", "Growth"}});
 }
 

@@ -33,11 +33,13 @@ static void find_dominant_site(hpa_finder *finder, const hpa_measure *measure, c
         || !hpa_reaches(top->value, measure->total, DOMINANT_PERCENT))
         return;
     hpa_add_finding(finder,
-                    (hpa_finding){.code = "dominant-site",
-                                  .command = "tree",
-                                  .option = hpa_focus_option(finder, top->symbol),
-                                  .symbol = top->symbol,
-                                  .evidence = {.kind = HPA_IN_SITES, .subject = top->symbol}},
+                    hpa_focused_on(finder, top->symbol,
+                                   (hpa_finding){.code = "dominant-site",
+                                                 .command = "tree",
+
+                                                 .symbol = top->symbol,
+                                                 .evidence = {.kind = HPA_SHOWN_IN_SITES,
+                                                              .subject = top->symbol}}),
                     "%s alone accounts for %s.", hpa_plain_name(finder->selection, top->symbol),
                     share_of(finder, measure, top->value));
 }
@@ -76,34 +78,36 @@ static void find_blind_spots(hpa_finder *finder, const hpa_measure *measure, con
     for (size_t row = 0; row < finder->selection->rows.count; row++)
         unnamed += is_unnamed[row] ? measure->values[row] : 0;
     if (hpa_reaches(hidden[HPA_SYMBOL_THRESHOLD], measure->total, NOTABLE_PERCENT))
-        hpa_add_finding(
-            finder,
-            (hpa_finding){.code = "hidden-by-threshold",
-                          .command = "tree",
-                          .option = {.name = "keep-allocators"},
-                          .evidence = {.kind = HPA_IN_SITES, .subject = HPA_SYMBOL_THRESHOLD}},
-            "%s is in stacks below the profiler's threshold; record with "
-            "--threshold=0.1 to name them.",
-            share_of(finder, measure, hidden[HPA_SYMBOL_THRESHOLD]));
+        hpa_add_finding(finder,
+                        (hpa_finding){.code = "hidden-by-threshold",
+                                      .command = "tree",
+                                      .option = "keep-allocators",
+                                      .evidence = {.kind = HPA_SHOWN_IN_SITES,
+                                                   .subject = HPA_SYMBOL_THRESHOLD}},
+                        "%s is in stacks below the profiler's threshold; record with "
+                        "--threshold=0.1 to name them.",
+                        share_of(finder, measure, hidden[HPA_SYMBOL_THRESHOLD]));
     if (hpa_reaches(hidden[HPA_SYMBOL_ALLOCATORS], measure->total, NOTABLE_PERCENT))
-        hpa_add_finding(
-            finder,
-            (hpa_finding){.code = "callers-not-recorded",
-                          .command = "tree",
-                          .option = {.name = "keep-allocators"},
-                          .evidence = {.kind = HPA_IN_SITES, .subject = HPA_SYMBOL_ALLOCATORS}},
-            "%s is in stacks that end inside library code; %s.",
-            share_of(finder, measure, hidden[HPA_SYMBOL_ALLOCATORS]),
-            how_to_record_callers(finder->profile));
+        hpa_add_finding(finder,
+                        (hpa_finding){.code = "callers-not-recorded",
+                                      .command = "tree",
+                                      .option = "keep-allocators",
+                                      .evidence = {.kind = HPA_SHOWN_IN_SITES,
+                                                   .subject = HPA_SYMBOL_ALLOCATORS}},
+                        "%s is in stacks that end inside library code; %s.",
+                        share_of(finder, measure, hidden[HPA_SYMBOL_ALLOCATORS]),
+                        how_to_record_callers(finder->profile));
     if (!hpa_find_lacking_binary(finder, measure)
         && hpa_reaches(unnamed, measure->total, NOTABLE_PERCENT))
         hpa_add_finding(
             finder,
-            (hpa_finding){
-                .code = "no-symbols",
-                .command = "blame",
-                .option = {"by", "module"},
-                .evidence = {.kind = HPA_IN_TREE, .rows = is_unnamed, .title = "Without symbols"}},
+            (hpa_finding){.code = "no-symbols",
+                          .command = "blame",
+                          .option = "by",
+                          .option_value = "module",
+                          .evidence = {.kind = HPA_SHOWN_IN_TREE,
+                                       .rows = is_unnamed,
+                                       .title = "Without symbols"}},
             "%s is allocated by frames without symbols; build with -g and do not strip, or install "
             "debug packages.",
             share_of(finder, measure, unnamed));
@@ -117,7 +121,7 @@ static void find_doubtful_peak(hpa_finder *finder)
     uint64_t unexplained = finder->selection->unattributed[HPA_PEAK_BYTES];
     hpa_finding finding = {.code = "peak-without-tree",
                            .command = "timeline",
-                           .evidence = {.kind = HPA_IN_SITES,
+                           .evidence = {.kind = HPA_SHOWN_IN_SITES,
                                         .subject = HPA_SYMBOL_UNATTRIBUTED,
                                         .metric = hpa_metric_table[HPA_PEAK_BYTES].name}};
     if (unexplained && hpa_reaches(unexplained, peak->heap, TREELESS_PERCENT)) {
@@ -138,7 +142,8 @@ static void find_doubtful_peak(hpa_finder *finder)
     HPA_EACH (marked, *all) {
         if (!marked->marked_peak || hpa_reaches(marked->heap, peak->heap, 100 - NOTABLE_PERCENT))
             continue;
-        finding.evidence = (hpa_finding_link){.kind = HPA_IN_SNAPSHOTS, .subject = marked->number};
+        finding.evidence =
+            (hpa_finding_link){.kind = HPA_SHOWN_IN_SNAPSHOTS, .subject = marked->number};
         hpa_add_finding(finder, finding,
                         "The profiler marks snapshot %" PRIu64
                         " as the peak, with a heap of only %s: its mark counts stacks too, and is "

@@ -77,12 +77,13 @@ bool hpa_find_lacking_binary(hpa_finder *finder, const hpa_measure *measure)
     }
     hpa_add_finding(
         finder,
-        (hpa_finding){.code =
-                          worst->binary == HPA_BINARY_STRIPPED ? "no-symbols" : "missing-binary",
-                      .command = "blame",
-                      .option = {"by", "module"},
-                      .is_urgent = true,
-                      .evidence = {.kind = HPA_IN_TREE, .rows = rows, .title = "Without symbols"}},
+        (hpa_finding){
+            .code = worst->binary == HPA_BINARY_STRIPPED ? "no-symbols" : "missing-binary",
+            .command = "blame",
+            .option = "by",
+            .option_value = "module",
+            .is_urgent = true,
+            .evidence = {.kind = HPA_SHOWN_IN_TREE, .rows = rows, .title = "Without symbols"}},
         "%s is allocated through frames without names: %s %s.",
         hpa_percent(finder->pool, hpa_ratio(value, measure->total)), hpa_base_name(worst->path),
         advice(finder->pool, worst));

@@ -49,7 +49,7 @@ static tally tally_rows(const hpa_finder *finder, hpa_metric metric, hpa_metric 
     hpa_dimension dimension = hpa_metric_table[metric].dimension;
     const hpa_symbol *site = &selection->symbols.items[result.site];
     result.evidence =
-        (hpa_finding_link){.kind = HPA_IN_TREE,
+        (hpa_finding_link){.kind = HPA_SHOWN_IN_TREE,
                            .subject = site->kind == HPA_SYMBOL_CODE ? result.site : HPA_SYMBOL_ROOT,
                            .metric = hpa_metric_table[metric].name,
                            .rows = counts};
@@ -147,15 +147,15 @@ static void find_churn(hpa_finder *finder)
     /* The tree of temporary blocks already has each site's figure. */
     if (!has_lifetimes && churn.evidence.subject)
         churn.evidence.rows = NULL;
-    hpa_add_finding(finder,
-                    (hpa_finding){.code = "short-lived",
-                                  .command = "tree",
-                                  .option = has_lifetimes
-                                                ? (hpa_named_option){"only", "short-lived"}
-                                                : (hpa_named_option){"metric", "temporary-blocks"},
-                                  .symbol = churn.site,
-                                  .evidence = titled(churn.evidence, "Short-lived")},
-                    "%s (%s) %s%s.", churn.amount, churn.share, how, churn.most);
+    hpa_add_finding(
+        finder,
+        (hpa_finding){.code = "short-lived",
+                      .command = "tree",
+                      .option = has_lifetimes ? "only" : "metric",
+                      .option_value = has_lifetimes ? "short-lived" : "temporary-blocks",
+                      .symbol = churn.site,
+                      .evidence = titled(churn.evidence, "Short-lived")},
+        "%s (%s) %s%s.", churn.amount, churn.share, how, churn.most);
 }
 
 static bool is_never_written(const hpa_selection *selection, const hpa_row *row)
@@ -179,7 +179,8 @@ static void find_unused(hpa_finder *finder, const char *code, const char *title,
         hpa_add_finding(finder,
                         (hpa_finding){.code = code,
                                       .command = "tree",
-                                      .option = {"only", "zero-access"},
+                                      .option = "only",
+                                      .option_value = "zero-access",
                                       .symbol = unused.site,
                                       .evidence = titled(unused.evidence, title)},
                         "%s (%s of all allocated) is %s%s.", unused.amount, unused.share, how,
@@ -221,15 +222,17 @@ static void find_regrowth(hpa_finder *finder)
     tally regrown = tally_rows(finder, HPA_TOTAL_BYTES, HPA_TOTAL_BYTES, regrows);
     if (regrown.total
         && hpa_reaches(regrown.total, finder->selection->totals[HPA_TOTAL_BYTES], REGROWN_PERCENT))
-        hpa_add_finding(finder,
-                        (hpa_finding){.code = "repeated-reallocation",
-                                      .command = "bins",
-                                      .option = hpa_focus_option(finder, regrown.site),
-                                      .symbol = regrown.site,
-                                      .evidence = titled(regrown.evidence, "Reallocated")},
-                        "%s (%s of all allocated) goes to blocks that grow by repeated "
-                        "reallocation%s. Reserving the final size saves the copies.",
-                        regrown.amount, regrown.share, regrown.most);
+        hpa_add_finding(
+            finder,
+            hpa_focused_on(finder, regrown.site,
+                           (hpa_finding){.code = "repeated-reallocation",
+                                         .command = "bins",
+
+                                         .symbol = regrown.site,
+                                         .evidence = titled(regrown.evidence, "Reallocated")}),
+            "%s (%s of all allocated) goes to blocks that grow by repeated "
+            "reallocation%s. Reserving the final size saves the copies.",
+            regrown.amount, regrown.share, regrown.most);
 }
 
 static void find_dominant_size(hpa_finder *finder)
@@ -245,14 +248,15 @@ static void find_dominant_size(hpa_finder *finder)
         if (bins.is_by_mean || bin->min != bin->max || count < FEWEST_BLOCKS
             || !hpa_reaches(count, all, DOMINANT_SIZE_PERCENT))
             continue;
-        hpa_add_finding(finder,
-                        (hpa_finding){.code = "dominant-size",
-                                      .command = "bins",
-                                      .evidence = {.kind = HPA_IN_SIZES, .subject = bin->min}},
-                        "%s (%s) are of one size, %s: a pool might serve them.",
-                        hpa_counted(finder->pool, count, "block"),
-                        hpa_percent(finder->pool, hpa_ratio(count, all)),
-                        hpa_counted(finder->pool, bin->min, "byte"));
+        hpa_add_finding(
+            finder,
+            (hpa_finding){.code = "dominant-size",
+                          .command = "bins",
+                          .evidence = {.kind = HPA_SHOWN_IN_SIZES, .subject = bin->min}},
+            "%s (%s) are of one size, %s: a pool might serve them.",
+            hpa_counted(finder->pool, count, "block"),
+            hpa_percent(finder->pool, hpa_ratio(count, all)),
+            hpa_counted(finder->pool, bin->min, "byte"));
         return;
     }
 }

@@ -31,14 +31,16 @@ void hpa_find_possible_wrapper(hpa_finder *finder, const hpa_measure *measure,
         HPA_EACH (reason, wrapper->reasons)
             hpa_append_item(finder->pool, &reasons,
                             reason == &HPA_LAST(wrapper->reasons) ? " and " : ", ", *reason);
-        hpa_add_finding(finder,
-                        (hpa_finding){.code = "possible-wrapper",
-                                      .command = "summary",
-                                      .option = {"alloc-fn", wrapper->name},
-                                      .symbol = site->symbol,
-                                      .evidence = {.kind = HPA_IN_SITES, .subject = site->symbol}},
-                        "%s may be an allocator wrapper: %s. If it is, blame its callers.",
-                        wrapper->name, hpa_buffer_string(finder->pool, &reasons));
+        hpa_add_finding(
+            finder,
+            (hpa_finding){.code = "possible-wrapper",
+                          .command = "summary",
+                          .option = "alloc-fn",
+                          .option_value = wrapper->name,
+                          .symbol = site->symbol,
+                          .evidence = {.kind = HPA_SHOWN_IN_SITES, .subject = site->symbol}},
+            "%s may be an allocator wrapper: %s. If it is, blame its callers.", wrapper->name,
+            hpa_buffer_string(finder->pool, &reasons));
         return;
     }
 }

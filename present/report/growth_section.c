@@ -3,37 +3,12 @@
 #include "report/tables.h"
 #include "views/growth.h"
 
-static bool is_named(const hpa_findings *findings, hpa_symbol_id site)
-{
-    HPA_EACH (finding, *findings)
-        if (finding->symbol == site && hpa_same(finding->command, "growth"))
-            return true;
-    return false;
-}
-
 const hpa_table *hpa_rising_sites(const hpa_input *input, const hpa_findings *findings,
                                   hpa_row_limits limits)
 {
-    hpa_heap_growth *growth = HPA_NEW(input->pool, hpa_heap_growth, 1);
-    *growth = hpa_heap_growth_of(input->pool, input->selection, 1);
-    size_t kept = 0;
-    HPA_EACH (site, growth->sites)
-        if (is_named(findings, site->site.symbol))
-            kept++;
-    if (!kept && !growth->risers)
-        return NULL;
-    /* The sites that findings name go first, so that no limit on rows cuts them. */
-    hpa_site_growth *rising = HPA_NEW(input->pool, hpa_site_growth, growth->sites.count);
-    size_t named = 0;
-    HPA_EACH (site, growth->sites) {
-        if (is_named(findings, site->site.symbol))
-            rising[named++] = *site;
-        else if (hpa_rises_steadily(site->shape))
-            rising[kept++] = *site;
-    }
-    memcpy(growth->sites.items, rising, kept * sizeof *rising);
-    growth->sites.count = kept;
-    return hpa_growth_table(growth, limits);
+    const hpa_growth_result *growth =
+        hpa_list_rising_sites(input->pool, input->selection, findings, limits);
+    return growth ? hpa_growth_table(growth) : NULL;
 }
 
 void hpa_write_growth(const hpa_page *page, const hpa_table *sites)

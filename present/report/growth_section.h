@@ -1,7 +1,7 @@
 /* The sites that keep rising, each with its curve. */
 #pragma once
 
-#include "analysis/finder.h"
+#include "api/findings.h"
 #include "report/page.h"
 
 /* The steady risers, and the sites that findings of growth name. NULL if there are none. */

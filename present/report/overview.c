@@ -42,10 +42,10 @@ static void write_figures(const hpa_page *page)
 
 static const char *evidence_section(const hpa_finding *finding)
 {
-    static const char *const SECTIONS[] = {[HPA_IN_TREE] = "tree",
-                                           [HPA_IN_SITES] = "top",
-                                           [HPA_IN_SIZES] = "bins",
-                                           [HPA_IN_SNAPSHOTS] = "timeline"};
+    static const char *const SECTIONS[] = {[HPA_SHOWN_IN_TREE] = "tree",
+                                           [HPA_SHOWN_IN_SITES] = "top",
+                                           [HPA_SHOWN_IN_SIZES] = "bins",
+                                           [HPA_SHOWN_IN_SNAPSHOTS] = "timeline"};
     return finding->evidence.kind ? SECTIONS[finding->evidence.kind] : finding->command;
 }
 
@@ -55,12 +55,12 @@ static const char *evidence_target(const hpa_page *page, const hpa_finding *find
 {
     const hpa_finding_link *evidence = &finding->evidence;
     const char *part = evidence_section(finding);
-    if (evidence->kind == HPA_IN_COMMAND)
+    if (evidence->kind == HPA_SHOWN_BY_COMMAND)
         return finding->symbol ? hpa_find_target(page, part, finding->symbol)
                                : hpa_find_target(page, finding->code, 0);
-    if (evidence->kind == HPA_IN_SNAPSHOTS)
+    if (evidence->kind == HPA_SHOWN_IN_SNAPSHOTS)
         part = "snapshots";
-    if (evidence->kind == HPA_IN_TREE || evidence->kind == HPA_IN_SITES)
+    if (evidence->kind == HPA_SHOWN_IN_TREE || evidence->kind == HPA_SHOWN_IN_SITES)
         part = hpa_format(page->pool, "%s-%s", part, evidence->rows ? finding->code : metric);
     const char *target = hpa_find_target(page, part, evidence->subject);
     /* A site under the threshold has no context, but the root of such a tree has the sum. */
@@ -87,8 +87,9 @@ static void write_evidence(const hpa_page *page, const hpa_finding *finding,
         hpa_html_close(page);
     }
     if (finding->command)
-        hpa_html_element(page, "code", "command",
-                         hpa_command_line(page->input, finding->command, finding->option));
+        hpa_html_element(
+            page, "code", "command",
+            hpa_command_line(page->input, finding->command, hpa_option_of_finding(finding)));
     hpa_html_close(page);
 }
 

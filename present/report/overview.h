@@ -1,7 +1,7 @@
 /* The top of the report: the headline figures, and the findings. */
 #pragma once
 
-#include "analysis/findings.h"
+#include "api/findings.h"
 #include "report/masthead.h"
 
 void hpa_write_overview(const hpa_page *page, const hpa_findings *findings,

@@ -1,11 +1,10 @@
 /* Sites by how steadily they rise. */
 #pragma once
 
-#include "analysis/growth.h"
+#include "api/growth.h"
 #include "views/parts.h"
 
-/* Fails, saying how to record, for a profile with too few snapshots or none. */
-hpa_document *hpa_growth_view(const hpa_input *input, hpa_row_limits limits);
+hpa_document *hpa_growth_view(const hpa_input *input, const hpa_growth_result *growth);
 
-/* Its rows are the first of `growth->sites`, which it describes; a remainder may follow. */
-hpa_table *hpa_growth_table(hpa_heap_growth *growth, hpa_row_limits limits);
+/* One row for each entry. */
+hpa_table *hpa_growth_table(const hpa_growth_result *growth);

@@ -1,6 +1,6 @@
 #include "views/summary.h"
 
-#include "analysis/findings.h"
+#include "api/findings.h"
 #include "measure/series.h"
 #include "measure/spacetime.h"
 #include "render/data.h"
@@ -20,8 +20,9 @@ static hpa_table *add_findings(hpa_document *document, const hpa_input *input,
     hpa_table *table = hpa_table_new(input->pool);
     size_t most = shows_all ? findings.count : USUAL_FINDINGS;
     HPA_EACH (finding, findings) {
-        const char *command =
-            finding->command ? hpa_command_line(input, finding->command, finding->option) : NULL;
+        const char *command = finding->command ? hpa_command_line(input, finding->command,
+                                                                  hpa_option_of_finding(finding))
+                                               : NULL;
         if (table->row_count < most)
             hpa_add_block(document, (hpa_block){.kind = HPA_BLOCK_FINDING,
                                                 .tone = finding->is_urgent ? HPA_BAD : HPA_PLAIN,
@@ -178,7 +179,7 @@ hpa_document *hpa_summary_view(const hpa_input *input, const hpa_sites_result *s
 
     summary *self = HPA_NEW(input->pool, summary, 1);
     *self = (summary){metric_fields(input),
-                      add_findings(document, input, hpa_findings_of(measure, &sites->all),
+                      add_findings(document, input, hpa_list_findings(sites)->entries,
                                    options->shows_all_findings)};
     document->write_json = write_json;
     document->context = self;
