@@ -74,16 +74,31 @@ size_t hpa_profile_stack_count(const hpa_profile *profile)
     return profile->records.count;
 }
 
+static const hpa_frame *frame_at(const hpa_profile *profile, hpa_stack_id stack, size_t level)
+{
+    if (stack >= profile->records.count || level >= profile->records.items[stack].depth)
+        return NULL;
+    return &profile->frames.items[profile->records.items[stack].frames[level]];
+}
+
 bool hpa_stack_frame(const hpa_profile *profile, hpa_stack_id stack, size_t level,
                      hpa_location *location)
 {
-    if (stack >= profile->records.count || level >= profile->records.items[stack].depth)
+    const hpa_frame *frame = frame_at(profile, stack, level);
+    if (!frame)
         return false;
-    const hpa_frame *frame = &profile->frames.items[profile->records.items[stack].frames[level]];
     const char *function = frame->kind == HPA_FRAME_THRESHOLD ? frame->label : frame->function;
-    *location = (hpa_location){function, frame->file, frame->module, frame->line,
-                               !frame->address && hpa_has_module_offset(frame) ? frame->offset
-                                                                               : frame->address};
+    *location = (hpa_location){function, frame->file, frame->module, frame->line, frame->address};
+    return true;
+}
+
+bool hpa_stack_module_offset(const hpa_profile *profile, hpa_stack_id stack, size_t level,
+                             uint64_t *offset)
+{
+    const hpa_frame *frame = frame_at(profile, stack, level);
+    if (!frame || !hpa_has_module_offset(frame))
+        return false;
+    *offset = frame->offset;
     return true;
 }
 

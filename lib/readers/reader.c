@@ -98,6 +98,13 @@ hpa_text hpa_opening_line(hpa_text head, const char *opening)
     return hpa_text_of(NULL);
 }
 
+void hpa_mark_language(hpa_profile *profile, const char *suffix, hpa_language language)
+{
+    HPA_EACH (frame, profile->frames)
+        if (hpa_ends(hpa_text_of(frame->file), suffix))
+            frame->language = (uint8_t)language;
+}
+
 hpa_frame_id hpa_cached_frame(hpa_reader *reader, hpa_frame_cache *cache, hpa_text text)
 {
     uint32_t id = hpa_intern(reader->pool, &cache->texts, text);

@@ -102,6 +102,9 @@ static inline bool hpa_opens_with(hpa_text head, const char *opening)
     return hpa_opening_line(head, opening).length > 0;
 }
 
+/* Sets the language of the frames whose source file ends in `suffix`, once all frames are read. */
+void hpa_mark_language(hpa_profile *profile, const char *suffix, hpa_language language);
+
 /* Frames by the text that they were parsed from, so that each is parsed once. */
 typedef struct {
     hpa_frame (*parse)(hpa_profile *profile, hpa_text text);

@@ -18,7 +18,8 @@ void hpa_note_go_recorder(hpa_profile *profile)
 
 void hpa_recognise_go(hpa_profile *profile)
 {
+    hpa_mark_language(profile, ".go", HPA_LANGUAGE_GO);
     HPA_EACH (frame, profile->frames)
-        if (profile->coverage.is_dump && hpa_ends(hpa_text_of(frame->file), ".go"))
+        if (profile->coverage.is_dump && frame->language == HPA_LANGUAGE_GO)
             hpa_note_go_recorder(profile);
 }

@@ -6,7 +6,7 @@
 /* For a profile that Go's runtime wrote, as pprof or as text. */
 void hpa_note_go_recorder(hpa_profile *profile);
 
-/* Calls that for a dump whose frames are in Go's source files. */
+/* Marks the frames in Go's source files as Go, and notes Go as the recorder of a dump with any. */
 void hpa_recognise_go(hpa_profile *profile);
 
 /* For a file with negative figures. */

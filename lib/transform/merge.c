@@ -1,12 +1,12 @@
 #include "transform/merge.h"
 
 #include "model/column.h"
+#include "model/copy.h"
 #include "model/invariants.h"
 #include "model/labels.h"
 #include "model/sizes.h"
 #include "model/timeline.h"
 #include "readers/formats.h"
-#include "transform/rebuild.h"
 
 #define MIXED_SOURCES "merged"
 #define UNATTRIBUTED "(not attributed to a stack)"
@@ -42,8 +42,7 @@ typedef struct {
     const hpa_profile *input;
     hpa_metric sources[HPA_COLUMNS]; /* the input's column for each of the sum's */
     hpa_frame_id root;               /* HPA_NONE for none */
-    uint32_t *frame_plus_one;
-    hpa_ids stack;
+    hpa_record_copier copier;
 } addition;
 
 hpa_merger *hpa_merger_new(hpa_pool *pool, const hpa_limits *limits, bool root_per_input)
@@ -60,14 +59,8 @@ static void start_from(hpa_merger *merger, const hpa_profile *input, const char 
 {
     hpa_profile *sum = merger->sum;
     merger->first_name = hpa_copy(merger->pool, hpa_text_of(name));
-    for (hpa_property property = 0; property < HPA_PROPERTIES; property++)
-        hpa_set_property(sum, property, input->properties[property]);
-    for (hpa_fact fact = 0; fact < HPA_FACTS; fact++)
-        if (input->known_facts & AGREED_FACTS & HPA_BIT(fact))
-            hpa_set_fact(sum, fact, input->facts[fact]);
-    hpa_set_coverage(sum, input->coverage);
+    hpa_adopt_description(sum, input, AGREED_FACTS);
     sum->coverage.merged = 0;
-    sum->whole_command = hpa_profile_string(sum, hpa_text_of(input->whole_command));
     HPA_EACH (label, input->metadata)
         hpa_set_metadata(sum, label->key, label->value);
     HPA_EACH_COLUMN (metric, input)
@@ -232,14 +225,14 @@ static hpa_frame_id named_frame(hpa_profile *sum, const char *name, hpa_frame_ki
         sum, hpa_adopted_frame(sum, sum, (hpa_frame){.function = name, .kind = (uint8_t)kind}));
 }
 
-static hpa_stack_id end_stack(addition *self, const char *type, hpa_labels_id labels)
+/* The record's frames are those of the copier's stack. */
+static hpa_stack_id intern_under_root(addition *self, hpa_record record)
 {
+    hpa_ids *stack = &self->copier.stack;
     if (self->root != HPA_NONE)
-        hpa_extend_stack(self->pool, self->sum, &self->stack, self->root);
-    hpa_record record = hpa_record_of(&self->stack);
-    record.type = hpa_profile_string(self->sum, hpa_text_of(type));
-    record.labels = hpa_adopted_labels(self->sum, self->input, labels);
-    self->stack.count = 0;
+        hpa_extend_stack(self->pool, self->sum, stack, self->root);
+    record.frames = stack->items;
+    record.depth = (uint32_t)stack->count;
     return hpa_intern_record(self->sum, record);
 }
 
@@ -253,23 +246,15 @@ static hpa_stack_id add_record(addition *self, hpa_stack_id id)
     if (is_empty)
         return HPA_NONE;
 
-    const hpa_record *record = &self->input->records.items[id];
-    for (const hpa_frame_id *frame = record->frames; frame < record->frames + record->depth;
-         frame++) {
-        if (!self->frame_plus_one[*frame])
-            self->frame_plus_one[*frame] =
-                hpa_intern_frame(
-                    sum, hpa_adopted_frame(sum, self->input, self->input->frames.items[*frame]))
-                + 1;
-        HPA_PUSH(self->pool, self->stack, self->frame_plus_one[*frame] - 1);
-    }
-    hpa_stack_id target = end_stack(self, record->type, record->labels);
+    hpa_stack_id target =
+        intern_under_root(self, hpa_copied_record(&self->copier, self->input->records.items[id]));
     HPA_EACH_COLUMN (metric, sum)
         hpa_charge(sum, target, metric, self->input->columns[self->sources[metric]][id]);
     return target;
 }
 
-/* Under a root the remainder is a stack, so that the root holds all of its input. */
+/* Adds what the input gives to no stack. If each input has a root frame, that memory gets a stack
+ * of its own, so that the root holds all of its input. */
 static void add_remainder(addition *self)
 {
     hpa_stack_id target = HPA_NONE;
@@ -279,9 +264,10 @@ static void add_remainder(addition *self)
         for (size_t record = 0; record < self->input->records.count; record++)
             rest -= self->input->columns[source][record];
         if (rest && self->root != HPA_NONE && target == HPA_NONE) {
-            HPA_PUSH(self->pool, self->stack,
+            self->copier.stack.count = 0;
+            HPA_PUSH(self->pool, self->copier.stack,
                      named_frame(self->sum, UNATTRIBUTED, HPA_FRAME_REMAINDER));
-            target = end_stack(self, NULL, 0);
+            target = intern_under_root(self, (hpa_record){0});
         }
         hpa_charge(self->sum, target, metric, rest);
     }
@@ -320,7 +306,8 @@ static void add_sizes(hpa_merger *merger, const hpa_profile *input, const hpa_st
     }
 }
 
-/* A sum that has roots keeps them and gets no other, so that stages do not show in the result. */
+/* An input that is itself a sum with roots gets no further root, so that merging in stages gives
+ * the same result as merging at once. */
 static bool has_roots(const hpa_profile *profile)
 {
     HPA_EACH (frame, profile->frames)
@@ -339,7 +326,7 @@ void hpa_merger_add(hpa_merger *merger, const hpa_profile *input, const char *na
     addition self = {
         .pool = hpa_pool_new(merger->pool), .sum = merger->sum, .input = input, .root = HPA_NONE};
     merge_columns(merger, input, self.sources);
-    self.frame_plus_one = HPA_NEW(self.pool, uint32_t, input->frames.count);
+    self.copier = (hpa_record_copier){.pool = self.pool, .target = self.sum, .source = input};
     if (merger->root_per_input && !has_roots(input))
         self.root = named_frame(merger->sum, name, HPA_FRAME_INPUT);
     hpa_stack_id *targets = HPA_NEW(self.pool, hpa_stack_id, input->records.count);

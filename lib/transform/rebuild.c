@@ -1,6 +1,7 @@
 #include "transform/rebuild.h"
 
 #include "model/column.h"
+#include "model/copy.h"
 #include "model/invariants.h"
 #include "model/labels.h"
 #include "model/mapping.h"
@@ -23,29 +24,13 @@ bool hpa_select_options_change(const hpa_select_options *options)
            || (options->by != HPA_BY_FUNCTION && options->by != HPA_BY_ADDRESS);
 }
 
-static const char *adopted(hpa_profile *profile, const char *string)
-{
-    return hpa_profile_string(profile, hpa_text_of(string));
-}
-
-hpa_frame hpa_adopted_frame(hpa_profile *profile, const hpa_profile *source, hpa_frame frame)
-{
-    if (frame.mapping)
-        frame.mapping = hpa_intern_mapping(profile, *hpa_mapping_of(source, frame.mapping));
-    frame.function = adopted(profile, frame.function);
-    frame.file = adopted(profile, frame.file);
-    frame.module = adopted(profile, frame.module);
-    frame.label = adopted(profile, frame.label);
-    return frame;
-}
-
 /* Bins have no stacks, so they cannot follow a change of the totals. */
 static bool keeps_bins(const hpa_selection *selection)
 {
     return !selection->is_filtered && !selection->suppressed_bytes && !selection->suppressed_blocks;
 }
 
-/* A gate will judge the result without the stacks and the events that are left behind here. */
+/* Records what the filters left out, since a gate that judges the result cannot see it. */
 static void note_filters(hpa_profile *result, const hpa_selection *selection)
 {
     hpa_pool *scratch = hpa_pool_new(result->pool);
@@ -74,29 +59,24 @@ static void copy_description(hpa_profile *result, const hpa_selection *selection
     const hpa_profile *original = selection->profile;
     uint32_t dropped = (selection->is_filtered ? FACTS_OF_THE_WHOLE : 0)
                        | (keeps_bins(selection) ? 0 : HPA_BIT(HPA_FACT_OPEN_BIN));
-    for (hpa_property property = 0; property < HPA_PROPERTIES; property++)
-        hpa_set_property(result, property, original->properties[property]);
-    for (hpa_fact fact = 0; fact < HPA_FACTS; fact++)
-        if (hpa_knows(original, fact) && !(dropped & HPA_BIT(fact)))
-            hpa_set_fact(result, fact, original->facts[fact]);
+    hpa_adopt_description(result, original, ~dropped);
     HPA_EACH (label, original->metadata)
         hpa_set_metadata(result, label->key, label->value);
-    hpa_set_coverage(result, original->coverage);
-    result->format_traits = original->format_traits;
-    result->whole_command = hpa_profile_string(result, hpa_text_of(original->whole_command));
     note_filters(result, selection);
     HPA_EACH (mapping, original->mappings)
         hpa_intern_mapping(result, *mapping);
     HPA_EACH (warning, original->warnings)
         hpa_warn(result, warning->code, warning->message);
     HPA_EACH (pattern, original->suppressions)
-        HPA_PUSH(result->pool, result->suppressions, adopted(result, *pattern));
+        HPA_PUSH(result->pool, result->suppressions,
+                 hpa_profile_string(result, hpa_text_of(*pattern)));
 }
 
 /* Every reader groups by function or address itself. Under any other grouping, a frame is named
  * for its group, since some formats hold nothing but names. */
-static hpa_frame_id copy_frame(hpa_profile *result, const hpa_selection *selection, hpa_frame_id id)
+static hpa_frame_id copy_frame(hpa_profile *result, const void *context, hpa_frame_id id)
 {
+    const hpa_selection *selection = context;
     const hpa_frame *frame = &selection->frames.items[id];
     hpa_grouping by = selection->options.by;
     if (by == HPA_BY_FUNCTION || by == HPA_BY_ADDRESS || frame->kind != HPA_FRAME_CODE)
@@ -107,6 +87,7 @@ static hpa_frame_id copy_frame(hpa_profile *result, const hpa_selection *selecti
         group.function = hpa_format(selection->pool, "%s at %s", symbol->name,
                                     hpa_frame_place(selection->pool, frame));
         group.line = frame->line;
+        group.language = frame->language;
     }
     return hpa_intern_frame(result, hpa_adopted_frame(result, selection->profile, group));
 }
@@ -132,25 +113,21 @@ static void copy_headers(hpa_profile *result, const hpa_selection *selection, hp
 
 static void copy_records(hpa_profile *result, const hpa_selection *selection)
 {
-    uint32_t *frame_plus_one = HPA_NEW(selection->pool, uint32_t, selection->frames.count);
-    hpa_ids stack = {0};
     const hpa_profile *original = selection->profile;
+    hpa_record_copier copier = {.pool = selection->pool,
+                                .target = result,
+                                .source = original,
+                                .copy_frame = copy_frame,
+                                .context = selection};
     hpa_metric targets[HPA_COLUMNS] = {0};
     copy_headers(result, selection, targets);
     HPA_EACH (row, selection->rows) {
         if (row->record == HPA_NONE)
             continue;
-        stack.count = 0;
-        for (const hpa_frame_id *frame = row->frames; frame < row->frames + row->depth; frame++) {
-            if (!frame_plus_one[*frame])
-                frame_plus_one[*frame] = copy_frame(result, selection, *frame) + 1;
-            HPA_PUSH(selection->pool, stack, frame_plus_one[*frame] - 1);
-        }
-        hpa_record record = hpa_record_of(&stack);
-        record.type = adopted(result, original->records.items[row->record].type);
-        record.labels =
-            hpa_adopted_labels(result, original, original->records.items[row->record].labels);
-        hpa_stack_id id = hpa_append_record(result, record);
+        hpa_record record = original->records.items[row->record];
+        record.frames = row->frames;
+        record.depth = row->depth;
+        hpa_stack_id id = hpa_append_record(result, hpa_copied_record(&copier, record));
         HPA_EACH_COLUMN (metric, original)
             if (targets[metric] != HPA_NO_METRIC)
                 result->columns[targets[metric]][id] = hpa_row_value(selection, row, metric);

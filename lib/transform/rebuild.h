@@ -9,6 +9,3 @@ hpa_profile *hpa_rebuild(hpa_pool *pool, const hpa_selection *selection);
 
 /* Whether a selection with these options has other stacks or figures than its profile. */
 bool hpa_select_options_change(const hpa_select_options *options);
-
-/* A frame of `source`, with its strings and its mapping interned in `profile`. */
-hpa_frame hpa_adopted_frame(hpa_profile *profile, const hpa_profile *source, hpa_frame frame);

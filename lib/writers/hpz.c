@@ -179,6 +179,16 @@ static void put_frames(hpz_writer *self)
     }
 }
 
+static void put_languages(hpz_writer *self)
+{
+    size_t count = self->profile->frames.count;
+    while (count && !self->profile->frames.items[count - 1].language)
+        count--;
+    put_number(self, count);
+    for (size_t id = 0; id < count; id++)
+        put_number(self, self->profile->frames.items[id].language);
+}
+
 /* Neighbours share their sites in a Massif tree, and their callers in a trace. */
 static void put_record(hpz_writer *self, const hpa_record *record, const hpa_record *before)
 {
@@ -372,6 +382,7 @@ static const struct {
     {"label-sets", put_label_sets, HPA_HPZ_REQUIRED},
     {"mappings", put_mappings, HPA_HPZ_REQUIRED},
     {"frames", put_frames, HPA_HPZ_REQUIRED},
+    {"languages", put_languages, HPA_HPZ_OPTIONAL},
     {"records", put_records, HPA_HPZ_REQUIRED},
     {"record-labels", put_record_labels, HPA_HPZ_OPTIONAL},
     {"columns", put_columns, HPA_HPZ_REQUIRED},

@@ -11,7 +11,7 @@ typedef uint32_t hpa_stack_id;
 typedef struct hpa_location {
     const char *function, *file, *module;
     uint32_t line;
-    uint64_t address;
+    uint64_t address; /* of the code, as the profiler wrote it */
 } hpa_location;
 
 HPA_API size_t hpa_profile_stack_count(const hpa_profile *profile);
@@ -19,6 +19,10 @@ HPA_API size_t hpa_profile_stack_count(const hpa_profile *profile);
 /* The frame at `level`, 0 being the innermost. False past the outermost. */
 HPA_API bool hpa_stack_frame(const hpa_profile *profile, hpa_stack_id stack, size_t level,
                              hpa_location *location);
+
+/* The offset of the same frame within its module. False if the profile does not record it. */
+HPA_API bool hpa_stack_module_offset(const hpa_profile *profile, hpa_stack_id stack, size_t level,
+                                     uint64_t *offset);
 
 /* One stack's value of a metric. The stacks may add up to less than the whole profile. */
 HPA_API bool hpa_stack_metric(const hpa_profile *profile, hpa_stack_id stack, const char *metric,
@@ -69,7 +73,7 @@ typedef struct hpa_event {
 } hpa_event;
 
 /* Returns false to stop, and must return: neither throw nor jump out of it. While a file is being
- * read, only hpa_stack_frame may be called on the profile. */
+ * read, only hpa_stack_frame and hpa_stack_module_offset may be called on the profile. */
 typedef bool hpa_event_callback(const hpa_profile *profile, const hpa_event *event, void *context);
 
 /* Reads like hpa_profile_read, and hands each event to `callback` on the way. */

@@ -557,6 +557,8 @@ static void read_dhat(hpa_reader *reader)
     if (hpa_same(profile->properties[HPA_PROPERTY_MODE], "copy"))
         hpa_set_property(profile, HPA_PROPERTY_UNIT, HPA_UNIT_COPIED);
     hpa_set_fact(profile, HPA_FACT_REALLOC_STAYS, 1);
+    if (hpa_starts(hpa_text_of(reader->profile->properties[HPA_PROPERTY_MODE]), "rust-"))
+        hpa_mark_language(reader->profile, ".rs", HPA_LANGUAGE_RUST);
 }
 
 const hpa_readable hpa_dhat_readable = {

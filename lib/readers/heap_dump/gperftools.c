@@ -267,6 +267,7 @@ static void read_gperftools(hpa_reader *reader)
     if (hpa_take_any_case(&header, "heap_v2/"))
         hpa_malformed(reader, "this is a dump of jemalloc, not of gperftools");
     hpa_read_gperftools_dump(&dump, header);
+    hpa_mark_language(reader->profile, ".go", HPA_LANGUAGE_GO);
 }
 
 const hpa_readable hpa_gperftools_readable = {

@@ -177,6 +177,16 @@ static void read_frames(hpz_reader *self)
     }
 }
 
+static void read_languages(hpz_reader *self)
+{
+    size_t count = get_below(self, self->profile->frames.count + 1, "a frame does not exist");
+    for (size_t id = 0; id < count; id++) {
+        uint64_t language = get_number(self); /* a later release may know more of them */
+        self->profile->frames.items[id].language =
+            language < HPA_LANGUAGES ? (uint8_t)language : HPA_LANGUAGE_UNKNOWN;
+    }
+}
+
 static void read_records(hpz_reader *self)
 {
     static const char TOO_MUCH[] = "a stack shares more frames than the one before it has";
@@ -381,6 +391,7 @@ const hpa_hpz_section hpa_hpz_sections[] = {
     {"label-sets", read_label_sets, 2},
     {"mappings", read_mappings, 2},
     {"frames", read_frames, 1},
+    {"languages", read_languages, 2},
     {"records", read_records, 1},
     {"record-labels", read_record_labels, 2},
     {"columns", read_columns, 2},

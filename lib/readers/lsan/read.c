@@ -42,6 +42,7 @@ typedef struct {
     hpa_map report_by_stack, reported_pids, seen_summaries;
     const char *advice;   /* what the log is, should it hold no report */
     uint64_t advice_line; /* the line that shows it, or 0 */
+    const hpa_crash_finder *crashes;
 } lsan_reader;
 
 /* ---- Which report a line belongs to ---- */
@@ -278,8 +279,7 @@ static void read_other_line(lsan_reader *self, hpa_text line)
 {
     hpa_reader *reader = self->reader;
     hpa_text before;
-    const char *failure = hpa_sanitizer_failure(line);
-    failure = failure ? failure : hpa_reported_crash(line);
+    const char *failure = hpa_failure_in_line(self->crashes, line);
     if (self->unfinished.count && hpa_ends(line, " more leak(s).")
         && hpa_split_at(line, "Omitting ", &before, NULL)) {
         owner_of(self, before)->omits_leaks = true;
@@ -366,8 +366,10 @@ static void account_for_silence(const lsan_reader *self)
 
 void hpa_read_lsan(hpa_reader *reader, const char *other_kind)
 {
-    lsan_reader self = {
-        .reader = reader, .log.reader = reader, .frames.parse = hpa_parse_sanitizer_frame};
+    lsan_reader self = {.crashes = hpa_crash_finder_new(reader->pool),
+                        .reader = reader,
+                        .log.reader = reader,
+                        .frames.parse = hpa_parse_sanitizer_frame};
     self.advice = other_kind;
     for (hpa_text line; hpa_log_line(&self.log, &line);)
         if (!read_frame(&self, line) && !read_header(&self, line) && !read_heading(&self, line)

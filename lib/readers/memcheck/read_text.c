@@ -208,6 +208,7 @@ static void read_memcheck_text(hpa_reader *reader)
 {
     text_reader self = {
         .reader = reader, .log.reader = reader, .frames.parse = hpa_parse_frame_label};
+    const hpa_crash_finder *crashes = hpa_crash_finder_new(reader->pool);
     uint64_t pid;
     for (hpa_text line; hpa_log_line(&self.log, &line);) {
         hpa_text message = line;
@@ -218,7 +219,7 @@ static void read_memcheck_text(hpa_reader *reader)
         if (is_valgrinds && !(self.log.is_unended && message.length))
             read_line(&self, process_of(&self, pid), message);
         /* Under -q, only the shell or the test runner may tell that a process was killed. */
-        const char *crash = is_valgrinds ? NULL : hpa_reported_crash(line);
+        const char *crash = is_valgrinds ? NULL : hpa_reported_crash(crashes, line);
         if (crash && !hpa_omits(&reader->profile->coverage, HPA_CUT_OFF))
             hpa_reader_omit(reader, HPA_LEAKS_NOT_RECORDED, "%s", crash);
         if (hpa_find(line, "LeakSanitizer") && hpa_mentions_lsan(line))
