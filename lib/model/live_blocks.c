@@ -1,20 +1,22 @@
 #include "model/live_blocks.h"
 
-bool hpa_put_block(hpa_pool *pool, hpa_live_blocks *blocks, hpa_live_block block)
+bool hpa_put_block(hpa_pool *pool, hpa_live_blocks *blocks, const hpa_live_block *block)
 {
-    uint32_t fresh = (uint32_t)blocks->list.count;
-    uint32_t index = hpa_map_put(pool, &blocks->index_by_key, block.key, fresh);
-    if (index == fresh)
-        HPA_PUSH(pool, blocks->list, block);
-    else
-        blocks->list.items[index] = block;
+    if (!blocks->vacant.count) {
+        HPA_PUSH(pool, blocks->vacant, (uint32_t)blocks->slots.count);
+        HPA_PUSH(pool, blocks->slots, (hpa_live_block){0});
+    }
+    uint32_t fresh = HPA_LAST(blocks->vacant);
+    uint32_t index = hpa_map_put(pool, &blocks->index_by_key, block->key, fresh);
+    blocks->slots.items[index] = *block;
+    blocks->vacant.count -= index == fresh;
     return index == fresh;
 }
 
 const hpa_live_block *hpa_find_block(const hpa_live_blocks *blocks, uint64_t key)
 {
     uint32_t index = hpa_map_get(&blocks->index_by_key, key);
-    return index == HPA_NONE ? NULL : &blocks->list.items[index];
+    return index == HPA_NONE ? NULL : &blocks->slots.items[index];
 }
 
 bool hpa_take_block(hpa_pool *pool, hpa_live_blocks *blocks, uint64_t key, hpa_live_block *taken)
@@ -22,13 +24,8 @@ bool hpa_take_block(hpa_pool *pool, hpa_live_blocks *blocks, uint64_t key, hpa_l
     uint32_t index = hpa_map_remove(&blocks->index_by_key, key);
     if (index == HPA_NONE)
         return false;
-    *taken = blocks->list.items[index];
-    /* The last block of the list moves into the gap. */
-    hpa_live_block last = blocks->list.items[--blocks->list.count];
-    if (index < blocks->list.count) {
-        blocks->list.items[index] = last;
-        hpa_map_remove(&blocks->index_by_key, last.key);
-        hpa_map_put(pool, &blocks->index_by_key, last.key, index);
-    }
+    *taken = blocks->slots.items[index];
+    blocks->slots.items[index].serial = 0;
+    HPA_PUSH(pool, blocks->vacant, index);
     return true;
 }

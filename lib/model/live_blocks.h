@@ -13,12 +13,13 @@ typedef struct {
 } hpa_live_block;
 
 typedef struct {
-    HPA_VEC(hpa_live_block) list; /* in no particular order */
+    HPA_VEC(hpa_live_block) slots; /* in no particular order; a vacant one has the serial 0 */
+    hpa_ids vacant;
     hpa_map index_by_key;
 } hpa_live_blocks;
 
 /* Returns false if the block replaced one with the same key. */
-bool hpa_put_block(hpa_pool *pool, hpa_live_blocks *blocks, hpa_live_block block);
+bool hpa_put_block(hpa_pool *pool, hpa_live_blocks *blocks, const hpa_live_block *block);
 
 /* NULL if no live block has the key. */
 const hpa_live_block *hpa_find_block(const hpa_live_blocks *blocks, uint64_t key);

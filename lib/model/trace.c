@@ -79,14 +79,14 @@ void hpa_trace_start_process(hpa_trace *trace, uint32_t process, uint32_t parent
 }
 
 /* A living child that still holds its copy of one of the parent's blocks, or NULL. */
-static process_state *heir_of(const hpa_trace *trace, const hpa_ids *children, uint64_t key,
+static process_state *heir_of(const hpa_trace *trace, const hpa_ids *children,
                               const hpa_live_block *block)
 {
     HPA_EACH (index, *children) {
         process_state *child = &trace->processes.items[*index];
         if (block->serial <= child->blocks_before_fork
-            && hpa_map_get(&child->freed_inherited, key) == HPA_NONE
-            && !hpa_find_block(&child->blocks, key))
+            && hpa_map_get(&child->freed_inherited, block->key) == HPA_NONE
+            && !hpa_find_block(&child->blocks, block->key))
             return child;
     }
     return NULL;
@@ -98,10 +98,12 @@ static void hand_down_blocks(hpa_trace *trace, const process_state *ending)
     for (uint32_t index = 0; index < trace->processes.count; index++)
         if (trace->processes.items[index].parent == ending->number)
             HPA_PUSH(ending->pool, children, index);
-    HPA_EACH (block, ending->blocks.list) {
-        process_state *heir = heir_of(trace, &children, block->key, block);
+    HPA_EACH (block, ending->blocks.slots) {
+        if (!block->serial)
+            continue;
+        process_state *heir = heir_of(trace, &children, block);
         if (heir) {
-            hpa_put_block(heir->pool, &heir->blocks, *block);
+            hpa_put_block(heir->pool, &heir->blocks, block);
         } else {
             hpa_replay_name_block(trace->replay, block->serial);
             hpa_replay_leave_at_exit(trace->replay, block->kind);
@@ -187,8 +189,8 @@ static hpa_event_outcome allocate(hpa_trace *trace, process_state *process, cons
                             .time = replay->clock,
                             .kind = hpa_intern_kind(replay, event->stack, event->bytes),
                             .has_address = event->has_address};
-    hpa_check_count(replay->profile, process->blocks.list.count + 1);
-    bool is_new = hpa_put_block(process->pool, &process->blocks, block);
+    hpa_check_count(replay->profile, process->blocks.index_by_key.count + 1);
+    bool is_new = hpa_put_block(process->pool, &process->blocks, &block);
     hpa_replay_name_block(replay, block.serial);
     hpa_replay_allocate(replay, block.kind);
     if (trace->listener.callback)
@@ -268,7 +270,9 @@ hpa_event_outcome hpa_trace_feed(hpa_trace *trace, const hpa_event *event)
 bool hpa_trace_walk_blocks(const hpa_trace *trace, uint32_t process, hpa_listener listener)
 {
     const hpa_live_blocks *blocks = &living_process(trace, process)->blocks;
-    HPA_EACH (block, blocks->list) {
+    HPA_EACH (block, blocks->slots) {
+        if (!block->serial)
+            continue;
         hpa_event event =
             about_block(trace, (hpa_event){.kind = HPA_SEEN_LIVE, .process = process}, block);
         if (!listener.callback(trace->replay->profile, &event, listener.context))
