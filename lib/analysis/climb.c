@@ -1,16 +1,24 @@
 #include "analysis/climb.h"
 
+/* When a stack climbs. Among thousands of stacks, some rise a few times in a row by chance. */
+static const struct {
+    size_t fewest_rises;   /* from one snapshot to the next */
+    size_t rises_per_fall; /* at least */
+    size_t exit_part;      /* it may be freed in the last 1/10 of the snapshots */
+} CLIMB = {
+    .fewest_rises = 12,
+    .rises_per_fall = 8,
+    .exit_part = 10,
+};
+
 bool *hpa_climbing_records(hpa_pool *pool, const hpa_climb *climbs, size_t records,
                            size_t snapshots)
 {
-    /* Among thousands of stacks, some rise a few times in a row by chance. */
-    enum { FEWEST_RISES = 12, RISES_PER_FALL = 8 };
     bool *is_climbing = NULL;
     for (size_t record = 0; record < records; record++) {
         const hpa_climb *own = &climbs[record];
-        /* It may be freed at the exit, in the last tenth. */
-        if (own->rises < FEWEST_RISES || own->rises < own->falls * RISES_PER_FALL
-            || own->next < snapshots - snapshots / 10)
+        if (own->rises < CLIMB.fewest_rises || own->rises < own->falls * CLIMB.rises_per_fall
+            || own->next < snapshots - snapshots / CLIMB.exit_part)
             continue;
         is_climbing = is_climbing ? is_climbing : HPA_NEW(pool, bool, records);
         is_climbing[record] = true;

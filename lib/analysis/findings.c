@@ -58,14 +58,8 @@ static bool *unnamed_rows(const hpa_finder *finder)
 
 static const char *how_to_record_callers(const hpa_profile *profile)
 {
-    const char *format = profile->properties[HPA_PROPERTY_FORMAT];
-    if (hpa_same(format, "mtrace"))
-        return "mtrace keeps one caller, so record with heaptrack to see the rest";
-    if (hpa_same(format, "lsan"))
-        return "record whole stacks with ASAN_OPTIONS=fast_unwind_on_malloc=0";
-    if (hpa_matches_any("memcheck*", format))
-        return "record deeper stacks with Valgrind's --num-callers";
-    return "record deeper stacks (Massif's --depth, DHAT's --num-callers)";
+    const char *advice = profile->format_traits.deeper_stacks_advice;
+    return advice ? advice : "record deeper stacks (Massif's --depth, DHAT's --num-callers)";
 }
 
 /* What the recording itself leaves in the dark, and how to record better. */

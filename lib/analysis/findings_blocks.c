@@ -9,11 +9,11 @@
 enum {
     FEWEST_BLOCKS = 20,
     CHURN_PERCENT = 20,
+    URGENT_UNFREED_PERCENT = 1,
     UNUSED_PERCENT = 3,
     REGROWN_PERCENT = 10,
     DOMINANT_SIZE_PERCENT = 50
 };
-enum { FEWEST_REGROWTHS = 5, FEWEST_EVEN_STEPS = 16 };
 
 typedef bool row_test(const hpa_selection *selection, const hpa_row *row);
 
@@ -109,9 +109,9 @@ static void find_leaks(hpa_finder *finder)
     tally unfreed = tally_rows(finder, HPA_END_BYTES, HPA_END_BYTES, NULL);
     finding.symbol = unfreed.site;
     finding.evidence = leak_evidence(finder->selection, &unfreed, "Never freed");
-    finding.is_urgent =
-        hpa_reaches(unfreed.total,
-                    finder->selection->totals[hpa_preferred_metric(finder->profile->metrics)], 1);
+    finding.is_urgent = hpa_reaches(
+        unfreed.total, finder->selection->totals[hpa_preferred_metric(finder->profile->metrics)],
+        URGENT_UNFREED_PERCENT);
     if (unfreed.total)
         hpa_add_finding(finder, finding, "%s was never freed%s.", unfreed.amount, unfreed.most);
 }
@@ -187,6 +187,19 @@ static void find_unused(hpa_finder *finder, const char *code, const char *title,
                         unused.most);
 }
 
+/* The sizes of a block that is reallocated again and again. */
+static const struct {
+    double least_factor;      /* containers grow by a factor of 1.5 to 2 */
+    double most_factor;       /* which rounding and headers blur */
+    size_t fewest_regrowths;  /* by such a factor */
+    size_t fewest_even_steps; /* by a constant amount */
+} LADDER = {
+    .least_factor = 1.4,
+    .most_factor = 2.1,
+    .fewest_regrowths = 5,
+    .fewest_even_steps = 16,
+};
+
 /* Sizes that double, or rise in even steps, and that each come no more often than the one before.
  */
 static bool sizes_form_a_ladder(hpa_size_rows sizes)
@@ -198,18 +211,18 @@ static bool sizes_form_a_ladder(hpa_size_rows sizes)
             || size[-1].usage.end_blocks)
             return false;
         double factor = hpa_ratio(size->min, size[-1].min);
-        doublings += factor >= 1.4 && factor <= 2.1;
+        doublings += factor >= LADDER.least_factor && factor <= LADDER.most_factor;
         even_steps += i > 1 && size->min - size[-1].min == size[-1].min - size[-2].min;
     }
-    return (doublings >= FEWEST_REGROWTHS && doublings + 2 >= sizes.count)
-           || (even_steps >= FEWEST_EVEN_STEPS && even_steps + 2 >= sizes.count);
+    return (doublings >= LADDER.fewest_regrowths && doublings + 2 >= sizes.count)
+           || (even_steps >= LADDER.fewest_even_steps && even_steps + 2 >= sizes.count);
 }
 
 static bool regrows(const hpa_selection *selection, const hpa_row *row)
 {
     const hpa_record *stack = &selection->profile->records.items[row->record];
     uint64_t blocks = hpa_row_value(selection, row, HPA_TOTAL_BLOCKS);
-    if (blocks < FEWEST_REGROWTHS)
+    if (blocks < LADDER.fewest_regrowths)
         return false;
     for (uint32_t level = 0; level < HPA_MIN(row->folded + 1, stack->depth); level++)
         if (hpa_is_regrower(selection->traits, stack->frames[level]))

@@ -7,11 +7,19 @@
 #include <math.h>
 
 /* The samples are cut into fifths. The first is warm-up, and the other four must each rise. */
-enum { PARTS = 5, FEWEST_SAMPLES = 2 * PARTS, LEAST_RISE_BYTES = 1 << 20 };
-static const double LEAST_RISE_SHARE = 0.1, LEAST_SHARE_OF_EACH_STEP = 0.05;
-
-/* A small block takes up to four times its size in an allocator. */
-static const double MOST_RSS_PER_HEAP_BYTE = 4;
+enum { PARTS = 5, FEWEST_SAMPLES = 2 * PARTS };
+/* When a rise of the RSS is an alarm. */
+static const struct {
+    double least_bytes;   /* of the rise */
+    double least_share;   /* the same, as a share of the RSS after the warm-up */
+    double least_step;    /* the share of the rise that each fifth must add */
+    double per_heap_byte; /* a small block takes up to this many times its size in an allocator */
+} RSS_ALARM = {
+    .least_bytes = 1 << 20,
+    .least_share = 0.1,
+    .least_step = 0.05,
+    .per_heap_byte = 4,
+};
 
 typedef struct {
     double rss, heap;    /* medians */
@@ -49,11 +57,11 @@ void hpa_find_rss_growth(hpa_finder *finder)
     double rise = last.rss - first.rss,
            heap_rise = fmax(last.heap - first.heap, last.highest_heap - first.highest_heap);
     /* While the RSS is within the heap, blocks that were allocated earlier are being touched. */
-    if (rise < fmax(LEAST_RISE_BYTES, LEAST_RISE_SHARE * first.rss)
-        || rise <= MOST_RSS_PER_HEAP_BYTE * heap_rise || last.rss - last.highest_heap < rise)
+    if (rise < fmax(RSS_ALARM.least_bytes, RSS_ALARM.least_share * first.rss)
+        || rise <= RSS_ALARM.per_heap_byte * heap_rise || last.rss - last.highest_heap < rise)
         return;
     for (size_t i = 2; i < PARTS; i++)
-        if (parts[i].rss - parts[i - 1].rss < LEAST_SHARE_OF_EACH_STEP * rise)
+        if (parts[i].rss - parts[i - 1].rss < RSS_ALARM.least_step * rise)
             return;
     hpa_add_finding(
         finder, (hpa_finding){.code = "growing-rss", .command = "timeline", .is_urgent = true},

@@ -42,40 +42,60 @@ static hpa_snapshots detailed_snapshots(hpa_pool *pool, const hpa_profile *profi
     return all;
 }
 
+/* Which snapshots show the frees at the exit. Times are shares of the run. */
+static const struct {
+    double low_heap;      /* the heap ends below this share of its median */
+    double earliest_low;  /* and gets there no earlier than this */
+    double earliest_fall; /* the fall that leads there is followed back to this time */
+    double falling;       /* while each heap is below this share of the one before */
+} EXIT = {
+    .low_heap = 0.5,
+    .earliest_low = 0.8,
+    .earliest_fall = 0.6,
+    .falling = 0.99,
+};
+
 /* At the exit the heap falls to under half of its usual size, and does not stay there for long. */
 static bool drop_exit(hpa_snapshots *all)
 {
-    static const double EARLIEST_EXIT = 0.8;
     double heaps[MOST];
     for (size_t i = 0; i < all->count; i++)
         heaps[i] = (double)all->items[i].heap;
-    double low = hpa_median(heaps, all->count) / 2;
+    double low = hpa_median(heaps, all->count) * EXIT.low_heap;
     size_t kept = all->count;
     while (kept && (double)all->items[kept - 1].heap < low)
         kept--;
-    if (kept == all->count || share_of_time(all, kept) < EARLIEST_EXIT)
+    if (kept == all->count || share_of_time(all, kept) < EXIT.earliest_low)
         return false;
-    while (kept > 1 && share_of_time(all, kept - 1) > 0.6
-           && (double)all->items[kept - 1].heap < 0.99 * (double)all->items[kept - 2].heap)
+    while (kept > 1 && share_of_time(all, kept - 1) > EXIT.earliest_fall
+           && (double)all->items[kept - 1].heap < EXIT.falling * (double)all->items[kept - 2].heap)
         kept--;
     all->count = kept;
     return true;
 }
 
+/* When the end of a run is idle. */
+static const struct {
+    double least_churn; /* the run allocates this many times its peak */
+    double slowdown;    /* and its end allocates this many times less than an average interval */
+} IDLE = {
+    .least_churn = 4,
+    .slowdown = 50,
+};
+
 /* A service whose load has ended stops leaking too, which must not look like levelling. Without
  * churn there was no load: the program filled its tables, and they stayed level. */
 static bool drop_idle_end(const hpa_profile *profile, hpa_snapshots *all)
 {
-    enum { LEAST_CHURN = 4 };
     const hpa_snapshot *first = all->items, *last = &HPA_LAST(*all);
     if (!first->has_allocated || !last->has_allocated
         || last->allocated_bytes <= first->allocated_bytes)
         return false;
     double allocated = (double)(last->allocated_bytes - first->allocated_bytes);
     if (!hpa_is_dump_series(profile)
-        && allocated < LEAST_CHURN * (double)hpa_largest_snapshot(all, true)->heap)
+        && allocated < IDLE.least_churn * (double)hpa_largest_snapshot(all, true)->heap)
         return false;
-    double little = allocated / (double)all->count / 50;
+    double little = allocated / (double)all->count / IDLE.slowdown;
     size_t kept = all->count;
     while (kept >= HPA_FEWEST_SHAPE_POINTS
            && (double)last->allocated_bytes - (double)all->items[kept - 2].allocated_bytes < little)
@@ -147,22 +167,42 @@ static uint64_t largest_rise(const uint64_t *values, size_t count)
     return largest;
 }
 
+/* When a site's own fall is part of the exit. */
+static const struct {
+    size_t fewest_snapshots; /* among fewer, one fall says too little */
+    double earliest;         /* as a share of the run */
+    size_t least_factor;     /* by which the site shrinks */
+} OWN_EXIT = {
+    .fewest_snapshots = 8,
+    .earliest = 0.9,
+    .least_factor = 2,
+};
+
 /* A site can be freed at the exit while the heap stays: it loses half in the last tenth of the
  * run. Returns its last snapshot before that. */
 static size_t last_before_own_exit(const hpa_snapshots *all, const uint64_t *values)
 {
-    enum { FEWEST_SNAPSHOTS = 8 };
     size_t last = all->count - 1, top = last;
-    if (all->count < FEWEST_SNAPSHOTS)
+    if (all->count < OWN_EXIT.fewest_snapshots)
         return last;
-    for (size_t i = last; i && share_of_time(all, i) >= 0.9 && values[i - 1] >= values[i]; i--)
+    for (size_t i = last;
+         i && share_of_time(all, i) >= OWN_EXIT.earliest && values[i - 1] >= values[i]; i--)
         top = values[i - 1] > values[top] ? i - 1 : top;
     /* One that was empty before is a batch that went, not data that was kept. */
     for (size_t i = top / 2; i < top; i++)
         if (values[i] <= values[last])
             return last;
-    return values[last] < values[top] / 2 ? top : last;
+    return values[last] < values[top] / OWN_EXIT.least_factor ? top : last;
 }
+
+/* A size of 0 is believed if the nearest known size is this many times Massif's threshold. */
+static const struct {
+    double before_first; /* before the site appears, when it was probably smaller */
+    double later;        /* after that */
+} HIDDEN = {
+    .before_first = 2,
+    .later = 1.2,
+};
 
 /* The snapshots that know a site's size. Massif shows 0 for a site under its threshold, so a 0
  * is unknown where the size next to it would have been hidden too. */
@@ -175,7 +215,8 @@ static size_t known_snapshots(const hpa_heap_growth *growth, const hpa_site_grow
     for (size_t i = 0; i <= site->until; i++) {
         nearest = site->values[i] ? site->values[i] : nearest;
         double hidden = threshold * (double)growth->snapshots.items[i].heap;
-        if (site->values[i] || (double)nearest > hidden * (i < site->appears ? 2 : 1.2))
+        if (site->values[i]
+            || (double)nearest > hidden * (i < site->appears ? HIDDEN.before_first : HIDDEN.later))
             indexes[count++] = i;
     }
     if (count > HPA_FEWEST_SHAPE_POINTS)
@@ -247,6 +288,15 @@ static uint64_t **climbing_values(const hpa_heap_growth *growth)
     return values;
 }
 
+/* When rising stacks only take the place of their site's other stacks. */
+static const struct {
+    double least_pace; /* the others fall at this share of the rate of the rise */
+    double least_tau;  /* and this steadily */
+} TAKEOVER = {
+    .least_pace = 0.5,
+    .least_tau = 0.3,
+};
+
 /* As when requests replace the entries that a cache was loaded with: the site's others fall. */
 static bool only_takes_over(const hpa_heap_growth *growth, const hpa_site_growth *part)
 {
@@ -256,7 +306,7 @@ static bool only_takes_over(const hpa_heap_growth *growth, const hpa_site_growth
         others[count++] = (hpa_data_point){(double)growth->snapshots.items[i].time,
                                            (double)(part->whole[i] - part->values[i])};
     hpa_fitted_line line = hpa_fit_line(others, count);
-    return line.slope < -part->rate / 2 && line.tau < -0.3;
+    return line.slope < -part->rate * TAKEOVER.least_pace && line.tau < -TAKEOVER.least_tau;
 }
 
 static void find_rising_parts(hpa_heap_growth *growth, const hpa_climb *climbs)
@@ -474,11 +524,10 @@ const char *hpa_too_few_snapshots_text(hpa_pool *pool, const hpa_heap_growth *gr
                           profile->properties[HPA_PROPERTY_PROFILER],
                           hpa_metric_table[HPA_SPACETIME].recorded_by, HPA_FEWEST_SHAPE_POINTS);
     bool is_of_dumps = hpa_is_dump_series(profile);
-    const char *advice =
-        is_of_dumps ? "take more dumps while the program is under load, best eight or more"
-        : hpa_same(profile->properties[HPA_PROPERTY_FORMAT], "massif")
-            ? "record with Massif's --detailed-freq=1, and let the program run for longer"
-            : "record a longer run";
+    const char *advice = is_of_dumps
+                             ? "take more dumps while the program is under load, best eight or more"
+                             : profile->format_traits.more_snapshots_advice;
+    advice = advice ? advice : "record a longer run";
     return hpa_format(
         pool, "too few points to tell growth: %s%s, where it takes %d; %s",
         hpa_counted(pool, growth->snapshots.count, is_of_dumps ? "dump" : "detailed snapshot"),

@@ -61,10 +61,11 @@ static inline bool hpa_has_enough_snapshots(const hpa_heap_growth *growth)
     return growth->snapshots.count + growth->skips_idle >= HPA_FEWEST_SHAPE_POINTS;
 }
 
-/* Whether an amount is 5% of the heap in the last snapshot. */
+/* Whether an amount is 5% of the heap in the last snapshot. Such a rise is always fitted. */
 static inline bool hpa_is_notable_share(const hpa_heap_growth *growth, uint64_t bytes)
 {
-    return bytes && hpa_reaches(bytes, HPA_LAST(growth->snapshots).heap, 5);
+    enum { NOTABLE_PERCENT = 5 };
+    return bytes && hpa_reaches(bytes, HPA_LAST(growth->snapshots).heap, NOTABLE_PERCENT);
 }
 
 /* Says how many snapshots there are, and how to record more. */
