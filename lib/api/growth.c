@@ -35,7 +35,7 @@ static hpa_growth_run run_of(const hpa_heap_growth *growth)
     const hpa_profile *profile = growth->selection->profile;
     double *times = HPA_NEW(pool, double, growth->snapshots.count);
     for (size_t i = 0; i < growth->snapshots.count; i++)
-        times[i] = hpa_time_in_units(profile, growth->snapshots.items[i].time);
+        times[i] = hpa_time_in_units(profile, (double)growth->snapshots.items[i].time);
     return (hpa_growth_run){
         .snapshots = growth->snapshots.count,
         .times = times,
