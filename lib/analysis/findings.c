@@ -152,6 +152,8 @@ hpa_findings hpa_findings_of(const hpa_measure *measure, const hpa_sites *sites)
     const hpa_selection *selection = measure->selection;
     hpa_finder finder = {
         .pool = measure->pool, .selection = selection, .profile = selection->profile};
+    /* This goes first, because all other findings are only about the recorded heap. */
+    hpa_find_unseen_memory(&finder);
     hpa_find_growth(&finder);
     hpa_find_rss_growth(&finder);
     if (sites->count) {

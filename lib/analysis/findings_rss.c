@@ -6,6 +6,43 @@
 
 #include <math.h>
 
+static const char *const CAUSES[HPA_UNSEEN_CAUSES] = {
+    [HPA_UNSEEN_MAPPINGS] =
+        "probably takes it from mmap, directly or through its own allocator or runtime",
+    [HPA_UNSEEN_STATIC] =
+        "is a static binary; link it dynamically so that its malloc can be recorded",
+    [HPA_UNSEEN_GO] = "is a Go program; a profile from runtime/pprof shows Go's own heap",
+    [HPA_UNSEEN_NODE] = "is Node, which keeps JavaScript objects in a heap of its own",
+    [HPA_UNSEEN_JAVA] = "is Java, which keeps its objects in a heap of its own",
+    [HPA_UNSEEN_PYTHON] = "is Python; set PYTHONMALLOC=malloc to record its small objects too",
+};
+
+static uint64_t heap_peak(const hpa_profile *profile)
+{
+    return HPA_MAX(profile->totals[HPA_PEAK_BYTES], profile->totals[HPA_END_BYTES]);
+}
+
+static bool is_mostly_unseen(const hpa_profile *profile)
+{
+    uint64_t unseen = profile->coverage.unseen_bytes;
+    return unseen != HPA_UNKNOWN_AMOUNT && unseen > heap_peak(profile);
+}
+
+void hpa_find_unseen_memory(hpa_finder *finder)
+{
+    const hpa_profile *profile = finder->profile;
+    if (!is_mostly_unseen(profile))
+        return;
+    const hpa_coverage *coverage = &profile->coverage;
+    hpa_add_finding(finder, (hpa_finding){.code = "outside-heap", .is_urgent = true},
+                    "Most of the memory lies outside the recorded heap: about %s, against a heap "
+                    "peak of %s. %s %s.",
+                    hpa_size(finder->pool, (double)coverage->unseen_bytes),
+                    hpa_size(finder->pool, (double)heap_peak(profile)),
+                    coverage->unseen_program ? coverage->unseen_program : "The program",
+                    CAUSES[coverage->unseen_cause]);
+}
+
 /* The samples are cut into fifths. The first is warm-up, and the other four must each rise. */
 enum { PARTS = 5, FEWEST_SAMPLES = 2 * PARTS };
 /* When a rise of the RSS is an alarm. */
@@ -63,8 +100,15 @@ void hpa_find_rss_growth(hpa_finder *finder)
     for (size_t i = 2; i < PARTS; i++)
         if (parts[i].rss - parts[i - 1].rss < RSS_ALARM.least_step * rise)
             return;
+    hpa_finding finding = {.code = "growing-rss", .command = "timeline", .is_urgent = true};
+    /* The first finding has already said where the memory is, and why. */
+    if (is_mostly_unseen(finder->profile)) {
+        hpa_add_finding(finder, finding, "The RSS grows from %s to %s.", hpa_size(pool, first.rss),
+                        hpa_size(pool, last.rss));
+        return;
+    }
     hpa_add_finding(
-        finder, (hpa_finding){.code = "growing-rss", .command = "timeline", .is_urgent = true},
+        finder, finding,
         "The RSS grows from %s to %s, and the heap does not account for it (%s to %s). Suspect "
         "mmap, fragmentation or an allocator that the profiler does not see; Massif's "
         "--pages-as-heap=yes finds the caller.",
