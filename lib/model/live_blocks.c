@@ -1,16 +1,15 @@
 #include "model/live_blocks.h"
 
-bool hpa_put_block(hpa_pool *pool, hpa_live_blocks *blocks, const hpa_live_block *block)
+hpa_live_block *hpa_block_slot(hpa_pool *pool, hpa_live_blocks *blocks, uint64_t key)
 {
     if (!blocks->vacant.count) {
         HPA_PUSH(pool, blocks->vacant, (uint32_t)blocks->slots.count);
         HPA_PUSH(pool, blocks->slots, (hpa_live_block){0});
     }
     uint32_t fresh = HPA_LAST(blocks->vacant);
-    uint32_t index = hpa_map_put(pool, &blocks->index_by_key, block->key, fresh);
-    blocks->slots.items[index] = *block;
+    uint32_t index = hpa_map_put(pool, &blocks->index_by_key, key, fresh);
     blocks->vacant.count -= index == fresh;
-    return index == fresh;
+    return &blocks->slots.items[index];
 }
 
 const hpa_live_block *hpa_find_block(const hpa_live_blocks *blocks, uint64_t key)

@@ -18,8 +18,8 @@ typedef struct {
     hpa_map index_by_key;
 } hpa_live_blocks;
 
-/* Returns false if the block replaced one with the same key. */
-bool hpa_put_block(hpa_pool *pool, hpa_live_blocks *blocks, const hpa_live_block *block);
+/* The slot for a key, which the caller fills. If its serial is not 0, it holds a live block. */
+hpa_live_block *hpa_block_slot(hpa_pool *pool, hpa_live_blocks *blocks, uint64_t key);
 
 /* NULL if no live block has the key. */
 const hpa_live_block *hpa_find_block(const hpa_live_blocks *blocks, uint64_t key);

@@ -103,7 +103,7 @@ static void hand_down_blocks(hpa_trace *trace, const process_state *ending)
             continue;
         process_state *heir = heir_of(trace, &children, block);
         if (heir) {
-            hpa_put_block(heir->pool, &heir->blocks, block);
+            *hpa_block_slot(heir->pool, &heir->blocks, block->key) = *block;
         } else {
             hpa_replay_name_block(trace->replay, block->serial);
             hpa_replay_leave_at_exit(trace->replay, block->kind);
@@ -183,18 +183,20 @@ static uint64_t key_of(const hpa_event *event)
 static hpa_event_outcome allocate(hpa_trace *trace, process_state *process, const hpa_event *event)
 {
     hpa_replay *replay = trace->replay;
-    hpa_live_block block = {.key = key_of(event),
-                            .address = event->address,
-                            .serial = ++trace->serial,
-                            .time = replay->clock,
-                            .kind = hpa_intern_kind(replay, event->stack, event->bytes),
-                            .has_address = event->has_address};
+    uint32_t kind = hpa_intern_kind(replay, event->stack, event->bytes);
     hpa_check_count(replay->profile, process->blocks.index_by_key.count + 1);
-    bool is_new = hpa_put_block(process->pool, &process->blocks, &block);
-    hpa_replay_name_block(replay, block.serial);
-    hpa_replay_allocate(replay, block.kind);
+    hpa_live_block *block = hpa_block_slot(process->pool, &process->blocks, key_of(event));
+    bool is_new = !block->serial;
+    *block = (hpa_live_block){.key = key_of(event),
+                              .address = event->address,
+                              .serial = ++trace->serial,
+                              .time = replay->clock,
+                              .kind = kind,
+                              .has_address = event->has_address};
+    hpa_replay_name_block(replay, block->serial);
+    hpa_replay_allocate(replay, kind);
     if (trace->listener.callback)
-        hand_out(trace, about_block(trace, *event, &block));
+        hand_out(trace, about_block(trace, *event, block));
     return is_new ? HPA_EVENT_COUNTED : HPA_BLOCK_WAS_LIVE;
 }
 
