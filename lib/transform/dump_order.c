@@ -1,4 +1,5 @@
 /* Puts the dumps of a series in order, and tells their processes apart. */
+#include "transform/dump_series.h"
 #include "transform/dump_series_state.h"
 
 #include "base/numbered_names.h"

@@ -1,4 +1,5 @@
 /* Collects the dumps of a series. */
+#include "transform/dump_series.h"
 #include "transform/dump_series_state.h"
 
 #include "model/column.h"

@@ -2,7 +2,9 @@
  * use this. */
 #pragma once
 
-#include "transform/dump_series.h"
+#include "model/profile.h"
+
+typedef struct hpa_dump_series hpa_dump_series;
 
 enum { LIVE_BYTES, LIVE_BLOCKS, ALLOCATED_BYTES, ALLOCATED_BLOCKS, FIGURES };
 static const hpa_metric METRIC_OF_FIGURE[FIGURES] = {HPA_END_BYTES, HPA_END_BLOCKS, HPA_TOTAL_BYTES,

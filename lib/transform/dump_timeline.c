@@ -1,4 +1,5 @@
 /* Turns the dumps of a series into the snapshots and the columns of one profile. */
+#include "transform/dump_series.h"
 #include "transform/dump_series_state.h"
 
 #include "model/in_use.h"
