@@ -81,13 +81,14 @@ static uint32_t line_of(const hpa_frame *frame)
     return frame->line ? frame->line : (uint32_t)(frame->address ? frame->address : frame->offset);
 }
 
+const hpa_metric hpa_size_metrics[] = {HPA_TOTAL_BYTES, HPA_PEAK_BYTES, HPA_END_BYTES,
+                                       HPA_LAST_BYTES, HPA_NO_METRIC};
+
 static size_sample size_sample_of(const hpa_profile *profile, hpa_stack_id record)
 {
-    static const hpa_metric BYTES[] = {HPA_TOTAL_BYTES, HPA_PEAK_BYTES, HPA_END_BYTES,
-                                       HPA_LAST_BYTES};
-    for (size_t i = 0; i < HPA_COUNT(BYTES); i++) {
-        hpa_metric counter = hpa_metric_table[BYTES[i]].blocks;
-        uint64_t bytes = hpa_record_value(profile, record, BYTES[i]),
+    for (const hpa_metric *metric = hpa_size_metrics; *metric != HPA_NO_METRIC; metric++) {
+        hpa_metric counter = hpa_metric_table[*metric].blocks;
+        uint64_t bytes = hpa_record_value(profile, record, *metric),
                  blocks = counter == HPA_NO_METRIC ? 0 : hpa_record_value(profile, record, counter);
         if (bytes)
             return (size_sample){blocks ? bytes / blocks : bytes, blocks > 0};
@@ -143,13 +144,13 @@ hpa_size_spread hpa_size_spread_of(const hpa_call_shape *shape)
 static void add_caller(const survey *self, hpa_call_shape *callee, uint32_t caller, hpa_frame_id id)
 {
     /* A small program does everything from main, so each of its lines counts as a caller. */
-    bool is_main = self->folding->marks[id] & (HPA_IS_MAIN | HPA_IS_CRATE_MAIN);
+    bool is_main = self->folding->flags[id] & (HPA_IS_MAIN | HPA_IS_CRATE_MAIN);
     callee->has_caller_besides_main = callee->has_caller_besides_main || !is_main;
     add_distinct(callee->callers, &callee->caller_count, HPA_MANY_CALLERS,
                  is_main ? ~line_of(&self->folding->profile->frames.items[id]) : caller);
 }
 
-/* Two of Massif's "places" are taken for one function. */
+/* Massif counts the call sites below its threshold as "places". We assume two per function. */
 static void add_unlisted_callers(hpa_call_shape *callee, const hpa_frame *threshold)
 {
     uint64_t callers = HPA_MIN((hpa_threshold_places(threshold) + 1) / 2, HPA_MANY_CALLERS);
@@ -162,7 +163,7 @@ static uint32_t classify(survey *self, const hpa_record *stack, uint32_t level)
     const hpa_folding *folding = self->folding;
     hpa_frame_id id = stack->frames[level];
     const hpa_frame *frame = &folding->profile->frames.items[id];
-    if (frame->kind != HPA_FRAME_CODE || (folding->marks[id] & HPA_IS_RUNTIME))
+    if (frame->kind != HPA_FRAME_CODE || (folding->flags[id] & HPA_IS_RUNTIME))
         return OUTSIDE;
     uint32_t index =
         hpa_is_plumbing(folding->traits, stack, level) ? PLUMBING : shape_index(self, id);
@@ -173,11 +174,11 @@ static uint32_t classify(survey *self, const hpa_record *stack, uint32_t level)
 
 static void survey_stack(survey *self, const hpa_record *stack, size_sample size)
 {
-    const uint16_t *marks = self->folding->marks;
+    const hpa_frame_flags *flags = self->folding->flags;
     const hpa_frame *frames = self->folding->profile->frames.items;
     uint32_t level = stack->depth, callee = HPA_NONE;
     while (level
-           && !(marks[stack->frames[level - 1]] & (HPA_IS_ALLOCATOR | HPA_IS_NAMED_ALLOCATOR)))
+           && !(flags[stack->frames[level - 1]] & (HPA_IS_ALLOCATOR | HPA_IS_NAMED_ALLOCATOR)))
         level--;
     bool follows_library = false;
     for (uint32_t seen = 0; level < stack->depth; level++) {

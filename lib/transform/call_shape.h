@@ -29,6 +29,9 @@ typedef struct {
 } hpa_call_shape;
 typedef HPA_VEC(hpa_call_shape) hpa_call_shapes;
 
+/* A record's sizes come from the first of these that it has bytes in. Ends with HPA_NO_METRIC. */
+extern const hpa_metric hpa_size_metrics[];
+
 hpa_call_shapes hpa_call_shapes_of(hpa_pool *pool, const hpa_folding *folding);
 
 static inline unsigned hpa_count_callers(const hpa_call_shape *shape)

@@ -10,9 +10,9 @@ typedef struct {
     uint32_t limit;
 } walk;
 
-static unsigned marks_at(const walk *self, uint32_t level)
+static hpa_frame_flags flags_at(const walk *self, uint32_t level)
 {
-    return self->folding->marks[self->stack->frames[level]];
+    return self->folding->flags[self->stack->frames[level]];
 }
 
 static const hpa_frame *frame_at(const walk *self, uint32_t level)
@@ -28,15 +28,15 @@ static bool is_plumbing(const walk *self, uint32_t level)
 /* Whether the stack has nothing of the program from `level` on. */
 static bool ends_at(const walk *self, uint32_t level)
 {
-    return level == self->stack->depth || (marks_at(self, level) & HPA_IS_RUNTIME);
+    return level == self->stack->depth || (flags_at(self, level) & HPA_IS_RUNTIME);
 }
 
 uint32_t hpa_count_named_allocators(const hpa_folding *folding, const hpa_record *stack,
-                                    unsigned marks)
+                                    hpa_frame_flags flags)
 {
-    uint32_t count = marks & HPA_IS_NAMED_ALLOCATOR ? stack->depth : 0;
+    uint32_t count = flags & HPA_IS_NAMED_ALLOCATOR ? stack->depth : 0;
     while (count
-           && (folding->marks[stack->frames[count - 1]] & (HPA_IS_NAMED_ALLOCATOR | HPA_IS_KEPT))
+           && (folding->flags[stack->frames[count - 1]] & (HPA_IS_NAMED_ALLOCATOR | HPA_IS_KEPT))
                   != HPA_IS_NAMED_ALLOCATOR)
         count--;
     return count;
@@ -47,7 +47,7 @@ static uint32_t skip_helpers(const walk *self, uint32_t level)
 {
     uint32_t end = HPA_MIN(self->limit + 1, self->stack->depth);
     for (uint32_t at = level + 1, helpers = 1; at < end && helpers <= HPA_DEEPEST_HELPER; at++) {
-        if (marks_at(self, at) & HPA_IS_WRAPPER_WITH_HELPERS)
+        if (flags_at(self, at) & HPA_IS_WRAPPER_WITH_HELPERS)
             return at;
         helpers += !is_plumbing(self, at);
     }
@@ -61,7 +61,7 @@ static uint32_t skip_nameless(const walk *self, uint32_t level)
         if (frame_at(self, at)->kind != HPA_FRAME_CODE)
             break;
         if (at == self->limit
-            || (!(marks_at(self, at) & (HPA_IS_NAMELESS | HPA_IS_HIDDEN))
+            || (!(flags_at(self, at) & (HPA_IS_NAMELESS | HPA_IS_HIDDEN))
                 && !is_plumbing(self, at)))
             return at;
     }
@@ -73,9 +73,9 @@ static uint32_t skip_nameless(const walk *self, uint32_t level)
 static uint32_t go_library_site(const walk *self)
 {
     uint32_t outermost = self->stack->depth - 1;
-    while (outermost && (marks_at(self, outermost) & HPA_IS_RUNTIME))
+    while (outermost && (flags_at(self, outermost) & HPA_IS_RUNTIME))
         outermost--;
-    if (!(marks_at(self, outermost) & HPA_IS_GO_LIBRARY))
+    if (!(flags_at(self, outermost) & HPA_IS_GO_LIBRARY))
         return self->stack->depth;
     hpa_text package = hpa_go_package(frame_at(self, outermost)->function);
     uint32_t level = 0;
@@ -85,28 +85,29 @@ static uint32_t go_library_site(const walk *self)
     return level;
 }
 
-uint32_t hpa_count_folded(const hpa_folding *folding, const hpa_record *stack, unsigned marks)
+uint32_t hpa_count_folded(const hpa_folding *folding, const hpa_record *stack,
+                          hpa_frame_flags flags)
 {
     walk self = {folding, stack, stack->depth};
-    uint32_t named = hpa_count_named_allocators(folding, stack, marks), level = named;
-    if (marks & HPA_IS_KEPT)
+    uint32_t named = hpa_count_named_allocators(folding, stack, flags), level = named;
+    if (flags & HPA_IS_KEPT)
         for (self.limit = named; self.limit < stack->depth; self.limit++)
-            if (marks_at(&self, self.limit) & HPA_IS_KEPT)
+            if (flags_at(&self, self.limit) & HPA_IS_KEPT)
                 break;
-    if (marks & HPA_IS_ALLOCATOR) {
+    if (flags & HPA_IS_ALLOCATOR) {
         uint32_t end = HPA_MIN(self.limit + 1, stack->depth);
-        while (end > named && !(marks_at(&self, end - 1) & HPA_IS_ALLOCATOR))
+        while (end > named && !(flags_at(&self, end - 1) & HPA_IS_ALLOCATOR))
             end--;
         level = end > named ? end - 1 : named;
     }
     uint32_t last_wrapper = HPA_NONE;
     while (level < self.limit) {
-        unsigned own = marks_at(&self, level);
+        hpa_frame_flags own = flags_at(&self, level);
         uint32_t next = level + 1;
         if ((own & (HPA_IS_WRAPPER | HPA_IS_HIDDEN)) == HPA_IS_WRAPPER) {
             last_wrapper = level;
         } else if (!(own & HPA_IS_HIDDEN) && !is_plumbing(&self, level)) {
-            next = marks & HPA_IS_WRAPPER_WITH_HELPERS ? skip_helpers(&self, level) : level;
+            next = flags & HPA_IS_WRAPPER_WITH_HELPERS ? skip_helpers(&self, level) : level;
             if (next == level && (own & HPA_IS_NAMELESS))
                 next = skip_nameless(&self, level);
         }
@@ -119,7 +120,7 @@ uint32_t hpa_count_folded(const hpa_folding *folding, const hpa_record *stack, u
     /* Where the wrapper's caller was not recorded, the wrapper says more than no name at all. */
     if (last_wrapper != HPA_NONE)
         return last_wrapper;
-    if (level == stack->depth && (marks & HPA_IS_GO_LIBRARY))
+    if (level == stack->depth && (flags & HPA_IS_GO_LIBRARY))
         return HPA_MAX(go_library_site(&self), named);
     return level;
 }
@@ -149,8 +150,8 @@ const char *hpa_through_text(hpa_pool *pool, const hpa_folding *folding, const h
     const hpa_frame *wrapper = NULL, *nameless = NULL;
     const char *innermost = NULL, *outermost = NULL, *function = NULL;
     for (uint32_t level = 0; level < folded; level++) {
-        unsigned marks = marks_at(&self, level);
-        if (marks & (HPA_IS_NAMED_ALLOCATOR | HPA_IS_WRAPPER)) {
+        hpa_frame_flags flags = flags_at(&self, level);
+        if (flags & (HPA_IS_NAMED_ALLOCATOR | HPA_IS_WRAPPER)) {
             wrapper = frame_at(&self, level);
             nameless = NULL;
             innermost = outermost = NULL;
@@ -158,11 +159,11 @@ const char *hpa_through_text(hpa_pool *pool, const hpa_folding *folding, const h
             hpa_library_role role = hpa_role_in_library(folding->traits, stack->frames[level]);
             if (role.is_container)
                 outermost = role.name;
-            else if (role.name || (marks & HPA_IS_ALLOCATOR))
+            else if (role.name || (flags & HPA_IS_ALLOCATOR))
                 function = role.name;
             innermost = innermost ? innermost : outermost;
-            nameless = marks & HPA_IS_ALLOCATOR ? NULL : nameless;
-        } else if (!nameless && (marks & (HPA_IS_NAMELESS | HPA_IS_HIDDEN)) == HPA_IS_NAMELESS) {
+            nameless = flags & HPA_IS_ALLOCATOR ? NULL : nameless;
+        } else if (!nameless && (flags & (HPA_IS_NAMELESS | HPA_IS_HIDDEN)) == HPA_IS_NAMELESS) {
             nameless = frame_at(&self, level);
         }
     }

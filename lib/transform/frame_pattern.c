@@ -11,6 +11,7 @@ typedef struct {
     hpa_traits *traits;
     hpa_frame_pattern pattern;
     const hpa_patterns *expression;
+    uint8_t *verdicts; /* by function, so that its name is tested once for all its frames */
 } matcher;
 
 static void compile(hpa_pool *pool, void *argument)
@@ -59,7 +60,7 @@ static bool names_library(hpa_pool *pool, const char *pattern, const hpa_pattern
 }
 
 /* Flags the frames of the libraries that `pattern` names, and returns whether there are any. */
-static bool mark_libraries(hpa_pool *pool, const hpa_profile *profile, const char *pattern,
+static bool flag_libraries(hpa_pool *pool, const hpa_profile *profile, const char *pattern,
                            bool *matches)
 {
     /* An expression such as ".*cache.*" is about functions, even if there is a libcache.so. */
@@ -91,7 +92,7 @@ bool hpa_pattern_names_library(hpa_pool *pool, const hpa_profile *profile, const
 {
     hpa_pool *scratch = hpa_pool_new(pool);
     bool any =
-        mark_libraries(scratch, profile, pattern, HPA_NEW(scratch, bool, profile->frames.count));
+        flag_libraries(scratch, profile, pattern, HPA_NEW(scratch, bool, profile->frames.count));
     hpa_pool_free(scratch);
     return any;
 }
@@ -109,19 +110,33 @@ static const char *module_seen_by(const hpa_frame_pattern *pattern, const hpa_fr
     return strchr(pattern->text, '/') ? frame->module : hpa_base_name(frame->module);
 }
 
-static bool matches_pattern(const matcher *self, const hpa_frame *frame)
+static bool matches_name(const matcher *self, const hpa_frame *frame)
 {
     const hpa_frame_pattern *pattern = &self->pattern;
     hpa_names names = hpa_frame_names(self->traits, frame);
-    if (pattern->is_wildcard && !names.bare)
-        return frame->module && hpa_wildcard_match(pattern->text, hpa_base_name(frame->module));
     if (pattern->is_wildcard)
         return hpa_wildcard_match(pattern->text, names.bare)
                || hpa_wildcard_match(pattern->text, names.clean)
                || hpa_wildcard_match(pattern->text, frame->function);
     return hpa_patterns_match(self->expression, pattern->sees_full_names ? names.clean : names.bare)
-           || (names.is_go && hpa_patterns_match(self->expression, names.clean))
-           || (pattern->sees_files && hpa_patterns_match(self->expression, frame->file))
+           || (names.has_package_path && hpa_patterns_match(self->expression, names.clean));
+}
+
+static bool matches_pattern(const matcher *self, hpa_frame_id id, const hpa_frame *frame)
+{
+    enum { UNTESTED, MATCHES, DIFFERS };
+    const hpa_frame_pattern *pattern = &self->pattern;
+    if (frame->function) {
+        uint8_t *verdict = &self->verdicts[hpa_classifier_of(self->traits)->frames[id].function];
+        if (*verdict == UNTESTED)
+            *verdict = matches_name(self, frame) ? MATCHES : DIFFERS;
+        if (*verdict == MATCHES)
+            return true;
+    }
+    if (pattern->is_wildcard)
+        return !frame->function && frame->module
+               && hpa_wildcard_match(pattern->text, hpa_base_name(frame->module));
+    return (pattern->sees_files && hpa_patterns_match(self->expression, frame->file))
            || hpa_patterns_match(self->expression, module_seen_by(pattern, frame));
 }
 
@@ -167,7 +182,8 @@ static bool is_shown_as(const matcher *self, hpa_frame_id id, const hpa_frame *f
                                  hpa_short_name(self->pool, names.clean, HPA_WITH_TEMPLATES))));
 }
 
-/* These are names, though no regular expressions; another input of the command may have them. */
+/* Such text is a function's name even though it is no valid regular expression. It is not an
+ * error, because another input of the command may have that function. */
 static bool looks_like_a_name(const char *text)
 {
     return hpa_matches_any("???*|*operator*|*{lambda*|*{closure*", text) || strstr(text, ".(*");
@@ -178,13 +194,14 @@ bool *hpa_frames_matching(hpa_pool *pool, hpa_traits *traits, const hpa_profile 
 {
     bool *matches = HPA_NEW(pool, bool, profile->frames.count), any = false;
     matcher self = {.pool = hpa_pool_new(pool), .traits = traits, .pattern = pattern};
+    self.verdicts = HPA_NEW(self.pool, uint8_t, hpa_classifier_of(traits)->functions.count);
     bool is_valid = pattern.is_wildcard || hpa_attempt(self.pool, compile, &self);
     if (!is_valid && hpa_failure(self.pool)->status != HPA_UNSUPPORTED)
         hpa_fail_again(self.pool);
     for (hpa_frame_id id = 0; is_valid && id < profile->frames.count; id++)
-        any |= matches[id] = matches_pattern(&self, &profile->frames.items[id]);
+        any |= matches[id] = matches_pattern(&self, id, &profile->frames.items[id]);
     if (!pattern.is_wildcard)
-        any |= mark_libraries(self.pool, profile, pattern.text, matches);
+        any |= flag_libraries(self.pool, profile, pattern.text, matches);
     for (hpa_frame_id id = any ? HPA_NONE : 0; id < profile->frames.count; id++)
         any |= matches[id] = is_shown_as(&self, id, &profile->frames.items[id]);
     if (!is_valid && !any && !looks_like_a_name(pattern.text))
@@ -237,13 +254,13 @@ const char *hpa_nearest_names(hpa_pool *pool, hpa_traits *traits, const char *pa
         return NULL;
     hpa_pool *scratch = hpa_pool_new(pool);
     hpa_ranking near = {0};
-    size_t count;
-    const hpa_names *names = hpa_all_names(traits, &count);
+    size_t count = hpa_classifier_of(traits)->functions.count;
+    const hpa_name_class *functions = hpa_classifier_of(traits)->functions.items;
     size_t fewest = wanted.length / 2;
     for (uint32_t id = 0; id < count; id++) {
-        size_t length = strnlen(names[id].bare, LONGEST_SUGGESTED);
+        size_t length = strnlen(functions[id].names.bare, LONGEST_SUGGESTED);
         size_t edits =
-            length < LONGEST_SUGGESTED ? edits_to_find(wanted, names[id].bare) : SIZE_MAX;
+            length < LONGEST_SUGGESTED ? edits_to_find(wanted, functions[id].names.bare) : SIZE_MAX;
         if (edits > fewest)
             continue;
         near.count = edits < fewest ? 0 : near.count;
@@ -253,7 +270,7 @@ const char *hpa_nearest_names(hpa_pool *pool, hpa_traits *traits, const char *pa
     HPA_SORT(near, hpa_by_rank);
     hpa_interner listed = {0};
     for (size_t i = 0; i < near.count && listed.keys.count < MOST_SUGGESTED; i++)
-        hpa_intern(scratch, &listed, hpa_text_of(names[near.items[i].id].bare));
+        hpa_intern(scratch, &listed, hpa_text_of(functions[near.items[i].id].names.bare));
     hpa_buffer list = {0};
     HPA_EACH (name, listed.keys)
         hpa_append_item(scratch, &list, name == &HPA_LAST(listed.keys) ? " and " : ", ",

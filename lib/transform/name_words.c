@@ -74,9 +74,10 @@ hpa_word_reader *hpa_word_reader_new(hpa_pool *pool, hpa_traits *traits)
         for (hpa_text rest = hpa_text_of(LISTS[kind]), one; hpa_take_field(&rest, "|", &one);)
             if (hpa_intern(pool, &reader->known_words, one) == reader->kind_of_word.count)
                 HPA_PUSH(pool, reader->kind_of_word, kind);
-    const hpa_names *names = hpa_all_names(traits, &reader->functions);
+    const hpa_classifier *classifier = hpa_classifier_of(traits);
+    reader->functions = classifier->code_functions;
     for (size_t i = 0; i < reader->functions; i++) {
-        hpa_text name = hpa_text_of(names[i].bare);
+        hpa_text name = hpa_text_of(classifier->functions.items[i].names.bare);
         word first;
         take_word(&name, &first);
         uint32_t id = hpa_intern(pool, &reader->first_words, text_of(&first));

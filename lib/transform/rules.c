@@ -147,10 +147,6 @@ const char HPA_LIBRARY_MODULES[] =
     "libglib-2.0*|libgobject-2.0*|libQt*Core.*|libabsl_*|libboost_container*|libtalloc*|"
     "libapr-1*";
 
-const char HPA_CXX_SIGNS[] = "*.cpp|*.cc|*.cxx|*.C|*.tcc|stl_*.h|new_allocator.h";
-const char HPA_RUST_SIGNS[] = "*.rs";
-const char HPA_GO_SIGNS[] = "*.go";
-
 const char HPA_MAIN_NAMES[] = "main|wmain|WinMain|MAIN__|main.main";
 const char HPA_RUNTIME_NAMES[] =
     "(below main)|_start|__libc_start_*|start_thread|clone3|__clone*|__GI___clone*|thread_start|"

@@ -15,8 +15,8 @@ extern const char HPA_LIBRARY_PATHS[];
 extern const char HPA_LIBRARY_FILES[];
 /* For an unqualified name in a C++ program. A header without an extension counts too. */
 extern const char HPA_CXX_HEADERS[];
-/* Rust's library, where Valgrind gives no directory. The second are a program's names too, so they
- * count only for generic functions that are inlined around the first. */
+/* The files of Rust's library, for which Valgrind gives no directory. A program may have files
+ * with the generic names too, so those count only where they are inlined around an alloc file. */
 extern const char HPA_RUST_ALLOC_FILES[];
 extern const char HPA_RUST_GENERIC_FILES[];
 extern const char HPA_HASHBROWN_FILES[];   /* in a Rust program */
@@ -26,10 +26,6 @@ extern const char HPA_HASHBROWN_FACADES[]; /* only where they call the files abo
 extern const char HPA_ALLOCATOR_MODULES[]; /* like HPA_ALLOCATOR_NAMES */
 extern const char HPA_PROFILER_MODULES[];
 extern const char HPA_LIBRARY_MODULES[];
-
-extern const char HPA_CXX_SIGNS[]; /* files that show a program's language */
-extern const char HPA_RUST_SIGNS[];
-extern const char HPA_GO_SIGNS[];
 
 extern const char HPA_MAIN_NAMES[];
 extern const char HPA_RUNTIME_NAMES[]; /* these call main, or a thread's function */

@@ -3,19 +3,27 @@
 #include "base/option_name.h"
 #include "model/labels.h"
 #include "transform/frame_pattern.h"
+#include "transform/knowledge.h"
 #include "transform/label_filter.h"
 #include "transform/suppressions.h"
 #include "transform/symbols.h"
 
-/* Above the marks of folding.h, so that one pass over a stack gathers them all. */
-enum { FOCUSED = HPA_FIRST_FREE_MARK, IGNORED = FOCUSED << 1, SUPPRESSED = FOCUSED << 2 };
-enum { ENTRY_POINTS = HPA_IS_MAIN | HPA_IS_RUNTIME | HPA_IS_LOADER | HPA_IS_CRATE_MAIN };
+/* These lie above the flags of folding.h, so that one pass over a stack gathers them all. */
+enum {
+    FOCUSED = HPA_FIRST_FREE_FLAG,
+    IGNORED = FOCUSED << 1,
+    SUPPRESSED = FOCUSED << 2,
+    FOLDS_DIFFERENTLY = FOCUSED << 3 /* the frame's flags differ from those of the kept folding */
+};
 
 typedef struct {
     hpa_selection *selection;
-    uint16_t *marks;                        /* of each frame of the profile */
-    hpa_frame_id *pseudo_stacks;            /* one frame long, for each kind of pseudo-symbol */
-    unsigned pseudo_marks[HPA_SYMBOL_CODE]; /* where a filter names a row such as start-up */
+    hpa_frame_knowledge *knowledge;
+    const hpa_kept_folding *kept; /* NULL where allocators are kept */
+    bool focuses_on_pseudo;
+    hpa_frame_flags *flags;      /* of each frame of the profile */
+    hpa_frame_id *pseudo_stacks; /* one frame long, for each kind of pseudo-symbol */
+    hpa_frame_flags pseudo_flags[HPA_SYMBOL_CODE]; /* where a filter names a row such as start-up */
     hpa_map frame_of_group;
     const bool *is_wanted;           /* by set of labels */
     const char *const *label_groups; /* likewise; NULL unless rows are grouped so */
@@ -41,24 +49,15 @@ bool *hpa_matching_frames(hpa_pool *pool, const hpa_selection *selection, const 
 }
 
 /* Returns whether the pattern matches any frame. */
-static bool mark_matches(hpa_pool *pool, const hpa_folding *folding, hpa_frame_pattern pattern,
-                         uint16_t mark)
+static bool flag_matches(hpa_pool *pool, const hpa_folding *folding, hpa_frame_pattern pattern,
+                         hpa_frame_flags flag)
 {
     hpa_pool *scratch = hpa_pool_new(pool);
     const bool *matches = hpa_frames_matching(scratch, folding->traits, folding->profile, pattern);
     for (size_t id = 0; matches && id < folding->profile->frames.count; id++)
-        folding->marks[id] |= matches[id] ? mark : 0;
+        folding->flags[id] |= matches[id] ? flag : 0;
     hpa_pool_free(scratch);
     return matches != NULL;
-}
-
-static hpa_folding folding_by_rules(hpa_pool *pool, const hpa_profile *profile)
-{
-    hpa_folding folding = {profile, hpa_traits_new(pool, profile),
-                           HPA_NEW(pool, uint16_t, profile->frames.count)};
-    for (size_t id = 0; id < profile->frames.count; id++)
-        folding.marks[id] = hpa_frame_landmarks(folding.traits, &profile->frames.items[id]);
-    return folding;
 }
 
 void hpa_find_wrappers(hpa_wrappers *wrappers, const hpa_profile *profile,
@@ -67,38 +66,40 @@ void hpa_find_wrappers(hpa_wrappers *wrappers, const hpa_profile *profile,
     if (options->keep_allocators)
         return;
     hpa_pool *scratch = hpa_pool_new(wrappers->pool);
-    hpa_folding folding = folding_by_rules(scratch, profile);
+    hpa_frame_knowledge *knowledge = hpa_knowledge_of(scratch, profile);
+    hpa_folding folding = hpa_folding_by_rules(scratch, profile, knowledge);
     HPA_EACH (name, options->alloc_fns)
-        mark_matches(scratch, &folding, (hpa_frame_pattern){.text = *name, .is_wildcard = true},
+        flag_matches(scratch, &folding, (hpa_frame_pattern){.text = *name, .is_wildcard = true},
                      HPA_IS_NAMED_ALLOCATOR);
-    hpa_weigh_wrappers(wrappers, &folding);
+    hpa_add_wrappers(wrappers, hpa_kept_folding_for(scratch, knowledge, &folding)->wrappers);
     hpa_pool_free(scratch);
 }
 
 /* Returns whether a filter is the name of a row that is no function. */
-static bool mark_pseudo(builder *self, const char *pattern, uint16_t mark)
+static bool flag_pseudo(builder *self, const char *pattern, hpa_frame_flags flag)
 {
     for (hpa_symbol_kind kind = HPA_SYMBOL_THRESHOLD; kind < HPA_SYMBOL_CODE; kind++) {
-        if (!(mark & (FOCUSED | IGNORED))
+        if (!(flag & (FOCUSED | IGNORED))
             || !hpa_same(pattern, self->selection->symbols.items[kind].name))
             continue;
-        self->pseudo_marks[kind] |= mark;
+        self->pseudo_flags[kind] |= flag;
+        self->focuses_on_pseudo = self->focuses_on_pseudo || flag == FOCUSED;
         return true;
     }
     return false;
 }
 
-static void mark_option(builder *self, const char *option, const hpa_strings *patterns,
-                        uint16_t mark)
+static void flag_option(builder *self, const char *option, const hpa_strings *patterns,
+                        hpa_frame_flags flag)
 {
     hpa_selection *selection = self->selection;
     hpa_pool *pool = selection->pool;
     HPA_EACH (text, *patterns) {
         hpa_frame_pattern pattern =
             expression(&selection->options, *text, hpa_option_name(pool, option));
-        pattern.is_wildcard = mark & (HPA_IS_NAMED_ALLOCATOR | HPA_IS_KEPT);
-        if (mark_pseudo(self, *text, mark)
-            || mark_matches(pool, &selection->folding, pattern, mark))
+        pattern.is_wildcard = flag & (HPA_IS_NAMED_ALLOCATOR | HPA_IS_KEPT);
+        if (flag_pseudo(self, *text, flag)
+            || flag_matches(pool, &selection->folding, pattern, flag))
             continue;
         const char *nearest = hpa_nearest_names(pool, selection->traits, *text);
         const char *message = hpa_format(pool, "%s '%s' matches no function%s%s", pattern.option,
@@ -107,48 +108,45 @@ static void mark_option(builder *self, const char *option, const hpa_strings *pa
     }
 }
 
-static void mark_wrappers(hpa_selection *selection)
+static void flag_wrappers(builder *self)
 {
-    selection->wrappers = selection->options.wrappers;
-    if (!selection->wrappers) {
-        hpa_wrappers *own = hpa_wrappers_new(selection->pool);
-        hpa_weigh_wrappers(own, &selection->folding);
-        selection->wrappers = own;
+    hpa_selection *selection = self->selection;
+    self->kept = hpa_kept_folding_for(selection->pool, self->knowledge, &selection->folding);
+    if (selection->options.wrappers) {
+        selection->wrappers = selection->options.wrappers;
+        hpa_flag_wrappers(selection->wrappers, &selection->folding);
+        return;
     }
-    for (size_t id = 0; id < selection->profile->frames.count; id++) {
-        const hpa_wrapper *wrapper = hpa_wrapper_of(selection->wrappers, selection->traits,
-                                                    &selection->profile->frames.items[id]);
-        if (wrapper && wrapper->verdict >= HPA_WRAPPER)
-            selection->folding.marks[id] |=
-                HPA_IS_WRAPPER | (wrapper->verdict > HPA_WRAPPER ? HPA_IS_WRAPPER_WITH_HELPERS : 0);
-    }
+    selection->wrappers = self->kept->wrappers;
+    for (size_t id = 0; id < selection->profile->frames.count; id++)
+        self->flags[id] |= self->kept->flags[id];
 }
 
-static void mark_frames(builder *self)
+static void flag_frames(builder *self)
 {
     hpa_selection *selection = self->selection;
     const hpa_select_options *options = &selection->options;
-    self->marks = selection->folding.marks;
-    mark_option(self, "focus", &options->focus, FOCUSED);
-    mark_option(self, "ignore", &options->ignore, IGNORED);
-    mark_option(self, "hide", &options->hide, HPA_IS_HIDDEN);
-    mark_option(self, "alloc-fn", &options->alloc_fns, HPA_IS_NAMED_ALLOCATOR);
-    mark_option(self, "keep-fn", &options->keep_fns, HPA_IS_KEPT);
+    self->flags = selection->folding.flags;
+    flag_option(self, "focus", &options->focus, FOCUSED);
+    flag_option(self, "ignore", &options->ignore, IGNORED);
+    flag_option(self, "hide", &options->hide, HPA_IS_HIDDEN);
+    flag_option(self, "alloc-fn", &options->alloc_fns, HPA_IS_NAMED_ALLOCATOR);
+    flag_option(self, "keep-fn", &options->keep_fns, HPA_IS_KEPT);
     if (!options->keep_allocators)
-        mark_wrappers(selection);
+        flag_wrappers(self);
     const bool *suppressed = hpa_suppressed_frames(selection->pool, selection->profile,
                                                    selection->traits, &options->suppressions);
     for (size_t id = 0; id < selection->profile->frames.count; id++) {
-        self->marks[id] |= suppressed[id] ? SUPPRESSED : 0;
-        /* Without its name, a frame still says where to look if it has a line, or if frames are
-         * grouped by something else. */
-        if (selection->profile->frames.items[id].line
-            || (options->by != HPA_BY_FUNCTION && options->by != HPA_BY_LINE))
-            self->marks[id] &= (uint16_t)~HPA_IS_NAMELESS;
+        self->flags[id] |= suppressed[id] ? SUPPRESSED : 0;
+        /* A frame without a name still has a file, a module or an address to be grouped by. */
+        if (options->by != HPA_BY_FUNCTION && options->by != HPA_BY_LINE)
+            self->flags[id] &= (hpa_frame_flags)~HPA_IS_NAMELESS;
+        if (self->kept && (self->flags[id] & (HPA_FIRST_FREE_FLAG - 1)) != self->kept->flags[id])
+            self->flags[id] |= FOLDS_DIFFERENTLY;
     }
 }
 
-static void mark_labels(builder *self)
+static void flag_labels(builder *self)
 {
     hpa_selection *selection = self->selection;
     const hpa_select_options *options = &selection->options;
@@ -177,13 +175,13 @@ static void become_pseudo(const builder *self, hpa_row *row, hpa_symbol_kind kin
 static uint32_t count_own_frames(const builder *self, const hpa_record *stack, uint32_t site)
 {
     uint32_t end = site + 1;
-    while (end < stack->depth && !(self->marks[stack->frames[end]] & HPA_IS_RUNTIME))
+    while (end < stack->depth && !(self->flags[stack->frames[end]] & HPA_IS_RUNTIME))
         end++;
     for (uint32_t level = end; level > site; level--)
-        if (self->marks[stack->frames[level - 1]] & HPA_IS_CRATE_MAIN)
+        if (self->flags[stack->frames[level - 1]] & HPA_IS_CRATE_MAIN)
             return level;
     for (uint32_t level = end; level > site; level--)
-        if (self->marks[stack->frames[level - 1]] & HPA_IS_MAIN)
+        if (self->flags[stack->frames[level - 1]] & HPA_IS_MAIN)
             return level;
     if (end == stack->depth)
         return end;
@@ -192,17 +190,17 @@ static uint32_t count_own_frames(const builder *self, const hpa_record *stack, u
     return end;
 }
 
-static bool is_start_up(const builder *self, const hpa_record *stack, unsigned marks)
+static bool is_start_up(const builder *self, const hpa_record *stack, hpa_frame_flags flags)
 {
-    if (marks & (HPA_IS_MAIN | HPA_IS_RUNTIME))
+    if (flags & (HPA_IS_MAIN | HPA_IS_RUNTIME))
         return false;
     /* Under --pages-as-heap, what was mapped before the first instruction has no real frame. */
     const hpa_frame *first = &self->selection->frames.items[stack->frames[0]];
     if (stack->depth == 1 && first->kind == HPA_FRAME_CODE && !first->function
         && (!first->address || first->address == UINT64_MAX))
         return hpa_same(self->selection->profile->properties[HPA_PROPERTY_UNIT], HPA_UNIT_MAPPED);
-    return (marks & HPA_IS_LOADER)
-           || (self->marks[stack->frames[stack->depth - 1]] & HPA_IS_IN_LOADER_MODULE);
+    return (flags & HPA_IS_LOADER)
+           || (self->flags[stack->frames[stack->depth - 1]] & HPA_IS_IN_LOADER_MODULE);
 }
 
 /* Drops hidden frames; by file or module, also those in the same place as their callee. */
@@ -217,7 +215,7 @@ static void drop_frames(const builder *self, hpa_row *row)
                         *callee = count ? &selection->frames.items[kept[count - 1]] : NULL;
         bool repeats = by_place && callee && own->kind == callee->kind
                        && hpa_place_of(selection, own) == hpa_place_of(selection, callee);
-        if (!(self->marks[*frame] & HPA_IS_HIDDEN) && !repeats)
+        if (!(self->flags[*frame] & HPA_IS_HIDDEN) && !repeats)
             kept[count++] = *frame;
     }
     row->frames = kept;
@@ -239,22 +237,24 @@ static void become_group(builder *self, hpa_row *row, const char *name)
     row->depth = 1;
 }
 
-static void shape_stack(builder *self, hpa_row *row, const hpa_record *stack, unsigned marks)
+static void shape_stack(builder *self, hpa_row *row, const hpa_record *stack, hpa_frame_flags flags)
 {
     const hpa_selection *selection = self->selection;
     const hpa_select_options *options = &selection->options;
-    row->folded = options->keep_allocators
-                      ? hpa_count_named_allocators(&selection->folding, stack, marks)
-                      : hpa_count_folded(&selection->folding, stack, marks);
-    bool is_whole = marks & ENTRY_POINTS;
-    self->has_whole_stack = self->has_whole_stack || is_whole;
-    if (!options->keep_allocators && is_start_up(self, stack, marks)) {
+    if (options->keep_allocators)
+        row->folded = hpa_count_named_allocators(&selection->folding, stack, flags);
+    else if (flags & FOLDS_DIFFERENTLY)
+        row->folded = hpa_count_folded(&selection->folding, stack, flags);
+    else
+        row->folded = hpa_kept_depth(self->kept, row->record, &selection->folding, stack, flags);
+    bool is_whole = flags & HPA_ENTRY_POINTS;
+    if (!options->keep_allocators && is_start_up(self, stack, flags)) {
         become_pseudo(self, row, HPA_SYMBOL_STARTUP);
         return;
     }
     if (row->folded == stack->depth
-        || (row->folded && (self->marks[stack->frames[row->folded]] & HPA_IS_RUNTIME))) {
-        become_pseudo(self, row, marks & HPA_IS_HIDDEN ? HPA_SYMBOL_HIDDEN : HPA_SYMBOL_ALLOCATORS);
+        || (row->folded && (self->flags[stack->frames[row->folded]] & HPA_IS_RUNTIME))) {
+        become_pseudo(self, row, flags & HPA_IS_HIDDEN ? HPA_SYMBOL_HIDDEN : HPA_SYMBOL_ALLOCATORS);
         return;
     }
     uint32_t end = options->keep_allocators || !is_whole
@@ -264,20 +264,22 @@ static void shape_stack(builder *self, hpa_row *row, const hpa_record *stack, un
     row->depth = end - row->folded;
     row->is_cut = !is_whole && hpa_may_be_cut(selection->profile, stack)
                   && selection->frames.items[row->frames[0]].kind == HPA_FRAME_CODE;
-    if ((marks & HPA_IS_HIDDEN) || options->by == HPA_BY_FILE || options->by == HPA_BY_MODULE)
+    if ((flags & HPA_IS_HIDDEN) || options->by == HPA_BY_FILE || options->by == HPA_BY_MODULE)
         drop_frames(self, row);
 }
 
-/* The root of a merged input is no part of the program's stack, and so outlasts its shaping. */
-static void shape_rooted_stack(builder *self, hpa_row *row, const hpa_record *stack, unsigned marks)
+/* In a merged profile, the outermost frame names the input. Shape the stack without that frame,
+ * and then put it back. */
+static void shape_rooted_stack(builder *self, hpa_row *row, const hpa_record *stack,
+                               hpa_frame_flags flags)
 {
     hpa_frame_id root = stack->frames[stack->depth - 1];
     if (stack->depth > 1)
         shape_stack(self, row, &(hpa_record){.frames = stack->frames, .depth = stack->depth - 1},
-                    marks);
+                    flags);
     else
         become_pseudo(self, row, HPA_SYMBOL_NO_STACK);
-    if (self->marks[root] & HPA_IS_HIDDEN)
+    if (self->flags[root] & HPA_IS_HIDDEN)
         return;
     hpa_frame_id *frames = HPA_NEW(self->selection->pool, hpa_frame_id, row->depth + 1);
     memcpy(frames, row->frames, row->depth * sizeof *frames);
@@ -286,26 +288,29 @@ static void shape_rooted_stack(builder *self, hpa_row *row, const hpa_record *st
     row->is_cut = false;
 }
 
-static unsigned pseudo_marks_of(const builder *self, const hpa_row *row)
+static hpa_frame_flags pseudo_flags_of(const builder *self, const hpa_row *row)
 {
     if (self->selection->frames.items[row->frames[0]].kind == HPA_FRAME_THRESHOLD)
-        return self->pseudo_marks[HPA_SYMBOL_THRESHOLD];
+        return self->pseudo_flags[HPA_SYMBOL_THRESHOLD];
     hpa_frame_id kind = row->frames[0] - self->pseudo_stacks[0]; /* wraps around for real frames */
-    return kind < HPA_SYMBOL_CODE ? self->pseudo_marks[kind] : 0;
+    return kind < HPA_SYMBOL_CODE ? self->pseudo_flags[kind] : 0;
 }
 
 static void add_row(builder *self, hpa_stack_id record)
 {
     hpa_selection *selection = self->selection;
     const hpa_record *stack = &selection->profile->records.items[record];
-    unsigned marks = 0;
+    hpa_frame_flags flags = 0;
     for (uint32_t level = 0; level < stack->depth; level++)
-        marks |= self->marks[stack->frames[level]];
+        flags |= self->flags[stack->frames[level]];
     selection->row_of_record[record] = HPA_NONE;
-    if ((marks & IGNORED) || !self->is_wanted[stack->labels])
+    if ((flags & IGNORED) || !self->is_wanted[stack->labels])
+        return;
+    self->has_whole_stack = self->has_whole_stack || (flags & HPA_ENTRY_POINTS);
+    if (selection->options.focus.count && !(flags & FOCUSED) && !self->focuses_on_pseudo)
         return;
 
-    hpa_row row = {.record = record, .is_suppressed = marks & SUPPRESSED};
+    hpa_row row = {.record = record, .is_suppressed = flags & SUPPRESSED};
     if (selection->options.by == HPA_BY_TYPE)
         become_group(self, &row, stack->type);
     else if (self->label_groups)
@@ -313,11 +318,11 @@ static void add_row(builder *self, hpa_stack_id record)
     else if (!stack->depth)
         become_pseudo(self, &row, HPA_SYMBOL_NO_STACK);
     else if (selection->frames.items[stack->frames[stack->depth - 1]].kind == HPA_FRAME_INPUT)
-        shape_rooted_stack(self, &row, stack, marks);
+        shape_rooted_stack(self, &row, stack, flags);
     else
-        shape_stack(self, &row, stack, marks);
-    marks |= pseudo_marks_of(self, &row);
-    if ((marks & IGNORED) || (selection->options.focus.count && !(marks & FOCUSED)))
+        shape_stack(self, &row, stack, flags);
+    flags |= pseudo_flags_of(self, &row);
+    if ((flags & IGNORED) || (selection->options.focus.count && !(flags & FOCUSED)))
         return;
     selection->row_of_record[record] = (uint32_t)selection->rows.count;
     HPA_PUSH(selection->pool, selection->rows, row);
@@ -327,7 +332,8 @@ static void cut_stacks(builder *self)
 {
     hpa_selection *selection = self->selection;
     HPA_EACH (row, selection->rows) {
-        /* Where no stack reaches an entry point, the profile just has none. */
+        /* If no stack reaches an entry point, assume that the program has none that we know, and
+         * not that every stack was cut. */
         bool ends_in_threshold =
             selection->frames.items[row->frames[row->depth - 1]].kind == HPA_FRAME_THRESHOLD;
         row->is_cut = row->is_cut && (self->has_whole_stack || ends_in_threshold);
@@ -380,25 +386,27 @@ hpa_selection *hpa_select(hpa_pool *pool, const hpa_profile *profile,
 {
     if (options->by == HPA_BY_TYPE)
         require_types(pool, profile);
+    hpa_frame_knowledge *knowledge = hpa_knowledge_of(pool, profile);
     hpa_selection *selection = HPA_NEW(pool, hpa_selection, 1);
     *selection = (hpa_selection){.pool = pool,
                                  .profile = profile,
                                  .options = *options,
-                                 .folding = folding_by_rules(pool, profile),
+                                 .folding = hpa_folding_by_rules(pool, profile, knowledge),
                                  .is_filtered = hpa_has_filters(options),
                                  .row_of_record = HPA_NEW(pool, uint32_t, profile->records.count)};
     selection->traits = selection->folding.traits;
     HPA_RESERVE(pool, selection->frames, profile->frames.count + HPA_SYMBOL_CODE);
     HPA_EACH (frame, profile->frames)
-        HPA_PUSH(pool, selection->frames, *frame);
+        selection->frames.items[selection->frames.count++] = *frame;
     hpa_add_pseudo_frames(selection);
 
     builder self = {.selection = selection,
+                    .knowledge = knowledge,
                     .pseudo_stacks = HPA_NEW(pool, hpa_frame_id, HPA_SYMBOL_CODE)};
     for (hpa_symbol_kind kind = 0; kind < HPA_SYMBOL_CODE; kind++)
         self.pseudo_stacks[kind] = hpa_pseudo_frame(selection, kind);
-    mark_frames(&self);
-    mark_labels(&self);
+    flag_frames(&self);
+    flag_labels(&self);
     HPA_RESERVE(pool, selection->rows, profile->records.count + 1);
     for (hpa_stack_id record = 0; record < profile->records.count; record++)
         add_row(&self, record);

@@ -1,6 +1,7 @@
 #include "transform/short_name.h"
 
-/* What nobody would type. No replacement is longer than what it replaces. */
+/* Parts of C++ names that the short form drops or replaces. No replacement is longer than the
+ * text that it replaces. */
 static const struct {
     const char *noise, *plain;
 } NOISE[] = {

@@ -69,16 +69,21 @@ static hpa_symbol place_symbol(const hpa_selection *selection, const hpa_frame *
                         .kind = HPA_SYMBOL_CODE};
 }
 
+static hpa_symbol named_symbol(const hpa_frame *frame, hpa_names names)
+{
+    return (hpa_symbol){.name = names.clean,
+                        .bare = names.bare,
+                        .key = names.clean,
+                        .file = frame->file,
+                        .module = frame->module,
+                        .kind = HPA_SYMBOL_CODE};
+}
+
 static hpa_symbol function_symbol(const hpa_selection *selection, const hpa_frame *frame)
 {
     hpa_pool *pool = selection->pool;
     hpa_names names = hpa_frame_names(selection->traits, frame);
-    hpa_symbol symbol = {.name = names.clean,
-                         .bare = names.bare,
-                         .key = names.clean,
-                         .file = frame->file,
-                         .module = frame->module,
-                         .kind = HPA_SYMBOL_CODE};
+    hpa_symbol symbol = named_symbol(frame, names);
     const char *file = frame->file ? hpa_base_name(frame->file) : "";
     if (!names.clean || hpa_same(names.bare, "UNKNOWN")) {
         symbol.name = symbol.bare = hpa_shown_name(pool, selection->traits, frame);
@@ -163,19 +168,7 @@ static hpa_symbol symbol_for(const hpa_selection *selection, hpa_frame_id id)
     }
 }
 
-static hpa_symbol_id intern_symbol(hpa_selection *selection, hpa_interner *keys, hpa_frame_id id)
-{
-    const hpa_frame *frame = &selection->frames.items[id];
-    if (frame->kind == HPA_FRAME_THRESHOLD && selection->options.by != HPA_BY_ADDRESS)
-        return HPA_SYMBOL_THRESHOLD;
-    hpa_symbol symbol = symbol_for(selection, id);
-    hpa_symbol_id found = hpa_intern(selection->pool, keys, hpa_text_of(symbol.key));
-    if (found == selection->symbols.count)
-        HPA_PUSH(selection->pool, selection->symbols, symbol);
-    return found;
-}
-
-/* Each step says more than the one before. */
+/* The steps by which a name is made longer, until it differs from the others. */
 enum { SHOW_ARGUMENTS, SHOW_TEMPLATES, SHOW_PLACE, SHOW_KEY, SHOWING_STEPS };
 
 static const char *longer_name(const hpa_selection *selection, const hpa_symbol *symbol, int step)
@@ -198,37 +191,84 @@ static const char *longer_name(const hpa_selection *selection, const hpa_symbol 
                : name;
 }
 
-/* Where two symbols would look alike, both get back as much of their names as it takes. */
-static void choose_shown_names(hpa_selection *selection)
+typedef struct {
+    hpa_selection *selection;
+    hpa_pool *scratch;
+    hpa_digest_map symbol_of_key;
+    HPA_VEC(hpa_digest) shown_digests; /* by symbol */
+} namer;
+
+/* The number that `key` already has in the map, or else `fresh`, which it then gets. */
+static uint32_t number_of(hpa_pool *pool, hpa_digest_map *map, hpa_digest key, size_t fresh)
 {
-    hpa_pool *scratch = hpa_pool_new(selection->pool);
+    uint32_t found = hpa_digest_map_get(map, key);
+    if (found != HPA_NONE)
+        return found;
+    hpa_digest_map_add(pool, map, key, (uint32_t)fresh);
+    return (uint32_t)fresh;
+}
+
+/* The frame's name if that alone identifies its symbol, as "Cache::insert(int)" does; else NULL. */
+static const hpa_name_class *identifying_name(const hpa_selection *selection, hpa_frame_id id)
+{
+    const hpa_frame *frame = &selection->frames.items[id];
+    if (selection->options.by != HPA_BY_FUNCTION || frame->kind != HPA_FRAME_CODE
+        || !frame->function || frame->homonym)
+        return NULL;
+    const hpa_classifier *classifier = hpa_classifier_of(selection->traits);
+    const hpa_name_class *name = &classifier->functions.items[classifier->frames[id].function];
+    return name->is_qualified ? name : NULL;
+}
+
+static hpa_symbol_id intern_symbol(namer *self, hpa_frame_id id)
+{
+    hpa_selection *selection = self->selection;
+    const hpa_frame *frame = &selection->frames.items[id];
+    if (frame->kind == HPA_FRAME_THRESHOLD && selection->options.by != HPA_BY_ADDRESS)
+        return HPA_SYMBOL_THRESHOLD;
+    const hpa_name_class *name = identifying_name(selection, id);
+    hpa_symbol symbol = name ? named_symbol(frame, name->names) : symbol_for(selection, id);
+    hpa_symbol_id found =
+        number_of(self->scratch, &self->symbol_of_key,
+                  name ? name->clean_digest : hpa_digest_of(hpa_text_of(symbol.key)),
+                  selection->symbols.count);
+    if (found < selection->symbols.count)
+        return found;
+    symbol.shown = selection->options.full_names ? longer_name(selection, &symbol, SHOW_ARGUMENTS)
+                                                 : symbol.bare;
+    HPA_PUSH(selection->pool, selection->symbols, symbol);
+    HPA_PUSH(self->scratch, self->shown_digests,
+             name && !selection->options.full_names ? name->bare_digest
+                                                    : hpa_digest_of(hpa_text_of(symbol.shown)));
+    return found;
+}
+
+/* Where two symbols would look alike, both get back as much of their names as it takes. */
+static void choose_shown_names(namer *self)
+{
+    hpa_selection *selection = self->selection;
+    hpa_pool *scratch = self->scratch;
+    hpa_digest *digests = self->shown_digests.items;
     hpa_ids unsettled = {0};
-    for (hpa_symbol_id id = HPA_SYMBOL_CODE; id < selection->symbols.count; id++) {
-        hpa_symbol *symbol = &selection->symbols.items[id];
-        symbol->shown = selection->options.full_names
-                            ? longer_name(selection, symbol, SHOW_ARGUMENTS)
-                            : symbol->bare;
+    for (hpa_symbol_id id = HPA_SYMBOL_CODE; id < selection->symbols.count; id++)
         HPA_PUSH(scratch, unsettled, id);
-    }
     for (int step = 0; step < SHOWING_STEPS && unsettled.count; step++) {
-        hpa_interner names = {0};
+        hpa_digest_map names = {0};
         uint32_t *uses = HPA_NEW(scratch, uint32_t, unsettled.count),
                  *name_of = HPA_NEW(scratch, uint32_t, unsettled.count);
         for (size_t i = 0; i < unsettled.count; i++)
-            uses[name_of[i] =
-                     hpa_intern(scratch, &names,
-                                hpa_text_of(selection->symbols.items[unsettled.items[i]].shown))]++;
+            uses[name_of[i] = number_of(scratch, &names, digests[unsettled.items[i]], i)]++;
         size_t kept = 0;
         for (size_t i = 0; i < unsettled.count; i++) {
             hpa_symbol *symbol = &selection->symbols.items[unsettled.items[i]];
             if (uses[name_of[i]] == 1)
                 continue;
             symbol->shown = longer_name(selection, symbol, step);
+            digests[unsettled.items[i]] = hpa_digest_of(hpa_text_of(symbol->shown));
             unsettled.items[kept++] = unsettled.items[i];
         }
         unsettled.count = kept;
     }
-    hpa_pool_free(scratch);
 }
 
 void hpa_assign_symbols(hpa_selection *selection)
@@ -236,17 +276,20 @@ void hpa_assign_symbols(hpa_selection *selection)
     hpa_symbol_id *symbols = selection->symbol_of_frame =
         HPA_NEW(selection->pool, hpa_symbol_id, selection->frames.count);
     memset(symbols, 0xff, selection->frames.count * sizeof *symbols);
-    /* A folded file that we wrote names these like functions; they are still what they were. */
-    hpa_interner keys = {0};
+    /* Folded stacks that we wrote have rows such as "(library start-up)" as function names. Enter
+     * those names first, so that they are read as these rows and not as functions. */
+    namer self = {.selection = selection, .scratch = hpa_pool_new(selection->pool)};
     for (hpa_symbol_kind kind = 0; kind < HPA_SYMBOL_CODE; kind++) {
         symbols[hpa_pseudo_frame(selection, kind)] = kind;
-        hpa_intern(selection->pool, &keys,
-                   kind == HPA_SYMBOL_ROOT ? hpa_text_of("")
-                                           : hpa_text_of(PSEUDO_SYMBOLS[kind].name));
+        hpa_digest key =
+            hpa_digest_of(hpa_text_of(kind == HPA_SYMBOL_ROOT ? "" : PSEUDO_SYMBOLS[kind].name));
+        hpa_digest_map_add(self.scratch, &self.symbol_of_key, key, kind);
+        HPA_PUSH(self.scratch, self.shown_digests, key);
     }
     HPA_EACH (row, selection->rows)
         for (const hpa_frame_id *frame = row->frames; frame < row->frames + row->depth; frame++)
             if (symbols[*frame] == HPA_NONE)
-                symbols[*frame] = intern_symbol(selection, &keys, *frame);
-    choose_shown_names(selection);
+                symbols[*frame] = intern_symbol(&self, *frame);
+    choose_shown_names(&self);
+    hpa_pool_free(self.scratch);
 }

@@ -1,22 +1,18 @@
-/* What the rules say about each frame of a profile, worked out when first asked. */
+/* Answers questions about a profile's frames. Each selection has its own, for one thread. */
 #pragma once
 
-#include "model/profile.h"
-
-typedef struct {
-    const char *clean, *bare;
-    bool is_go;
-} hpa_names;
+#include "transform/classifier.h"
 
 typedef struct hpa_traits hpa_traits;
 
-hpa_traits *hpa_traits_new(hpa_pool *pool, const hpa_profile *profile);
+hpa_traits *hpa_traits_new(hpa_pool *pool, const hpa_profile *profile,
+                           const hpa_classifier *classifier);
+
+/* Every function and frame of the profile. */
+const hpa_classifier *hpa_classifier_of(const hpa_traits *traits);
 
 /* Both are NULL for a frame without a symbol. */
 hpa_names hpa_frame_names(hpa_traits *traits, const hpa_frame *frame);
-
-/* Those of each function of the profile. Valid until hpa_frame_names meets a made-up frame. */
-const hpa_names *hpa_all_names(hpa_traits *traits, size_t *count);
 
 /* Whether a frame has no symbol, or a placeholder such as Valgrind's "UnknownInlinedFun". */
 bool hpa_is_nameless(hpa_traits *traits, const hpa_frame *frame);
@@ -30,17 +26,10 @@ bool hpa_name_matches(const char *patterns, const char *bare_name);
 
 /* ---- Where in a program a frame stands ---- */
 
-enum {
-    HPA_IS_MAIN = 1,
-    HPA_IS_RUNTIME = 2,
-    HPA_IS_LOADER = 4,
-    HPA_IS_IN_LOADER_MODULE = 8,
-    HPA_IS_CRATE_MAIN = 16,
-    HPA_IS_ALLOCATOR = 32, /* such as malloc: all that it calls is plumbing too */
-    HPA_IS_NAMELESS = 64,
-    HPA_IS_GO_LIBRARY = 128
-};
+/* A stack that has a frame with one of these landmarks was recorded to its outer end. */
+enum { HPA_ENTRY_POINTS = HPA_IS_MAIN | HPA_IS_RUNTIME | HPA_IS_LOADER | HPA_IS_CRATE_MAIN };
 
+/* The landmarks are listed in languages.h. */
 uint8_t hpa_frame_landmarks(hpa_traits *traits, const hpa_frame *frame);
 
 /* Whether the frame is in the C or C++ runtime, an allocator or a profiler, going by its module or

@@ -49,7 +49,7 @@ static void weigh_shape(scale *self, const hpa_call_shape *shape, int name_point
         self->points -= 1;
     if (sizes == HPA_SIZES_OF_ONE_OBJECT && name_points < POINTS_TO_FOLD)
         self->points -= 2;
-    /* Whoever fills a string or a vector owns it. */
+    /* A function that fills a container, such as a string or a vector, is probably no wrapper. */
     if (shape->uses_library && name_points < POINTS_TO_SUGGEST)
         self->points -= 2;
     if (callers < 2 || (lines > 2 && name_points < POINTS_TO_SUGGEST))
@@ -85,7 +85,7 @@ static hpa_wrapper_verdict weigh_function(const judge *self, const hpa_call_shap
                                           scale *sum)
 {
     const hpa_frame *frame = &self->folding->profile->frames.items[shape->frame];
-    if (!hpa_count_callers(shape) || (self->folding->marks[shape->frame] & HPA_IS_MAIN))
+    if (!hpa_count_callers(shape) || (self->folding->flags[shape->frame] & HPA_IS_MAIN))
         return HPA_NO_WRAPPER;
     hpa_name_meaning name = meaning_of(self, frame);
     if (NAME_EVIDENCE[name].reason && !hpa_is_nameless(self->folding->traits, frame))
@@ -132,18 +132,12 @@ static void keep_verdict(hpa_wrappers *wrappers, const judge *self, const hpa_ca
                          hpa_wrapper_verdict verdict)
 {
     hpa_pool *pool = wrappers->pool;
-    uint32_t index =
-        hpa_map_put(pool, &wrappers->index_of_function, shape->key, (uint32_t)wrappers->all.count);
-    if (index == wrappers->all.count)
-        HPA_PUSH(pool, wrappers->all, (hpa_wrapper){0});
-    if (verdict <= wrappers->all.items[index].verdict)
-        return;
     scale sum = {.pool = pool};
     weigh_function(self, shape, &sum);
     const char *name = hpa_shown_name(pool, self->folding->traits,
                                       &self->folding->profile->frames.items[shape->frame]);
-    wrappers->all.items[index] =
-        (hpa_wrapper){hpa_copy(pool, hpa_text_of(name)), verdict, sum.reasons};
+    hpa_map_put(pool, &wrappers->index_of_function, shape->key, (uint32_t)wrappers->all.count);
+    HPA_PUSH(pool, wrappers->all, (hpa_wrapper){shape->key, name, verdict, sum.reasons});
 }
 
 hpa_wrappers *hpa_wrappers_new(hpa_pool *pool)
@@ -153,27 +147,39 @@ hpa_wrappers *hpa_wrappers_new(hpa_pool *pool)
     return wrappers;
 }
 
+void hpa_add_wrappers(hpa_wrappers *wrappers, const hpa_wrappers *others)
+{
+    hpa_pool *pool = wrappers->pool;
+    HPA_EACH (other, others->all) {
+        uint32_t index = hpa_map_get(&wrappers->index_of_function, other->key);
+        if (index != HPA_NONE && other->verdict <= wrappers->all.items[index].verdict)
+            continue;
+        hpa_wrapper copy = {.key = other->key,
+                            .name = hpa_copy(pool, hpa_text_of(other->name)),
+                            .verdict = other->verdict};
+        HPA_EACH (reason, other->reasons)
+            HPA_PUSH(pool, copy.reasons, hpa_copy(pool, hpa_text_of(*reason)));
+        HPA_RESERVE(pool, wrappers->all, wrappers->all.count + 1);
+        if (index == HPA_NONE) {
+            index = hpa_map_put(pool, &wrappers->index_of_function, other->key,
+                                (uint32_t)wrappers->all.count);
+            wrappers->all.count++;
+        }
+        wrappers->all.items[index] = copy;
+    }
+}
+
 hpa_wrappers *hpa_copy_wrappers(hpa_pool *pool, const hpa_wrappers *wrappers)
 {
     hpa_wrappers *copy = hpa_wrappers_new(pool);
-    const hpa_map *index = &wrappers->index_of_function;
-    for (size_t slot = 0; index->count && slot <= index->mask; slot++)
-        if (index->slots[slot].value_plus_one)
-            hpa_map_put(pool, &copy->index_of_function, index->slots[slot].key,
-                        index->slots[slot].value_plus_one - 1);
-    HPA_EACH (wrapper, wrappers->all) {
-        hpa_wrapper own = {.name = hpa_copy(pool, hpa_text_of(wrapper->name)),
-                           .verdict = wrapper->verdict};
-        HPA_EACH (reason, wrapper->reasons)
-            HPA_PUSH(pool, own.reasons, hpa_copy(pool, hpa_text_of(*reason)));
-        HPA_PUSH(pool, copy->all, own);
-    }
+    hpa_add_wrappers(copy, wrappers);
     return copy;
 }
 
-void hpa_weigh_wrappers(hpa_wrappers *wrappers, const hpa_folding *folding)
+const hpa_wrappers *hpa_weigh_wrappers(hpa_pool *pool, const hpa_folding *folding)
 {
-    hpa_pool *scratch = hpa_pool_new(wrappers->pool);
+    hpa_wrappers *wrappers = hpa_wrappers_new(pool);
+    hpa_pool *scratch = hpa_pool_new(pool);
     hpa_call_shapes shapes = hpa_call_shapes_of(scratch, folding);
     judge self = {folding, hpa_word_reader_new(scratch, folding->traits)};
     hpa_ranking verdicts = {0};
@@ -189,6 +195,18 @@ void hpa_weigh_wrappers(hpa_wrappers *wrappers, const hpa_folding *folding)
             keep_verdict(wrappers, &self, shape, (hpa_wrapper_verdict)verdict->value);
     }
     hpa_pool_free(scratch);
+    return wrappers;
+}
+
+void hpa_flag_wrappers(const hpa_wrappers *wrappers, const hpa_folding *folding)
+{
+    for (size_t id = 0; id < folding->profile->frames.count; id++) {
+        const hpa_wrapper *wrapper =
+            hpa_wrapper_of(wrappers, folding->traits, &folding->profile->frames.items[id]);
+        if (wrapper && wrapper->verdict >= HPA_WRAPPER)
+            folding->flags[id] |=
+                HPA_IS_WRAPPER | (wrapper->verdict > HPA_WRAPPER ? HPA_IS_WRAPPER_WITH_HELPERS : 0);
+    }
 }
 
 const hpa_wrapper *hpa_wrapper_of(const hpa_wrappers *wrappers, hpa_traits *traits,
