@@ -236,7 +236,7 @@ hpa_frame_class hpa_classify_frame(hpa_classifier *classifier, const hpa_frame *
 /* A sanitizer's stack starts in its own malloc, which Clang links into the program. */
 static void tag_interceptors(hpa_classifier *self, const hpa_profile *profile)
 {
-    if (!hpa_same(profile->properties[HPA_PROPERTY_PROFILER], "LeakSanitizer"))
+    if (!profile->format_traits.starts_in_interceptor)
         return;
     HPA_EACH (record, profile->records) {
         const hpa_frame *first =

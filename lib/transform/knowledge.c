@@ -74,7 +74,7 @@ static uint64_t fingerprint(const hpa_profile *profile)
     uint64_t parts[3 + HPA_COLUMNS] = {
         hash_of(profile->frames.items, profile->frames.count, sizeof(hpa_frame)),
         hash_of(profile->records.items, profile->records.count, sizeof(hpa_record)),
-        (uintptr_t)profile->properties[HPA_PROPERTY_PROFILER]};
+        profile->format_traits.starts_in_interceptor};
     for (const hpa_metric *bytes = hpa_size_metrics; *bytes != HPA_NO_METRIC; bytes++) {
         hpa_metric pair[] = {*bytes, hpa_metric_table[*bytes].blocks};
         for (size_t i = 0; i < HPA_COUNT(pair) && pair[i] != HPA_NO_METRIC; i++)
