@@ -1,9 +1,12 @@
 """The same answers as each profiler's own tool, which is run here to give them."""
 
+import functools
 import json
 import re
 import subprocess
+import tempfile
 from collections import Counter
+from pathlib import Path
 
 from support import ROOT, TESTDATA, Case, data, expectations, text
 
@@ -184,15 +187,23 @@ class HeaptrackPrint(Case):
         if expected["format"] == "heaptrack" and ".raw" not in path.suffixes  # it crashes on those
     ]
 
-    def written(self, path, *options):
-        output = self.folder / "output"
-        output_of("heaptrack_print", path, "-p0", "-a0", "-T0", *options, output)
-        return output.read_text(errors="replace")
+    @staticmethod
+    @functools.cache
+    def printed(path):
+        """The totals, the histogram and the Massif file, from one run of heaptrack_print."""
+        with tempfile.TemporaryDirectory() as folder:
+            sizes, massif = Path(folder) / "sizes", Path(folder) / "massif"
+            totals = output_of(
+                "heaptrack_print", path, "-p0", "-a0", "-T0", "--disable-builtin-suppressions",
+                "-H", sizes, "--massif-detailed-freq", 100000, "-M", massif,
+            )
+            return {"totals": totals, "sizes": sizes.read_text(),
+                    "massif": massif.read_text(errors="replace")}
 
     def test_sizes(self):
         for path in self.FILES:
             with self.subTest(path):
-                lines = self.written(path, "-H").splitlines()
+                lines = self.printed(path)["sizes"].splitlines()
                 bins = data("bins", path)["bins"]
                 self.assertEqual(
                     [[row["min"], row["total-blocks"]] for row in bins],
@@ -202,7 +213,7 @@ class HeaptrackPrint(Case):
     def test_timeline(self):
         for path in self.FILES:
             with self.subTest(path):
-                massif = self.written(path, "--massif-detailed-freq", 100000, "-M")
+                massif = self.printed(path)["massif"]
                 ticks = re.findall(r"^time=(.*)\nmem_heap_B=(\d+)", massif, re.MULTILINE)
                 expected = [(round(float(time) * 1000), int(heap)) for time, heap in ticks]
                 found = [(s["time"], s["heap-bytes"]) for s in data("timeline", path)["snapshots"]]
@@ -214,7 +225,7 @@ class HeaptrackPrint(Case):
     def test_leaks_with_the_programs_own_suppressions(self):
         for path in self.FILES:
             with self.subTest(path):
-                printed = output_of("heaptrack_print", path, "--disable-builtin-suppressions")
+                printed = self.printed(path)["totals"]
                 amount, unit = re.search(r"total memory leaked: ([\d.]+)(\w)", printed).groups()
                 scale = 1000 ** "BKMG".index(unit)
                 self.assertAlmostEqual(
