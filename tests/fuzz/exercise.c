@@ -268,7 +268,8 @@ static void write_check(const mix *self)
         input->pool, "%s=1", hpa_metric_table[hpa_preferred_metric(input->profile->metrics)].name);
     hpa_outcomes outcomes = {0};
     const hpa_selection *old = other_side(input).selection, *newer = input->selection;
-    const hpa_build runs[] = {{{&old, 1, 0}, HPA_REPEATS, NULL}, {{&newer, 1, 0}, HPA_REPEATS, NULL}};
+    const hpa_build runs[] = {{{&old, 1, 0}, HPA_REPEATS, NULL},
+                              {{&newer, 1, 0}, HPA_REPEATS, NULL}};
     for (int is_growth = 0; is_growth < 2; is_growth++) {
         for (int is_per_site = 0; is_per_site < 2; is_per_site++) {
             hpa_budget parsed = hpa_parse_budget(input->pool, budget, is_growth);
@@ -284,7 +285,10 @@ static void write_check(const mix *self)
 
 static void write_growth(const mix *self)
 {
-    render(self, HPA_DOCUMENT_PAGE, hpa_growth_view(&self->input, self->options.limits));
+    const hpa_input *input = &self->input;
+    render(self, HPA_DOCUMENT_PAGE,
+           hpa_growth_view(input,
+                           hpa_list_growth(input->pool, input->selection, self->options.limits)));
 }
 
 static void write_source(const mix *self)
