@@ -1,5 +1,6 @@
 #include "analysis/cause.h"
 
+#include "measure/callers.h"
 #include "model/units.h"
 #include "transform/rules.h"
 #include "transform/short_name.h"
@@ -8,7 +9,8 @@ enum { MOST_CONTAINERS = 3, NEGLIGIBLE_PERCENT = 5, SHOWN_CALLERS = 3 };
 
 /* ---- Sums by key ---- */
 
-/* The key of rows that have no caller, type or container. It never leads, but can dominate. */
+/* The key of rows that have no caller, type or container. It is never named, and if it has more
+ * than half of the sum, no other key is named either. */
 static const uint64_t NO_KEY = UINT64_MAX;
 
 typedef struct {
@@ -213,64 +215,12 @@ static const char *containers_text(hpa_pool *pool, hpa_pool *scratch,
 
 /* ---- Callers ---- */
 
-bool hpa_is_telling_caller(const hpa_selection *selection, const hpa_row *row, uint32_t level)
-{
-    if (selection->symbols.items[hpa_symbol_at(selection, row, level)].kind != HPA_SYMBOL_CODE)
-        return false;
-    return selection->options.keep_allocators
-           || !hpa_is_plumbing(selection->traits,
-                               &(hpa_record){.frames = row->frames, .depth = row->depth}, level);
-}
-
-/* The first level from `level` on that names a caller other than `callee`; else the depth. */
-static uint32_t next_caller(const hpa_selection *selection, const hpa_row *row, uint32_t level,
-                            hpa_symbol_id callee)
-{
-    while (level < row->depth
-           && (hpa_symbol_at(selection, row, level) == callee
-               || !hpa_is_telling_caller(selection, row, level)))
-        level++;
-    return level;
-}
-
-/* In a chain, a caller drops the namespace that it shares with the site. */
-static const char *name_in_chain(const hpa_selection *selection, const hpa_row *row, uint32_t level)
-{
-    const hpa_symbol *site = &selection->symbols.items[hpa_symbol_at(selection, row, 0)],
-                     *caller = &selection->symbols.items[hpa_symbol_at(selection, row, level)];
-    if (caller == site)
-        return "itself";
-    if (selection->options.full_names)
-        return caller->shown;
-    const char *name = caller->bare, *relative = name, *last = hpa_last_component(name);
-    for (size_t i = 0; name + i < last && name[i] == site->bare[i] && !strchr("<( ", name[i]); i++)
-        if (i && name[i] == ':' && name[i - 1] == ':')
-            relative = name + i + 1;
-    return relative;
-}
-
-const char *hpa_callers_text(hpa_pool *pool, const hpa_selection *selection, const hpa_row *row,
-                             uint32_t skipped, size_t most)
-{
-    hpa_buffer text = {0};
-    for (uint32_t level = row ? next_caller(selection, row, skipped, HPA_NONE) : 0;
-         row && level < row->depth;
-         level = next_caller(selection, row, level, hpa_symbol_at(selection, row, level))) {
-        hpa_append_item(pool, &text, " < ", most ? name_in_chain(selection, row, level) : "…");
-        if (!most--)
-            break;
-    }
-    return text.count ? hpa_buffer_string(pool, &text) : NULL;
-}
-
-/* While callers are followed, a row's `line` is no longer needed, and holds its level. */
 static uint64_t caller_key(const hpa_cause_rows *evidence, const hpa_contribution *row)
 {
     const hpa_row *stack = row_of(evidence, row);
-    if (row->line == stack->depth)
+    if (row->level == stack->depth)
         return NO_KEY;
-    hpa_symbol_id symbol =
-        hpa_symbol_at(evidence->selections[row->side], stack, (uint32_t)row->line);
+    hpa_symbol_id symbol = hpa_symbol_at(evidence->selections[row->side], stack, row->level);
     return evidence->function_ids[row->side] ? evidence->function_ids[row->side][symbol] : symbol;
 }
 
@@ -280,8 +230,8 @@ static tally step_to_callers(hpa_pool *scratch, const hpa_cause_rows *evidence)
     HPA_EACH (row, evidence->rows) {
         const hpa_selection *selection = evidence->selections[row->side];
         const hpa_row *stack = row_of(evidence, row);
-        uint32_t level = (uint32_t)row->line;
-        row->line = next_caller(selection, stack, level, hpa_symbol_at(selection, stack, level));
+        row->level = hpa_next_caller(selection, stack, row->level,
+                                     hpa_symbol_at(selection, stack, row->level));
         count_row(&callers, caller_key(evidence, row), row);
     }
     return callers;
@@ -293,7 +243,7 @@ static bool is_mostly_recursive(hpa_pool *scratch, const hpa_cause_rows *evidenc
     HPA_EACH (row, evidence->rows) {
         const hpa_selection *selection = evidence->selections[row->side];
         const hpa_row *stack = row_of(evidence, row);
-        uint32_t level = next_caller(selection, stack, 1, HPA_NONE);
+        uint32_t level = hpa_next_caller(selection, stack, 1, HPA_NONE);
         bool recurs =
             level < stack->depth
             && hpa_symbol_at(selection, stack, level) == hpa_symbol_at(selection, stack, 0);
@@ -301,11 +251,6 @@ static bool is_mostly_recursive(hpa_pool *scratch, const hpa_cause_rows *evidenc
     }
     size_t spread;
     return leader_of(&callers, &spread) != NULL;
-}
-
-static const char *others_text(hpa_pool *pool, size_t spread, const char *singular)
-{
-    return spread ? hpa_format(pool, " and %s", hpa_counted(pool, spread - 1, singular)) : "";
 }
 
 /* Follows the callers outward for as long as one of them dominates. */
@@ -316,7 +261,7 @@ static void find_callers(hpa_pool *pool, hpa_pool *scratch, hpa_cause_rows *evid
     size_t shown = is_mostly_recursive(scratch, evidence), spread = 0;
     hpa_append_string(pool, &chain, shown ? "itself" : "");
     HPA_EACH (row, evidence->rows)
-        row->line = 0;
+        row->level = 0;
     for (; !spread; shown++) {
         tally callers = step_to_callers(scratch, evidence);
         const group *leader = leader_of(&callers, &spread);
@@ -329,10 +274,12 @@ static void find_callers(hpa_pool *pool, hpa_pool *scratch, hpa_cause_rows *evid
         const hpa_contribution *example = example_of(leader);
         const hpa_selection *selection = evidence->selections[example->side];
         const hpa_row *stack = row_of(evidence, example);
-        uint32_t level = (uint32_t)example->line;
-        hpa_append_item(pool, &chain, " < ", name_in_chain(selection, stack, level));
-        hpa_append_string(pool, &chain, others_text(pool, spread, "other"));
-        cause->example = (hpa_example_stack){selection, stack, level, spread ? spread - 1 : 0};
+        uint32_t level = example->level;
+        hpa_append_item(pool, &chain, " < ", hpa_name_in_chain(selection, stack, level));
+        hpa_append_string(pool, &chain, hpa_others_text(pool, spread, "other"));
+        hpa_callers *largest = HPA_NEW(pool, hpa_callers, 1);
+        *largest = (hpa_callers){selection, stack, 1, level, spread ? spread - 1 : 0};
+        cause->example = largest;
         if (!cause->caller) {
             cause->caller = hpa_plain_name(selection, hpa_symbol_at(selection, stack, level));
             cause->callers = spread;
@@ -362,22 +309,22 @@ hpa_cause hpa_cause_of(hpa_pool *pool, hpa_cause_rows *evidence)
     return cause;
 }
 
-const char *hpa_cause_place(hpa_pool *pool, const hpa_cause *cause)
+const hpa_site_cause *hpa_public_cause(hpa_pool *pool, const hpa_cause *cause)
 {
-    const char *place = cause->frame ? hpa_frame_place(pool, cause->frame) : NULL;
-    return place ? hpa_format(pool, "%s%s", place, others_text(pool, cause->lines, "other line"))
-                 : NULL;
-}
-
-const char *hpa_cause_phrase(hpa_pool *pool, const char *site, const hpa_cause *cause)
-{
-    hpa_buffer text = {0};
-    const char *place = hpa_cause_place(pool, cause);
-    hpa_append_string(pool, &text, site);
-    if (place)
-        hpa_append_format(pool, &text, " (%s)", place);
-    if (cause->caller)
-        hpa_append_format(pool, &text, ", called from %s%s", cause->caller,
-                          others_text(pool, cause->callers, "other"));
-    return hpa_buffer_string(pool, &text);
+    hpa_frame frame = cause->frame ? *cause->frame : (hpa_frame){0};
+    hpa_site_cause *shown = HPA_NEW(pool, hpa_site_cause, 1);
+    *shown = (hpa_site_cause){.file = frame.file,
+                              .module = frame.module,
+                              .line = frame.line,
+                              .lines = cause->lines,
+                              .caller = cause->caller,
+                              .callers = cause->callers,
+                              .called_from = cause->called_from,
+                              .through = cause->through,
+                              .type = cause->type,
+                              .types = cause->types,
+                              .old_file = cause->old_frame ? cause->old_frame->file : NULL,
+                              .old_line = cause->old_frame ? cause->old_frame->line : 0,
+                              .example = cause->example};
+    return shown;
 }

@@ -1,28 +1,11 @@
-/* What the entries of all public results share. */
+/* The arguments that the public calls on results share. */
 #pragma once
 
 #include "analysis/cause.h"
 #include "analysis/verdict.h"
 #include "api/options.h"
 #include "measure/cutoff.h"
-
-/* The measure that the options choose, in `pool`. */
-const hpa_measure *hpa_kept_measure(hpa_pool *pool, const hpa_selection *selection,
-                                    const hpa_measure_choice *choice);
-
-const hpa_measured *hpa_measured_by(const hpa_measure *measure);
-
-/* A selection's symbols as the interface shows them, each made when it is first asked for. */
-typedef struct {
-    hpa_pool *pool;
-    const hpa_selection *selection;
-    const hpa_function **by_symbol;
-} hpa_functions;
-
-hpa_functions hpa_functions_of(hpa_pool *pool, const hpa_selection *selection);
-const hpa_function *hpa_function_of(const hpa_functions *functions, hpa_symbol_id id);
-
-const hpa_site_cause *hpa_public_cause(hpa_pool *pool, const hpa_cause *cause);
+#include "measure/entry_parts.h"
 
 static inline hpa_row_limits hpa_limits_of(const hpa_options *options)
 {

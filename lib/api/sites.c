@@ -1,5 +1,6 @@
 #include "api/sites.h"
 
+#include "api/entries.h"
 #include "api/handle.h"
 #include "measure/uncertainty.h"
 
@@ -23,10 +24,11 @@ static void list_site(const lister *self, hpa_site site, size_t folded, double v
                             .value = site.value,
                             .blocks = site.blocks,
                             .margin = hpa_margin(variance)};
-    HPA_PUSH(pool, self->result->listed, (hpa_listed_site){entry, site, variance});
+    HPA_PUSH(pool, self->result->entries, entry);
 }
 
-/* The program's own sites first; then what has no name, however small, so that all adds up. */
+/* The program's own sites come first. Rows that are not code follow, however small they are, so
+ * that the entries add up to the total. */
 hpa_sites_result *hpa_list_sites(const hpa_measure *measure, hpa_sites all, hpa_row_limits limits)
 {
     hpa_pool *pool = measure->pool;
@@ -95,7 +97,7 @@ hpa_sites_result *hpa_sites_new(const hpa_selection *selection, const hpa_option
 
 const hpa_site_entry *hpa_sites_at(const hpa_sites_result *sites, size_t index)
 {
-    return index < sites->listed.count ? &sites->listed.items[index].entry : NULL;
+    return HPA_ITEM_AT(sites->entries, index);
 }
 
 void hpa_sites_free(hpa_sites_result *sites)

@@ -2,21 +2,14 @@
 #pragma once
 
 #include "analysis/sites.h"
-#include "api/entries.h"
+#include "measure/cutoff.h"
 #include "measure/selection_peak.h"
-
-/* An entry, and what the views need to say more of it. */
-typedef struct {
-    hpa_site_entry entry;
-    hpa_site site; /* of the root for a remainder */
-    double variance;
-} hpa_listed_site;
 
 struct hpa_sites_result {
     const hpa_measure *measure;         /* its pool holds the result */
     const hpa_selection_peak *own_peak; /* of a filtered selection; otherwise NULL */
     hpa_sites all;
-    HPA_VEC(hpa_listed_site) listed;
+    HPA_VEC(hpa_site_entry) entries;
 };
 
 /* `all` are the measure's sites. */

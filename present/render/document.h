@@ -2,19 +2,13 @@
 #pragma once
 
 #include "base/json.h"
+#include "measure/callers.h"
 #include "transform/selection.h"
 
 typedef enum { HPA_PLAIN, HPA_STRONG, HPA_FAINT, HPA_BAD, HPA_GOOD } hpa_tone;
 
 /* Some callers of a stack: its frames from `first` to `last`, and how many others could stand in
  * place of the last. */
-typedef struct {
-    const hpa_selection *selection;
-    const hpa_row *row;
-    uint32_t first, last;
-    size_t others;
-} hpa_callers;
-
 /* What a cell's text stands for, so that a page can sort, draw or link it without parsing it. */
 typedef enum {
     HPA_IS_PLAIN,

@@ -1,8 +1,8 @@
 /* The analyses that the parts of a report share, each made once. */
 #pragma once
 
-#include "analysis/blame.h"
 #include "analysis/diff.h"
+#include "api/sites.h"
 #include "measure/selection_peak.h"
 #include "measure/series.h"
 #include "report/drawing.h"

@@ -1,6 +1,7 @@
 #include "report/blame_plan.h"
 
 #include "base/platform.h"
+#include "measure/entry_parts.h"
 
 #include <stdlib.h>
 
@@ -64,13 +65,14 @@ hpa_blame_plan *hpa_plan_blame(const hpa_analyses *analyses)
             continue;
         size_t column = plan->column_count++;
         plan->breakdowns[column] = breakdown;
-        plan->blames[column] = hpa_blame_of(&breakdown->measure);
+        plan->blames[column] = hpa_list_blame(&breakdown->measure, false);
         if (breakdown->diff)
-            plan->old_blames[column] = hpa_blame_of(breakdown->diff->measures[HPA_OLD]);
-        HPA_EACH (id, plan->blames[column].order) {
-            hpa_amount total = plan->blames[column].functions[*id].total;
-            double share = HPA_MAX(hpa_ratio(total.value, breakdown->measure.total),
-                                   hpa_ratio(total.blocks, breakdown->measure.total_blocks));
+            plan->old_blames[column] = hpa_list_blame(breakdown->diff->measures[HPA_OLD], false);
+        const hpa_blame_entry *entry;
+        for (size_t i = 0; (entry = hpa_blame_at(plan->blames[column], i)); i++) {
+            const hpa_symbol_id *id = &entry->function->id;
+            double share = HPA_MAX(hpa_ratio(entry->total, breakdown->measure.total),
+                                   hpa_ratio(entry->total_blocks, breakdown->measure.total_blocks));
             plan->shares[*id] = HPA_MAX(plan->shares[*id], share);
             if (!is_listed[*id])
                 HPA_PUSH(analyses->pool, listed, *id);
@@ -79,14 +81,6 @@ hpa_blame_plan *hpa_plan_blame(const hpa_analyses *analyses)
     }
     rank_candidates(analyses, plan, listed);
     return plan;
-}
-
-static int by_name(const void *left, const void *right, void *argument)
-{
-    const hpa_symbol *symbols = argument;
-    hpa_symbol_id a = *(const hpa_symbol_id *)left, b = *(const hpa_symbol_id *)right;
-    int order = strcmp(symbols[a].shown, symbols[b].shown);
-    return order ? order : HPA_ORDER(a, b);
 }
 
 hpa_ids hpa_blamed_functions(const hpa_page *page, const hpa_blame_plan *plan)
@@ -103,17 +97,19 @@ hpa_ids hpa_blamed_functions(const hpa_page *page, const hpa_blame_plan *plan)
 
     hpa_ids functions = {0};
     HPA_PUSH(page->pool, functions, HPA_SYMBOL_ROOT);
-    for (size_t i = 0; i <= plan->column_count; i++) {
-        const hpa_blame *blame = i < plan->column_count ? &plan->blames[i] : NULL;
-        HPA_EACH (id, *(blame ? &blame->order : &plan->candidates)) {
-            if (!is_waiting[*id] || (blame && !blame->functions[*id].total.value))
+    for (size_t column = 0; column < plan->column_count; column++) {
+        const hpa_blame_entry *entry;
+        for (size_t i = 0; (entry = hpa_blame_at(plan->blames[column], i)); i++) {
+            if (!is_waiting[entry->function->id] || !entry->total)
                 continue;
-            HPA_PUSH(page->pool, functions, *id);
-            is_waiting[*id] = false;
+            HPA_PUSH(page->pool, functions, entry->function->id);
+            is_waiting[entry->function->id] = false;
         }
     }
+    HPA_EACH (id, plan->candidates)
+        if (is_waiting[*id])
+            HPA_PUSH(page->pool, functions, *id);
     if (page->options->sort_by_name)
-        hpa_sort_with(functions.items + 1, count, sizeof *functions.items, by_name,
-                      selection->symbols.items);
+        hpa_sort_by_name(selection, functions.items + 1, count);
     return functions;
 }

@@ -10,7 +10,7 @@ _Static_assert((int)HPA_MOST_BREAKDOWNS <= HPA_MOST_BLAME_COLUMNS, "each metric 
 typedef struct {
     /* By column. `old_blames` has those of the baseline, where the breakdown has a diff. */
     const hpa_breakdown *breakdowns[HPA_MOST_BLAME_COLUMNS];
-    hpa_blame blames[HPA_MOST_BLAME_COLUMNS], old_blames[HPA_MOST_BLAME_COLUMNS];
+    const hpa_blame_result *blames[HPA_MOST_BLAME_COLUMNS], *old_blames[HPA_MOST_BLAME_COLUMNS];
     size_t column_count;
     hpa_ids candidates; /* every function that holds anything, in order of preference */
     double *shares;     /* by symbol: the largest of its shares under any metric */

@@ -27,7 +27,6 @@ typedef struct {
     hpa_blame_table rows;
     double *old_edges[HPA_MOST_BLAME_COLUMNS]; /* by neighbour's symbol; 0 between entries */
     const hpa_function_places *lines;
-    const double *variances[HPA_MOST_BLAME_COLUMNS]; /* by symbol; NULL for exact figures */
 } writer;
 
 /* `entry` is the function in its own row, which also has shares and margins; or HPA_NONE. */
@@ -47,10 +46,12 @@ static void write_amounts(const writer *self, const hpa_amount *amounts, const c
             hpa_html_element(page, "small",
                              hpa_format(page->pool, "change %s", hpa_tone_class(change.tone)),
                              change.text);
-        if (entry != HPA_NONE && self->variances[i])
+        if (entry != HPA_NONE && hpa_measure_period(&breakdown->measure))
             hpa_html_element(
                 page, "small", "margin",
-                hpa_margin_cell(page->pool, amounts[i].value, self->variances[i][entry]).text);
+                hpa_plus_minus_cell(page->pool, amounts[i].value,
+                                    hpa_blamed(self->plan->blames[i], entry)->total_margin)
+                    .text);
         if (entry != HPA_NONE && amounts[i].value)
             hpa_html_element(
                 page, "small", NULL,
@@ -81,15 +82,15 @@ static void load_old_edges(const writer *self, hpa_symbol_id symbol, bool caller
             hpa_changed_symbol(self->plan->breakdowns[column], symbol);
         if (!own || own->symbols[HPA_OLD] == HPA_NONE)
             continue;
-        hpa_neighbours old =
-            hpa_neighbours_of(&self->plan->old_blames[column], own->symbols[HPA_OLD], callers);
-        HPA_EACH (edge, old) {
-            uint32_t function = diff->function_of_symbol[HPA_OLD][edge->symbol];
+        const hpa_blame_entry *old =
+            hpa_blamed(self->plan->old_blames[column], own->symbols[HPA_OLD]);
+        for (const hpa_call *const *edge = hpa_calls_of(old, callers); *edge; edge++) {
+            uint32_t function = diff->function_of_symbol[HPA_OLD][(*edge)->function->id];
             hpa_symbol_id same = diff->functions.items[function].symbols[HPA_NEWER];
             if (same == HPA_NONE)
                 continue;
             double *sum = &self->old_edges[column][same];
-            *sum = clears ? 0 : *sum + hpa_real_value(diff->measures[HPA_OLD], edge->amount.value);
+            *sum = clears ? 0 : *sum + hpa_real_value(diff->measures[HPA_OLD], (*edge)->value);
         }
     }
 }
@@ -194,8 +195,8 @@ static void write_entry(writer *self, hpa_symbol_id id)
     bool allocates = false;
     for (size_t i = 0; i < self->plan->column_count; i++) {
         const hpa_breakdown *breakdown = self->plan->breakdowns[i];
-        total.amounts[i] = self->plan->blames[i].functions[id].total;
-        own.amounts[i] = self->plan->blames[i].functions[id].self;
+        total.amounts[i] = hpa_total_of(hpa_blamed(self->plan->blames[i], id));
+        own.amounts[i] = hpa_self_of(hpa_blamed(self->plan->blames[i], id));
         const hpa_changed_function *function = hpa_changed_symbol(breakdown, id);
         if (function) {
             total_changes.of[i] = hpa_change_between(breakdown->diff, function->total);
@@ -275,8 +276,8 @@ static size_t count_edges(const hpa_blame_plan *plan, hpa_ids functions, size_t 
     HPA_EACH (id, functions) {
         size_t callers = 0, callees = 0, most = most_neighbours(plan, *id, neighbour_scale);
         for (size_t i = 0; i < plan->column_count; i++) {
-            callers = HPA_MAX(callers, hpa_neighbours_of(&plan->blames[i], *id, true).count);
-            callees = HPA_MAX(callees, hpa_neighbours_of(&plan->blames[i], *id, false).count);
+            callers = HPA_MAX(callers, hpa_blamed(plan->blames[i], *id)->caller_count);
+            callees = HPA_MAX(callees, hpa_blamed(plan->blames[i], *id)->callee_count);
         }
         edges += HPA_MIN(callers, most) + HPA_MIN(callees, most);
     }
@@ -323,7 +324,6 @@ void hpa_write_blame(const hpa_page *page, const hpa_blame_plan *plan, hpa_ids f
                             .has_entry = has_entry},
                    .lines = hpa_function_places_of(page->pool, page->analyses, has_entry)};
     for (size_t i = 0; i < plan->column_count; i++) {
-        self.variances[i] = hpa_symbol_variances(&plan->breakdowns[i]->measure, true);
         if (plan->breakdowns[i]->diff)
             self.old_edges[i] = HPA_NEW(page->pool, double, symbols);
     }

@@ -1,6 +1,6 @@
 #include "report/callers.h"
 
-#include "analysis/cause.h"
+#include "measure/callers.h"
 
 enum { NEAREST_CALLERS = 5, USUAL_FRAMES = 32 };
 

@@ -9,6 +9,7 @@ typedef struct {
     const hpa_selection *selection;
     const hpa_blame_result *result;
     const hpa_measure *measure;
+    bool is_estimate;
     bool *is_shown;
     size_t most_neighbours;
     hpa_blame_table *rows;
@@ -26,13 +27,10 @@ static hpa_cell value_cell(const blame_view *self, const hpa_amount *amount)
     return amount ? hpa_exact_cell(self->measure, amount->value) : (hpa_cell){0};
 }
 
-/* Of a function's own figure. `amount` is NULL, or `id` past the symbols, in any other row. */
-static hpa_cell margin_cell(const blame_view *self, const double *variances, hpa_symbol_id id,
-                            const hpa_amount *amount)
+static hpa_cell margin_cell(const blame_view *self, uint64_t value, double margin)
 {
-    return variances && amount && id < self->selection->symbols.count
-               ? hpa_margin_cell(self->selection->pool, amount->value, variances[id])
-               : (hpa_cell){0};
+    return hpa_cell_if(self->is_estimate,
+                       hpa_plus_minus_cell(self->selection->pool, value, margin));
 }
 
 typedef struct {
@@ -41,6 +39,7 @@ typedef struct {
     hpa_cell name;
     const hpa_symbol *symbol;
     const hpa_amount *total, *own;
+    const hpa_blame_entry *entry; /* only in the row of the function itself */
 } table_row;
 
 static void add_row(hpa_table *table, const blame_view *self, table_row row)
@@ -57,16 +56,17 @@ static void add_row(hpa_table *table, const blame_view *self, table_row row)
                      ? hpa_toned(tone, hpa_share_cell(pool, row.total->value, self->measure->total))
                      : (hpa_cell){0});
     hpa_add_cell(table, "total", "Total", HPA_RIGHT, hpa_toned(tone, value_cell(self, row.total)));
-    if (self->result->total_variances)
+    if (self->is_estimate)
         hpa_add_cell(table, "total-margin", "Margin", HPA_RIGHT,
-                     margin_cell(self, self->result->total_variances, row.function,
-                                 is_function ? row.total : NULL));
+                     row.entry ? margin_cell(self, row.entry->total, row.entry->total_margin)
+                               : (hpa_cell){0});
     hpa_add_cell(table, "total-blocks", "Blocks", HPA_RIGHT | HPA_OPTIONAL,
                  blocks_cell(self, row.total));
     hpa_add_cell(table, "self", "Self", HPA_RIGHT, value_cell(self, row.own));
-    if (self->result->self_variances)
+    if (self->is_estimate)
         hpa_add_cell(table, "self-margin", "Margin", HPA_RIGHT | HPA_OPTIONAL,
-                     margin_cell(self, self->result->self_variances, row.function, row.own));
+                     row.entry ? margin_cell(self, row.entry->self, row.entry->self_margin)
+                               : (hpa_cell){0});
     hpa_add_cell(table, "self-blocks", "Own blocks", HPA_RIGHT | HPA_OPTIONAL,
                  blocks_cell(self, row.own));
     hpa_add_cell(table, "id", NULL, 0,
@@ -92,7 +92,7 @@ static void add_relatives(hpa_table *table, const blame_view *self, hpa_symbol_i
         add_row(table, self,
                 (table_row){are_ancestors ? "ancestor" : "descendant", function, name,
                             row->folded ? NULL : &self->selection->symbols.items[row->symbol],
-                            row->amounts, NULL});
+                            row->amounts, NULL, NULL});
     }
 }
 
@@ -102,14 +102,14 @@ static hpa_table *blame_table(const blame_view *self, bool is_spaced)
     const hpa_blame_entry *entry;
     for (size_t i = 0; (entry = hpa_blame_at(self->result, i)); i++) {
         hpa_symbol_id id = entry->function->id;
-        const hpa_blamed *blamed = &self->result->blame.functions[id];
+        hpa_amount total = hpa_total_of(entry), own = hpa_self_of(entry);
         if (!self->is_shown[id])
             continue;
         if (is_spaced && table->row_count)
             add_row(table, self, (table_row){0});
         add_row(table, self,
                 (table_row){"function", id, hpa_symbol_cell(self->selection, id),
-                            &self->selection->symbols.items[id], &blamed->total, &blamed->self});
+                            &self->selection->symbols.items[id], &total, &own, entry});
         add_relatives(table, self, id, true);
         add_relatives(table, self, id, false);
     }
@@ -119,7 +119,7 @@ static hpa_table *blame_table(const blame_view *self, bool is_spaced)
         add_row(table, self,
                 (table_row){"function", (hpa_symbol_id)self->selection->symbols.count,
                             hpa_remainder_cell(table->pool, self->rest.folded, "function"), NULL,
-                            NULL, self->rest.amounts});
+                            NULL, self->rest.amounts, NULL});
     return table;
 }
 
@@ -154,13 +154,13 @@ static void write_relatives(hpa_json *json, const blame_view *self, const char *
 }
 
 /* `id` is HPA_NONE for the remainder, which has no callers or callees. */
-static void write_figures(hpa_json *json, const blame_view *self, hpa_symbol_id id,
-                          const hpa_blamed *blamed)
+static void write_figures(hpa_json *json, const blame_view *self, hpa_symbol_id id, hpa_amount own,
+                          hpa_amount total)
 {
-    hpa_json_cell(json, "self", value_cell(self, &blamed->self));
-    hpa_json_cell(json, "total", value_cell(self, &blamed->total));
-    hpa_json_cell(json, "self-blocks", blocks_cell(self, &blamed->self));
-    hpa_json_cell(json, "total-blocks", blocks_cell(self, &blamed->total));
+    hpa_json_cell(json, "self", value_cell(self, &own));
+    hpa_json_cell(json, "total", value_cell(self, &total));
+    hpa_json_cell(json, "self-blocks", blocks_cell(self, &own));
+    hpa_json_cell(json, "total-blocks", blocks_cell(self, &total));
     for (int callers = 1; callers >= 0; callers--)
         write_relatives(json, self, callers ? "ancestors" : "descendants",
                         id == HPA_NONE
@@ -180,18 +180,14 @@ static void write_json(hpa_json *json, const void *context)
             continue;
         hpa_json_object(json, NULL);
         hpa_json_symbol(json, self->selection, id);
-        const hpa_blamed *blamed = &self->result->blame.functions[id];
-        hpa_json_cell(json, "self-margin",
-                      margin_cell(self, self->result->self_variances, id, &blamed->self));
-        hpa_json_cell(json, "total-margin",
-                      margin_cell(self, self->result->total_variances, id, &blamed->total));
-        write_figures(json, self, id, blamed);
+        hpa_json_cell(json, "self-margin", margin_cell(self, entry->self, entry->self_margin));
+        hpa_json_cell(json, "total-margin", margin_cell(self, entry->total, entry->total_margin));
+        write_figures(json, self, id, hpa_self_of(entry), hpa_total_of(entry));
     }
     if (self->rest.folded) {
         hpa_json_object(json, NULL);
         write_remainder(json, self, self->rest.folded);
-        write_figures(json, self, HPA_NONE,
-                      &(hpa_blamed){.self = self->rest.amounts[0], .total = self->rest.amounts[0]});
+        write_figures(json, self, HPA_NONE, self->rest.amounts[0], self->rest.amounts[0]);
     }
     hpa_json_end_array(json);
 }
@@ -201,23 +197,24 @@ static void write_json(hpa_json *json, const void *context)
 static void choose_functions(blame_view *self, hpa_cutoff cutoff, bool favours_sites)
 {
     size_t count = 0;
-    hpa_ranking sites = {0};
-    HPA_EACH (id, self->result->blame.order)
+    hpa_ranking sites = {0}, totals = {0};
+    const hpa_blame_entry *entry;
+    for (size_t i = 1; (entry = hpa_blame_at(self->result, i)); i++) {
+        /* The inverted id puts callers first among equal totals, as the result's own order does. */
+        HPA_PUSH(self->selection->pool, totals, (hpa_ranked){entry->total, ~entry->function->id});
         if (favours_sites)
-            HPA_PUSH(self->selection->pool, sites,
-                     (hpa_ranked){self->result->blame.functions[*id].self.value, *id});
+            HPA_PUSH(self->selection->pool, sites, (hpa_ranked){entry->self, entry->function->id});
+    }
+    HPA_SORT(totals, hpa_by_rank);
     HPA_SORT(sites, hpa_by_rank);
     HPA_EACH (site, sites)
         if (site->value && hpa_makes_the_cut(cutoff, count * 2, site->value, self->measure->total))
             count += self->is_shown[site->id] = true;
     self->is_shown[HPA_SYMBOL_ROOT] = true;
-    HPA_EACH (id, self->result->blame.order) {
-        const hpa_blamed *blamed = &self->result->blame.functions[*id];
-        if (self->is_shown[*id])
-            continue;
-        count += self->is_shown[*id] =
-            hpa_makes_the_cut(cutoff, count, blamed->total.value, self->measure->total);
-    }
+    HPA_EACH (total, totals)
+        if (!self->is_shown[~total->id])
+            count += self->is_shown[~total->id] =
+                hpa_makes_the_cut(cutoff, count, total->value, self->measure->total);
 }
 
 static void add_blocks(hpa_document *document, const void *context)
@@ -241,13 +238,14 @@ hpa_document *hpa_blame_view(const hpa_input *input, const hpa_blame_result *res
     blame_view *self = HPA_NEW(input->pool, blame_view, 1);
     *self = (blame_view){.selection = input->selection,
                          .result = result,
-                         .measure = result->blame.measure,
+                         .measure = hpa_blame_measure(result),
+                         .is_estimate = hpa_blame_at(result, 0)->measured->is_estimate,
                          .is_shown = HPA_NEW(input->pool, bool, input->selection->symbols.count),
                          .most_neighbours = is_a_screen ? USUAL_NEIGHBOURS : SIZE_MAX};
     choose_functions(self, hpa_cutoff_of(limits, USUAL_THRESHOLD, USUAL_FUNCTIONS), is_a_screen);
     self->rows = HPA_NEW(input->pool, hpa_blame_table, 1);
     *self->rows = (hpa_blame_table){.pool = input->pool,
-                                    .columns = &self->result->blame,
+                                    .columns = &self->result,
                                     .column_count = 1,
                                     .has_entry = self->is_shown,
                                     .names_any = is_a_screen};

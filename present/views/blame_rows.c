@@ -1,5 +1,13 @@
 #include "views/blame_rows.h"
 
+const hpa_blame_entry *hpa_blamed(const hpa_blame_result *blame, hpa_symbol_id symbol)
+{
+    static const hpa_call *const NO_CALLS[] = {NULL};
+    static const hpa_blame_entry NOTHING = {.callers = NO_CALLS, .callees = NO_CALLS};
+    const hpa_blame_entry *entry = hpa_blame_find(blame, symbol);
+    return entry ? entry : &NOTHING;
+}
+
 static hpa_blame_row *row_for(hpa_blame_table *table, hpa_symbol_id symbol)
 {
     /* row_of_symbol is never cleared: an index counts only if its row has that symbol. */
@@ -14,16 +22,15 @@ static hpa_blame_row *row_for(hpa_blame_table *table, hpa_symbol_id symbol)
 static void gather_rows(hpa_blame_table *table, hpa_symbol_id symbol, bool callers)
 {
     if (!table->row_of_symbol)
-        table->row_of_symbol =
-            HPA_NEW(table->pool, uint32_t, table->columns->measure->selection->symbols.count);
+        table->row_of_symbol = HPA_NEW(
+            table->pool, uint32_t, hpa_blame_measure(table->columns[0])->selection->symbols.count);
     table->rows.count = 0;
     for (size_t column = 0; column < table->column_count; column++) {
-        const hpa_blame *blame = &table->columns[column];
-        HPA_EACH (neighbour, hpa_neighbours_of(blame, symbol, callers)) {
-            hpa_blame_row *row = row_for(table, neighbour->symbol);
-            row->amounts[column] = neighbour->amount;
-            row->share =
-                HPA_MAX(row->share, hpa_ratio(neighbour->amount.value, blame->measure->total));
+        const hpa_blame_entry *entry = hpa_blamed(table->columns[column], symbol);
+        for (const hpa_call *const *call = hpa_calls_of(entry, callers); *call; call++) {
+            hpa_blame_row *row = row_for(table, (*call)->function->id);
+            row->amounts[column] = (hpa_amount){(*call)->value, (*call)->blocks};
+            row->share = HPA_MAX(row->share, hpa_ratio((*call)->value, entry->measured->total));
         }
     }
 }
@@ -67,7 +74,7 @@ hpa_blame_side hpa_blame_side_of(hpa_blame_table *table, hpa_symbol_id symbol, b
         side.rest.folded++;
         for (size_t i = 0; i < table->column_count; i++)
             add_edge(&side.rest.amounts[i], row->amounts[i],
-                     table->columns[i].functions[symbol].total);
+                     hpa_total_of(hpa_blamed(table->columns[i], symbol)));
     }
     if (table->column_count > 1)
         hpa_sort(table->rows.items, side.named, sizeof *side.rows, by_first_column);
@@ -78,15 +85,17 @@ hpa_blame_row hpa_blame_remainder(const hpa_blame_table *table)
 {
     hpa_blame_row rest = {0};
     bool *is_counted =
-        HPA_NEW(table->pool, bool, table->columns->measure->selection->symbols.count);
+        HPA_NEW(table->pool, bool, hpa_blame_measure(table->columns[0])->selection->symbols.count);
     for (size_t i = 0; i < table->column_count; i++) {
-        HPA_EACH (id, table->columns[i].order) {
-            if (table->has_entry[*id])
+        const hpa_blame_entry *entry;
+        for (size_t index = 0; (entry = hpa_blame_at(table->columns[i], index)); index++) {
+            hpa_symbol_id id = entry->function->id;
+            if (table->has_entry[id])
                 continue;
-            rest.folded += !is_counted[*id];
-            is_counted[*id] = true;
-            rest.amounts[i].value += table->columns[i].functions[*id].self.value;
-            rest.amounts[i].blocks += table->columns[i].functions[*id].self.blocks;
+            rest.folded += !is_counted[id];
+            is_counted[id] = true;
+            rest.amounts[i].value += entry->self;
+            rest.amounts[i].blocks += entry->self_blocks;
         }
     }
     return rest;

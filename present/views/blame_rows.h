@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "analysis/blame.h"
+#include "api/blame.h"
 
 enum { HPA_MOST_BLAME_COLUMNS = 8 };
 
@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     hpa_pool *pool;
-    const hpa_blame *columns;
+    const hpa_blame_result *const *columns;
     size_t column_count;
     const bool *has_entry; /* by symbol */
     bool names_any;        /* a caller or callee is named even if it has no entry */
@@ -32,10 +32,22 @@ typedef struct {
     hpa_blame_row rest;
 } hpa_blame_side;
 
-static inline hpa_neighbours hpa_neighbours_of(const hpa_blame *blame, hpa_symbol_id symbol,
-                                               bool callers)
+/* As hpa_blame_find, but a function that holds nothing has an entry of zeros. */
+const hpa_blame_entry *hpa_blamed(const hpa_blame_result *blame, hpa_symbol_id symbol);
+
+static inline const hpa_call *const *hpa_calls_of(const hpa_blame_entry *entry, bool callers)
 {
-    return callers ? blame->functions[symbol].ancestors : blame->functions[symbol].descendants;
+    return callers ? entry->callers : entry->callees;
+}
+
+static inline hpa_amount hpa_self_of(const hpa_blame_entry *entry)
+{
+    return (hpa_amount){entry->self, entry->self_blocks};
+}
+
+static inline hpa_amount hpa_total_of(const hpa_blame_entry *entry)
+{
+    return (hpa_amount){entry->total, entry->total_blocks};
 }
 
 /* Names at most `most`, those with the largest shares. It is valid until the next call. */

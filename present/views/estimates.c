@@ -29,19 +29,19 @@ void hpa_mark_estimates(hpa_document *document, const hpa_profile *profile)
                   hpa_cell_if(period, hpa_integer_cell(document->pool, period)));
 }
 
-hpa_cell hpa_margin_cell(hpa_pool *pool, uint64_t value, double variance)
+hpa_cell hpa_plus_minus_cell(hpa_pool *pool, uint64_t value, double margin)
 {
     if (!value)
         return (hpa_cell){0};
-    double margin = hpa_margin(variance), percent = 100 * margin / (double)value;
+    double percent = 100 * margin / (double)value;
     hpa_cell cell = hpa_integer_cell(pool, margin < 0x1p64 ? (uint64_t)round(margin) : UINT64_MAX);
     cell.text = hpa_format(pool, "±%.*f%%", percent < 9.95, percent);
     return hpa_toned(HPA_FAINT, cell);
 }
 
-void hpa_add_margin_cell(hpa_table *table, const hpa_profile *profile, const char *key,
-                         const char *title, uint64_t value, double variance)
+void hpa_add_plus_minus_cell(hpa_table *table, const hpa_profile *profile, const char *key,
+                             const char *title, uint64_t value, double margin)
 {
     if (hpa_is_sampled(profile))
-        hpa_add_cell(table, key, title, HPA_RIGHT, hpa_margin_cell(table->pool, value, variance));
+        hpa_add_cell(table, key, title, HPA_RIGHT, hpa_plus_minus_cell(table->pool, value, margin));
 }

@@ -2,20 +2,31 @@
 
 #include "views/cause_cells.h"
 
+void hpa_add_site_entry_cells(hpa_table *table, const hpa_selection *selection,
+                              const hpa_function *function, const hpa_site_cause *cause,
+                              size_t folded)
+{
+    hpa_add_symbol_cells(table, selection, function ? function->id : HPA_SYMBOL_ROOT, folded,
+                         "Site");
+    hpa_add_line_cells(table, cause);
+    if (!function || function->kind)
+        HPA_LAST(table->cells).tone = HPA_FAINT;
+    hpa_add_cell(table, "through", "Through", HPA_CLIPPABLE | HPA_ASIDE,
+                 hpa_text_cell(cause->through));
+    hpa_add_caller_cells(table, cause, "Called from");
+}
+
 void hpa_add_site_cells(hpa_table *table, const hpa_selection *selection, const hpa_site *site,
                         size_t folded)
 {
-    hpa_add_symbol_cells(table, selection, site->symbol, folded, "Site");
-    hpa_add_line_cells(table, &site->cause);
-    if (selection->symbols.items[site->symbol].kind != HPA_SYMBOL_CODE)
-        HPA_LAST(table->cells).tone = HPA_FAINT;
-    hpa_add_cell(table, "through", "Through", HPA_CLIPPABLE | HPA_ASIDE,
-                 hpa_text_cell(site->cause.through));
-    hpa_add_caller_cells(table, &site->cause, "Called from");
+    hpa_function function = {.id = site->symbol,
+                             .kind =
+                                 hpa_symbol_kind_name(selection->symbols.items[site->symbol].kind)};
+    hpa_add_site_entry_cells(table, selection, &function,
+                             hpa_public_cause(table->pool, &site->cause), folded);
 }
 
-static void add_site_row(hpa_table *table, const hpa_measure *measure, const hpa_site *site,
-                         size_t folded, double variance)
+static void add_site_row(hpa_table *table, const hpa_measure *measure, const hpa_site_entry *site)
 {
     const hpa_selection *selection = measure->selection;
     hpa_begin_row(table);
@@ -23,10 +34,11 @@ static void add_site_row(hpa_table *table, const hpa_measure *measure, const hpa
                  hpa_share_cell(table->pool, site->value, measure->total));
     hpa_add_cell(table, "value", hpa_measure_title(measure), HPA_RIGHT,
                  hpa_rounded_cell(measure, site->value));
-    hpa_add_margin_cell(table, selection->profile, "margin", "Margin", site->value, variance);
+    hpa_add_plus_minus_cell(table, selection->profile, "margin", "Margin", site->value,
+                            site->margin);
     hpa_add_cell(table, "blocks", "Blocks", HPA_RIGHT | HPA_OPTIONAL,
                  hpa_cell_if(measure->blocks, hpa_integer_cell(table->pool, site->blocks)));
-    hpa_add_site_cells(table, measure->selection, site, folded);
+    hpa_add_site_entry_cells(table, selection, site->function, site->cause, site->count);
 }
 
 void hpa_shorten_lone_names(hpa_table *table, const hpa_selection *selection)
@@ -47,12 +59,14 @@ void hpa_shorten_lone_names(hpa_table *table, const hpa_selection *selection)
 hpa_table *hpa_listed_sites_table(hpa_pool *pool, const hpa_sites_result *sites)
 {
     hpa_table *table = hpa_table_new(pool);
-    add_site_row(table, sites->measure, &(hpa_site){0}, 1, 0);
-    hpa_drop_rows(table);
     const hpa_site_entry *entry;
     for (size_t i = 0; (entry = hpa_sites_at(sites, i)); i++)
-        add_site_row(table, sites->measure, &sites->listed.items[i].site, entry->count,
-                     sites->listed.items[i].variance);
+        add_site_row(table, sites->measure, entry);
+    if (!table->row_count) {
+        add_site_row(table, sites->measure,
+                     &(hpa_site_entry){.cause = &(hpa_site_cause){0}, .count = 1});
+        hpa_drop_rows(table);
+    }
     hpa_shorten_lone_names(table, sites->measure->selection);
     return table;
 }

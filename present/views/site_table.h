@@ -12,6 +12,9 @@ hpa_table *hpa_site_table(const hpa_input *input, const hpa_measure *measure,
 
 /* The columns that say which site a row is about: its name, place, containers and callers. With a
  * `folded` count the row is the remainder. */
+void hpa_add_site_entry_cells(hpa_table *table, const hpa_selection *selection,
+                              const hpa_function *function, const hpa_site_cause *cause,
+                              size_t folded);
 void hpa_add_site_cells(hpa_table *table, const hpa_selection *selection, const hpa_site *site,
                         size_t folded);
 

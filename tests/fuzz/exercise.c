@@ -149,8 +149,8 @@ static void check_sums(const mix *self)
     hpa_blame blame = hpa_blame_of(&measure);
     uint64_t sum = 0;
     HPA_EACH (id, blame.order) {
-        sum += blame.functions[*id].self.value;
-        require(blame.functions[*id].total.value <= measure.total,
+        sum += blame.functions[*id].self;
+        require(blame.functions[*id].total <= measure.total,
                 "no function holds more than the whole");
     }
     require(sum == measure.total, "the functions' own values add up to the whole");

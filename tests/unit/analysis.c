@@ -16,11 +16,12 @@ static hpa_measure usual_measure(hpa_pool *pool, const char *content)
 POOL_TEST(blame, counts_a_recursive_function_and_its_edges_once)
 {
     hpa_measure measure = usual_measure(pool, "main;walk;walk;walk 100\nmain;walk;leaf 20\n");
-    hpa_blamed walk = hpa_blame_of(&measure).functions[symbol_named(measure.selection, "walk")];
-    cr_assert(walk.total.value == 120 && walk.self.value == 100);
-    cr_assert(walk.ancestors.count == 2 && walk.ancestors.items[0].amount.value == 120
-              && walk.ancestors.items[1].amount.value == 100);
-    cr_assert_eq(walk.descendants.items[1].symbol, symbol_named(measure.selection, "leaf"));
+    hpa_blame_entry walk =
+        hpa_blame_of(&measure).functions[symbol_named(measure.selection, "walk")];
+    cr_assert(walk.total == 120 && walk.self == 100);
+    cr_assert(walk.caller_count == 2 && walk.callers[0]->value == 120
+              && walk.callers[1]->value == 100);
+    cr_assert_eq(walk.callees[1]->function->id, symbol_named(measure.selection, "leaf"));
 }
 
 POOL_TEST(blame, gives_a_recursive_function_of_a_dump_its_true_size)
@@ -29,9 +30,9 @@ POOL_TEST(blame, gives_a_recursive_function_of_a_dump_its_true_size)
         hpa_select(pool, sample_profile(pool, "tracemalloc/indexer-line.txt.zst"),
                    &(hpa_select_options){.keep_allocators = true});
     hpa_measure measure = hpa_measure_metric(selection->pool, selection, HPA_END_BYTES);
-    hpa_amount total =
-        hpa_blame_of(&measure).functions[symbol_named(selection, "search::build_tree")].total;
-    cr_assert(total.value == 130944 && total.blocks == 2046);
+    hpa_blame_entry entry =
+        hpa_blame_of(&measure).functions[symbol_named(selection, "search::build_tree")];
+    cr_assert(entry.total == 130944 && entry.total_blocks == 2046);
 }
 
 static const char *outline(hpa_pool *pool, const hpa_measure *measure, hpa_tree_options options)

@@ -15,6 +15,11 @@ typedef struct hpa_measured {
     bool is_estimate; /* if so, a margin is half the width of the 95% confidence interval */
 } hpa_measured;
 
+/* A value of the measure, and the number of blocks that make it up. */
+typedef struct hpa_amount {
+    uint64_t value, blocks;
+} hpa_amount;
+
 /* What counts as one frame: a function, unless the option "by" says otherwise. */
 typedef struct hpa_function {
     uint32_t id; /* tells namesakes apart within one selection */
@@ -32,6 +37,11 @@ typedef struct hpa_site_cause {
     size_t lines, callers;   /* 0 if that one has more than half; else how many share the figure */
     const char *called_from; /* "load_index < main" */
     const char *through;     /* the containers and allocators that were folded into it */
+    const char *type;        /* of the blocks, where the profiler records types */
+    size_t types;            /* counted as `lines` is */
+    const char *old_file;    /* for a change, where the same line was in the older build */
+    uint32_t old_line;
+    const struct hpa_callers *example; /* private: the largest stack through `called_from` */
 } hpa_site_cause;
 
 /* ---- Sites: the code that asks for memory ---- */
@@ -75,6 +85,7 @@ typedef struct hpa_blame_entry {
     uint64_t total, total_blocks; /* with all that it calls */
     double self_margin, total_margin;
     const hpa_call *const *callers, *const *callees; /* largest first; each list ends with NULL */
+    size_t caller_count, callee_count;
 } hpa_blame_entry;
 
 /* Every function that holds anything. The first is the root, which calls each outermost frame; the
@@ -82,6 +93,9 @@ typedef struct hpa_blame_entry {
 HPA_API hpa_blame_result *hpa_blame_new(const hpa_selection *selection, const hpa_options *options,
                                         hpa_error *error);
 HPA_API const hpa_blame_entry *hpa_blame_at(const hpa_blame_result *blame, size_t index);
+
+/* The entry of the function with that `id`, such as a caller. NULL if it holds nothing. */
+HPA_API const hpa_blame_entry *hpa_blame_find(const hpa_blame_result *blame, uint32_t id);
 HPA_API void hpa_blame_free(hpa_blame_result *blame);
 
 /* ---- Tree: stacks, merged for as long as they are alike ---- */

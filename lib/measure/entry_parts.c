@@ -1,5 +1,6 @@
-#include "api/entries.h"
+#include "measure/entry_parts.h"
 
+#include "base/platform.h"
 #include "measure/uncertainty.h"
 #include "model/units.h"
 
@@ -46,17 +47,15 @@ const hpa_function *hpa_function_of(const hpa_functions *functions, hpa_symbol_i
     return functions->by_symbol[id] = function;
 }
 
-const hpa_site_cause *hpa_public_cause(hpa_pool *pool, const hpa_cause *cause)
+static int by_name(const void *left, const void *right, void *argument)
 {
-    hpa_frame frame = cause->frame ? *cause->frame : (hpa_frame){0};
-    hpa_site_cause *shown = HPA_NEW(pool, hpa_site_cause, 1);
-    *shown = (hpa_site_cause){.file = frame.file,
-                              .module = frame.module,
-                              .line = frame.line,
-                              .lines = cause->lines,
-                              .caller = cause->caller,
-                              .callers = cause->callers,
-                              .called_from = cause->called_from,
-                              .through = cause->through};
-    return shown;
+    const hpa_symbol *symbols = argument;
+    hpa_symbol_id a = *(const hpa_symbol_id *)left, b = *(const hpa_symbol_id *)right;
+    int order = strcmp(symbols[a].shown, symbols[b].shown);
+    return order ? order : HPA_ORDER(a, b);
+}
+
+void hpa_sort_by_name(const hpa_selection *selection, hpa_symbol_id *ids, size_t count)
+{
+    hpa_sort_with(ids, count, sizeof *ids, by_name, selection->symbols.items);
 }
