@@ -1,6 +1,7 @@
 #include "analysis/folds.h"
 
-/* For each frame of the profile, one more than the memory that it passed on; 0 if never folded. */
+/* For each frame of the profile: 0 if it was never folded, and otherwise 1 plus the memory that
+ * passed through it. */
 static uint64_t *weigh_frames(hpa_pool *pool, const hpa_selection *selection)
 {
     const hpa_profile *profile = selection->profile;

@@ -1,14 +1,27 @@
 #include "analysis/leaks.h"
 
+#include "analysis/cause.h"
+#include "measure/entry_parts.h"
+#include "measure/usage.h"
 #include "model/sampling.h"
 
-static hpa_leaks group_rows(hpa_pool *pool, const hpa_selection *selection, uint32_t depth,
-                            bool by_counts)
+/* The stacks that share their first `depth` functions. */
+typedef struct {
+    const hpa_row *row; /* any one of them */
+    uint32_t depth;
+    hpa_usage usage;
+    double variance;        /* from sampling, of the figure that leaks are ranked by */
+    hpa_contributions rows; /* those that leak */
+} leak_group;
+typedef HPA_VEC(leak_group) leak_groups;
+
+static leak_groups group_rows(hpa_pool *pool, const hpa_selection *selection, uint32_t depth,
+                              bool by_counts)
 {
     hpa_pool *scratch = hpa_pool_new(pool);
     hpa_interner stacks = {0};
     hpa_ids symbols = {0};
-    hpa_leaks groups = {0};
+    leak_groups groups = {0};
     /* Groups come from the rows that leak; then every other row adds what it allocated. */
     for (int leaks = 1; leaks >= 0; leaks--) {
         HPA_EACH (row, selection->rows) {
@@ -24,7 +37,7 @@ static hpa_leaks group_rows(hpa_pool *pool, const hpa_selection *selection, uint
             if (id == HPA_NONE)
                 continue;
             if (id >= groups.count)
-                HPA_PUSH(pool, groups, (hpa_leak){.row = row, .depth = (uint32_t)symbols.count});
+                HPA_PUSH(pool, groups, (leak_group){.row = row, .depth = (uint32_t)symbols.count});
             hpa_add_usage(pool, &groups.items[id].usage, usage);
             groups.items[id].variance += hpa_sampling_variance(
                 selection->profile, row->record, by_counts ? HPA_END_BLOCKS : HPA_END_BYTES,
@@ -39,28 +52,81 @@ static hpa_leaks group_rows(hpa_pool *pool, const hpa_selection *selection, uint
     return groups;
 }
 
-hpa_leaks hpa_leaks_of(hpa_pool *pool, const hpa_selection *selection, uint32_t depth,
-                       bool by_counts)
+/* Uses up the group's `rows`. */
+static hpa_leak_entry describe(const hpa_functions *functions, const leak_group *group)
 {
-    hpa_leaks groups = group_rows(pool, selection, depth, by_counts), leaks = {0};
-    hpa_ranking ranking = {0};
-    HPA_EACH (group, groups)
-        HPA_PUSH(pool, ranking,
-                 (hpa_ranked){by_counts ? group->usage.end_blocks : group->usage.end_bytes,
-                              (uint32_t)ranking.count});
-    HPA_SORT(ranking, hpa_by_rank);
-    HPA_EACH (entry, ranking)
-        HPA_PUSH(pool, leaks, groups.items[entry->id]);
-    hpa_release(groups.items);
-    hpa_release(ranking.items);
-    return leaks;
+    hpa_pool *pool = functions->pool;
+    hpa_cause_rows evidence = {.selections = {functions->selection}, .rows = group->rows};
+    const hpa_function **frames = HPA_NEW(pool, const hpa_function *, group->depth);
+    const hpa_place **places = HPA_NEW(pool, const hpa_place *, group->depth);
+    hpa_place *place = HPA_NEW(pool, hpa_place, group->depth);
+    for (uint32_t level = 0; level < group->depth; level++) {
+        const hpa_frame *frame = hpa_leading_frame(pool, &evidence, level);
+        place[level] = (hpa_place){frame->file, frame->module, frame->line};
+        places[level] = &place[level];
+        frames[level] =
+            hpa_function_of(functions, hpa_symbol_at(functions->selection, group->row, level));
+    }
+    hpa_cause cause = hpa_cause_of(pool, &evidence);
+    return (hpa_leak_entry){.depth = group->depth,
+                            .frames = frames,
+                            .places = places,
+                            .cause = hpa_public_cause(pool, &cause),
+                            .volume = hpa_volume_of(group->usage),
+                            .margin = hpa_margin(group->variance)};
 }
 
-void hpa_describe_leak(hpa_pool *pool, const hpa_selection *selection, hpa_leak *leak)
+static hpa_usage suppressed_usage(hpa_pool *pool, const hpa_selection *selection)
 {
-    hpa_cause_rows evidence = {.selections = {selection}, .rows = leak->rows};
-    leak->places = HPA_NEW(pool, const hpa_frame *, leak->depth);
-    for (uint32_t level = 0; level < leak->depth; level++)
-        leak->places[level] = hpa_leading_frame(pool, &evidence, level);
-    leak->cause = hpa_cause_of(pool, &evidence);
+    hpa_usage usage = {.end_bytes = selection->suppressed_bytes,
+                       .end_blocks = selection->suppressed_blocks};
+    const uint64_t *facts = selection->profile->facts;
+    /* What the profiler suppressed has no stacks, so no filter can select it. */
+    if (!selection->is_filtered)
+        hpa_add_usage(pool, &usage,
+                      (hpa_usage){.end_bytes = facts[HPA_FACT_SUPPRESSED_BYTES],
+                                  .end_blocks = facts[HPA_FACT_SUPPRESSED_BLOCKS]});
+    return usage;
+}
+
+hpa_leaks hpa_leaks_of(hpa_pool *pool, const hpa_selection *selection, uint32_t depth,
+                       hpa_metric order, hpa_cutoff cutoff)
+{
+    hpa_pool *scratch = hpa_pool_new(pool);
+    leak_groups groups = group_rows(scratch, selection, depth, order == HPA_END_BLOCKS);
+    hpa_ranking ranking = {0};
+    HPA_EACH (group, groups)
+        HPA_PUSH(scratch, ranking,
+                 (hpa_ranked){hpa_usage_value(group->usage, order), (uint32_t)ranking.count});
+    HPA_SORT(ranking, hpa_by_rank);
+
+    hpa_usage suppressed = suppressed_usage(pool, selection), rest = {0};
+    hpa_leaks leaks = {
+        .total = hpa_add(pool, selection->totals[order], hpa_usage_value(suppressed, order))};
+    hpa_functions functions = hpa_functions_of(pool, selection);
+    double rest_variance = 0;
+    HPA_EACH (ranked, ranking) {
+        const leak_group *group = &groups.items[ranked->id];
+        if (hpa_makes_the_cut(cutoff, leaks.entries.count, ranked->value, leaks.total)) {
+            HPA_PUSH(pool, leaks.entries, describe(&functions, group));
+            continue;
+        }
+        hpa_add_usage(pool, &rest, group->usage);
+        rest_variance += group->variance;
+    }
+    if (leaks.entries.count < groups.count)
+        HPA_PUSH(pool, leaks.entries,
+                 (hpa_leak_entry){.kind = "remainder",
+                                  .count = groups.count - leaks.entries.count,
+                                  .volume = hpa_volume_of(rest),
+                                  .margin = hpa_margin(rest_variance)});
+    if (suppressed.end_bytes || suppressed.end_blocks)
+        HPA_PUSH(pool, leaks.entries,
+                 (hpa_leak_entry){.kind = "suppressed",
+                                  .volume = hpa_volume_of(suppressed),
+                                  .margin = hpa_margin(
+                                      hpa_sampling_variance(selection->profile, HPA_NONE, order,
+                                                            hpa_usage_value(suppressed, order)))});
+    hpa_pool_free(scratch);
+    return leaks;
 }

@@ -1,43 +1,4 @@
-/* What was allocated and what stayed unfreed: by size and by site. */
+/* For the files that do not yet include the header below. */
 #pragma once
 
-#include "measure/measure.h"
-#include "model/sizes.h"
-
-hpa_usage hpa_row_usage(const hpa_selection *selection, const hpa_row *row);
-hpa_usage hpa_selection_usage(const hpa_selection *selection);
-uint64_t hpa_usage_value(hpa_usage usage, hpa_metric metric);
-
-/* The metric that tables of usage are sorted by: allocated if known, else unfreed. */
-hpa_metric hpa_leading_usage(const hpa_profile *profile, bool by_counts);
-
-/* Says that `command` needs block sizes, and who records them. */
-void hpa_require_sizes(hpa_pool *pool, const hpa_profile *profile, const char *command);
-
-/* ---- By size ---- */
-
-typedef struct {
-    hpa_size_rows rows; /* smallest first */
-    bool is_by_mean;    /* each stack's blocks stand at their mean size */
-} hpa_bins;
-
-/* One bin for each size. */
-hpa_bins hpa_bins_of(hpa_pool *pool, const hpa_selection *selection);
-
-/* Widens the bins to powers of two if asked, and joins all from `open_from` on in the last. */
-void hpa_widen_bins(hpa_pool *pool, hpa_bins *bins, bool to_powers, uint64_t open_from);
-
-/* Widens to powers of two, but a size with a tenth of the blocks keeps a bin of its own. */
-void hpa_group_bins(hpa_pool *pool, hpa_bins *bins, uint64_t open_from);
-
-/* ---- By site ---- */
-
-typedef struct {
-    hpa_usage all, classes[HPA_SIZE_CLASSES];
-} hpa_classed;
-
-hpa_classed hpa_row_classes(const hpa_selection *selection, const hpa_row *row);
-void hpa_add_classed(hpa_classed *sum, const hpa_classed *more);
-
-/* For each symbol, what it allocates directly. */
-hpa_classed *hpa_direct_allocations(hpa_pool *pool, const hpa_selection *selection);
+#include "measure/usage.h"

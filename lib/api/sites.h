@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/sites.h"
-#include "measure/cutoff.h"
+#include "api/entries.h"
 #include "measure/selection_peak.h"
 
 struct hpa_sites_result {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "analysis/diff.h"
-#include "api/sites.h"
 #include "measure/selection_peak.h"
 #include "measure/series.h"
 #include "report/drawing.h"

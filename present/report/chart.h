@@ -1,7 +1,7 @@
 /* The geometry of memory over time. */
 #pragma once
 
-#include "analysis/rate.h"
+#include "measure/rate.h"
 #include "report/analyses.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* Memory over time: the charts, and the snapshots behind them. */
 #pragma once
 
-#include "analysis/rate.h"
+#include "measure/rate.h"
 #include "report/page.h"
 
 /* The series of the page's analyses must have a snapshot. */

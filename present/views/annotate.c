@@ -114,7 +114,7 @@ static void add_data_row(const annotate_view *self, const char *name, const char
                          const hpa_listed_line *line)
 {
     hpa_table *table = self->data;
-    const hpa_line_figures *old = line->figures[HPA_OLD];
+    const hpa_line_entry *old = line->figures[HPA_OLD];
     hpa_begin_row(table);
     hpa_add_cell(table, "name", NULL, 0, hpa_text_cell(name));
     hpa_add_cell(table, "file", NULL, 0, hpa_text_cell(file));

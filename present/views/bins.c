@@ -1,8 +1,10 @@
 #include "views/bins.h"
 
+#include "api/bins.h"
+
 enum { MOST_EXACT_ROWS = 40 };
 
-static const char *size_range(hpa_pool *pool, const hpa_size_row *bin)
+static const char *size_range(hpa_pool *pool, const hpa_bin_entry *bin)
 {
     if (bin->max == HPA_OPEN_ENDED)
         return hpa_format(pool, "≥ %s", hpa_grouped(pool, bin->min));
@@ -11,7 +13,7 @@ static const char *size_range(hpa_pool *pool, const hpa_size_row *bin)
                                              hpa_grouped(pool, bin->max));
 }
 
-static void add_row(hpa_table *table, const hpa_selection *selection, const hpa_size_row *bin,
+static void add_row(hpa_table *table, const hpa_selection *selection, const hpa_bin_entry *bin,
                     size_t folded, double bar)
 {
     bool is_dump = hpa_is_dump(selection->profile);
@@ -33,9 +35,10 @@ static void add_row(hpa_table *table, const hpa_selection *selection, const hpa_
                         : hpa_figure_cell((double)bin->min, size_range(pool, bin)));
     hpa_set_long_title(table, "Size (B)");
     for (size_t i = 0; i < HPA_COUNT(COLUMNS); i++) {
-        hpa_add_usage_cell(table, selection, bin->usage, COLUMNS[i].metric, COLUMNS[i].title);
-        hpa_add_usage_share(table, selection, bin->usage, hpa_selection_usage(selection),
-                            COLUMNS[i].metric);
+        hpa_add_usage_cell(table, selection, hpa_usage_of(bin->volume), COLUMNS[i].metric,
+                           COLUMNS[i].title);
+        hpa_add_usage_share(table, selection, hpa_usage_of(bin->volume),
+                            hpa_selection_usage(selection), COLUMNS[i].metric);
     }
     hpa_add_cell(table, NULL, "", HPA_CLIPPABLE, hpa_bar_cell(bar));
     hpa_add_cell(table, "kind", NULL, 0, hpa_text_cell(folded ? "remainder" : NULL));
@@ -48,21 +51,21 @@ hpa_document *hpa_bins_view(const hpa_input *input, const hpa_bins_options *opti
     hpa_require_sizes(input->pool, input->profile, "bins");
     hpa_metric order =
         hpa_usage_order(input, &options->usage, hpa_leading_usage(input->profile, true), "bins");
-    hpa_bins bins = hpa_bins_of(selection->pool, selection);
     hpa_cutoff cutoff = hpa_cutoff_of(options->usage.limits, 0, 0);
-    bool is_too_long = options->binning == HPA_BINS_FITTING && bins.rows.count > MOST_EXACT_ROWS
-                       && !input->profile->bins.count && hpa_wants_screenful(options->usage.limits);
-    uint64_t open_from =
-        options->open_bin.is_given ? (uint64_t)options->open_bin.value : HPA_OPEN_ENDED;
-    if (is_too_long)
-        hpa_group_bins(input->pool, &bins, open_from);
-    else
-        hpa_widen_bins(input->pool, &bins, options->binning == HPA_BINS_POWERS, open_from);
+    bool may_group = options->binning == HPA_BINS_FITTING && !input->profile->bins.count
+                     && hpa_wants_screenful(options->usage.limits);
+    const hpa_bins_result *bins = hpa_list_bins(
+        input->pool, selection,
+        (hpa_bin_widths){.is_by_powers = options->binning == HPA_BINS_POWERS,
+                         .most_exact = may_group ? MOST_EXACT_ROWS : 0,
+                         .open_from = options->open_bin.is_given ? (uint64_t)options->open_bin.value
+                                                                 : HPA_OPEN_ENDED});
 
     hpa_ranking ranking = {0};
-    HPA_EACH (bin, bins.rows)
+    HPA_EACH (bin, bins->entries)
         HPA_PUSH(input->pool, ranking,
-                 (hpa_ranked){hpa_usage_value(bin->usage, order), (uint32_t)ranking.count});
+                 (hpa_ranked){hpa_usage_value(hpa_usage_of(bin->volume), order),
+                              (uint32_t)ranking.count});
     HPA_SORT(ranking, hpa_by_rank);
     uint64_t longest_bar = ranking.count ? ranking.items[0].value : 0;
     bool *is_shown = HPA_NEW(input->pool, bool, ranking.count);
@@ -71,35 +74,36 @@ hpa_document *hpa_bins_view(const hpa_input *input, const hpa_bins_options *opti
             hpa_makes_the_cut(cutoff, rank, ranking.items[rank].value, selection->totals[order]);
 
     hpa_table *table = hpa_table_new(input->pool);
-    hpa_size_row rest = {0};
-    add_row(table, selection, &rest, 1, 0);
-    hpa_drop_rows(table);
-    for (size_t i = 0; i < bins.rows.count; i++) {
-        const hpa_size_row *bin = &bins.rows.items[i];
+    hpa_usage left_out = {0};
+    for (size_t i = 0; i < bins->entries.count; i++) {
+        const hpa_bin_entry *bin = hpa_bins_at(bins, i);
         if (is_shown[i])
             add_row(table, selection, bin, 0,
-                    hpa_ratio(hpa_usage_value(bin->usage, order), longest_bar));
+                    hpa_ratio(hpa_usage_value(hpa_usage_of(bin->volume), order), longest_bar));
         else
-            hpa_add_usage(input->pool, &rest.usage, bin->usage);
+            hpa_add_usage(input->pool, &left_out, hpa_usage_of(bin->volume));
     }
-    if (table->row_count < bins.rows.count)
-        add_row(table, selection, &rest, bins.rows.count - table->row_count, 0);
+    if (table->row_count < bins->entries.count || !bins->entries.count)
+        add_row(table, selection, &(hpa_bin_entry){.volume = hpa_volume_of(left_out)},
+                bins->entries.count - table->row_count, 0);
+    if (!bins->entries.count)
+        hpa_drop_rows(table);
 
     hpa_document *document = hpa_start_named(input, "block sizes", hpa_usage_text(selection));
     hpa_add_usage_fields(document, selection);
-    hpa_add_field(document->fields, "sizes", hpa_text_cell(bins.is_by_mean ? "mean" : "exact"));
-    if (bins.is_by_mean)
+    hpa_add_field(document->fields, "sizes", hpa_text_cell(bins->is_by_mean ? "mean" : "exact"));
+    if (bins->is_by_mean)
         hpa_add_paragraph(document, HPA_PLAIN,
                           "Only the mean size of each stack's blocks is known, and they all count "
                           "at that size. heaptrack records exact sizes.");
     hpa_add_table(document, table);
     if (table->row_count)
         hpa_add_paragraph(document, HPA_FAINT, "Bars show %s.%s", hpa_metric_table[order].name,
-                          is_too_long ? hpa_format(
+                          bins->is_grouped ? hpa_format(
                               input->pool,
                               " Rare sizes are grouped by powers of two; %s exact lists each.",
                               hpa_option_name(input->pool, "sizes"))
-                                      : "");
+                                           : "");
     document->data = table;
     document->data_key = "bins";
     return document;

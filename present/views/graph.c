@@ -1,20 +1,30 @@
 #include "views/graph.h"
 
-#include "analysis/graph.h"
+#include "api/graph.h"
 #include "base/unicode.h"
 #include "render/data.h"
 
 enum { USUAL_FUNCTIONS = 60, LONGEST_DOT_LABEL = 60 };
+
+/* The sum of the edges between two vertices of the drawing. */
+typedef struct {
+    hpa_symbol_id caller, callee;
+    bool is_cyclic;
+    uint64_t value;
+    hpa_classed usage;
+} drawn_edge;
 
 typedef struct {
     hpa_pool *pool;
     const hpa_selection *selection;
     bool leaks_only;
     hpa_measure measure;
-    hpa_graph graph;
+    const hpa_graph_result *graph;
+    uint64_t *totals;     /* by symbol, of the functions that are shown */
     size_t shown, folded; /* of the graph's functions */
-    /* Its edges, with all folded functions as one. That one and ALLOC follow the symbols. */
-    HPA_VEC(hpa_edge) edges;
+    /* Its edges, with all folded functions as one. The ids of that vertex and of ALLOC come after
+     * those of the symbols. */
+    HPA_VEC(drawn_edge) edges;
     hpa_symbol_id others, alloc;
 } graph_view;
 
@@ -39,24 +49,25 @@ static void fold_edges(graph_view *self)
     bool *is_shown = HPA_NEW(self->pool, bool, self->selection->symbols.count);
     is_shown[HPA_SYMBOL_ROOT] = true;
     for (size_t i = 0; i < self->shown; i++)
-        is_shown[self->graph.functions.items[i]] = true;
+        is_shown[hpa_graph_function_at(self->graph, i)->function->id] = true;
     hpa_map edge_of_pair = {0};
-    HPA_EACH (edge, self->graph.edges) {
-        hpa_symbol_id caller = is_shown[edge->caller] ? edge->caller : self->others;
-        hpa_symbol_id callee = edge->callee == HPA_GRAPH_ALLOC ? self->alloc
-                               : is_shown[edge->callee]        ? edge->callee
-                                                               : self->others;
+    const hpa_graph_entry *edge;
+    for (size_t i = 0; (edge = hpa_graph_at(self->graph, i)); i++) {
+        hpa_symbol_id caller = is_shown[edge->caller->id] ? edge->caller->id : self->others;
+        hpa_symbol_id callee = !edge->callee                ? self->alloc
+                               : is_shown[edge->callee->id] ? edge->callee->id
+                                                            : self->others;
         if ((self->leaks_only && !edge->value)
             || (caller == self->others && callee == self->others))
             continue;
         uint32_t id = hpa_map_put(self->pool, &edge_of_pair, hpa_pair(caller, callee),
                                   (uint32_t)self->edges.count);
         if (id == self->edges.count)
-            HPA_PUSH(self->pool, self->edges, (hpa_edge){.caller = caller, .callee = callee});
-        hpa_edge *sum = &self->edges.items[id];
+            HPA_PUSH(self->pool, self->edges, (drawn_edge){.caller = caller, .callee = callee});
+        drawn_edge *sum = &self->edges.items[id];
         sum->is_cyclic = sum->is_cyclic || edge->is_cyclic;
         sum->value = hpa_add(self->pool, sum->value, edge->value);
-        hpa_add_classed(&sum->usage, &edge->usage);
+        hpa_add_classed(&sum->usage, &edge->volume);
     }
 }
 
@@ -70,10 +81,12 @@ static graph_view *graph_view_new(const hpa_input *input, const hpa_graph_option
                          .measure = chosen_measure(input, options),
                          .others = symbols,
                          .alloc = symbols + 1};
-    self->graph = hpa_graph_of(&self->measure);
+    self->graph = hpa_list_graph(&self->measure);
+    self->totals = HPA_NEW(input->pool, uint64_t, symbols);
     hpa_cutoff cutoff = hpa_cutoff_of(options->usage.limits, 0, USUAL_FUNCTIONS);
-    HPA_EACH (id, self->graph.functions) {
-        uint64_t total = self->graph.totals[*id];
+    const hpa_call *function;
+    for (size_t i = 0; (function = hpa_graph_function_at(self->graph, i)); i++) {
+        uint64_t total = self->totals[function->function->id] = function->value;
         if (options->leaks_only && !total)
             break;
         *(hpa_makes_the_cut(cutoff, self->shown, total, self->measure.total) ? &self->shown
@@ -98,8 +111,8 @@ static const hpa_table *edge_table(const void *context)
 {
     const graph_view *self = context;
     hpa_table *table = hpa_table_new(self->pool);
-    for (size_t i = 0; i <= self->edges.count; i++) {
-        const hpa_edge *edge = i ? &self->edges.items[i - 1] : &(hpa_edge){0};
+    for (size_t i = 0; i < HPA_MAX(self->edges.count, 1); i++) {
+        const drawn_edge *edge = self->edges.count ? &self->edges.items[i] : &(drawn_edge){0};
         hpa_begin_row(table);
         hpa_add_cell(table, "caller", NULL, 0, vertex_cell(self, edge->caller));
         hpa_add_cell(table, "callee", NULL, 0, vertex_cell(self, edge->callee));
@@ -109,11 +122,12 @@ static const hpa_table *edge_table(const void *context)
         hpa_add_cell(table, "value", NULL, 0, hpa_exact_cell(&self->measure, edge->value));
         for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
             if (HPA_USAGE_METRICS & HPA_BIT(metric))
-                hpa_add_usage_cell(table, self->selection, edge->usage.all, metric, NULL);
+                hpa_add_usage_cell(table, self->selection, hpa_usage_of(edge->usage.all), metric,
+                                   NULL);
         hpa_add_class_data(table, self->selection, &edge->usage);
-        if (!i)
-            hpa_drop_rows(table);
     }
+    if (!self->edges.count)
+        hpa_drop_rows(table);
     return table;
 }
 
@@ -122,10 +136,10 @@ static void write_json(hpa_json *json, const void *context)
     const graph_view *self = context;
     hpa_json_array(json, "functions");
     for (size_t i = 0; i < self->shown; i++) {
-        hpa_symbol_id id = self->graph.functions.items[i];
+        hpa_symbol_id id = hpa_graph_function_at(self->graph, i)->function->id;
         hpa_json_object(json, NULL);
         hpa_json_symbol(json, self->selection, id);
-        hpa_json_cell(json, "total", hpa_exact_cell(&self->measure, self->graph.totals[id]));
+        hpa_json_cell(json, "total", hpa_exact_cell(&self->measure, self->totals[id]));
         hpa_json_end_object(json);
     }
     hpa_json_end_array(json);
@@ -134,8 +148,8 @@ static void write_json(hpa_json *json, const void *context)
 /* ---- For people ---- */
 
 /* Without an edge, a function's own line, or a blank one. */
-static void add_line(hpa_table *table, const graph_view *self, const hpa_edge *edge, hpa_cell value,
-                     hpa_cell name)
+static void add_line(hpa_table *table, const graph_view *self, const drawn_edge *edge,
+                     hpa_cell value, hpa_cell name)
 {
     static const hpa_metric BYTES[] = {HPA_TOTAL_BYTES, HPA_END_BYTES};
     const hpa_classed *usage = edge ? &edge->usage : &(hpa_classed){0};
@@ -149,12 +163,14 @@ static void add_line(hpa_table *table, const graph_view *self, const hpa_edge *e
             self->measure.dimension == HPA_IN_BLOCKS ? hpa_metric_table[BYTES[i]].blocks : BYTES[i];
         if (!hpa_has(self->selection->profile, metric))
             continue;
-        hpa_add_cell(table, NULL, hpa_usage_title(self->selection->profile, BYTES[i]), HPA_RIGHT,
-                     metric == self->measure.metric
-                         ? value
-                         : hpa_cell_if(edge, hpa_integer_cell(
-                                                 self->pool, hpa_usage_value(usage->all, metric))));
-        hpa_add_class_shares(table, self->selection, usage, usage->all, metric);
+        hpa_add_cell(
+            table, NULL, hpa_usage_title(self->selection->profile, BYTES[i]), HPA_RIGHT,
+            metric == self->measure.metric
+                ? value
+                : hpa_cell_if(edge,
+                              hpa_integer_cell(self->pool,
+                                               hpa_usage_value(hpa_usage_of(usage->all), metric))));
+        hpa_add_class_shares(table, self->selection, usage, hpa_usage_of(usage->all), metric);
     }
     hpa_add_cell(table, NULL, "", 0, hpa_text_cell(edge && edge->is_cyclic ? "(*)" : NULL));
     hpa_add_cell(table, NULL, "Function (← called from, → calls)", HPA_NAMES, name);
@@ -170,16 +186,15 @@ static hpa_table *function_table(const graph_view *self)
     }
     hpa_table *table = hpa_table_new(self->pool);
     for (size_t i = 0; i < self->shown; i++) {
-        hpa_symbol_id function = self->graph.functions.items[i];
+        hpa_symbol_id function = hpa_graph_function_at(self->graph, i)->function->id;
         if (i)
             add_line(table, self, NULL, (hpa_cell){0}, (hpa_cell){0});
-        add_line(
-            table, self, NULL,
-            hpa_toned(HPA_STRONG, hpa_exact_cell(&self->measure, self->graph.totals[function])),
-            hpa_toned(HPA_STRONG, vertex_cell(self, function)));
+        add_line(table, self, NULL,
+                 hpa_toned(HPA_STRONG, hpa_exact_cell(&self->measure, self->totals[function])),
+                 hpa_toned(HPA_STRONG, vertex_cell(self, function)));
         for (size_t is_outgoing = 0; is_outgoing < 2; is_outgoing++) {
             HPA_EACH (id, edges_at[(size_t)function * 2 + is_outgoing]) {
-                const hpa_edge *edge = &self->edges.items[*id];
+                const drawn_edge *edge = &self->edges.items[*id];
                 hpa_cell name = vertex_cell(self, is_outgoing ? edge->callee : edge->caller);
                 name.guide = is_outgoing ? "  → " : "  ← ";
                 add_line(table, self, edge, hpa_exact_cell(&self->measure, edge->value), name);
@@ -236,7 +251,7 @@ static void put_dot_vertex(hpa_output *output, const graph_view *self, hpa_symbo
     put_dot_label(output, self, vertex_cell(self, id).text);
     hpa_put(output, is_function ? "\\n" : "");
     if (is_function)
-        put_dot_label(output, self, hpa_rounded_cell(&self->measure, self->graph.totals[id]).text);
+        put_dot_label(output, self, hpa_rounded_cell(&self->measure, self->totals[id]).text);
     hpa_put(output, is_function ? "\"];\n" : "\", shape=ellipse, fillcolor=white];\n");
 }
 
@@ -251,7 +266,7 @@ void hpa_write_graph_dot(hpa_output *output, const hpa_input *input,
         hpa_put(output, "    label=\"Figures are " HPA_ESTIMATED ".\";\n");
     put_dot_vertex(output, self, HPA_SYMBOL_ROOT, false);
     for (size_t i = 0; i < self->shown; i++)
-        put_dot_vertex(output, self, self->graph.functions.items[i], true);
+        put_dot_vertex(output, self, hpa_graph_function_at(self->graph, i)->function->id, true);
     if (self->folded)
         put_dot_vertex(output, self, self->others, false);
     put_dot_vertex(output, self, self->alloc, false);

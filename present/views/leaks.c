@@ -1,9 +1,9 @@
 #include "views/leaks.h"
 
-#include "analysis/leaks.h"
+#include "api/leaks.h"
 #include "views/cause_cells.h"
 
-enum { USUAL_ROWS = 50, USUAL_DEPTH = 1 };
+enum { USUAL_ROWS = 50 };
 
 typedef struct {
     const hpa_selection *selection;
@@ -14,7 +14,7 @@ typedef struct {
     bool lists_frames;
 } leaks_view;
 
-static void add_figures(const leaks_view *self, hpa_usage usage, double variance)
+static void add_figures(const leaks_view *self, hpa_usage usage, double margin)
 {
     const hpa_selection *selection = self->selection;
     hpa_table *table = self->table;
@@ -32,8 +32,8 @@ static void add_figures(const leaks_view *self, hpa_usage usage, double variance
         hpa_add_usage_cell(table, selection, usage, unfreed,
                            in_blocks ? "Blocks" : hpa_usage_title(selection->profile, unfreed));
         if (unfreed == self->order)
-            hpa_add_margin_cell(table, selection->profile, "margin", "Margin",
-                                hpa_usage_value(usage, unfreed), variance);
+            hpa_add_plus_minus_cell(table, selection->profile, "margin", "Margin",
+                                    hpa_usage_value(usage, unfreed), margin);
         hpa_add_cell(table, NULL, "%", HPA_RIGHT | HPA_OPTIONAL,
                      hpa_cell_if(knows_allocated && hpa_has(selection->profile, allocated),
                                  hpa_toned(HPA_FAINT,
@@ -54,7 +54,7 @@ typedef struct {
     hpa_cell name, frames;
     const char *kind;
     size_t folded;
-    hpa_cause cause;
+    hpa_site_cause cause;
 } stack_cells;
 
 static void add_stack(const leaks_view *self, stack_cells cells)
@@ -74,23 +74,24 @@ static void add_stack(const leaks_view *self, stack_cells cells)
     hpa_add_spread_cell(table, "callers", cells.cause.callers);
 }
 
-static void add_leak(const leaks_view *self, hpa_leak *leak)
+static void add_leak(const leaks_view *self, const hpa_leak_entry *leak)
 {
     const hpa_selection *selection = self->selection;
     hpa_pool *pool = self->table->pool;
     hpa_numbers ids = {0};
     hpa_buffer names = {0};
-    hpa_describe_leak(pool, selection, leak);
     for (uint32_t level = 0; level < leak->depth; level++) {
-        hpa_symbol_id id = hpa_symbol_at(selection, leak->row, level);
+        hpa_symbol_id id = leak->frames[level]->id;
         self->is_used[id] = true;
         HPA_PUSH(pool, ids, id);
-        hpa_append_item(pool, &names, " < ", selection->symbols.items[id].name);
+        hpa_append_item(pool, &names, " < ", leak->frames[level]->name);
     }
     for (uint32_t level = 0; level < (self->lists_frames ? leak->depth : 1); level++) {
-        hpa_symbol_id id = hpa_symbol_at(selection, leak->row, level);
+        hpa_symbol_id id = leak->frames[level]->id;
         stack_cells cells = {.name = hpa_symbol_cell(selection, id),
-                             .cause = {.frame = leak->places[level]}};
+                             .cause = {.file = leak->places[level]->file,
+                                       .module = leak->places[level]->module,
+                                       .line = leak->places[level]->line}};
         if (level) {
             size_t first = self->table->cells.count;
             add_figures(self, (hpa_usage){0}, 0);
@@ -98,11 +99,11 @@ static void add_leak(const leaks_view *self, hpa_leak *leak)
                    (self->table->cells.count - first) * sizeof(hpa_cell));
             cells.name.guide = "  < ";
         } else {
-            add_figures(self, leak->usage, leak->variance);
+            add_figures(self, hpa_usage_of(leak->volume), leak->margin);
             cells.name.data = hpa_buffer_string(pool, &names);
             cells.frames = hpa_list_cell(pool, ids.items, ids.count);
-            cells.kind = hpa_symbol_kind_name(selection->symbols.items[id].kind);
-            cells.cause = leak->cause;
+            cells.kind = leak->frames[0]->kind;
+            cells.cause = *leak->cause;
             if (selection->options.by == HPA_BY_TYPE)
                 cells.cause.type = NULL;
             if (leak->depth > 1) {
@@ -115,6 +116,16 @@ static void add_leak(const leaks_view *self, hpa_leak *leak)
     hpa_release(ids.items);
 }
 
+/* The row of the remainder, or of what is suppressed. */
+static void add_sum(const leaks_view *self, const hpa_leak_entry *sum)
+{
+    hpa_cell name = sum->count ? hpa_remainder_cell(self->table->pool, sum->count, "stack")
+                               : hpa_toned(HPA_FAINT, hpa_text_cell("(suppressed)"));
+    name.role = HPA_IS_REMAINDER;
+    add_figures(self, hpa_usage_of(sum->volume), sum->margin);
+    add_stack(self, (stack_cells){.name = name, .kind = sum->kind, .folded = sum->count});
+}
+
 static void write_json(hpa_json *json, const void *context)
 {
     const leaks_view *self = context;
@@ -124,64 +135,34 @@ static void write_json(hpa_json *json, const void *context)
 hpa_document *hpa_leaks_view(const hpa_input *input, const hpa_leaks_options *options)
 {
     hpa_pool *pool = input->pool;
-    if (hpa_has(input->profile, HPA_LAST_BYTES) && !hpa_has(input->profile, HPA_END_BYTES))
-        hpa_fail(pool, HPA_UNSUPPORTED,
-                 "Massif's last snapshot is not taken at the exit, so it cannot tell leaks; record "
-                 "with %s",
-                 hpa_metric_table[HPA_END_BYTES].recorded_by);
-    hpa_require_metric(pool, input->profile, HPA_END_BYTES);
+    hpa_require_leaks(pool, input->profile);
     bool by_counts =
         hpa_metric_table[hpa_usage_order(input, &options->usage, HPA_END_BYTES, "leaks")].dimension
         == HPA_IN_BLOCKS;
     const hpa_selection *selection = input->selection;
-    hpa_usage suppressed = {.end_bytes = selection->suppressed_bytes,
-                            .end_blocks = selection->suppressed_blocks},
-              rest = {0};
-    /* What the profiler suppressed has no stacks, so no filter can select it. */
-    if (!selection->is_filtered)
-        hpa_add_usage(pool, &suppressed,
-                      (hpa_usage){.end_bytes = input->profile->facts[HPA_FACT_SUPPRESSED_BYTES],
-                                  .end_blocks = input->profile->facts[HPA_FACT_SUPPRESSED_BLOCKS]});
+    const hpa_leaks_result *leaks =
+        hpa_list_leaks(pool, selection, options->is_by_stack, by_counts,
+                       hpa_cutoff_of(options->usage.limits, 0, USUAL_ROWS));
     leaks_view *self = HPA_NEW(pool, leaks_view, 1);
     *self = (leaks_view){.selection = selection,
                          .table = hpa_table_new(pool),
                          .order = by_counts ? HPA_END_BLOCKS : HPA_END_BYTES,
+                         .total = leaks->total,
                          .is_used = HPA_NEW(pool, bool, selection->symbols.count),
                          .lists_frames = options->lists_frames};
-    self->total =
-        hpa_add(pool, selection->totals[self->order], hpa_usage_value(suppressed, self->order));
-    add_figures(self, rest, 0);
-    add_stack(self, (stack_cells){0});
-    hpa_drop_rows(self->table);
-
-    hpa_leaks leaks =
-        hpa_leaks_of(selection->pool, selection,
-                     options->is_by_stack ? selection->options.depth : USUAL_DEPTH, by_counts);
-    hpa_cutoff cutoff = hpa_cutoff_of(options->usage.limits, 0, USUAL_ROWS);
-    size_t shown = 0;
-    while (shown < leaks.count
-           && hpa_makes_the_cut(
-               cutoff, shown, hpa_usage_value(leaks.items[shown].usage, self->order), self->total))
-        add_leak(self, &leaks.items[shown++]);
-    double rest_variance = 0;
-    for (size_t i = shown; i < leaks.count; i++) {
-        hpa_add_usage(pool, &rest, leaks.items[i].usage);
-        rest_variance += leaks.items[i].variance;
+    uint64_t suppressed = 0;
+    const hpa_leak_entry *leak;
+    for (size_t i = 0; (leak = hpa_leaks_at(leaks, i)); i++) {
+        if (leak->kind)
+            add_sum(self, leak);
+        else
+            add_leak(self, leak);
+        if (hpa_same(leak->kind, "suppressed"))
+            suppressed = leak->volume.end_bytes;
     }
-    if (shown < leaks.count) {
-        add_figures(self, rest, rest_variance);
-        add_stack(self,
-                  (stack_cells){.name = hpa_remainder_cell(pool, leaks.count - shown, "stack"),
-                                .kind = "remainder",
-                                .folded = leaks.count - shown});
-    }
-    if (suppressed.end_bytes || suppressed.end_blocks) {
-        add_figures(self, suppressed,
-                    hpa_sampling_variance(selection->profile, HPA_NONE, self->order,
-                                          hpa_usage_value(suppressed, self->order)));
-        hpa_cell name = hpa_toned(HPA_FAINT, hpa_text_cell("(suppressed)"));
-        name.role = HPA_IS_REMAINDER;
-        add_stack(self, (stack_cells){.name = name, .kind = "suppressed"});
+    if (!self->table->row_count) {
+        add_sum(self, &(hpa_leak_entry){0});
+        hpa_drop_rows(self->table);
     }
 
     bool is_dump = hpa_is_dump(input->profile);
@@ -189,7 +170,7 @@ hpa_document *hpa_leaks_view(const hpa_input *input, const hpa_leaks_options *op
         hpa_start_named(input, is_dump ? "at the dump" : "leaks", hpa_usage_text(selection));
     hpa_add_usage_fields(document, selection);
     hpa_add_field(document->fields, "suppressed-bytes",
-                  hpa_cell_if(suppressed.end_bytes, hpa_integer_cell(pool, suppressed.end_bytes)));
+                  hpa_cell_if(suppressed, hpa_integer_cell(pool, suppressed)));
     hpa_add_table(document, self->table);
     if (is_dump && self->table->row_count)
         hpa_add_paragraph(document, HPA_PLAIN,

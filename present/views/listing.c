@@ -15,7 +15,7 @@ hpa_annotator hpa_annotator_of(const hpa_measure *measure, const hpa_diff *diff,
         .measure = measure,
         .diff = diff,
         .root = root,
-        .lines = {diff ? hpa_lines_of(diff->measures[HPA_OLD]) : NULL, hpa_lines_of(measure)}};
+        .lines = {diff ? hpa_list_lines(diff->measures[HPA_OLD]) : NULL, hpa_list_lines(measure)}};
     for (hpa_symbol_id symbol = 0; symbol < measure->selection->symbols.count; symbol++) {
         HPA_EACH (line, self.lines[HPA_NEWER][symbol]) {
             uint32_t id = hpa_map_put(pool, &self.file_ids, (uintptr_t)line->file,
@@ -30,13 +30,13 @@ hpa_annotator hpa_annotator_of(const hpa_measure *measure, const hpa_diff *diff,
 
 /* ---- The lines that hold anything ---- */
 
-static bool holds_anything(const hpa_line_figures *figures)
+static bool holds_anything(const hpa_line_entry *figures)
 {
     return figures && (figures->total.value || figures->total.blocks);
 }
 
-static void add_line(hpa_pool *pool, hpa_listings *listings, const hpa_line_figures *old,
-                     const hpa_line_figures *newer)
+static void add_line(hpa_pool *pool, hpa_listings *listings, const hpa_line_entry *old,
+                     const hpa_line_entry *newer)
 {
     if (!holds_anything(old) && !holds_anything(newer))
         return;
@@ -252,17 +252,17 @@ static void add_change_cell(const hpa_annotator *self, hpa_table *table, const c
 void hpa_add_listed_figures(const hpa_annotator *self, hpa_table *table,
                             const hpa_listed_line *line)
 {
-    static const hpa_line_figures NOTHING = {0};
-    const hpa_line_figures *old = line->figures[HPA_OLD] ? line->figures[HPA_OLD] : &NOTHING,
-                           *newer = line->figures[HPA_NEWER] ? line->figures[HPA_NEWER] : &NOTHING;
+    static const hpa_line_entry NOTHING = {0};
+    const hpa_line_entry *old = line->figures[HPA_OLD] ? line->figures[HPA_OLD] : &NOTHING,
+                         *newer = line->figures[HPA_NEWER] ? line->figures[HPA_NEWER] : &NOTHING;
     add_amount_cells(self, table, "self", "self-blocks", "Own", newer->self);
     if (self->diff)
         add_change_cell(self, table, "self-change", old->self.value, newer->self.value);
     add_amount_cells(self, table, "total", "total-blocks", "Total", newer->total);
     if (self->diff)
         add_change_cell(self, table, "total-change", old->total.value, newer->total.value);
-    hpa_add_margin_cell(table, self->measure->selection->profile, "margin", "Margin",
-                        newer->total.value, newer->variance);
+    hpa_add_plus_minus_cell(table, self->measure->selection->profile, "margin", "Margin",
+                            newer->total.value, newer->total_margin);
     if (hpa_is_sampled(self->measure->selection->profile) && !newer->total.value)
         HPA_LAST(table->cells).text = NULL;
 }
@@ -275,7 +275,7 @@ static hpa_cell number_cell(hpa_pool *pool, uint32_t number)
 
 const char *hpa_line_description(hpa_pool *pool, const hpa_listed_line *line)
 {
-    const hpa_line_figures *newer = line->figures[HPA_NEWER];
+    const hpa_line_entry *newer = line->figures[HPA_NEWER];
     const char *callee = (newer ? newer : line->figures[HPA_OLD])->callee;
     const char *action = callee ? hpa_format(pool, "call of %s", callee) : "allocation";
     return hpa_format(pool, "(%s%s)", action, newer ? "" : ", only in the baseline");
@@ -284,7 +284,7 @@ const char *hpa_line_description(hpa_pool *pool, const hpa_listed_line *line)
 static void add_row(const hpa_annotator *self, hpa_table *table, const hpa_listed_line *line,
                     hpa_cell code)
 {
-    const hpa_line_figures *old = line->figures[HPA_OLD];
+    const hpa_line_entry *old = line->figures[HPA_OLD];
     hpa_begin_row(table);
     hpa_add_listed_figures(self, table, line);
     hpa_add_cell(table, NULL, "Was", HPA_RIGHT | HPA_OPTIONAL,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/diff.h"
-#include "analysis/lines.h"
+#include "api/lines.h"
 #include "render/document.h"
 #include "views/source_root.h"
 
@@ -22,7 +22,7 @@ hpa_annotator hpa_annotator_of(const hpa_measure *measure, const hpa_diff *diff,
 typedef struct {
     uint32_t number;  /* 0 for a line of the baseline alone, or for frames without one */
     const char *text; /* NULL without source */
-    const hpa_line_figures *figures[HPA_SIDES]; /* either may be NULL */
+    const hpa_line_entry *figures[HPA_SIDES]; /* either may be NULL */
     bool follows_gap;
 } hpa_listed_line;
 

@@ -86,7 +86,7 @@ static void add_overview(hpa_document *document, const rate_view *self)
     hpa_pool *pool = self->input->pool;
     const hpa_profile *profile = self->input->profile;
     const hpa_rates *rates = &self->rates;
-    hpa_interval whole = {rates->intervals.items[0].start, HPA_LAST(rates->intervals).end, 0, 0};
+    hpa_interval whole = {rates->intervals.items[0].start, HPA_LAST(rates->intervals).end, 0, 0, 0};
     HPA_EACH (interval, rates->intervals) {
         whole.bytes += interval->bytes;
         whole.blocks += interval->blocks;

@@ -1,7 +1,7 @@
 /* Allocations per unit of time, as a chart in text and a table of intervals. */
 #pragma once
 
-#include "analysis/rate.h"
+#include "measure/rate.h"
 #include "views/parts.h"
 
 /* Whether a timeline of this metric is one of rates: total-bytes and total-blocks are. */

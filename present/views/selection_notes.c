@@ -1,22 +1,23 @@
 #include "views/selection_notes.h"
 
-#include "analysis/folds.h"
+#include "api/folds.h"
 #include "base/option_name.h"
 #include "transform/filter_text.h"
 
 const char *hpa_wrappers_line(hpa_pool *pool, const hpa_selection *selection)
 {
     enum { ROOM_FOR_NAMES = 38 };
-    hpa_wrapper_list wrappers = hpa_folded_wrappers(pool, selection);
-    if (!wrappers.count)
+    const hpa_folds_result *wrappers = hpa_list_folds(pool, selection);
+    if (!wrappers->entries.count)
         return NULL;
     hpa_buffer names = {0};
     size_t listed = 0;
-    while (listed < wrappers.count
-           && (!listed || names.count + strlen(wrappers.items[listed]->name) <= ROOM_FOR_NAMES))
-        hpa_append_item(pool, &names, ", ", wrappers.items[listed++]->name);
-    if (listed < wrappers.count)
-        hpa_append_format(pool, &names, " and %zu more", wrappers.count - listed);
+    while (listed < wrappers->entries.count
+           && (!listed
+               || names.count + strlen(hpa_folds_at(wrappers, listed)->name) <= ROOM_FOR_NAMES))
+        hpa_append_item(pool, &names, ", ", hpa_folds_at(wrappers, listed++)->name);
+    if (listed < wrappers->entries.count)
+        hpa_append_format(pool, &names, " and %zu more", wrappers->entries.count - listed);
     return hpa_format(pool, "Allocator wrappers folded: %s. %s NAME keeps one.",
                       hpa_buffer_string(pool, &names), hpa_option_name(pool, "keep-fn"));
 }
@@ -61,15 +62,15 @@ static void write_json(hpa_json *json, const void *context)
     if (document->write_json)
         document->write_json(json, document->context);
     hpa_json_string(json, "filter", hpa_filter_text(document->pool, selection));
-    hpa_wrapper_list wrappers = hpa_folded_wrappers(document->pool, selection);
-    if (!wrappers.count)
+    const hpa_folds_result *wrappers = hpa_list_folds(document->pool, selection);
+    if (!wrappers->entries.count)
         return;
     hpa_json_array(json, "wrappers");
-    HPA_EACH (wrapper, wrappers) {
+    HPA_EACH (wrapper, wrappers->entries) {
         hpa_json_object(json, NULL);
-        hpa_json_string(json, "name", (*wrapper)->name);
+        hpa_json_string(json, "name", wrapper->name);
         hpa_json_array(json, "reasons");
-        HPA_EACH (reason, (*wrapper)->reasons)
+        for (const char *const *reason = wrapper->reasons; *reason; reason++)
             hpa_json_string(json, NULL, *reason);
         hpa_json_end_array(json);
         hpa_json_end_object(json);

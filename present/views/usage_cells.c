@@ -55,9 +55,9 @@ void hpa_add_class_shares(hpa_table *table, const hpa_selection *selection,
     for (int c = 0; c < HPA_SIZE_CLASSES && hpa_has(selection->profile, metric)
                     && hpa_has_sizes(selection->profile);
          c++) {
-        double percent =
-            100
-            * hpa_ratio(hpa_usage_value(usage->classes[c], metric), hpa_usage_value(whole, metric));
+        double percent = 100
+                         * hpa_ratio(hpa_usage_value(hpa_usage_of(usage->classes[c]), metric),
+                                     hpa_usage_value(whole, metric));
         const char *text = percent == 0     ? ""
                            : percent <= 0.5 ? "."
                                             : hpa_format(table->pool, "%.0f", percent);
@@ -75,7 +75,7 @@ void hpa_add_class_data(hpa_table *table, const hpa_selection *selection, const 
         if (!hpa_has(selection->profile, USAGE_METRICS[i]))
             continue;
         for (int c = 0; c < HPA_SIZE_CLASSES; c++) {
-            values[c] = hpa_usage_value(usage->classes[c], USAGE_METRICS[i]);
+            values[c] = hpa_usage_value(hpa_usage_of(usage->classes[c]), USAGE_METRICS[i]);
             const char *key =
                 table->next_column < table->columns.count
                     ? NULL
@@ -154,29 +154,16 @@ const char *hpa_usage_text(const hpa_selection *selection)
     return hpa_buffer_string(selection->pool, &text);
 }
 
-static bool is_usage(hpa_measure_choice choice)
-{
-    return choice.kind == HPA_BY_METRIC
-           && (!choice.metric
-               || (HPA_USAGE_METRICS & HPA_BIT(hpa_find_metric(hpa_text_of(choice.metric)))));
-}
-
 hpa_measure_choice hpa_usage_choice(hpa_measure_choice choice)
 {
-    return is_usage(choice) ? choice : (hpa_measure_choice){0};
+    return hpa_is_usage(choice) ? choice : (hpa_measure_choice){0};
 }
 
 hpa_metric hpa_usage_order(const hpa_input *input, const hpa_usage_options *options,
                            hpa_metric usual, const char *command)
 {
-    const char *name = options->choice.metric;
     hpa_metric metric =
-        name ? hpa_column_named(input->pool, input->profile, hpa_text_of(name)) : usual;
-    if (!is_usage(options->choice))
-        hpa_fail(input->pool, HPA_UNSUPPORTED,
-                 "`%s` shows what was allocated and what is still live; it takes no snapshot, and "
-                 "of the metrics only %s",
-                 command, hpa_metric_names(input->pool, HPA_USAGE_METRICS));
+        hpa_usage_metric(input->pool, input->profile, &options->choice, usual, command);
     if (options->by_counts && hpa_metric_table[metric].blocks != HPA_NO_METRIC)
         metric = hpa_metric_table[metric].blocks;
     hpa_require_metric(input->pool, input->profile, metric);

@@ -1,7 +1,7 @@
 /* The columns of allocated and unfreed memory that bins, sites, leaks and the graph share. */
 #pragma once
 
-#include "analysis/usage.h"
+#include "measure/usage.h"
 #include "views/parts.h"
 
 /* The figure under its metric's name; absent if the profile lacks it. NULL `title`: programs only.

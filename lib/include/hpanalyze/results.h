@@ -44,6 +44,17 @@ typedef struct hpa_site_cause {
     const struct hpa_callers *example; /* private: the largest stack through `called_from` */
 } hpa_site_cause;
 
+/* What was allocated in all, and what of that was still live at the end. A figure is 0 if the
+ * profile does not record it, which hpa_profile_metric tells. */
+typedef struct hpa_volume {
+    uint64_t total_bytes, total_blocks, end_bytes, end_blocks;
+} hpa_volume;
+
+/* The same by the size of the blocks. */
+typedef struct hpa_classed {
+    hpa_volume all, classes[4]; /* small, medium, large and extra large */
+} hpa_classed;
+
 /* ---- Sites: the code that asks for memory ---- */
 
 typedef struct hpa_sites_result hpa_sites_result;
@@ -121,3 +132,143 @@ HPA_API hpa_tree_result *hpa_tree_new(const hpa_selection *selection, const hpa_
                                       hpa_error *error);
 HPA_API const hpa_tree_entry *hpa_tree_at(const hpa_tree_result *tree, size_t index);
 HPA_API void hpa_tree_free(hpa_tree_result *tree);
+
+/* ---- Leaks: what was still live at the end ---- */
+
+typedef struct hpa_leaks_result hpa_leaks_result;
+
+typedef struct hpa_place {
+    const char *file, *module;
+    uint32_t line;
+} hpa_place;
+
+typedef struct hpa_leak_entry {
+    /* NULL for stacks that share `depth` frames; "remainder" for the sum of `count` smaller
+     * entries; or "suppressed". */
+    const char *kind;
+    size_t count, depth;
+    const hpa_function *const *frames; /* from the site outward */
+    const hpa_place *const *places;    /* for each frame, the line that leaks most */
+    const hpa_site_cause *cause;
+    hpa_volume volume;
+    double margin; /* of the metric that orders the entries */
+} hpa_leak_entry;
+
+/* One entry for each site, or with "depth" for each stack of that many frames. They are ordered by
+ * "end-bytes", or by "end-blocks" if "metric" counts blocks, and cut by "top" and "threshold". */
+HPA_API hpa_leaks_result *hpa_leaks_new(const hpa_selection *selection, const hpa_options *options,
+                                        hpa_error *error);
+HPA_API const hpa_leak_entry *hpa_leaks_at(const hpa_leaks_result *leaks, size_t index);
+HPA_API void hpa_leaks_free(hpa_leaks_result *leaks);
+
+/* ---- Sizes: what each site allocates, by size class ---- */
+
+typedef struct hpa_sizes_result hpa_sizes_result;
+
+typedef struct hpa_size_entry {
+    const hpa_function *function; /* NULL for the entry that sums the `count` smaller sites */
+    size_t count;
+    hpa_classed volume;
+    double margin;     /* of the metric that orders the entries */
+    uint64_t lifetime; /* the sum over its blocks, as the metric "lifetime" counts it */
+} hpa_size_entry;
+
+/* Ordered by "metric", which is one of the four in a volume, and cut by "top" and "threshold".
+ * Fails if the profile does not record block sizes. */
+HPA_API hpa_sizes_result *hpa_sizes_new(const hpa_selection *selection, const hpa_options *options,
+                                        hpa_error *error);
+HPA_API const hpa_size_entry *hpa_sizes_at(const hpa_sizes_result *sizes, size_t index);
+HPA_API void hpa_sizes_free(hpa_sizes_result *sizes);
+
+/* ---- Bins: the histogram of block sizes ---- */
+
+typedef struct hpa_bins_result hpa_bins_result;
+
+typedef struct hpa_bin_entry {
+    uint64_t min, max; /* in bytes, both included; `max` is UINT64_MAX if there is no upper end */
+    hpa_volume volume;
+    bool is_by_mean; /* only each stack's mean size is known, and all its blocks count at that */
+} hpa_bin_entry;
+
+/* One bin for each size, the smallest first. Fails if the profile does not record block sizes. */
+HPA_API hpa_bins_result *hpa_bins_new(const hpa_selection *selection, const hpa_options *options,
+                                      hpa_error *error);
+HPA_API const hpa_bin_entry *hpa_bins_at(const hpa_bins_result *bins, size_t index);
+HPA_API void hpa_bins_free(hpa_bins_result *bins);
+
+/* ---- Rates: what was allocated over time ---- */
+
+typedef struct hpa_rates_result hpa_rates_result;
+
+typedef struct hpa_rate_entry {
+    uint64_t start, end; /* in ticks of the profiler's clock */
+    uint64_t bytes, blocks;
+    double duration; /* in the profile's "time-unit" */
+} hpa_rate_entry;
+
+/* Adjoining intervals that add up to all that was allocated. Fails unless the profile is a trace.
+ */
+HPA_API hpa_rates_result *hpa_rates_new(const hpa_selection *selection, const hpa_options *options,
+                                        hpa_error *error);
+HPA_API const hpa_rate_entry *hpa_rates_at(const hpa_rates_result *rates, size_t index);
+HPA_API void hpa_rates_free(hpa_rates_result *rates);
+
+/* ---- Graph: the calls, by mprof's rules ---- */
+
+typedef struct hpa_graph_result hpa_graph_result;
+
+/* A function's outgoing edges add up to its total. A block that passes through the function a
+ * second time adds nothing, and marks that edge as cyclic. */
+typedef struct hpa_graph_entry {
+    const hpa_measured *measured;
+    const hpa_function *caller; /* the root calls each outermost frame */
+    const hpa_function *callee; /* NULL for what the caller allocates itself */
+    bool is_cyclic;
+    uint64_t value;
+    hpa_classed volume;
+} hpa_graph_entry;
+
+/* Every edge, the largest first. */
+HPA_API hpa_graph_result *hpa_graph_new(const hpa_selection *selection, const hpa_options *options,
+                                        hpa_error *error);
+HPA_API const hpa_graph_entry *hpa_graph_at(const hpa_graph_result *graph, size_t index);
+
+/* Every function but the root with its total, the largest first. */
+HPA_API const hpa_call *hpa_graph_function_at(const hpa_graph_result *graph, size_t index);
+HPA_API void hpa_graph_free(hpa_graph_result *graph);
+
+/* ---- Lines: the memory of each source line ---- */
+
+typedef struct hpa_lines_result hpa_lines_result;
+
+typedef struct hpa_line_entry {
+    const hpa_measured *measured;
+    const hpa_function *function;
+    const char *file; /* NULL, with the line 0, for the function's frames that have no line */
+    uint32_t line;
+    hpa_amount self, total; /* what the line allocates itself, and with all that it calls */
+    double total_margin;
+    const char *callee; /* the function or allocator that its largest stack calls */
+} hpa_line_entry;
+
+/* Every line of every stack, even if it holds nothing: by the function's id, then by file and line.
+ * A block counts once for a line, however often that recurs in its stack. */
+HPA_API hpa_lines_result *hpa_lines_new(const hpa_selection *selection, const hpa_options *options,
+                                        hpa_error *error);
+HPA_API const hpa_line_entry *hpa_lines_at(const hpa_lines_result *lines, size_t index);
+HPA_API void hpa_lines_free(hpa_lines_result *lines);
+
+/* ---- Folds: the program's own functions that were taken for allocators ---- */
+
+typedef struct hpa_folds_result hpa_folds_result;
+
+typedef struct hpa_fold_entry {
+    const char *name;
+    const char *const *reasons; /* why it is taken for a wrapper; ends with NULL */
+} hpa_fold_entry;
+
+/* The wrappers that the selection folded, those that pass on the most memory first. */
+HPA_API hpa_folds_result *hpa_folds_new(const hpa_selection *selection, const hpa_options *options,
+                                        hpa_error *error);
+HPA_API const hpa_fold_entry *hpa_folds_at(const hpa_folds_result *folds, size_t index);
+HPA_API void hpa_folds_free(hpa_folds_result *folds);

@@ -1,5 +1,6 @@
-#include "analysis/usage.h"
+#include "measure/usage.h"
 
+#include "model/column.h"
 #include "model/in_use.h"
 
 hpa_usage hpa_row_usage(const hpa_selection *selection, const hpa_row *row)
@@ -151,18 +152,19 @@ void hpa_group_bins(hpa_pool *pool, hpa_bins *bins, uint64_t open_from)
 
 hpa_classed hpa_row_classes(const hpa_selection *selection, const hpa_row *row)
 {
-    hpa_classed result = {.all = hpa_row_usage(selection, row)};
+    hpa_usage all = hpa_row_usage(selection, row), classes[HPA_SIZE_CLASSES] = {0};
     if (row->record == HPA_NONE)
-        result.classes[hpa_size_class(selection->profile, hpa_mean_size(result.all))] = result.all;
+        classes[hpa_size_class(selection->profile, hpa_mean_size(all))] = all;
     else
-        hpa_add_to_classes(selection->pool, selection->profile, row->record, result.classes);
+        hpa_add_to_classes(selection->pool, selection->profile, row->record, classes);
+    hpa_classed result = {.all = hpa_volume_of(all)};
     for (int c = 0; c < HPA_SIZE_CLASSES; c++)
-        result.classes[c] = unsuppressed(row, result.classes[c]);
+        result.classes[c] = hpa_volume_of(unsuppressed(row, classes[c]));
     return result;
 }
 
-/* Parts of a finished profile cannot overflow. */
-static void add_part(hpa_usage *sum, const hpa_usage *more)
+/* These sums cannot overflow, since a profile's totals were checked when it was read. */
+static void add_volume(hpa_volume *sum, const hpa_volume *more)
 {
     sum->total_bytes += more->total_bytes;
     sum->total_blocks += more->total_blocks;
@@ -172,17 +174,27 @@ static void add_part(hpa_usage *sum, const hpa_usage *more)
 
 void hpa_add_classed(hpa_classed *sum, const hpa_classed *more)
 {
-    add_part(&sum->all, &more->all);
+    add_volume(&sum->all, &more->all);
     for (int c = 0; c < HPA_SIZE_CLASSES; c++)
-        add_part(&sum->classes[c], &more->classes[c]);
+        add_volume(&sum->classes[c], &more->classes[c]);
 }
 
-hpa_classed *hpa_direct_allocations(hpa_pool *pool, const hpa_selection *selection)
+bool hpa_is_usage(hpa_measure_choice choice)
 {
-    hpa_classed *sums = HPA_NEW(pool, hpa_classed, selection->symbols.count);
-    HPA_EACH (row, selection->rows) {
-        hpa_classed own = hpa_row_classes(selection, row);
-        hpa_add_classed(&sums[hpa_symbol_at(selection, row, 0)], &own);
-    }
-    return sums;
+    return choice.kind == HPA_BY_METRIC
+           && (!choice.metric
+               || (HPA_USAGE_METRICS & HPA_BIT(hpa_find_metric(hpa_text_of(choice.metric)))));
+}
+
+hpa_metric hpa_usage_metric(hpa_pool *pool, const hpa_profile *profile,
+                            const hpa_measure_choice *choice, hpa_metric usual, const char *command)
+{
+    hpa_metric metric =
+        choice->metric ? hpa_column_named(pool, profile, hpa_text_of(choice->metric)) : usual;
+    if (!hpa_is_usage(*choice))
+        hpa_fail(pool, HPA_UNSUPPORTED,
+                 "`%s` shows what was allocated and what is still live; it takes no snapshot, and "
+                 "of the metrics only %s",
+                 command, hpa_metric_names(pool, HPA_USAGE_METRICS));
+    return metric;
 }

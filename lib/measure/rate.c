@@ -1,4 +1,4 @@
-#include "analysis/rate.h"
+#include "measure/rate.h"
 
 #include "model/units.h"
 
@@ -87,7 +87,10 @@ static hpa_rates rates_up_to(hpa_pool *pool, const hpa_selection *selection, hpa
     hpa_snapshot before = {.time = hpa_start_time(selection->profile)};
     HPA_EACH (end, *ends) {
         const hpa_snapshot *now = &selection->profile->snapshots.items[*end];
-        hpa_interval interval = {.start = before.time, .end = now->time};
+        hpa_interval interval = {
+            .start = before.time,
+            .end = now->time,
+            .duration = hpa_time_in_units(selection->profile, (double)(now->time - before.time))};
         if (!selection->is_filtered) {
             interval.bytes = now->allocated_bytes - before.allocated_bytes;
             interval.blocks = now->allocated_blocks - before.allocated_blocks;
