@@ -53,7 +53,7 @@ static void run_diff(job *self, const void *settings)
     const hpa_diff_result *changes = find_changes(self, runs);
     if (hpa_diff_at(changes, 0)->warning)
         warn(self, "mixed-runs", hpa_diff_at(changes, 0)->warning);
-    present(self, runs[HPA_NEWER].items, hpa_runs_diff_view(runs, changes, row_limits(self)),
+    present(self, runs[HPA_NEWER].items, hpa_changes_view(self->pool, changes, row_limits(self)),
             (presentation){.page = {HPA_DOCUMENT_PAGE, "diff", "Changes"},
                            .baseline_path = has_two_sides ? runs[HPA_OLD].items->path : NULL,
                            .is_comment = true});

@@ -15,12 +15,19 @@ static const option_info OPTIONS[] = {
 };
 // clang-format on
 
-static const double USUAL_THRESHOLD = 1;
+static void free_trend(void *trend)
+{
+    hpa_trend_free(trend);
+}
 
 /* Only two builds are in memory at a time. The last one stays, in `latest`. */
-static hpa_history *read_history(job *self, comparison *builds, hpa_input *latest)
+static hpa_trend_result *read_trend(job *self, comparison *builds, hpa_input *latest)
 {
-    hpa_history *history = hpa_history_new(self->pool, self->options->choices[0].metric);
+    hpa_error error;
+    hpa_trend_result *trend = hpa_trend_new(self->options, &error);
+    require_success(self->pool, trend, &error);
+    hpa_own(self->pool, trend, free_trend);
+    const char *first = NULL;
     hpa_input previous = {0};
     bool has_told_of_profilers = false;
     HPA_EACH (path, self->inputs) {
@@ -28,9 +35,13 @@ static hpa_history *read_history(job *self, comparison *builds, hpa_input *lates
         const hpa_profile *profile = read_included(builds, pool, *path);
         tell_warnings(self, profile);
         hpa_input input = select_included(builds, pool, *path, profile);
-        hpa_add_build(history, hpa_input_name(input.path), previous.selection, input.selection);
-        const char *profiler = profile->properties[HPA_PROPERTY_PROFILER],
-                   *first = history->units->properties[HPA_PROPERTY_PROFILER];
+        require_success(pool,
+                        hpa_trend_add(trend, hpa_input_name(input.path), previous.selection,
+                                      input.selection, &error),
+                        &error);
+        const char *profiler = profile->properties[HPA_PROPERTY_PROFILER];
+        if (!previous.pool && profiler)
+            first = hpa_copy(self->pool, hpa_text_of(profiler));
         if (!hpa_same(profiler, first) && !has_told_of_profilers) {
             has_told_of_profilers = true;
             warn(self, "mixed-profilers",
@@ -45,7 +56,8 @@ static hpa_history *read_history(job *self, comparison *builds, hpa_input *lates
     }
     finish_comparison(builds);
     *latest = previous;
-    return history;
+    require_success(self->pool, hpa_trend_finish(trend, &error), &error);
+    return trend;
 }
 
 static const hpa_selection *read_again(const job *self, comparison *builds, hpa_pool *pool,
@@ -55,20 +67,21 @@ static const hpa_selection *read_again(const job *self, comparison *builds, hpa_
     return select_included(builds, pool, path, read_included(builds, pool, path)).selection;
 }
 
-/* The history has no stacks, so the builds on either side of each change are read again. */
+/* A trend keeps no stacks, so the builds on either side of each change are read again. */
 static void explain_changes(const job *self, comparison *builds, hpa_trend *trend)
 {
-    hpa_trend_change *changes = trend->changes.items;
-    for (size_t i = 0; i < trend->changes.count;) {
+    hpa_error error;
+    size_t index = 0;
+    for (const hpa_trend_change *change = hpa_trend_at(trend, 0); change;) {
         hpa_pool *pool = hpa_pool_new(self->pool);
-        size_t first = changes[i].shift.first, last = changes[i].shift.last;
+        size_t first = change->shift.first, last = change->shift.last;
         const hpa_selection *before = read_again(self, builds, pool, first - 1),
                             *after = read_again(self, builds, pool, last);
         /* One cause often shows in several metrics. */
-        do
-            hpa_explain_change(trend->history, &changes[i++], before, after);
-        while (i < trend->changes.count && changes[i].shift.first == first
-               && changes[i].shift.last == last);
+        do {
+            require_success(pool, hpa_trend_explain(trend, index, before, after, &error), &error);
+            change = hpa_trend_at(trend, ++index);
+        } while (change && change->shift.first == first && change->shift.last == last);
         hpa_pool_free(pool);
     }
 }
@@ -77,18 +90,17 @@ static void run_trend(job *self, const void *settings)
 {
     comparison *builds = compare_all_inputs(self);
     hpa_input latest;
-    hpa_trend trend = hpa_trend_of(self->pool, read_history(self, builds, &latest),
-                                   hpa_setting_or(self->options->threshold, USUAL_THRESHOLD));
-    explain_changes(self, builds, &trend);
+    hpa_trend_result *trend = read_trend(self, builds, &latest);
+    explain_changes(self, builds, trend);
     if (self->format == AS_HTML) {
         hpa_report_options page = {.title = ((const trend_settings *)settings)->title,
                                    .limits.top = self->options->top};
         hpa_output *output = open_output(self, self->pool, self->output_path);
-        hpa_write_trend_page(output, &trend, &page, &self->warnings);
+        hpa_write_trend_page(output, trend, &page, &self->warnings);
         hpa_output_finish(output);
         return;
     }
-    present(self, &latest, hpa_trend_view(self->pool, &trend, row_limits(self), &latest.repeated),
+    present(self, &latest, hpa_trend_view(self->pool, trend, row_limits(self), &latest.repeated),
             (presentation){.is_comment = true});
 }
 

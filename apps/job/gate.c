@@ -1,19 +1,10 @@
 #include "job/gate.h"
 
-#include "analysis/advice.h"
-#include "analysis/unseen.h"
+#include "api/check.h"
 #include "job/present.h"
 #include "job/results.h"
 #include "transform/filter_text.h"
 #include "views/junit.h"
-
-/* A leak report without a leak. One whose log has no report has a warning of its own. */
-static bool lists_nothing(const hpa_profile *profile)
-{
-    return !profile->records.count && !profile->totals[hpa_preferred_metric(profile->metrics)]
-           && !profile->facts[HPA_FACT_SUPPRESSED_BYTES]
-           && !hpa_omits(&profile->coverage, HPA_NO_REPORT);
-}
 
 static void tell_of_run(job *self, const hpa_input *run)
 {
@@ -24,9 +15,7 @@ static void tell_of_run(job *self, const hpa_input *run)
                                    "binary or another allocator?",
                                    name);
     tell_warnings(self, profile);
-    /* A reader's own warning knows the cause better than this guess, and so does a verdict. */
-    if (!profile->warnings.count && lists_nothing(profile) && !hpa_saw_no_allocation(profile)
-        && !hpa_shows(&profile->coverage, HPA_SHOWS_ALLOCATOR))
+    if (hpa_is_inexplicably_empty(profile))
         remark(self, blank);
     if (filter)
         remark(self, hpa_format(self->pool, "%s holds selected stacks only (%s)", name, filter));
@@ -51,10 +40,9 @@ static hpa_outcomes judge_all(job *self, const hpa_runs runs[HPA_SIDES])
     hpa_outcomes outcomes = {0};
     const hpa_check_entry *entry;
     for (size_t i = 0; (entry = hpa_check_at(result, i)); i++) {
-        const hpa_verdict *verdict = result->verdicts.items[i];
         if (entry->warning)
             warn(self, "noisy-budget", entry->warning);
-        HPA_PUSH(self->pool, outcomes, hpa_outcome_of(self->pool, verdict, row_limits(self)));
+        HPA_PUSH(self->pool, outcomes, hpa_outcome_at(self->pool, result, i, row_limits(self)));
     }
     return outcomes;
 }
@@ -78,11 +66,11 @@ static void write_outcomes(job *self, const hpa_runs runs[HPA_SIDES], const hpa_
 /* A budget that is surely exceeded is the answer, whatever is unknown of the others. */
 static int exit_status_of(const hpa_outcomes *outcomes)
 {
-    if (hpa_count_results(outcomes, HPA_EXCEEDED))
+    if (hpa_count_exceeded(outcomes))
         return EXIT_OVER_BUDGET;
     HPA_EACH (outcome, *outcomes)
-        if (outcome->verdict->result == HPA_UNDECIDED)
-            return outcome->verdict->omissions & HPA_BIT(HPA_CUT_OFF) ? EXIT_BAD_DATA : EXIT_USAGE;
+        if (outcome->entry->why_undecided)
+            return outcome->entry->is_cut_off ? EXIT_BAD_DATA : EXIT_USAGE;
     return EXIT_DONE;
 }
 
@@ -92,12 +80,11 @@ static void tell_causes(const job *self, const hpa_outcomes *outcomes)
 {
     bool is_in_log = self->format == AS_TEXT && !self->output_path;
     HPA_EACH (outcome, *outcomes) {
-        if (outcome->verdict->result == HPA_EXCEEDED && !is_in_log)
-            tell(&self->console, self->pool, "over budget", outcome->headline.sentence);
-        if (outcome->verdict->result == HPA_UNDECIDED && self->exit_status != EXIT_OVER_BUDGET
+        if (outcome->entry->is_exceeded && !is_in_log)
+            tell(&self->console, self->pool, "over budget", outcome->sentence);
+        if (outcome->entry->why_undecided && self->exit_status != EXIT_OVER_BUDGET
             && !(is_in_log && self->console.output_is_terminal))
-            tell(&(console){0}, self->pool, "undecided",
-                 hpa_why_undecided(self->pool, outcome->verdict));
+            tell(&(console){0}, self->pool, "undecided", outcome->entry->why_undecided);
     }
 }
 

@@ -2,10 +2,8 @@
 #pragma once
 
 #include "analysis/bounds.h"
-#include "measure/noise.h"
+#include "measure/sides.h"
 #include "transform/relation.h"
-
-typedef HPA_VEC(const hpa_selection *) hpa_selections;
 
 /* The recordings of one build: the baseline, or the new one. */
 typedef struct {

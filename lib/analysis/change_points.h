@@ -1,14 +1,8 @@
-/* Where a figure changes over a row of builds: in a step, or in a drift over several. */
+/* Where a value changes over a series of builds: in a step, or in a drift over several. */
 #pragma once
 
 #include "base/vec.h"
 
-/* The figure moves by `size`, in equal parts at each build from `first` to `last`. */
-typedef struct {
-    size_t first, last; /* `first` is at least 1, and they are equal for a step */
-    double size;
-    double error; /* the standard error of `size` */
-} hpa_shift;
 typedef HPA_VEC(hpa_shift) hpa_shifts;
 
 typedef struct {

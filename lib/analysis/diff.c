@@ -141,16 +141,17 @@ static run_sums sum_run(hpa_pool *pool, const hpa_diff *diff, const hpa_measure 
     return sums;
 }
 
-static run_sums *sum_runs(hpa_pool *pool, const hpa_diff *diff, int side, const hpa_measures *runs)
+static run_sums *sum_runs(hpa_pool *pool, const hpa_diff *diff, int side, const hpa_measures *runs,
+                          hpa_matchings *known)
 {
     run_sums *sums = HPA_NEW(pool, run_sums, runs->count);
     const hpa_measure *middle = diff->measures[side];
     HPA_EACH (run, *runs) {
         uint32_t *functions = diff->function_of_symbol[side];
         if (run != middle) {
-            functions = hpa_symbols_in(pool, middle->selection, run->selection);
+            functions = hpa_symbols_in(pool, known, middle->selection, run->selection);
             hpa_symbol_id *others =
-                hpa_symbols_in(pool, diff->measures[!side]->selection, run->selection);
+                hpa_symbols_in(pool, known, diff->measures[!side]->selection, run->selection);
             for (size_t id = 0; id < run->selection->symbols.count; id++)
                 functions[id] =
                     functions[id] != HPA_NONE ? diff->function_of_symbol[side][functions[id]]
@@ -174,7 +175,7 @@ static typical_value typical_of(const run_sums *sums, size_t runs, uint32_t id, 
     for (size_t run = 0; run < runs; run++)
         values[run] = (double)(is_total ? sums[run].total : sums[run].self)[id];
     hpa_spread spread = hpa_spread_of(values, runs);
-    /* A double would round one run's figure beyond 2^53. */
+    /* A double would round one run's value beyond 2^53. */
     uint64_t only = (is_total ? sums->total : sums->self)[id];
     return (typical_value){runs == 1 ? only : (uint64_t)fmin(spread.median, 0x1.fp63), spread};
 }
@@ -194,11 +195,11 @@ static uint64_t noise_of(const hpa_spread spreads[HPA_SIDES], double variance, s
                           0x1p63);
 }
 
-static void sum_functions(hpa_diff *diff, const hpa_measures runs[HPA_SIDES])
+static void sum_functions(hpa_diff *diff, const hpa_measures runs[HPA_SIDES], hpa_matchings *known)
 {
     hpa_pool *scratch = hpa_pool_new(diff->measures[HPA_NEWER]->pool);
-    const run_sums *sums[] = {sum_runs(scratch, diff, HPA_OLD, &runs[HPA_OLD]),
-                              sum_runs(scratch, diff, HPA_NEWER, &runs[HPA_NEWER])};
+    const run_sums *sums[] = {sum_runs(scratch, diff, HPA_OLD, &runs[HPA_OLD], known),
+                              sum_runs(scratch, diff, HPA_NEWER, &runs[HPA_NEWER], known)};
     double *values = HPA_NEW(scratch, double, HPA_MAX(runs[HPA_OLD].count, runs[HPA_NEWER].count));
     size_t sites = 0;
     for (uint32_t id = 0; id < diff->functions.count; id++)
@@ -261,15 +262,20 @@ static double common_scale(const hpa_measures runs[HPA_SIDES])
 
 hpa_diff hpa_diff_of(const hpa_measure *old, const hpa_measure *newer)
 {
-    return hpa_diff_of_runs(
-        (hpa_measures[]){{(hpa_measure *)old, 1, 0}, {(hpa_measure *)newer, 1, 0}});
+    return hpa_diff_of_pair(old, newer, &(hpa_matchings){.pool = newer->pool});
 }
 
-hpa_diff hpa_diff_of_runs(const hpa_measures runs[HPA_SIDES])
+hpa_diff hpa_diff_of_pair(const hpa_measure *old, const hpa_measure *newer, hpa_matchings *known)
+{
+    return hpa_diff_of_runs(
+        (hpa_measures[]){{(hpa_measure *)old, 1, 0}, {(hpa_measure *)newer, 1, 0}}, known);
+}
+
+hpa_diff hpa_diff_of_runs(const hpa_measures runs[HPA_SIDES], hpa_matchings *known)
 {
     const hpa_measure *old = hpa_middle_measure(&runs[HPA_OLD]),
                       *newer = hpa_middle_measure(&runs[HPA_NEWER]);
-    hpa_matching matching = hpa_match_functions(newer->pool, old->selection, newer->selection);
+    hpa_matching matching = hpa_matching_of(known, old->selection, newer->selection);
     hpa_diff diff = {.measures = {old, newer},
                      .scale = common_scale(runs),
                      .function_of_symbol = {matching.function_of_symbol[HPA_OLD],
@@ -278,8 +284,7 @@ hpa_diff hpa_diff_of_runs(const hpa_measures runs[HPA_SIDES])
         HPA_PUSH(newer->pool, diff.functions,
                  (hpa_changed_function){.symbols = {match->symbols[0], match->symbols[1]},
                                         .relation = match->relation});
-    hpa_release(matching.functions.items);
-    sum_functions(&diff, runs);
+    sum_functions(&diff, runs, known);
     diff.precision = HPA_MAX(hidden_at_most(&diff, HPA_OLD), hidden_at_most(&diff, HPA_NEWER));
     for (uint32_t id = HPA_SYMBOL_ROOT + 1; id < diff.functions.count; id++) {
         hpa_changed_function *function = &diff.functions.items[id];

@@ -1,21 +1,11 @@
 /* What changed between two measures: of two profiles, or of two moments of one. */
 #pragma once
 
-#include "analysis/match.h"
+#include "analysis/matching.h"
 #include "analysis/sites.h"
 #include "measure/noise.h"
 
-typedef enum {
-    HPA_UNCHANGED,
-    HPA_WITHIN_PRECISION,  /* too small a change for the profiler to vouch for, or noise */
-    HPA_CROSSED_THRESHOLD, /* seen on one side only, and small enough to be hidden on the other */
-    HPA_GREW,
-    HPA_SHRANK,
-    HPA_APPEARED,
-    HPA_VANISHED,
-    HPA_CHANGE_KINDS
-} hpa_change_kind;
-
+enum { HPA_CHANGE_KINDS = HPA_VANISHED + 1 };
 extern const char *const hpa_change_names[HPA_CHANGE_KINDS];
 
 /* Each array has the old side first. Values are in the diff's scale. */
@@ -34,7 +24,7 @@ typedef struct {
     hpa_change_kind kind;
 } hpa_changed_stack;
 
-typedef struct {
+typedef struct hpa_diff {
     const hpa_measure *measures[HPA_SIDES];
     double scale; /* as in a measure, and the same for both sides */
     uint64_t totals[HPA_SIDES];
@@ -61,16 +51,16 @@ const char *hpa_why_not_comparable(hpa_pool *pool, const hpa_profile *old, const
 hpa_metric hpa_shared_metric(hpa_pool *pool, const hpa_profile *old, const hpa_profile *newer,
                              const char *choice);
 
+/* Use hpa_diff_of_pair to compare the same two selections more than once. */
 hpa_diff hpa_diff_of(const hpa_measure *old, const hpa_measure *newer);
-
-typedef HPA_VEC(hpa_measure) hpa_measures;
+hpa_diff hpa_diff_of_pair(const hpa_measure *old, const hpa_measure *newer, hpa_matchings *known);
 
 /* The run with the median total. */
 const hpa_measure *hpa_middle_measure(const hpa_measures *runs);
 
-/* Of several runs on each side. Totals and functions have their medians, which need not add up;
- * `measures`, and so stacks and causes, are those of each side's middle run. */
-hpa_diff hpa_diff_of_runs(const hpa_measures runs[HPA_SIDES]);
+/* Compares several runs on each side. Totals and functions have their medians, which need not add
+ * up; `measures`, and so stacks and causes, are those of each side's middle run. */
+hpa_diff hpa_diff_of_runs(const hpa_measures runs[HPA_SIDES], hpa_matchings *known);
 
 /* The largest change that means nothing, for any part of the diff with these two values. */
 double hpa_insignificant_change(const hpa_diff *diff, double old, double newer);
@@ -83,6 +73,5 @@ hpa_changed_stacks hpa_diff_stacks(const hpa_diff *diff);
 
 static inline uint64_t hpa_distance(const uint64_t values[HPA_SIDES])
 {
-    return HPA_MAX(values[HPA_OLD], values[HPA_NEWER])
-           - HPA_MIN(values[HPA_OLD], values[HPA_NEWER]);
+    return hpa_distance_between(values[HPA_OLD], values[HPA_NEWER]);
 }

@@ -19,8 +19,8 @@ static const char *kept(const hpa_history *history, const char *text)
 
 static void choose_metrics(hpa_history *history, const hpa_profile *profile)
 {
-    static const hpa_metric USUAL[HPA_MOST_FOLLOWED_METRICS] = {HPA_PEAK_BYTES, HPA_END_BYTES,
-                                                                HPA_TOTAL_BYTES, HPA_TOTAL_BLOCKS};
+    static const hpa_metric USUAL[HPA_TREND_METRICS] = {HPA_PEAK_BYTES, HPA_END_BYTES,
+                                                        HPA_TOTAL_BYTES, HPA_TOTAL_BLOCKS};
     hpa_metric main = hpa_shared_metric(history->pool, profile, profile, history->chosen_metric);
     if (main == HPA_SPACETIME)
         hpa_fail(history->pool, HPA_UNSUPPORTED,
@@ -29,7 +29,7 @@ static void choose_metrics(hpa_history *history, const hpa_profile *profile)
     history->metrics[history->metric_count++] = main;
     for (size_t i = 0; !history->chosen_metric && i < HPA_COUNT(USUAL); i++)
         if (USUAL[i] != main && hpa_has(profile, USUAL[i])
-            && history->metric_count < HPA_MOST_FOLLOWED_METRICS)
+            && history->metric_count < HPA_TREND_METRICS)
             history->metrics[history->metric_count++] = USUAL[i];
 
     history->units = hpa_profile_new(history->pool, &profile->limits);
@@ -102,8 +102,8 @@ static void carry_sites(hpa_history *history, hpa_pool *scratch, const hpa_selec
         name_site(history, site, selection, symbol);
         if (match->relation == HPA_RENAMED)
             HPA_PUSH(history->pool, history->renamings,
-                     (hpa_renaming){history->builds.count, site, from,
-                                    history->sites.items[site].shown});
+                     (hpa_trend_rename){history->builds.count, site, from,
+                                        history->sites.items[site].shown});
     }
 }
 
@@ -144,7 +144,7 @@ static void extend(const hpa_history *history, hpa_sparse_series *series, uint64
 }
 
 static void add_metric(hpa_history *history, hpa_pool *scratch, const hpa_selection *selection,
-                       size_t index, hpa_build *build)
+                       size_t index, hpa_build_totals *build)
 {
     hpa_measure measure = hpa_measure_metric(scratch, selection, history->metrics[index]);
     uint64_t *values = HPA_NEW(scratch, uint64_t, history->sites.count);
@@ -186,7 +186,7 @@ void hpa_add_build(hpa_history *history, const char *name, const hpa_selection *
     for (size_t symbol = 0; symbol < symbols; symbol++)
         HPA_PUSH(history->pool, history->site_of_symbol, sites[symbol]);
 
-    hpa_build build = {.name = kept(history, name)};
+    hpa_build_totals build = {.name = kept(history, name)};
     HPA_EACH (label, selection->profile->metadata)
         if (!hpa_starts(hpa_text_of(label->key), "hpanalyze."))
             HPA_PUSH(history->pool, build.labels,

@@ -4,15 +4,13 @@
 
 #include "analysis/matching.h"
 
-enum { HPA_MOST_FOLLOWED_METRICS = 4 };
-
 typedef struct {
     const char *name; /* of its file */
     hpa_labels labels;
-    double totals[HPA_MOST_FOLLOWED_METRICS];
-    double variances[HPA_MOST_FOLLOWED_METRICS]; /* of the totals, from sampling */
-    double start_up[HPA_MOST_FOLLOWED_METRICS];  /* the part that library start-up has */
-} hpa_build;
+    double totals[HPA_TREND_METRICS];
+    double variances[HPA_TREND_METRICS]; /* of the totals, from sampling */
+    double start_up[HPA_TREND_METRICS];  /* the part that library start-up has */
+} hpa_build_totals;
 
 /* A number for each build, stored only where it changes. */
 typedef struct {
@@ -24,25 +22,19 @@ typedef struct {
 /* One function through all builds, whatever it is renamed to. */
 typedef struct {
     const char *name, *shown; /* its latest: in full, and for people */
-    hpa_sparse_series values[HPA_MOST_FOLLOWED_METRICS];
+    hpa_sparse_series values[HPA_TREND_METRICS];
     hpa_sparse_series symbols; /* its id in each build's selection; the root where it is absent */
 } hpa_followed_site;
 
-typedef struct {
-    size_t build;
-    uint32_t site;
-    const char *from, *to;
-} hpa_renaming;
-
-typedef struct {
+typedef struct hpa_history {
     hpa_pool *pool;
     hpa_profile *units; /* empty, but with the builds' units and wording */
     /* Those that all builds have. One that a later build lacked is HPA_NO_METRIC. */
-    hpa_metric metrics[HPA_MOST_FOLLOWED_METRICS];
+    hpa_metric metrics[HPA_TREND_METRICS];
     size_t metric_count;
-    HPA_VEC(hpa_build) builds;
+    HPA_VEC(hpa_build_totals) builds;
     HPA_VEC(hpa_followed_site) sites;
-    HPA_VEC(hpa_renaming) renamings;
+    HPA_VEC(hpa_trend_rename) renamings;
 
     const char *chosen_metric;
     hpa_interner keys;

@@ -1,9 +1,7 @@
 /* The functions of two selections, paired. analysis/matching.h finds the pairs. */
 #pragma once
 
-#include "transform/selection.h"
-
-enum { HPA_OLD, HPA_NEWER, HPA_SIDES };
+#include "measure/sides.h"
 
 typedef enum { HPA_IN_PLACE, HPA_RENAMED, HPA_MOVED /* to another file */ } hpa_relation;
 

@@ -178,15 +178,24 @@ hpa_matching hpa_match_functions(hpa_pool *pool, const hpa_selection *old,
     return matching;
 }
 
-hpa_symbol_id *hpa_symbols_in(hpa_pool *pool, const hpa_selection *reference,
+hpa_matching hpa_matching_of(hpa_matchings *known, const hpa_selection *old,
+                             const hpa_selection *newer)
+{
+    HPA_EACH (pair, known->pairs)
+        if (pair->old == old && pair->newer == newer)
+            return pair->matching;
+    hpa_matching matching = hpa_match_functions(known->pool, old, newer);
+    HPA_PUSH(known->pool, known->pairs, (hpa_matched_pair){old, newer, matching});
+    return matching;
+}
+
+hpa_symbol_id *hpa_symbols_in(hpa_pool *pool, hpa_matchings *known, const hpa_selection *reference,
                               const hpa_selection *selection)
 {
     hpa_symbol_id *symbols = HPA_NEW(pool, hpa_symbol_id, selection->symbols.count);
-    hpa_pool *scratch = hpa_pool_new(pool);
-    hpa_matching matching = hpa_match_functions(scratch, selection, reference);
+    hpa_matching matching = hpa_matching_of(known, selection, reference);
     for (hpa_symbol_id id = 0; id < selection->symbols.count; id++)
         symbols[id] =
             matching.functions.items[matching.function_of_symbol[HPA_OLD][id]].symbols[HPA_NEWER];
-    hpa_pool_free(scratch);
     return symbols;
 }

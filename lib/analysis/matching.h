@@ -9,6 +9,23 @@
 hpa_matching hpa_match_functions(hpa_pool *pool, const hpa_selection *old,
                                  const hpa_selection *newer);
 
-/* For each symbol of `selection`, the same function's in `reference`, or HPA_NONE. */
-hpa_symbol_id *hpa_symbols_in(hpa_pool *pool, const hpa_selection *reference,
+typedef struct {
+    const hpa_selection *old, *newer;
+    hpa_matching matching;
+} hpa_matched_pair;
+
+/* The pairs of selections that one comparison has matched so far. Start with only a pool. The
+ * selections must outlive its use. */
+typedef struct hpa_matchings {
+    hpa_pool *pool;
+    HPA_VEC(hpa_matched_pair) pairs;
+} hpa_matchings;
+
+/* Matches a pair only the first time that it is asked for. The result is shared: do not change it.
+ */
+hpa_matching hpa_matching_of(hpa_matchings *known, const hpa_selection *old,
+                             const hpa_selection *newer);
+
+/* For each symbol of `selection`, the same function's symbol in `reference`, or HPA_NONE. */
+hpa_symbol_id *hpa_symbols_in(hpa_pool *pool, hpa_matchings *known, const hpa_selection *reference,
                               const hpa_selection *selection);

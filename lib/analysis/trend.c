@@ -6,6 +6,7 @@
 #include "analysis/trend.h"
 
 #include "analysis/changes.h"
+#include "model/units.h"
 
 #include <math.h>
 
@@ -93,7 +94,9 @@ static double total_apart_from_others(const search *self, const hpa_shift *shift
 /* How many builds on either side of a shift give its levels: one if the total has no noise. */
 static size_t level_builds(const search *self, const hpa_shift *shift)
 {
-    return self->trend->noise[self->metric] > self->least[shift->first - 1] / 20 ? LEVEL_BUILDS : 1;
+    return self->trend->metrics.items[self->metric].noise > self->least[shift->first - 1] / 20
+               ? LEVEL_BUILDS
+               : 1;
 }
 
 /* What the total did over the same builds, with its standard error. Sets the level before. */
@@ -108,13 +111,14 @@ static hpa_shift shift_of_total(const search *self, const hpa_shift *shift, doub
         later += total_apart_from_others(self, shift, shift->last + i) / (double)after;
     *level = earlier;
     return (hpa_shift){shift->first, shift->last, later - earlier,
-                       self->trend->noise[self->metric]
+                       self->trend->metrics.items[self->metric].noise
                            * sqrt(1 / (double)before + 1 / (double)after)};
 }
 
 /* Makes one change of the sites that shift together with `main`, unless they cancel out. */
 static void add_group(search *self, site_shift *main)
 {
+    hpa_ids other_sites = {0};
     hpa_trend_change change = {.metric = self->metric, .site = HPA_NONE};
     hpa_shift total = shift_of_total(self, &main->shift, &change.before);
     double sum = 0, sum_error = 0;
@@ -137,11 +141,13 @@ static void add_group(search *self, site_shift *main)
             change.site = other->site;
             change.site_size = other->shift.size;
         } else {
-            HPA_PUSH(self->pool, change.other_sites, other->site);
+            HPA_PUSH(self->pool, other_sites, other->site);
         }
     }
     /* What is left of sites that cancel out must stand out from the noise again. */
     double least = fmax(self->least[total.first - 1] * (1 - 1e-9), 4 * change.shift.error);
+    change.other_sites = other_sites.items;
+    change.other_site_count = other_sites.count;
     if (change.site != HPA_NONE && fabs(change.shift.size) >= least)
         HPA_PUSH(self->pool, self->trend->changes, change);
 }
@@ -223,21 +229,22 @@ static void search_metric(hpa_pool *pool, hpa_trend *trend, size_t metric)
     const hpa_history *history = trend->history;
     size_t count = history->builds.count;
     hpa_pool *scratch = hpa_pool_new(pool);
+    double *totals = HPA_NEW(pool, double, count);
+    const hpa_metric_info *info = hpa_metric_of(history->units, history->metrics[metric]);
     search self = {pool,
                    scratch,
                    trend,
                    metric,
                    count,
-                   trend->totals[metric] = HPA_NEW(pool, double, count),
+                   totals,
                    HPA_NEW(scratch, double, count),
                    HPA_NEW(scratch, double, count),
                    HPA_NEW(scratch, double, count),
                    {0}};
-    bool counts_blocks =
-        hpa_metric_of(history->units, history->metrics[metric])->dimension == HPA_IN_BLOCKS;
+    bool counts_blocks = info->dimension == HPA_IN_BLOCKS;
     for (size_t i = 0; i < count; i++) {
-        const hpa_build *build = &history->builds.items[i];
-        trend->totals[metric][i] = build->totals[metric];
+        const hpa_build_totals *build = &history->builds.items[i];
+        totals[i] = build->totals[metric];
         /* A library's start-up pool would hide a small leak. */
         self.least[i] =
             fmax((build->totals[metric] - build->start_up[metric]) * trend->threshold / 100,
@@ -246,7 +253,10 @@ static void search_metric(hpa_pool *pool, hpa_trend *trend, size_t metric)
                                        : LEAST_BYTES);
     }
     search_sites(&self);
-    trend->noise[metric] = noise_of_total(&self);
+    trend->dimensions[metric] = info->dimension;
+    trend->metrics.items[metric] =
+        (hpa_trend_metric){info->name, hpa_unit_name(pool, history->units, info->dimension), totals,
+                           noise_of_total(&self)};
     HPA_EACH (shift, self.shifts)
         if (!shift->is_grouped)
             add_group(&self, shift);
@@ -263,12 +273,40 @@ static int by_build(const void *left, const void *right)
                                             : HPA_ORDER(a->site, b->site);
 }
 
-hpa_trend hpa_trend_of(hpa_pool *pool, const hpa_history *history, double threshold)
+static void list_history(hpa_trend *trend)
 {
-    hpa_trend trend = {.history = history, .threshold = threshold};
-    for (size_t metric = 0; metric < history->metric_count; metric++)
+    hpa_pool *pool = trend->pool;
+    const hpa_history *history = trend->history;
+    HPA_EACH (build, history->builds) {
+        HPA_VEC(hpa_trend_label) labels = {0};
+        HPA_EACH (label, build->labels)
+            HPA_PUSH(pool, labels, (hpa_trend_label){label->key, label->value});
+        HPA_PUSH(pool, trend->builds, (hpa_trend_build){build->name, labels.items, labels.count});
+    }
+    HPA_EACH (site, history->sites) {
+        hpa_trend_site entry = {.name = site->name, .short_name = site->shown};
+        for (size_t metric = 0; metric < history->metric_count; metric++)
+            entry.highest[metric] = site->values[metric].highest;
+        HPA_PUSH(pool, trend->sites, entry);
+    }
+    trend->renames.items = history->renamings.items;
+    trend->renames.count = history->renamings.count;
+}
+
+hpa_trend hpa_trend_of(hpa_pool *pool, hpa_history *history, double threshold)
+{
+    hpa_trend trend = {.pool = pool,
+                       .history = history,
+                       .is_finished = true,
+                       .threshold = threshold,
+                       .units = history->units,
+                       .has_chosen_metric = history->chosen_metric != NULL};
+    list_history(&trend);
+    for (size_t metric = 0; metric < history->metric_count; metric++) {
+        HPA_PUSH(pool, trend.metrics, (hpa_trend_metric){0});
         if (history->metrics[metric] != HPA_NO_METRIC)
             search_metric(pool, &trend, metric);
+    }
     HPA_SORT(trend.changes, by_build);
     return trend;
 }
@@ -280,19 +318,19 @@ static const char *kept_text(hpa_pool *pool, const char *text)
     return text ? hpa_copy(pool, hpa_text_of(text)) : NULL;
 }
 
-static hpa_cause kept_cause(hpa_pool *pool, const hpa_cause *cause)
+/* A copy that outlives the selections. */
+static const hpa_site_cause *kept_cause(hpa_pool *pool, const hpa_site_cause *cause)
 {
-    hpa_frame *frame = cause->frame ? HPA_NEW(pool, hpa_frame, 1) : NULL;
-    if (frame)
-        *frame = (hpa_frame){.file = kept_text(pool, cause->frame->file),
-                             .module = kept_text(pool, cause->frame->module),
-                             .line = cause->frame->line};
-    return (hpa_cause){.frame = frame,
-                       .lines = cause->lines,
-                       .caller = kept_text(pool, cause->caller),
-                       .callers = cause->callers,
-                       .called_from = kept_text(pool, cause->called_from),
-                       .through = kept_text(pool, cause->through)};
+    hpa_site_cause *kept = HPA_NEW(pool, hpa_site_cause, 1);
+    *kept = (hpa_site_cause){.file = kept_text(pool, cause->file),
+                             .module = kept_text(pool, cause->module),
+                             .line = cause->line,
+                             .lines = cause->lines,
+                             .caller = kept_text(pool, cause->caller),
+                             .callers = cause->callers,
+                             .called_from = kept_text(pool, cause->called_from),
+                             .through = kept_text(pool, cause->through)};
+    return kept;
 }
 
 void hpa_explain_change(const hpa_history *history, hpa_trend_change *change,
@@ -306,11 +344,11 @@ void hpa_explain_change(const hpa_history *history, hpa_trend_change *change,
     int side = symbols[HPA_NEWER] ? HPA_NEWER : HPA_OLD;
     const hpa_selection *selection = side == HPA_NEWER ? after : before;
     change->name = history->sites.items[change->site].name;
-    change->shown = history->sites.items[change->site].shown;
+    change->short_name = history->sites.items[change->site].shown;
     if (!symbols[side] || symbols[side] >= selection->symbols.count)
         return;
     change->name = kept_text(history->pool, selection->symbols.items[symbols[side]].name);
-    change->shown = kept_text(history->pool, hpa_plain_name(selection, symbols[side]));
+    change->short_name = kept_text(history->pool, hpa_plain_name(selection, symbols[side]));
 
     hpa_pool *scratch = hpa_pool_new(history->pool);
     hpa_metric metric = history->metrics[change->metric];
@@ -319,6 +357,8 @@ void hpa_explain_change(const hpa_history *history, hpa_trend_change *change,
     hpa_diff diff = hpa_diff_of(&old, &newer);
     uint32_t function = diff.function_of_symbol[side][symbols[side]];
     change->cause = kept_cause(
-        history->pool, &hpa_describe_changes(&diff, &(hpa_ids){&function, 1, 1}).items->cause);
+        history->pool,
+        hpa_public_cause(scratch,
+                         &hpa_describe_changes(&diff, &(hpa_ids){&function, 1, 1}).items->cause));
     hpa_pool_free(scratch);
 }

@@ -1,7 +1,6 @@
 #include "analysis/verdict.h"
 
 #include "analysis/likeness.h"
-#include "analysis/matching.h"
 #include "analysis/unseen.h"
 #include "base/option_name.h"
 #include "base/pattern.h"
@@ -11,6 +10,7 @@
 
 typedef struct {
     hpa_trial rule;
+    hpa_matchings *matchings;
     hpa_part *parts[HPA_SIDES]; /* one for each run */
     const char *unlike;         /* why the two builds' recordings cannot be compared, or NULL */
 } trial;
@@ -28,7 +28,7 @@ static uint32_t *number_sites(const trial *self, const hpa_selection *selection,
                               hpa_interner *others)
 {
     const hpa_selection *first = self->rule.builds[HPA_NEWER].runs.items[0];
-    uint32_t *sites = hpa_symbols_in(self->rule.pool, first, selection);
+    uint32_t *sites = hpa_symbols_in(self->rule.pool, self->matchings, first, selection);
     for (hpa_symbol_id id = 0; id < selection->symbols.count; id++) {
         if (sites[id] != HPA_NONE)
             continue;
@@ -149,31 +149,6 @@ static hpa_verdict judge_each_site(trial *self)
 
 /* ---- What cannot be judged at all ---- */
 
-static bool is_unmatched_in_all(const hpa_selections *runs, const hpa_unmatched_pattern *pattern)
-{
-    HPA_EACH (run, *runs) {
-        bool is_unmatched = false;
-        HPA_EACH (other, (*run)->unmatched)
-            is_unmatched |= hpa_same(other->option, pattern->option)
-                            && hpa_same(other->pattern, pattern->pattern);
-        if (!is_unmatched)
-            return false;
-    }
-    return true;
-}
-
-void hpa_require_working_filters(hpa_pool *pool, const hpa_selections *runs)
-{
-    HPA_EACH (unmatched, runs->items[0]->unmatched)
-        if (hpa_matches_any("focus|ignore|where", unmatched->option)
-            && is_unmatched_in_all(runs, unmatched))
-            hpa_fail(pool, HPA_UNSUPPORTED, "%s", unmatched->message);
-    HPA_EACH (run, *runs)
-        if ((*run)->rows.count)
-            return;
-    hpa_fail(pool, HPA_UNSUPPORTED, "the filters leave no stack to check");
-}
-
 /* Fails if the two have no common measure, and notes if they do not cover the same thing. */
 static void compare_recordings(trial *self, const hpa_selection *old, const hpa_selection *newer)
 {
@@ -202,7 +177,7 @@ static const char *pattern_for_baseline(const trial *self, const hpa_selection *
         for (uint32_t level = 0; level < row->depth; level++)
             if (row->frames[level] < newer->profile->frames.count && matches[row->frames[level]])
                 is_matched[hpa_symbol_at(newer, row, level)] = true;
-    hpa_matching matching = hpa_match_functions(scratch, old, newer);
+    hpa_matching matching = hpa_matching_of(self->matchings, old, newer);
     const char *pattern = self->rule.budget->pattern;
     HPA_EACH (match, matching.functions)
         if (match->relation == HPA_RENAMED && is_matched[match->symbols[HPA_NEWER]])
@@ -310,10 +285,11 @@ static void allow_for_unlike_recordings(const trial *self, hpa_verdict *verdict)
 }
 
 hpa_verdict *hpa_judge(hpa_pool *pool, hpa_budget budget, const hpa_build builds[HPA_SIDES],
-                       bool is_heap_only)
+                       hpa_matchings *matchings, bool is_heap_only)
 {
     size_t runs = builds[HPA_OLD].runs.count + builds[HPA_NEWER].runs.count;
     trial *self = HPA_NEW(pool, trial, 1);
+    self->matchings = matchings;
     self->rule = (hpa_trial){.pool = pool,
                              .budget = &budget,
                              .builds = {builds[HPA_OLD], builds[HPA_NEWER]},

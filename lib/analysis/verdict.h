@@ -7,11 +7,8 @@
  * `is_heap_only`, memory that the recorder could not see is left out of account. Fails for a budget
  * that makes no sense for these recordings. */
 hpa_verdict *hpa_judge(hpa_pool *pool, hpa_budget budget, const hpa_build builds[HPA_SIDES],
-                       bool is_heap_only);
+                       hpa_matchings *matchings, bool is_heap_only);
 
 /* Notes in the selection's profile, if its events were kept, the peaks that this budget needs, so
  * that it can still be judged exactly on an hpz file of the profile. */
 void hpa_remember_own_peaks(const hpa_selection *selection, const hpa_budget *budget);
-
-/* Fails if a filter matches no frame in any of the runs, or if the filters leave no stack. */
-void hpa_require_working_filters(hpa_pool *pool, const hpa_selections *runs);

@@ -1,8 +1,16 @@
 #include "api/check.h"
 
 #include "analysis/advice.h"
+#include "analysis/changes.h"
+#include "analysis/unseen.h"
 #include "api/builds.h"
+#include "api/diff.h"
 #include "api/handle.h"
+#include "base/pattern.h"
+
+#include <math.h>
+
+/* ---- The inputs ---- */
 
 void hpa_require_budgets(hpa_pool *pool, const hpa_options *options, bool has_baseline)
 {
@@ -26,6 +34,135 @@ void hpa_require_whole_baseline(hpa_pool *pool, const hpa_profile *baseline)
              cut ? cut->message : hpa_name_of(baseline));
 }
 
+static bool is_unmatched_in_all(const hpa_selections *runs, const hpa_unmatched_pattern *pattern)
+{
+    HPA_EACH (run, *runs) {
+        bool is_unmatched = false;
+        HPA_EACH (other, (*run)->unmatched)
+            is_unmatched |= hpa_same(other->option, pattern->option)
+                            && hpa_same(other->pattern, pattern->pattern);
+        if (!is_unmatched)
+            return false;
+    }
+    return true;
+}
+
+void hpa_require_working_filters(hpa_pool *pool, const hpa_selections *runs)
+{
+    HPA_EACH (unmatched, runs->items[0]->unmatched)
+        if (hpa_matches_any("focus|ignore|where", unmatched->option)
+            && is_unmatched_in_all(runs, unmatched))
+            hpa_fail(pool, HPA_UNSUPPORTED, "%s", unmatched->message);
+    HPA_EACH (run, *runs)
+        if ((*run)->rows.count)
+            return;
+    hpa_fail(pool, HPA_UNSUPPORTED, "the filters leave no stack to check");
+}
+
+/* A leak report without a leak. One whose log has no report has a warning of its own. */
+static bool lists_nothing(const hpa_profile *profile)
+{
+    return !profile->records.count && !profile->totals[hpa_preferred_metric(profile->metrics)]
+           && !profile->facts[HPA_FACT_SUPPRESSED_BYTES]
+           && !hpa_omits(&profile->coverage, HPA_NO_REPORT);
+}
+
+bool hpa_is_inexplicably_empty(const hpa_profile *profile)
+{
+    return !profile->warnings.count && lists_nothing(profile) && !hpa_saw_no_allocation(profile)
+           && !hpa_shows(&profile->coverage, HPA_SHOWS_ALLOCATOR);
+}
+
+/* ---- The cause of a verdict ---- */
+
+static bool has_stacks(const hpa_measures *runs)
+{
+    HPA_EACH (run, *runs)
+        if (!run->values)
+            return false;
+    return runs->count;
+}
+
+static void blame_sites(hpa_pool *pool, hpa_checked_budget *self, const hpa_verdict *verdict,
+                        const hpa_options *options)
+{
+    enum { USUAL_SITES = 5 };
+    const hpa_measure *measure = self->measure = hpa_middle_measure(&verdict->measures[HPA_NEWER]);
+    hpa_sites sites = hpa_sites_of(measure);
+    if (!sites.count)
+        return;
+    size_t top = (size_t)hpa_setting_or(options->top, USUAL_SITES),
+           count = top ? HPA_MIN(sites.count, top) : sites.count;
+    hpa_describe_sites(measure, sites.items, count);
+    const hpa_measured *measured = hpa_measured_by(measure);
+    hpa_functions functions = hpa_functions_of(pool, measure->selection);
+    hpa_site_entry *entries = HPA_NEW(pool, hpa_site_entry, count);
+    for (size_t i = 0; i < count; i++)
+        entries[i] =
+            (hpa_site_entry){.measured = measured,
+                             .function = hpa_function_of(&functions, sites.items[i].symbol),
+                             .cause = hpa_public_cause(pool, &sites.items[i].cause),
+                             .value = sites.items[i].value,
+                             .blocks = sites.items[i].blocks};
+    self->entry.sites = entries;
+    self->entry.site_count = count;
+    self->entry.function = entries->function;
+    self->entry.cause = entries->cause;
+}
+
+/* A failed budget names the site that grew most, even if no site grew by more than its noise. */
+static void insist_on_a_site(hpa_diff *diff)
+{
+    if (hpa_main_change(diff) != HPA_NONE)
+        return;
+    HPA_EACH (id, diff->order) {
+        hpa_changed_function *function = &diff->functions.items[*id];
+        if (function->self[HPA_NEWER] > function->self[HPA_OLD]) {
+            function->kind = HPA_GREW;
+            return;
+        }
+    }
+}
+
+static void blame_changes(hpa_pool *pool, hpa_check_entry *entry, const hpa_verdict *verdict,
+                          hpa_matchings *matchings)
+{
+    hpa_diff *diff = HPA_NEW(pool, hpa_diff, 1);
+    *diff = hpa_diff_of_runs(verdict->measures, matchings);
+    /* An own peak may have only the stacks of a snapshot a little below it, so their sum is not the
+     * value that was judged. */
+    if (hpa_is_own_peak_budget(&verdict->budget) && fmax(entry->baseline, entry->value) < 0x1p53) {
+        diff->totals[HPA_OLD] = (uint64_t)entry->baseline;
+        diff->totals[HPA_NEWER] = (uint64_t)entry->value;
+    }
+    if (entry->is_exceeded)
+        insist_on_a_site(diff);
+    entry->changes = hpa_list_changed_functions(pool, diff);
+    hpa_explain_largest_entries(entry->changes);
+    const hpa_diff_entry *largest = hpa_diff_at(entry->changes, 0)->main_change;
+    if (!largest)
+        return;
+    entry->function = largest->new_function ? largest->new_function : largest->old_function;
+    entry->cause = largest->cause;
+}
+
+static void find_cause(hpa_pool *pool, hpa_checked_budget *self, const hpa_verdict *verdict,
+                       const hpa_options *options, hpa_matchings *matchings)
+{
+    hpa_check_entry *entry = &self->entry;
+    if (entry->why_undecided || !entry->has_stacks)
+        return;
+    bool is_about_change =
+        entry->is_growth
+        || (entry->is_exceeded && entry->has_baseline && entry->value > entry->baseline);
+    if (is_about_change && has_stacks(&verdict->measures[HPA_OLD]))
+        blame_changes(pool, entry, verdict, matchings);
+    else if (entry->is_exceeded)
+        blame_sites(pool, self, verdict, options);
+}
+
+/* ---- The verdicts ---- */
+
 /* A copy that does not point into the options. */
 static hpa_budget kept_budget(hpa_pool *pool, hpa_budget budget)
 {
@@ -37,8 +174,10 @@ static hpa_budget kept_budget(hpa_pool *pool, hpa_budget budget)
 
 static hpa_check_entry entry_of(hpa_pool *pool, const hpa_verdict *verdict)
 {
+    const hpa_budget *budget = &verdict->budget;
+    const hpa_profile *profile = verdict->measures[HPA_NEWER].items->selection->profile;
     bool is_undecided = verdict->result == HPA_UNDECIDED;
-    return (hpa_check_entry){.budget = verdict->budget.text,
+    return (hpa_check_entry){.budget = budget->text,
                              .is_kept = verdict->result == HPA_KEPT,
                              .is_exceeded = verdict->result == HPA_EXCEEDED,
                              .why_undecided =
@@ -48,7 +187,26 @@ static hpa_check_entry entry_of(hpa_pool *pool, const hpa_verdict *verdict)
                              .has_baseline = verdict->has_baseline,
                              .baseline = verdict->values[HPA_OLD],
                              .site = verdict->site,
-                             .warning = is_undecided ? NULL : hpa_noise_warning(pool, verdict)};
+                             .warning = is_undecided ? NULL : hpa_noise_warning(pool, verdict),
+                             .metric = budget->name,
+                             .title = hpa_budget_title(pool, budget, profile),
+                             .pattern = budget->pattern,
+                             .is_growth = budget->is_growth,
+                             .is_per_site = budget->is_per_site,
+                             .is_percentage = budget->is_percentage,
+                             .percent = budget->percent,
+                             .amount = budget->amount,
+                             .lower_bound = verdict->bounds.lower,
+                             .upper_bound = verdict->bounds.upper,
+                             .noise = verdict->noise,
+                             .basis = verdict->basis,
+                             .baseline_values = hpa_run_values_of(verdict->spreads[HPA_OLD]),
+                             .new_values = hpa_run_values_of(verdict->spreads[HPA_NEWER]),
+                             .has_unrelated_runs = verdict->unrelated != NULL,
+                             .is_cut_off = (verdict->omissions & HPA_BIT(HPA_CUT_OFF)) != 0,
+                             .other_sites = verdict->other_sites.items,
+                             .other_site_count = verdict->other_sites.count,
+                             .has_stacks = has_stacks(&verdict->measures[HPA_NEWER])};
 }
 
 static void *make_check(hpa_pool *pool, const void *arguments)
@@ -67,14 +225,17 @@ static void *make_check(hpa_pool *pool, const void *arguments)
         is_heap_only |= hpa_is_rss_budget(budget);
     hpa_check_result *self = HPA_NEW(pool, hpa_check_result, 1);
     self->pool = pool;
+    hpa_matchings matchings = {.pool = pool};
     for (int is_growth = 0; is_growth < 2; is_growth++) {
         HPA_EACH (budget, call->options->budgets) {
             if (budget->is_growth != is_growth)
                 continue;
             const hpa_verdict *verdict =
-                hpa_judge(pool, kept_budget(pool, *budget), builds, is_heap_only);
-            HPA_PUSH(pool, self->verdicts, verdict);
-            HPA_PUSH(pool, self->entries, entry_of(pool, verdict));
+                hpa_judge(pool, kept_budget(pool, *budget), builds, &matchings, is_heap_only);
+            hpa_checked_budget checked = {entry_of(pool, verdict),
+                                          verdict->measures[HPA_NEWER].items};
+            find_cause(pool, &checked, verdict, call->options, &matchings);
+            HPA_PUSH(pool, self->budgets, checked);
         }
     }
     return self;
@@ -90,11 +251,23 @@ hpa_check_result *hpa_check_new(const hpa_selection *const *old_runs, size_t old
 
 const hpa_check_entry *hpa_check_at(const hpa_check_result *check, size_t index)
 {
-    return HPA_ITEM_AT(check->entries, index);
+    return index < check->budgets.count ? &check->budgets.items[index].entry : NULL;
 }
 
 void hpa_check_free(hpa_check_result *check)
 {
     if (check)
         hpa_pool_free(check->pool);
+}
+
+/* Only the fuzzer calls this. */
+hpa_check_result *hpa_check_of_verdict(hpa_pool *pool, const hpa_verdict *verdict);
+hpa_check_result *hpa_check_of_verdict(hpa_pool *pool, const hpa_verdict *verdict)
+{
+    hpa_check_result *self = HPA_NEW(pool, hpa_check_result, 1);
+    hpa_checked_budget checked = {entry_of(pool, verdict), verdict->measures[HPA_NEWER].items};
+    find_cause(pool, &checked, verdict, hpa_options_or_defaults(NULL),
+               &(hpa_matchings){.pool = pool});
+    HPA_PUSH(pool, self->budgets, checked);
+    return self;
 }

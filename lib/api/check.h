@@ -1,15 +1,26 @@
 /* The verdicts on the budgets of some options. */
 #pragma once
 
-#include "analysis/verdict.h"
-#include "api/entries.h"
+#include "measure/sides.h"
+
+/* A public entry, and the measure that formats its values and has the symbols of its sites. */
+typedef struct {
+    hpa_check_entry entry;
+    const hpa_measure *measure;
+} hpa_checked_budget;
 
 struct hpa_check_result {
     hpa_pool *pool;
-    HPA_VEC(const hpa_verdict *) verdicts;
-    HPA_VEC(hpa_check_entry) entries; /* one for each */
+    HPA_VEC(hpa_checked_budget) budgets;
 };
 
-/* Each fails for what makes every verdict void, and needs no new run to tell. */
+/* These fail for a fault that would void every verdict, so that it can be reported before a new run
+ * is recorded. */
 void hpa_require_budgets(hpa_pool *pool, const hpa_options *options, bool has_baseline);
 void hpa_require_whole_baseline(hpa_pool *pool, const hpa_profile *baseline);
+
+/* Fails if a filter matches no frame in any of the runs, or if the filters leave no stack. */
+void hpa_require_working_filters(hpa_pool *pool, const hpa_selections *runs);
+
+/* Whether a profile is empty although neither its reader nor a verdict will say why. */
+bool hpa_is_inexplicably_empty(const hpa_profile *profile);

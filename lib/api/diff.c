@@ -1,54 +1,109 @@
 #include "api/diff.h"
 
+#include "analysis/bounds.h"
 #include "analysis/changes.h"
+#include "analysis/growth.h"
 #include "analysis/likeness.h"
 #include "api/builds.h"
 #include "api/handle.h"
 
-static void measure_runs(hpa_diff_result *self, const hpa_selections runs[HPA_SIDES],
+#include <math.h>
+
+static void measure_runs(hpa_pool *pool, hpa_measures measures[HPA_SIDES],
+                         const hpa_selections runs[HPA_SIDES],
                          const hpa_measure_choice choices[HPA_SIDES])
 {
     if (!runs[HPA_OLD].count || !runs[HPA_NEWER].count)
-        hpa_fail(self->pool, HPA_UNSUPPORTED, "a diff needs a run on each side");
+        hpa_fail(pool, HPA_UNSUPPORTED, "a diff needs a run on each side");
     const hpa_profile *old = runs[HPA_OLD].items[0]->profile,
                       *newer = runs[HPA_NEWER].items[0]->profile;
     bool by_metric = choices[0].kind == HPA_BY_METRIC;
-    hpa_metric metric =
-        hpa_shared_metric(self->pool, old, newer,
-                          by_metric ? choices[0].metric : hpa_metric_table[HPA_PEAK_BYTES].name);
+    hpa_metric metric = hpa_shared_metric(
+        pool, old, newer, by_metric ? choices[0].metric : hpa_metric_table[HPA_PEAK_BYTES].name);
     for (int side = 0; side < HPA_SIDES; side++) {
         const hpa_measure_choice *choice = &choices[choices[side].kind == HPA_BY_METRIC ? 0 : side];
         HPA_EACH (run, runs[side]) {
-            hpa_shared_metric(self->pool, side == HPA_OLD ? (*run)->profile : old,
+            hpa_shared_metric(pool, side == HPA_OLD ? (*run)->profile : old,
                               side == HPA_OLD ? newer : (*run)->profile,
                               hpa_metric_of(newer, metric)->name);
-            HPA_PUSH(self->pool, self->measures[side],
-                     by_metric ? hpa_measure_metric(self->pool, *run, metric)
-                               : hpa_measure_chosen(self->pool, *run, choice));
+            HPA_PUSH(pool, measures[side],
+                     by_metric ? hpa_measure_metric(pool, *run, metric)
+                               : hpa_measure_chosen(pool, *run, choice));
         }
     }
 }
 
-/* Finding a function's line and caller is the costly part, so only the largest changes get them. */
-static void describe_largest(hpa_diff_result *self)
+/* ---- Functions ---- */
+
+void hpa_explain_entries(const hpa_diff_result *result, const hpa_ids *indexes)
 {
-    enum { DESCRIBED = 15 };
-    const hpa_ids *order = &self->diff.order;
-    hpa_site_changes changes = hpa_describe_changes(
-        &self->diff, &(hpa_ids){order->items, HPA_MIN(order->count, DESCRIBED), 0});
-    for (size_t i = 0; i < changes.count; i++)
-        self->entries.items[i + 1].cause = hpa_public_cause(self->pool, &changes.items[i].cause);
+    hpa_diff_entry *entries = result->entries.items;
+    hpa_ids wanted = {0}, functions = {0};
+    HPA_EACH (index, *indexes) {
+        if (entries[*index].cause)
+            continue;
+        HPA_PUSH(result->pool, wanted, *index);
+        HPA_PUSH(result->pool, functions, entries[*index].id);
+    }
+    if (!wanted.count)
+        return;
+    hpa_site_changes changes = hpa_describe_changes(result->diff, &functions);
+    for (size_t i = 0; i < wanted.count; i++)
+        entries[wanted.items[i]].cause = hpa_public_cause(result->pool, &changes.items[i].cause);
 }
 
-hpa_diff_result *hpa_list_changes(hpa_pool *pool, const hpa_selections runs[HPA_SIDES],
-                                  const hpa_measure_choice choices[HPA_SIDES])
+/* Finding a function's line and caller is the costly part, so only the largest changes get them. */
+void hpa_explain_largest_entries(const hpa_diff_result *result)
+{
+    enum { EXPLAINED = 15 };
+    hpa_ids indexes = {0};
+    for (uint32_t index = 1; index <= EXPLAINED && index < result->entries.count; index++)
+        HPA_PUSH(result->pool, indexes, index);
+    hpa_explain_entries(result, &indexes);
+}
+
+static const char *noise_source_of(const hpa_diff *diff)
+{
+    if (diff->variances[HPA_OLD] + diff->variances[HPA_NEWER] > 0)
+        return "the sampling noise";
+    return diff->spreads[HPA_OLD].runs + diff->spreads[HPA_NEWER].runs > HPA_SIDES
+                   && diff->noise >= diff->precision
+               ? "the noise between runs"
+               : "the profiler's precision";
+}
+
+static hpa_diff_entry entry_of(const hpa_diff *diff, uint32_t id, const hpa_measured *measured,
+                               const hpa_functions functions[HPA_SIDES])
+{
+    const hpa_changed_function *changed = &diff->functions.items[id];
+    const hpa_function *sides[HPA_SIDES] = {NULL, NULL};
+    for (int side = 0; side < HPA_SIDES; side++)
+        if (changed->symbols[side] != HPA_NONE)
+            sides[side] = hpa_function_of(&functions[side], changed->symbols[side]);
+    return (hpa_diff_entry){.measured = measured,
+                            .old_function = sides[HPA_OLD],
+                            .new_function = sides[HPA_NEWER],
+                            .status = hpa_change_names[changed->kind],
+                            .old_self = changed->self[HPA_OLD],
+                            .new_self = changed->self[HPA_NEWER],
+                            .old_total = changed->total[HPA_OLD],
+                            .new_total = changed->total[HPA_NEWER],
+                            .noise = changed->noise,
+                            .id = id,
+                            .change = changed->kind,
+                            .is_renamed = changed->relation == HPA_RENAMED,
+                            .is_moved = changed->relation == HPA_MOVED};
+}
+
+hpa_diff_result *hpa_list_changed_functions(hpa_pool *pool, const hpa_diff *diff)
 {
     hpa_diff_result *self = HPA_NEW(pool, hpa_diff_result, 1);
-    self->pool = pool;
-    measure_runs(self, runs, choices);
-    self->diff = hpa_diff_of_runs(self->measures);
-    const hpa_diff *diff = &self->diff;
-
+    *self = (hpa_diff_result){.pool = pool,
+                              .diff = diff,
+                              .measures = {diff->measures[HPA_OLD], diff->measures[HPA_NEWER]},
+                              .unit = *diff->measures[HPA_NEWER],
+                              .function_ids = (uint32_t)diff->functions.count};
+    self->unit.scale = diff->scale;
     hpa_measured *measured = HPA_NEW(pool, hpa_measured, 1);
     *measured = *hpa_measured_by(diff->measures[HPA_NEWER]);
     measured->scale = diff->scale;
@@ -59,25 +114,88 @@ hpa_diff_result *hpa_list_changes(hpa_pool *pool, const hpa_selections runs[HPA_
              (hpa_diff_entry){.measured = measured,
                               .old_total = diff->totals[HPA_OLD],
                               .new_total = diff->totals[HPA_NEWER],
-                              .noise = diff->noise});
-    HPA_EACH (id, diff->order) {
-        const hpa_changed_function *changed = &diff->functions.items[*id];
-        const hpa_function *sides[HPA_SIDES] = {NULL, NULL};
-        for (int side = 0; side < HPA_SIDES; side++)
-            if (changed->symbols[side] != HPA_NONE)
-                sides[side] = hpa_function_of(&functions[side], changed->symbols[side]);
-        HPA_PUSH(pool, self->entries,
-                 (hpa_diff_entry){.measured = measured,
-                                  .old_function = sides[HPA_OLD],
-                                  .new_function = sides[HPA_NEWER],
-                                  .status = hpa_change_names[changed->kind],
-                                  .old_self = changed->self[HPA_OLD],
-                                  .new_self = changed->self[HPA_NEWER],
-                                  .old_total = changed->total[HPA_OLD],
-                                  .new_total = changed->total[HPA_NEWER],
-                                  .noise = changed->noise});
+                              .noise = diff->noise,
+                              .old_runs = diff->spreads[HPA_OLD].runs,
+                              .new_runs = diff->spreads[HPA_NEWER].runs,
+                              .precision = diff->precision,
+                              .noise_source = noise_source_of(diff)});
+    HPA_EACH (id, diff->order)
+        HPA_PUSH(pool, self->entries, entry_of(diff, *id, measured, functions));
+    uint32_t main_id = hpa_distance(diff->totals) ? hpa_main_change(diff) : HPA_NONE;
+    for (uint32_t index = 1; index < self->entries.count; index++) {
+        if (self->entries.items[index].id != main_id)
+            continue;
+        self->entries.items->main_change = &self->entries.items[index];
+        hpa_explain_entries(self, &(hpa_ids){&index, 1, 0});
     }
-    describe_largest(self);
+    return self;
+}
+
+int hpa_steady_growth_change(const hpa_diff_result *result, const hpa_diff_entry *entry)
+{
+    const hpa_function *functions[] = {entry->old_function, entry->new_function};
+    if (!entry->old_self || !entry->new_self)
+        return 0;
+    int grows[HPA_SIDES];
+    for (int side = 0; side < HPA_SIDES; side++) {
+        const hpa_measure *measure = result->measures[side];
+        if (!functions[side] || measure->snapshot || !measure->selection->profile->snapshots.count)
+            return 0;
+        grows[side] =
+            hpa_site_rises_steadily(measure->pool, measure->selection, functions[side]->id);
+    }
+    return grows[HPA_NEWER] - grows[HPA_OLD];
+}
+
+/* ---- The whole result ---- */
+
+static void list_stacks(hpa_diff_result *self)
+{
+    hpa_changed_stacks stacks = hpa_diff_stacks(self->diff);
+    HPA_EACH (stack, stacks) {
+        int side = stack->rows[HPA_NEWER] ? HPA_NEWER : HPA_OLD;
+        HPA_PUSH(self->pool, self->stacks,
+                 (hpa_compared_stack){{.old_value = stack->values[HPA_OLD],
+                                       .new_value = stack->values[HPA_NEWER],
+                                       .status = hpa_change_names[stack->kind],
+                                       .change = stack->kind,
+                                       .depth = stack->rows[side]->depth},
+                                      side,
+                                      stack->rows[side]});
+    }
+    hpa_release(stacks.items);
+}
+
+/* The growth of the incomplete stacks that may match a focus. The selected stacks do not show it.
+ */
+static double hidden_growth_of(hpa_pool *pool, const hpa_diff *diff)
+{
+    const hpa_measure *newer = diff->measures[HPA_NEWER];
+    if (newer->snapshot || !newer->selection->options.focus.count)
+        return 0;
+    hpa_figure figures[HPA_SIDES];
+    for (int side = 0; side < HPA_SIDES; side++) {
+        hpa_part part = hpa_part_of(pool, diff->measures[side]->selection, NULL);
+        figures[side] = hpa_figure_of(pool, &part, diff->measures[side]->metric, false);
+    }
+    double hidden = hpa_growth_bounds(pool, &figures[HPA_OLD], &figures[HPA_NEWER]).upper
+                    - (figures[HPA_NEWER].value - figures[HPA_OLD].value);
+    return isfinite(hidden) && hidden > (double)diff->precision * diff->scale ? hidden : 0;
+}
+
+hpa_diff_result *hpa_list_changes(hpa_pool *pool, const hpa_selections runs[HPA_SIDES],
+                                  const hpa_measure_choice choices[HPA_SIDES],
+                                  hpa_matchings *matchings)
+{
+    hpa_measures measures[HPA_SIDES] = {0};
+    measure_runs(pool, measures, runs, choices);
+    hpa_diff *diff = HPA_NEW(pool, hpa_diff, 1);
+    *diff = hpa_diff_of_runs(measures, matchings ? matchings : &(hpa_matchings){.pool = pool});
+    hpa_diff_result *self = hpa_list_changed_functions(pool, diff);
+    hpa_explain_largest_entries(self);
+    self->totals = hpa_compare_totals(pool, measures);
+    list_stacks(self);
+    self->entries.items->hidden_growth = hidden_growth_of(pool, diff);
     return self;
 }
 
@@ -107,8 +225,8 @@ static void *make_diff(hpa_pool *pool, const void *arguments)
     const hpa_comparison_call *call = arguments;
     const hpa_build *builds = hpa_builds_of(pool, call);
     hpa_selections runs[] = {builds[HPA_OLD].runs, builds[HPA_NEWER].runs};
-    hpa_diff_result *self = hpa_list_changes(pool, runs, call->options->choices);
-    self->entries.items->warning = warning_on(pool, builds, self->diff.measures[HPA_NEWER]->metric);
+    hpa_diff_result *self = hpa_list_changes(pool, runs, call->options->choices, NULL);
+    self->entries.items->warning = warning_on(pool, builds, self->measures[HPA_NEWER]->metric);
     return self;
 }
 
@@ -123,6 +241,25 @@ hpa_diff_result *hpa_diff_new(const hpa_selection *const *old_runs, size_t old_c
 const hpa_diff_entry *hpa_diff_at(const hpa_diff_result *diff, size_t index)
 {
     return HPA_ITEM_AT(diff->entries, index);
+}
+
+const hpa_diff_total *hpa_diff_total_at(const hpa_diff_result *diff, size_t index)
+{
+    return index < diff->totals.count ? &diff->totals.items[index].entry : NULL;
+}
+
+const hpa_diff_stack *hpa_diff_stack_at(const hpa_diff_result *diff, size_t index)
+{
+    return index < diff->stacks.count ? &diff->stacks.items[index].entry : NULL;
+}
+
+uint32_t hpa_diff_stack_function(const hpa_diff_result *diff, size_t index, size_t level)
+{
+    const hpa_compared_stack *stack = HPA_ITEM_AT(diff->stacks, index);
+    if (!stack || level >= stack->entry.depth)
+        return UINT32_MAX;
+    return diff->diff->function_of_symbol[stack->side][hpa_symbol_at(
+        diff->measures[stack->side]->selection, stack->row, (uint32_t)level)];
 }
 
 void hpa_diff_free(hpa_diff_result *diff)

@@ -24,6 +24,9 @@ const hpa_changed_function *hpa_changed_symbol(const hpa_breakdown *breakdown,
 /* Whether it is more than the profilers' own imprecision. */
 bool hpa_is_real_change(const hpa_diff *diff, hpa_change change);
 
+/* Red for a rise and green for a fall, or faint unless the change `is_real`. */
+hpa_cell hpa_toned_change_cell(const hpa_measure *unit, hpa_change change, bool is_real);
+
 /* "+504.2 KiB", toned by its direction. Absent if the change is unknown. */
 hpa_cell hpa_difference_cell(const hpa_diff *diff, hpa_change change);
 

@@ -23,10 +23,10 @@ const char *hpa_most_changed_metric(const hpa_analyses *analyses)
         if (!is_compared(breakdown))
             continue;
         hpa_change change = hpa_change_between(breakdown->diff, breakdown->diff->totals);
-        double part = fabs(change.newer - change.old) / fmax(fmax(change.old, change.newer), 1);
-        if (!hpa_is_real_change(breakdown->diff, change) || part <= largest)
+        double relative = fabs(change.newer - change.old) / fmax(fmax(change.old, change.newer), 1);
+        if (!hpa_is_real_change(breakdown->diff, change) || relative <= largest)
             continue;
-        largest = part;
+        largest = relative;
         name = breakdown->measure.name;
     }
     return name;
@@ -50,14 +50,13 @@ void hpa_write_changes(const hpa_page *page, const hpa_document *diff)
         if (!is_compared(breakdown) || hpa_same(measure->name, leading)
             || !has_changed_site(breakdown->diff))
             continue;
+        const hpa_diff_result *changes = hpa_list_changed_functions(page->pool, breakdown->diff);
         const char *title = hpa_metric_of(page->input->profile, measure->metric)->title;
         hpa_html_open(page, "details", "other-change");
         hpa_link_with_metric(page, measure->name);
         hpa_html_attribute(page, "open", measure->metric == HPA_END_BYTES ? "" : NULL);
-        hpa_html_element(page, "summary", NULL,
-                         hpa_headline_of_change(breakdown->diff, title).sentence);
-        hpa_write_table(page,
-                        hpa_changes_table(breakdown->diff, page->options->limits, USUAL_SITES));
+        hpa_html_element(page, "summary", NULL, hpa_change_sentence(changes, title));
+        hpa_write_table(page, hpa_changes_table(changes, page->options->limits, USUAL_SITES));
         hpa_html_close(page);
     }
 }

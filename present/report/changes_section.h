@@ -3,7 +3,7 @@
 
 #include "report/page.h"
 
-/* The metric whose total changed by the largest part of itself. NULL if none changed. */
+/* The metric whose total has the largest relative change. NULL if none changed. */
 const char *hpa_most_changed_metric(const hpa_analyses *analyses);
 
 /* `diff` is the document of the metric that leads. */

@@ -69,7 +69,8 @@ static void draw_axes(const canvas *self, const hpa_axis *values)
 bool hpa_change_concerns(const hpa_trend_change *change, size_t metric, uint32_t site)
 {
     bool has_site = site == HPA_NONE || site == change->site;
-    HPA_EACH (other, change->other_sites)
+    for (const uint32_t *other = change->other_sites;
+         other < change->other_sites + change->other_site_count; other++)
         has_site = has_site || *other == site;
     return has_site && change->metric == metric;
 }
@@ -141,14 +142,13 @@ static void draw_values(const canvas *self)
 void hpa_draw_builds(hpa_drawing *drawing, const hpa_build_plot *plot)
 {
     enum { PIXELS_PER_TICK = 40 };
-    const hpa_history *history = plot->trend->history;
+    const hpa_trend *trend = plot->trend;
     bool is_memory =
-        hpa_metric_of(history->units, history->metrics[plot->metric])->dimension == HPA_IN_BYTES
-        && hpa_counts_bytes(history->units);
+        trend->dimensions[plot->metric] == HPA_IN_BYTES && hpa_counts_bytes(trend->units);
     double highest = fmax(plot->highest, 1);
     hpa_axis axis = (is_memory ? hpa_memory_axis : hpa_count_axis)(
         highest, (size_t)fmax((drawing->height - TOP - BOTTOM) / PIXELS_PER_TICK, 2));
-    canvas self = {drawing, plot, history->builds.count, ceil(highest / axis.step) * axis.step};
+    canvas self = {drawing, plot, trend->builds.count, ceil(highest / axis.step) * axis.step};
     draw_bands(&self);
     draw_axes(&self, &axis);
     mark_changes(&self);

@@ -1,7 +1,7 @@
 /* The geometry of one figure over the builds. */
 #pragma once
 
-#include "analysis/trend.h"
+#include "measure/trend_result.h"
 #include "report/drawing.h"
 
 typedef struct {

@@ -26,7 +26,7 @@ typedef struct {
 
 static const char *metric_name(const hpa_trend *trend, size_t metric)
 {
-    return hpa_metric_of(trend->history->units, trend->history->metrics[metric])->name;
+    return hpa_trend_metric_at(trend, metric)->name;
 }
 
 static void write_chart(const hpa_page *page, const hpa_build_plot *plot, const char *name)
@@ -52,11 +52,10 @@ static void write_chart(const hpa_page *page, const hpa_build_plot *plot, const 
 /* All that changed, then the largest of the others. */
 static hpa_ids sites_to_draw(hpa_pool *pool, const hpa_trend *trend, size_t metric)
 {
-    const hpa_history *history = trend->history;
-    uint64_t *highest = HPA_NEW(pool, uint64_t, history->sites.count);
-    for (size_t site = 0; site < history->sites.count; site++)
-        highest[site] = history->sites.items[site].values[metric].highest;
-    hpa_ranking ranking = hpa_rank(pool, highest, history->sites.count);
+    uint64_t *highest = HPA_NEW(pool, uint64_t, trend->sites.count);
+    for (size_t site = 0; site < trend->sites.count; site++)
+        highest[site] = hpa_trend_site_at(trend, site)->highest[metric];
+    hpa_ranking ranking = hpa_rank(pool, highest, trend->sites.count);
     hpa_ids sites = {0};
     for (int wants_changed = 1; wants_changed >= 0; wants_changed--) {
         HPA_EACH (site, ranking) {
@@ -75,23 +74,22 @@ static hpa_ids sites_to_draw(hpa_pool *pool, const hpa_trend *trend, size_t metr
 /* `drawn` has the sites of the metrics before, so that a site keeps its colour. */
 static void write_sites(const hpa_page *page, const hpa_trend *trend, size_t metric, hpa_map *drawn)
 {
-    const hpa_history *history = trend->history;
     hpa_ids sites = sites_to_draw(page->pool, trend, metric);
     if (!sites.count)
         return;
-    double *values = HPA_NEW(page->pool, double, history->builds.count), highest = 0;
+    double *values = HPA_NEW(page->pool, double, trend->builds.count), highest = 0;
     HPA_EACH (site, sites)
-        highest = fmax(highest, (double)history->sites.items[*site].values[metric].highest);
+        highest = fmax(highest, (double)hpa_trend_site_at(trend, *site)->highest[metric]);
     hpa_html_element(page, "h3", NULL, "By site, on one scale");
     hpa_html_open(page, "div", "by-site");
     HPA_EACH (site, sites) {
-        hpa_unpack_series(history, &history->sites.items[*site].values[metric], values);
+        hpa_trend_site_values(trend, *site, metric, values);
         uint32_t colour = hpa_map_put(page->pool, drawn, *site, (uint32_t)drawn->count);
         /* The last hue is too pale for a line. */
         write_chart(page,
                     &(hpa_build_plot){trend, metric, *site, values, highest,
                                       hpa_site_paint(colour % (HPA_SITE_HUES - 1))},
-                    history->sites.items[*site].shown);
+                    hpa_trend_site_at(trend, *site)->short_name);
     }
     hpa_html_close(page);
 }
@@ -99,16 +97,17 @@ static void write_sites(const hpa_page *page, const hpa_trend *trend, size_t met
 static void write_metric(const hpa_page *page, const hpa_trend *trend, size_t metric,
                          hpa_map *drawn)
 {
-    size_t count = trend->history->builds.count;
-    const double *totals = trend->totals[metric];
+    size_t count = trend->builds.count;
+    const double *totals = hpa_trend_metric_at(trend, metric)->totals;
     double highest = 0;
     for (size_t i = 0; i < count; i++)
         highest = fmax(highest, totals[i]);
     const char *noise =
         count < HPA_FEWEST_BUILDS_FOR_NOISE ? "too few builds to tell the noise"
-        : round(trend->noise[metric]) > 0
+        : round(hpa_trend_metric_at(trend, metric)->noise) > 0
             ? hpa_format(page->pool, "with noise of ±%s",
-                         hpa_trend_amount(page->pool, trend, metric, trend->noise[metric], false))
+                         hpa_trend_amount(page->pool, trend, metric,
+                                          hpa_trend_metric_at(trend, metric)->noise, false))
             : "without noise";
     hpa_open_section(
         page, metric_name(trend, metric), metric_name(trend, metric),
@@ -125,7 +124,6 @@ static void write_body(const hpa_page *page, const void *context)
 {
     const trend_page *self = context;
     const hpa_trend *trend = self->trend;
-    const hpa_history *history = trend->history;
     hpa_open_main(page, &self->masthead);
     hpa_html_open(page, "div", "trend");
     hpa_open_section(page, "changes", "Changes", NULL);
@@ -137,14 +135,14 @@ static void write_body(const hpa_page *page, const void *context)
     hpa_html_close(page);
 
     hpa_map drawn = {0};
-    for (size_t metric = 0; metric < history->metric_count; metric++)
-        if (trend->totals[metric])
+    for (size_t metric = 0; metric < trend->metrics.count; metric++)
+        if (hpa_trend_metric_at(trend, metric)->totals)
             write_metric(page, trend, metric, &drawn);
 
     hpa_open_section(page, "builds", "Builds", NULL);
-    bool is_folded = history->builds.count > MOST_UNFOLDED_BUILDS;
+    bool is_folded = trend->builds.count > MOST_UNFOLDED_BUILDS;
     if (is_folded)
-        hpa_open_fold(page, NULL, hpa_counted(page->pool, history->builds.count, "build"));
+        hpa_open_fold(page, NULL, hpa_counted(page->pool, trend->builds.count, "build"));
     hpa_write_table(page, hpa_trend_builds_table(page->pool, trend, false));
     if (is_folded)
         hpa_html_close(page);
@@ -157,16 +155,15 @@ void hpa_write_trend_page(hpa_output *output, const hpa_trend *trend,
                           const hpa_report_options *options, const hpa_notes *warnings)
 {
     hpa_pool *pool = output->pool;
-    const hpa_history *history = trend->history;
     trend_page self = {
         trend, {.title = hpa_page_title(options, hpa_trend_title(trend)), .warnings = warnings}};
     hpa_masthead *masthead = &self.masthead;
     HPA_PUSH(pool, masthead->details, hpa_trend_extent(pool, trend));
-    if (hpa_is_sampled(history->units))
+    if (hpa_is_sampled(trend->units))
         HPA_PUSH(pool, masthead->details, HPA_ESTIMATED);
     HPA_PUSH(pool, masthead->sections, (hpa_section_link){"changes", "Changes"});
-    for (size_t metric = 0; metric < history->metric_count; metric++)
-        if (trend->totals[metric])
+    for (size_t metric = 0; metric < trend->metrics.count; metric++)
+        if (hpa_trend_metric_at(trend, metric)->totals)
             HPA_PUSH(pool, masthead->sections,
                      (hpa_section_link){metric_name(trend, metric), metric_name(trend, metric)});
     HPA_PUSH(pool, masthead->sections, (hpa_section_link){"builds", "Builds"});

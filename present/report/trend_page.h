@@ -1,7 +1,7 @@
 /* A history of builds as one HTML page. */
 #pragma once
 
-#include "analysis/trend.h"
+#include "measure/trend_result.h"
 #include "report/options.h"
 
 /* Does not finish the output. */

@@ -1,6 +1,6 @@
 #include "views/change.h"
 
-#include "analysis/growth.h"
+#include "views/cause_cells.h"
 
 #include <math.h>
 
@@ -24,105 +24,80 @@ const char *hpa_change_percent(hpa_pool *pool, double old, double newer)
                             100 * (newer - old) / old);
 }
 
-hpa_cell hpa_side_cell(const hpa_diff *diff, uint64_t value)
+hpa_cell hpa_signed_cell(const hpa_measure *unit, uint64_t old, uint64_t newer)
 {
-    hpa_measure scaled = *diff->measures[HPA_NEWER];
-    scaled.scale = diff->scale;
-    return hpa_rounded_cell(&scaled, value);
-}
-
-hpa_cell hpa_change_cell(const hpa_diff *diff, const uint64_t values[HPA_SIDES])
-{
-    const hpa_measure *measure = diff->measures[HPA_NEWER];
-    bool falls = values[HPA_NEWER] < values[HPA_OLD];
-    hpa_cell size = hpa_side_cell(diff, hpa_distance(values));
-    const char *digits = size.kind == HPA_CELL_NUMBER
-                             ? size.data
-                             : hpa_format(measure->selection->pool, "%" PRIu64, size.integer);
-    return (hpa_cell){
-        .kind = HPA_CELL_NUMBER,
-        .tone = falls                  ? HPA_GOOD
-                : hpa_distance(values) ? HPA_BAD
-                                       : HPA_PLAIN,
-        .text = hpa_distance(values)
-                    ? hpa_format(measure->selection->pool, "%c%s", falls ? '-' : '+', size.text)
-                    : "0",
-        .data = hpa_format(measure->selection->pool, "%s%s", falls ? "-" : "", digits)};
-}
-
-const char *hpa_noise_name(const hpa_diff *diff)
-{
-    if (diff->variances[HPA_OLD] + diff->variances[HPA_NEWER] > 0)
-        return "the sampling noise";
-    return diff->spreads[HPA_OLD].runs + diff->spreads[HPA_NEWER].runs > HPA_SIDES
-                   && diff->noise >= diff->precision
-               ? "the noise between runs"
-               : "the profiler's precision";
+    hpa_pool *pool = unit->selection->pool;
+    bool falls = newer < old;
+    hpa_cell size = hpa_rounded_cell(unit, hpa_distance_between(old, newer));
+    const char *digits =
+        size.kind == HPA_CELL_NUMBER ? size.data : hpa_format(pool, "%" PRIu64, size.integer);
+    return (hpa_cell){.kind = HPA_CELL_NUMBER,
+                      .tone = falls         ? HPA_GOOD
+                              : newer > old ? HPA_BAD
+                                            : HPA_PLAIN,
+                      .text = old != newer ? hpa_format(pool, "%c%s", falls ? '-' : '+', size.text)
+                                           : "0",
+                      .data = hpa_format(pool, "%s%s", falls ? "-" : "", digits)};
 }
 
 /* "Peak grew 53.2% (+516.1 KiB)" */
-static const char *opening_text(hpa_pool *pool, const hpa_diff *diff, const char *subject)
+static const char *opening_text(const hpa_diff_result *diff, const char *subject)
 {
-    if (!hpa_distance(diff->totals))
-        return hpa_format(pool, "%s is unchanged, at %s", subject,
-                          hpa_side_cell(diff, diff->totals[HPA_NEWER]).text);
-    const char *percent =
-        hpa_change_percent(pool, (double)diff->totals[HPA_OLD], (double)diff->totals[HPA_NEWER]);
-    return hpa_format(pool, "%s %s %s (%s)", subject,
-                      diff->totals[HPA_NEWER] > diff->totals[HPA_OLD] ? "grew" : "shrank",
+    const hpa_diff_entry *whole = hpa_diff_at(diff, 0);
+    uint64_t old = whole->old_total, newer = whole->new_total;
+    if (old == newer)
+        return hpa_format(diff->pool, "%s is unchanged, at %s", subject,
+                          hpa_rounded_cell(&diff->unit, newer).text);
+    const char *percent = hpa_change_percent(diff->pool, (double)old, (double)newer);
+    return hpa_format(diff->pool, "%s %s %s (%s)", subject, newer > old ? "grew" : "shrank",
                       percent ? percent + 1 : "from nothing",
-                      hpa_change_cell(diff, diff->totals).text);
+                      hpa_signed_cell(&diff->unit, old, newer).text);
 }
 
-hpa_change_headline hpa_headline_of_change(const hpa_diff *diff, const char *subject)
+const char *hpa_change_sentence(const hpa_diff_result *diff, const char *subject)
 {
-    hpa_pool *pool = diff->measures[HPA_NEWER]->pool;
-    uint64_t change = hpa_distance(diff->totals);
-    const char *opening = opening_text(pool, diff, subject);
-    uint32_t id = change ? hpa_main_change(diff) : HPA_NONE;
-    bool is_noise = change <= HPA_MAX(diff->precision, diff->noise);
+    hpa_pool *pool = diff->pool;
+    const hpa_diff_entry *whole = hpa_diff_at(diff, 0), *site = whole->main_change;
+    uint64_t change = hpa_distance_between(whole->old_total, whole->new_total);
+    const char *opening = opening_text(diff, subject);
+    bool is_noise = change <= HPA_MAX(whole->precision, whole->noise);
     if (!change)
-        return (hpa_change_headline){.sentence = hpa_format(pool, "%s.", opening)};
-    if (id == HPA_NONE)
-        return (hpa_change_headline){
-            .sentence = hpa_format(pool, "%s, %s %s.", opening,
-                                   is_noise ? "which is within" : "in no one site by more than",
-                                   hpa_noise_name(diff))};
+        return hpa_format(pool, "%s.", opening);
+    if (!site)
+        return hpa_format(pool, "%s, %s %s.", opening,
+                          is_noise ? "which is within" : "in no one site by more than",
+                          whole->noise_source);
     if (is_noise)
-        opening = hpa_format(pool, "%s, which is within %s", opening, hpa_noise_name(diff));
-    const hpa_changed_function *function = &diff->functions.items[id];
-    int side = hpa_naming_side(function);
-    const hpa_selection *selection = diff->measures[side]->selection;
-    hpa_change_headline headline = {
-        .site = selection->symbols.items[function->symbols[side]].name,
-        .cause = hpa_describe_changes(diff, &(hpa_ids){&id, 1, 0}).items->cause};
-    const char *phrase =
-        hpa_cause_phrase(pool, hpa_plain_name(selection, function->symbols[side]), &headline.cause);
-    headline.sentence =
-        hpa_distance(function->self) > change || is_noise
-            ? hpa_format(pool, "%s. The largest change is %s in %s.", opening,
-                         hpa_change_cell(diff, function->self).text, phrase)
-            : hpa_format(pool, "%s, %s of it in %s.", opening,
-                         hpa_side_cell(diff, hpa_distance(function->self)).text, phrase);
-    return headline;
+        opening = hpa_format(pool, "%s, which is within %s", opening, whole->noise_source);
+    const char *phrase = hpa_cause_phrase(pool, hpa_named_function(site)->short_name, site->cause);
+    uint64_t own_change = hpa_distance_between(site->old_self, site->new_self);
+    return own_change > change || is_noise
+               ? hpa_format(pool, "%s. The largest change is %s in %s.", opening,
+                            hpa_signed_cell(&diff->unit, site->old_self, site->new_self).text,
+                            phrase)
+               : hpa_format(pool, "%s, %s of it in %s.", opening,
+                            hpa_rounded_cell(&diff->unit, own_change).text, phrase);
 }
 
 /* ---- The table ---- */
 
-static void add_line(hpa_table *table, const hpa_diff *diff, const uint64_t *values, hpa_cell site)
+/* `values` has the old and the new one. It is NULL for a line that only has text. */
+static void add_line(hpa_table *table, const hpa_diff_result *diff, const uint64_t *values,
+                     hpa_cell site)
 {
-    hpa_cell change = values ? hpa_change_cell(diff, values) : (hpa_cell){0};
+    hpa_cell change =
+        values ? hpa_signed_cell(&diff->unit, values[HPA_OLD], values[HPA_NEWER]) : (hpa_cell){0};
     hpa_begin_row(table);
     hpa_add_cell(table, NULL, "Change", HPA_RIGHT,
                  site.tone == HPA_FAINT ? hpa_toned(HPA_PLAIN, change) : change);
     hpa_add_cell(table, NULL, "Old", HPA_RIGHT | HPA_OPTIONAL,
-                 values ? hpa_side_cell(diff, values[HPA_OLD]) : (hpa_cell){0});
+                 values ? hpa_rounded_cell(&diff->unit, values[HPA_OLD]) : (hpa_cell){0});
     hpa_add_cell(table, NULL, "New", HPA_RIGHT | HPA_OPTIONAL,
-                 values ? hpa_side_cell(diff, values[HPA_NEWER]) : (hpa_cell){0});
+                 values ? hpa_rounded_cell(&diff->unit, values[HPA_NEWER]) : (hpa_cell){0});
     hpa_add_cell(table, NULL, "Site", HPA_NAMES, site);
 }
 
-static void add_note(hpa_table *table, const hpa_diff *diff, const char *note)
+static void add_note(hpa_table *table, const hpa_diff_result *diff, const char *note)
 {
     hpa_cell cell = hpa_toned(HPA_FAINT, hpa_text_cell(note));
     cell.guide = "  ";
@@ -130,88 +105,65 @@ static void add_note(hpa_table *table, const hpa_diff *diff, const char *note)
         add_line(table, diff, NULL, cell);
 }
 
-static const char *place_text(hpa_pool *pool, const hpa_cause *cause)
+static const char *place_text(hpa_pool *pool, const hpa_site_cause *cause)
 {
-    const hpa_frame *old = cause->old_frame;
     const char *place = hpa_cause_place(pool, cause);
-    bool has_moved = place && !cause->lines && old && old->line && cause->frame->line
-                     && hpa_same(hpa_base_name(old->file), hpa_base_name(cause->frame->file))
-                     && old->line != cause->frame->line;
-    return has_moved ? hpa_format(pool, "%s (was %" PRIu32 ")", place, old->line) : place;
+    bool has_moved = place && !cause->lines && cause->old_line && cause->line
+                     && hpa_same(hpa_base_name(cause->old_file), hpa_base_name(cause->file))
+                     && cause->old_line != cause->line;
+    return has_moved ? hpa_format(pool, "%s (was %" PRIu32 ")", place, cause->old_line) : place;
 }
 
-static const char *remark_text(hpa_pool *pool, const hpa_changed_function *function)
+static const char *remark_text(hpa_pool *pool, const hpa_diff_entry *site)
 {
-    double factor = hpa_ratio(function->self[HPA_NEWER], function->self[HPA_OLD]);
-    if (function->kind == HPA_APPEARED || function->kind == HPA_VANISHED)
-        return function->kind == HPA_APPEARED ? "new" : "gone";
-    if (function->kind == HPA_CROSSED_THRESHOLD)
+    double factor = hpa_ratio(site->new_self, site->old_self);
+    if (site->change == HPA_APPEARED || site->change == HPA_VANISHED)
+        return site->change == HPA_APPEARED ? "new" : "gone";
+    if (site->change == HPA_CROSSED_THRESHOLD)
         return NULL;
     return factor >= 2 ? hpa_format(pool, "%.1f times", factor)
-                       : hpa_change_percent(pool, (double)function->self[HPA_OLD],
-                                            (double)function->self[HPA_NEWER]);
+                       : hpa_change_percent(pool, (double)site->old_self, (double)site->new_self);
 }
 
-const char *hpa_former_name(const hpa_diff *diff, const hpa_changed_function *function,
-                            hpa_relation relation)
+static const char *relation_text(hpa_pool *pool, const hpa_diff_entry *site)
 {
-    if (function->relation != relation)
-        return NULL;
-    const hpa_symbol *old =
-        &diff->measures[HPA_OLD]->selection->symbols.items[function->symbols[HPA_OLD]];
-    return relation == HPA_RENAMED ? old->name : old->file;
-}
-
-static const char *relation_text(hpa_pool *pool, const hpa_diff *diff,
-                                 const hpa_changed_function *function)
-{
-    if (function->relation == HPA_RENAMED)
-        return hpa_format(
-            pool, "renamed from %s",
-            hpa_plain_name(diff->measures[HPA_OLD]->selection, function->symbols[HPA_OLD]));
-    const char *file = hpa_former_name(diff, function, HPA_MOVED);
+    if (site->is_renamed)
+        return hpa_format(pool, "renamed from %s", site->old_function->short_name);
+    const char *file = site->is_moved ? site->old_function->file : NULL;
     return file ? hpa_format(pool, "moved from %s", hpa_base_name(file)) : NULL;
 }
 
-static const char *trend_text(const hpa_diff *diff, const hpa_changed_function *function)
+static const char *trend_text(const hpa_diff_result *diff, const hpa_diff_entry *site)
 {
-    bool grows[HPA_SIDES] = {false, false};
-    for (int side = 0; side < HPA_SIDES; side++) {
-        const hpa_selection *selection = diff->measures[side]->selection;
-        hpa_symbol_id symbol = function->symbols[side];
-        if (diff->measures[side]->snapshot || !selection->profile->snapshots.count
-            || !function->self[side])
-            return NULL;
-        grows[side] = hpa_site_rises_steadily(diff->measures[side]->pool, selection, symbol);
-    }
-    if (grows[HPA_OLD] == grows[HPA_NEWER])
-        return NULL;
-    return grows[HPA_NEWER] ? "did not keep growing before; now grows until the peak"
-                            : "grew until the peak before; no longer does";
+    int change = hpa_steady_growth_change(diff, site);
+    return !change      ? NULL
+           : change > 0 ? "did not keep growing before; now grows until the peak"
+                        : "grew until the peak before; no longer does";
 }
 
-static void add_site(hpa_table *table, const hpa_diff *diff, const hpa_site_change *site,
+static void add_site(hpa_table *table, const hpa_diff_result *diff, const hpa_diff_entry *site,
                      bool with_trend)
 {
-    const hpa_changed_function *function = site->function;
-    int side = hpa_naming_side(function);
-    hpa_cell name = hpa_symbol_cell(diff->measures[side]->selection, function->symbols[side]);
-    name.link = side == HPA_NEWER && function->total[side] ? name.link : 0;
-    add_line(table, diff, function->self,
-             hpa_site_cell(table->pool, name, site->cause.frame,
-                           place_text(table->pool, &site->cause),
-                           remark_text(table->pool, function)));
-    add_note(table, diff, relation_text(table->pool, diff, function));
+    const hpa_site_cause *cause = site->cause;
+    hpa_cell name = hpa_symbol_cell(diff->measures[hpa_named_side(site)]->selection,
+                                    hpa_named_function(site)->id);
+    name.link = site->new_function && site->new_total ? name.link : 0;
+    hpa_frame *frame = HPA_NEW(table->pool, hpa_frame, 1);
+    *frame = (hpa_frame){.file = cause->file, .module = cause->module, .line = cause->line};
+    add_line(table, diff, (uint64_t[]){site->old_self, site->new_self},
+             hpa_site_cell(table->pool, name, frame, place_text(table->pool, cause),
+                           remark_text(table->pool, site)));
+    add_note(table, diff, relation_text(table->pool, site));
     hpa_buffer how = {0};
-    hpa_append_string(table->pool, &how, site->cause.through);
-    if (site->cause.called_from)
+    hpa_append_string(table->pool, &how, cause->through);
+    if (cause->called_from)
         hpa_append_item(table->pool, &how, ", ",
-                        hpa_format(table->pool, "called from %s", site->cause.called_from));
+                        hpa_format(table->pool, "called from %s", cause->called_from));
     add_note(table, diff, hpa_buffer_string(table->pool, &how));
-    if (function->kind == HPA_CROSSED_THRESHOLD)
+    if (site->change == HPA_CROSSED_THRESHOLD)
         add_note(table, diff, "only crossed the profiler's threshold; it may not have changed");
     else if (with_trend)
-        add_note(table, diff, trend_text(diff, function));
+        add_note(table, diff, trend_text(diff, site));
 }
 
 typedef struct {
@@ -219,7 +171,7 @@ typedef struct {
     uint64_t values[HPA_SIDES];
 } fold;
 
-static void add_fold(hpa_table *table, const hpa_diff *diff, const fold *folded,
+static void add_fold(hpa_table *table, const hpa_diff_result *diff, const fold *folded,
                      const char *singular, const char *ending)
 {
     if (folded->count)
@@ -230,43 +182,61 @@ static void add_fold(hpa_table *table, const hpa_diff *diff, const fold *folded,
                                      hpa_counted(table->pool, folded->count, singular), ending))));
 }
 
-hpa_table *hpa_changes_table(const hpa_diff *diff, hpa_row_limits limits, size_t usual_rows)
+hpa_table *hpa_changes_table(const hpa_diff_result *diff, hpa_row_limits limits, size_t usual_rows)
 {
     hpa_pool *pool = diff->measures[HPA_NEWER]->selection->pool;
     hpa_cutoff cutoff = hpa_cutoff_of(hpa_never_complete(limits), USUAL_THRESHOLD, usual_rows);
-    uint64_t whole = HPA_MAX(diff->totals[HPA_OLD], diff->totals[HPA_NEWER]);
+    const hpa_diff_entry *totals = hpa_diff_at(diff, 0), *site;
+    uint64_t whole = HPA_MAX(totals->old_total, totals->new_total);
     hpa_ids shown = {0};
     fold smaller = {0}, imprecise = {0}, unchanged = {0};
-    HPA_EACH (id, diff->order) {
-        const hpa_changed_function *function = &diff->functions.items[*id];
-        if (!function->self[HPA_OLD] && !function->self[HPA_NEWER])
+    for (uint32_t index = 1; (site = hpa_diff_at(diff, index)); index++) {
+        if (!site->old_self && !site->new_self)
             continue;
-        fold *into = function->kind == HPA_UNCHANGED ? &unchanged
-                     : function->kind == HPA_WITHIN_PRECISION && !limits.threshold.is_given
-                         ? &imprecise
-                     : hpa_makes_the_cut(cutoff, shown.count, hpa_distance(function->self), whole)
-                             || (!shown.count && !limits.threshold.is_given)
-                         ? NULL
-                         : &smaller;
-        /* A rename is told even where nothing else changed, if the site is not a trifle. */
-        if (function->relation != HPA_IN_PLACE
-            && hpa_makes_the_cut(cutoff, shown.count, function->self[HPA_NEWER], whole))
+        fold *into =
+            site->change == HPA_UNCHANGED                                        ? &unchanged
+            : site->change == HPA_WITHIN_PRECISION && !limits.threshold.is_given ? &imprecise
+            : hpa_makes_the_cut(cutoff, shown.count,
+                                hpa_distance_between(site->old_self, site->new_self), whole)
+                    || (!shown.count && !limits.threshold.is_given)
+                ? NULL
+                : &smaller;
+        /* A renamed site gets a row even if its value did not change, unless it is tiny. */
+        if ((site->is_renamed || site->is_moved)
+            && hpa_makes_the_cut(cutoff, shown.count, site->new_self, whole))
             into = NULL;
-        if (!into)
-            HPA_PUSH(pool, shown, *id);
-        for (int side = 0; into && side < HPA_SIDES; side++)
-            into->values[side] += function->self[side];
-        if (into)
-            into->count++;
+        if (!into) {
+            HPA_PUSH(pool, shown, index);
+            continue;
+        }
+        into->values[HPA_OLD] += site->old_self;
+        into->values[HPA_NEWER] += site->new_self;
+        into->count++;
     }
     hpa_table *table = hpa_table_new(pool);
-    hpa_site_changes sites = hpa_describe_changes(diff, &shown);
-    HPA_EACH (site, sites)
-        add_site(table, diff, site, site < sites.items + WATCHED_SITES);
+    hpa_explain_entries(diff, &shown);
+    for (size_t row = 0; row < shown.count; row++)
+        add_site(table, diff, hpa_diff_at(diff, shown.items[row]), row < WATCHED_SITES);
     const char *hint = hpa_format(pool, " (%s 0 lists them)", hpa_option_name(pool, "threshold"));
     add_fold(table, diff, &smaller, "smaller change", hint);
     add_fold(table, diff, &imprecise, "change",
-             hpa_format(pool, " within %s%s", hpa_noise_name(diff), hint));
+             hpa_format(pool, " within %s%s", totals->noise_source, hint));
     add_fold(table, diff, &unchanged, "site", " unchanged");
     return table;
+}
+
+/* ---- For the source listing ---- */
+
+hpa_cell hpa_side_cell(const hpa_diff *diff, uint64_t value)
+{
+    hpa_measure unit = *diff->measures[HPA_NEWER];
+    unit.scale = diff->scale;
+    return hpa_rounded_cell(&unit, value);
+}
+
+hpa_cell hpa_change_cell(const hpa_diff *diff, const uint64_t values[HPA_SIDES])
+{
+    hpa_measure unit = *diff->measures[HPA_NEWER];
+    unit.scale = diff->scale;
+    return hpa_signed_cell(&unit, values[HPA_OLD], values[HPA_NEWER]);
 }

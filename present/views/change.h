@@ -1,37 +1,46 @@
 /* How a change is told, in `diff` and in `check`. */
 #pragma once
 
-#include "analysis/changes.h"
+#include "api/diff.h"
 #include "views/parts.h"
 
-/* The side that names a function: the new one, if it has it. */
-static inline int hpa_naming_side(const hpa_changed_function *function)
+/* A function is shown under its new name, if the new build has it. */
+static inline int hpa_named_side(const hpa_diff_entry *entry)
 {
-    return function->symbols[HPA_NEWER] == HPA_NONE ? HPA_OLD : HPA_NEWER;
+    return entry->new_function ? HPA_NEWER : HPA_OLD;
+}
+
+static inline const hpa_function *hpa_named_function(const hpa_diff_entry *entry)
+{
+    return entry->new_function ? entry->new_function : entry->old_function;
+}
+
+/* For the cells of a cause, which are absent if there is none. */
+static inline const hpa_site_cause *hpa_cause_or_none(const hpa_site_cause *cause)
+{
+    static const hpa_site_cause NONE = {0};
+    return cause ? cause : &NONE;
 }
 
 /* "+516.1 KiB" and "+53.2%"; the second is NULL for a rise from nothing. */
 const char *hpa_change_text(const hpa_measure *measure, double old, double newer);
 const char *hpa_change_percent(hpa_pool *pool, double old, double newer);
 
-/* The change of two values of a diff: signed and exact for programs, and toned for people. */
-hpa_cell hpa_change_cell(const hpa_diff *diff, const uint64_t values[HPA_SIDES]);
-hpa_cell hpa_side_cell(const hpa_diff *diff, uint64_t value);
+/* The change between two values: signed and exact for programs, and coloured for people. */
+hpa_cell hpa_signed_cell(const hpa_measure *unit, uint64_t old, uint64_t newer);
 
-/* What a small change is within: "the sampling noise", "the profiler's precision". */
-const char *hpa_noise_name(const hpa_diff *diff);
-
-/* A renamed function's old name, or a moved one's old file. NULL unless it has that relation. */
-const char *hpa_former_name(const hpa_diff *diff, const hpa_changed_function *function,
-                            hpa_relation relation);
-
-typedef struct {
-    const char *sentence; /* "Peak grew 53.2% (+516.1 KiB), 504.2 KiB of it in f (a.c:57), ..." */
-    const char *site;     /* the one that it names, in full; NULL if none */
-    hpa_cause cause;
-} hpa_change_headline;
-
-hpa_change_headline hpa_headline_of_change(const hpa_diff *diff, const char *subject);
+/* "Peak grew 53.2% (+516.1 KiB), 504.2 KiB of it in f (a.c:57), called from main." */
+const char *hpa_change_sentence(const hpa_diff_result *diff, const char *subject);
 
 /* What changed, for people: each function with its own row, and the rest folded by kind. */
-hpa_table *hpa_changes_table(const hpa_diff *diff, hpa_row_limits limits, size_t usual_rows);
+hpa_table *hpa_changes_table(const hpa_diff_result *diff, hpa_row_limits limits, size_t usual_rows);
+
+/* The source listing still reads the inner diff, through these three. */
+#include "analysis/diff.h"
+
+static inline int hpa_naming_side(const hpa_changed_function *function)
+{
+    return function->symbols[HPA_NEWER] == HPA_NONE ? HPA_OLD : HPA_NEWER;
+}
+hpa_cell hpa_change_cell(const hpa_diff *diff, const uint64_t values[HPA_SIDES]);
+hpa_cell hpa_side_cell(const hpa_diff *diff, uint64_t value);

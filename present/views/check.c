@@ -1,7 +1,6 @@
 #include "views/check.h"
 
-#include "analysis/advice.h"
-#include "analysis/growth.h"
+#include "model/units.h"
 #include "views/cause_cells.h"
 #include "views/spread_cells.h"
 
@@ -12,281 +11,238 @@ enum { USUAL_CAUSES = 5, NAMED_SITES = 3 };
 
 /* ---- One budget in words ---- */
 
-static const hpa_measure *unit_of(const hpa_verdict *verdict)
+static const char *amount_text(hpa_pool *pool, const hpa_outcome *outcome, double value)
 {
-    return verdict->measures[HPA_NEWER].items;
+    return hpa_amount_text(pool, outcome->measure->selection->profile, outcome->measure->dimension,
+                           value);
 }
 
-static const char *limit_text(hpa_pool *pool, const hpa_verdict *verdict)
+static const char *limit_text(hpa_pool *pool, const hpa_outcome *outcome)
 {
-    const hpa_budget *budget = &verdict->budget;
-    const char *amount = hpa_verdict_amount(pool, verdict, (double)budget->amount);
-    if (!budget->is_percentage)
+    const hpa_check_entry *entry = outcome->entry;
+    const char *amount = amount_text(pool, outcome, (double)entry->amount);
+    if (!entry->is_percentage)
         return amount;
-    return budget->amount
-               ? hpa_format(pool, "%g%% or %s, whichever is more", budget->percent, amount)
-               : hpa_format(pool, "%g%%", budget->percent);
+    return entry->amount ? hpa_format(pool, "%g%% or %s, whichever is more", entry->percent, amount)
+                         : hpa_format(pool, "%g%%", entry->percent);
 }
 
-static bool has_stacks(const hpa_measures *runs)
+static const char *subject_of(hpa_pool *pool, const hpa_outcome *outcome)
 {
-    HPA_EACH (run, *runs)
-        if (!run->values)
-            return false;
-    return runs->count;
-}
-
-static const char *subject_of(hpa_pool *pool, const hpa_verdict *verdict)
-{
-    const hpa_budget *budget = &verdict->budget;
-    const hpa_selection *selection = unit_of(verdict)->selection;
-    const char *title = hpa_budget_title(pool, budget, selection->profile);
+    const hpa_check_entry *entry = outcome->entry;
     /* The sentence on an exceeded budget goes on to name the site. */
-    if (budget->is_per_site)
-        return hpa_format(pool, "%s of %s", title,
-                          verdict->result == HPA_EXCEEDED
-                                  && has_stacks(&verdict->measures[HPA_NEWER])
-                              ? "one site"
-                          : verdict->site ? verdict->site
-                                          : "any site");
-    if (budget->pattern)
-        return hpa_format(pool, "%s under '%s'", title, budget->pattern);
-    return selection->is_filtered && unit_of(verdict)->values
-               ? hpa_format(pool, "%s of the selected stacks", title)
-               : title;
+    if (entry->is_per_site)
+        return hpa_format(pool, "%s of %s", entry->title,
+                          entry->is_exceeded && entry->has_stacks ? "one site"
+                          : entry->site                           ? entry->site
+                                                                  : "any site");
+    if (entry->pattern)
+        return hpa_format(pool, "%s under '%s'", entry->title, entry->pattern);
+    return outcome->measure->selection->is_filtered && outcome->measure->values
+               ? hpa_format(pool, "%s of the selected stacks", entry->title)
+               : entry->title;
 }
 
-static hpa_table *largest_sites(const hpa_measure *measure, const char *title, hpa_sites sites)
+static hpa_table *sites_table(hpa_pool *pool, const hpa_outcome *outcome)
 {
-    hpa_table *table = hpa_table_new(measure->pool);
-    HPA_EACH (site, sites) {
+    const hpa_check_entry *entry = outcome->entry;
+    const hpa_measure *measure = outcome->measure;
+    const char *title = hpa_same(measure->name, "rise-bytes") ? "Rise" : hpa_measure_title(measure);
+    hpa_table *table = hpa_table_new(pool);
+    for (const hpa_site_entry *site = entry->sites; site < entry->sites + entry->site_count;
+         site++) {
         hpa_begin_row(table);
         hpa_add_cell(table, NULL, "Share", HPA_RIGHT,
-                     hpa_share_cell(table->pool, site->value, measure->total));
+                     hpa_share_cell(pool, site->value, site->measured->total));
         hpa_add_cell(table, NULL, title, HPA_RIGHT, hpa_rounded_cell(measure, site->value));
-        hpa_add_symbol_cells(table, measure->selection, site->symbol, 0, "Site");
-        hpa_add_line_cells(table, &site->cause);
-        hpa_add_caller_cells(table, &site->cause, "Called from");
+        hpa_add_symbol_cells(table, measure->selection, site->function->id, 0, "Site");
+        hpa_add_line_cells(table, site->cause);
+        hpa_add_caller_cells(table, site->cause, "Called from");
     }
     return table;
 }
 
-/* Returns a sentence on the largest site, or "". */
-static const char *blame_sites(hpa_outcome *outcome, hpa_row_limits limits)
-{
-    const hpa_measure *measure = hpa_middle_measure(&outcome->verdict->measures[HPA_NEWER]);
-    hpa_sites sites = hpa_sites_of(measure);
-    if (!sites.count)
-        return "";
-    size_t top = (size_t)hpa_setting_or(limits.top, USUAL_CAUSES);
-    sites.count = top ? HPA_MIN(sites.count, top) : sites.count;
-    hpa_describe_sites(measure, sites.items, sites.count);
-    const char *title =
-        hpa_same(measure->name, HPA_RISE_BYTES) ? "Rise" : hpa_measure_title(measure);
-    outcome->causes = largest_sites(measure, title, sites);
-    outcome->headline.site = measure->selection->symbols.items[sites.items->symbol].name;
-    outcome->headline.cause = sites.items->cause;
-    return hpa_format(
-        measure->pool, " %s of it is in %s.", hpa_rounded_cell(measure, sites.items->value).text,
-        hpa_cause_phrase(measure->pool, hpa_plain_name(measure->selection, sites.items->symbol),
-                         &sites.items->cause));
-}
-
-/* A failed budget names the site that grew most, even if no site grew by more than its noise. */
-static void insist_on_a_site(hpa_diff *diff)
-{
-    if (hpa_main_change(diff) != HPA_NONE)
-        return;
-    HPA_EACH (id, diff->order) {
-        hpa_changed_function *function = &diff->functions.items[*id];
-        if (function->self[HPA_NEWER] > function->self[HPA_OLD]) {
-            function->kind = HPA_GREW;
-            return;
-        }
-    }
-}
-
 /* Returns a sentence on the change since the baseline. */
-static const char *blame_changes(hpa_pool *pool, hpa_outcome *outcome, const char *subject,
-                                 hpa_row_limits limits)
+static const char *change_text(hpa_pool *pool, const hpa_outcome *outcome, const char *subject)
 {
-    const hpa_verdict *verdict = outcome->verdict;
-    double old = verdict->values[HPA_OLD], newer = verdict->values[HPA_NEWER];
-    bool has_sites = has_stacks(&verdict->measures[HPA_NEWER]);
-    if (!has_sites || !has_stacks(&verdict->measures[HPA_OLD]))
-        return hpa_format(
-            pool, "%s went from %s to %s.%s", subject, hpa_verdict_amount(pool, verdict, old),
-            hpa_verdict_amount(pool, verdict, newer),
-            has_sites && verdict->result == HPA_EXCEEDED ? blame_sites(outcome, limits) : "");
-    hpa_diff diff = hpa_diff_of_runs(verdict->measures);
-    /* The stacks of a remembered peak are those of a snapshot a little below it. */
-    if (hpa_is_own_peak_budget(&verdict->budget) && fmax(old, newer) < 0x1p53) {
-        diff.totals[HPA_OLD] = (uint64_t)old;
-        diff.totals[HPA_NEWER] = (uint64_t)newer;
-    }
-    if (verdict->result == HPA_EXCEEDED)
-        insist_on_a_site(&diff);
-    outcome->headline = hpa_headline_of_change(&diff, subject);
-    if (verdict->result == HPA_EXCEEDED)
-        outcome->causes = hpa_changes_table(&diff, limits, USUAL_CAUSES);
-    return outcome->headline.sentence;
+    const hpa_check_entry *entry = outcome->entry;
+    return entry->changes ? hpa_change_sentence(entry->changes, subject)
+                          : hpa_format(pool, "%s went from %s to %s.", subject,
+                                       amount_text(pool, outcome, entry->baseline),
+                                       amount_text(pool, outcome, entry->value));
 }
 
-static const char *other_sites_text(hpa_pool *pool, const hpa_strings *sites)
+static const char *other_sites_text(hpa_pool *pool, const hpa_check_entry *entry)
 {
+    size_t count = entry->other_site_count;
     hpa_buffer names = {0};
-    for (size_t i = 0; i < HPA_MIN(sites->count, NAMED_SITES); i++)
-        hpa_append_item(pool, &names, ", ", sites->items[i]);
-    if (sites->count > NAMED_SITES)
-        hpa_append_format(pool, &names, " and %zu more", sites->count - NAMED_SITES);
-    return sites->count ? hpa_format(pool, " Also over it: %s.", hpa_buffer_string(pool, &names))
-                        : "";
+    for (size_t i = 0; i < HPA_MIN(count, NAMED_SITES); i++)
+        hpa_append_item(pool, &names, ", ", entry->other_sites[i]);
+    if (count > NAMED_SITES)
+        hpa_append_format(pool, &names, " and %zu more", count - NAMED_SITES);
+    return count ? hpa_format(pool, " Also over it: %s.", hpa_buffer_string(pool, &names)) : "";
 }
 
-/* " in massif.out.124", for a limit on the size of several runs. */
-static const char *worst_run_text(hpa_pool *pool, const hpa_verdict *verdict)
+/* " in the worst of 3 runs (massif.out.124)", for a limit on the size of several runs. */
+static const char *worst_run_text(hpa_pool *pool, const hpa_outcome *outcome)
 {
-    size_t runs = verdict->spreads[HPA_NEWER].runs;
-    const char *name = hpa_base_name(unit_of(verdict)->selection->profile->name);
+    size_t runs = outcome->entry->new_values.runs;
+    const char *name = hpa_base_name(outcome->measure->selection->profile->name);
     return runs == 1 ? ""
            : name    ? hpa_format(pool, " in the worst of %zu runs (%s)", runs, name)
                      : hpa_format(pool, " in the worst of %zu runs", runs);
 }
 
-hpa_outcome hpa_outcome_of(hpa_pool *pool, const hpa_verdict *verdict, hpa_row_limits limits)
+static const char *sentence_of(hpa_pool *pool, const hpa_outcome *outcome)
 {
-    hpa_outcome outcome = {.verdict = verdict};
-    if (verdict->result == HPA_UNDECIDED) {
-        char *sentence = hpa_format(pool, "%s.", hpa_why_undecided(pool, verdict));
+    const hpa_check_entry *entry = outcome->entry;
+    if (entry->why_undecided) {
+        char *sentence = hpa_format(pool, "%s.", entry->why_undecided);
         *sentence = (char)toupper((unsigned char)*sentence);
-        outcome.headline.sentence = sentence;
-        return outcome;
+        return sentence;
     }
-    const char *subject = subject_of(pool, verdict);
-    bool is_exceeded = verdict->result == HPA_EXCEEDED;
-    double value = verdict->values[HPA_NEWER];
+    const char *subject = subject_of(pool, outcome);
     hpa_buffer message = {0};
-    if (verdict->budget.is_growth) {
-        hpa_append_string(pool, &message, blame_changes(pool, &outcome, subject, limits));
-        hpa_append_format(pool, &message, " It may grow by %s.", limit_text(pool, verdict));
+    if (entry->is_growth) {
+        hpa_append_string(pool, &message, change_text(pool, outcome, subject));
     } else {
         hpa_append_format(pool, &message, "%s is %s%s%s, %s %s the budget of %s.", subject,
-                          verdict->bounds.upper > value && verdict->noise == 0 ? "at least " : "",
-                          hpa_verdict_amount(pool, verdict, value), worst_run_text(pool, verdict),
-                          hpa_verdict_amount(pool, verdict, fabs(value - verdict->limit)),
-                          is_exceeded ? "over" : "under", limit_text(pool, verdict));
-        if (is_exceeded && verdict->has_baseline && value > verdict->values[HPA_OLD])
+                          entry->upper_bound > entry->value && entry->noise == 0 ? "at least " : "",
+                          amount_text(pool, outcome, entry->value), worst_run_text(pool, outcome),
+                          amount_text(pool, outcome, fabs(entry->value - entry->limit)),
+                          entry->is_exceeded ? "over" : "under", limit_text(pool, outcome));
+        if (entry->is_exceeded && entry->has_baseline && entry->value > entry->baseline)
             hpa_append_item(pool, &message, " ",
-                            blame_changes(pool, &outcome, "Since the baseline it", limits));
-        else if (is_exceeded && has_stacks(&verdict->measures[HPA_NEWER]))
-            hpa_append_string(pool, &message, blame_sites(&outcome, limits));
+                            change_text(pool, outcome, "Since the baseline it"));
     }
-    hpa_append_string(pool, &message, other_sites_text(pool, &verdict->other_sites));
-    outcome.headline.sentence = hpa_buffer_string(pool, &message);
+    if (entry->site_count)
+        hpa_append_format(pool, &message, " %s of it is in %s.",
+                          hpa_rounded_cell(outcome->measure, entry->sites->value).text,
+                          hpa_cause_phrase(pool, entry->function->short_name, entry->cause));
+    if (entry->is_growth)
+        hpa_append_format(pool, &message, " It may grow by %s.", limit_text(pool, outcome));
+    hpa_append_string(pool, &message, other_sites_text(pool, entry));
+    return hpa_buffer_string(pool, &message);
+}
+
+hpa_outcome hpa_outcome_at(hpa_pool *pool, const hpa_check_result *check, size_t index,
+                           hpa_row_limits limits)
+{
+    const hpa_check_entry *entry = hpa_check_at(check, index);
+    hpa_outcome outcome = {.entry = entry, .measure = check->budgets.items[index].measure};
+    outcome.sentence = sentence_of(pool, &outcome);
+    if (entry->site_count)
+        outcome.causes = sites_table(pool, &outcome);
+    else if (entry->is_exceeded && entry->changes)
+        outcome.causes = hpa_changes_table(entry->changes, limits, USUAL_CAUSES);
     return outcome;
 }
 
 /* ---- All budgets ---- */
 
-size_t hpa_count_results(const hpa_outcomes *outcomes, hpa_result result)
+size_t hpa_count_exceeded(const hpa_outcomes *outcomes)
 {
     size_t count = 0;
     HPA_EACH (outcome, *outcomes)
-        count += outcome->verdict->result == result;
+        count += outcome->entry->is_exceeded;
     return count;
 }
 
-static hpa_cell limit_cell(hpa_pool *pool, const hpa_verdict *verdict)
+size_t hpa_count_undecided(const hpa_outcomes *outcomes)
 {
-    hpa_cell cell = hpa_quantity_cell(pool, unit_of(verdict), verdict->limit);
-    if (cell.kind == HPA_CELL_INTEGER && !verdict->budget.is_growth)
-        cell.integer = verdict->budget.amount;
+    size_t count = 0;
+    HPA_EACH (outcome, *outcomes)
+        count += outcome->entry->why_undecided != NULL;
+    return count;
+}
+
+static hpa_cell limit_cell(hpa_pool *pool, const hpa_outcome *outcome)
+{
+    const hpa_check_entry *entry = outcome->entry;
+    hpa_cell cell = hpa_quantity_cell(pool, outcome->measure, entry->limit);
+    if (cell.kind == HPA_CELL_INTEGER && !entry->is_growth)
+        cell.integer = entry->amount;
     return cell;
 }
 
 /* People see the upper bound where it is above the value. */
-static void add_bounds_cells(hpa_table *table, const hpa_verdict *verdict)
+static void add_bounds_cells(hpa_table *table, const hpa_outcome *outcome)
 {
     hpa_pool *pool = table->pool;
-    hpa_range bounds = verdict->bounds;
-    hpa_cell upper =
-        hpa_cell_if(!isinf(bounds.upper),
-                    hpa_quantity_cell(pool, unit_of(verdict), ceil(fmin(bounds.upper, 1e300))));
+    const hpa_check_entry *entry = outcome->entry;
+    hpa_cell upper = hpa_cell_if(
+        !isinf(entry->upper_bound),
+        hpa_quantity_cell(pool, outcome->measure, ceil(fmin(entry->upper_bound, 1e300))));
     hpa_add_cell(table, "lower-bound", NULL, HPA_JSON_ONLY,
-                 hpa_quantity_cell(pool, unit_of(verdict), bounds.lower));
+                 hpa_quantity_cell(pool, outcome->measure, entry->lower_bound));
     hpa_add_cell(table, "upper-bound", NULL, HPA_JSON_ONLY, upper);
-    hpa_add_cell(
-        table, NULL, "At most", HPA_RIGHT | HPA_OPTIONAL,
-        hpa_cell_if(bounds.upper > verdict->values[HPA_NEWER], hpa_toned(HPA_FAINT, upper)));
+    hpa_add_cell(table, NULL, "At most", HPA_RIGHT | HPA_OPTIONAL,
+                 hpa_cell_if(entry->upper_bound > entry->value, hpa_toned(HPA_FAINT, upper)));
 }
 
 static void add_budget_row(hpa_table *table, const hpa_outcome *outcome)
 {
-    static const struct {
-        const char *shown, *name;
-    } RESULTS[] = {[HPA_KEPT] = {"ok", "kept"},
-                   [HPA_UNDECIDED] = {"unknown", "undecided"},
-                   [HPA_EXCEEDED] = {"FAIL", "exceeded"}};
     hpa_pool *pool = table->pool;
-    const hpa_verdict *verdict = outcome->verdict;
-    const hpa_measure *unit = unit_of(verdict);
-    hpa_cell result = hpa_flag_cell(verdict->result == HPA_KEPT, NULL);
-    result.text = RESULTS[verdict->result].shown;
+    const hpa_check_entry *entry = outcome->entry;
+    const hpa_measure *unit = outcome->measure;
+    hpa_cell result = hpa_flag_cell(entry->is_kept, NULL);
+    result.text = entry->is_kept ? "ok" : entry->is_exceeded ? "FAIL" : "unknown";
     hpa_begin_row(table);
     hpa_add_cell(table, "passed", "Result", 0,
-                 hpa_toned(verdict->result == HPA_KEPT ? HPA_GOOD : HPA_BAD, result));
+                 hpa_toned(entry->is_kept ? HPA_GOOD : HPA_BAD, result));
     hpa_add_cell(table, "result", NULL, HPA_JSON_ONLY,
-                 hpa_text_cell(RESULTS[verdict->result].name));
-    hpa_add_cell(table, "budget", "Budget", HPA_NAMES, hpa_text_cell(verdict->budget.text));
-    hpa_add_cell(table, "metric", NULL, 0, hpa_text_cell(verdict->budget.name));
+                 hpa_text_cell(entry->is_kept       ? "kept"
+                               : entry->is_exceeded ? "exceeded"
+                                                    : "undecided"));
+    hpa_add_cell(table, "budget", "Budget", HPA_NAMES, hpa_text_cell(entry->budget));
+    hpa_add_cell(table, "metric", NULL, 0, hpa_text_cell(entry->metric));
     hpa_add_cell(table, "pattern", NULL, 0,
-                 hpa_text_cell(verdict->budget.is_per_site ? "*" : verdict->budget.pattern));
+                 hpa_text_cell(entry->is_per_site ? "*" : entry->pattern));
     hpa_add_cell(table, "baseline", "Baseline", HPA_RIGHT,
-                 hpa_cell_if(verdict->has_baseline,
-                             hpa_quantity_cell(pool, unit, verdict->values[HPA_OLD])));
-    hpa_add_spread_cells(table, unit, "baseline", verdict->spreads[HPA_OLD]);
-    hpa_add_cell(table, "value", "Now", HPA_RIGHT,
-                 hpa_quantity_cell(pool, unit, verdict->values[HPA_NEWER]));
-    hpa_add_spread_cells(table, unit, "value", verdict->spreads[HPA_NEWER]);
-    add_bounds_cells(table, verdict);
-    hpa_add_cell(table, "limit", "Limit", HPA_RIGHT, limit_cell(pool, verdict));
+                 hpa_cell_if(entry->has_baseline, hpa_quantity_cell(pool, unit, entry->baseline)));
+    hpa_add_spread_cells(table, unit, "baseline", entry->baseline_values);
+    hpa_add_cell(table, "value", "Now", HPA_RIGHT, hpa_quantity_cell(pool, unit, entry->value));
+    hpa_add_spread_cells(table, unit, "value", entry->new_values);
+    add_bounds_cells(table, outcome);
+    hpa_add_cell(table, "limit", "Limit", HPA_RIGHT, limit_cell(pool, outcome));
     hpa_add_cell(table, "noise", "Noise", HPA_RIGHT | HPA_OPTIONAL | HPA_JSON_ONLY,
-                 hpa_cell_if(verdict->noise > 0, hpa_quantity_cell(pool, unit, verdict->noise)));
-    hpa_add_cell(table, "message", NULL, 0, hpa_text_cell(outcome->headline.sentence));
-    hpa_add_cell(table, "basis", NULL, HPA_JSON_ONLY, hpa_text_cell(verdict->basis));
-    hpa_add_cause_fields(table, outcome->headline.site, &outcome->headline.cause);
+                 hpa_cell_if(entry->noise > 0, hpa_quantity_cell(pool, unit, entry->noise)));
+    hpa_add_cell(table, "message", NULL, 0, hpa_text_cell(outcome->sentence));
+    hpa_add_cell(table, "basis", NULL, HPA_JSON_ONLY, hpa_text_cell(entry->basis));
+    hpa_add_cause_fields(table, entry->function ? entry->function->name : NULL,
+                         hpa_cause_or_none(entry->cause));
 }
 
-/* Two budgets on one figure share a table of causes. */
+/* Two budgets on one value share a table of causes. */
 static bool repeats_causes(const hpa_outcomes *outcomes, const hpa_outcome *outcome)
 {
-    const hpa_verdict *own = outcome->verdict;
+    const hpa_check_entry *own = outcome->entry;
     for (const hpa_outcome *earlier = outcomes->items; earlier < outcome; earlier++)
-        if (earlier->causes && hpa_same(earlier->verdict->budget.name, own->budget.name)
-            && hpa_same(earlier->verdict->budget.pattern, own->budget.pattern)
-            && hpa_same(earlier->verdict->site, own->site))
+        if (earlier->causes && hpa_same(earlier->entry->metric, own->metric)
+            && hpa_same(earlier->entry->pattern, own->pattern)
+            && hpa_same(earlier->entry->site, own->site))
             return true;
     return false;
 }
 
-static void add_messages(hpa_document *document, const hpa_outcomes *outcomes, hpa_result result)
+static void add_messages(hpa_document *document, const hpa_outcomes *outcomes, bool of_exceeded)
 {
     HPA_EACH (outcome, *outcomes) {
-        if (outcome->verdict->result != result)
+        if (outcome->entry->is_kept || outcome->entry->is_exceeded != of_exceeded)
             continue;
-        hpa_add_block(document, (hpa_block){.kind = HPA_BLOCK_FINDING,
-                                            .tone = HPA_BAD,
-                                            .text = outcome->headline.sentence});
+        hpa_add_block(
+            document,
+            (hpa_block){.kind = HPA_BLOCK_FINDING, .tone = HPA_BAD, .text = outcome->sentence});
         if (outcome->causes && !repeats_causes(outcomes, outcome))
             hpa_add_table(document, outcome->causes);
     }
 }
 
-/* How several runs became one figure. NULL if there is one on each side. */
-static const char *runs_text(hpa_pool *pool, const hpa_verdict *verdict)
+/* Says how several runs became one value. NULL if each side has one run. */
+static const char *runs_text(hpa_pool *pool, const hpa_check_entry *entry)
 {
-    size_t old = verdict->spreads[HPA_OLD].runs, newer = verdict->spreads[HPA_NEWER].runs;
-    if (!verdict->budget.is_growth)
+    size_t old = entry->baseline_values.runs, newer = entry->new_values.runs;
+    if (!entry->is_growth)
         return newer > 1 ? hpa_format(pool,
                                       "A limit holds for every run, so the worst of the %zu "
                                       "is shown.",
@@ -294,19 +250,18 @@ static const char *runs_text(hpa_pool *pool, const hpa_verdict *verdict)
                          : NULL;
     if (old <= 1 && newer <= 1)
         return NULL;
-    if (verdict->unrelated)
+    if (entry->has_unrelated_runs)
         return "The runs are not known to be repeats, so the highest new one is compared with the "
                "lowest old one.";
     return hpa_format(pool, "%s.", hpa_runs_text(pool, old, newer));
 }
 
-/* How the figures were found, each way once. */
+/* Says how the values were found, without repeating a sentence. */
 static void add_bases(hpa_document *document, const hpa_outcomes *outcomes)
 {
     hpa_interner told = {0};
     HPA_EACH (outcome, *outcomes) {
-        const char *texts[] = {outcome->verdict->basis,
-                               runs_text(document->pool, outcome->verdict)};
+        const char *texts[] = {outcome->entry->basis, runs_text(document->pool, outcome->entry)};
         for (size_t i = 0; i < HPA_COUNT(texts); i++) {
             size_t known = told.keys.count;
             if (texts[i] && hpa_intern(document->pool, &told, hpa_text_of(texts[i])) == known)
@@ -331,13 +286,12 @@ static const char *title_of(hpa_pool *pool, size_t count, size_t exceeded, size_
 hpa_document *hpa_check_view(const hpa_input *input, const hpa_outcomes *outcomes)
 {
     hpa_pool *pool = input->pool;
-    size_t exceeded = hpa_count_results(outcomes, HPA_EXCEEDED),
-           undecided = hpa_count_results(outcomes, HPA_UNDECIDED);
+    size_t exceeded = hpa_count_exceeded(outcomes), undecided = hpa_count_undecided(outcomes);
     hpa_document *document =
         hpa_start_document(input, title_of(pool, outcomes->count, exceeded, undecided));
     hpa_add_field(document->fields, "passed", hpa_flag_cell(!exceeded && !undecided, NULL));
-    add_messages(document, outcomes, HPA_EXCEEDED);
-    add_messages(document, outcomes, HPA_UNDECIDED);
+    add_messages(document, outcomes, true);
+    add_messages(document, outcomes, false);
     hpa_table *table = hpa_table_new(pool);
     HPA_EACH (outcome, *outcomes)
         add_budget_row(table, outcome);

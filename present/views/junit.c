@@ -9,11 +9,11 @@ static void write_failure(hpa_markup *markup, hpa_pool *pool, const hpa_outcome 
     hpa_terminal terminal = {.output = hpa_output_to_memory(pool), .columns = HPA_USUAL_COLUMNS};
     if (outcome->causes)
         hpa_render_text_table(&terminal, outcome->causes);
-    bool is_exceeded = outcome->verdict->result == HPA_EXCEEDED;
+    bool is_exceeded = outcome->entry->is_exceeded;
     hpa_open_element(markup, is_exceeded ? "failure" : "error");
     hpa_attribute(markup, "type", is_exceeded ? "MemoryBudgetExceeded" : "MemoryBudgetUndecided");
-    hpa_attribute(markup, "message", outcome->headline.sentence);
-    hpa_markup_text(markup, outcome->headline.sentence);
+    hpa_attribute(markup, "message", outcome->sentence);
+    hpa_markup_text(markup, outcome->sentence);
     for (hpa_text rest = hpa_buffer_text(&terminal.output->pending), line;
          hpa_take_field(&rest, "\n", &line);) {
         hpa_markup_raw(markup, hpa_text_of("\n"));
@@ -32,17 +32,15 @@ void hpa_write_junit(hpa_output *output, const hpa_input *input, const hpa_outco
         hpa_open_element(markup, SUITES[i]);
         hpa_attribute(markup, "name", i ? hpa_input_title(input) : "hpanalyze");
         hpa_attribute(markup, "tests", hpa_format(pool, "%zu", outcomes->count));
-        hpa_attribute(markup, "failures",
-                      hpa_format(pool, "%zu", hpa_count_results(outcomes, HPA_EXCEEDED)));
-        hpa_attribute(markup, "errors",
-                      hpa_format(pool, "%zu", hpa_count_results(outcomes, HPA_UNDECIDED)));
+        hpa_attribute(markup, "failures", hpa_format(pool, "%zu", hpa_count_exceeded(outcomes)));
+        hpa_attribute(markup, "errors", hpa_format(pool, "%zu", hpa_count_undecided(outcomes)));
     }
     HPA_EACH (outcome, *outcomes) {
         hpa_markup_raw(markup, hpa_text_of("\n"));
         hpa_open_element(markup, "testcase");
         hpa_attribute(markup, "classname", "hpanalyze");
-        hpa_attribute(markup, "name", outcome->verdict->budget.text);
-        if (outcome->verdict->result != HPA_KEPT)
+        hpa_attribute(markup, "name", outcome->entry->budget);
+        if (!outcome->entry->is_kept)
             write_failure(markup, pool, outcome);
         hpa_close_empty_element(markup);
     }

@@ -10,7 +10,7 @@ hpa_cell hpa_quantity_cell(hpa_pool *pool, const hpa_measure *unit, double value
 }
 
 void hpa_add_spread_cells(hpa_table *table, const hpa_measure *unit, const char *side,
-                          hpa_spread spread)
+                          hpa_run_values spread)
 {
     hpa_pool *pool = table->pool;
     bool varies = spread.runs > 1;

@@ -1,8 +1,7 @@
-/* How a figure varies over several runs. */
+/* How a value varies over several runs. */
 #pragma once
 
-#include "analysis/verdict.h"
-#include "measure/noise.h"
+#include "measure/sides.h"
 #include "views/parts.h"
 
 /* Recordings of one build. */
@@ -13,9 +12,9 @@ hpa_selections hpa_selections_of(hpa_pool *pool, const hpa_runs *runs);
 /* After a median's column: "±1.2%" for people, half of the range; for programs SIDE-runs,
  * SIDE-least and SIDE-most. All are absent for one run. `unit` gives the dimension. */
 void hpa_add_spread_cells(hpa_table *table, const hpa_measure *unit, const char *side,
-                          hpa_spread spread);
+                          hpa_run_values spread);
 
-/* A real figure in a measure's unit: rounded for people, and an integer for programs if it counts
+/* A value in a measure's unit: rounded for people, and an integer for programs if it counts
  * whole things. */
 hpa_cell hpa_quantity_cell(hpa_pool *pool, const hpa_measure *unit, double value);
 

@@ -11,15 +11,10 @@
 
 enum { SPARKLINE_COLUMNS = 30, USUAL_BUILDS = 20 };
 
-static const hpa_metric_info *metric_info(const hpa_trend *trend, size_t metric)
-{
-    return hpa_metric_of(trend->history->units, trend->history->metrics[metric]);
-}
-
 const char *hpa_trend_amount(hpa_pool *pool, const hpa_trend *trend, size_t metric, double value,
                              bool is_signed)
 {
-    hpa_dimension dimension = metric_info(trend, metric)->dimension;
+    hpa_dimension dimension = trend->dimensions[metric];
     value = round(value);
     return hpa_format(pool, "%s%s",
                       !is_signed  ? ""
@@ -27,7 +22,7 @@ const char *hpa_trend_amount(hpa_pool *pool, const hpa_trend *trend, size_t metr
                                   : "+",
                       dimension == HPA_IN_BLOCKS
                           ? hpa_rounded(pool, fabs(value))
-                          : hpa_amount_text(pool, trend->history->units, dimension, fabs(value)));
+                          : hpa_amount_text(pool, trend->units, dimension, fabs(value)));
 }
 
 static hpa_cell amount_cell(hpa_pool *pool, const hpa_trend *trend, size_t metric, double value,
@@ -44,42 +39,45 @@ static hpa_cell amount_cell(hpa_pool *pool, const hpa_trend *trend, size_t metri
 /* Without the folder, unless that is what tells the builds apart. */
 static const char *short_name(const hpa_trend *trend, size_t build)
 {
-    const hpa_build *all = trend->history->builds.items;
+    const hpa_trend_build *all = trend->builds.items;
     const char *name = hpa_base_name(all[build].name);
     size_t neighbour = build ? build - 1 : 1;
-    bool is_shared = neighbour < trend->history->builds.count
-                     && hpa_same(name, hpa_base_name(all[neighbour].name));
+    bool is_shared =
+        neighbour < trend->builds.count && hpa_same(name, hpa_base_name(all[neighbour].name));
     return is_shared ? all[build].name : name;
 }
 
 /* NULL for none. */
-static const char *labels_text(hpa_pool *pool, const hpa_build *build)
+static const char *labels_text(hpa_pool *pool, const hpa_trend_build *build)
 {
     hpa_buffer text = {0};
-    HPA_EACH (label, build->labels)
+    for (const hpa_trend_label *label = build->labels; label < build->labels + build->label_count;
+         label++)
         hpa_append_item(pool, &text, " ", hpa_format(pool, "%s=%s", label->key, label->value));
     return text.count ? hpa_buffer_string(pool, &text) : NULL;
 }
 
 const char *hpa_build_text(hpa_pool *pool, const hpa_trend *trend, size_t build)
 {
-    const char *labels = labels_text(pool, &trend->history->builds.items[build]);
+    const char *labels = labels_text(pool, hpa_trend_build_at(trend, build));
     return labels ? hpa_format(pool, "%s (%s)", short_name(trend, build), labels)
                   : short_name(trend, build);
 }
 
 static hpa_cell run_cell(const hpa_trend *trend, size_t build)
 {
-    hpa_cell cell = hpa_text_cell(trend->history->builds.items[build].name);
+    hpa_cell cell = hpa_text_cell(trend->builds.items[build].name);
     cell.text = short_name(trend, build);
     return cell;
 }
 
-static void add_label_columns(hpa_table *table, const hpa_build *build, const hpa_interner *keys)
+static void add_label_columns(hpa_table *table, const hpa_trend_build *build,
+                              const hpa_interner *keys)
 {
     HPA_EACH (key, keys->keys) {
         const char *value = NULL;
-        HPA_EACH (label, build->labels)
+        for (const hpa_trend_label *label = build->labels;
+             label < build->labels + build->label_count; label++)
             value = hpa_same(label->key, key->data) ? label->value : value;
         hpa_add_cell(table, hpa_format(table->pool, "label:%s", key->data), NULL, HPA_CSV_ONLY,
                      hpa_text_cell(value));
@@ -95,11 +93,11 @@ static const char *changes_at(hpa_pool *pool, const hpa_trend *trend, size_t bui
     HPA_EACH (change, trend->changes) {
         if (change->shift.first != build)
             continue;
-        const char *item =
-            hpa_format(pool, "%s%s%s%s%s", change->shift.last > build ? "drift" : "step",
-                       names_metrics ? " of " : "",
-                       names_metrics ? metric_info(trend, change->metric)->name : "",
-                       change->shown ? " in " : "", change->shown ? change->shown : "");
+        const char *item = hpa_format(
+            pool, "%s%s%s%s%s", change->shift.last > build ? "drift" : "step",
+            names_metrics ? " of " : "",
+            names_metrics ? hpa_trend_metric_at(trend, change->metric)->name : "",
+            change->short_name ? " in " : "", change->short_name ? change->short_name : "");
         size_t known = listed.keys.count;
         if (hpa_intern(pool, &listed, hpa_text_of(item)) == known)
             hpa_append_item(pool, &text, "; ", item);
@@ -109,26 +107,27 @@ static const char *changes_at(hpa_pool *pool, const hpa_trend *trend, size_t bui
 
 hpa_table *hpa_trend_builds_table(hpa_pool *pool, const hpa_trend *trend, bool is_for_programs)
 {
-    const hpa_history *history = trend->history;
     hpa_interner keys = {0};
-    HPA_EACH (build, history->builds)
-        HPA_EACH (label, build->labels)
+    HPA_EACH (build, trend->builds)
+        for (const hpa_trend_label *label = build->labels;
+             label < build->labels + build->label_count; label++)
             if (is_for_programs)
                 hpa_intern(pool, &keys, hpa_text_of(label->key));
     hpa_table *table = hpa_table_new(pool);
-    for (size_t i = 0; i < history->builds.count; i++) {
+    for (size_t i = 0; i < trend->builds.count; i++) {
         hpa_begin_row(table);
         hpa_add_cell(table, "build", "#", HPA_RIGHT, hpa_integer_cell(pool, i + 1));
         hpa_add_cell(table, "run", "Build", HPA_NAMES, run_cell(trend, i));
         hpa_add_cell(table, NULL, "Labels", HPA_CLIPPABLE,
-                     hpa_text_cell(labels_text(pool, &history->builds.items[i])));
-        add_label_columns(table, &history->builds.items[i], &keys);
-        for (size_t metric = 0; metric < history->metric_count; metric++)
-            if (trend->totals[metric])
-                hpa_add_cell(table, metric_info(trend, metric)->name,
-                             metric_info(trend, metric)->name,
+                     hpa_text_cell(labels_text(pool, hpa_trend_build_at(trend, i))));
+        add_label_columns(table, hpa_trend_build_at(trend, i), &keys);
+        for (size_t metric = 0; metric < trend->metrics.count; metric++)
+            if (hpa_trend_metric_at(trend, metric)->totals)
+                hpa_add_cell(table, hpa_trend_metric_at(trend, metric)->name,
+                             hpa_trend_metric_at(trend, metric)->name,
                              HPA_RIGHT | (metric ? HPA_OPTIONAL : 0),
-                             amount_cell(pool, trend, metric, trend->totals[metric][i], false));
+                             amount_cell(pool, trend, metric,
+                                         hpa_trend_metric_at(trend, metric)->totals[i], false));
         hpa_add_cell(table, "changes", "Begins here", HPA_CLIPPABLE | HPA_CSV_ONLY,
                      hpa_text_cell(changes_at(pool, trend, i, is_for_programs)));
     }
@@ -154,20 +153,20 @@ static const char *sparkline_of(hpa_pool *pool, const double *values, size_t cou
 
 hpa_table *hpa_trend_metrics_table(hpa_pool *pool, const hpa_trend *trend)
 {
-    size_t count = trend->history->builds.count;
+    size_t count = trend->builds.count;
     hpa_table *table = hpa_table_new(pool);
-    for (size_t metric = 0; metric < trend->history->metric_count; metric++) {
-        const double *totals = trend->totals[metric];
+    for (size_t metric = 0; metric < trend->metrics.count; metric++) {
+        const double *totals = hpa_trend_metric_at(trend, metric)->totals;
         if (!totals)
             continue;
-        double mean = 0, noise = trend->noise[metric];
+        double mean = 0, noise = hpa_trend_metric_at(trend, metric)->noise;
         for (size_t i = 0; i < count; i++)
             mean += totals[i] / (double)count;
         hpa_begin_row(table);
-        hpa_add_cell(table, "metric", "Metric", 0, hpa_text_cell(metric_info(trend, metric)->name));
+        hpa_add_cell(table, "metric", "Metric", 0,
+                     hpa_text_cell(hpa_trend_metric_at(trend, metric)->name));
         hpa_add_cell(table, "unit", NULL, 0,
-                     hpa_text_cell(hpa_unit_name(pool, trend->history->units,
-                                                 metric_info(trend, metric)->dimension)));
+                     hpa_text_cell(hpa_trend_metric_at(trend, metric)->unit));
         hpa_add_cell(table, "first", "First", HPA_RIGHT,
                      amount_cell(pool, trend, metric, totals[0], false));
         hpa_add_cell(table, "last", "Last", HPA_RIGHT,
@@ -198,11 +197,11 @@ static void add_change_row(hpa_table *table, const hpa_trend *trend, const hpa_t
     hpa_add_cell(table, "build", "#", HPA_RIGHT, build);
     hpa_add_cell(table, "run", "Began at", HPA_NAMES, run_cell(trend, shift->first));
     hpa_add_cell(table, NULL, "Labels", HPA_CLIPPABLE | HPA_ASIDE,
-                 hpa_text_cell(labels_text(pool, &trend->history->builds.items[shift->first])));
+                 hpa_text_cell(labels_text(pool, hpa_trend_build_at(trend, shift->first))));
     hpa_add_cell(table, "last-build", NULL, 0, hpa_integer_cell(pool, shift->last + 1));
     hpa_add_cell(table, "kind", "Kind", 0, hpa_text_cell(is_drift ? "drift" : "step"));
     hpa_add_cell(table, "metric", "Metric", 0,
-                 hpa_text_cell(metric_info(trend, change->metric)->name));
+                 hpa_text_cell(hpa_trend_metric_at(trend, change->metric)->name));
     hpa_add_cell(table, "size", "Size", HPA_RIGHT,
                  hpa_toned(tone, amount_cell(pool, trend, change->metric, shift->size, true)));
     hpa_add_cell(
@@ -211,17 +210,17 @@ static void add_change_row(hpa_table *table, const hpa_trend *trend, const hpa_t
                                                          change->before + shift->size))));
     hpa_add_cell(table, "before", NULL, 0,
                  amount_cell(pool, trend, change->metric, change->before, false));
-    site.text = change->other_sites.count
-                    ? hpa_format(pool, "%s and %s", change->shown,
-                                 hpa_counted(pool, change->other_sites.count, "other"))
-                    : change->shown;
+    site.text = change->other_site_count
+                    ? hpa_format(pool, "%s and %s", change->short_name,
+                                 hpa_counted(pool, change->other_site_count, "other"))
+                    : change->short_name;
     hpa_add_cell(table, "site", "Site", HPA_NAMES, site);
     hpa_add_cell(table, "site-size", NULL, 0,
                  hpa_cell_if(change->name,
                              amount_cell(pool, trend, change->metric, change->site_size, true)));
-    hpa_add_line_cells(table, &change->cause);
-    hpa_add_cell(table, "caller", NULL, 0, hpa_text_cell(change->cause.caller));
-    hpa_add_caller_cells(table, &change->cause, "Called from");
+    hpa_add_line_cells(table, hpa_cause_or_none(change->cause));
+    hpa_add_cell(table, "caller", NULL, 0, hpa_text_cell(hpa_cause_or_none(change->cause)->caller));
+    hpa_add_caller_cells(table, hpa_cause_or_none(change->cause), "Called from");
 }
 
 hpa_table *hpa_trend_changes_table(hpa_pool *pool, const hpa_trend *trend)
@@ -246,7 +245,7 @@ static const hpa_trend_change *main_change(const hpa_trend *trend)
 
 const char *hpa_trend_headline(hpa_pool *pool, const hpa_trend *trend)
 {
-    if (trend->history->builds.count == 1)
+    if (trend->builds.count == 1)
         return "The history has one build so far. `growth` follows memory within one run.";
     if (!trend->changes.count)
         return trend->threshold > 0
@@ -257,27 +256,28 @@ const char *hpa_trend_headline(hpa_pool *pool, const hpa_trend *trend)
     const hpa_shift *shift = &change->shift;
     const char *when = hpa_build_text(pool, trend, shift->first);
     return hpa_format(
-        pool, "%s %s by %s %s%s.", metric_info(trend, change->metric)->name,
+        pool, "%s %s by %s %s%s.", hpa_trend_metric_at(trend, change->metric)->name,
         shift->size > 0 ? "rose" : "fell",
         hpa_trend_amount(pool, trend, change->metric, shift->size, false),
         shift->last > shift->first
             ? hpa_format(pool, "over %zu builds from %s", shift->last + 1 - shift->first, when)
             : hpa_format(pool, "at %s", when),
-        !change->shown
+        !change->short_name
             ? ""
-            : hpa_format(pool, ", %s %s", change->site_size / shift->size > 0.5 ? "in" : "most in",
-                         hpa_cause_phrase(pool, change->shown, &change->cause)));
+            : hpa_format(
+                pool, ", %s %s", change->site_size / shift->size > 0.5 ? "in" : "most in",
+                hpa_cause_phrase(pool, change->short_name, hpa_cause_or_none(change->cause))));
 }
 
 const char *hpa_trend_title(const hpa_trend *trend)
 {
-    const char *command = trend->history->units->properties[HPA_PROPERTY_COMMAND];
+    const char *command = trend->units->properties[HPA_PROPERTY_COMMAND];
     return command ? command : "Trend";
 }
 
 const char *hpa_trend_extent(hpa_pool *pool, const hpa_trend *trend)
 {
-    size_t count = trend->history->builds.count;
+    size_t count = trend->builds.count;
     return count == 1 ? hpa_format(pool, "1 build, %s", short_name(trend, 0))
                       : hpa_format(pool, "%s, from %s to %s", hpa_counted(pool, count, "build"),
                                    short_name(trend, 0), short_name(trend, count - 1));
@@ -290,10 +290,11 @@ typedef struct {
     const hpa_trend *trend;
 } trend_context;
 
-static void write_labels(hpa_json *json, const hpa_build *build)
+static void write_labels(hpa_json *json, const hpa_trend_build *build)
 {
     hpa_json_object(json, "labels");
-    HPA_EACH (label, build->labels)
+    for (const hpa_trend_label *label = build->labels; label < build->labels + build->label_count;
+         label++)
         hpa_json_string(json, label->key, label->value);
     hpa_json_end_object(json);
 }
@@ -306,10 +307,11 @@ static void write_changes(hpa_json *json, hpa_pool *pool, const hpa_trend *trend
         const hpa_trend_change *change = &trend->changes.items[i];
         hpa_json_object(json, NULL);
         hpa_json_row(json, table, i);
-        write_labels(json, &trend->history->builds.items[change->shift.first]);
+        write_labels(json, hpa_trend_build_at(trend, change->shift.first));
         hpa_json_array(json, "other-sites");
-        HPA_EACH (site, change->other_sites)
-            hpa_json_string(json, NULL, trend->history->sites.items[*site].name);
+        for (const uint32_t *site = change->other_sites;
+             site < change->other_sites + change->other_site_count; site++)
+            hpa_json_string(json, NULL, hpa_trend_site_at(trend, *site)->name);
         hpa_json_end_array(json);
         hpa_json_end_object(json);
     }
@@ -319,14 +321,14 @@ static void write_changes(hpa_json *json, hpa_pool *pool, const hpa_trend *trend
 static void write_json(hpa_json *json, const void *context)
 {
     const trend_context *self = context;
-    const hpa_history *history = self->trend->history;
+    const hpa_trend *trend = self->trend;
     hpa_json_table(json, "metrics", hpa_trend_metrics_table(self->pool, self->trend));
     write_changes(json, self->pool, self->trend);
     hpa_json_array(json, "renames");
-    HPA_EACH (renaming, history->renamings) {
+    HPA_EACH (renaming, trend->renames) {
         hpa_json_object(json, NULL);
         hpa_json_integer(json, "build", renaming->build + 1);
-        hpa_json_string(json, "run", history->builds.items[renaming->build].name);
+        hpa_json_string(json, "run", trend->builds.items[renaming->build].name);
         hpa_json_string(json, "from", renaming->from);
         hpa_json_string(json, "to", renaming->to);
         hpa_json_end_object(json);
@@ -334,10 +336,10 @@ static void write_json(hpa_json *json, const void *context)
     hpa_json_end_array(json);
     const hpa_table *builds = hpa_trend_builds_table(self->pool, self->trend, true);
     hpa_json_array(json, "builds");
-    for (size_t i = 0; i < history->builds.count; i++) {
+    for (size_t i = 0; i < trend->builds.count; i++) {
         hpa_json_object(json, NULL);
         hpa_json_row(json, builds, i);
-        write_labels(json, &history->builds.items[i]);
+        write_labels(json, hpa_trend_build_at(trend, i));
         hpa_json_end_object(json);
     }
     hpa_json_end_array(json);
@@ -353,7 +355,7 @@ static const char *diff_command(hpa_pool *pool, const hpa_trend *trend,
                                 const hpa_named_options *repeated)
 {
     const hpa_trend_change *change = main_change(trend);
-    const hpa_build *builds = trend->history->builds.items;
+    const hpa_trend_build *builds = trend->builds.items;
     hpa_input pair = {.pool = pool,
                       .repeated = *repeated,
                       .operands = hpa_format(
@@ -361,24 +363,23 @@ static const char *diff_command(hpa_pool *pool, const hpa_trend *trend,
                           hpa_shell_path(pool, builds[change->shift.last].name))};
     return hpa_command_line(
         &pair, "diff",
-        (hpa_named_option){change->metric || trend->history->chosen_metric ? "metric" : NULL,
-                           metric_info(trend, change->metric)->name});
+        (hpa_named_option){change->metric || trend->has_chosen_metric ? "metric" : NULL,
+                           hpa_trend_metric_at(trend, change->metric)->name});
 }
 
 void hpa_add_trend_remarks(hpa_document *document, const hpa_trend *trend)
 {
     enum { MOST_RENAMINGS = 3 };
-    const hpa_history *history = trend->history;
-    for (size_t i = 0; i < HPA_MIN(history->renamings.count, MOST_RENAMINGS); i++) {
-        const hpa_renaming *renaming = &history->renamings.items[i];
+    for (size_t i = 0; i < HPA_MIN(trend->renames.count, MOST_RENAMINGS); i++) {
+        const hpa_trend_rename *renaming = hpa_trend_rename_at(trend, i);
         hpa_add_paragraph(document, HPA_FAINT, "%s is called %s from %s on; that is no change.",
                           renaming->from, renaming->to, short_name(trend, renaming->build));
     }
-    if (history->renamings.count > MOST_RENAMINGS)
+    if (trend->renames.count > MOST_RENAMINGS)
         hpa_add_paragraph(
             document, HPA_FAINT, "JSON lists %s.",
-            hpa_counted(document->pool, history->renamings.count - MOST_RENAMINGS, "more rename"));
-    if (history->builds.count > 1 && history->builds.count < HPA_FEWEST_BUILDS_FOR_NOISE)
+            hpa_counted(document->pool, trend->renames.count - MOST_RENAMINGS, "more rename"));
+    if (trend->builds.count > 1 && trend->builds.count < HPA_FEWEST_BUILDS_FOR_NOISE)
         hpa_add_paragraph(document, HPA_FAINT,
                           "With fewer than %d builds, noise cannot be told from a change.",
                           HPA_FEWEST_BUILDS_FOR_NOISE);
@@ -387,12 +388,12 @@ void hpa_add_trend_remarks(hpa_document *document, const hpa_trend *trend)
 hpa_document *hpa_trend_view(hpa_pool *pool, const hpa_trend *trend, hpa_row_limits limits,
                              const hpa_named_options *repeated)
 {
-    size_t count = trend->history->builds.count;
+    size_t count = trend->builds.count;
     hpa_document *document = hpa_document_new(pool);
     hpa_add_block(document, (hpa_block){.kind = HPA_BLOCK_TITLE,
                                         .text = hpa_trend_title(trend),
                                         .detail = hpa_trend_extent(pool, trend)});
-    hpa_mark_estimates(document, trend->history->units);
+    hpa_mark_estimates(document, trend->units);
     hpa_add_table(document, hpa_trend_metrics_table(pool, trend));
     size_t most = (size_t)hpa_setting_or(limits.top, USUAL_BUILDS);
     if (!most || count <= most)

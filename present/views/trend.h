@@ -1,7 +1,7 @@
 /* Memory over a row of builds, and the builds at which it changed. */
 #pragma once
 
-#include "analysis/trend.h"
+#include "measure/trend_result.h"
 #include "views/parts.h"
 
 /* `repeated` are the options that a suggested command carries on. */
