@@ -1,6 +1,7 @@
 #include "base/file_tree.h"
 #include "job/command.h"
 #include "job/comparison.h"
+#include "job/page_folder.h"
 #include "job/present.h"
 #include "job/series.h"
 #include "report/index.h"
@@ -8,9 +9,7 @@
 #include "report/templates.h"
 #include "transform/frame_pattern.h"
 
-#include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 #define AT(member) offsetof(hpa_report_options, member)
 
@@ -32,67 +31,16 @@ static const option_info OPTIONS[] = {
 };
 // clang-format on
 
-enum { LONGEST_PAGE_NAME = 100 };
-
 typedef struct {
     job *job;
     hpa_report_options options;
-    const char *directory;       /* NULL for a single file */
+    page_folder pages;
     const hpa_profile *baseline; /* NULL for none */
     hpa_index_page *index;       /* NULL for a single profile */
     comparison *comparison;
-    hpa_interner page_names;
-} report_folder;
+} report_run;
 
-static void make_directories(hpa_pool *pool, const char *path)
-{
-    for (const char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        const char *part = hpa_copy(pool, hpa_between(path, slash));
-        /* Another run may create it at the same moment, so it is looked at afterwards. */
-        int error = mkdir(part, 0777) == 0 ? 0 : errno;
-        if (error && !hpa_is_directory(part))
-            hpa_fail(pool, HPA_BAD_OUTPUT, "cannot create %s: %s", part, strerror(error));
-    }
-}
-
-/* The output lives in `pool`, so that its file is closed with it. */
-static hpa_output *open_page(const report_folder *self, hpa_pool *pool, const char *name)
-{
-    if (!self->directory)
-        return open_output(self->job, pool, self->job->output_path);
-    const char *path = hpa_format(pool, "%s%s", self->directory, name);
-    make_directories(pool, path);
-    return open_output(self->job, pool, path);
-}
-
-static void write_asset(const report_folder *self, const char *name, hpa_text content)
-{
-    hpa_output *output = open_page(self, self->job->pool, name);
-    hpa_write(output, content);
-    hpa_output_finish(output);
-}
-
-/* Plain and in lower case, so that names stay apart on any file system and in any archive. */
-static const char *page_name(report_folder *self, const char *input)
-{
-    hpa_pool *pool = self->job->pool;
-    hpa_buffer stem = {0};
-    const char *name = hpa_same(input, "-") ? "stdin" : hpa_base_name(input);
-    for (const char *at = name; *at && stem.count < LONGEST_PAGE_NAME; at++) {
-        bool is_plain = hpa_is_word(*at) || (at > name && strchr(".-", *at));
-        HPA_PUSH(pool, stem, !is_plain ? '_' : *at >= 'A' && *at <= 'Z' ? (char)(*at | 0x20) : *at);
-    }
-    const char *page = hpa_format(pool, "%s.html", hpa_buffer_string(pool, &stem));
-    for (unsigned copy = 2;; copy++) {
-        size_t known = self->page_names.keys.count;
-        if (hpa_intern(pool, &self->page_names, hpa_text_of(page)) == known
-            && !hpa_same(page, HPA_INDEX_NAME))
-            return page;
-        page = hpa_format(pool, "%s-%u.html", hpa_buffer_string(pool, &stem), copy);
-    }
-}
-
-static void add_page(report_folder *self, hpa_input input, bool ends_comparison, const char *name)
+static void add_page(report_run *self, hpa_input input, bool ends_comparison, const char *name)
 {
     hpa_pool *pool = input.pool;
     hpa_input old;
@@ -112,19 +60,19 @@ static void add_page(report_folder *self, hpa_input input, bool ends_comparison,
     HPA_EACH (warning, input.profile->warnings)
         HPA_PUSH(pool, warnings, *warning);
     warnings = published_notes(publication_of(self->job), &warnings);
-    if (self->directory || !self->index) {
-        hpa_output *output = open_page(self, pool, name);
+    if (self->pages.directory || !self->index) {
+        hpa_output *output = open_page(&self->pages, pool, name);
         hpa_write_html_report(output,
                               &(hpa_page_content){&input, baseline, &warnings, &self->options},
-                              self->directory != NULL);
+                              self->pages.directory != NULL);
         hpa_output_finish(output);
     }
     if (self->index)
-        hpa_add_to_index(self->index, &input, baseline, self->directory ? name : NULL);
+        hpa_add_to_index(self->index, &input, baseline, self->pages.directory ? name : NULL);
 }
 
 /* The inputs from `later` on are read a first time here, and again for their pages. */
-static void decide_wrappers(report_folder *self, const hpa_profile *first, size_t later)
+static void decide_wrappers(report_run *self, const hpa_profile *first, size_t later)
 {
     self->comparison = start_comparison(self->job);
     include_profile(self->comparison, first);
@@ -135,7 +83,7 @@ static void decide_wrappers(report_folder *self, const hpa_profile *first, size_
 }
 
 typedef struct {
-    report_folder *folder;
+    report_run *folder;
     size_t input;
     const hpa_profile *profile;
     hpa_input series;
@@ -152,7 +100,7 @@ static void try_series(hpa_pool *pool, void *argument)
 static void add_input(hpa_pool *pool, void *argument)
 {
     page_task *task = argument;
-    report_folder *self = task->folder;
+    report_run *self = task->folder;
     const hpa_strings *paths = &self->job->inputs;
     const char *path = paths->items[task->input];
     task->profile = self->comparison ? read_included(self->comparison, pool, path)
@@ -178,11 +126,12 @@ static void add_input(hpa_pool *pool, void *argument)
     add_page(self,
              self->comparison ? select_included(self->comparison, pool, path, task->profile)
                               : select_input(self->job, pool, path, task->profile),
-             task->input + 1 == paths->count, self->index ? page_name(self, path) : HPA_INDEX_NAME);
+             task->input + 1 == paths->count,
+             self->index ? page_name(&self->pages, path) : HPA_INDEX_NAME);
 }
 
 /* The index lists a profile that cannot be read or shown. Any other failure ends the command. */
-static hpa_error list_failure(report_folder *self, const char *path)
+static hpa_error list_failure(report_run *self, const char *path)
 {
     hpa_pool *pool = self->job->pool;
     hpa_error error = *hpa_failure(pool);
@@ -198,7 +147,7 @@ static hpa_error list_failure(report_folder *self, const char *path)
 
 /* A series of dumps gets one page, and other profiles one each. Each has a pool of its own, so that
  * many take no more memory than the largest. */
-static void add_pages(report_folder *self)
+static void add_pages(report_run *self)
 {
     job *work = self->job;
     HPA_VEC(hpa_error) errors = {0};
@@ -221,16 +170,17 @@ static void add_pages(report_folder *self)
 static void run_report(job *self, const void *settings)
 {
     const char *path = self->output_path;
-    report_folder folder = {.job = self, .options = *(const hpa_report_options *)settings};
+    report_run folder = {
+        .job = self, .pages.job = self, .options = *(const hpa_report_options *)settings};
     hpa_report_options *options = &folder.options, shared = page_options(self);
     options->choice = shared.choice;
     options->limits = shared.limits;
     options->sort_by_name = shared.sort_by_name;
     options->leaks_by_stack = shared.leaks_by_stack;
     if (path && hpa_ends(hpa_text_of(path), "/"))
-        folder.directory = path;
+        folder.pages.directory = path;
     else if (path && hpa_is_directory(path))
-        folder.directory = hpa_format(self->pool, "%s/", path);
+        folder.pages.directory = hpa_format(self->pool, "%s/", path);
     if (options->baseline_path)
         folder.baseline = read_profile(self, self->pool, options->baseline_path);
     options->baseline_path = published_path(publication_of(self), options->baseline_path);
@@ -238,16 +188,16 @@ static void run_report(job *self, const void *settings)
     if (options->is_one_of_many)
         folder.index = hpa_index_page_new(self->pool, options);
     add_pages(&folder);
-    if (folder.directory) {
-        write_asset(&folder, HPA_STYLESHEET_NAME, hpa_report_css);
-        write_asset(&folder, HPA_SCRIPT_NAME, hpa_report_js);
+    if (folder.pages.directory) {
+        write_asset(&folder.pages, HPA_STYLESHEET_NAME, hpa_report_css);
+        write_asset(&folder.pages, HPA_SCRIPT_NAME, hpa_report_js);
     }
     if (!folder.index)
         return;
-    hpa_output *output = open_page(&folder, self->pool, HPA_INDEX_NAME);
-    hpa_write_index(output, folder.index, &self->warnings, folder.directory != NULL);
+    hpa_output *output = open_page(&folder.pages, self->pool, HPA_INDEX_NAME);
+    hpa_write_index(output, folder.index, &self->warnings, folder.pages.directory != NULL);
     hpa_output_finish(output);
-    if (!folder.directory)
+    if (!folder.pages.directory)
         remark(self, "one file holds only the index; -o DIR/ adds a report for each profile");
 }
 

@@ -1,6 +1,7 @@
 /* Built like a radix sort: a node's rows are split by their next symbol, level by level. */
 #include "analysis/tree.h"
 
+#include "measure/uncertainty.h"
 #include "model/sizes.h"
 #include "model/units.h"
 #include "transform/symbols.h"
@@ -404,6 +405,16 @@ hpa_frame_id hpa_node_frame(const hpa_tree *tree, const hpa_node *node, uint32_t
 hpa_symbol_id hpa_node_symbol(const hpa_tree *tree, const hpa_node *node, uint32_t index)
 {
     return symbol_in_row(tree, node->first_row, node->first_frame + index);
+}
+
+double hpa_node_margin_of(const hpa_tree *tree, const hpa_node *node)
+{
+    if (!hpa_measure_period(tree->measure))
+        return 0;
+    double variance = 0;
+    for (uint32_t i = 0; i < node->row_count; i++)
+        variance += hpa_row_variance(tree->measure, tree->rows[node->first_row + i]);
+    return hpa_margin(variance);
 }
 
 hpa_stack_id hpa_node_record(const hpa_tree *tree, const hpa_node *node)

@@ -76,6 +76,9 @@ bool hpa_tree_filter_applies(const hpa_profile *profile, hpa_tree_filter filter)
 hpa_frame_id hpa_node_frame(const hpa_tree *tree, const hpa_node *node, uint32_t index);
 hpa_symbol_id hpa_node_symbol(const hpa_tree *tree, const hpa_node *node, uint32_t index);
 
+/* The 95% margin of a node's value. 0 if the figures are exact, and for a remainder. */
+double hpa_node_margin_of(const hpa_tree *tree, const hpa_node *node);
+
 /* The record of a leaf that has just one, and so a known maximum. Otherwise HPA_NONE. */
 hpa_stack_id hpa_node_record(const hpa_tree *tree, const hpa_node *node);
 

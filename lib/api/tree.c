@@ -1,5 +1,6 @@
 #include "api/tree.h"
 
+#include "api/entries.h"
 #include "api/handle.h"
 
 static const double USUAL_THRESHOLD = 1, FILTERED_THRESHOLD = 0.5;
@@ -46,7 +47,8 @@ hpa_tree_result *hpa_list_tree(const hpa_measure *measure, hpa_row_limits limits
                                   .count = node->folded,
                                   .value = node->value,
                                   .blocks = node->blocks,
-                                  .is_significant = node->is_significant});
+                                  .is_significant = node->is_significant,
+                                  .margin = hpa_node_margin_of(&self->tree, node)});
     }
     return self;
 }

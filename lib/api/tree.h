@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/tree.h"
-#include "api/entries.h"
+#include "measure/cutoff.h"
 
 struct hpa_tree_result {
     hpa_tree tree;                   /* its measure's pool holds the result */

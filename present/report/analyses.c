@@ -76,6 +76,7 @@ hpa_analyses *hpa_analyses_of(const hpa_input *input, const hpa_input *baseline,
                                .limits = limits,
                                .breakdown_count = 1,
                                .own_peak = hpa_selection_peak_of(input->pool, input->selection),
+                               .spacetime = hpa_spacetime_of(input->pool, input->selection),
                                .series = hpa_series_of(input->pool, input->selection)};
     if (baseline) {
         hpa_metric shared =

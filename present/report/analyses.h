@@ -4,6 +4,7 @@
 #include "analysis/diff.h"
 #include "measure/selection_peak.h"
 #include "measure/series.h"
+#include "measure/spacetime.h"
 #include "report/drawing.h"
 #include "views/parts.h"
 
@@ -27,6 +28,7 @@ typedef struct {
     size_t breakdown_count;
     const hpa_selection_peak *own_peak; /* NULL unless stacks are filtered */
     hpa_snapshots series;
+    hpa_spacetime spacetime;
     hpa_bands bands;
     size_t drawn_bands;      /* how many of `bands` the chart draws; a snapshot lists them all */
     uint8_t *paint_plus_one; /* by symbol */

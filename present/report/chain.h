@@ -1,7 +1,7 @@
 /* The frames of a tree's node, shortened to what a page can show. */
 #pragma once
 
-#include "analysis/tree.h"
+#include "api/tree.h"
 
 typedef struct {
     uint32_t index;       /* of its first frame in the node */

@@ -1,7 +1,7 @@
 /* What the user can ask of a page. A zeroed one has every default. */
 #pragma once
 
-#include "analysis/tree.h"
+#include "api/tree.h"
 #include "views/bins.h"
 
 typedef struct {

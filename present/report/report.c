@@ -270,7 +270,7 @@ static void add_timeline(report *self, hpa_analyses *analyses)
     HPA_EACH (snapshot, analyses->series)
         if (snapshot->heap || snapshot->stacks)
             self->sections |= HPA_BIT(TIMELINE);
-    hpa_spacetime spacetime = hpa_spacetime_of(self->page.input->pool, self->page.input->selection);
+    hpa_spacetime spacetime = analyses->spacetime;
     if (spacetime.heap + spacetime.extra + spacetime.stacks > 0)
         self->sections |= HPA_BIT(SPACETIME);
 }

@@ -31,7 +31,7 @@ static void add_spacetime_row(hpa_table *table, const hpa_page *page, const char
 void hpa_write_spacetime(const hpa_page *page)
 {
     const hpa_breakdown *breakdown = hpa_find_breakdown(page->analyses, HPA_SPACETIME);
-    hpa_spacetime now = hpa_spacetime_of(page->input->pool, page->input->selection), old = {0};
+    hpa_spacetime now = page->analyses->spacetime, old = {0};
     bool compares = breakdown && breakdown->diff;
     if (compares)
         old = hpa_spacetime_of(page->analyses->baseline->pool, page->analyses->baseline->selection);

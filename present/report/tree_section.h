@@ -1,7 +1,7 @@
 /* The radix tree as nested folds. */
 #pragma once
 
-#include "analysis/finder.h"
+#include "api/findings.h"
 #include "report/page.h"
 
 /* A tree for each metric. `with_orders` adds those of DHAT's viewer that the profile allows, and

@@ -148,10 +148,7 @@ const char *hpa_node_margin(hpa_pool *pool, const hpa_tree *tree, const hpa_node
 {
     if (!node->row_count || !hpa_measure_period(tree->measure))
         return NULL;
-    double variance = 0;
-    for (uint32_t i = 0; i < node->row_count; i++)
-        variance += hpa_row_variance(tree->measure, tree->rows[node->first_row + i]);
-    return hpa_margin_cell(pool, node->value, variance).text;
+    return hpa_plus_minus_cell(pool, node->value, hpa_node_margin_of(tree, node)).text;
 }
 
 const char *hpa_empty_tree_text(hpa_pool *pool, const hpa_tree *tree)

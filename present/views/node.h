@@ -1,7 +1,7 @@
 /* What is said about one node of a tree. */
 #pragma once
 
-#include "analysis/tree.h"
+#include "api/tree.h"
 
 /* DHAT's figures for a node of a tree built `with_metrics`, a line of text each. */
 hpa_strings hpa_node_details(hpa_pool *pool, const hpa_tree *tree, const hpa_node *node);

@@ -14,9 +14,9 @@ typedef struct {
     const hpa_tree *tree;
 } tree_view;
 
-static const char *node_kind(const tree_view *self, const hpa_node *node)
+static const hpa_tree_entry *entry_of(const tree_view *self, const hpa_node *node)
 {
-    return hpa_tree_at(self->result, (size_t)(node - self->tree->nodes.items))->kind;
+    return hpa_tree_at(self->result, (size_t)(node - self->tree->nodes.items));
 }
 
 /* Absent for an exact measure, and for a remainder, which has no rows. */
@@ -24,10 +24,8 @@ static hpa_cell margin_cell(const tree_view *self, const hpa_node *node)
 {
     if (!node || !node->row_count || !hpa_measure_period(self->measure))
         return (hpa_cell){0};
-    double variance = 0;
-    for (uint32_t i = 0; i < node->row_count; i++)
-        variance += hpa_row_variance(self->measure, self->tree->rows[node->first_row + i]);
-    return hpa_margin_cell(self->pool, node->value, variance);
+    return hpa_plus_minus_cell(self->pool, entry_of(self, node)->value,
+                               entry_of(self, node)->margin);
 }
 
 /* ---- For people ---- */
@@ -38,14 +36,16 @@ static void add_line(hpa_table *table, const tree_view *self, const hpa_node *no
     text.guide = guide;
     hpa_begin_row(table);
     hpa_add_cell(table, NULL, "Share", HPA_RIGHT,
-                 node ? hpa_share_cell(self->pool, node->value, self->measure->total)
-                      : (hpa_cell){0});
+                 node
+                     ? hpa_share_cell(self->pool, entry_of(self, node)->value, self->measure->total)
+                     : (hpa_cell){0});
     hpa_add_cell(table, NULL, hpa_measure_title(self->measure), HPA_RIGHT,
-                 node ? hpa_exact_cell(self->measure, node->value) : (hpa_cell){0});
+                 node ? hpa_exact_cell(self->measure, entry_of(self, node)->value) : (hpa_cell){0});
     hpa_add_cell(table, NULL, "Margin", HPA_RIGHT, margin_cell(self, node));
     hpa_add_cell(table, NULL, "Blocks", HPA_RIGHT | HPA_OPTIONAL,
-                 node && self->measure->blocks ? hpa_integer_cell(self->pool, node->blocks)
-                                               : (hpa_cell){0});
+                 node && self->measure->blocks
+                     ? hpa_integer_cell(self->pool, entry_of(self, node)->blocks)
+                     : (hpa_cell){0});
     hpa_add_cell(table, NULL,
                  self->tree->options.top_down ? "Stack, from the outermost caller"
                                               : "Stack, from the allocation site",
@@ -88,17 +88,17 @@ static void add_node(hpa_table *table, const tree_view *self, const hpa_node *no
 {
     hpa_cell cell = hpa_symbol_cell(self->selection, HPA_SYMBOL_ROOT);
     uint32_t index = 0;
-    if (node->folded)
-        cell =
-            hpa_toned(HPA_FAINT, hpa_text_cell(hpa_format(self->pool, "(%s insignificant)",
-                                                          hpa_grouped(self->pool, node->folded))));
-    else if (node_kind(self, node))
+    if (entry_of(self, node)->count)
+        cell = hpa_toned(HPA_FAINT, hpa_text_cell(hpa_format(
+                                        self->pool, "(%s insignificant)",
+                                        hpa_grouped(self->pool, entry_of(self, node)->count))));
+    else if (entry_of(self, node)->kind)
         cell = hpa_toned(HPA_FAINT,
                          hpa_text_cell(self->tree->options.top_down ? "(allocates itself)"
                                                                     : "(the stack ends here)"));
     else if (node->parent != HPA_NONE)
         index = frame_cell(self, node, 0, &cell);
-    if (index && cell.tone == HPA_PLAIN && node->is_significant)
+    if (index && cell.tone == HPA_PLAIN && entry_of(self, node)->is_significant)
         cell.tone = HPA_STRONG;
     add_line(table, self, node, branch, cell);
     while (index < node->frame_count) {
@@ -109,7 +109,7 @@ static void add_node(hpa_table *table, const tree_view *self, const hpa_node *no
     const hpa_profile *profile = self->selection->profile;
     bool is_about_lifetimes = !hpa_is_trace(profile) || self->measure->metric == HPA_LIFETIME
                               || self->tree->options.only == HPA_ONLY_SHORT_LIVED;
-    if (node->is_significant
+    if (entry_of(self, node)->is_significant
         && ((hpa_has(profile, HPA_LIFETIME) && is_about_lifetimes)
             || profile->properties[HPA_PROPERTY_MILLION_TICKS]))
         add_details(table, self, node,
@@ -188,22 +188,23 @@ static void write_json(hpa_json *json, const void *context)
         hpa_json_object(json, NULL);
         hpa_json_integer(json, "id", (uint64_t)(node - self->tree->nodes.items));
         if (node->parent != HPA_NONE)
-            hpa_json_integer(json, "parent", node->parent);
-        hpa_json_string(json, "kind", node_kind(self, node));
-        if (node->folded)
-            hpa_json_integer(json, "count", node->folded);
-        hpa_json_bool(json, "significant", node->is_significant);
+            hpa_json_integer(json, "parent", entry_of(self, node)->parent);
+        hpa_json_string(json, "kind", entry_of(self, node)->kind);
+        if (entry_of(self, node)->count)
+            hpa_json_integer(json, "count", entry_of(self, node)->count);
+        hpa_json_bool(json, "significant", entry_of(self, node)->is_significant);
         hpa_json_array(json, "frames");
         for (uint32_t i = 0; i < node->frame_count; i++)
             hpa_json_integer(json, NULL, hpa_node_symbol(self->tree, node, i));
         hpa_json_end_array(json);
-        hpa_json_cell(json, "value", hpa_exact_cell(self->measure, node->value));
+        hpa_json_cell(json, "value", hpa_exact_cell(self->measure, entry_of(self, node)->value));
         hpa_json_cell(json, "margin", margin_cell(self, node));
         hpa_json_object(json, "metrics");
         for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
             hpa_json_cell(json, hpa_metric_table[metric].name, metric_cell(self, node, metric));
         if (self->measure->metric >= HPA_STORED_METRICS)
-            hpa_json_cell(json, self->measure->name, hpa_exact_cell(self->measure, node->value));
+            hpa_json_cell(json, self->measure->name,
+                          hpa_exact_cell(self->measure, entry_of(self, node)->value));
         hpa_json_end_object(json);
         write_accesses(json, self, node);
         hpa_json_end_object(json);
@@ -226,10 +227,12 @@ static const hpa_table *node_table(const void *context)
         hpa_add_cell(
             table, "parent", NULL, 0,
             hpa_cell_if(node->parent != HPA_NONE, hpa_integer_cell(self->pool, node->parent)));
-        hpa_add_cell(table, "kind", NULL, 0, hpa_text_cell(node_kind(self, node)));
+        hpa_add_cell(table, "kind", NULL, 0, hpa_text_cell(entry_of(self, node)->kind));
         hpa_add_cell(table, "count", NULL, 0,
-                     hpa_cell_if(node->folded, hpa_integer_cell(self->pool, node->folded)));
-        hpa_add_cell(table, "value", NULL, 0, hpa_exact_cell(self->measure, node->value));
+                     hpa_cell_if(entry_of(self, node)->count,
+                                 hpa_integer_cell(self->pool, entry_of(self, node)->count)));
+        hpa_add_cell(table, "value", NULL, 0,
+                     hpa_exact_cell(self->measure, entry_of(self, node)->value));
         if (hpa_measure_period(self->measure))
             hpa_add_cell(table, "margin", NULL, 0, margin_cell(self, node));
         for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)

@@ -123,6 +123,7 @@ typedef struct hpa_tree_entry {
     size_t parent, level; /* both 0 for the root */
     uint64_t value, blocks;
     bool is_significant; /* if not, it is listed only for a descendant that is */
+    double margin;       /* 0 for a remainder */
 } hpa_tree_entry;
 
 /* From the allocation sites outward, down to 1% of the total, unless the options say otherwise. The
