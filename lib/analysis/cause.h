@@ -51,8 +51,3 @@ const hpa_frame *hpa_site_frame(const hpa_selection *selection, const hpa_row *r
 
 /* The contribution of one row, for a cause that is found in a single selection. */
 hpa_contribution hpa_contribution_of(const hpa_selection *selection, size_t row, uint64_t value);
-/* These calls also take an hpa_cause, for the views that still hold one. */
-#define HPA_PUBLIC(pool, cause)                                                                    \
-    _Generic((cause), hpa_cause *: hpa_public_cause(pool, (const void *)(cause)), const hpa_cause *: hpa_public_cause(pool, (const void *)(cause)), default: (cause))
-#define hpa_cause_place(pool, cause) hpa_cause_place(pool, HPA_PUBLIC(pool, cause))
-#define hpa_cause_phrase(pool, site, cause) hpa_cause_phrase(pool, site, HPA_PUBLIC(pool, cause))

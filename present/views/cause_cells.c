@@ -1,4 +1,3 @@
-#define HPA_DEFINES_CAUSE_CELLS
 #include "views/cause_cells.h"
 
 void hpa_add_spread_cell(hpa_table *table, const char *key, size_t count)

@@ -2,7 +2,7 @@
  * many share it. */
 #pragma once
 
-#include "analysis/cause.h"
+#include "measure/callers.h"
 #include "views/parts.h"
 
 /* The columns file, line, module and lines; "Where" is the last. */
@@ -22,14 +22,3 @@ void hpa_add_spread_cell(hpa_table *table, const char *key, size_t count);
 
 /* For programs, the site that a headline names: site, file, line, module, caller and the counts. */
 void hpa_add_cause_fields(hpa_table *table, const char *site, const hpa_site_cause *cause);
-
-/* These calls also take an hpa_cause, for the views that still hold one. */
-#ifndef HPA_DEFINES_CAUSE_CELLS
-#define hpa_add_line_cells(table, cause) hpa_add_line_cells(table, HPA_PUBLIC((table)->pool, cause))
-#define hpa_add_caller_cells(table, cause, title)                                                  \
-    hpa_add_caller_cells(table, HPA_PUBLIC((table)->pool, cause), title)
-#define hpa_add_cause_fields(table, site, cause)                                                   \
-    hpa_add_cause_fields(table, site, HPA_PUBLIC((table)->pool, cause))
-#define hpa_add_type_cells(table, cause) hpa_add_type_cells(table, HPA_PUBLIC((table)->pool, cause))
-#define hpa_called_from_cell(pool, cause) hpa_called_from_cell(pool, HPA_PUBLIC(pool, cause))
-#endif
