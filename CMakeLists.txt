@@ -19,6 +19,7 @@ include(cmake/Dependencies.cmake)
 
 add_subdirectory(lib)
 add_subdirectory(present)
+add_subdirectory(recorder)
 add_subdirectory(apps)
 enable_testing()
 add_subdirectory(tests)

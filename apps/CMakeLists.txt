@@ -2,9 +2,14 @@ file(GLOB shared_sources CONFIGURE_DEPENDS commands/*.c job/*.c record/*.c)
 list(FILTER shared_sources EXCLUDE REGEX "png\\.c$")
 
 # Also behind the man page and the completions.
-add_library(hpanalyze_commands OBJECT ${shared_sources} options.c shared_options.c help.c)
+add_library(hpanalyze_commands OBJECT ${shared_sources} options.c shared_options.c help.c
+            ${PROJECT_SOURCE_DIR}/recorder/obstacle.c)
 target_link_libraries(hpanalyze_commands PUBLIC hpanalyze_present)
-target_include_directories(hpanalyze_commands PUBLIC .)
+target_include_directories(hpanalyze_commands PUBLIC . ..)
+# Relative to the program, so that `cmake --install --prefix` may choose any place.
+file(RELATIVE_PATH recorder_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/hpanalyze)
+set_source_files_properties(record/preload.c PROPERTIES
+                            COMPILE_DEFINITIONS HPA_RECORDER_FOLDER="${recorder_folder}")
 target_compile_options(hpanalyze_commands PUBLIC ${HPA_STRICT_WARNINGS})
 if(HPA_WITH_PNG)
     target_sources(hpanalyze_commands PRIVATE job/png.c)
@@ -16,6 +21,10 @@ endif()
 add_executable(hpanalyze main.c arguments.c config.c)
 target_link_libraries(hpanalyze PRIVATE hpanalyze_commands)
 set_target_properties(hpanalyze PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(TARGET hpanalyze_recorder)
+    add_dependencies(hpanalyze hpanalyze_recorder)
+endif()
 
 add_executable(write_manual manual.c)
 target_link_libraries(write_manual PRIVATE hpanalyze_commands)

@@ -24,7 +24,7 @@ static void set_repeats(job *self, const option_info *option, void *field, const
 // clang-format off
 static const option_info OPTIONS[] = {
     {"with", 0, PROFILER_NAMES, 0, set_choice, AT(profiler),
-     "The profiler (default: heaptrack, else one of Valgrind's)"},
+     "The profiler (default: the baseline's, else our own)"},
     {"repeat", 0, "N", 0, set_repeats, AT(repeats),
      "Record N runs, each with the same standard input"},
     OPTION_TO,
@@ -44,15 +44,11 @@ static void judge_runs(job *self, const gate *checks, const whole_runs *runs)
 }
 
 /* Profilers differ in what they count, so a run is recorded as its baseline was. */
-static profiler_kind profiler_of(const hpa_runs *baselines)
+static profiler_kind profiler_of(hpa_pool *pool, const hpa_runs *baselines)
 {
-    const char *format =
-        baselines->count ? baselines->items->profile->properties[HPA_PROPERTY_FORMAT] : NULL;
-    return hpa_same(format, "heaptrack")          ? HEAPTRACK
-           : hpa_same(format, "massif")           ? MASSIF
-           : hpa_same(format, "dhat")             ? DHAT
-           : hpa_matches_any("memcheck*", format) ? MEMCHECK
-                                                  : ANY_PROFILER;
+    const char *name = baselines->count ? baselines->items->profile->format_traits.run_with : NULL;
+    return name ? 1 + hpa_option_choice(pool, (hpa_named_option){"with", name}, PROFILER_NAMES)
+                : ANY_PROFILER;
 }
 
 /* Of Valgrind's tools, DHAT compares best, but only Massif has a timeline. */
@@ -86,9 +82,10 @@ static void run_run(job *self, const void *settings)
     if (self->format == AS_JUNIT && !has_budgets(self))
         hpa_fail(self->pool, HPA_UNSUPPORTED,
                  "JUnit holds the verdicts on budgets, and there is none");
-    profiler tool =
-        choose_profiler(self->pool, own->profiler ? own->profiler : profiler_of(&checks.baselines),
-                        self->inputs.items[0], is_for_comparing(self, &kept));
+    profiler tool = choose_profiler(
+        self->pool, own->profiler ? own->profiler : profiler_of(self->pool, &checks.baselines),
+        self->inputs.items[0], is_for_comparing(self, &kept));
+    tool.separates_processes = kept.kind == KEEPS_PROFILE && is_by_process(kept.place.path);
     require_fitting_format(self, &kept, &tool);
 
     announce_recording(self, &tool);
@@ -109,12 +106,12 @@ static void run_run(job *self, const void *settings)
 
 const command_info run_command = {
     .name = "run",
-    .purpose = "Record a program with heaptrack or Valgrind, and show the summary or check budgets",
+    .purpose = "Record a program and its children, and show the summary or check budgets",
     .answers = WHO_HOLDS_IT,
     .gloss = "record a program, and look",
     .examples = "run -- ./app\n"
                 "run -o base.hpz --repeat 3 -- ./app input.txt\n"
-                "run --with dhat --max peak-bytes=64MiB --max end-bytes=1MiB -- ./app",
+                "run --max peak-bytes=64MiB --max end-bytes=1MiB -- ./app",
     .operands = "-- PROGRAM [ARGUMENT...]",
     .most_inputs = SIZE_MAX,
     .takes_program = true,

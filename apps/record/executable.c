@@ -11,14 +11,14 @@ static bool is_static(const hpa_elf_file *file)
     return true;
 }
 
-static bool defines_malloc(const hpa_elf_file *file, Elf_Scn *symbols, const GElf_Shdr *header)
+static bool defines(const hpa_elf_file *file, Elf_Scn *symbols, const GElf_Shdr *header, const char *name)
 {
     const hpa_libdw *dw = file->libdw;
     Elf_Data *data = dw->elf_getdata(symbols, NULL);
     GElf_Sym symbol;
     for (int i = 0; data && dw->gelf_getsym(data, i, &symbol); i++)
         if (symbol.st_shndx != SHN_UNDEF
-            && hpa_same(dw->elf_strptr(file->elf, header->sh_link, symbol.st_name), "malloc"))
+            && hpa_same(dw->elf_strptr(file->elf, header->sh_link, symbol.st_name), name))
             return true;
     return false;
 }
@@ -38,7 +38,9 @@ static void inspect_elf_file(const hpa_elf_file *file, executable *result)
                             dw->elf_strptr(file->elf, names, header.sh_name)))
             result->cause = HPA_UNSEEN_GO;
         if (header.sh_type == SHT_DYNSYM)
-            has_own_malloc = defines_malloc(file, section, &header);
+            has_own_malloc = defines(file, section, &header, "malloc");
+        if (header.sh_type == SHT_SYMTAB)
+            result->has_own_allocator = defines(file, section, &header, "_rjem_malloc");
     }
     result->uses_shared_malloc = !has_own_malloc && !hides_its_heap(result->cause);
 }

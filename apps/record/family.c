@@ -1,13 +1,15 @@
 #include "record/family.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 /* Fields of /proc/PID/stat, counted from 1 as in proc(5). */
-enum { STAT_STATE = 3, STAT_PARENT = 4, STAT_FAULTS = 10, STAT_CHILDREN_FAULTS = 11 };
+enum { STAT_STATE = 3, STAT_PARENT = 4, STAT_FAULTS = 10, STAT_CHILDREN_FAULTS = 11, STAT_THREADS = 20 };
 
 hpa_text process_file(hpa_pool *pool, uint32_t process, const char *name)
 {
@@ -122,4 +124,31 @@ bool has_waited_for_children(hpa_pool *pool, pid_t child)
 uint64_t page_faults(hpa_pool *pool, uint32_t process)
 {
     return stat_field(pool, process, STAT_FAULTS);
+}
+
+uint64_t size_after(hpa_text text, const char *key)
+{
+    enum { KIB = 1024 };
+    const char *found = hpa_find(text, key);
+    uint64_t size = 0;
+    if (found) {
+        hpa_text rest = hpa_trim(hpa_between(found + strlen(key), hpa_end(text)));
+        hpa_take_decimal(&rest, &size);
+    }
+    return size * KIB;
+}
+
+process_state process_state_of(hpa_pool *pool, uint32_t process)
+{
+    /* /proc may hide a process of another user, so its absence there proves nothing. */
+    if (process > INT_MAX || (kill((pid_t)process, 0) != 0 && errno == ESRCH))
+        return PROCESS_ENDED;
+    hpa_pool *scratch = hpa_pool_new(pool);
+    const char *name_end = strrchr(process_file(scratch, process, "stat").data, ')');
+    char letter = *hpa_trim(hpa_text_of(name_end ? name_end + 1 : "R")).data;
+    hpa_pool_free(scratch);
+    /* A process whose main thread has ended looks like a zombie too. */
+    if ((letter == 'Z' || letter == 'X') && stat_field(pool, process, STAT_THREADS) <= 1)
+        return PROCESS_ENDED;
+    return letter == 'T' || letter == 't' ? PROCESS_STOPPED : PROCESS_RUNNING;
 }

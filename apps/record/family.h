@@ -23,3 +23,10 @@ bool has_waited_for_children(hpa_pool *pool, pid_t child);
 hpa_text process_file(hpa_pool *pool, uint32_t process, const char *name);
 const char *process_executable(hpa_pool *pool, uint32_t process);
 uint64_t page_faults(hpa_pool *pool, uint32_t process);
+
+/* The size in a line of such a file, such as "RssAnon:   120 kB". 0 if there is no such line. */
+uint64_t size_after(hpa_text text, const char *key);
+
+/* A process that has ended may not have been collected yet. */
+typedef enum { PROCESS_RUNNING, PROCESS_STOPPED, PROCESS_ENDED } process_state;
+process_state process_state_of(hpa_pool *pool, uint32_t process);

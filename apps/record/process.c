@@ -149,6 +149,8 @@ static bool collect_ended(supervisor *self, pid_t program, pid_t helper, const o
         if (info.si_pid == program)
             watcher->program_ended(watcher->context);
         waitpid(info.si_pid, &status, 0);
+        if (info.si_pid != helper)
+            HPA_PUSH(self->pool, end->collected, (ended_child){info.si_pid, status});
         if (info.si_pid == program) {
             end->status = status;
             has_program = true;
@@ -187,8 +189,12 @@ process_end wait_for_family(supervisor *self, pid_t program, pid_t helper, const
             has_ended = true;
             end_time = seconds_now();
         }
-        if (number == SIGCHLD && has_ended && !has_stragglers(self, helper))
+        if (number == SIGCHLD && has_ended && !has_stragglers(self, helper)) {
+            /* Ctrl-C may have ended the program before we have taken it ourselves. */
+            while ((number = sigtimedwait(&self->watched, NULL, &(struct timespec){0})) > 0)
+                end.interrupt = number == SIGCHLD ? end.interrupt : number;
             return end;
+        }
         if (has_ended && !has_told && seconds_now() - end_time >= PATIENCE_SECONDS) {
             watcher->stragglers_remain(watcher->context);
             has_told = true;

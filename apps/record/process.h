@@ -30,6 +30,12 @@ typedef struct {
 pid_t start_process(supervisor *self, const launch *what);
 
 typedef struct {
+    pid_t pid;
+    int status;
+} ended_child;
+
+typedef struct {
+    HPA_VEC(ended_child) collected; /* the program and the orphans */
     int status;        /* as from waitpid */
     int interrupt;     /* the signal that ended the wait early, or 0 */
     bool had_children; /* as far as the system tells */

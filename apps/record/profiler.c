@@ -1,14 +1,14 @@
 #include "record/profiler.h"
 
 #include "base/text_file.h"
-#include "debuginfo/elf_file.h"
+#include "record/preload.h"
 #include "record/process.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-static const char *const TITLES[] = {[HEAPTRACK] = "heaptrack",
+static const char *const TITLES[] = {[OWN_RECORDER] = "the recorder", [HEAPTRACK] = "heaptrack",
                                      [MASSIF] = "Valgrind's Massif",
                                      [DHAT] = "Valgrind's DHAT",
                                      [MEMCHECK] = "Valgrind's Memcheck"};
@@ -43,17 +43,15 @@ static bool find_heaptrack(hpa_pool *pool, profiler *self)
     return self->preload && self->interpreter;
 }
 
-/* A script does its work in other processes, and a binary that calls fork may. */
-static bool may_start_processes(hpa_pool *pool, const char *program)
+static void find_own_recorder(hpa_pool *pool, profiler *self)
 {
-    hpa_libdw libdw;
-    if (hpa_load_libdw(pool, &libdw))
-        return false;
-    hpa_pool *scratch = hpa_pool_new(pool);
-    const hpa_elf_file *file = hpa_open_elf_file(scratch, &libdw, program);
-    bool may = !file || hpa_elf_imports_any(file, "fork|vfork|daemon|posix_spawn|posix_spawnp");
-    hpa_pool_free(scratch);
-    return may;
+    self->preload = find_recorder(pool);
+    if (!self->preload)
+        hpa_fail(pool, HPA_UNSUPPORTED,
+                 "this hpanalyze lacks its recorder, libhpanalyze_recorder.so, which is built only "
+                 "for glibc 2.35 or later on x86-64 and arm64; choose an installed profiler with "
+                 "--with heaptrack, dhat, massif or memcheck");
+    require_recordable(pool, self->program);
 }
 
 profiler choose_profiler(hpa_pool *pool, profiler_kind wanted, const char *name, bool compares)
@@ -62,24 +60,15 @@ profiler choose_profiler(hpa_pool *pool, profiler_kind wanted, const char *name,
     if (!program)
         hpa_fail(pool, HPA_UNSUPPORTED, "cannot run %s: there is no such executable file%s", name,
                  strchr(name, '/') ? "" : " on the PATH");
-    profiler self = {
-        .kind = wanted, .program = program, .valgrind = find_program(pool, "valgrind")};
-    bool has_heaptrack =
-        (wanted == ANY_PROFILER || wanted == HEAPTRACK) && find_heaptrack(pool, &self);
-    if (wanted == ANY_PROFILER && !has_heaptrack && !self.valgrind)
-        hpa_fail(pool, HPA_UNSUPPORTED,
-                 "no profiler is installed; install the package heaptrack, or else valgrind, as "
-                 "with `apt install heaptrack`");
-    if (wanted == ANY_PROFILER && has_heaptrack && self.valgrind
-        && may_start_processes(pool, program))
-        self.reason = "it may start other processes, which only Valgrind follows; --with heaptrack "
-                      "is much faster";
-    if (wanted == ANY_PROFILER)
-        self.kind = has_heaptrack && !self.reason ? HEAPTRACK : ANY_OF_VALGRIND;
+    profiler self = {.kind = wanted == ANY_PROFILER ? OWN_RECORDER : wanted,
+                     .program = program,
+                     .valgrind = find_program(pool, "valgrind")};
     /* DHAT is exact, and counts leaks and allocations. Massif has the timeline. */
     if (self.kind == ANY_OF_VALGRIND)
         self.kind = compares ? DHAT : MASSIF;
-    if (self.kind == HEAPTRACK ? !has_heaptrack : !self.valgrind) {
+    if (self.kind == OWN_RECORDER) {
+        find_own_recorder(pool, &self);
+    } else if (self.kind == HEAPTRACK ? !find_heaptrack(pool, &self) : !self.valgrind) {
         const char *package = self.kind == HEAPTRACK ? "heaptrack" : "valgrind";
         hpa_fail(pool, HPA_UNSUPPORTED,
                  "%s is not installed; install that package, as with `apt install %s`", package,

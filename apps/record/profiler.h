@@ -1,22 +1,31 @@
-/* The profilers that `run` can record with, and the choice among those installed. */
+/* The profilers that `run` can record with. */
 #pragma once
 
 #include "base/text.h"
 
-#define PROFILER_NAMES "heaptrack|massif|dhat|memcheck|valgrind"
+#define PROFILER_NAMES "hpanalyze|heaptrack|massif|dhat|memcheck|valgrind"
 
 /* In the order of the names above. */
-typedef enum { ANY_PROFILER, HEAPTRACK, MASSIF, DHAT, MEMCHECK, ANY_OF_VALGRIND } profiler_kind;
+typedef enum { ANY_PROFILER, OWN_RECORDER, HEAPTRACK, MASSIF, DHAT, MEMCHECK, ANY_OF_VALGRIND } profiler_kind;
 
 typedef struct {
     profiler_kind kind; /* never one of the two that leave a choice */
     const char *title;
     const char *program;       /* the path of what it is to record */
     const char *unfit_formats; /* those that need figures it does not record, as "a|b"; or NULL */
-    const char *reason;        /* why it is not the usual choice, or NULL */
     const char *valgrind;      /* its path */
-    const char *preload, *interpreter; /* the two parts of heaptrack */
+    const char *preload;       /* the library of our own recorder, or of heaptrack */
+    const char *interpreter;   /* the other part of heaptrack */
+
+    /* For our own recorder. */
+    uint64_t sample_period;   /* 0 records every block */
+    bool separates_processes; /* each also gets a profile of its own */
 } profiler;
+
+static inline bool is_valgrind(const profiler *tool)
+{
+    return tool->kind != OWN_RECORDER && tool->kind != HEAPTRACK;
+}
 
 /* `name` is the program as the user gave it. `compares` says that the figures are for a gate or a
  * baseline. Fails if there is no such program, or with the package to install. */

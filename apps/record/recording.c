@@ -3,6 +3,7 @@
 #include "base/file_tree.h"
 #include "base/shell.h"
 #include "base/text_file.h"
+#include "record/own_recorder.h"
 #include "record/process.h"
 #include "record/unseen.h"
 #include "transform/redact.h"
@@ -24,7 +25,7 @@ typedef struct {
     int input;
     pid_t program;
     memory_watch *memory;
-    lifetime_watch *lifetimes;
+    lifetime_watch *lifetimes; /* NULL under our own recorder, as `directory` is */
 } session;
 
 static void remove_directory(void *path)
@@ -57,7 +58,8 @@ static const char *make_directory(hpa_pool *pool)
 static struct timespec look_at_family(void *context)
 {
     const session *self = context;
-    read_lifetime_events(self->lifetimes);
+    if (self->lifetimes)
+        read_lifetime_events(self->lifetimes);
     return sample_memory(self->memory);
 }
 
@@ -80,7 +82,8 @@ static process_end watch_program(session *self, const launch *program, pid_t hel
     process_end end =
         wait_for_family(self->supervisor, self->program, helper,
                         &(observer){look_at_family, note_end_of_program, tell_of_stragglers, self});
-    read_lifetime_events(self->lifetimes);
+    if (self->lifetimes)
+        read_lifetime_events(self->lifetimes);
     return end;
 }
 
@@ -214,21 +217,38 @@ static const char *program_name(const job *self)
     return self->options->redacts ? hpa_without_homes(self->pool, name) : name;
 }
 
+/* NULL if the program ended well. */
+static const char *failure_of(const job *self, const process_end *end)
+{
+    const char *ending = end->interrupt ? "was interrupted" : failure_text(self->pool, end->status);
+    return ending ? hpa_format(self->pool, "%s %s", program_name(self), ending) : NULL;
+}
+
+static recording record_with_own(session *self, const profiler *tool)
+{
+    launch program = {.path = tool->program, .input = self->input, .arguments = self->job->inputs};
+    own_recorder *recorder = start_own_recorder(self->pool, self->job, tool, &program);
+    process_end end = watch_program(self, &program, 0);
+    recording result = {.failure = failure_of(self->job, &end)};
+    finish_own_recorder(recorder, self->job, self->program, &end, self->memory, &result);
+    hpa_pool_free(self->pool);
+    return result;
+}
+
 recording record(job *self, const profiler *tool, int input)
 {
     session run = {.job = self, .pool = hpa_pool_new(self->pool), .input = input};
     /* The directory goes first at the end, so a waiting signal finds nothing to leave behind. */
     run.supervisor = supervisor_new(run.pool);
+    run.memory = memory_watch_new(run.pool, is_valgrind(tool));
+    if (tool->kind == OWN_RECORDER)
+        return record_with_own(&run, tool);
     run.directory = make_directory(run.pool);
     run.lifetimes = lifetime_watch_new(run.pool, run.directory);
-    run.memory = memory_watch_new(run.pool, tool->kind != HEAPTRACK);
     process_end end =
         tool->kind == HEAPTRACK ? run_heaptrack(&run, tool) : run_valgrind(&run, tool);
-
-    const char *ending = end.interrupt ? "was interrupted" : failure_text(self->pool, end.status);
-    recording result = {
-        .failure = ending ? hpa_format(self->pool, "%s %s", program_name(self), ending) : NULL,
-        .missed_children = end.had_children && tool->kind == HEAPTRACK};
+    recording result = {.failure = failure_of(self, &end),
+                        .missed_children = end.had_children && tool->kind == HEAPTRACK};
     hpa_ranking ids = process_ids(&run);
     HPA_EACH (process, ids) {
         const char *name = hpa_format(self->pool, "process %" PRIu32, process->id);
@@ -255,7 +275,7 @@ void announce_recording(const job *self, const profiler *tool)
     const char *name = program_name(self);
     hpa_strings shown = self->options->redacts ? (hpa_strings){&name, 1, 0} : self->inputs;
     hpa_strings words =
-        tool->kind == HEAPTRACK ? shown : valgrind_command(pool, &shown, tool, NULL);
+        is_valgrind(tool) ? valgrind_command(pool, &shown, tool, NULL) : shown;
     hpa_buffer line = {0};
     hpa_append_string(pool, &line, tool->kind == HEAPTRACK ? "heaptrack" : "");
     HPA_EACH (word, words)
@@ -263,8 +283,6 @@ void announce_recording(const job *self, const profiler *tool)
     if (shown.count < self->inputs.count)
         hpa_append_string(pool, &line, " (--no-redact shows and keeps the arguments)");
     tell(&self->console, pool, "recording", hpa_buffer_string(pool, &line));
-    if (tool->reason)
-        remark(self, hpa_format(pool, "%s: %s", name, tool->reason));
 }
 
 hpa_input recorded_input(job *self, const char *name, const hpa_profile *profile)

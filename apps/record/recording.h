@@ -2,21 +2,8 @@
 #pragma once
 
 #include "job/job.h"
-#include "record/lifetimes.h"
+#include "record/recorded.h"
 #include "record/profiler.h"
-
-typedef struct {
-    const char *name; /* "process 812" */
-    uint64_t id;
-    hpa_profile *profile;
-    lifetime alive;
-} recorded_process;
-
-typedef struct {
-    HPA_VEC(recorded_process) processes; /* the program's own first; at least one */
-    const char *failure;  /* why the run is not whole, or NULL: "./app exited with 3" */
-    bool missed_children; /* the program had some, and the profiler does not follow them */
-} recording;
 
 /* The job's inputs are the program and its arguments. `input` is the descriptor for its standard
  * input. The profiles are whole, whatever --between says, and are not redacted yet. They are freed

@@ -18,20 +18,33 @@ static uint64_t new_recording_id(hpa_pool *pool)
     return id;
 }
 
+typedef HPA_VEC(hpa_profile *) profile_list;
+
+static profile_list profiles_of(hpa_pool *pool, const recording *run)
+{
+    profile_list all = {0};
+    HPA_EACH (process, run->processes)
+        HPA_PUSH(pool, all, process->profile);
+    if (run->whole)
+        HPA_PUSH(pool, all, run->whole);
+    return all;
+}
+
 /* A recording that is not whole says so wherever it goes, and no gate passes on it. */
 static void mark_shortfalls(const job *self, const recording *run, const profiler *tool,
                             bool ignores_children)
 {
-    HPA_EACH (process, run->processes)
+    profile_list profiles = profiles_of(self->pool, run);
+    HPA_EACH (profile, profiles)
         if (run->failure)
-            hpa_omit(process->profile, HPA_CUT_OFF,
+            hpa_omit(*profile, HPA_CUT_OFF,
                      hpa_format(self->pool, "%s, so its recording may not be whole", run->failure));
     if (!run->missed_children)
         return;
     hpa_profile *profile = run->processes.items[0].profile;
     const char *message =
         hpa_format(self->pool,
-                   "%s started other processes, which %s does not follow; --with dhat "
+                   "%s started other processes, which %s does not follow; --with hpanalyze "
                    "records them, and --with heaptrack does without them",
                    self->inputs.items[0], tool->title);
     if (ignores_children)
@@ -60,6 +73,8 @@ static void add_simultaneous_figures(hpa_pool *pool, const recording *run, hpa_c
 
 static hpa_profile *sum_of_processes(const job *self, const recording *run)
 {
+    if (run->whole)
+        return run->whole;
     if (run->processes.count == 1)
         return run->processes.items[0].profile;
     hpa_merge *merge = start_merge(self);
@@ -85,17 +100,18 @@ static size_t typical_run(const job *self, const whole_runs *runs)
 static void complete_runs(const job *self, whole_runs *runs, uint64_t id)
 {
     HPA_EACH (run, *runs) {
-        HPA_EACH (process, run->recorded.processes) {
-            hpa_coverage *coverage = &process->profile->coverage;
+        profile_list profiles = profiles_of(self->pool, &run->recorded);
+        HPA_EACH (profile, profiles) {
+            hpa_coverage *coverage = &(*profile)->coverage;
             coverage->recording = id;
             coverage->repeat = (uint64_t)(run - runs->items) + 1;
             coverage->repeats = runs->count;
             coverage->evidence |= HPA_BIT(HPA_SHOWS_WHOLE_RUN);
             if (self->whole_patterns)
-                redact_under_patterns(self->pool, process->profile, self->options,
+                redact_under_patterns(self->pool, *profile, self->options,
                                       self->whole_patterns);
             else if (self->options->redacts)
-                hpa_redact(self->pool, process->profile);
+                hpa_redact(self->pool, *profile);
         }
         run->sum = sum_of_processes(self, &run->recorded);
     }
@@ -134,8 +150,9 @@ void narrow_runs(job *self, whole_runs *runs)
     if (!options->has_span)
         return;
     HPA_EACH (run, *runs) {
-        HPA_EACH (process, run->recorded.processes) {
-            hpa_profile *profile = process->profile;
+        profile_list profiles = profiles_of(self->pool, &run->recorded);
+        HPA_EACH (each, profiles) {
+            hpa_profile *profile = *each;
             profile->coverage.own_peaks = NULL; /* they were noted for the whole run */
             hpa_narrow_to_span(self->pool, profile, options->span);
             hpa_take_moments(self->pool, profile, options->reading.moments,

@@ -6,7 +6,7 @@
 
 #include <unistd.h>
 
-enum { KIB = 1024, MIB = 1024 * 1024 };
+enum { MIB = 1024 * 1024 };
 
 /* What the samples showed of one process while it ran one executable. */
 typedef struct {
@@ -55,6 +55,12 @@ static uint32_t executable_at(memory_watch *self, hpa_text path)
     return id;
 }
 
+const executable *inspected_executable(memory_watch *self, const char *path)
+{
+    uint32_t id = executable_at(self, hpa_text_of(path));
+    return &self->executables.items[id];
+}
+
 static stage *latest_stage(const memory_watch *self, uint32_t process)
 {
     uint32_t index = hpa_map_get(&self->latest_stages, process);
@@ -74,18 +80,6 @@ static stage *stage_running(memory_watch *self, uint32_t process, hpa_text path)
 }
 
 /* ---- Sampling ---- */
-
-/* The size in a line such as "RssAnon:   120 kB". 0 if there is no such line. */
-static uint64_t size_after(hpa_text text, const char *key)
-{
-    const char *found = hpa_find(text, key);
-    uint64_t size = 0;
-    if (found) {
-        hpa_text rest = hpa_trim(hpa_between(found + strlen(key), hpa_end(text)));
-        hpa_take_decimal(&rest, &size);
-    }
-    return size * KIB;
-}
 
 static void add_sample(stage *self, uint64_t private_bytes)
 {
@@ -192,6 +186,12 @@ void note_ended_process(memory_watch *self, uint32_t process)
 
 /* ---- The result ---- */
 
+typedef struct {
+    hpa_process_usage usage;
+    uint64_t recorder_bytes; /* what the recorder keeps inside the process */
+    uint64_t peak_rss;       /* as far as the recorder can tell, or 0 */
+} recorded_heap;
+
 static uint64_t excess(uint64_t amount, uint64_t explained)
 {
     return amount > explained ? amount - explained : 0;
@@ -200,23 +200,21 @@ static uint64_t excess(uint64_t amount, uint64_t explained)
 /* For a recorder that leaves the heap to the program's allocator. The peak RSS reveals what came
  * between two samples or after the last. It includes mapped files, which take far fewer page faults
  * than private memory does, so the number of faults limits what is concluded from it. */
-static uint64_t private_bytes_beside_heap(const stage *seen, const hpa_profile *profile)
+static uint64_t private_bytes_beside_heap(const stage *seen, recorded_heap heap)
 {
-    /* The allocator's header and padding, and the recorder's table of stacks. */
-    enum { BYTES_PER_BLOCK = 32, BYTES_PER_STACK = 256 };
-    uint64_t peak_rss = HPA_MAX(seen->peak_rss, profile->facts[HPA_FACT_PEAK_RSS]);
+    /* The allocator's header and padding. */
+    enum { BYTES_PER_BLOCK = 32 };
+    uint64_t peak_rss = HPA_MAX(seen->peak_rss, heap.peak_rss);
     uint64_t inferred = HPA_MIN(excess(peak_rss, seen->most_shared), seen->faulted);
     return excess(HPA_MAX(seen->most_private, inferred),
-                  profile->totals[HPA_PEAK_BYTES]
-                      + BYTES_PER_BLOCK * profile->facts[HPA_FACT_MOST_LIVE_BLOCKS]
-                      + BYTES_PER_STACK * profile->records.count);
+                  heap.usage.most_bytes + BYTES_PER_BLOCK * heap.usage.most_blocks
+                      + heap.recorder_bytes);
 }
 
-static uint64_t unseen_bytes(const memory_watch *self, const stage *seen,
-                             const hpa_profile *profile)
+static uint64_t unseen_bytes(const memory_watch *self, const stage *seen, recorded_heap heap)
 {
     uint64_t amount =
-        self->is_under_valgrind ? seen->most_private : private_bytes_beside_heap(seen, profile);
+        self->is_under_valgrind ? seen->most_private : private_bytes_beside_heap(seen, heap);
     bool is_notable = amount >= HPA_LEAST_UNSEEN_BYTES;
     /* The samples are all that is known of such a program, and they may have missed its peak. */
     if (hides_its_heap(self->executables.items[seen->executable].cause))
@@ -245,25 +243,53 @@ static void add_missed_stage(memory_watch *self, uint32_t process, const hpa_pro
         HPA_LAST(self->stages).faulted = UINT64_MAX;
 }
 
-void describe_unseen_memory(memory_watch *self, uint32_t process, hpa_profile *profile)
+/* Returns whether the process was sampled, and all its programs take malloc from a library. */
+static bool note_largest_amount(const memory_watch *self, uint32_t process, recorded_heap heap,
+                                hpa_profile *profile)
 {
-    add_missed_stage(self, process, profile);
     hpa_coverage *coverage = &profile->coverage;
-    coverage->unseen_bytes = coverage->unseen_cause = 0;
-    coverage->unseen_program = NULL;
     uint32_t index = hpa_map_get(&self->latest_stages, process);
     bool sees_malloc = index != HPA_NONE;
     for (; index != HPA_NONE; index = self->stages.items[index].before_exec) {
         const stage *seen = &self->stages.items[index];
         const executable *program = &self->executables.items[seen->executable];
         sees_malloc = sees_malloc && program->uses_shared_malloc;
-        uint64_t amount = unseen_bytes(self, seen, profile);
+        uint64_t amount = unseen_bytes(self, seen, heap);
         if (amount <= coverage->unseen_bytes)
             continue;
         coverage->unseen_bytes = amount;
         coverage->unseen_cause = program->cause;
         coverage->unseen_program = hpa_profile_string(profile, hpa_text_of(program->name));
     }
-    if (sees_malloc)
+    return sees_malloc;
+}
+
+void describe_unseen_memory(memory_watch *self, uint32_t process, hpa_profile *profile)
+{
+    /* heaptrack keeps a table of its stacks in the program. */
+    enum { BYTES_PER_STACK = 256 };
+    add_missed_stage(self, process, profile);
+    hpa_coverage *coverage = &profile->coverage;
+    coverage->unseen_bytes = coverage->unseen_cause = 0;
+    coverage->unseen_program = NULL;
+    recorded_heap heap = {
+        {.most_bytes = profile->totals[HPA_PEAK_BYTES], .most_blocks = profile->facts[HPA_FACT_MOST_LIVE_BLOCKS]},
+        BYTES_PER_STACK * profile->records.count,
+        profile->facts[HPA_FACT_PEAK_RSS]};
+    if (note_largest_amount(self, process, heap, profile))
         coverage->evidence |= HPA_BIT(HPA_SHOWS_ALLOCATOR);
+}
+
+void add_unseen_memory(memory_watch *self, const collected_process *process, hpa_profile *profile)
+{
+    /* Its caches of unwind rules and of sites, when they are full. */
+    enum { RECORDER_BYTES = MIB };
+    stage *latest = stage_running(self, process->pid, hpa_text_of(process->executable));
+    if (!latest->faulted)
+        latest->faulted = process->page_faults * (uint64_t)sysconf(_SC_PAGESIZE);
+    /* The samples may have missed a mapping. It was resident as far as the page faults allow. */
+    hpa_process_usage usage = process->usage;
+    uint64_t most_resident = usage.most_bytes + usage.most_mapped + latest->most_shared;
+    note_largest_amount(self, process->pid, (recorded_heap){usage, RECORDER_BYTES, most_resident},
+                        profile);
 }

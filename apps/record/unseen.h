@@ -5,7 +5,8 @@
  */
 #pragma once
 
-#include "model/profile.h"
+#include "record/collector.h"
+#include "record/executable.h"
 
 #include <time.h>
 
@@ -23,3 +24,10 @@ void note_ended_process(memory_watch *self, uint32_t process);
 /* Sets the `unseen_` fields and HPA_SHOWS_ALLOCATOR in the profile of a process that has ended. The
  * profile's command must still be as the profiler wrote it. */
 void describe_unseen_memory(memory_watch *self, uint32_t process, hpa_profile *profile);
+
+/* The same for our own recorder, whose profile may have many processes. It keeps the largest amount
+ * of any. */
+void add_unseen_memory(memory_watch *self, const collected_process *process, hpa_profile *profile);
+
+/* Each file is read only once. */
+const executable *inspected_executable(memory_watch *self, const char *path);

@@ -46,6 +46,12 @@ const hpa_omission_info hpa_omission_table[HPA_OMISSION_KINDS] = {
     [HPA_MISSING_PROCESSES] = {"missing-processes", HPA_BIT(HPA_SHOWS_CHILDREN),
                                "Some processes of the run are not in the profile; give the files "
                                "of all of them, or record with a profiler that follows children"},
+    [HPA_UNSEEN_PROCESSES] = {"unseen-processes", HPA_BIT(HPA_SHOWS_CHILDREN),
+                              "The recorder could not see into some programs of the run; the "
+                              "profile's warning names them, and says what to do"},
+    [HPA_LOST_EVENTS] = {"lost-events", HPA_BIT(HPA_SHOWS_START) | HPA_BIT(HPA_SHOWS_END),
+                         "The recording lacks some allocations or frees; look for a stray write in "
+                         "the program, as with Valgrind's Memcheck"},
 };
 
 hpa_omission hpa_omission_with_code(hpa_text code)

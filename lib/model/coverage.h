@@ -47,6 +47,8 @@ typedef enum {
     HPA_REACHABLE_NOT_RECORDED,
     HPA_NO_REPORT,         /* a log without a leak report, which is how a clean run looks */
     HPA_MISSING_PROCESSES, /* the run had processes that are not in the profile */
+    HPA_UNSEEN_PROCESSES,  /* it had programs that our own recorder could not see into */
+    HPA_LOST_EVENTS,       /* our own recorder's shared memory was damaged */
     HPA_OMISSION_KINDS
 } hpa_omission;
 

@@ -9,6 +9,7 @@ typedef struct {
     uint64_t serial; /* counts the allocations of the whole trace from 1 */
     uint64_t time;   /* of its allocation, in ticks */
     uint32_t kind;   /* its stack and size, as the replay numbers them */
+    uint32_t count;  /* how many blocks it stands for: 1, except for a sample */
     bool has_address;
 } hpa_live_block;
 

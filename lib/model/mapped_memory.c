@@ -80,6 +80,21 @@ void hpa_map_range(hpa_mapped_memory *memory, hpa_pool *pool, hpa_mapped_ranges 
     }
 }
 
+void hpa_restore_range(hpa_mapped_memory *memory, hpa_pool *pool, hpa_mapped_ranges *ranges,
+                       hpa_mapped_range range)
+{
+    hpa_map_range(memory, pool, ranges, range);
+    memory->records.items[range.record].total -= range.end - range.start;
+}
+
+hpa_stack_id hpa_record_mapped_at(const hpa_mapped_ranges *ranges, uint64_t address)
+{
+    size_t index = first_ending_above(ranges, address);
+    return index < ranges->count && ranges->items[index].start <= address
+               ? ranges->items[index].record
+               : HPA_NONE;
+}
+
 bool hpa_unmap_part(hpa_mapped_memory *memory, hpa_pool *pool, hpa_mapped_ranges *ranges,
                     uint64_t start, uint64_t end, hpa_mapped_range *part)
 {

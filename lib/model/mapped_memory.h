@@ -24,6 +24,13 @@ hpa_mapped_memory *hpa_mapped_memory_new(hpa_pool *pool);
 void hpa_map_range(hpa_mapped_memory *memory, hpa_pool *pool, hpa_mapped_ranges *ranges,
                    hpa_mapped_range range);
 
+/* The same for a range that has only just been unmapped, so it adds nothing to the total. */
+void hpa_restore_range(hpa_mapped_memory *memory, hpa_pool *pool, hpa_mapped_ranges *ranges,
+                       hpa_mapped_range range);
+
+/* The record of the range that holds the address, or HPA_NONE. */
+hpa_stack_id hpa_record_mapped_at(const hpa_mapped_ranges *ranges, uint64_t address);
+
 /* Unmaps what the lowest range that overlaps `start` to `end` has in common with it, and copies
  * that to `part`. Returns false if nothing is mapped there any more. */
 bool hpa_unmap_part(hpa_mapped_memory *memory, hpa_pool *pool, hpa_mapped_ranges *ranges,

@@ -65,13 +65,28 @@ void hpa_replay_inherit(hpa_replay *replay, uint32_t kind_id, uint64_t blocks)
         hpa_log_event(replay->log, kind_id, false);
 }
 
-void hpa_replay_leave_at_exit(hpa_replay *replay, uint32_t kind_id)
+void hpa_replay_leave_at_exit(hpa_replay *replay, uint32_t kind_id, uint64_t blocks)
 {
     while (replay->left_at_exit.count <= kind_id)
         HPA_PUSH(replay->pool, replay->left_at_exit, 0);
-    replay->left_at_exit.items[kind_id]++;
+    replay->left_at_exit.items[kind_id] += blocks;
     replay->just_allocated = HPA_NONE; /* so that it does not count as temporary */
-    hpa_replay_free(replay, kind_id);
+}
+
+hpa_replay *hpa_replay_copy(hpa_pool *pool, const hpa_replay *replay, hpa_profile *profile)
+{
+    hpa_replay *copy = HPA_NEW(pool, hpa_replay, 1);
+    *copy = *replay;
+    copy->pool = pool;
+    copy->profile = profile;
+    copy->listener = (hpa_listener){0};
+    copy->log = NULL;
+    copy->kinds.items = NULL;
+    copy->kinds.count = copy->kinds.capacity = 0;
+    HPA_EACH (kind, replay->kinds)
+        HPA_PUSH(profile->pool, copy->kinds, *kind);
+    hpa_copy_timeline(copy, replay);
+    return copy;
 }
 
 void hpa_replay_tick(hpa_replay *replay, uint64_t time)

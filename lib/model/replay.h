@@ -18,16 +18,20 @@ uint32_t hpa_intern_kind(hpa_replay *replay, hpa_stack_id record, uint64_t size)
 void hpa_replay_announce(hpa_replay *replay, hpa_event_kind event_kind, const hpa_block_kind *kind);
 
 /*
- * One block is allocated or freed. The plain version is `if (frees) {...} else {...}`, but which of
- * the two comes next is as good as random, and each wrong guess of the processor costs more than
- * all of this arithmetic. So both cases run the same instructions: a mask is all ones or all zeros,
- * and `x & mask` stands for `condition ? x : 0`.
+ * So many blocks of a kind are allocated or freed; it is one, except for a sample. The plain
+ * version is `if (frees) {...} else {...}`, but which of the two comes next is as good as random,
+ * and each wrong guess of the processor costs more than all of this arithmetic. So both cases run
+ * the same instructions: a mask is all ones or all zeros, and `x & mask` stands for `condition ? x
+ * : 0`.
  */
-static inline void hpa_replay_event(hpa_replay *replay, uint32_t kind_id, bool frees)
+static inline void hpa_replay_blocks(hpa_replay *replay, uint32_t kind_id, uint64_t count,
+                                     bool frees)
 {
     hpa_block_kind *kind = &replay->kinds.items[kind_id];
-    uint64_t freed = frees, freed_mask = 0 - freed, step = 1 - 2 * freed; /* +1 or -1 */
-    uint64_t freed_bytes = kind->size & freed_mask, new_bytes = kind->size & ~freed_mask;
+    uint64_t freed_mask = 0 - (uint64_t)frees, freed = count & freed_mask;
+    uint64_t step = count - 2 * freed,
+             bytes = count * kind->size; /* the step is +count or -count */
+    uint64_t freed_bytes = bytes & freed_mask, new_bytes = bytes & ~freed_mask;
     if (kind->live < freed)
         hpa_fail(replay->pool, HPA_BAD_INPUT, "a block is freed that is not live");
 
@@ -39,16 +43,16 @@ static inline void hpa_replay_event(hpa_replay *replay, uint32_t kind_id, bool f
     kind->changed = ++replay->event;
 
     kind->live += step;
-    kind->total += 1 - freed;
+    kind->total += count - freed;
     /* Lifetimes add up to the same sum whichever free is paired with whichever allocation. */
     kind->lifetime -= step * replay->clock;
     /* A block is temporary if the event before its free allocated one of its kind. */
-    kind->temporary += freed & (replay->just_allocated == kind_id);
+    kind->temporary += frees & (replay->just_allocated == kind_id);
     replay->just_allocated = kind_id | (uint32_t)freed_mask; /* HPA_NONE after a free */
 
     replay->live_bytes = hpa_add(replay->pool, replay->live_bytes - freed_bytes, new_bytes);
     replay->allocated_bytes += new_bytes; /* an overflow shows in the total, at the end */
-    replay->allocated_blocks += 1 - freed;
+    replay->allocated_blocks += count - freed;
     /* New peaks come in long runs, so this branch is easy to guess. */
     if (replay->live_bytes > replay->peak.bytes) {
         replay->peak.event = replay->event;
@@ -60,6 +64,11 @@ static inline void hpa_replay_event(hpa_replay *replay, uint32_t kind_id, bool f
         hpa_log_event(replay->log, kind_id, frees);
     if (replay->listener.callback)
         hpa_replay_announce(replay, frees ? HPA_FREED : HPA_ALLOCATED, kind);
+}
+
+static inline void hpa_replay_event(hpa_replay *replay, uint32_t kind_id, bool frees)
+{
+    hpa_replay_blocks(replay, kind_id, 1, frees);
 }
 
 static inline void hpa_replay_allocate(hpa_replay *replay, uint32_t kind_id)
@@ -83,8 +92,12 @@ static inline void hpa_replay_name_block(hpa_replay *replay, uint64_t key)
 /* Blocks that were live before the first event, where a replay starts in the middle of a run. */
 void hpa_replay_inherit(hpa_replay *replay, uint32_t kind_id, uint64_t blocks);
 
-/* A block's process has ended, so the block is no longer live, but it counts as unfreed. */
-void hpa_replay_leave_at_exit(hpa_replay *replay, uint32_t kind_id);
+/* The next frees are of blocks whose process has ended. They will still count as unfreed. */
+void hpa_replay_leave_at_exit(hpa_replay *replay, uint32_t kind_id, uint64_t blocks);
+
+/* A copy that can be finished while the original goes on. `profile` is a copy of the original's,
+ * with the same records. The copy keeps no events and has no listener. */
+hpa_replay *hpa_replay_copy(hpa_pool *pool, const hpa_replay *replay, hpa_profile *profile);
 
 /* One block of a dump. */
 void hpa_replay_see_live(hpa_replay *replay, uint32_t kind_id);

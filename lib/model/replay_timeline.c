@@ -51,6 +51,33 @@ void hpa_start_timeline(hpa_replay *replay, const hpa_moment *moments, size_t mo
     }
 }
 
+/* The result can be released. */
+static hpa_text copied(hpa_pool *pool, hpa_text list)
+{
+    if (!list.length)
+        return (hpa_text){0};
+    return (hpa_text){memcpy(hpa_resize(pool, NULL, list.length, 1), list.data, list.length),
+                      list.length};
+}
+
+void hpa_copy_timeline(hpa_replay *copy, const hpa_replay *original)
+{
+    const timeline *old = original->timeline;
+    timeline *self = copy->timeline = HPA_NEW(copy->pool, timeline, 1);
+    *self = *old;
+    self->snapshots = (hpa_snapshots){0};
+    self->moments = self->live_bytes = (hpa_numbers){0};
+    self->now = self->listed = (sums_by_record){0};
+    self->unlisted = copied(copy->pool, old->unlisted);
+    HPA_EACH (sums, old->listed)
+        HPA_PUSH(copy->pool, self->listed, *sums);
+    HPA_EACH (snapshot, old->snapshots) {
+        HPA_PUSH(copy->pool, self->snapshots, *snapshot);
+        HPA_LAST(self->snapshots).shares = copied(copy->pool, snapshot->shares);
+        HPA_LAST(self->snapshots).allocations = copied(copy->pool, snapshot->allocations);
+    }
+}
+
 static void cover_records(const hpa_replay *replay, sums_by_record *sums)
 {
     size_t records = replay->profile->records.count;

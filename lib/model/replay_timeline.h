@@ -12,3 +12,6 @@ void hpa_sample_rss(hpa_replay *replay, uint64_t bytes);
 
 /* Gives the profile its snapshots. Returns the number of ticks. */
 uint64_t hpa_finish_timeline(hpa_replay *replay);
+
+/* Gives `copy` a timeline of its own like that of `original`, without the moments. */
+void hpa_copy_timeline(hpa_replay *copy, const hpa_replay *original);

@@ -1,5 +1,6 @@
 #include "model/trace.h"
 
+#include "model/copy.h"
 #include "model/labels.h"
 #include "model/live_blocks.h"
 #include "model/mapped_memory.h"
@@ -16,6 +17,8 @@ typedef struct {
     hpa_map freed_inherited; /* the keys of its parent's blocks that it has freed */
     hpa_map labels_by_thread;
     hpa_mapped_ranges ranges;
+    uint64_t live_bytes, live_blocks, mapped_bytes;
+    hpa_process_usage usage;
 } process_state;
 
 struct hpa_trace {
@@ -29,7 +32,35 @@ struct hpa_trace {
     double ticks_per_unit;
 };
 
+/* Tells the replay of a block's allocation or free. The log needs each block of a sample. */
+static inline void replay_block(hpa_replay *replay, const hpa_live_block *block, bool frees)
+{
+    if (!replay->log) {
+        replay->profile->names_blocks = true;
+        hpa_replay_blocks(replay, block->kind, block->count, frees);
+        return;
+    }
+    for (uint32_t i = 0; i < block->count; i++) {
+        hpa_replay_name_block(replay, block->serial + i);
+        hpa_replay_event(replay, block->kind, frees);
+    }
+}
+
 /* ---- Processes ---- */
+
+static uint64_t bytes_of(const hpa_trace *trace, const hpa_live_block *block)
+{
+    return trace->replay->kinds.items[block->kind].size * block->count;
+}
+
+static inline void add_to_usage(const hpa_trace *trace, process_state *process,
+                                const hpa_live_block *block)
+{
+    process->live_bytes += bytes_of(trace, block);
+    process->live_blocks += block->count;
+    process->usage.most_bytes = HPA_MAX(process->usage.most_bytes, process->live_bytes);
+    process->usage.most_blocks = HPA_MAX(process->usage.most_blocks, process->live_blocks);
+}
 
 static process_state *find_process(const hpa_trace *trace, uint32_t number)
 {
@@ -104,10 +135,16 @@ static void hand_down_blocks(hpa_trace *trace, const process_state *ending)
         process_state *heir = heir_of(trace, &children, block);
         if (heir) {
             *hpa_block_slot(heir->pool, &heir->blocks, block->key) = *block;
+            add_to_usage(trace, heir, block);
         } else {
-            hpa_replay_name_block(trace->replay, block->serial);
-            hpa_replay_leave_at_exit(trace->replay, block->kind);
+            hpa_replay_leave_at_exit(trace->replay, block->kind, block->count);
+            replay_block(trace->replay, block, true);
         }
+    }
+    /* The children also hold what the process inherited, as when a daemon forks twice. */
+    HPA_EACH (index, children) {
+        trace->processes.items[*index].parent = ending->parent;
+        trace->processes.items[*index].blocks_before_fork = ending->blocks_before_fork;
     }
 }
 
@@ -127,6 +164,11 @@ void hpa_trace_end_process(hpa_trace *trace, uint32_t process)
         hpa_map_remove(&trace->process_by_number, ending->number);
         hpa_map_put(trace->pool, &trace->process_by_number, ending->number, index);
     }
+}
+
+hpa_process_usage hpa_trace_usage(const hpa_trace *trace, uint32_t process)
+{
+    return living_process(trace, process)->usage;
 }
 
 hpa_labels_id hpa_trace_labels(hpa_trace *trace, const hpa_event *event)
@@ -167,8 +209,8 @@ static hpa_event about_block(const hpa_trace *trace, hpa_event event, const hpa_
 {
     const hpa_block_kind *kind = &trace->replay->kinds.items[block->kind];
     event.stack = kind->record;
-    event.bytes = kind->size;
-    event.blocks = 1;
+    event.bytes = bytes_of(trace, block);
+    event.blocks = block->count;
     event.address = block->address;
     event.has_bytes = event.has_blocks = true;
     event.has_address = block->has_address;
@@ -183,18 +225,22 @@ static uint64_t key_of(const hpa_event *event)
 static hpa_event_outcome allocate(hpa_trace *trace, process_state *process, const hpa_event *event)
 {
     hpa_replay *replay = trace->replay;
-    uint32_t kind = hpa_intern_kind(replay, event->stack, event->bytes);
+    uint32_t count = event->blocks > 1 ? (uint32_t)event->blocks : 1;
+    uint32_t kind =
+        hpa_intern_kind(replay, event->stack, count > 1 ? event->bytes / count : event->bytes);
     hpa_check_count(replay->profile, process->blocks.index_by_key.count + 1);
     hpa_live_block *block = hpa_block_slot(process->pool, &process->blocks, key_of(event));
     bool is_new = !block->serial;
     *block = (hpa_live_block){.key = key_of(event),
                               .address = event->address,
-                              .serial = ++trace->serial,
+                              .serial = trace->serial + 1,
                               .time = replay->clock,
                               .kind = kind,
+                              .count = count,
                               .has_address = event->has_address};
-    hpa_replay_name_block(replay, block->serial);
-    hpa_replay_allocate(replay, kind);
+    trace->serial += count;
+    add_to_usage(trace, process, block);
+    replay_block(replay, block, false);
     if (trace->listener.callback)
         hand_out(trace, about_block(trace, *event, block));
     return is_new ? HPA_EVENT_COUNTED : HPA_BLOCK_WAS_LIVE;
@@ -214,8 +260,9 @@ static hpa_event_outcome release(hpa_trace *trace, process_state *process, const
         note_inherited_free(trace, process, key_of(event));
         return HPA_BLOCK_NOT_LIVE;
     }
-    hpa_replay_name_block(trace->replay, block.serial);
-    hpa_replay_free(trace->replay, block.kind);
+    process->live_bytes -= bytes_of(trace, &block);
+    process->live_blocks -= block.count;
+    replay_block(trace->replay, &block, true);
     if (trace->listener.callback) {
         hpa_event freed = about_block(trace, *event, &block);
         freed.has_lifetime = event->has_time;
@@ -224,6 +271,18 @@ static hpa_event_outcome release(hpa_trace *trace, process_state *process, const
         hand_out(trace, freed);
     }
     return HPA_EVENT_COUNTED;
+}
+
+void hpa_trace_rename_block(hpa_trace *trace, uint32_t process, uint64_t key, uint64_t new_key)
+{
+    process_state *owner = living_process(trace, process);
+    hpa_live_block block;
+    if (!hpa_take_block(owner->pool, &owner->blocks, key, &block)) {
+        note_inherited_free(trace, owner, key);
+        return;
+    }
+    block.key = new_key;
+    *hpa_block_slot(owner->pool, &owner->blocks, new_key) = block;
 }
 
 /* A new mapping first replaces what lay in its range, as with MAP_FIXED. */
@@ -238,6 +297,7 @@ static void change_mappings(hpa_trace *trace, process_state *process, const hpa_
         unmapped.stack = part.record;
         unmapped.address = part.start;
         unmapped.bytes = part.end - part.start;
+        process->mapped_bytes -= unmapped.bytes;
         if (trace->listener.callback)
             hand_out(trace, unmapped);
     }
@@ -245,8 +305,28 @@ static void change_mappings(hpa_trace *trace, process_state *process, const hpa_
         return;
     hpa_check_count(trace->replay->profile, process->ranges.count + 1);
     hpa_map_range(trace->mapped, process->pool, &process->ranges, range);
+    process->mapped_bytes += event->bytes;
+    process->usage.most_mapped = HPA_MAX(process->usage.most_mapped, process->mapped_bytes);
     if (trace->listener.callback)
         hand_out(trace, *event);
+}
+
+hpa_stack_id hpa_trace_mapping_at(const hpa_trace *trace, uint32_t process, uint64_t address)
+{
+    return hpa_record_mapped_at(&living_process(trace, process)->ranges, address);
+}
+
+void hpa_trace_restore_mapping(hpa_trace *trace, const hpa_event *event)
+{
+    process_state *process = living_process(trace, event->process);
+    hpa_event clearing = *event;
+    clearing.kind = HPA_UNMAPPED;
+    change_mappings(trace, process, &clearing);
+    process->mapped_bytes += event->bytes;
+    if (event->bytes)
+        hpa_restore_range(
+            trace->mapped, process->pool, &process->ranges,
+            (hpa_mapped_range){event->address, event->address + event->bytes, event->stack});
 }
 
 static void advance_clock(const hpa_trace *trace, double time)
@@ -281,6 +361,22 @@ bool hpa_trace_walk_blocks(const hpa_trace *trace, uint32_t process, hpa_listene
             return false;
     }
     return true;
+}
+
+hpa_profile *hpa_trace_profile_so_far(hpa_pool *pool, const hpa_trace *trace)
+{
+    const hpa_profile *source = trace->replay->profile;
+    hpa_profile *profile = hpa_profile_new(pool, &source->limits);
+    hpa_pool *scratch = hpa_pool_new(pool);
+    hpa_adopt_description(profile, source, UINT32_MAX);
+    profile->names_blocks = source->names_blocks;
+    hpa_record_copier copier = {.pool = scratch, .target = profile, .source = source};
+    HPA_EACH (record, source->records)
+        hpa_append_record(profile, hpa_copied_record(&copier, *record));
+    hpa_charge_mapped_memory(trace->mapped, profile);
+    hpa_replay_finish_trace(hpa_replay_copy(scratch, trace->replay, profile));
+    hpa_pool_free(scratch);
+    return profile;
 }
 
 void hpa_trace_finish(hpa_trace *trace)

@@ -38,9 +38,19 @@ typedef enum {
  * An allocation or a mapping needs its stack, its bytes and its address. A free needs only the
  * address, and an unmapping needs the address and the bytes of any range. Where the event has a
  * block number, that names the block instead of the address. An event without a time, or with one
- * that is earlier than the clock, happens at the clock's time.
+ * that is earlier than the clock, happens at the clock's time. A sample gives the number of
+ * `blocks` that it stands for, and the bytes of them all.
  */
 hpa_event_outcome hpa_trace_feed(hpa_trace *trace, const hpa_event *event);
+
+/* Gives a live block another key, as to set it aside while realloc runs. */
+void hpa_trace_rename_block(hpa_trace *trace, uint32_t process, uint64_t key, uint64_t new_key);
+
+/* The record of the mapping that holds an address, or HPA_NONE. */
+hpa_stack_id hpa_trace_mapping_at(const hpa_trace *trace, uint32_t process, uint64_t address);
+
+/* Takes back an unmapping, as when mremap has failed. The event is that of the mapping. */
+void hpa_trace_restore_mapping(hpa_trace *trace, const hpa_event *event);
 
 /*
  * Announces a process before its first event. The numbers are the caller's own, and start at 1. An
@@ -58,9 +68,20 @@ void hpa_trace_start_process(hpa_trace *trace, uint32_t process, uint32_t parent
  * Do not call this for the last process, or the timeline ends with an empty heap. */
 void hpa_trace_end_process(hpa_trace *trace, uint32_t process);
 
+/* The most that one process has held so far. The figures need not have come at one time. */
+typedef struct {
+    uint64_t most_bytes, most_blocks; /* on the heap */
+    uint64_t most_mapped;
+} hpa_process_usage;
+
+hpa_process_usage hpa_trace_usage(const hpa_trace *trace, uint32_t process);
+
 /* Hands out an HPA_SEEN_LIVE event for each live block of a process, in no particular order.
  * Returns false if the listener stopped it. */
 bool hpa_trace_walk_blocks(const hpa_trace *trace, uint32_t process, hpa_listener listener);
+
+/* A new profile, as hpa_trace_finish would leave the trace's own now. The trace goes on. */
+hpa_profile *hpa_trace_profile_so_far(hpa_pool *pool, const hpa_trace *trace);
 
 /* Fills the profile's columns and frees the trace. The last events must have had their tick. */
 void hpa_trace_finish(hpa_trace *trace);

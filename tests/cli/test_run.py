@@ -43,25 +43,28 @@ class Recording(Case):
 
 
 class Choosing(Recording):
-    def test_heaptrack_comes_first_and_nothing_is_left(self):
-        screen, log = self.record("--", self.app)
-        self.assertIn("recording: heaptrack ", log)
+    def test_our_own_recorder_comes_first_and_nothing_is_left(self):
+        screen, _ = self.record("--", self.app)
+        self.assertRegex(screen, r"app +hpanalyze, ")
         self.assertRegex(screen, r"1\.00 MiB +1  parent_work +run-subject\.c:14")
         self.assertNotIn("    hpanalyze ", screen)
         self.assertEqual(os.listdir(self.folder), ["tmp"])
 
-    def test_else_valgrind(self):
+    def test_one_of_valgrinds(self):
         self.only_valgrind()
-        screen, log = self.record("--", self.app)
+        screen, log = self.record("--with", "valgrind", self.app)
         self.assertIn("recording: valgrind --tool=massif ", log)
         self.assertRegex(screen, r"1\.00 MiB  parent_work")
-        self.assertIn("--tool=dhat", self.record("-o", "base.hpz", "--", self.app)[1])
+        _, log = self.record("--with", "valgrind", "-o", "base.hpz", self.app)
+        self.assertIn("--tool=dhat", log)
         _, log = self.record("--with", "heaptrack", self.app, status=2)
         self.assertIn("install heaptrack", log)
 
-    def test_without_a_profiler_it_names_the_packages(self):
-        self.here["env"]["PATH"] = str(self.folder)
-        self.assertRegex(self.record("--", self.app, status=2)[1], "heaptrack.*valgrind")
+    def test_without_its_recorder_it_asks_for_another(self):
+        alone = shutil.copy(PROGRAM, self.folder)
+        result = subprocess.run([alone, "run", self.app], capture_output=True, text=True)
+        self.assertEqual(result.returncode, 2)
+        self.assertIn("--with heaptrack", result.stderr)
 
     def test_wrong_usage(self):
         self.assertIn("name a program", error("run", status=2))
@@ -70,7 +73,7 @@ class Choosing(Recording):
 
 class TheProgram(Recording):
     def test_it_keeps_its_arguments_streams_and_signals(self):
-        for profiler in ("heaptrack", "massif"):
+        for profiler in ("hpanalyze", "heaptrack", "massif"):
             with self.subTest(profiler):
                 screen, log = self.record(
                     "-q", "--with", profiler, self.app, "echo", "$HOME *", "", "--top", "-",
@@ -89,7 +92,9 @@ class TheProgram(Recording):
                 self.assertIn("cannot pass", run(*gate, status=3).stderr.decode())
 
     def test_an_interrupt_ends_the_recording_and_shows_what_there_is(self):
-        for profiler, send in (("heaptrack", os.killpg), ("massif", os.kill)):
+        for profiler, send in (
+            ("hpanalyze", os.killpg), ("heaptrack", os.killpg), ("massif", os.kill)
+        ):
             with self.subTest(profiler), subprocess.Popen(
                 [PROGRAM, "run", "--with", profiler, "--", self.app, "wait"], **self.here,
                 stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True,
@@ -105,7 +110,9 @@ class TheProgram(Recording):
 
 class Children(Recording):
     def test_each_is_recorded_even_as_an_orphan(self):
-        summary = json.loads(self.record("--format", "json", "--", self.forker)[0])
+        summary = json.loads(self.record("--format", "json", self.forker)[0])
+        self.assertEqual(summary["sites"][0]["value"], 8 * MIB)
+        summary = json.loads(self.record("--with", "massif", "--format", "json", self.forker)[0])
         sites = [process["site"] for process in summary["processes"]]
         self.assertEqual(sites, ["parent_work", "child_work"])
         self.assertEqual(summary["sites"][0]["value"], 8 * MIB)
@@ -118,7 +125,7 @@ class Children(Recording):
         self.assertEqual(sorted(ends), [MIB, 8 * MIB])
 
     def test_those_that_heaptrack_missed_are_said(self):
-        self.assertIn("does not follow", self.record("--", self.app, "shell")[1])
+        self.assertIn("does not follow", self.record("--with", "heaptrack", self.app, "shell")[1])
 
 
 class Keeping(Recording):
@@ -164,12 +171,14 @@ class Gate(Recording):
 
     def test_a_child_that_was_not_recorded_passes_no_gate_unasked(self):
         arguments = ["--max", "peak-bytes=1GiB", "--", self.app, "shell"]
-        self.assertIn("does not follow", self.record(*arguments, status=2)[1])
+        self.record("--with", "heaptrack", "-o", "base.hpz", self.app)
+        _, log = self.record("--baseline", "base.hpz", *arguments, status=2)
+        self.assertIn("does not follow", log)
         self.assertIn("does not follow", self.record("--with", "heaptrack", *arguments)[1])
 
     def test_a_budget_on_growth_gets_a_timeline(self):
         self.only_valgrind()
-        log = self.record("--max", "rise-bytes=1GiB", "--", self.app, status=None)[1]
+        log = self.record("--with", "valgrind", "--max", "rise-bytes=1GiB", self.app, status=None)[1]
         self.assertIn("--tool=massif", log)
 
     def test_it_records_as_its_baseline_was_recorded(self):

@@ -25,7 +25,7 @@ class Verdicts(Recording):
 
 class UnseenMemory(Verdicts):
     def test_a_mapping_under_each_profiler(self):
-        for profiler in ("heaptrack", "dhat"):
+        for profiler in ("hpanalyze", "heaptrack", "dhat"):
             with self.subTest(profiler):
                 said = self.verdict("--with", profiler, self.app, "map", status=UNDECIDED)
                 self.assertIn("mmap", said)
@@ -34,7 +34,7 @@ class UnseenMemory(Verdicts):
     def test_the_heap_a_mapped_file_and_the_profiler_do_not_count(self):
         with open(self.write("large", ""), "r+b") as large:
             large.truncate(50 << 20)
-            for profiler in ("heaptrack", "massif"):
+            for profiler in ("hpanalyze", "heaptrack", "massif"):
                 self.verdict("--with", profiler, self.app, "read", stdin=large, status=0)
         self.record("--with", "memcheck", "--max", "end-bytes=2MiB", self.app)
 
@@ -50,7 +50,9 @@ class UnseenMemory(Verdicts):
     def test_a_go_program_that_also_calls_malloc(self):
         self.write("main.go", GO)
         subprocess.run(["go", "build", "-o", "app", "main.go"], cwd=self.folder, check=True)
-        self.assertRegex(self.verdict("--with", "dhat", "./app", status=UNDECIDED), r"\bGo\b")
+        for profiler in ("hpanalyze", "dhat"):
+            said = self.verdict("--with", profiler, "./app", status=UNDECIDED)
+            self.assertRegex(said, r"\bGo\b")
 
     def test_a_runtime_is_named(self):
         shutil.copy(self.app, self.folder / "node")
@@ -62,12 +64,15 @@ class UnseenMemory(Verdicts):
 
 class Processes(Verdicts):
     def test_those_that_ran_one_after_another_do_not_add_up(self):
-        self.record("--max", "peak-bytes=1.5MiB", "sh", "-c", f"{self.app}; {self.app}; true")
+        script = f"{self.app}; {self.app}; true"
+        self.record("--with", "dhat", "--max", "peak-bytes=1.5MiB", "sh", "-c", script)
 
     def test_those_that_ran_together_do(self):
         # The second cannot end before the first has written.
         script = f"{self.app} echo | {self.app} count"
-        self.record("--max", "peak-bytes=1.5MiB", "sh", "-c", script, input=b"", status=UNDECIDED)
+        gate = ["--max", "peak-bytes=1.5MiB", "sh", "-c", script]
+        self.record("--with", "dhat", *gate, input=b"", status=UNDECIDED)
+        self.record(*gate, input=b"", status=1)
 
     def test_the_file_of_one_process_is_not_the_run(self):
         self.record("-o", "each.%p.hpz", self.forker)

@@ -1,0 +1,42 @@
+/* Turns the recorder's events about memory into one profile: that of a run, or of one process. */
+#pragma once
+
+#include "model/trace.h"
+#include "readers/reader.h"
+#include "record/code_names.h"
+
+/* The format, the profiler and the recorder in our own profiles. */
+#define OWN_RECORDER_NAME "hpanalyze"
+
+typedef struct ledger ledger;
+
+/* One image's part of a ledger. */
+typedef struct account account;
+
+/* `now`, like every time here, is in milliseconds from the start of the run. */
+ledger *ledger_new(hpa_pool *pool, const code_names *names, const hpa_read_options *options,
+                   uint64_t sample_period, uint64_t now);
+
+/* `parent` is the account of the image that this one was forked from, or NULL. */
+account *open_account(ledger *self, const account *parent, uint32_t pid, const char *program);
+
+/* For an event of the heap, of a mapping, or of a site. Returns false if it makes no sense. */
+bool enter_event(account *self, const ring_event *event);
+
+hpa_process_usage usage_of(const account *self);
+
+/* The image's memory stops being live. This frees the account. */
+void close_account(account *self);
+
+/* The events so far happened by `now`. */
+void advance_ledger(ledger *self, uint64_t now);
+
+/* The resident set at the latest time. */
+void enter_rss(ledger *self, uint64_t bytes);
+
+/* The live blocks, for hpa_trace_walk_blocks. */
+const hpa_trace *trace_of(const account *self, uint32_t *process);
+
+/* The profile up to the latest time, with bare addresses in its frames. It belongs to `pool`. The
+ * ledger can go on afterwards, unless `is_final`; only a final profile has the single events. */
+hpa_profile *profile_of_ledger(hpa_pool *pool, ledger *self, bool is_final);

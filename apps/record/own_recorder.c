@@ -1,0 +1,212 @@
+#include "record/own_recorder.h"
+
+#include "base/shell.h"
+#include "debuginfo/resolve.h"
+#include "record/collector.h"
+#include "recorder/obstacle.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+struct own_recorder {
+    hpa_pool *pool;
+    const profiler *tool;
+    obstacle found; /* in the program itself */
+    rings *source;
+    collector *collector; /* the thread's alone, with its pool, until the thread has ended */
+    struct timespec start;
+    pthread_t thread;
+    bool is_running, has_failed;
+    atomic_bool must_stop;
+    hpa_error failure;
+};
+
+/* ---- The collector's thread ---- */
+
+static uint64_t milliseconds_so_far(const own_recorder *self)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    int64_t nanoseconds =
+        (now.tv_sec - self->start.tv_sec) * INT64_C(1000000000) + now.tv_nsec - self->start.tv_nsec;
+    return (uint64_t)nanoseconds / 1000000;
+}
+
+static void collect_until_stopped(hpa_pool *unused, void *argument)
+{
+    /* The pauses are the timeline's resolution, so a young run has short ones. */
+    enum { LONGEST_PAUSE_MS = 10, AGE_PER_PAUSE = 200 };
+    (void)unused;
+    own_recorder *self = argument;
+    for (uint64_t now = 0; !atomic_load(&self->must_stop);) {
+        wait_for_events(self->source, HPA_MIN(1 + now / AGE_PER_PAUSE, (uint64_t)LONGEST_PAUSE_MS));
+        now = milliseconds_so_far(self);
+        collect(self->collector, now, false);
+    }
+}
+
+/* If the collector fails, as at a limit, the program runs on to its end without it. */
+static void *run_thread(void *argument)
+{
+    own_recorder *self = argument;
+    self->has_failed = !hpa_run(collect_until_stopped, self, &self->failure);
+    close_rings(self->source);
+    return NULL;
+}
+
+static void stop_thread(void *argument)
+{
+    own_recorder *self = argument;
+    if (!self->is_running)
+        return;
+    atomic_store(&self->must_stop, true);
+    wake_reader(self->source);
+    pthread_join(self->thread, NULL);
+    self->is_running = false;
+}
+
+/* ---- The start ---- */
+
+static const char *path_of_descriptor(hpa_pool *pool, int descriptor)
+{
+    return hpa_format(pool, "/proc/%ld/fd/%d", (long)getpid(), descriptor);
+}
+
+static void close_descriptor(void *descriptor)
+{
+    close(*(int *)descriptor);
+}
+
+/* LD_PRELOAD has no way to quote its separators. */
+static const char *preloadable_path(hpa_pool *pool, const char *path)
+{
+    if (!strpbrk(path, ": $"))
+        return path;
+    int *descriptor = HPA_NEW(pool, int, 1);
+    *descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (*descriptor < 0)
+        hpa_fail(pool, HPA_BAD_INPUT, "cannot open %s: %s", path, strerror(errno));
+    return path_of_descriptor(pool, *(int *)hpa_own(pool, descriptor, close_descriptor));
+}
+
+own_recorder *start_own_recorder(hpa_pool *pool, const job *task, const profiler *tool,
+                                 launch *program)
+{
+    own_recorder *self = HPA_NEW(pool, own_recorder, 1);
+    collecting settings = {task->options->reading, tool->sample_period, tool->separates_processes};
+    HPA_EACH (budget, task->options->budgets)
+        settings.reading.keeps_events |= hpa_budget_needs_events(budget, &task->options->selecting);
+    hpa_pool *threads_pool = hpa_pool_new(pool);
+    self->pool = pool;
+    self->tool = tool;
+    self->found = obstacle_in_file(AT_FDCWD, tool->program);
+    self->source = rings_new(threads_pool, tool->sample_period);
+    self->collector = collector_new(threads_pool, self->source, &settings);
+
+    const char *others = getenv("LD_PRELOAD");
+    HPA_PUSH(pool, program->environment,
+             hpa_format(pool, "LD_PRELOAD=%s%s%s", preloadable_path(pool, tool->preload),
+                        others ? ":" : "", others ? others : ""));
+    HPA_PUSH(pool, program->environment,
+             hpa_format(pool, RECORDING_VARIABLE "=%s",
+                        path_of_descriptor(pool, rings_file(self->source))));
+
+    /* The newest pool ends first, so the thread has stopped before its own pool is freed. */
+    hpa_own(hpa_pool_new(pool), self, stop_thread);
+    clock_gettime(CLOCK_MONOTONIC, &self->start);
+    int failure = pthread_create(&self->thread, NULL, run_thread, self);
+    if (failure)
+        hpa_fail(pool, HPA_UNSUPPORTED, "cannot start the collector: %s", strerror(failure));
+    self->is_running = true;
+    return self;
+}
+
+/* ---- The end ---- */
+
+static const char *command_of(const job *task)
+{
+    hpa_buffer line = {0};
+    HPA_EACH (word, task->inputs)
+        hpa_append_item(task->pool, &line, " ", hpa_shell_word(task->pool, *word));
+    return hpa_buffer_string(task->pool, &line);
+}
+
+/* `process` is the one that the profile is of, or for the whole run the program's own. */
+static recorded_process describe(const job *task, hpa_profile *profile, const char *name,
+                                 const collected_process *process, pid_t program)
+{
+    hpa_set_property(profile, HPA_PROPERTY_COMMAND,
+                     process->pid == (uint32_t)program ? command_of(task) : process->name);
+    profile->name = name;
+    profile->coverage.pid = process->pid;
+    profile->coverage.parent_pid = process->parent_pid;
+    if (!task->options->has_span)
+        hpa_take_moments(task->pool, profile, task->options->reading.moments,
+                         task->options->reading.moment_count);
+    hpa_resolve_addresses(task->pool, profile, &task->options->debuginfo);
+    return (recorded_process){.name = name, .id = process->pid, .profile = profile};
+}
+
+static void add_profiles(const own_recorder *self, const job *task, pid_t program,
+                         memory_watch *memory, recording *result)
+{
+    hpa_pool *pool = task->pool;
+    const collected_processes *processes = processes_of(self->collector);
+    hpa_profile *whole = collected_profile(pool, self->collector, NULL);
+    HPA_EACH (process, *processes) {
+        if (!process->name)
+            continue;
+        add_unseen_memory(memory, process, whole);
+        if (!process->own_ledger)
+            continue;
+        hpa_profile *profile = collected_profile(pool, self->collector, process);
+        add_unseen_memory(memory, process, profile);
+        HPA_PUSH(pool, result->processes,
+                 describe(task, profile, hpa_format(pool, "process %" PRIu32, process->pid),
+                          process, program));
+    }
+    if (result->processes.count == 1)
+        return;
+    recorded_process run =
+        describe(task, whole,
+                 processes->count == 1 ? hpa_format(pool, "process %ld", (long)program) : "the run",
+                 &(collected_process){.pid = (uint32_t)program}, program);
+    if (result->processes.count)
+        result->whole = whole;
+    else
+        HPA_PUSH(pool, result->processes, run);
+}
+
+void finish_own_recorder(own_recorder *self, job *task, pid_t program, const process_end *end,
+                         memory_watch *memory, recording *result)
+{
+    stop_thread(self);
+    if (self->has_failed)
+        hpa_fail(self->pool, self->failure.status, "the recording stopped: %s",
+                 self->failure.message);
+    collect(self->collector, milliseconds_so_far(self), true);
+    lineage *family_tree = lineage_of(self->collector);
+    note_spawn(family_tree, (uint32_t)program, hpa_base_name(self->tool->program), self->found);
+    HPA_EACH (child, end->collected)
+        note_status(family_tree, (uint32_t)child->pid, child->status);
+    if (!result->failure)
+        result->failure = crash_text(task->pool, family_tree, true);
+
+    bool has_image = false;
+    HPA_EACH (process, *processes_of(self->collector)) {
+        has_image |= process->name != NULL;
+        if (process->name && inspected_executable(memory, process->executable)->has_own_allocator)
+            note_obstacle(family_tree, process->name, OBSTACLE_OWN_ALLOCATOR);
+    }
+    if (!has_image) {
+        task->exit_status = result->failure ? EXIT_PROGRAM_FAILED : task->exit_status;
+        hpa_fail(self->pool, HPA_BAD_INPUT, "%s%sthe recorder could not see into %s: %s",
+                 result->failure ? result->failure : "", result->failure ? ", and " : "",
+                 hpa_base_name(self->tool->program),
+                 losses_of(self->source).is_damaged ? "it overwrote the recorder's memory"
+                                                    : obstacle_text(self->found));
+    }
+    add_profiles(self, task, program, memory, result);
+}

@@ -1,0 +1,22 @@
+/* What one run of a program under a profiler yields. */
+#pragma once
+
+#include "model/profile.h"
+#include "record/lifetimes.h"
+
+typedef struct {
+    const char *name; /* "process 812" */
+    uint64_t id;
+    hpa_profile *profile;
+    lifetime alive;
+} recorded_process;
+
+typedef struct {
+    /* The program's own first; at least one. Our own recorder gives a single profile for all the
+     * processes, unless it is asked to separate them. Then that profile is `whole`. */
+    HPA_VEC(recorded_process) processes;
+    hpa_profile *whole;
+    const char *failure;  /* why the run is not whole, or NULL: "./app exited with 3" */
+    bool missed_children; /* the program had some, and the profiler does not follow them */
+} recording;
+

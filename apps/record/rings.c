@@ -1,0 +1,411 @@
+#include "record/rings.h"
+
+#include "record/family.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    /* A writer has reserved a slot and not published it: a gap. The other rings wait this long for
+     * it, so that the order holds. Its own ring waits much longer, but not for ever, since a signal
+     * handler may have jumped out of the hook. */
+    ORDER_PATIENCE_MS = 100,
+    GAP_PATIENCE_MS = 5000,
+    SURVEY_PAUSE_MS = 20,
+    SLOTS_PER_RELEASE = RING_SLOTS / 4
+};
+
+typedef struct {
+    event_ring *ring; /* NULL until it is first used */
+    uint32_t index;
+    uint32_t owner;         /* 0 if it is free */
+    uint64_t position, end; /* of the next event, and of this round */
+    uint64_t released;      /* the tail that the writers see */
+    uint64_t gap, gap_since; /* the latest gap's position plus one, and when it was first met */
+    bool is_ending, is_dead, is_abandoned;
+} reader;
+
+struct rings {
+    hpa_pool *pool;
+    int file;
+    recording_header *header;
+    reader *readers;
+    uint32_t used;
+    HPA_VEC(reader *) busy; /* those that have something for this round */
+    reader *current;
+    uint32_t last_turn;    /* of this round */
+    uint32_t current_turn; /* the last that `current` may hand out before another ring's */
+    uint64_t now, next_survey;
+    bool is_damaged, is_blocked, is_last;
+    char payload[LONGEST_PAYLOAD + SLOT_PAYLOAD];
+};
+
+/* ---- The file ---- */
+
+static noreturn void fail_for_memory(hpa_pool *pool)
+{
+    hpa_fail(pool, HPA_BAD_OUTPUT, "cannot make the recorder's shared memory: %s", strerror(errno));
+}
+
+static void *map_part(const rings *self, uint64_t offset, size_t size)
+{
+    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, self->file, (off_t)offset);
+    if (start == MAP_FAILED)
+        fail_for_memory(self->pool);
+    return start;
+}
+
+static void unmap_all(void *argument)
+{
+    rings *self = argument;
+    for (uint32_t index = 0; index < self->used; index++)
+        if (self->readers[index].ring)
+            munmap(self->readers[index].ring, RING_BYTES);
+    /* The mutex is in this thread's list of robust ones, whose links are in the mutex itself. The
+     * program may have overwritten those, so it is neither unlocked nor unmapped. */
+    if (self->header)
+        close_rings(self);
+    if (self->file >= 0) {
+        fallocate(self->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, HEADER_BYTES,
+                  (off_t)ring_offset(MOST_RINGS));
+        close(self->file);
+    }
+}
+
+rings *rings_new(hpa_pool *pool, uint64_t sample_period)
+{
+    rings *self = HPA_NEW(pool, rings, 1);
+    self->pool = pool;
+    self->readers = HPA_NEW(pool, reader, MOST_RINGS);
+    /* Unlike a file in /dev/shm, this cannot run out of room. Untouched pages take no memory. */
+    self->file = memfd_create("hpanalyze", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    hpa_own(pool, self, unmap_all);
+    if (self->file < 0 || ftruncate(self->file, (off_t)ring_offset(MOST_RINGS)) != 0
+        || fcntl(self->file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL) != 0)
+        fail_for_memory(pool);
+    self->header = map_part(self, 0, HEADER_BYTES);
+    struct stat status;
+    if (stat("/proc/self/ns/pid", &status) != 0)
+        hpa_fail(pool, HPA_UNSUPPORTED, "the recorder needs /proc: %s", strerror(errno));
+    self->header->magic = PROTOCOL_MAGIC;
+    self->header->sample_period = sample_period;
+    self->header->pid_namespace = status.st_ino;
+
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+    pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+    /* An emulator may lack robust mutexes. A program then waits for a collector that was killed. */
+    if (pthread_mutex_init(&self->header->collector, &attributes) != 0)
+        pthread_mutex_init(&self->header->collector, NULL);
+    pthread_mutex_lock(&self->header->collector);
+    return self;
+}
+
+int rings_file(const rings *self)
+{
+    return self->file;
+}
+
+void close_rings(rings *self)
+{
+    atomic_store(&self->header->is_closed, 1);
+}
+
+void wake_reader(rings *self)
+{
+    atomic_store(&self->header->doorbell, DOORBELL_RUNG);
+    syscall(SYS_futex, &self->header->doorbell, FUTEX_WAKE, 1);
+}
+
+void wait_for_events(rings *self, uint64_t milliseconds)
+{
+    enum { NS_PER_MS = 1000000, NS_AT_GAP = 100000 };
+    struct timespec pause = {.tv_nsec = self->is_blocked ? NS_AT_GAP : (long)milliseconds * NS_PER_MS};
+    if (atomic_exchange(&self->header->doorbell, DOORBELL_AWAITED) != DOORBELL_RUNG
+        || self->is_blocked)
+        syscall(SYS_futex, &self->header->doorbell, FUTEX_WAIT, DOORBELL_AWAITED, &pause);
+    atomic_store(&self->header->doorbell, DOORBELL_QUIET);
+}
+
+ring_losses losses_of(const rings *self)
+{
+    return (ring_losses){self->is_damaged || self->header->magic != PROTOCOL_MAGIC,
+                         atomic_load(&self->header->lost_images)};
+}
+
+/* ---- One ring ---- */
+
+static uint64_t stamp_at(const reader *from, uint64_t position)
+{
+    return atomic_load_explicit(&from->ring->slots[position % RING_SLOTS].stamp,
+                                memory_order_acquire);
+}
+
+static void release_slots(reader *from)
+{
+    from->released = from->position;
+    atomic_store(&from->ring->tail, from->position);
+    if (atomic_load(&from->ring->has_waiters) && atomic_exchange(&from->ring->has_waiters, 0))
+        syscall(SYS_futex, &from->ring->has_waiters, FUTEX_WAKE, INT_MAX);
+}
+
+static void find_end(rings *self, reader *from)
+{
+    /* Writers that wait for room have reserved slots beyond the ring's size. */
+    enum { MOST_WAITING_SLOTS = 1 << 24 };
+    uint64_t reserved = atomic_load(&from->ring->head) - from->position;
+    if (reserved > RING_SLOTS + MOST_WAITING_SLOTS) {
+        self->is_damaged = from->is_abandoned = true;
+        atomic_store(&from->ring->is_abandoned, 1);
+    }
+    from->end = from->is_abandoned
+                    ? from->position
+                    : HPA_MIN(from->position + reserved, from->released + RING_SLOTS);
+}
+
+static void look_for_death(rings *self, reader *from)
+{
+    if (from->is_dead || from->owner == FOREIGN_PID
+        || process_state_of(self->pool, from->owner) != PROCESS_ENDED)
+        return;
+    from->is_dead = true;
+    find_end(self, from);
+}
+
+/* An exec ends the other threads wherever they are, and the new image takes another ring. */
+static bool has_been_replaced(const rings *self, const reader *from)
+{
+    for (uint32_t index = 0; index < self->used && from->owner != FOREIGN_PID; index++)
+        if (index != from->index && self->readers[index].owner == from->owner)
+            return true;
+    return false;
+}
+
+/* A slot that was never written still has the stamp of the lap before. */
+static void skip_slots(rings *self, reader *from, uint64_t end)
+{
+    for (; from->position < end; from->position++) {
+        uint64_t position = from->position, stamp = stamp_at(from, position);
+        self->is_damaged |= !is_published(stamp, position)
+                            && (position < RING_SLOTS ? stamp != 0
+                                                      : !is_published(stamp, position - RING_SLOTS));
+        atomic_store(&from->ring->slots[position % RING_SLOTS].stamp,
+                     make_stamp(EVENT_PAYLOAD, position, 0, 0));
+    }
+}
+
+/* The position of the next event, past any gap, or the end. */
+static uint64_t next_published(const reader *from)
+{
+    uint64_t position = from->position;
+    for (; position < from->end; position++) {
+        uint64_t stamp = stamp_at(from, position);
+        if (is_published(stamp, position) && stamp_type(stamp) != EVENT_PAYLOAD)
+            break;
+    }
+    return position;
+}
+
+/* Skips a gap that nobody will fill. The call that left it never returned, so nothing is lost. */
+static void judge_gap(rings *self, reader *from, bool is_next)
+{
+    if (from->gap != from->position + 1) {
+        from->gap = from->position + 1;
+        from->gap_since = self->now;
+    }
+    if (self->now > from->gap_since)
+        look_for_death(self, from);
+    bool is_overdue = self->now - from->gap_since > GAP_PATIENCE_MS;
+    if (is_overdue && process_state_of(self->pool, from->owner) == PROCESS_STOPPED) {
+        from->gap_since = self->now - ORDER_PATIENCE_MS;
+    } else if (from->is_dead || (is_next && has_been_replaced(self, from))) {
+        skip_slots(self, from, next_published(from));
+    } else if (is_overdue) {
+        self->is_damaged = true;
+        skip_slots(self, from, next_published(from));
+    }
+}
+
+static bool take_event(rings *self, reader *from, uint64_t stamp, ring_event *event)
+{
+    const event_slot *slots = from->ring->slots;
+    uint32_t length = stamp_length(stamp);
+    event->ring = from->index;
+    event->type = stamp_type(stamp);
+    memcpy(event->words, slots[from->position++ % RING_SLOTS].words, sizeof event->words);
+    event->payload = (hpa_text){self->payload, length};
+    if (event->type >= EVENT_TYPES || length > LONGEST_PAYLOAD
+        || slots_for(length) - 1 > from->released + RING_SLOTS - from->position) {
+        self->is_damaged = true;
+        return false;
+    }
+    for (size_t copied = 0; copied < length; copied += SLOT_PAYLOAD)
+        memcpy(self->payload + copied, slots[from->position++ % RING_SLOTS].words, SLOT_PAYLOAD);
+    if (from->position - from->released >= SLOTS_PER_RELEASE)
+        release_slots(from);
+    return true;
+}
+
+bool is_foreign_ring(const rings *self, uint32_t ring)
+{
+    return self->readers[ring].owner == FOREIGN_PID;
+}
+
+void expect_end(rings *self, uint32_t ring)
+{
+    self->readers[ring].is_ending = true;
+    look_for_death(self, &self->readers[ring]);
+}
+
+void release_ring(rings *self, uint32_t ring)
+{
+    reader *from = &self->readers[ring];
+    /* We cannot tell when a foreign process has really ended. */
+    if (!from->owner || (from->owner == FOREIGN_PID && !from->is_dead))
+        return;
+    find_end(self, from);
+    self->is_damaged |= next_published(from) < from->end;
+    skip_slots(self, from, from->end);
+    release_slots(from);
+    *from = (reader){.ring = from->ring,
+                     .index = ring,
+                     .position = from->position,
+                     .end = from->position,
+                     .released = from->position,
+                     .is_abandoned = from->is_abandoned};
+    if (from->is_abandoned)
+        return;
+    atomic_store(&from->ring->head, from->position);
+    atomic_store(&self->header->owners[ring], 0);
+}
+
+/* ---- All rings ---- */
+
+/* Turns wrap around. */
+static bool is_later(uint32_t turn, uint32_t other)
+{
+    return (int32_t)(turn - other) > 0;
+}
+
+void begin_round(rings *self, uint64_t now, bool is_last)
+{
+    /* The turn is read first. Whatever happened before an event of this round is then in it too. */
+    self->last_turn = atomic_load(&self->header->turn);
+    uint32_t used = atomic_load(&self->header->rings_used);
+    self->used = HPA_MAX(self->used, HPA_MIN(used, (uint32_t)MOST_RINGS));
+    self->now = now;
+    self->is_last = is_last;
+    self->is_blocked = false;
+    self->current = NULL;
+    self->busy.count = 0;
+    bool surveys = now >= self->next_survey;
+    if (surveys)
+        self->next_survey = now + SURVEY_PAUSE_MS + self->used / 2;
+    for (uint32_t index = 0; index < self->used; index++) {
+        reader *from = &self->readers[index];
+        if (!from->owner && !from->is_abandoned)
+            from->owner = atomic_load(&self->header->owners[index]);
+        if (!from->owner)
+            continue;
+        from->index = index;
+        if (!from->ring)
+            from->ring = map_part(self, ring_offset(index), RING_BYTES);
+        from->is_dead |= is_last;
+        if (surveys || from->is_ending)
+            look_for_death(self, from);
+        find_end(self, from);
+        if (from->position < from->end || from->is_dead)
+            HPA_PUSH(self->pool, self->busy, from);
+    }
+}
+
+static bool is_gone(const reader *from)
+{
+    return from->owner && from->is_dead && from->position >= from->end;
+}
+
+/* The turn of a ring's next event, past any gap. False if it has none in this round. */
+static bool next_turn(rings *self, reader *from, uint32_t *turn)
+{
+    if (from->position < from->end && next_published(from) != from->position)
+        judge_gap(self, from, false);
+    uint64_t position = next_published(from);
+    if (position >= from->end
+        || (position != from->position && self->now - from->gap_since >= ORDER_PATIENCE_MS
+            && !has_been_replaced(self, from)))
+        return false;
+    *turn = stamp_turn(stamp_at(from, position));
+    if (is_later(*turn, self->last_turn)
+        && (self->is_last || is_later(*turn, atomic_load(&self->header->turn)))) {
+        self->is_damaged = true;
+        *turn = self->last_turn;
+    }
+    return !is_later(*turn, self->last_turn);
+}
+
+/* The ring whose event is next, or NULL. One that is gone has no event, but its end to report. */
+static reader *choose_ring(rings *self)
+{
+    reader *first = NULL;
+    uint32_t first_turn = 0;
+    self->current_turn = self->last_turn;
+    HPA_EACH (from, self->busy) {
+        uint32_t turn;
+        bool has_event = next_turn(self, *from, &turn);
+        if ((*from)->is_ending && is_gone(*from))
+            return *from;
+        if (!has_event)
+            continue;
+        uint32_t runner_up = turn;
+        if (!first || is_later(first_turn, turn)) {
+            runner_up = first ? first_turn : self->last_turn;
+            first = *from;
+            first_turn = turn;
+        }
+        if (is_later(self->current_turn, runner_up))
+            self->current_turn = runner_up;
+    }
+    if (first && next_published(first) != first->position) {
+        judge_gap(self, first, true);
+        self->is_blocked = next_published(first) != first->position;
+        return self->is_blocked ? NULL : first;
+    }
+    /* A process that was killed may have lived through this whole round. */
+    for (size_t i = 0; !first && i < self->busy.count; i++)
+        first = is_gone(self->busy.items[i]) ? self->busy.items[i] : NULL;
+    return first;
+}
+
+__attribute__((noinline)) static bool next_of_any_ring(rings *self, ring_event *event)
+{
+    for (reader *from; (from = self->current = choose_ring(self));) {
+        if (is_gone(from)) {
+            *event = (ring_event){.ring = from->index, .type = EVENT_GONE};
+            return true;
+        }
+        if (take_event(self, from, stamp_at(from, from->position), event))
+            return true;
+    }
+    HPA_EACH (from, self->busy)
+        release_slots(*from);
+    return false;
+}
+
+bool next_event(rings *self, ring_event *event)
+{
+    reader *from = self->current;
+    if (from && from->position < from->end) {
+        uint64_t stamp = stamp_at(from, from->position);
+        if (is_published(stamp, from->position) && !is_later(stamp_turn(stamp), self->current_turn)
+            && take_event(self, from, stamp, event))
+            return true;
+    }
+    return next_of_any_ring(self, event);
+}
