@@ -10,12 +10,16 @@ static const char *const GAP_ADVICE[HPA_GAPS] = {
     [HPA_GAP_THRESHOLD] = "Stacks below the profiler's threshold may belong to it; record with "
                           "Massif's --threshold=0, or with heaptrack",
     [HPA_GAP_DEPTH] =
-        "Stacks that end before main may belong to it; record with a higher "
-        "--num-callers= (DHAT, Memcheck) or --depth= (Massif). For jemalloc, gperftools "
-        "and the sanitizers, build with -fno-omit-frame-pointer or unwind with libunwind",
+        "Stacks that end before main may belong to it; record with `hpanalyze run`, or "
+        "with a higher --num-callers= (DHAT, Memcheck) or --depth= (Massif). For jemalloc, "
+        "gperftools and the sanitizers, build with -fno-omit-frame-pointer",
     [HPA_GAP_NAMELESS] =
-        "Frames without names may belong to it; build with -g, and check where the "
-        "binaries and their symbols are at hand",
+        "Frames without names may belong to it, and so may inlined functions, which "
+        "Valgrind writes without their class; build with -g, and record with "
+        "`hpanalyze run` or check where the binaries are at hand",
+    [HPA_GAP_DROPPED_FRAMES] =
+        "Frames were hidden or folded before the file was written, and may have "
+        "matched; use the recording itself",
     [HPA_GAP_NO_STACK] = "Memory that has no stack may belong to it; record so that all is listed, "
                          "as with Memcheck's --leak-check=full --show-leak-kinds=all",
     [HPA_GAP_NO_TREE] = "Memory in a snapshot without a tree has no stack, and may belong to it; "
@@ -23,7 +27,7 @@ static const char *const GAP_ADVICE[HPA_GAPS] = {
     [HPA_GAP_NO_TIMELINE] = "The profile knows what each stack held only at the whole heap's peak; "
                             "record with heaptrack or Massif",
     [HPA_GAP_THINNED] =
-        "A converted trace keeps only some snapshots, and a part's own peak may lie "
+        "A stored trace keeps only some snapshots, and the peak of a span or a pattern may lie "
         "between them; use the profiler's own file, or one that `run` kept under the same budgets",
     [HPA_GAP_MERGED] = "It is not known whether the processes had their peaks at the same time, so "
                        "the peak lies between the largest one's and their sum; allow for the sum, "

@@ -13,6 +13,7 @@
  * much of it unexplained, the tree says too little. */
 enum { MOST_TREELESS_PERCENT = 10 };
 enum { MOST_UNEXPLAINED_PERCENT = 2 };
+enum { SMALLEST_BLOCK_BYTES = 8 };
 
 typedef struct {
     hpa_pool *pool, *scratch;
@@ -94,20 +95,21 @@ static hpa_range members_range(survey *self, hpa_membership least)
 
 /* ---- Incomplete stacks ---- */
 
-static bool is_doubtful(const hpa_part *part, hpa_stack_id record)
+static bool is_ambiguous(const hpa_part *part, hpa_stack_id record)
 {
     return part->memberships[record] != HPA_OUTSIDE && part->memberships[record] != HPA_INSIDE;
 }
 
 /* Groups the records that may or may not belong. A stack that is cut short or partly nameless still
  * has a site, and its group is HPA_GAPS plus that symbol. The others are grouped by their gap. */
-static uint32_t *doubt_groups(hpa_pool *pool, const hpa_part *part)
+static uint32_t *ambiguous_groups(hpa_pool *pool, const hpa_part *part)
 {
     const hpa_selection *selection = part->unfocused;
     uint32_t *groups = HPA_NEW(pool, uint32_t, selection->profile->records.count);
     for (hpa_stack_id record = 0; record < selection->profile->records.count; record++) {
-        groups[record] = is_doubtful(part, record) ? part->gaps[record] : HPA_NONE;
-        if (groups[record] == HPA_GAP_DEPTH || groups[record] == HPA_GAP_NAMELESS)
+        groups[record] = is_ambiguous(part, record) ? part->gaps[record] : HPA_NONE;
+        if (groups[record] == HPA_GAP_DEPTH || groups[record] == HPA_GAP_NAMELESS
+            || groups[record] == HPA_GAP_DROPPED_FRAMES)
             groups[record] =
                 HPA_GAPS
                 + hpa_symbol_at(selection, &selection->rows.items[selection->row_of_record[record]],
@@ -117,12 +119,12 @@ static uint32_t *doubt_groups(hpa_pool *pool, const hpa_part *part)
 }
 
 /* Also names the gaps that hold anything. */
-static void list_doubts(survey *self, hpa_figure *figure)
+static void list_ambiguous_sites(survey *self, hpa_figure *figure)
 {
     const hpa_selection *selection = self->part->unfocused;
     size_t count = HPA_GAPS + selection->symbols.count;
     uint32_t gaps = self->gaps;
-    const uint32_t *groups = doubt_groups(self->scratch, self->part);
+    const uint32_t *groups = ambiguous_groups(self->scratch, self->part);
     const hpa_range *ranges = group_ranges(self, groups, count);
     for (hpa_stack_id record = 0; record < self->profile->records.count; record++)
         if (groups[record] != HPA_NONE && ranges[groups[record]].upper > 0)
@@ -133,7 +135,8 @@ static void list_doubts(survey *self, hpa_figure *figure)
         const hpa_symbol *symbol =
             group < HPA_GAPS ? NULL : &selection->symbols.items[group - HPA_GAPS];
         const char *site = !symbol ? "" : symbol->is_unnamed ? symbol->key : symbol->bare;
-        HPA_PUSH(self->pool, figure->doubts, (hpa_doubt){site, ranges[group].lower});
+        HPA_PUSH(self->pool, figure->ambiguous_sites,
+                 (hpa_ambiguous_site){site, ranges[group].lower});
     }
     self->gaps = gaps;
 }
@@ -231,6 +234,9 @@ void hpa_apply_coverage(hpa_figure *figure, const hpa_profile *profile, hpa_metr
                                ? (double)coverage->span_overhang
                                : INFINITY,
                            HPA_GAP_SNAPPED);
+    if (coverage->span && coverage->has_filtered_peak && !coverage->filter
+        && figure->is_of_whole_heap && metric == HPA_PEAK_BYTES)
+        raise_upper_bounds(figure, (double)coverage->filtered_peak, HPA_GAP_THINNED);
     if (coverage->merged > 1 && info && info->when == HPA_WHEN_PEAK)
         bound_overlap(figure, profile, metric);
 }
@@ -289,6 +295,8 @@ static const char *basis_of(const survey *self)
     if (when == HPA_WHEN_PEAK && hpa_is_dump_series(profile))
         return "The peak of a series is that of its largest dump; the heap is not known between "
                "dumps.";
+    if (when == HPA_WHEN_PEAK && profile->coverage.span && !profile->coverage.is_trace)
+        return "The peak of a span is that of its snapshots; the heap is not known between them.";
     if (self->part->is_whole || !profile->snapshots.count || hpa_is_event_trace(profile)
         || !(self->is_own_peak || self->metric == HPA_SPACETIME))
         return NULL;
@@ -300,6 +308,10 @@ static void finish_figure(const survey *self, hpa_figure *figure)
     double period = (double)hpa_measure_period(&self->all);
     figure->gaps = self->gaps | (period > 0 ? HPA_BIT(HPA_GAP_SAMPLED) : 0);
     figure->period = self->all.dimension == HPA_IN_BYTES ? period : fmin(period, 1);
+    /* A few periods' worth of bytes can go without a sample, and those may be the smallest blocks.
+     */
+    if (self->all.dimension == HPA_IN_BLOCKS)
+        figure->unsampled = hpa_sampling_noise(period * period, 1) / SMALLEST_BLOCK_BYTES;
     figure->precision = (double)hpa_threshold_of(&self->all) * self->all.scale;
     figure->basis = basis_of(self);
 }
@@ -309,14 +321,14 @@ static hpa_figure figure_of_part(survey *self)
     hpa_range seen = members_range(self, HPA_PERHAPS_IGNORED);
     hpa_figure figure = {
         .value = seen.lower, .sure = seen, .possible = seen, .measure = measure_members(self)};
-    if (self->part->has_doubt) {
+    if (self->part->is_ambiguous) {
         if (self->part->selection->options.ignore.count)
             figure.sure = members_range(self, HPA_INSIDE);
         hpa_range all = members_range(self, HPA_PERHAPS_MATCHED);
         /* More stacks can have fewer blocks at their peak. */
         figure.possible =
             (hpa_range){fmax(all.lower, figure.sure.lower), fmax(all.upper, figure.sure.upper)};
-        list_doubts(self, &figure);
+        list_ambiguous_sites(self, &figure);
     }
     double more = stackless_allowance(self);
     add_to_possible(&figure, (hpa_range){more, more});
@@ -336,6 +348,7 @@ hpa_figure hpa_figure_of(hpa_pool *pool, const hpa_part *part, hpa_metric metric
     if (part->is_whole) {
         hpa_measure whole = hpa_measure_metric(pool, part->selection, metric);
         figure = hpa_plain_figure(whole, (double)whole.total * whole.scale);
+        figure.is_of_whole_heap = true;
     } else {
         figure = figure_of_part(&self);
     }
@@ -353,7 +366,7 @@ static uint32_t site_group(const hpa_part *part, hpa_stack_id record)
 {
     const hpa_selection *selection = part->selection;
     if (part->memberships[record] != HPA_INSIDE)
-        return is_doubtful(part, record) ? HPA_SYMBOL_ROOT : HPA_NONE;
+        return is_ambiguous(part, record) ? HPA_SYMBOL_ROOT : HPA_NONE;
     hpa_symbol_id site =
         hpa_symbol_at(selection, &selection->rows.items[selection->row_of_record[record]], 0);
     if (selection->symbols.items[site].kind == HPA_SYMBOL_CODE)
@@ -418,7 +431,7 @@ hpa_part hpa_site_part(hpa_pool *pool, const hpa_part *part, const uint32_t *sit
     size_t count = part->selection->profile->records.count;
     hpa_part own = *part;
     own.memberships = HPA_NEW(pool, uint8_t, count);
-    own.is_whole = own.has_doubt = false;
+    own.is_whole = own.is_ambiguous = false;
     for (hpa_stack_id record = 0; site != HPA_SYMBOL_ROOT && record < count; record++) {
         uint32_t symbol = site_group(part, record);
         own.memberships[record] =
@@ -432,7 +445,7 @@ void hpa_remember_part_peaks(hpa_profile *profile, const hpa_part *part, bool of
     hpa_pool *scratch = hpa_pool_new(profile->pool);
     for (hpa_membership least = HPA_PERHAPS_MATCHED; least <= HPA_INSIDE; least++)
         hpa_memorise_peaks(profile, hpa_part_as_group(scratch, part, least), 1);
-    hpa_memorise_peaks(profile, doubt_groups(scratch, part),
+    hpa_memorise_peaks(profile, ambiguous_groups(scratch, part),
                        HPA_GAPS + part->unfocused->symbols.count);
     if (of_each_site) {
         uint32_t *groups = HPA_NEW(scratch, uint32_t, profile->records.count);
@@ -447,15 +460,16 @@ void hpa_remember_part_peaks(hpa_profile *profile, const hpa_part *part, bool of
 
 /* The sums of the falls and of the rises of single sites' incomplete stacks. One site's fall must
  * not hide another's rise, since only one of the two may belong to the part. */
-static hpa_range doubt_changes(hpa_pool *pool, const hpa_figure *old, const hpa_figure *newer)
+static hpa_range ambiguous_changes(hpa_pool *pool, const hpa_figure *old, const hpa_figure *newer)
 {
     hpa_pool *scratch = hpa_pool_new(pool);
     hpa_interner sites = {0};
-    double *changes = HPA_NEW(scratch, double, old->doubts.count + newer->doubts.count);
-    HPA_EACH (doubt, old->doubts)
-        changes[hpa_intern(scratch, &sites, hpa_text_of(doubt->site))] -= doubt->value;
-    HPA_EACH (doubt, newer->doubts)
-        changes[hpa_intern(scratch, &sites, hpa_text_of(doubt->site))] += doubt->value;
+    double *changes =
+        HPA_NEW(scratch, double, old->ambiguous_sites.count + newer->ambiguous_sites.count);
+    HPA_EACH (site, old->ambiguous_sites)
+        changes[hpa_intern(scratch, &sites, hpa_text_of(site->site))] -= site->value;
+    HPA_EACH (site, newer->ambiguous_sites)
+        changes[hpa_intern(scratch, &sites, hpa_text_of(site->site))] += site->value;
     hpa_range sums = {0};
     for (size_t i = 0; i < sites.keys.count; i++)
         if (fabs(changes[i]) > 2 * fmax(old->precision, newer->precision))
@@ -473,8 +487,8 @@ hpa_range hpa_growth_bounds(hpa_pool *pool, const hpa_figure *old, const hpa_fig
 {
     hpa_range sure = difference(old->sure, newer->sure),
               possible = difference(old->possible, newer->possible), moved = {0};
-    if (old->doubts.count || newer->doubts.count)
-        moved = doubt_changes(pool, old, newer);
+    if (old->ambiguous_sites.count || newer->ambiguous_sites.count)
+        moved = ambiguous_changes(pool, old, newer);
     return (hpa_range){fmin(sure.lower + moved.lower, possible.lower),
                        fmax(sure.upper + moved.upper, possible.upper)};
 }

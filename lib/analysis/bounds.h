@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     const char *site;
     double value;
-} hpa_doubt;
+} hpa_ambiguous_site;
 
 typedef struct {
     double value;       /* of the stacks as they stand */
@@ -34,7 +34,8 @@ typedef struct {
      * and the most of that sum, as a share, that they can have held at one time. */
     hpa_range at_once;
     uint64_t processes; /* 0 unless it is such a peak */
-    HPA_VEC(hpa_doubt) doubts;
+    HPA_VEC(hpa_ambiguous_site) ambiguous_sites;
+    bool is_of_whole_heap;
     hpa_measure measure; /* the stacks behind `value`; it has no `values` if there are none */
     const char *basis;   /* a sentence on how it was found, if that is not what one would assume */
 } hpa_figure;

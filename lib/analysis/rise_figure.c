@@ -22,19 +22,62 @@ static double late_rise_of(const hpa_heap_growth *growth, const hpa_site_growth 
     return fmax((double)values[site->until] - (double)highest, 0);
 }
 
-/* What the sites that are no steady risers may be leaking. One that still rises, or took a step
- * late in the run, counts with all that it has gained. Any other counts with its late rise. */
+/* Whether a site goes up at nearly every change in the last share of the run. After a partial flush
+ * it does so without reaching a new high. */
+static bool climbs_late(const hpa_heap_growth *growth, const hpa_site_growth *site)
+{
+    enum { FEWEST_RISES = 3, RISES_FOR_EACH_FALL = 4 };
+    const hpa_snapshot *snapshots = growth->snapshots.items;
+    double length = (double)(snapshots[site->until].time - snapshots->time);
+    size_t rises = 0, falls = 0;
+    for (size_t i = site->until;
+         i && (double)(snapshots[i].time - snapshots->time) > length * (1 - QUIET_SHARE); i--) {
+        rises += site->values[i] > site->values[i - 1];
+        falls += site->values[i] < site->values[i - 1];
+    }
+    return rises >= HPA_MAX(FEWEST_RISES, RISES_FOR_EACH_FALL * falls);
+}
+
+/* By symbol: how much higher than in the last judged snapshot it gets in the later ones. Those are
+ * left out as the program's exit, in which one site can go on rising while another is freed. */
+static double *rises_after_end(const hpa_heap_growth *growth)
+{
+    const hpa_selection *selection = growth->selection;
+    size_t count = selection->symbols.count;
+    double *rises = HPA_NEW(growth->pool, double, count),
+           *last = HPA_NEW(growth->pool, double, count),
+           *now = HPA_NEW(growth->pool, double, count);
+    HPA_EACH (snapshot, selection->profile->snapshots) {
+        bool is_last = snapshot->number == HPA_LAST(growth->snapshots).number;
+        if (!snapshot->detailed || snapshot->number < HPA_LAST(growth->snapshots).number)
+            continue;
+        memset(now, 0, count * sizeof *now);
+        for (hpa_share_reader shares = hpa_read_shares(snapshot); hpa_next_share(&shares);) {
+            uint32_t row = selection->row_of_record[shares.record];
+            if (row != HPA_NONE)
+                (is_last ? last : now)[hpa_symbol_at(selection, &selection->rows.items[row], 0)] +=
+                    (double)shares.bytes;
+        }
+        for (size_t symbol = 0; symbol < count; symbol++)
+            rises[symbol] = fmax(rises[symbol], now[symbol] - last[symbol]);
+    }
+    return rises;
+}
+
+/* What may be leaking beyond the steady rise. A site that still rises, or took a step late in the
+ * run, counts with all that it has gained. Any other counts with its late rise. */
 static double unsteady_rise_of(const hpa_heap_growth *growth)
 {
+    const double *later = rises_after_end(growth);
     double rise = 0;
     HPA_EACH (site, growth->sites) {
-        if (hpa_rises_steadily(site->shape))
-            continue;
         double late = late_rise_of(growth, site, site->values),
                all = (double)site->values[site->until] - (double)site->values[0];
-        bool still_rises =
-            site->shape <= HPA_SHAPE_UNEVEN || (site->shape == HPA_SHAPE_STEP && late > 0);
-        rise += still_rises ? fmax(all, (double)site->rise) : late;
+        bool still_rises = site->shape <= HPA_SHAPE_UNEVEN || climbs_late(growth, site)
+                           || (site->shape == HPA_SHAPE_STEP && late > 0);
+        rise += still_rises ? later[site->site.symbol] : late;
+        if (still_rises && !hpa_rises_steadily(site->shape))
+            rise += fmax(all, (double)site->rise);
     }
     return rise;
 }
@@ -83,7 +126,7 @@ hpa_figure hpa_rise_figure(hpa_pool *pool, const hpa_part *part)
     rise seen = rise_of_members(pool, part, part->selection,
                                 HPA_BIT(HPA_INSIDE) | HPA_BIT(HPA_PERHAPS_IGNORED));
     hpa_figure figure = hpa_plain_figure(seen.steady, (double)seen.steady.total);
-    if (part->has_doubt) {
+    if (part->is_ambiguous) {
         rise sure = rise_of_members(pool, part, part->selection, HPA_BIT(HPA_INSIDE)),
              more = rise_of_members(pool, part, part->unfocused, HPA_BIT(HPA_PERHAPS_MATCHED));
         figure.sure.lower = fmin(figure.value, (double)sure.steady.total);

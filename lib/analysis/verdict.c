@@ -28,7 +28,14 @@ static uint32_t *number_sites(const trial *self, const hpa_selection *selection,
                               hpa_interner *others)
 {
     const hpa_selection *first = self->rule.builds[HPA_NEWER].runs.items[0];
-    uint32_t *sites = hpa_symbols_in(self->rule.pool, self->matchings, first, selection);
+    /* Between runs, nameless sites can be matched only by their module. One run keeps them apart.
+     */
+    bool is_alone = !self->rule.budget->is_growth && self->rule.builds[HPA_NEWER].runs.count == 1;
+    uint32_t *sites = is_alone && selection == first
+                          ? HPA_NEW(self->rule.pool, uint32_t, first->symbols.count)
+                          : hpa_symbols_in(self->rule.pool, self->matchings, first, selection);
+    for (hpa_symbol_id id = 0; is_alone && selection == first && id < first->symbols.count; id++)
+        sites[id] = id;
     for (hpa_symbol_id id = 0; id < selection->symbols.count; id++) {
         if (sites[id] != HPA_NONE)
             continue;
@@ -214,8 +221,17 @@ static noreturn void refuse_unmatched_pattern(const trial *self)
     hpa_pool *pool = self->rule.pool;
     const hpa_budget *budget = self->rule.budget;
     uint32_t gaps = self->rule.figures[HPA_NEWER][0].gaps;
-    const char *nearest =
-        hpa_nearest_names(pool, self->parts[HPA_NEWER][0].selection->traits, budget->pattern);
+    const hpa_selection *selection = self->parts[HPA_NEWER][0].selection;
+    if (hpa_matching_frames(pool, selection, budget->pattern, "the budget's pattern")
+        && selection->is_filtered)
+        hpa_fail(pool, HPA_UNSUPPORTED,
+                 "the filters leave no stack that the pattern of '%s' matches", budget->text);
+    if (hpa_starts(hpa_text_of(budget->pattern), "lib"))
+        hpa_fail(pool, HPA_UNSUPPORTED,
+                 "the pattern of '%s' matches no function or library of the profile. Valgrind does "
+                 "not name a library that has debug information; name its functions instead",
+                 budget->text);
+    const char *nearest = hpa_nearest_names(pool, selection->traits, budget->pattern);
     hpa_fail(pool, HPA_UNSUPPORTED,
              "the pattern of '%s' matches no function of the profile; it may be renamed, "
              "inlined, or %s%s%s",

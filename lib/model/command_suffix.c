@@ -1,7 +1,11 @@
 #include "model/command_suffix.h"
 
+#include "model/column.h"
+
 #define SELECTED "selected"
 #define INCOMPLETE "incomplete"
+#define FRAMES_DROPPED "frames-dropped"
+#define SAMPLED "sampled "
 #define SPAN "span"
 #define FROM "from "
 #define MERGED "merged "
@@ -19,6 +23,8 @@ const char *hpa_coverage_words(hpa_pool *pool, const hpa_profile *profile)
         hpa_append_item(pool, &text, ", ", SELECTED);
     if (coverage->dropped_incomplete)
         hpa_append_item(pool, &text, ", ", INCOMPLETE);
+    if (coverage->lacks_frames)
+        hpa_append_item(pool, &text, ", ", FRAMES_DROPPED);
     if (coverage->span)
         hpa_append_item(pool, &text, ", ", SPAN);
     if (coverage->merged > 1)
@@ -30,10 +36,14 @@ const char *hpa_coverage_words(hpa_pool *pool, const hpa_profile *profile)
 }
 
 const char *hpa_command_with_suffix(hpa_pool *pool, const hpa_profile *profile,
-                                    const char *assumed_recorder)
+                                    const char *assumed_recorder, bool keeps_sampling)
 {
     const char *command = profile->properties[HPA_PROPERTY_COMMAND],
                *words = hpa_coverage_words(pool, profile);
+    hpa_metric first = hpa_next_column(profile, 0);
+    if (hpa_is_estimate(profile, first) && !keeps_sampling)
+        words = hpa_format(pool, "%s%s" SAMPLED "%" PRIu64, words ? words : "", words ? ", " : "",
+                           profile->headers[first].precision.amount);
     const char *recorder = profile->coverage.recorder;
     if (recorder && !hpa_same(recorder, assumed_recorder))
         words = hpa_format(pool, FROM "%s%s%s", recorder, words ? ", " : "", words ? words : "");
@@ -47,6 +57,7 @@ static void take_word(hpa_profile *profile, const char *name, hpa_text word)
 {
     hpa_coverage *coverage = &profile->coverage;
     hpa_omission omission = hpa_omission_with_code(word);
+    uint64_t period;
     if (omission < HPA_OMISSION_KINDS)
         hpa_omit(profile, omission,
                  hpa_format(profile->pool, "%s: converted from a recording that %s (%s)", name,
@@ -56,6 +67,10 @@ static void take_word(hpa_profile *profile, const char *name, hpa_text word)
         coverage->filter = HPA_UNKNOWN_FILTER;
     else if (hpa_equals(word, INCOMPLETE))
         coverage->dropped_incomplete = true;
+    else if (hpa_equals(word, FRAMES_DROPPED))
+        coverage->lacks_frames = true;
+    else if (hpa_take(&word, SAMPLED) && hpa_take_decimal(&word, &period))
+        hpa_set_sampled(profile, period);
     else if (hpa_equals(word, SPAN))
         coverage->span = HPA_UNKNOWN_SPAN;
     else if (hpa_take(&word, FROM))

@@ -12,9 +12,10 @@
 const char *hpa_coverage_words(hpa_pool *pool, const hpa_profile *profile);
 
 /* The profile's command, followed by those words if there are any. A file's format is taken to name
- * its recorder, so the suffix also has "from heaptrack" unless that is `assumed_recorder`. */
+ * its recorder, so the suffix also has "from heaptrack" unless that is `assumed_recorder`. It has
+ * the sampling period too, unless the format `keeps_sampling` itself. */
 const char *hpa_command_with_suffix(hpa_pool *pool, const hpa_profile *profile,
-                                    const char *assumed_recorder);
+                                    const char *assumed_recorder, bool keeps_sampling);
 
 /* Moves the suffix from the command into the coverage, for a profile read from the file `name`. */
 void hpa_take_command_suffix(hpa_profile *profile, const char *name);

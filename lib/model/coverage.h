@@ -124,9 +124,10 @@ typedef struct {
     const char *filter;      /* "focus Cache::, ignore main" */
     bool dropped_incomplete; /* the filter dropped incomplete stacks, which may have matched it */
     bool has_filtered_peak;
-    uint64_t filtered_peak; /* an upper bound on what the kept stacks ever held together */
+    uint64_t filtered_peak; /* an upper bound on the peak of the kept stacks, or of a span */
     uint64_t depth;         /* the stacks were cut to this many frames */
 
+    bool lacks_frames;     /* frames were hidden, folded or grouped before it was written */
     uint64_t whole_below;  /* stacks with fewer frames than this are known to be whole */
     const char *own_peaks; /* the exact peaks of some groups of stacks; see transform/peak_memo.h */
 

@@ -103,7 +103,7 @@ static void limit_by_allocations(const search *self)
 /* The most that all of a profile's stacks held. In a filtered file, peak-bytes is less. */
 static uint64_t ceiling_of(const hpa_profile *profile)
 {
-    if (!profile->coverage.filter)
+    if (!profile->coverage.filter && !profile->coverage.has_filtered_peak)
         return profile->totals[HPA_PEAK_BYTES];
     return profile->coverage.has_filtered_peak ? profile->coverage.filtered_peak : UINT64_MAX;
 }

@@ -1,22 +1,18 @@
 #include "transform/part.h"
 
-#include "transform/frame_pattern.h"
+#include "transform/near_match.h"
 
-static bool all_name_libraries(hpa_pool *pool, const hpa_profile *profile, hpa_strings patterns)
+static uint8_t *gaps_under_patterns(hpa_pool *pool, const hpa_selection *selection,
+                                    const char *pattern)
 {
-    HPA_EACH (pattern, patterns)
-        if (!hpa_pattern_names_library(pool, profile, *pattern))
-            return false;
-    return true;
-}
-
-static bool is_about_libraries(hpa_pool *pool, const hpa_selection *selection, const char *pattern)
-{
-    const hpa_select_options *options = &selection->options;
-    return (pattern || options->focus.count || options->ignore.count)
-           && (!pattern || hpa_pattern_names_library(pool, selection->profile, pattern))
-           && all_name_libraries(pool, selection->profile, options->focus)
-           && all_name_libraries(pool, selection->profile, options->ignore);
+    bool *may_match = HPA_NEW(pool, bool, selection->profile->frames.count);
+    if (pattern)
+        hpa_find_near_matches(selection, pattern, may_match);
+    HPA_EACH (focus, selection->options.focus)
+        hpa_find_near_matches(selection, *focus, may_match);
+    HPA_EACH (ignore, selection->options.ignore)
+        hpa_find_near_matches(selection, *ignore, may_match);
+    return hpa_stack_gaps(pool, selection->profile, selection->traits, may_match);
 }
 
 static bool has_match(const hpa_record *stack, const bool *matches)
@@ -33,8 +29,7 @@ hpa_part hpa_part_of(hpa_pool *pool, const hpa_selection *selection, const char 
     hpa_part part = {.selection = selection,
                      .unfocused = selection,
                      .memberships = HPA_NEW(pool, uint8_t, profile->records.count),
-                     .gaps = hpa_stack_gaps(pool, profile, selection->traits,
-                                            is_about_libraries(pool, selection, pattern)),
+                     .gaps = gaps_under_patterns(pool, selection, pattern),
                      .is_whole = !pattern && !selection->is_filtered && !profile->coverage.filter};
     if (selection->options.focus.count) {
         hpa_select_options options = selection->options;
@@ -54,7 +49,8 @@ hpa_part hpa_part_of(hpa_pool *pool, const hpa_selection *selection, const char 
                 is_complete || !selection->options.ignore.count ? HPA_INSIDE : HPA_PERHAPS_IGNORED;
         part.memberships[record] = (uint8_t)membership;
         part.is_found = part.is_found || membership >= HPA_PERHAPS_IGNORED;
-        part.has_doubt = part.has_doubt || (membership != HPA_OUTSIDE && membership != HPA_INSIDE);
+        part.is_ambiguous =
+            part.is_ambiguous || (membership != HPA_OUTSIDE && membership != HPA_INSIDE);
     }
     return part;
 }

@@ -21,7 +21,7 @@ typedef struct {
     uint8_t *gaps;                  /* by record: why its stack is incomplete, or HPA_NO_GAP */
     bool is_whole;                  /* nothing is left out, now or when the file was written */
     bool is_found;                  /* some record is in as it stands */
-    bool has_doubt;                 /* some record may be in or out */
+    bool is_ambiguous;              /* some record may be in or out */
 } hpa_part;
 
 /* `pattern` may be NULL. */

@@ -16,12 +16,16 @@
      | HPA_BIT(HPA_FACT_INTERNAL_BYTES) | HPA_BIT(HPA_FACT_SUPPRESSED_BYTES)                       \
      | HPA_BIT(HPA_FACT_SUPPRESSED_BLOCKS))
 
+static bool drops_frames(const hpa_select_options *options)
+{
+    return options->hide.count || options->alloc_fns.count || !options->keep_allocators
+           || (options->by != HPA_BY_FUNCTION && options->by != HPA_BY_ADDRESS);
+}
+
 bool hpa_select_options_change(const hpa_select_options *options)
 {
-    return options->focus.count || options->ignore.count || options->hide.count
-           || options->where.count || options->alloc_fns.count || options->suppressions.count
-           || options->depth || !options->keep_allocators
-           || (options->by != HPA_BY_FUNCTION && options->by != HPA_BY_ADDRESS);
+    return hpa_has_filters(options) || options->suppressions.count || options->depth
+           || drops_frames(options);
 }
 
 /* Bins have no stacks, so they cannot follow a change of the totals. */
@@ -37,6 +41,7 @@ static void note_filters(hpa_profile *result, const hpa_selection *selection)
     const hpa_profile *original = selection->profile;
     hpa_coverage *coverage = &result->coverage;
     coverage->filter = hpa_profile_string(result, hpa_text_of(hpa_filter_text(scratch, selection)));
+    coverage->lacks_frames |= drops_frames(&selection->options);
     if (selection->options.depth) {
         coverage->depth = selection->options.depth;
         coverage->whole_below = 0;

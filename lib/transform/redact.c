@@ -178,7 +178,8 @@ static void find_arguments(redactor *self)
     const char *command = profile->properties[HPA_PROPERTY_COMMAND];
     if (!command)
         return;
-    if (!profile->whole_command)
+    /* A command that had lost its arguments before it was stored is not the whole one. */
+    if (!profile->whole_command && !profile->coverage.lacks_arguments)
         profile->whole_command = command;
     command = hpa_without_homes(self->scratch, command + strspn(command, " \t"));
     self->program = program_of(self, command);

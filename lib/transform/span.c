@@ -152,6 +152,27 @@ static void note_overhang(hpa_pool *pool, hpa_profile *profile, hpa_span span, s
     }
 }
 
+/* A stored trace has lost the peaks between its snapshots. The heap was never higher there than the
+ * snapshot before plus all that was allocated until the next, nor than the whole run's peak. */
+static void bound_peak_between_snapshots(hpa_profile *profile, size_t from, size_t to)
+{
+    if (!profile->coverage.is_trace)
+        return;
+    const hpa_snapshot *all = profile->snapshots.items;
+    uint64_t highest = 0;
+    for (size_t i = from; i + 1 < to; i++) {
+        uint64_t allocated = all[i].has_allocated && all[i + 1].has_allocated
+                                 ? all[i + 1].allocated_bytes - all[i].allocated_bytes
+                                 : UINT64_MAX;
+        highest = HPA_MAX(highest, all[i].heap + HPA_MIN(allocated, UINT64_MAX - all[i].heap));
+    }
+    hpa_coverage *coverage = &profile->coverage;
+    coverage->filtered_peak =
+        HPA_MIN(highest, coverage->has_filtered_peak ? coverage->filtered_peak
+                                                     : profile->totals[HPA_PEAK_BYTES]);
+    coverage->has_filtered_peak = true;
+}
+
 static outcome narrow_snapshots(hpa_pool *pool, hpa_profile *profile, hpa_span span)
 {
     hpa_snapshots *all = &profile->snapshots;
@@ -167,6 +188,7 @@ static outcome narrow_snapshots(hpa_pool *pool, hpa_profile *profile, hpa_span s
     size_t from = starts_at_first ? (size_t)(first - all->items) : 0,
            to = last == &hpa_empty_start ? 0 : (size_t)(last - all->items) + 1;
     note_overhang(pool, profile, span, from, to);
+    bound_peak_between_snapshots(profile, from, to);
     bool reaches_exit = to == all->count && hpa_has(profile, HPA_END_BYTES);
     bool is_empty = to <= from + starts_at_first;
     memmove(all->items, all->items + from, (is_empty ? 0 : to - from) * sizeof *all->items);

@@ -1,12 +1,10 @@
 #include "transform/stack_coverage.h"
 
-enum { ENTRY_POINTS = HPA_IS_MAIN | HPA_IS_RUNTIME | HPA_IS_LOADER | HPA_IS_CRATE_MAIN };
-
 typedef struct {
     const hpa_profile *profile;
     hpa_traits *traits;
-    uint8_t *landmarks; /* by frame */
-    bool *is_unknown;   /* by frame: a pattern cannot be tested on it */
+    uint8_t *landmarks;     /* by frame */
+    const bool *is_unknown; /* by frame: a pattern cannot be tested on it */
 } survey;
 
 static const hpa_frame *frame_at(const survey *self, hpa_record stack, uint32_t level)
@@ -27,7 +25,7 @@ static hpa_record own_stack(const survey *self, hpa_stack_id record)
 static uint32_t entry_level(const survey *self, hpa_record stack)
 {
     uint32_t level = 0;
-    while (level < stack.depth && !(self->landmarks[stack.frames[level]] & ENTRY_POINTS))
+    while (level < stack.depth && !(self->landmarks[stack.frames[level]] & HPA_ENTRY_POINTS))
         level++;
     return level;
 }
@@ -104,15 +102,6 @@ static void trust_shallow_stacks(const survey *self, uint8_t *gaps)
 
 /* ---- Whether a stack is named ---- */
 
-/* Valgrind names a frame's source file in place of its module. A library whose frames do name it
- * has no debug information, so a frame with a file is not one of its own. */
-static bool is_unknown_frame(hpa_traits *traits, const hpa_frame *frame, bool is_about_libraries)
-{
-    if (is_about_libraries)
-        return frame->kind == HPA_FRAME_CODE && !frame->module && !frame->file;
-    return hpa_is_nameless(traits, frame) && !hpa_is_in_runtime_library(traits, frame);
-}
-
 /* The allocator's own frames, and those that call the entry point, are not the program's. */
 static bool has_unknown_frame(const survey *self, hpa_record stack)
 {
@@ -130,16 +119,14 @@ static bool has_unknown_frame(const survey *self, hpa_record stack)
 }
 
 uint8_t *hpa_stack_gaps(hpa_pool *pool, const hpa_profile *profile, hpa_traits *traits,
-                        bool is_about_libraries)
+                        const bool *may_match)
 {
     uint8_t *gaps = HPA_NEW(pool, uint8_t, profile->records.count);
     hpa_pool *scratch = hpa_pool_new(pool);
-    survey self = {profile, traits, HPA_NEW(scratch, uint8_t, profile->frames.count),
-                   HPA_NEW(scratch, bool, profile->frames.count)};
+    survey self = {profile, traits, HPA_NEW(scratch, uint8_t, profile->frames.count), may_match};
     for (size_t id = 0; id < profile->frames.count; id++) {
         const hpa_frame *frame = &profile->frames.items[id];
         self.landmarks[id] = hpa_frame_landmarks(traits, frame);
-        self.is_unknown[id] = is_unknown_frame(traits, frame, is_about_libraries);
     }
     bool has_whole_stack = false;
     for (hpa_stack_id record = 0; record < profile->records.count; record++) {
@@ -152,6 +139,8 @@ uint8_t *hpa_stack_gaps(hpa_pool *pool, const hpa_profile *profile, hpa_traits *
         if ((gaps[record] == HPA_NO_GAP || gaps[record] == HPA_GAP_DEPTH)
             && has_unknown_frame(&self, own_stack(&self, record)))
             gaps[record] = HPA_GAP_NAMELESS;
+        else if (gaps[record] == HPA_NO_GAP && profile->coverage.lacks_frames)
+            gaps[record] = HPA_GAP_DROPPED_FRAMES;
     hpa_pool_free(scratch);
     return gaps;
 }

@@ -5,17 +5,18 @@
 
 /* Why a recording does not tell a figure exactly. */
 typedef enum {
-    HPA_GAP_THRESHOLD,   /* small stacks were left out */
-    HPA_GAP_DEPTH,       /* stacks were cut short */
-    HPA_GAP_NAMELESS,    /* stacks have frames without names */
-    HPA_GAP_NO_STACK,    /* memory is counted, but has no stack */
-    HPA_GAP_NO_TREE,     /* the peak's snapshot has no tree */
-    HPA_GAP_NO_TIMELINE, /* only the whole heap's peak was recorded */
-    HPA_GAP_THINNED,     /* an event trace was reduced to snapshots */
-    HPA_GAP_MERGED,      /* it is not known which processes had their peaks at one time */
-    HPA_GAP_FILTERED,    /* a filter dropped incomplete stacks before the file was written */
-    HPA_GAP_SNAPPED,     /* a span was moved to the nearest detailed snapshots */
-    HPA_GAP_RISING,      /* sites still rise, though not steadily */
+    HPA_GAP_THRESHOLD,      /* small stacks were left out */
+    HPA_GAP_DEPTH,          /* stacks were cut short */
+    HPA_GAP_NAMELESS,       /* stacks have frames with no name, or only a part of it */
+    HPA_GAP_DROPPED_FRAMES, /* frames were dropped before the file was written */
+    HPA_GAP_NO_STACK,       /* memory is counted, but has no stack */
+    HPA_GAP_NO_TREE,        /* the peak's snapshot has no tree */
+    HPA_GAP_NO_TIMELINE,    /* only the whole heap's peak was recorded */
+    HPA_GAP_THINNED,        /* an event trace was reduced to snapshots */
+    HPA_GAP_MERGED,         /* it is not known which processes had their peaks at one time */
+    HPA_GAP_FILTERED,       /* a filter dropped incomplete stacks before the file was written */
+    HPA_GAP_SNAPPED,        /* a span was moved to the nearest detailed snapshots */
+    HPA_GAP_RISING,         /* sites still rise, though not steadily */
     HPA_GAP_SAMPLED,
     HPA_GAP_RELATION,    /* several files are not shown to be repeats */
     HPA_GAP_UNSEEN,      /* memory lies outside the heap that was recorded */
@@ -25,7 +26,7 @@ typedef enum {
     HPA_NO_GAP = HPA_GAPS
 } hpa_gap;
 
-/* By record: why its stack may have a frame that does not show, or HPA_NO_GAP. If the patterns in
- * question name libraries only, a frame needs no function's name, but a known module. */
+/* By record: why a pattern may match its stack although no frame does, or HPA_NO_GAP. `may_match`
+ * has a flag for each frame that was written with too little of its name; see near_match.h. */
 uint8_t *hpa_stack_gaps(hpa_pool *pool, const hpa_profile *profile, hpa_traits *traits,
-                        bool is_about_libraries);
+                        const bool *may_match);

@@ -84,8 +84,12 @@ const char *hpa_written_name(const hpa_selection *selection, hpa_frame_id frame)
 
 const char *hpa_written_command(hpa_writer *writer, const char *assumed_recorder)
 {
-    writer->kept_parts |= HPA_PART_COVERAGE;
-    return hpa_command_with_suffix(writer->pool, writer->profile, assumed_recorder);
+    bool keeps_sampling = writer->kept_parts & HPA_PART_SAMPLING;
+    if (!keeps_sampling && hpa_is_estimate(writer->profile, hpa_next_column(writer->profile, 0)))
+        hpa_remark(writer, "other tools will not see the sampling period, and take the estimates for "
+                           "exact figures");
+    writer->kept_parts |= HPA_PART_COVERAGE | HPA_PART_SAMPLING;
+    return hpa_command_with_suffix(writer->pool, writer->profile, assumed_recorder, keeps_sampling);
 }
 
 const char *hpa_written_label(hpa_pool *pool, const hpa_frame *frame)

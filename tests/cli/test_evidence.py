@@ -48,6 +48,16 @@ class Repeats(Evidence):
         run("check", *growth, "--files-are", "processes", status=1)
         self.assertIn(b"not known to be repeats", run("diff", *new, *baselines(old)).stderr)
 
+    def test_files_whose_arguments_were_left_out_have_no_median(self):
+        old = []
+        for n, size in enumerate([900, 900, 200]):
+            source = self.write("a", snapshots({PARSE: size}, command=f"./a {size}"))
+            old += ["--baseline", self.folder / f"{n}.hpz"]
+            run("convert", source, "--redact", "-o", old[-1])
+        new = self.write("new", snapshots({PARSE: 800}))
+        for form in ["text", "markdown"]:
+            undecided(new, *old, "--max-growth", "peak-bytes=5%", "--format", form)
+
     def test_different_commands_may_add_up(self):
         runs = self.files("{}", [snapshots({PARSE: 600}, command=c) for c in ["./a 1", "./a 2"]])
         for form in ["text", "markdown"]:  # Markdown leaves the arguments out
@@ -141,6 +151,16 @@ class Dumps(Evidence):
         self.assertEqual(self.statuses(dumps, "--max end-bytes={}", ["10MB", "50MiB"]), [1, 0])
         self.assertIn("restarted", error("growth", *dumps, status=2))
 
+    def test_small_blocks_can_go_without_a_sample(self):
+        path = self.write("a", jemalloc_dump({1: 4 * MIB}, period=524288))
+        self.assertEqual(self.statuses([path], "--max end-blocks={}", [100, "1M"]), [2, 0])
+
+    def test_a_conversion_keeps_the_sampling(self):
+        path = self.write("a", jemalloc_dump({1: 4096}, period=524288))
+        for form in ["dhat", "pprof"]:
+            run("convert", path, "--to", form, "-o", self.folder / form)
+            self.assertIn("from samples", undecided(self.folder / form, "--max", "end-bytes=1MiB"))
+
     def test_the_final_dumps_of_forked_workers_may_add_up(self):
         dumps = [
             self.write(f"p.{pid}.0.f.heap", jemalloc_dump({1: size}))
@@ -188,6 +208,22 @@ class Unlike(Evidence):
         self.assertIn("same filter", undecided(small, *growth, "total-bytes=1%"))
         run("check", self.trace, *growth, "total-bytes=1%", "--focus", "f0")
 
+    def test_massif_with_ignored_functions(self):
+        old = self.write("old", snapshots({PARSE: 400000}))
+        new = self.write("new", "desc: --ignore-fn=load\n" + snapshots({PARSE: 400000}))
+        self.assertIn("--ignore-fn=load", undecided(new, "--baseline", old, "--max-growth=peak-bytes=5%"))
+
+    def test_a_spike_between_the_snapshots_of_a_stored_trace(self):
+        def spike(size):
+            return [(("f1", "main"), size), (("f1", "main"), -size)]
+
+        quiet = [(("f0", "main"), 10)] * 100
+        self.trace = self.write("b", simulation.heaptrack(spike(90000) + quiet * 2 + spike(50000) + quiet))
+        span = ["--between", "50%..100%"]
+        self.assertEqual(self.statuses([self.trace], "--max peak-bytes={}", [50000], *span), [1])
+        statuses = self.statuses([self.converted("b.hpz")], "--max peak-bytes={}", [50000, 60000], *span)
+        self.assertEqual(statuses, [2, 0])
+
     def test_a_span_that_snaps_past_a_burst(self):
         path = self.write("a", snapshots({PARSE: 10}, {PARSE: 20}, 50000, 30, 30, 30, {PARSE: 30}))
         statuses = self.statuses([path], "--max peak-bytes={}", [1000, 50000], "--between", "0..2")
@@ -209,6 +245,15 @@ class Rise(Evidence):
             run("check", path, "--max", "rise-bytes=400000")
         batches = self.timeline([10] * 8 + [100000] * 8 + [200000] * 8 + [300000] * 8)
         self.assertIn("still rise", undecided(batches, "--max", "rise-bytes=64KiB"))
+
+    def test_a_leak_with_one_partial_flush(self):
+        sizes = [n * 100000 - (n > 21) * 1100000 + 10 for n in range(32)]
+        self.assertTrue(run("check", self.timeline(sizes), "--max=rise-bytes=1MB", status=None).returncode)
+
+    def test_a_leak_that_goes_on_while_another_site_is_freed(self):
+        trees = [{PARSE: n * 1000 + 1, OTHER: min(40 - n, 18) * 100000} for n in range(40)]
+        path = self.write("a", snapshots(*trees))
+        self.assertNotEqual(self.statuses([path], "--max rise-bytes={}", [38000]), [0])
 
     def test_a_cache_that_has_filled_passes(self):
         sizes = [min(n, 10) * 30000 + 10 for n in range(32)]
@@ -238,7 +283,32 @@ class Stacks(Evidence):
         path = self.massif("??? (in /opt/libstore.so)")
         self.assertEqual(self.statuses([path], "--max peak-bytes:^cache_={}", [100, 9100]), [2, 0])
         self.assertIn("without names", undecided(path, "--max", "peak-bytes:^cache_=100"))
-        run("check", path, "--max", "peak-bytes:libstore=9000")
+        far = self.write("b", path.read_text().replace("0x5:", "0x4850000:"))
+        run("check", far, "--max", "peak-bytes:libstore=9000")
+
+    def test_an_inlined_function_may_be_a_member_of_the_class(self):
+        def cxx(frame):
+            path = self.massif(frame)
+            return self.write("b", path.read_text().replace("cache_add (a.c", "Cache::add() (cache.cc"))
+
+        budget = "--max peak-bytes:Cache::={}"
+        self.assertEqual(self.statuses([cxx("insert (cache.h:5)")], budget, [100, 9100]), [2, 0])
+        for other in ["insert (index.h:5)", "insert() (cache.h:5)"]:
+            self.assertEqual(self.statuses([cxx(other)], budget, [100]), [0])
+
+    def test_a_frame_with_a_source_file_may_be_in_the_library_beside_it(self):
+        path = self.massif("pack (pack.c:5)")
+        mixed = path.read_text().replace("0x1: cache_add (a.c:1)", "0x4850000: f (in /opt/libmix.so)")
+        for address, status in [("0x4851000", 2), ("0x109000", 0)]:
+            path = self.write("b", mixed.replace("0x5:", f"{address}:"))
+            run("check", path, "--max", "peak-bytes:libmix=100", status=status)
+
+    def test_frames_that_a_conversion_dropped(self):
+        path = self.massif("grow (a.c:3)", "cache_fill (a.c:5)")
+        for form in ["hpz", "massif"]:
+            run("convert", path, "--hide", "cache_fill", "--to", form, "-o", self.folder / form)
+            self.assertIn("hidden", undecided(self.folder / form, "--max", "peak-bytes:cache_=100"))
+            run("check", self.folder / form, "--max", "peak-bytes=9100")
 
     def test_but_not_one_of_the_c_library(self):
         path = self.massif("compare (a.c:5)", "??? (in /usr/lib/libc.so.6)")
@@ -248,6 +318,10 @@ class Stacks(Evidence):
         path = self.write("a", snapshots({PARSE: 600, "0x7: ??? (in /opt/app)": 500}))
         statuses = self.statuses([path], "--max peak-bytes:*={}", [599, 600, 1100])
         self.assertEqual(statuses, [1, 2, 0])
+
+    def test_nameless_sites_are_not_added_up_to_fail_a_limit(self):
+        path = self.write("a", jemalloc_dump({1: 600, 2: 600}))
+        self.assertEqual(self.statuses([path], "--max end-bytes:*={}", [599, 600, 1200]), [1, 2, 0])
 
     def test_a_stack_that_the_unwinder_lost(self):
         def dump(*stacks):

@@ -455,6 +455,25 @@ static void measure_timeline(hpa_profile *profile)
     hpa_set_fact(profile, HPA_FACT_HAS_OVERHEAD, 1);
 }
 
+/* What --ignore-fn names is not counted at all, so such a file compares only with others like it.
+ */
+static void note_ignored_functions(hpa_profile *profile, hpa_text description)
+{
+    hpa_buffer recorder = {0};
+    for (hpa_text word; hpa_take_field(&description, " ", &word);)
+        if (hpa_starts(word, "--ignore-fn="))
+            hpa_append_format(profile->pool, &recorder, "%s %.*s", recorder.count ? "" : "Massif",
+                              (int)word.length, word.data);
+    if (!recorder.count)
+        return;
+    profile->coverage.recorder = hpa_profile_string(profile, hpa_buffer_text(&recorder));
+    hpa_warn(profile, "ignored-functions",
+             hpa_format(profile->pool,
+                        "%s: Massif ran with --ignore-fn, so the figures lack what those functions "
+                        "allocate",
+                        profile->name));
+}
+
 static void read_massif(hpa_reader *reader)
 {
     hpa_profile *profile = reader->profile;
@@ -476,6 +495,7 @@ static void read_massif(hpa_reader *reader)
         || hpa_starts(hpa_text_of(profile->properties[HPA_PROPERTY_ROOT_LABEL]),
                       "(page allocation"))
         hpa_set_property(profile, HPA_PROPERTY_UNIT, HPA_UNIT_MAPPED);
+    note_ignored_functions(profile, description);
     settle_clock(&self);
     keep_time_rising(profile);
     if (profile->snapshots.count)
