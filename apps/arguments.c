@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 typedef struct {
-    const option_info *option;
+    const hpa_option_info *option;
     const char *value;
 } given_option;
 
@@ -16,11 +16,11 @@ typedef HPA_VEC(given_option) given_options;
 enum { OPERAND = 1, LONG_ONLY = 256 };
 
 /* getopt_long accepts abbreviations, which a later option would break. */
-static const option_info *spelt_option(hpa_pool *pool, const option_list *options,
-                                       const char *argument, int key)
+static const hpa_option_info *spelt_option(hpa_pool *pool, const option_list *options,
+                                           const char *argument, int key)
 {
     hpa_text name = hpa_text_of(argument);
-    const option_info *option = NULL;
+    const hpa_option_info *option = NULL;
     if (hpa_take(&name, "--")) {
         name.length = strcspn(name.data, "=");
         option = known_option(pool, "--", name);
@@ -55,7 +55,7 @@ static given_options scan(job *self, int argc, char **argv)
                       "-:"); /* operands come in order; a missing value is told apart */
     option_list options = all_options(pool);
     HPA_EACH (entry, options) {
-        const option_info *option = *entry;
+        const hpa_option_info *option = *entry;
         HPA_PUSH(pool, long_options,
                  (struct option){option->name, option->argument ? required_argument : no_argument,
                                  NULL, option->letter ? option->letter : LONG_ONLY});
@@ -164,7 +164,7 @@ static void apply_options(invocation *self, const given_options *given)
     else if (!find_given(given, "no-config"))
         found = apply_found_config(self);
     HPA_EACH (entry, *given) {
-        const option_info *option = command_option(command, entry->option->name);
+        const hpa_option_info *option = command_option(command, entry->option->name);
         if (!option)
             hpa_fail(pool, HPA_UNSUPPORTED,
                      "--%s does not apply to `%s`; `hpanalyze %s --help` lists what does",

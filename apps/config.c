@@ -47,15 +47,15 @@ static bool stores_selection(const command_info *command)
     return command_option(command, "to") && !command->takes_program;
 }
 
-static bool is_passed_over(const config_line *self, const option_info *option)
+static bool is_passed_over(const config_line *self, const hpa_option_info *option)
 {
     if (self->was_found && stores_selection(self->call->command))
         return !hpa_same(option->name, "redact");
     if (!hpa_same(option->name, "baseline"))
-        return option->flags & OPTION_NOT_IN_CONFIG;
+        return option->flags & HPA_OPTION_NOT_IN_CONFIG;
     /* Baselines of two origins would be taken for runs of one build. And one from a file that was
      * found is for the budgets: no report is to embed it. */
-    return (option->flags & OPTION_NOT_IN_CONFIG) || self->call->names_baseline
+    return (option->flags & HPA_OPTION_NOT_IN_CONFIG) || self->call->names_baseline
            || (self->was_found && !command_option(self->call->command, "max"));
 }
 
@@ -74,8 +74,8 @@ static void apply_line(hpa_pool *pool, void *argument)
     hpa_take(&rest, "=");
     const char *value = hpa_copy(pool, bare_value(hpa_trim(rest)));
 
-    const option_info *option = known_option(pool, "", hpa_text_of(name));
-    if (option->flags & OPTION_NOT_IN_CONFIG)
+    const hpa_option_info *option = known_option(pool, "", hpa_text_of(name));
+    if (option->flags & HPA_OPTION_NOT_IN_CONFIG)
         hpa_fail(pool, HPA_UNSUPPORTED, "%s belongs on the command line", name);
     if (self->was_found && !hpa_matches_any(SAFE_OPTIONS, name))
         hpa_fail(pool, HPA_UNSUPPORTED,
@@ -87,7 +87,7 @@ static void apply_line(hpa_pool *pool, void *argument)
     option = command_option(self->call->command, name);
     if (!option || is_passed_over(self, option) || (!option->argument && hpa_same(value, "false")))
         return;
-    if ((option->flags & OPTION_IS_PATH) && *value && *value != '/')
+    if ((option->flags & HPA_OPTION_IS_PATH) && *value && *value != '/')
         value = hpa_format(pool, "%.*s%s", (int)(hpa_base_name(self->path) - self->path),
                            self->path, value);
     apply_option(self->call, option, option->argument ? value : NULL);

@@ -5,7 +5,7 @@
 
 enum { HELP_COLUMNS = 80, HELP_INDENT = 26 };
 
-const char *option_synopsis(hpa_pool *pool, const option_info *option)
+const char *option_synopsis(hpa_pool *pool, const hpa_option_info *option)
 {
     return hpa_format(pool, "%s--%s%s%s",
                       option->letter ? hpa_format(pool, "-%c, ", option->letter) : "", option->name,
@@ -20,27 +20,29 @@ static void put_entry(const hpa_terminal *terminal, const char *term, const char
     hpa_put_wrapped(terminal, HPA_PLAIN, text, HELP_INDENT);
 }
 
+/* `lists` ends with NULL. */
 static void put_options(const hpa_terminal *terminal, const command_info *command,
-                        const option_info *options, const char *heading)
+                        const hpa_option_info *const *lists, const char *heading)
 {
     hpa_pool *pool = terminal->output->pool;
-    for (const option_info *option = options; option && option->name; option++) {
-        if (command_option(command, option->name) != option
-            || !option_applies(command, option->name))
-            continue;
-        const char *choices =
-            hpa_same(option->argument, "FORMAT") || hpa_same(option->name, "metric")
-                ? option_choices(pool, option, command)
-                : NULL;
-        hpa_buffer list = {0};
-        for (hpa_text rest = hpa_text_of(choices), choice; hpa_take_field(&rest, "|", &choice);)
-            hpa_append_item(pool, &list, ", ", hpa_copy(pool, choice));
-        hpa_put(terminal->output, heading);
-        put_entry(terminal, option_synopsis(pool, option),
-                  hpa_format(pool, "%s%s%s", option->help, choices ? ": " : "",
-                             hpa_buffer_string(pool, &list)));
-        heading = "";
-    }
+    for (; *lists; lists++)
+        for (const hpa_option_info *option = *lists; option->name; option++) {
+            if (command_option(command, option->name) != option
+                || !option_applies(command, option->name))
+                continue;
+            const char *choices =
+                hpa_same(option->argument, "FORMAT") || hpa_same(option->name, "metric")
+                    ? option_choices(pool, option, command)
+                    : NULL;
+            hpa_buffer list = {0};
+            for (hpa_text rest = hpa_text_of(choices), choice; hpa_take_field(&rest, "|", &choice);)
+                hpa_append_item(pool, &list, ", ", hpa_copy(pool, choice));
+            hpa_put(terminal->output, heading);
+            put_entry(terminal, option_synopsis(pool, option),
+                      hpa_format(pool, "%s%s%s", option->help, choices ? ": " : "",
+                                 hpa_buffer_string(pool, &list)));
+            heading = "";
+        }
 }
 
 static void put_examples(hpa_output *output, const char *examples)
@@ -56,7 +58,8 @@ static void write_command_help(const hpa_terminal *terminal, const command_info 
     hpa_print(output, "Usage: hpanalyze %s [OPTIONS] %s\n\n%s.\n", command->name, command->operands,
               command->purpose);
     put_examples(output, command->examples);
-    put_options(terminal, command, command->options, "\nOptions:\n");
+    put_options(terminal, command, (const hpa_option_info *[]){command->options, NULL},
+                "\nOptions:\n");
     put_options(terminal, command, SHARED_OPTIONS,
                 "\nOptions that it shares with other commands:\n");
     hpa_put(output, "\n");

@@ -7,7 +7,7 @@
 void write_help(hpa_output *output, const command_info *command);
 
 /* "-o, --output FILE" */
-const char *option_synopsis(hpa_pool *pool, const option_info *option);
+const char *option_synopsis(hpa_pool *pool, const hpa_option_info *option);
 
 #define EXIT_CODES                                                                                 \
     "0 done; 1 a budget is exceeded; 2 wrong usage, or a view that this profile cannot give; 3 "   \

@@ -47,7 +47,9 @@ static void run_program(hpa_pool *pool, void *argument)
         start_clock();
     if (work->format == AS_PNG && work->console.output_is_terminal)
         hpa_fail(pool, HPA_UNSUPPORTED, "a PNG is not for a terminal; name a file with -o");
-    check_outputs(work);
+    /* `run` has its own word for an output that is also its baseline. */
+    if (!call->command->takes_program || !work->output_path)
+        check_outputs(work);
     settle_privacy(work, call->command->takes_program);
     const hpa_select_options *filters = &work->options->selecting;
     if (call->command->follows_filters && hpa_has_filters(filters))

@@ -18,7 +18,8 @@ static const char *replaced(hpa_pool *pool, const char *text, const char *charac
 }
 
 /* The names of the commands that accept `option`, or of all commands if it is NULL. */
-static const char *command_names(hpa_pool *pool, const option_info *option, const char *separator)
+static const char *command_names(hpa_pool *pool, const hpa_option_info *option,
+                                 const char *separator)
 {
     hpa_buffer names = {0};
     EACH_COMMAND (command)
@@ -27,13 +28,13 @@ static const char *command_names(hpa_pool *pool, const option_info *option, cons
     return hpa_buffer_string(pool, &names);
 }
 
-static const char *spaced_choices(hpa_pool *pool, const option_info *option)
+static const char *spaced_choices(hpa_pool *pool, const hpa_option_info *option)
 {
     const char *choices = option_choices(pool, option, NULL);
     return choices ? replaced(pool, choices, "|", (const char *[]){" "}) : NULL;
 }
 
-static bool takes_file(const option_info *option)
+static bool takes_file(const hpa_option_info *option)
 {
     return hpa_matches_any("FILE|DIR", option->argument);
 }

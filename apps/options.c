@@ -5,17 +5,17 @@
 #include "shared_options.h"
 #include "writers/formats.h"
 
-static const option_info *find_in(const option_info *options, const char *name)
+static const hpa_option_info *find_in(const hpa_option_info *options, const char *name)
 {
-    for (const option_info *option = options; option && option->name; option++)
+    for (const hpa_option_info *option = options; option && option->name; option++)
         if (hpa_same(option->name, name))
             return option;
     return NULL;
 }
 
-static void add_new_options(hpa_pool *pool, option_list *list, const option_info *options)
+static void add_new_options(hpa_pool *pool, option_list *list, const hpa_option_info *options)
 {
-    for (const option_info *option = options; option && option->name; option++) {
+    for (const hpa_option_info *option = options; option && option->name; option++) {
         bool is_new = true;
         HPA_EACH (known, *list)
             is_new = is_new && !hpa_same((*known)->name, option->name);
@@ -27,18 +27,19 @@ static void add_new_options(hpa_pool *pool, option_list *list, const option_info
 option_list all_options(hpa_pool *pool)
 {
     option_list list = {0};
-    add_new_options(pool, &list, SHARED_OPTIONS);
+    for (size_t i = 0; SHARED_OPTIONS[i]; i++)
+        add_new_options(pool, &list, SHARED_OPTIONS[i]);
     EACH_COMMAND (command)
         add_new_options(pool, &list, (*command)->options);
     return list;
 }
 
-const option_info *known_option(hpa_pool *pool, const char *prefix, hpa_text name)
+const hpa_option_info *known_option(hpa_pool *pool, const char *prefix, hpa_text name)
 {
     /* A suggestion may differ in one letter of three. Among equally close names, the shortest wins.
      */
     enum { LETTERS_PER_EDIT = 3 };
-    const option_info *nearest = NULL;
+    const hpa_option_info *nearest = NULL;
     size_t fewest = name.length / LETTERS_PER_EDIT;
     option_list options = all_options(pool);
     HPA_EACH (option, options)
@@ -57,26 +58,33 @@ const option_info *known_option(hpa_pool *pool, const char *prefix, hpa_text nam
                      : "`hpanalyze COMMAND --help` lists them");
 }
 
-bool is_shared_option(const option_info *option)
+static const hpa_option_info *shared_option(const char *name)
 {
-    return find_in(SHARED_OPTIONS, option->name) == option;
+    const hpa_option_info *option = NULL;
+    for (size_t i = 0; !option && SHARED_OPTIONS[i]; i++)
+        option = find_in(SHARED_OPTIONS[i], name);
+    return option;
 }
 
-const option_info *command_option(const command_info *command, const char *name)
+bool is_shared_option(const hpa_option_info *option)
 {
-    const option_info *own = find_in(command->options, name);
-    if (own || (command->refuses && hpa_matches_any(command->refuses, name)))
-        return own;
-    return find_in(SHARED_OPTIONS, name);
+    return shared_option(option->name) == option;
+}
+
+const hpa_option_info *command_option(const command_info *command, const char *name)
+{
+    const hpa_option_info *own = find_in(command->options, name), *shared = shared_option(name);
+    return own || !shared || (shared->flags & command->refuses) ? own : shared;
 }
 
 bool option_applies(const command_info *command, const char *name)
 {
-    return command_option(command, name)
-           && !(command->ignores && hpa_matches_any(command->ignores, name));
+    const hpa_option_info *option = command_option(command, name);
+    return option && !(option->flags & command->ignores);
 }
 
-const char *option_choices(hpa_pool *pool, const option_info *option, const command_info *command)
+const char *option_choices(hpa_pool *pool, const hpa_option_info *option,
+                           const command_info *command)
 {
     hpa_buffer choices = {0};
     if (hpa_same(option->name, "format"))
@@ -96,16 +104,18 @@ const char *option_choices(hpa_pool *pool, const option_info *option, const comm
     return hpa_buffer_string(pool, &choices);
 }
 
-void apply_option(invocation *self, const option_info *option, const char *value)
+void apply_option(invocation *self, const hpa_option_info *option, const char *value)
 {
     if (value && !*value)
         hpa_reject_option(self->job.pool, (hpa_named_option){option->name, value},
                           option->argument);
-    if (option->flags & OPTION_IS_READ)
+    if (option->flags & HPA_OPTION_IS_READ)
         HPA_PUSH(self->job.pool, self->job.other_files, value);
-    if (option->flags & OPTION_IS_WRITTEN)
+    if (option->flags & HPA_OPTION_IS_WRITTEN)
         HPA_PUSH(self->job.pool, self->job.other_outputs, value);
     char *fields = is_shared_option(option) ? (char *)&self->job : self->settings;
-    if (option->apply)
-        option->apply(&self->job, option, fields + option->field, value);
+    if (hpa_find_option(option->name))
+        set_library_option(&self->job, option->name, value);
+    else if (option->apply)
+        option->apply(self->job.pool, option, fields + option->field, value);
 }

@@ -1,6 +1,7 @@
-/* The options that the commands share. Their fields are the job's. */
+/* The options that the commands share. The program's own set fields of the job. */
 #pragma once
 
 #include "job/option.h"
 
-extern const option_info SHARED_OPTIONS[];
+/* Lists of rows, in the order of the help, and then NULL. Some lists are the library's. */
+extern const hpa_option_info *const SHARED_OPTIONS[];

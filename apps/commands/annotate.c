@@ -10,8 +10,8 @@ typedef struct {
 #define AT(member) offsetof(annotate_settings, member)
 
 // clang-format off
-static const option_info OPTIONS[] = {
-    {"source-root", 0, "DIR", OPTION_IS_PATH, set_string, AT(source_root),
+static const hpa_option_info OPTIONS[] = {
+    {"source-root", 0, "DIR", HPA_OPTION_IS_PATH, hpa_set_string, AT(source_root),
      "Look for source files under DIR (default: the working directory)"},
     OPTION_BASELINE(AT(baseline_path)),
     {0},
@@ -53,7 +53,7 @@ const command_info annotate_command = {
     .operands = "FILE [FUNCTION]",
     .most_inputs = 2,
     .formats = DOCUMENT_FORMATS,
-    .refuses = "by",
+    .refuses = HPA_SETS_GROUPING,
     .options = OPTIONS,
     .settings_size = sizeof(annotate_settings),
     .run = run_annotate,

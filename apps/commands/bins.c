@@ -5,7 +5,7 @@
 #define AT(member) offsetof(hpa_bins_options, member)
 
 // clang-format off
-static const option_info OPTIONS[] = {
+static const hpa_option_info OPTIONS[] = {
     OPTION_SIZES(AT(binning)),
     OPTION_OPEN_BIN(AT(open_bin)),
     OPTION_COUNTS(AT(usage.by_counts)),
@@ -32,7 +32,7 @@ const command_info bins_command = {
     .operands = "FILE",
     .most_inputs = 1,
     .formats = DOCUMENT_FORMATS,
-    .ignores = "snapshot|at",
+    .ignores = HPA_SETS_MOMENT,
     .options = OPTIONS,
     .settings_size = sizeof(hpa_bins_options),
     .skips_rates = true,

@@ -4,7 +4,7 @@
 #include "job/results.h"
 
 // clang-format off
-static const option_info OPTIONS[] = {
+static const hpa_option_info OPTIONS[] = {
     OPTION_SORT,
     {0},
 };

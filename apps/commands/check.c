@@ -1,7 +1,7 @@
 #include "job/command.h"
 #include "job/gate.h"
 
-static const option_info OPTIONS[] = {OPTIONS_OF_GATE(0), {0}};
+static const hpa_option_info OPTIONS[] = {OPTIONS_OF_GATE(0), {0}};
 
 static void run_check(job *self, const void *settings)
 {
@@ -22,8 +22,8 @@ const command_info check_command = {
     .operands = "FILE...",
     .most_inputs = SIZE_MAX,
     .formats = DOCUMENT_FORMATS | HPA_BIT(AS_JUNIT),
-    .refuses = "snapshot|at",
-    .ignores = "metric",
+    .refuses = HPA_SETS_MOMENT,
+    .ignores = HPA_SETS_METRIC,
     .options = OPTIONS,
     .settings_size = sizeof(gate_settings),
     .run = run_check,

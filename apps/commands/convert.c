@@ -9,7 +9,7 @@ typedef struct {
 #define AT(member) offsetof(convert_settings, member)
 
 // clang-format off
-static const option_info OPTIONS[] = {
+static const hpa_option_info OPTIONS[] = {
     OPTION_TO,
     OPTION_FOLD_ALLOCATORS(AT(folds_allocators)),
     OPTION_LABEL(AT(labels)),
@@ -22,7 +22,7 @@ static void run_convert(job *self, const void *settings)
     const convert_settings *own = settings;
     prepare_export(self, NULL, own->folds_allocators);
     require_place_for_labels(self, &own->labels, hpa_same(settle_target(self, NULL)->name, "hpz"));
-    const hpa_profile *profile = read_selected(self, NULL, self->pool, self->inputs.items[0]);
+    hpa_profile *profile = read_selected(self, NULL, self->pool, self->inputs.items[0]);
     attach_labels(profile, &own->labels);
     export_profile(self, profile);
 }
@@ -37,8 +37,8 @@ const command_info convert_command = {
                 "convert dhat.out.123 --to folded --metric total-bytes",
     .operands = "FILE",
     .most_inputs = 1,
-    .refuses = "format|top|width",
-    .ignores = "color|keep-allocators",
+    .refuses = HPA_SETS_FORMAT | HPA_SETS_TOP | HPA_SETS_WIDTH,
+    .ignores = HPA_SETS_COLOR | HPA_SETS_FOLDING,
     .options = OPTIONS,
     .settings_size = sizeof(convert_settings),
     .follows_filters = true,

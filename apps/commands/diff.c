@@ -9,8 +9,8 @@ typedef struct {
 } diff_settings;
 
 /* A configured baseline would turn OLD into a new run. */
-static const option_info OPTIONS[] = {
-    OPTION_BASELINES(offsetof(diff_settings, baselines), OPTION_NOT_IN_CONFIG),
+static const hpa_option_info OPTIONS[] = {
+    OPTION_BASELINES(offsetof(diff_settings, baselines), HPA_OPTION_NOT_IN_CONFIG),
     OPTION_FILES_ARE,
     {0}};
 

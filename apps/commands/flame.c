@@ -4,7 +4,7 @@
 #define AT(member) offsetof(hpa_picture_options, member)
 
 // clang-format off
-static const option_info OPTIONS[] = {
+static const hpa_option_info OPTIONS[] = {
     OPTION_PICTURE_SIZE(AT(size)),
     OPTION_TITLE(AT(title)),
     {0},
@@ -38,7 +38,7 @@ const command_info flame_command = {
     .most_inputs = 1,
     .formats = PICTURE_FORMATS | HPA_BIT(AS_HTML),
     .usual_format = AS_SVG,
-    .ignores = "width|color",
+    .ignores = HPA_SETS_WIDTH | HPA_SETS_COLOR,
     .options = OPTIONS,
     .settings_size = sizeof(hpa_picture_options),
     .skips_rates = true,

@@ -11,13 +11,13 @@ typedef struct {
 #define AT(member) offsetof(graph_settings, member)
 
 // clang-format off
-static const option_info OPTIONS[] = {
+static const hpa_option_info OPTIONS[] = {
     OPTION_COUNTS(AT(view.usage.by_counts)),
-    {"leaks", 'l', NULL, 0, set_flag, AT(view.leaks_only),
+    {"leaks", 'l', NULL, 0, hpa_set_flag, AT(view.leaks_only),
      "Weigh edges by unfreed memory, and leave out those with none"},
-    {"graph-file", 'g', "FILE", OPTION_NOT_IN_CONFIG | OPTION_IS_WRITTEN, set_string, AT(graph_path),
+    {"graph-file", 'g', "FILE", HPA_OPTION_NOT_IN_CONFIG | HPA_OPTION_IS_WRITTEN, hpa_set_string, AT(graph_path),
      "Also write the graph for Graphviz"},
-    {"call-graph", 'v', NULL, OPTION_IS_OLD_HABIT | OPTION_NOT_IN_CONFIG, NULL, 0,
+    {"call-graph", 'v', NULL, HPA_OPTION_NOT_IN_CONFIG, NULL, 0,
      "mprof's way to ask for the graph command"},
     {0},
 };

@@ -26,6 +26,6 @@ const command_info growth_command = {
     .operands = "FILE...",
     .most_inputs = SIZE_MAX,
     .formats = DOCUMENT_FORMATS,
-    .refuses = "metric|snapshot|at",
+    .refuses = HPA_SETS_METRIC | HPA_SETS_MOMENT,
     .run = run_growth,
 };

@@ -5,9 +5,9 @@
 #define AT(member) offsetof(hpa_leaks_options, member)
 
 // clang-format off
-static const option_info OPTIONS[] = {
+static const hpa_option_info OPTIONS[] = {
     OPTION_COUNTS(AT(usage.by_counts)),
-    {"leaks", 'l', NULL, OPTION_IS_OLD_HABIT, NULL, 0, "mprof's way to ask for this command"},
+    {"leaks", 'l', NULL, 0, NULL, 0, "mprof's way to ask for this command"},
     {0},
 };
 // clang-format on
@@ -33,7 +33,7 @@ const command_info leaks_command = {
     .operands = "FILE",
     .most_inputs = 1,
     .formats = DOCUMENT_FORMATS,
-    .ignores = "snapshot|at",
+    .ignores = HPA_SETS_MOMENT,
     .options = OPTIONS,
     .settings_size = sizeof(hpa_leaks_options),
     .skips_rates = true,

@@ -8,10 +8,10 @@ typedef struct {
 #define AT(member) offsetof(merge_settings, member)
 
 // clang-format off
-static const option_info OPTIONS[] = {
+static const hpa_option_info OPTIONS[] = {
     OPTION_TO,
     OPTION_FOLD_ALLOCATORS(AT(folds_allocators)),
-    {"root-per-input", 0, NULL, 0, set_in_library, 0,
+    {"root-per-input", 0, NULL, 0, NULL, 0,
      "Put each input's stacks under a frame with its name"},
     {0},
 };
@@ -45,8 +45,8 @@ const command_info merge_command = {
                 "merge massif.out.* --root-per-input -o all.hpz",
     .operands = "FILE...",
     .most_inputs = SIZE_MAX,
-    .refuses = "format|top|width",
-    .ignores = "color|keep-allocators",
+    .refuses = HPA_SETS_FORMAT | HPA_SETS_TOP | HPA_SETS_WIDTH,
+    .ignores = HPA_SETS_COLOR | HPA_SETS_FOLDING,
     .options = OPTIONS,
     .settings_size = sizeof(merge_settings),
     .run = run_merge,

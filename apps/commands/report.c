@@ -14,14 +14,14 @@
 #define AT(member) offsetof(hpa_report_options, member)
 
 // clang-format off
-static const option_info OPTIONS[] = {
+static const hpa_option_info OPTIONS[] = {
     OPTION_BASELINE(AT(baseline_path)),
     OPTION_TITLE(AT(title)),
-    {"notes", 0, "FILE", OPTION_IS_PATH | OPTION_IS_READ, set_string, AT(notes_path),
+    {"notes", 0, "FILE", HPA_OPTION_IS_PATH | HPA_OPTION_IS_READ, hpa_set_string, AT(notes_path),
      "Include this Markdown file"},
-    {"source-root", 0, "DIR", OPTION_IS_PATH, set_string, AT(source_root),
+    {"source-root", 0, "DIR", HPA_OPTION_IS_PATH, hpa_set_string, AT(source_root),
      "Show the source of the largest sites and their callers, from files under DIR"},
-    {"source-url", 0, "TEMPLATE", 0, set_string, AT(source_url),
+    {"source-url", 0, "TEMPLATE", 0, hpa_set_string, AT(source_url),
      "Link each file:line; {file} and {line} are filled in"},
     OPTION_SORT,
     OPTION_SIZES(AT(binning)),
@@ -212,7 +212,7 @@ const command_info report_command = {
     .most_inputs = SIZE_MAX,
     .formats = HPA_BIT(AS_HTML),
     .usual_format = AS_HTML,
-    .ignores = "format|width|color",
+    .ignores = HPA_SETS_FORMAT | HPA_SETS_WIDTH | HPA_SETS_COLOR,
     .options = OPTIONS,
     .settings_size = sizeof(hpa_report_options),
     .follows_filters = true,

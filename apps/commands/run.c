@@ -12,17 +12,17 @@ typedef struct {
     gate_settings gate;
 } run_settings;
 
-static void set_repeats(job *self, const option_info *option, void *field, const char *value)
+static void set_repeats(hpa_pool *pool, const hpa_option_info *option, void *field,
+                        const char *value)
 {
     enum { MOST_RUNS = 1000 };
-    *(size_t *)field = (size_t)hpa_option_number(
-        self->pool, (hpa_named_option){option->name, value}, 1, MOST_RUNS);
+    *(size_t *)field = (size_t)hpa_option_number(pool, hpa_given(option, value), 1, MOST_RUNS);
 }
 
 #define AT(member) offsetof(run_settings, member)
 
 // clang-format off
-static const option_info OPTIONS[] = {
+static const hpa_option_info OPTIONS[] = {
     {"with", 0, PROFILER_NAMES, 0, set_choice, AT(profiler),
      "The profiler (default: the baseline's, else our own)"},
     {"repeat", 0, "N", 0, set_repeats, AT(repeats),
@@ -118,7 +118,7 @@ const command_info run_command = {
     .formats = DOCUMENT_FORMATS | HPA_BIT(AS_JUNIT),
     .options = OPTIONS,
     .settings_size = sizeof(run_settings),
-    .refuses = "from|input-metric",
+    .refuses = HPA_SETS_INPUT_FORMAT,
     .follows_filters = true,
     .run = run_run,
 };

@@ -5,7 +5,7 @@
 #define AT(member) offsetof(hpa_usage_options, member)
 
 // clang-format off
-static const option_info OPTIONS[] = {
+static const hpa_option_info OPTIONS[] = {
     OPTION_COUNTS(AT(by_counts)),
     {0},
 };
@@ -30,7 +30,7 @@ const command_info sites_command = {
     .operands = "FILE",
     .most_inputs = 1,
     .formats = DOCUMENT_FORMATS,
-    .ignores = "snapshot|at",
+    .ignores = HPA_SETS_MOMENT,
     .options = OPTIONS,
     .settings_size = sizeof(hpa_usage_options),
     .skips_rates = true,

@@ -9,7 +9,7 @@
 #define AT(member) offsetof(hpa_summary_options, member)
 
 // clang-format off
-static const option_info OPTIONS[] = {
+static const hpa_option_info OPTIONS[] = {
     OPTION_CHART_COLUMNS(AT(chart.columns)),
     OPTION_CHART_ROWS(AT(chart.rows)),
     OPTION_HEAP_ADMIN(AT(heap_admin)),
@@ -57,7 +57,8 @@ static void list_processes(job *self, hpa_document *summary, const processes *al
 {
     hpa_buffer files = {0};
     HPA_EACH (path, self->inputs)
-        hpa_append_item(self->pool, &files, " ", hpa_shell_path(self->pool, published_path(publication_of(self), *path)));
+        hpa_append_item(self->pool, &files, " ",
+                        hpa_shell_path(self->pool, published_path(publication_of(self), *path)));
     const char *text = hpa_format(
         self->pool, "The largest, %s, is shown below. %s:", hpa_input_name(all->largest.path),
         all->is_series ? "To see what grows from dump to dump" : "To add them all up");

@@ -13,8 +13,8 @@ typedef struct {
 #define AT(member) offsetof(timeline_settings, member)
 
 // clang-format off
-static const option_info OPTIONS[] = {
-    {"detailed", 0, NULL, 0, set_flag, AT(view.by_site), "Split the heap, or the rate, by allocation site"},
+static const hpa_option_info OPTIONS[] = {
+    {"detailed", 0, NULL, 0, hpa_set_flag, AT(view.by_site), "Split the heap, or the rate, by allocation site"},
     OPTION_PICTURE_SIZE(AT(size)),
     OPTION_CHART_COLUMNS(AT(view.chart.columns)),
     OPTION_CHART_ROWS(AT(view.chart.rows)),
@@ -60,7 +60,7 @@ const command_info timeline_command = {
     .operands = "FILE...",
     .most_inputs = SIZE_MAX,
     .formats = DOCUMENT_FORMATS | PICTURE_FORMATS,
-    .ignores = "snapshot|at",
+    .ignores = HPA_SETS_MOMENT,
     .options = OPTIONS,
     .settings_size = sizeof(timeline_settings),
     .run = run_timeline,

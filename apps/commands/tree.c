@@ -4,9 +4,9 @@
 #include "job/results.h"
 
 // clang-format off
-static const option_info OPTIONS[] = {
-    {"top-down", 0, NULL, 0, set_in_library, 0, "Start at main and go inward"},
-    {"only", 0, HPA_TREE_FILTER_NAMES, 0, set_in_library, 0,
+static const hpa_option_info OPTIONS[] = {
+    {"top-down", 0, NULL, 0, NULL, 0, "Start at main and go inward"},
+    {"only", 0, HPA_TREE_FILTER_NAMES, 0, NULL, 0,
      "Show the nodes whose blocks are so, as DHAT's viewer does"},
     {0},
 };

@@ -9,7 +9,7 @@ typedef struct {
 } trend_settings;
 
 // clang-format off
-static const option_info OPTIONS[] = {
+static const hpa_option_info OPTIONS[] = {
     OPTION_TITLE(offsetof(trend_settings, title)),
     {0},
 };
@@ -114,7 +114,7 @@ const command_info trend_command = {
     .operands = "FILE...",
     .most_inputs = SIZE_MAX,
     .formats = DOCUMENT_FORMATS,
-    .refuses = "snapshot|at",
+    .refuses = HPA_SETS_MOMENT,
     .options = OPTIONS,
     .settings_size = sizeof(trend_settings),
     .run = run_trend,

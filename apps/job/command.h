@@ -22,11 +22,10 @@ typedef struct {
     unsigned formats;           /* a set of output_format */
     output_format usual_format; /* AS_DEFAULT stands for text */
 
-    const option_info *options; /* its own; may be NULL */
-    size_t settings_size;       /* of the zeroed struct that they fill */
-    /* Names of shared options, separated by "|". Either may be NULL. */
-    const char *refuses;
-    const char *ignores;   /* accepted without effect, and left out of the help */
+    const hpa_option_info *options; /* its own; may be NULL */
+    size_t settings_size;           /* of the zeroed struct that they fill */
+    hpa_option_flags refuses;       /* shared options, as a set of HPA_SETS_... */
+    hpa_option_flags ignores;       /* accepted without effect, and left out of the help */
     bool takes_program;    /* its operands are a program and its arguments, options included */
     bool follows_filters;  /* it needs a trace's events for the own peak of filtered stacks */
     bool skips_rates;      /* it shows nothing of when a trace's blocks were allocated */

@@ -6,19 +6,18 @@
 #include "transform/rebuild.h"
 #include "writers/formats.h"
 
-void add_label(job *self, const option_info *option, void *field, const char *value)
+void add_label(hpa_pool *pool, const hpa_option_info *option, void *field, const char *value)
 {
     enum { MOST_LABELS = 100 };
     hpa_labels *labels = field;
     const char *equals = strchr(value, '=');
     if (!equals || equals == value || !equals[1])
-        hpa_reject_option(self->pool, (hpa_named_option){option->name, value},
-                          "KEY=VALUE, as in commit=4f2a");
+        hpa_reject_option(pool, hpa_given(option, value), "KEY=VALUE, as in commit=4f2a");
     if (labels->count == MOST_LABELS)
-        hpa_fail(self->pool, HPA_UNSUPPORTED, "--label can be given %d times at most", MOST_LABELS);
-    HPA_PUSH(self->pool, *labels,
-             (hpa_label){hpa_format(self->pool, "%.*s", (int)(equals - value), value),
-                         hpa_copy(self->pool, hpa_text_of(equals + 1))});
+        hpa_fail(pool, HPA_UNSUPPORTED, "--label can be given %d times at most", MOST_LABELS);
+    HPA_PUSH(pool, *labels,
+             (hpa_label){hpa_format(pool, "%.*s", (int)(equals - value), value),
+                         hpa_copy(pool, hpa_text_of(equals + 1))});
 }
 
 void require_place_for_labels(const job *self, const hpa_labels *labels, bool writes_hpz)
@@ -27,10 +26,10 @@ void require_place_for_labels(const job *self, const hpa_labels *labels, bool wr
         hpa_fail(self->pool, HPA_UNSUPPORTED, "only hpz keeps a --label; write -o NAME.hpz");
 }
 
-void attach_labels(const hpa_profile *profile, const hpa_labels *labels)
+void attach_labels(hpa_profile *profile, const hpa_labels *labels)
 {
     HPA_EACH (label, *labels)
-        hpa_set_metadata((hpa_profile *)profile, label->key, label->value);
+        hpa_set_metadata(profile, label->key, label->value);
 }
 
 const hpa_writable *settle_target(const job *self, const char *otherwise)
@@ -52,7 +51,7 @@ void prepare_export(const job *self, const char *otherwise, bool folds_allocator
     set_library_option(self, "keep-allocators", folds_allocators ? "false" : "true");
 }
 
-const hpa_profile *read_selected(job *self, comparison *inputs, hpa_pool *pool, const char *path)
+hpa_profile *read_selected(job *self, comparison *inputs, hpa_pool *pool, const char *path)
 {
     if (!hpa_select_options_change(&self->options->selecting))
         return read_profile(self, pool, path);
@@ -60,7 +59,7 @@ const hpa_profile *read_selected(job *self, comparison *inputs, hpa_pool *pool, 
     hpa_input input = inputs ? read_included_input(inputs, scratch, path)
                              : select_input(self, scratch, path, read_profile(self, scratch, path));
     hpa_error error;
-    const hpa_profile *selected =
+    hpa_profile *selected =
         own_profile(pool, hpa_selection_to_profile(input.selection, &error), &error);
     hpa_pool_free(scratch);
     return selected;
@@ -102,10 +101,10 @@ void add_to_merge(const job *self, hpa_merge *merge, const hpa_profile *profile,
     require_success(self->pool, hpa_merge_add(merge, profile, name, &error), &error);
 }
 
-const hpa_profile *finish_merge(const job *self, hpa_merge *merge)
+hpa_profile *finish_merge(const job *self, hpa_merge *merge)
 {
     hpa_error error;
-    const hpa_profile *sum = hpa_merge_finish(merge, &error);
+    hpa_profile *sum = hpa_merge_finish(merge, &error);
     require_success(self->pool, sum, &error);
     return sum;
 }

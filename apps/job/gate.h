@@ -13,12 +13,12 @@ typedef struct {
 #define OPTIONS_OF_GATE(field) \
     OPTION_BASELINES((field) + offsetof(gate_settings, baselines), 0), \
     OPTION_FILES_ARE, \
-    {"max", 0, "METRIC[:RE]=SIZE", 0, set_in_library, 0, \
+    {"max", 0, "METRIC[:RE]=SIZE", 0, NULL, 0, \
      "A budget: for the whole, for stacks with a matching frame, or with :* for any one site; " \
      "repeatable"}, \
-    {"max-growth", 0, "METRIC[:RE]=PCT%", 0, set_in_library, 0, \
+    {"max-growth", 0, "METRIC[:RE]=PCT%", 0, NULL, 0, \
      "The growth allowed over the baseline: 5%, 64KiB, or 5%,64KiB for the larger; repeatable"}, \
-    {"heap-only", 0, NULL, 0, set_in_library, 0, \
+    {"heap-only", 0, NULL, 0, NULL, 0, \
      "Judge the recorded heap even if most of the process's memory lies outside it"}
 // clang-format on
 

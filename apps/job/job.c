@@ -25,13 +25,13 @@ static void free_profile(void *profile)
     hpa_profile_free(profile);
 }
 
-const hpa_profile *own_profile(hpa_pool *pool, hpa_profile *profile, const hpa_error *error)
+hpa_profile *own_profile(hpa_pool *pool, hpa_profile *profile, const hpa_error *error)
 {
     require_success(pool, profile, error);
     return hpa_own(pool, profile, free_profile);
 }
 
-const hpa_profile *read_silently(const job *self, hpa_pool *pool, const char *path)
+hpa_profile *read_silently(const job *self, hpa_pool *pool, const char *path)
 {
     hpa_error error;
     hpa_options options = *self->options;
@@ -62,7 +62,8 @@ void settle_privacy(job *self, bool records_program)
     if (options->keeps_private)
         return;
     /* A further output, such as the DOT file of `graph`, is made from the same profile. */
-    options->redacts |= records_program || !(for_own_use & HPA_BIT(self->format)) || self->other_outputs.count;
+    options->redacts |=
+        records_program || !(for_own_use & HPA_BIT(self->format)) || self->other_outputs.count;
     if (options->redacts)
         self->whole_patterns = redact_patterns(self->pool, options);
 }
@@ -93,9 +94,9 @@ void tell_warnings(job *self, const hpa_profile *profile)
         remark(self, profile->remark);
 }
 
-const hpa_profile *read_profile(job *self, hpa_pool *pool, const char *path)
+hpa_profile *read_profile(job *self, hpa_pool *pool, const char *path)
 {
-    const hpa_profile *profile = read_silently(self, pool, path);
+    hpa_profile *profile = read_silently(self, pool, path);
     tell_warnings(self, profile);
     return profile;
 }

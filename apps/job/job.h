@@ -36,10 +36,10 @@ void require_success(hpa_pool *pool, bool has_succeeded, const hpa_error *error)
 void set_library_option(const job *self, const char *name, const char *value);
 
 /* What a call to the library returned, to be freed with `pool`. Fails with `error` for NULL. */
-const hpa_profile *own_profile(hpa_pool *pool, hpa_profile *profile, const hpa_error *error);
+hpa_profile *own_profile(hpa_pool *pool, hpa_profile *profile, const hpa_error *error);
 
 /* The profile is freed with `pool`. Nothing is said of its warnings. */
-const hpa_profile *read_silently(const job *self, hpa_pool *pool, const char *path);
+hpa_profile *read_silently(const job *self, hpa_pool *pool, const char *path);
 
 /* Whether the input can be read only once. */
 bool is_pipe(const char *path);
@@ -58,7 +58,7 @@ void warn(job *self, const char *code, const char *message);
 void tell_warnings(job *self, const hpa_profile *profile);
 
 /* Reads, and tells the warnings. */
-const hpa_profile *read_profile(job *self, hpa_pool *pool, const char *path);
+hpa_profile *read_profile(job *self, hpa_pool *pool, const char *path);
 
 /* Applies the options that select stacks. The result is freed with `pool`. */
 hpa_input select_input(job *self, hpa_pool *pool, const char *path, const hpa_profile *profile);

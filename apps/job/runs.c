@@ -77,15 +77,15 @@ hpa_strings baseline_files(job *self, const hpa_strings *given)
 }
 
 /* A span is of a whole series, and not of each of its dumps, so it is applied after grouping. */
-static hpa_profiles read_whole(job *self, const hpa_strings *paths)
+static hpa_profile **read_whole(job *self, const hpa_strings *paths)
 {
     hpa_options whole = *self->options;
     whole.has_span = false;
     job reading = *self;
     reading.options = &whole;
-    hpa_profiles profiles = {0};
-    HPA_EACH (path, *paths)
-        HPA_PUSH(self->pool, profiles, read_silently(&reading, self->pool, *path));
+    hpa_profile **profiles = HPA_NEW(self->pool, hpa_profile *, paths->count);
+    for (size_t i = 0; i < paths->count; i++)
+        profiles[i] = read_silently(&reading, self->pool, paths->items[i]);
     return profiles;
 }
 
@@ -112,14 +112,17 @@ static hpa_input input_of_run(job *self, const hpa_strings *paths, const hpa_gro
 void read_runs(job *self, const hpa_strings *paths, hpa_runs *runs)
 {
     const hpa_options *options = self->options;
-    hpa_run_set set = hpa_group_profiles(self->pool, read_whole(self, paths), options->files_are,
-                                         hpa_needs_timeline(options));
+    hpa_profile **profiles = read_whole(self, paths);
+    hpa_profiles inputs = {0};
+    for (size_t i = 0; i < paths->count; i++)
+        HPA_PUSH(self->pool, inputs, profiles[i]);
+    hpa_run_set set =
+        hpa_group_profiles(self->pool, inputs, options->files_are, hpa_needs_timeline(options));
     HPA_EACH (run, set.runs) {
         HPA_PUSH(self->pool, *runs, input_of_run(self, paths, run));
         if (!options->has_span)
             continue;
-        /* Nothing else has seen the profile yet. */
-        hpa_profile *profile = (hpa_profile *)run->profile;
+        hpa_profile *profile = run->combined ? run->combined : profiles[run->inputs.items[0]];
         hpa_narrow_to_span(self->pool, profile, options->span);
         hpa_take_moments(self->pool, profile, options->moments, options->reading.moment_count);
     }

@@ -6,10 +6,10 @@
 
 // clang-format off
 #define OPTION_BASELINES(field, flags) \
-    {"baseline", 0, "FILE", OPTION_IS_PATH | OPTION_IS_READ | (flags), add_string, field, \
+    {"baseline", 0, "FILE", HPA_OPTION_IS_PATH | HPA_OPTION_IS_READ | (flags), hpa_add_string, field, \
      "An earlier run to compare with, or a folder of them; repeatable"}
 #define OPTION_FILES_ARE \
-    {"files-are", 0, HPA_RELATION_NAMES, 0, set_in_library, 0, \
+    {"files-are", 0, HPA_RELATION_NAMES, 0, NULL, 0, \
      "What several files of one build are, where they do not show it themselves"}
 // clang-format on
 

@@ -5,37 +5,36 @@
 static bool is_static(const hpa_elf_file *file)
 {
     GElf_Phdr header;
-    for (int i = 0; file->libdw->gelf_getphdr(file->elf, i, &header); i++)
+    for (int i = 0; gelf_getphdr(file->elf, i, &header); i++)
         if (header.p_type == PT_INTERP)
             return false;
     return true;
 }
 
-static bool defines(const hpa_elf_file *file, Elf_Scn *symbols, const GElf_Shdr *header, const char *name)
+static bool defines(const hpa_elf_file *file, Elf_Scn *symbols, const GElf_Shdr *header,
+                    const char *name)
 {
-    const hpa_libdw *dw = file->libdw;
-    Elf_Data *data = dw->elf_getdata(symbols, NULL);
+    Elf_Data *data = elf_getdata(symbols, NULL);
     GElf_Sym symbol;
-    for (int i = 0; data && dw->gelf_getsym(data, i, &symbol); i++)
+    for (int i = 0; data && gelf_getsym(data, i, &symbol); i++)
         if (symbol.st_shndx != SHN_UNDEF
-            && hpa_same(dw->elf_strptr(file->elf, header->sh_link, symbol.st_name), name))
+            && hpa_same(elf_strptr(file->elf, header->sh_link, symbol.st_name), name))
             return true;
     return false;
 }
 
 static void inspect_elf_file(const hpa_elf_file *file, executable *result)
 {
-    const hpa_libdw *dw = file->libdw;
     if (is_static(file))
         result->cause = HPA_UNSEEN_STATIC;
     bool has_own_malloc = false;
     size_t names = 0;
-    dw->elf_getshdrstrndx(file->elf, &names);
+    elf_getshdrstrndx(file->elf, &names);
     GElf_Shdr header;
     for (Elf_Scn *section = NULL;
-         (section = dw->elf_nextscn(file->elf, section)) && dw->gelf_getshdr(section, &header);) {
+         (section = elf_nextscn(file->elf, section)) && gelf_getshdr(section, &header);) {
         if (hpa_matches_any(".go.buildinfo|.note.go.buildid",
-                            dw->elf_strptr(file->elf, names, header.sh_name)))
+                            elf_strptr(file->elf, names, header.sh_name)))
             result->cause = HPA_UNSEEN_GO;
         if (header.sh_type == SHT_DYNSYM)
             has_own_malloc = defines(file, section, &header, "malloc");
@@ -53,11 +52,8 @@ executable inspect_executable(hpa_pool *pool, const char *path)
                                   : hpa_same(name, "java")                 ? HPA_UNSEEN_JAVA
                                   : hpa_matches_any("python*|pypy*", name) ? HPA_UNSEEN_PYTHON
                                                                            : HPA_UNSEEN_MAPPINGS};
-    hpa_libdw libdw;
-    if (hpa_load_libdw(pool, &libdw))
-        return result;
     hpa_pool *scratch = hpa_pool_new(pool);
-    const hpa_elf_file *file = hpa_open_elf_file(scratch, &libdw, path);
+    const hpa_elf_file *file = hpa_open_elf(scratch, path);
     if (file)
         inspect_elf_file(file, &result);
     hpa_pool_free(scratch);

@@ -63,7 +63,7 @@ static void keep_profile(writing *self, const char *path, const hpa_profile *pro
         hpa_pool *scratch = hpa_pool_new(task.pool);
         const hpa_selection *selection = hpa_select(scratch, profile, &task.options->selecting);
         HPA_EACH (budget, task.options->budgets)
-            hpa_remember_own_peaks(selection, budget);
+            hpa_remember_own_peaks(profile, selection, budget);
         hpa_pool_free(scratch);
     }
     attach_labels(profile, self->kept.labels);

@@ -80,7 +80,7 @@ static hpa_profile *sum_of_processes(const job *self, const recording *run)
     hpa_merge *merge = start_merge(self);
     HPA_EACH (process, run->processes)
         add_to_merge(self, merge, process->profile, process->name);
-    hpa_profile *sum = (hpa_profile *)finish_merge(self, merge);
+    hpa_profile *sum = finish_merge(self, merge);
     add_simultaneous_figures(self->pool, run, &sum->coverage);
     return sum;
 }
@@ -108,8 +108,7 @@ static void complete_runs(const job *self, whole_runs *runs, uint64_t id)
             coverage->repeats = runs->count;
             coverage->evidence |= HPA_BIT(HPA_SHOWS_WHOLE_RUN);
             if (self->whole_patterns)
-                redact_under_patterns(self->pool, *profile, self->options,
-                                      self->whole_patterns);
+                redact_under_patterns(self->pool, *profile, self->options, self->whole_patterns);
             else if (self->options->redacts)
                 hpa_redact(self->pool, *profile);
         }

@@ -329,9 +329,9 @@ hpa_verdict *hpa_judge(hpa_pool *pool, hpa_budget budget, const hpa_build builds
     return verdict;
 }
 
-void hpa_remember_own_peaks(const hpa_selection *selection, const hpa_budget *budget)
+void hpa_remember_own_peaks(hpa_profile *profile, const hpa_selection *selection,
+                            const hpa_budget *budget)
 {
-    hpa_profile *profile = (hpa_profile *)selection->profile;
     if (!profile->event_log || !hpa_budget_needs_events(budget, &selection->options))
         return;
     hpa_pool *scratch = hpa_pool_new(selection->pool);

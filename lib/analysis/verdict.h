@@ -9,6 +9,7 @@
 hpa_verdict *hpa_judge(hpa_pool *pool, hpa_budget budget, const hpa_build builds[HPA_SIDES],
                        hpa_matchings *matchings, bool is_heap_only);
 
-/* Notes in the selection's profile, if its events were kept, the peaks that this budget needs, so
- * that it can still be judged exactly on an hpz file of the profile. */
-void hpa_remember_own_peaks(const hpa_selection *selection, const hpa_budget *budget);
+/* Notes in `profile`, which is the selection's, if its events were kept, the peaks that this budget
+ * needs, so that it can still be judged exactly on an hpz file of the profile. */
+void hpa_remember_own_peaks(hpa_profile *profile, const hpa_selection *selection,
+                            const hpa_budget *budget);

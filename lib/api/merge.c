@@ -9,7 +9,7 @@ struct hpa_merge {
     hpa_merger *merger;
     size_t inputs;
     bool has_failed; /* so the sum may hold part of an input */
-    const hpa_profile *sum;
+    hpa_profile *sum;
     const char *note;
 };
 
@@ -47,7 +47,7 @@ static void take_step(hpa_pool *pool, void *argument)
         hpa_merger_add(merge->merger, step->profile, step->name);
         merge->inputs++;
     } else {
-        const hpa_profile *sum = hpa_merger_finish(merge->merger);
+        hpa_profile *sum = hpa_merger_finish(merge->merger);
         merge->note = hpa_merger_remark(merge->merger);
         merge->sum = sum;
     }
@@ -59,7 +59,7 @@ bool hpa_merge_add(hpa_merge *merge, const hpa_profile *profile, const char *nam
     return hpa_run(take_step, &(merge_step){merge, profile, name}, error);
 }
 
-const hpa_profile *hpa_merge_finish(hpa_merge *merge, hpa_error *error)
+hpa_profile *hpa_merge_finish(hpa_merge *merge, hpa_error *error)
 {
     return hpa_run(take_step, &(merge_step){.merge = merge}, error) ? merge->sum : NULL;
 }

@@ -1,147 +1,136 @@
 #include "api/options.h"
 
 #include "api/handle.h"
-#include "base/option_value.h"
 #include "model/units.h"
 #include "transform/label_filter.h"
 #include "transform/suppressions.h"
 
-/* `field` is the member of `self` that the option's row names. */
-typedef void setter(hpa_options *self, void *field, hpa_named_option option);
-
-static void set_flag(hpa_options *self, void *field, hpa_named_option option)
+static void add_suppressions(hpa_pool *pool, const hpa_option_info *option, void *field,
+                             const char *value)
 {
-    *(bool *)field = hpa_option_flag(self->pool, option);
+    hpa_load_suppressions(pool, hpa_option_string(pool, hpa_given(option, value)), field);
 }
 
-static void set_string(hpa_options *self, void *field, hpa_named_option option)
+static void set_input_metric(hpa_pool *pool, const hpa_option_info *option, void *field,
+                             const char *value)
 {
-    *(const char **)field = hpa_option_string(self->pool, option);
+    hpa_metric_named(pool, hpa_text_of(value));
+    hpa_set_string(pool, option, field, value);
 }
 
-static void add_string(hpa_options *self, void *field, hpa_named_option option)
+static void set_percentage(hpa_pool *pool, const hpa_option_info *option, void *field,
+                           const char *value)
 {
-    HPA_PUSH(self->pool, *(hpa_strings *)field, hpa_option_string(self->pool, option));
-}
-
-static void add_suppressions(hpa_options *self, void *field, hpa_named_option option)
-{
-    hpa_load_suppressions(self->pool, hpa_option_string(self->pool, option), field);
-}
-
-static void set_input_metric(hpa_options *self, void *field, hpa_named_option option)
-{
-    hpa_metric_named(self->pool, hpa_text_of(option.value));
-    set_string(self, field, option);
-}
-
-static void set_count(hpa_options *self, void *field, hpa_named_option option)
-{
-    *(hpa_setting *)field =
-        (hpa_setting){true, (double)hpa_option_number(self->pool, option, 0, HPA_LARGEST_COUNT)};
-}
-
-static void set_percentage(hpa_options *self, void *field, hpa_named_option option)
-{
-    hpa_text rest = hpa_text_of(option.value);
+    hpa_text rest = hpa_text_of(value);
     double percent;
     bool is_number = hpa_take_real(&rest, &percent);
     hpa_take(&rest, "%");
     if (!is_number || rest.length || percent > 100)
-        hpa_reject_option(self->pool, option, "a percentage from 0 to 100");
+        hpa_reject_option(pool, hpa_given(option, value), "a percentage from 0 to 100");
     *(hpa_setting *)field = (hpa_setting){true, percent};
 }
 
-static void set_depth(hpa_options *self, void *field, hpa_named_option option)
+static void set_depth(hpa_pool *pool, const hpa_option_info *option, void *field, const char *value)
 {
-    *(uint32_t *)field = (uint32_t)hpa_option_number(self->pool, option, 0, HPA_LARGEST_COUNT);
+    *(uint32_t *)field =
+        (uint32_t)hpa_option_number(pool, hpa_given(option, value), 0, HPA_LARGEST_COUNT);
 }
 
-static void set_jobs(hpa_options *self, void *field, hpa_named_option option)
+static void set_jobs(hpa_pool *pool, const hpa_option_info *option, void *field, const char *value)
 {
-    *(uint32_t *)field = (uint32_t)hpa_option_number(self->pool, option, 0, HPA_MOST_JOBS);
+    *(uint32_t *)field =
+        (uint32_t)hpa_option_number(pool, hpa_given(option, value), 0, HPA_MOST_JOBS);
 }
 
-static void set_grouping(hpa_options *self, void *field, hpa_named_option option)
+static void set_grouping(hpa_pool *pool, const hpa_option_info *option, void *field,
+                         const char *value)
 {
-    hpa_text key = hpa_text_of(option.value);
+    hpa_options *self = field;
+    hpa_text key = hpa_text_of(value);
     bool has_key = hpa_take_any_case(&key, "label:") && key.length;
-    self->selecting.label_key = has_key ? hpa_copy(self->pool, key) : NULL;
-    *(hpa_grouping *)field =
-        has_key ? HPA_BY_LABEL : hpa_option_choice(self->pool, option, HPA_GROUPING_NAMES);
+    self->selecting.label_key = has_key ? hpa_copy(pool, key) : NULL;
+    self->selecting.by =
+        has_key ? HPA_BY_LABEL
+                : hpa_option_choice(pool, hpa_given(option, value), HPA_GROUPING_NAMES);
 }
 
-static void add_label_condition(hpa_options *self, void *field, hpa_named_option option)
+static void add_label_condition(hpa_pool *pool, const hpa_option_info *option, void *field,
+                                const char *value)
 {
-    add_string(self, field, option);
-    hpa_check_label_condition(self->pool, option.value);
+    hpa_add_string(pool, option, field, value);
+    hpa_check_label_condition(pool, value);
 }
 
-static void set_sort(hpa_options *self, void *field, hpa_named_option option)
+static void set_sort(hpa_pool *pool, const hpa_option_info *option, void *field, const char *value)
 {
-    *(bool *)field = hpa_option_choice(self->pool, option, HPA_SORT_NAMES) == 1;
+    *(bool *)field = hpa_option_choice(pool, hpa_given(option, value), HPA_SORT_NAMES) == 1;
 }
 
-static void set_tree_filter(hpa_options *self, void *field, hpa_named_option option)
+static void set_tree_filter(hpa_pool *pool, const hpa_option_info *option, void *field,
+                            const char *value)
 {
     *(hpa_tree_filter *)field =
-        HPA_ONLY_TINY + hpa_option_choice(self->pool, option, HPA_TREE_FILTER_NAMES);
+        HPA_ONLY_TINY + hpa_option_choice(pool, hpa_given(option, value), HPA_TREE_FILTER_NAMES);
 }
 
-static void set_relation(hpa_options *self, void *field, hpa_named_option option)
+static void set_relation(hpa_pool *pool, const hpa_option_info *option, void *field,
+                         const char *value)
 {
     *(hpa_input_relation *)field =
-        HPA_REPEATS + hpa_option_choice(self->pool, option, HPA_RELATION_NAMES);
+        HPA_REPEATS + hpa_option_choice(pool, hpa_given(option, value), HPA_RELATION_NAMES);
 }
 
 /* Each budget is a test with a name of its own, so one that is given twice counts once. */
-static void add_budget(hpa_options *self, void *field, hpa_named_option option)
+static void add_budget(hpa_pool *pool, const hpa_option_info *option, void *field,
+                       const char *value)
 {
     hpa_budgets *budgets = field;
-    hpa_budget budget = hpa_parse_budget(self->pool, hpa_option_string(self->pool, option),
-                                         hpa_same(option.name, "max-growth"));
+    hpa_budget budget = hpa_parse_budget(pool, hpa_option_string(pool, hpa_given(option, value)),
+                                         hpa_same(option->name, "max-growth"));
     HPA_EACH (known, *budgets)
         if (hpa_same(known->text, budget.text))
             return;
-    HPA_PUSH(self->pool, *budgets, budget);
+    HPA_PUSH(pool, *budgets, budget);
 }
 
-static void set_limit(hpa_options *self, void *field, hpa_named_option option)
+static void set_limit(hpa_pool *pool, const hpa_option_info *option, void *field, const char *value)
 {
     hpa_limits *limits = field;
     hpa_buffer names = {0};
     for (hpa_limit limit = 0; limit < HPA_LIMIT_KINDS; limit++) {
         const hpa_limit_info *info = &hpa_limit_table[limit];
-        hpa_text rest = hpa_text_of(option.value);
-        hpa_append_item(self->pool, &names, ", ", info->name);
+        hpa_text rest = hpa_text_of(value);
+        hpa_append_item(pool, &names, ", ", info->name);
         if (!hpa_take(&rest, info->name) || !hpa_take(&rest, "="))
             continue;
         uint64_t amount;
         if (!hpa_parse_size(rest, &amount) || !amount || amount > info->highest)
-            hpa_reject_option(self->pool, option,
-                              hpa_format(self->pool, "for %s a number from 1 to %" PRIu64,
-                                         info->name, info->highest));
+            hpa_reject_option(
+                pool, hpa_given(option, value),
+                hpa_format(pool, "for %s a number from 1 to %" PRIu64, info->name, info->highest));
         limits->values[limit] = amount;
         return;
     }
-    hpa_reject_option(self->pool, option,
-                      hpa_format(self->pool, "NAME=N, where NAME is one of %s",
-                                 hpa_buffer_string(self->pool, &names)));
+    hpa_reject_option(
+        pool, hpa_given(option, value),
+        hpa_format(pool, "NAME=N, where NAME is one of %s", hpa_buffer_string(pool, &names)));
 }
 
-static hpa_measure_choice *next_choice(hpa_options *self, hpa_measure_choice *choices)
+static hpa_measure_choice *next_choice(hpa_options *self)
 {
     if (self->choice_count == HPA_MOST_CHOICES)
         hpa_fail(self->pool, HPA_UNSUPPORTED, "at most %d of %s and %s can be given",
                  HPA_MOST_CHOICES, hpa_option_name(self->pool, "snapshot"),
                  hpa_option_name(self->pool, "at"));
-    return &choices[self->choice_count++];
+    return &self->choices[self->choice_count++];
 }
 
-static void add_snapshot(hpa_options *self, void *field, hpa_named_option option)
+static void add_snapshot(hpa_pool *pool, const hpa_option_info *option, void *field,
+                         const char *value)
 {
-    uint64_t number = hpa_option_number(self->pool, option, 0, UINT64_MAX);
-    hpa_measure_choice *choice = next_choice(self, field);
+    hpa_options *self = field;
+    uint64_t number = hpa_option_number(pool, hpa_given(option, value), 0, UINT64_MAX);
+    hpa_measure_choice *choice = next_choice(self);
     choice->kind = HPA_AT_SNAPSHOT;
     choice->snapshot = number;
 }
@@ -181,89 +170,138 @@ static bool parse_moment(hpa_text text, hpa_moment *moment)
     "start, peak or end"
 
 /* An end that is left out is the run's own. */
-static void set_span(hpa_options *self, void *field, hpa_named_option option)
+static void set_span(hpa_pool *pool, const hpa_option_info *option, void *field, const char *value)
 {
-    hpa_span *span = field;
-    hpa_text to = hpa_text_of(option.value), from;
+    hpa_options *self = field;
+    hpa_span *span = &self->span;
+    hpa_text to = hpa_text_of(value), from;
     if (!hpa_find(to, "..") || !hpa_take_field(&to, "..", &from)
         || !parse_moment(from.length ? from : hpa_text_of("start"), &span->from)
         || !parse_moment(to.length ? to : hpa_text_of("end"), &span->to))
-        hpa_reject_option(self->pool, option, "A..B, where each is " A_TIME);
-    span->text = hpa_option_string(self->pool, option);
+        hpa_reject_option(pool, hpa_given(option, value), "A..B, where each is " A_TIME);
+    span->text = hpa_option_string(pool, hpa_given(option, value));
     span->from.option = span->to.option = "between";
     self->has_span = self->reading.keeps_events = true;
 }
 
 /* The reader of an event trace is told too, so that it can take that moment exactly. */
-static void add_moment(hpa_options *self, void *field, hpa_named_option option)
+static void add_moment(hpa_pool *pool, const hpa_option_info *option, void *field,
+                       const char *value)
 {
+    hpa_options *self = field;
     hpa_moment moment;
-    if (!parse_moment(hpa_text_of(option.value), &moment)
+    if (!parse_moment(hpa_text_of(value), &moment)
         || (moment.unit == HPA_PERCENT_OF_RUN && moment.amount > 100))
-        hpa_reject_option(self->pool, option, A_TIME);
+        hpa_reject_option(pool, hpa_given(option, value), A_TIME);
     self->reading.keeps_events = self->reading.keeps_events || !hpa_is_absolute(moment);
-    hpa_measure_choice *choice = next_choice(self, field);
+    hpa_measure_choice *choice = next_choice(self);
     choice->kind = HPA_AT_MOMENT;
     choice->moment_index = self->reading.moment_count++;
     choice->moment = self->moments[choice->moment_index] = moment;
     self->reading.moments = self->moments;
 }
 
-enum {
-    IS_REPEATED = 1,      /* a suggested command carries it on */
-    IS_SELECTING_LIST = 2 /* a list of strings in `selecting` */
-};
-
 #define AT(member) offsetof(hpa_options, member)
 
-static const struct {
-    const char *name;
-    setter *set;
-    size_t field;
-    unsigned flags;
-} OPTIONS[] = {
-    {"from", set_string, AT(reading.format), IS_REPEATED},
-    {"input-metric", set_input_metric, AT(reading.folded_metric), IS_REPEATED},
-    {"between", set_span, AT(span), IS_REPEATED},
-    {"limit", set_limit, AT(reading.limits), IS_REPEATED},
-    {"keep-events", set_flag, AT(reading.keeps_events), 0},
-    {"jobs", set_jobs, AT(reading.jobs), 0},
-    {"symbols", add_string, AT(debuginfo.paths), IS_REPEATED},
-    {"sysroot", set_string, AT(debuginfo.sysroot), IS_REPEATED},
-    {"debuginfod", set_flag, AT(debuginfo.uses_debuginfod), IS_REPEATED},
-    {"redact", set_flag, AT(redacts), 0},
-    {"no-redact", set_flag, AT(keeps_private), 0},
+enum { WHOLE = 0 }; /* in place of a field, for a setter that changes several */
 
-    {"alloc-fn", add_string, AT(selecting.alloc_fns), IS_REPEATED | IS_SELECTING_LIST},
-    {"keep-fn", add_string, AT(selecting.keep_fns), IS_REPEATED | IS_SELECTING_LIST},
-    {"hide", add_string, AT(selecting.hide), IS_REPEATED | IS_SELECTING_LIST},
-    {"ignore", add_string, AT(selecting.ignore), IS_REPEATED | IS_SELECTING_LIST},
-    {"focus", add_string, AT(selecting.focus), IS_REPEATED | IS_SELECTING_LIST},
-    {"where", add_label_condition, AT(selecting.where), IS_REPEATED | IS_SELECTING_LIST},
-    {"suppressions", add_suppressions, AT(selecting.suppressions), IS_REPEATED | IS_SELECTING_LIST},
-    {"keep-allocators", set_flag, AT(selecting.keep_allocators), 0},
-    {"full-names", set_flag, AT(selecting.full_names), 0},
-    {"by", set_grouping, AT(selecting.by), 0},
-    {"depth", set_depth, AT(selecting.depth), 0},
-
+// clang-format off
+const hpa_option_info hpa_analysis_options[] = {
+    {"from", 0, "FORMAT", HPA_SETS_INPUT_FORMAT, hpa_set_string, AT(reading.format),
+     "The input's format, where its content does not tell"},
+    {"input-metric", 0, "METRIC", HPA_SETS_INPUT_FORMAT,
+     set_input_metric, AT(reading.folded_metric),
+     "What folded stacks measure (default: total-bytes)"},
+    {"symbols", 0, "PATH", HPA_OPTION_IS_PATH | HPA_OPTION_IS_READ,
+     hpa_add_string, AT(debuginfo.paths),
+     "Name addresses from this binary, debug file or directory; repeatable"},
+    {"sysroot", 0, "DIR", HPA_OPTION_IS_PATH | HPA_OPTION_IS_READ,
+     hpa_set_string, AT(debuginfo.sysroot),
+     "Look for the recorded binaries below DIR, such as a container's root"},
+    {"debuginfod", 0, NULL, HPA_OPTION_NOT_IN_CONFIG,
+     hpa_set_flag, AT(debuginfo.uses_debuginfod),
+     "Download missing debug files from the servers in DEBUGINFOD_URLS"},
     /* A profile may have metrics of its own, so the name is checked when one has been read. */
-    {"metric", set_string, AT(choices[0].metric), 0},
-    {"snapshot", add_snapshot, AT(choices), 0},
-    {"at", add_moment, AT(choices), 0},
-    {"threshold", set_percentage, AT(threshold), 0},
-    {"top", set_count, AT(top), 0},
-    {"sort", set_sort, AT(sorts_by_name), 0},
-    {"top-down", set_flag, AT(top_down), 0},
-    {"only", set_tree_filter, AT(only), 0},
-
-    {"max", add_budget, AT(budgets), 0},
-    {"max-growth", add_budget, AT(budgets), 0},
-    {"heap-only", set_flag, AT(is_heap_only), 0},
-    {"files-are", set_relation, AT(files_are), 0},
-
-    {"to", set_string, AT(target_format), 0},
-    {"root-per-input", set_flag, AT(root_per_input), 0},
+    {"metric", 0, "METRIC", HPA_SETS_METRIC, hpa_set_string, AT(choices[0].metric),
+     "What to measure (default: end-bytes of a dump; else peak-bytes, total-bytes or end-bytes)"},
+    {"snapshot", 0, "N", HPA_OPTION_NOT_IN_CONFIG | HPA_SETS_MOMENT, add_snapshot, WHOLE,
+     "Measure the live bytes of detailed snapshot N"},
+    {"at", 0, "TIME", HPA_OPTION_NOT_IN_CONFIG | HPA_SETS_MOMENT, add_moment, WHOLE,
+     "Measure the live bytes at that time (1.5s, 40M, 50%, start, peak, end)"},
+    {"between", 0, "A..B", 0, set_span, WHOLE,
+     "Look only at this span of the run, as in 2s..5s, 50%..100% or peak..end"},
+    {"threshold", 0, "PCT", 0, set_percentage, AT(threshold),
+     "Fold what is below this share into one remainder; 0 shows all"},
+    {"top", 0, "N", HPA_SETS_TOP, hpa_set_count, AT(top),
+     "Show N rows and fold the rest; 0 shows all"},
+    {"depth", 0, "N", 0, set_depth, AT(selecting.depth),
+     "Keep N frames from the allocation site outward; 0 keeps all"},
+    {"focus", 0, "RE", HPA_OPTION_IS_SELECTING_LIST, hpa_add_string, AT(selecting.focus),
+     "Keep only stacks with a matching frame; repeatable"},
+    {"ignore", 0, "RE", HPA_OPTION_IS_SELECTING_LIST, hpa_add_string, AT(selecting.ignore),
+     "Drop stacks with a matching frame; repeatable"},
+    {"where", 0, "KEY=VALUE", HPA_OPTION_IS_SELECTING_LIST,
+     add_label_condition, AT(selecting.where),
+     "Keep only stacks with this label, as in thread=worker*; != drops them; repeatable"},
+    {"hide", 0, "RE", HPA_OPTION_IS_SELECTING_LIST, hpa_add_string, AT(selecting.hide),
+     "Drop matching frames and keep their bytes; repeatable"},
+    {"alloc-fn", 0, "NAME", HPA_OPTION_IS_SELECTING_LIST,
+     hpa_add_string, AT(selecting.alloc_fns),
+     "Treat this function as an allocator and blame its caller; * is a wildcard; repeatable"},
+    {"keep-fn", 0, "NAME", HPA_OPTION_IS_SELECTING_LIST,
+     hpa_add_string, AT(selecting.keep_fns),
+     "Never fold this function into its caller; * is a wildcard; repeatable"},
+    {"keep-allocators", 0, NULL, HPA_SETS_FOLDING,
+     hpa_set_flag, AT(selecting.keep_allocators),
+     "Keep the frames of allocators, containers and start-up code"},
+    {"by", 0, HPA_GROUPING_NAMES, HPA_SETS_GROUPING, set_grouping, WHOLE,
+     "What counts as one frame (default: function); label:KEY is by one label"},
+    {"full-names", 0, NULL, 0, hpa_set_flag, AT(selecting.full_names),
+     "Do not shorten or clip names"},
+    {"suppressions", 0, "FILE", HPA_OPTION_IS_PATH | HPA_OPTION_IS_READ | HPA_OPTION_IS_SELECTING_LIST,
+     add_suppressions, AT(selecting.suppressions),
+     "Set aside the leaks that this file's leak:PATTERN lines name"},
+    {"redact", 0, NULL, 0, hpa_set_flag, AT(redacts),
+     "Leave out the program's arguments and home directories"},
+    {"no-redact", 0, NULL, 0, hpa_set_flag, AT(keeps_private),
+     "Keep them in pages, pictures, Markdown, JUnit and what `run` stores"},
+    {0},
 };
+
+const hpa_option_info hpa_resource_options[] = {
+    {"limit", 0, "NAME=N", 0, set_limit, AT(reading.limits),
+     "Change a limit on input: line, depth, nesting, count, frames or decompressed"},
+    {"jobs", 'j', "N", 0, set_jobs, AT(reading.jobs),
+     "Read with at most N threads (default: one for each processor, up to 4)"},
+    {0},
+};
+
+/* A command that takes one of these describes it in its own help. */
+static const hpa_option_info COMMAND_OPTIONS[] = {
+    {"keep-events", .apply = hpa_set_flag, .field = AT(reading.keeps_events)},
+    {"sort", .apply = set_sort, .field = AT(sorts_by_name)},
+    {"top-down", .apply = hpa_set_flag, .field = AT(top_down)},
+    {"only", .apply = set_tree_filter, .field = AT(only)},
+    {"max", .apply = add_budget, .field = AT(budgets)},
+    {"max-growth", .apply = add_budget, .field = AT(budgets)},
+    {"heap-only", .apply = hpa_set_flag, .field = AT(is_heap_only)},
+    {"files-are", .apply = set_relation, .field = AT(files_are)},
+    {"to", .apply = hpa_set_string, .field = AT(target_format)},
+    {"root-per-input", .apply = hpa_set_flag, .field = AT(root_per_input)},
+    {0},
+};
+// clang-format on
+
+const hpa_option_info *hpa_find_option(const char *name)
+{
+    static const hpa_option_info *const LISTS[] = {hpa_analysis_options, hpa_resource_options,
+                                                   COMMAND_OPTIONS};
+    for (size_t i = 0; i < HPA_COUNT(LISTS); i++)
+        for (const hpa_option_info *option = LISTS[i]; option->name; option++)
+            if (hpa_same(option->name, name))
+                return option;
+    return NULL;
+}
 
 static void *make_options(hpa_pool *pool, const void *arguments)
 {
@@ -293,15 +331,13 @@ static void set_option(hpa_pool *pool, void *argument)
 {
     const setting_call *call = argument;
     hpa_options *self = call->options;
-    size_t row = 0;
-    while (row < HPA_COUNT(OPTIONS) && !hpa_same(OPTIONS[row].name, call->option.name))
-        row++;
-    if (row == HPA_COUNT(OPTIONS))
+    const hpa_option_info *option = hpa_find_option(call->option.name);
+    if (!option)
         hpa_fail(pool, HPA_UNSUPPORTED, "there is no %s", hpa_option_name(pool, call->option.name));
-    OPTIONS[row].set(self, (char *)self + OPTIONS[row].field, call->option);
+    option->apply(self->pool, option, (char *)self + option->field, call->option.value);
     const char *value =
         call->option.value ? hpa_copy(self->pool, hpa_text_of(call->option.value)) : NULL;
-    HPA_PUSH(self->pool, self->given, (hpa_named_option){OPTIONS[row].name, value});
+    HPA_PUSH(self->pool, self->given, hpa_given(option, value));
 }
 
 bool hpa_options_set(hpa_options *options, const char *name, const char *value, hpa_error *error)
@@ -325,10 +361,13 @@ bool hpa_option_is_given(const hpa_options *options, const char *name)
 
 hpa_named_options hpa_repeated_options(hpa_pool *pool, const hpa_options *options)
 {
+    static const char *const NAMES[] = {
+        "from",     "input-metric", "between", "limit",  "symbols", "sysroot", "debuginfod",
+        "alloc-fn", "keep-fn",      "hide",    "ignore", "focus",   "where",   "suppressions"};
     hpa_named_options repeated = {0};
-    for (size_t row = 0; row < HPA_COUNT(OPTIONS); row++)
+    for (size_t i = 0; i < HPA_COUNT(NAMES); i++)
         HPA_EACH (option, options->given)
-            if ((OPTIONS[row].flags & IS_REPEATED) && option->name == OPTIONS[row].name)
+            if (hpa_same(option->name, NAMES[i]))
                 HPA_PUSH(pool, repeated, *option);
     return repeated;
 }
@@ -336,10 +375,10 @@ hpa_named_options hpa_repeated_options(hpa_pool *pool, const hpa_options *option
 hpa_select_options hpa_copy_select_options(hpa_pool *pool, const hpa_options *options)
 {
     hpa_options copy = *options;
-    for (size_t row = 0; row < HPA_COUNT(OPTIONS); row++) {
-        if (!(OPTIONS[row].flags & IS_SELECTING_LIST))
+    for (const hpa_option_info *option = hpa_analysis_options; option->name; option++) {
+        if (!(option->flags & HPA_OPTION_IS_SELECTING_LIST))
             continue;
-        hpa_strings *list = (void *)((char *)&copy + OPTIONS[row].field), own = {0};
+        hpa_strings *list = (void *)((char *)&copy + option->field), own = {0};
         HPA_EACH (string, *list)
             HPA_PUSH(pool, own, hpa_copy(pool, hpa_text_of(*string)));
         *list = own;

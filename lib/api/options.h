@@ -3,7 +3,7 @@
 
 #include "analysis/budget.h"
 #include "analysis/tree.h"
-#include "base/option_name.h"
+#include "base/option.h"
 #include "base/setting.h"
 #include "debuginfo/options.h"
 #include "measure/measure.h"
@@ -44,6 +44,12 @@ struct hpa_options {
     const char *target_format;
     bool root_per_input;
 };
+
+/* The rows of the options that the program's commands share. Their fields are in hpa_options. */
+extern const hpa_option_info hpa_analysis_options[], hpa_resource_options[];
+
+/* The row of any option that hpa_options_set takes, or NULL. */
+const hpa_option_info *hpa_find_option(const char *name);
 
 /* The defaults for NULL. */
 const hpa_options *hpa_options_or_defaults(const hpa_options *options);

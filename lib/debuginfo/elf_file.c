@@ -110,14 +110,6 @@ hpa_elf_file *hpa_open_elf(hpa_pool *pool, const char *path)
     return file;
 }
 
-hpa_elf_file *hpa_open_elf_file(hpa_pool *pool, const hpa_libdw *libdw, const char *path)
-{
-    hpa_elf_file *file = hpa_open_elf(pool, path);
-    if (file)
-        file->libdw = libdw;
-    return file;
-}
-
 const hpa_segment *hpa_segment_at(const hpa_elf_file *file, uint64_t address)
 {
     HPA_EACH (segment, file->segments)

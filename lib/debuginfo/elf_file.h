@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/text.h"
-#include "debuginfo/libdw.h"
 #include "debuginfo/ranges.h"
 
 #include <elfutils/libdwelf.h>
@@ -14,7 +13,6 @@ typedef struct {
 
 typedef struct {
     hpa_pool *pool;
-    const hpa_libdw *libdw;
     const char *path;
     hpa_text content;
     Elf *elf;
@@ -37,7 +35,6 @@ typedef struct {
 
 /* NULL unless the path leads to a regular file in ELF format. It stays open as long as the pool. */
 hpa_elf_file *hpa_open_elf(hpa_pool *pool, const char *path);
-hpa_elf_file *hpa_open_elf_file(hpa_pool *pool, const hpa_libdw *libdw, const char *path);
 
 /* The executable segment that holds one of the file's own addresses, or NULL. */
 const hpa_segment *hpa_segment_at(const hpa_elf_file *file, uint64_t address);

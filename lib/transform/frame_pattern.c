@@ -1,5 +1,6 @@
 #include "transform/frame_pattern.h"
 
+#include "base/edit_distance.h"
 #include "base/pattern.h"
 #include "model/frame_label.h"
 #include "transform/short_name.h"
@@ -212,40 +213,11 @@ bool *hpa_frames_matching(hpa_pool *pool, hpa_traits *traits, const hpa_profile 
 
 /* ---- Suggestions ---- */
 
-enum { LONGEST_COMPARED = 64, LONGEST_SUGGESTED = 200, MOST_SUGGESTED = 3 };
-
-static bool is_same_letter(char a, char b)
-{
-    return (a | 0x20) == (b | 0x20);
-}
-
-/* The fewest edits that make `wanted` a part of `name` (Sellers). A swap of neighbours is one. */
-static size_t edits_to_find(hpa_text wanted, const char *name)
-{
-    /* Three columns of the table, in turn: a column is a letter of `name`. */
-    uint8_t columns[3][LONGEST_COMPARED + 1] = {{0}};
-    for (size_t i = 0; i <= wanted.length; i++)
-        columns[2][i] = (uint8_t)i;
-    size_t fewest = wanted.length;
-    for (size_t at = 0; name[at]; at++) {
-        uint8_t *edits = columns[at % 3];
-        const uint8_t *last = columns[(at + 2) % 3], *before_last = columns[(at + 1) % 3];
-        for (size_t i = 1; i <= wanted.length; i++) {
-            int best = HPA_MIN(last[i], edits[i - 1]) + 1;
-            best = HPA_MIN(best, last[i - 1] + !is_same_letter(wanted.data[i - 1], name[at]));
-            if (at && i > 1 && is_same_letter(wanted.data[i - 2], name[at])
-                && is_same_letter(wanted.data[i - 1], name[at - 1]))
-                best = HPA_MIN(best, before_last[i - 2] + 1);
-            edits[i] = (uint8_t)best;
-        }
-        fewest = HPA_MIN(fewest, edits[wanted.length]);
-    }
-    return fewest;
-}
+enum { LONGEST_SUGGESTED = 200, MOST_SUGGESTED = 3 };
 
 const char *hpa_nearest_names(hpa_pool *pool, hpa_traits *traits, const char *pattern)
 {
-    char letters[LONGEST_COMPARED];
+    char letters[HPA_LONGEST_COMPARED];
     hpa_text wanted = {letters, 0};
     for (const char *at = pattern; *at && wanted.length < sizeof letters; at++)
         if (hpa_is_word(*at) || *at == ':')
@@ -259,8 +231,9 @@ const char *hpa_nearest_names(hpa_pool *pool, hpa_traits *traits, const char *pa
     size_t fewest = wanted.length / 2;
     for (uint32_t id = 0; id < count; id++) {
         size_t length = strnlen(functions[id].names.bare, LONGEST_SUGGESTED);
-        size_t edits =
-            length < LONGEST_SUGGESTED ? edits_to_find(wanted, functions[id].names.bare) : SIZE_MAX;
+        size_t edits = length < LONGEST_SUGGESTED
+                           ? hpa_edits_to_find(wanted, functions[id].names.bare)
+                           : SIZE_MAX;
         if (edits > fewest)
             continue;
         near.count = edits < fewest ? 0 : near.count;

@@ -166,7 +166,7 @@ HPA_API bool hpa_merge_add(hpa_merge *merge, const hpa_profile *profile, const c
                            hpa_error *error);
 
 /* Call it once. The profile belongs to the merge. */
-HPA_API const hpa_profile *hpa_merge_finish(hpa_merge *merge, hpa_error *error);
+HPA_API hpa_profile *hpa_merge_finish(hpa_merge *merge, hpa_error *error);
 
 /* After that, one line on what was dropped and what the sums mean, or NULL. */
 HPA_API const char *hpa_merge_note(const hpa_merge *merge);

@@ -105,7 +105,7 @@ static hpa_metric known_metric(const type_reader *self, hpa_pprof_type type, hpa
 static hpa_metric further_column(const type_reader *self, hpa_pprof_type type)
 {
     hpa_text name = text_at(self, type.type);
-    /* The "_" tells such a name from a misspelt metric before any file has been read. */
+    /* A name with a "_" cannot be that of a built-in metric. */
     const char *own =
         hpa_find(name, "_") ? name.data : hpa_format(self->reader->pool, "pprof_%s", name.data);
     hpa_metric_info info = {.name = own, .adds_up = true, .blocks = HPA_NO_METRIC};
