@@ -53,7 +53,7 @@ typedef struct {
     hpa_strings written;
 } writing;
 
-static void keep_profile(writing *self, const char *path, const hpa_profile *profile)
+static void keep_profile(writing *self, const char *path, hpa_profile *profile)
 {
     job task = *self->job;
     task.output_path = path;
@@ -113,7 +113,7 @@ static void keep_profiles(hpa_pool *pool, void *argument)
 static void keep_report(hpa_pool *pool, void *argument)
 {
     writing *self = argument;
-    const hpa_profile *profile = self->runs->items->sum;
+    hpa_profile *profile = self->runs->items->sum;
     hpa_input input = recorded_input(self->job, "the recording", profile);
     hpa_report_options options = page_options(self->job);
     hpa_output *output = open_output(self->job, pool, self->kept.place.path);
