@@ -10,12 +10,19 @@
 
 #include <dwarf.h>
 
+/* Where a function's source begins. */
+typedef struct {
+    Dwarf_Word file, line;
+} source_start;
+
 typedef struct {
     Dwarf_Die root;      /* with -gsplit-dwarf, the skeleton, which has the lines */
     Dwarf_Die code_root; /* and the root that has the functions */
     const char *directory;
     bool is_indexed, has_nested_functions;
     hpa_address_ranges ranges; /* of its functions, which are scopes */
+    HPA_VEC(source_start) starts;
+    uint64_t discarded_end; /* below it lie line rows of functions that the linker discarded */
 } unit;
 
 /* A function, an inlined call or a block. */
@@ -36,6 +43,7 @@ struct hpa_dwarf_index {
     hpa_address_ranges inner_ranges;
     hpa_dwarf_names names;
     hpa_code_places places;
+    bool lacks_split_file;
 };
 
 static void add_ranges(const hpa_dwarf_index *self, hpa_address_ranges *ranges, Dwarf_Die *entry,
@@ -88,6 +96,7 @@ hpa_dwarf_index *hpa_dwarf_index_of(hpa_elf_file *file, hpa_supplement_finder *f
     hpa_dwarf_index *self = HPA_NEW(file->pool, hpa_dwarf_index, 1);
     *self = (hpa_dwarf_index){.pool = file->pool, .file = file, .names = {.pool = file->pool}};
     hpa_own(self->pool, self, close_index);
+    hpa_unpack_zstd_sections(file);
     self->dwarf = file->has_dwarf ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
     if (!self->dwarf || !attach_supplement(self, find, context))
         return NULL;
@@ -126,18 +135,39 @@ static int visit_function(Dwarf_Die *function, void *argument)
 }
 
 /* With -gsplit-dwarf the functions are in a .dwo file, which libdw opens whatever kind it is. */
-static Dwarf_Die root_of_functions(const hpa_dwarf_index *self, unit *in)
+static Dwarf_Die root_of_functions(hpa_dwarf_index *self, unit *in)
 {
     Dwarf_Attribute value;
     const char *name = dwarf_formstring(dwarf_attr(&in->root, DW_AT_dwo_name, &value));
     if (!name)
         name = dwarf_formstring(dwarf_attr(&in->root, DW_AT_GNU_dwo_name, &value));
+    bool is_split = name != NULL;
     if (name && *name != '/')
         name = in->directory ? hpa_format(self->pool, "%s/%s", in->directory, name) : NULL;
     Dwarf_Die split = {0};
     if (name && hpa_is_regular_file(name))
         dwarf_cu_info(in->root.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
+    self->lacks_split_file = self->lacks_split_file || (is_split && !split.addr);
     return split.addr ? split : in->root;
+}
+
+static source_start start_of(Dwarf_Die *function)
+{
+    Dwarf_Attribute value;
+    source_start start = {0};
+    dwarf_formudata(dwarf_attr_integrate(function, DW_AT_decl_file, &value), &start.file);
+    dwarf_formudata(dwarf_attr_integrate(function, DW_AT_decl_line, &value), &start.line);
+    return start;
+}
+
+static void add_definition(hpa_dwarf_index *self, unit *in, Dwarf_Die *function)
+{
+    Dwarf_Addr start, end;
+    add_scope(self, &in->ranges, function);
+    HPA_PUSH(self->pool, in->starts, start_of(function));
+    if (dwarf_lowpc(function, &start) == 0 && start < self->file->first_code_address
+        && dwarf_highpc(function, &end) == 0)
+        in->discarded_end = HPA_MAX(in->discarded_end, end);
 }
 
 /* Nearly all functions stand right in the unit or in its namespaces, which is quick to walk. */
@@ -156,7 +186,7 @@ static void index_unit(hpa_dwarf_index *self, unit *in)
             if (tag == DW_TAG_namespace)
                 HPA_PUSH(self->pool, pending, child);
             else if (tag == DW_TAG_subprogram && dwarf_hasattr(&child, DW_AT_declaration) == 0)
-                add_scope(self, &in->ranges, &child);
+                add_definition(self, in, &child);
         }
     }
     hpa_release(pending.items);
@@ -252,16 +282,56 @@ static void place_at_call(hpa_code_place *caller, unit *in, Dwarf_Die *call)
         set_place(caller, in, dwarf_filesrc(files, file, NULL, NULL), line);
 }
 
-static void add_functions(hpa_dwarf_index *self, unit *in, uint32_t id, uint64_t address)
+/* Returns the scope of the innermost one. */
+static uint32_t add_functions(hpa_dwarf_index *self, unit *in, uint32_t id, uint64_t address)
 {
     HPA_LAST(self->places).function = name_of(self, &self->scopes.items[id]);
+    uint32_t innermost = id;
     while ((id = scope_within(self, id, address)) != HPA_NONE) {
         scope *inner = &self->scopes.items[id];
         if (dwarf_tag(&inner->entry) != DW_TAG_inlined_subroutine)
             continue;
         place_at_call(&HPA_LAST(self->places), in, &inner->entry);
         HPA_PUSH(self->pool, self->places, (hpa_code_place){.function = name_of(self, inner)});
+        innermost = id;
     }
+    return innermost;
+}
+
+/* --gc-sections leaves a discarded function's line rows at the addresses from 0 up, and libdw
+ * sorts them in among those of live code. So only the rows in the function's own source count:
+ * those from its first line up to the next function's. */
+static Dwarf_Line *row_within(unit *in, Dwarf_Die *function, uint64_t address)
+{
+    source_start start = start_of(function);
+    Dwarf_Word end_line = UINT64_MAX;
+    HPA_EACH (other, in->starts)
+        if (other->file == start.file && other->line > start.line)
+            end_line = HPA_MIN(end_line, other->line);
+    Dwarf_Files *files;
+    Dwarf_Lines *rows;
+    size_t count;
+    if (dwarf_getsrcfiles(&in->root, &files, NULL) != 0
+        || dwarf_getsrclines(&in->root, &rows, &count) != 0)
+        return NULL;
+    const char *file = dwarf_filesrc(files, start.file, NULL, NULL);
+    Dwarf_Line *found = NULL;
+    for (size_t i = 0; i < count; i++) {
+        Dwarf_Line *row = dwarf_onesrcline(rows, i);
+        Dwarf_Addr row_address;
+        int line;
+        if (dwarf_lineaddr(row, &row_address) != 0 || row_address > address)
+            break;
+        if (dwarf_lineno(row, &line) == 0 && (Dwarf_Word)line >= start.line
+            && (Dwarf_Word)line < end_line && hpa_same(dwarf_linesrc(row, NULL, NULL), file))
+            found = row;
+    }
+    return found;
+}
+
+bool hpa_dwarf_lacks_split_file(const hpa_dwarf_index *self)
+{
+    return self->lacks_split_file;
 }
 
 hpa_code_places hpa_dwarf_places(hpa_dwarf_index *self, uint64_t address)
@@ -274,8 +344,10 @@ hpa_code_places hpa_dwarf_places(hpa_dwarf_index *self, uint64_t address)
     HPA_PUSH(self->pool, self->places, (hpa_code_place){0});
     id = function_at(self, in, address);
     if (id != HPA_NONE)
-        add_functions(self, in, id, address);
-    Dwarf_Line *row = dwarf_getsrc_die(&in->root, address);
+        id = add_functions(self, in, id, address);
+    Dwarf_Line *row = id != HPA_NONE && address < in->discarded_end
+                          ? row_within(in, &self->scopes.items[id].entry, address)
+                          : dwarf_getsrc_die(&in->root, address);
     int line;
     if (row && dwarf_lineno(row, &line) == 0)
         set_place(&HPA_LAST(self->places), in, dwarf_linesrc(row, NULL, NULL), (uint64_t)line);

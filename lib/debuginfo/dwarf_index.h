@@ -22,6 +22,9 @@ typedef hpa_elf_file *hpa_supplement_finder(void *context, const hpa_elf_file *f
 /* NULL if the file has no DWARF that can be read. Lasts as long as the file. */
 hpa_dwarf_index *hpa_dwarf_index_of(hpa_elf_file *file, hpa_supplement_finder *find, void *context);
 
+/* Whether an address so far was in a unit of -gsplit-dwarf whose .dwo file is missing. */
+bool hpa_dwarf_lacks_split_file(const hpa_dwarf_index *self);
+
 /* The real function first, then each that is inlined into the one before. None if the address is
  * in no unit. Valid until the next call. */
 hpa_code_places hpa_dwarf_places(hpa_dwarf_index *self, uint64_t address);

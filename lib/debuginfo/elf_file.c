@@ -3,9 +3,11 @@
 #include "base/file_tree.h"
 
 #include <fcntl.h>
+#include <lzma.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zstd.h>
 
 enum { LONGEST_BUILD_ID = 64 };
 
@@ -39,6 +41,7 @@ static hpa_text map_regular_file(const char *path)
 static void close_file(void *resource)
 {
     hpa_elf_file *file = resource;
+    elf_end(file->unpacked_symbols);
     elf_end(file->elf);
     if (file->content.data)
         munmap((void *)file->content.data, file->content.length);
@@ -79,6 +82,8 @@ static void read_sections(hpa_elf_file *file)
             file->has_symtab = header.sh_type == SHT_SYMTAB;
         }
         const char *name = elf_strptr(file->elf, names, header.sh_name);
+        if (hpa_same(name, ".gnu_debugdata"))
+            file->packed_symbols = section;
         if (hpa_same(name, ".debug_info") || hpa_same(name, ".zdebug_info"))
             file->has_dwarf = header.sh_type != SHT_NOBITS;
     }
@@ -120,18 +125,18 @@ const hpa_segment *hpa_segment_at(const hpa_elf_file *file, uint64_t address)
 
 /* Of a function's aliases the public one is wanted: "malloc", not "__libc_malloc". The lowest id
  * wins, so the names without a leading underscore are listed first. */
-static void list_functions(hpa_elf_file *file, bool with_underscore)
+static void list_functions(hpa_elf_file *file, Elf *elf, Elf_Scn *section, bool with_underscore)
 {
     GElf_Shdr table;
     GElf_Sym symbol;
-    if (!file->symbol_table || !gelf_getshdr(file->symbol_table, &table))
+    if (!section || !gelf_getshdr(section, &table))
         return;
-    Elf_Data *data = elf_getdata(file->symbol_table, NULL);
+    Elf_Data *data = elf_getdata(section, NULL);
     for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
         int type = GELF_ST_TYPE(symbol.st_info);
         if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF)
             continue;
-        const char *name = elf_strptr(file->elf, table.sh_link, symbol.st_name);
+        const char *name = elf_strptr(elf, table.sh_link, symbol.st_name);
         if (!name || !*name || (*name == '_') != with_underscore)
             continue;
         /* On 32-bit Arm the lowest bit only says that the code is Thumb. */
@@ -144,11 +149,68 @@ static void list_functions(hpa_elf_file *file, bool with_underscore)
     }
 }
 
+/* Fedora and RHEL strip their binaries, but keep a symbol table compressed with xz. NULL if the
+ * file has none that can be read. */
+static Elf_Scn *unpack_symbol_table(hpa_elf_file *file)
+{
+    enum { MOST_BYTES = 256 << 20, USUAL_RATIO = 8 };
+    Elf_Data *packed = file->packed_symbols ? elf_rawdata(file->packed_symbols, NULL) : NULL;
+    if (!packed || !packed->d_buf || !packed->d_size)
+        return NULL;
+    uint8_t *content = NULL;
+    size_t length = 0;
+    lzma_ret status = LZMA_BUF_ERROR;
+    for (size_t room = packed->d_size * USUAL_RATIO; status == LZMA_BUF_ERROR && room <= MOST_BYTES;
+         room *= 2) {
+        content = hpa_resize(file->pool, content, room, 1);
+        status = lzma_stream_buffer_decode(&(uint64_t){MOST_BYTES}, 0, NULL, packed->d_buf,
+                                           &(size_t){0}, packed->d_size, content, &length, room);
+    }
+    file->unpacked_symbols = status == LZMA_OK ? elf_memory((char *)content, length) : NULL;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->unpacked_symbols, section))
+                                  && gelf_getshdr(section, &header);)
+        if (header.sh_type == SHT_SYMTAB)
+            return section;
+    return NULL;
+}
+
+void hpa_unpack_zstd_sections(hpa_elf_file *file)
+{
+    enum { COMPRESSED_WITH_ZSTD = 2, HIGHEST_RATIO = 1000 };
+    GElf_Shdr header;
+    GElf_Chdr compression;
+    size_t skipped = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT);
+    for (Elf_Scn *section = NULL;
+         (section = elf_nextscn(file->elf, section)) && gelf_getshdr(section, &header);) {
+        if (!(header.sh_flags & SHF_COMPRESSED) || !gelf_getchdr(section, &compression)
+            || compression.ch_type != COMPRESSED_WITH_ZSTD)
+            continue;
+        Elf_Data *raw = elf_rawdata(section, NULL), *data = elf_getdata(section, NULL);
+        if (!raw || !data || raw->d_size < skipped
+            || compression.ch_size / HIGHEST_RATIO > raw->d_size)
+            continue;
+        void *content = hpa_resize(file->pool, NULL, compression.ch_size + 1, 1);
+        if (ZSTD_decompress(content, compression.ch_size, (char *)raw->d_buf + skipped,
+                            raw->d_size - skipped)
+            != compression.ch_size)
+            continue;
+        raw->d_buf = data->d_buf = content;
+        raw->d_size = data->d_size = header.sh_size = compression.ch_size;
+        raw->d_type = data->d_type = ELF_T_BYTE;
+        header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
+        gelf_update_shdr(section, &header);
+    }
+}
+
 const char *hpa_elf_function_at(hpa_elf_file *file, uint64_t address)
 {
     if (!file->has_listed_functions) {
-        list_functions(file, false);
-        list_functions(file, true);
+        Elf_Scn *more = file->has_symtab ? NULL : unpack_symbol_table(file);
+        for (int with_underscore = 0; with_underscore < 2; with_underscore++) {
+            list_functions(file, file->elf, file->symbol_table, with_underscore);
+            list_functions(file, file->unpacked_symbols, more, with_underscore);
+        }
         hpa_sort_ranges(&file->functions);
         file->has_listed_functions = true;
     }

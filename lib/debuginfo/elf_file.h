@@ -28,6 +28,8 @@ typedef struct {
     bool has_symtab; /* and not only the exported names */
 
     Elf_Scn *symbol_table;
+    Elf_Scn *packed_symbols; /* .gnu_debugdata: the other functions' names, in a small ELF file */
+    Elf *unpacked_symbols;
     hpa_address_ranges functions; /* of the symbol table, once it has been searched */
     hpa_strings function_names;
     bool has_listed_functions;
@@ -42,6 +44,9 @@ const hpa_segment *hpa_segment_at(const hpa_elf_file *file, uint64_t address);
 /* The name in the symbol table of the function that holds the address, or NULL: never the nearest.
  */
 const char *hpa_elf_function_at(hpa_elf_file *file, uint64_t address);
+
+/* Decompresses the sections that have zstd, which libelf itself does only in some builds. */
+void hpa_unpack_zstd_sections(hpa_elf_file *file);
 
 /* Whether it calls a shared library's function that one of the patterns names. */
 bool hpa_elf_imports_any(const hpa_elf_file *file, const char *patterns);

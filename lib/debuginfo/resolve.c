@@ -129,6 +129,13 @@ static void resolve_module(resolver *self, const hpa_module *module)
     HPA_EACH (address, module->addresses)
         if (files.symbol_table && hpa_locate_address(&files.match, address, &own))
             resolve_frame(self, &files, address->frame, own);
+    if (files.dwarf && hpa_dwarf_lacks_split_file(files.dwarf))
+        hpa_warn(self->profile, "missing-dwo",
+                 hpa_format(self->pool,
+                            "the .dwo files of %s are not where the compiler left them, and a .dwp "
+                            "file is not read; inlined functions count as their callers, which "
+                            "then have their lines",
+                            hpa_base_name(module->path)));
     hpa_close_files(self->places);
     self->last_place = (hpa_code_place){0};
     self->last_file = NULL;

@@ -129,6 +129,33 @@ class Toolchains(SymbolsCase):
             with self.subTest(compiler=compiler, flags=flags):
                 self.assert_named(build(*flags, compiler=compiler) / "shop.heap")
 
+    def test_lines_of_a_discarded_function_are_not_used(self):
+        unused = "volatile int k; void unused() {\n" + "k += 3;\n" * 2000 + "}\n"
+        (self.folder / "shop.cpp").write_text(SOURCE.replace("EDIT", "") + unused)
+        for compiler in [["g++"], ["clang++", "-fuse-ld=lld"]]:
+            with self.subTest(compiler):
+                tool(*compiler, "-O1", "-g", "-ffunction-sections", "-Wl,--gc-sections",
+                     "shop.cpp", "-o", "shop", cwd=self.folder)
+                self.assert_named(self.write("shop.heap", tool(self.folder / "shop")))
+
+    def test_sections_compressed_with_zstd(self):
+        binary = self.copy(build() / "shop", "shop")
+        tool("objcopy", "--compress-debug-sections=zstd", binary)
+        self.assert_named(self.moved(build(), binary))
+
+    def test_the_compressed_symbol_table_of_a_stripped_program(self):
+        binary, symbols = self.split(build(), "shop", "symbols")
+        tool("objcopy", "--strip-debug", symbols)
+        tool("xz", symbols)
+        tool("objcopy", f"--add-section=.gnu_debugdata={symbols}.xz", binary)
+        self.assertIn("shop::order", data(self.moved(build(), binary))["sites"][0]["name"])
+
+    def test_missing_dwo_files_draw_a_warning(self):
+        folder = build("-gsplit-dwarf", "-DWITHOUT_DWO")
+        next(folder.glob("*.dwo")).unlink()
+        self.assertEqual([w["code"] for w in data(folder / "shop.heap")["warnings"]],
+                         ["missing-dwo"])
+
     def test_a_name_that_gcc_does_not_mangle_gets_its_scopes(self):
         names = [
             frame.split(" at ")[0] for frame in frames_of(build() / "shop.heap", "--full-names")
