@@ -39,10 +39,12 @@ typedef struct {
     bool is_raw;
     hpa_modules modules;
     hpa_trace *raw_events;
+    /* An event is large, so these two are filled in again for each line, and not made anew. */
+    hpa_event allocated, freed;
     size_t libraries; /* that an interpreted file names */
 } heaptrack_reader;
 
-static bool take_number(hpa_text *line, uint64_t *number)
+static inline bool take_number(hpa_text *line, uint64_t *number)
 {
     return hpa_take(line, " ") && hpa_take_hex(line, number);
 }
@@ -229,15 +231,12 @@ static hpa_text read_path(heaptrack_reader *self, hpa_text *line)
 /* "+ SIZE TRACE ADDRESS" */
 static void read_raw_allocation(heaptrack_reader *self, hpa_text *line)
 {
-    uint64_t size = read_number(self, line);
+    self->allocated.bytes = read_number(self, line);
     uint32_t trace = read_id(self, line, (size_t)self->traces.count + 1, "trace");
-    uint64_t address = read_number(self, line);
+    self->allocated.address = read_number(self, line);
+    self->allocated.stack = record_of(self, trace);
     /* A block whose free went unseen stays unfreed, as in heaptrack's own figures. */
-    hpa_trace_feed(self->raw_events, &(hpa_event){.kind = HPA_ALLOCATED,
-                                                  .stack = record_of(self, trace),
-                                                  .bytes = size,
-                                                  .address = address,
-                                                  .has_address = true});
+    hpa_trace_feed(self->raw_events, &self->allocated);
 }
 
 /* Like the two functions below, false for a kind of record that is not its own. */
@@ -246,9 +245,8 @@ static bool read_raw_record(heaptrack_reader *self, char kind, hpa_text *line)
     if (kind == '+') {
         read_raw_allocation(self, line);
     } else if (kind == '-') {
-        uint64_t address = read_number(self, line);
-        hpa_trace_feed(self->raw_events,
-                       &(hpa_event){.kind = HPA_FREED, .address = address, .has_address = true});
+        self->freed.address = read_number(self, line);
+        hpa_trace_feed(self->raw_events, &self->freed);
     } else if (kind == 'm') {
         hpa_text path = read_path(self, line);
         hpa_load_module(self->reader, &self->modules, path, *line);
@@ -320,6 +318,8 @@ static void start_raw_file(heaptrack_reader *self, hpa_text *line)
 {
     self->is_raw = true;
     self->raw_events = hpa_trace_new(self->replay);
+    self->allocated = (hpa_event){.kind = HPA_ALLOCATED, .has_address = true};
+    self->freed = (hpa_event){.kind = HPA_FREED, .has_address = true};
     self->modules.has_return_addresses = self->version.release < RELEASE_1_3;
     if (self->version.file >= FIRST_VERSION_WITH_LENGTHS)
         read_number(self, line);
