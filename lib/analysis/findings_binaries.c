@@ -20,6 +20,9 @@ static const hpa_mapping *lacking_mapping(const hpa_selection *selection, const 
         if (frame->function || !mapping || mapping->binary == HPA_BINARY_NOT_SOUGHT
             || mapping->binary == HPA_BINARY_USED)
             continue;
+        /* An unwinder's stray address may lie in a region such as [stack], which has no file. */
+        if (hpa_starts(hpa_text_of(mapping->path), "["))
+            continue;
         if (!level || (!is_system[frame->mapping - 1] && mapping->binary != HPA_BINARY_STRIPPED))
             return mapping;
     }

@@ -171,8 +171,12 @@ hpa_measure hpa_measure_chosen(hpa_pool *pool, const hpa_selection *selection,
         return hpa_measure_snapshot(pool, selection,
                                     chosen_snapshot(pool, selection->profile, choice));
     const hpa_profile *profile = selection->profile;
-    return hpa_measure_metric(pool, selection,
-                              choice->metric
-                                  ? hpa_column_named(pool, profile, hpa_text_of(choice->metric))
-                                  : hpa_default_metric(profile, profile->metrics));
+    hpa_metric metric = choice->metric
+                            ? hpa_column_named(pool, profile, hpa_text_of(choice->metric))
+                            : hpa_default_metric(profile, profile->metrics);
+    /* A dump with nothing in use, as from `go test -memprofile`, is about its allocations. */
+    if (!choice->metric && metric == HPA_END_BYTES && !profile->totals[metric]
+        && !profile->snapshots.count && profile->totals[HPA_TOTAL_BYTES])
+        metric = HPA_TOTAL_BYTES;
+    return hpa_measure_metric(pool, selection, metric);
 }

@@ -52,6 +52,9 @@ const hpa_omission_info hpa_omission_table[HPA_OMISSION_KINDS] = {
     [HPA_LOST_EVENTS] = {"lost-events", HPA_BIT(HPA_SHOWS_START) | HPA_BIT(HPA_SHOWS_END),
                          "The recording lacks some allocations or frees; look for a stray write in "
                          "the program, as with Valgrind's Memcheck"},
+    [HPA_MIXED_PROCESSES] = {"mixed-processes", HPA_BIT(HPA_SHOWS_CHILDREN),
+                             "The trace mixes the events of several processes; record with a "
+                             "profiler that gives each its own file"},
 };
 
 hpa_omission hpa_omission_with_code(hpa_text code)

@@ -49,6 +49,7 @@ typedef enum {
     HPA_MISSING_PROCESSES, /* the run had processes that are not in the profile */
     HPA_UNSEEN_PROCESSES,  /* it had programs that our own recorder could not see into */
     HPA_LOST_EVENTS,       /* our own recorder's shared memory was damaged */
+    HPA_MIXED_PROCESSES,   /* several processes wrote into one trace */
     HPA_OMISSION_KINDS
 } hpa_omission;
 

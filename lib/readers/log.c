@@ -1,6 +1,7 @@
 #include "readers/log.h"
 
 #include "base/option_name.h"
+#include "readers/log_escapes.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 
@@ -29,17 +30,38 @@ static hpa_text with_plain_spaces(hpa_log *log, hpa_text line)
     return hpa_buffer_text(&log->spaced);
 }
 
-bool hpa_log_line(hpa_log *log, hpa_text *line)
+static bool mentions_report(hpa_text line)
+{
+    return hpa_mentions_lsan(line) || hpa_mentions_memcheck(line);
+}
+
+static bool next_in_file(hpa_log *log, hpa_text *line)
 {
     hpa_stream *stream = log->reader->stream;
-    log->is_unended = !hpa_stream_line(stream, line);
-    if (log->is_unended) {
-        *line = stream->unread;
-        if (!line->length)
+    log->is_at_cut = !hpa_stream_line(stream, line);
+    if (!log->is_at_cut)
+        return true;
+    *line = stream->unread;
+    if (!line->length)
+        return false;
+    hpa_stream_skip(stream, line->length);
+    stream->line++;
+    return true;
+}
+
+bool hpa_log_line(hpa_log *log, hpa_text *line)
+{
+    if (!log->pending.length) {
+        if (!next_in_file(log, line))
             return false;
-        hpa_stream_skip(stream, line->length);
-        stream->line++;
+        log->unescaped.count = 0;
+        if (hpa_unescape_log_line(log->reader->pool, hpa_trim(*line), mentions_report,
+                                  &log->unescaped))
+            log->pending = hpa_buffer_text(&log->unescaped);
     }
+    if (log->pending.length)
+        hpa_take_field(&log->pending, "\n", line);
+    log->is_unended = log->is_at_cut && !log->pending.length;
     if (memchr(line->data, '\x1b', line->length))
         *line = without_colours(log, *line);
     if (hpa_find(*line, NO_BREAK_SPACE))

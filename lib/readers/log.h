@@ -5,11 +5,14 @@
 
 typedef struct {
     hpa_reader *reader;
-    hpa_buffer plain, spaced;
-    bool is_unended; /* the line lacks its newline, so it may be cut */
+    hpa_buffer plain, spaced, unescaped;
+    hpa_text pending; /* the lines of `unescaped` that are still to come */
+    bool is_at_cut;   /* the file's own line lacks its newline */
+    bool is_unended;  /* the line lacks its newline, so it may be cut */
 } hpa_log;
 
-/* The next line as a terminal would show it, trimmed. It lasts until the next call. */
+/* The next line as a terminal would show it, unescaped and trimmed. It lasts until the next call.
+ */
 bool hpa_log_line(hpa_log *log, hpa_text *line);
 
 /* Splits a line around the first `marker`. Either part may be NULL. */

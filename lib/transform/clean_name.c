@@ -3,6 +3,7 @@
 #ifdef HPA_WITH_DEMANGLER
 #include <demangle.h>
 #include <setjmp.h>
+#include <stdlib.h>
 
 /* A short mangled name can stand for gigabytes. One that passes either limit is shown mangled.
  * To guard its stack, libiberty itself declines a C++ name of more than 1,024 bytes. */
@@ -24,11 +25,31 @@ static void collect(const char *piece, size_t length, void *argument)
     result->length += length;
 }
 
+/* libiberty cannot be stopped within a name of D, and each back reference, a "Q", can multiply the
+ * length. So a name with many of them stays mangled. */
+static bool demangle_d(const char *symbol, demangled *result)
+{
+    enum { LONGEST_D_NAME = 1024, MOST_BACK_REFERENCES = 20 };
+    size_t references = 0;
+    for (const char *at = symbol; (at = strchr(at, 'Q')); at++)
+        references++;
+    if (strlen(symbol) > LONGEST_D_NAME || references > MOST_BACK_REFERENCES)
+        return false;
+    char *text = dlang_demangle(symbol, DMGL_PARAMS);
+    bool fits = text && strlen(text) <= LONGEST_DEMANGLED;
+    if (fits)
+        collect(text, strlen(text), result);
+    free(text);
+    return fits;
+}
+
 static bool run_demanglers(const char *symbol, demangled *result)
 {
     if (setjmp(result->too_long))
         return false;
     result->length = 0;
+    if (symbol[1] == 'D')
+        return demangle_d(symbol, result);
     if (rust_demangle_callback(symbol, DMGL_PARAMS | DMGL_ANSI, collect, result))
         return true;
     result->length = 0;
@@ -39,7 +60,9 @@ static hpa_text demangle(hpa_pool *pool, hpa_text name)
 {
     hpa_text symbol =
         hpa_starts(name, "__Z") || hpa_starts(name, "__R") ? hpa_after(name, 1) : name; /* macOS */
-    if ((!hpa_starts(symbol, "_Z") && !hpa_starts(symbol, "_R")) || symbol.length > LONGEST_MANGLED)
+    bool is_d = hpa_starts(symbol, "_D") && symbol.length > 2 && hpa_is_digit(symbol.data[2]);
+    if ((!hpa_starts(symbol, "_Z") && !hpa_starts(symbol, "_R") && !is_d)
+        || symbol.length > LONGEST_MANGLED)
         return name;
     demangled result;
     if (!run_demanglers(hpa_copy(pool, symbol), &result) || !result.length)

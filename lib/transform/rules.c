@@ -133,12 +133,13 @@ const char HPA_RUST_GENERIC_FILES[] =
 const char HPA_HASHBROWN_FILES[] = "src/raw/*.rs|src/raw.rs|src/rustc_entry.rs";
 const char HPA_HASHBROWN_FACADES[] = "src/map.rs|src/set.rs|src/table.rs";
 
-const char HPA_ALLOCATOR_MODULES[] = "libjemalloc*|libtcmalloc*|libmimalloc*";
+const char HPA_ALLOCATOR_MODULES[] = "libjemalloc*|libtcmalloc*|libmimalloc*|libsystem_malloc.dylib";
 const char HPA_PROFILER_MODULES[] =
     "vgpreload_*|libheaptrack*|libasan*|liblsan*|libhwasan*|libtsan*|libclang_rt.*";
 
 #define C_RUNTIME_MODULES \
-    "libc.so*|libc-2.*|libpthread*|ld-linux*|ld-2.*|ld-musl*|libstdc++*|libc++.*|libc++abi*"
+    "libc.so*|libc-2.*|libpthread*|ld-linux*|ld-2.*|ld-musl*|libstdc++*|libc++.*|libc++abi*|" \
+    "libsystem_*.dylib|libSystem.*|libdyld.dylib|dyld"
 
 const char HPA_RUNTIME_MODULES[] = C_RUNTIME_MODULES "|libgcc_s*|libdl.*|libm.so*";
 

@@ -73,10 +73,11 @@ static int by_place(const void *left, const void *right)
 /* "peak-bytes" as "PeakBytes": the name of an event is letters and digits. */
 static void put_event_name(hpa_output *output, const char *name)
 {
-    hpa_text rest = hpa_text_of(name);
-    for (hpa_text word; hpa_take_field(&rest, "-", &word);) {
-        hpa_print(output, "%c", word.data[0] - 'a' + 'A');
-        hpa_write(output, hpa_after(word, 1));
+    for (bool starts_word = true; *name; name++) {
+        bool is_kept = hpa_is_word(*name) && *name != '_';
+        if (is_kept)
+            hpa_print(output, "%c", starts_word && *name >= 'a' ? *name - 'a' + 'A' : *name);
+        starts_word = !is_kept;
     }
 }
 

@@ -197,6 +197,21 @@ static uint32_t function_id(pprof_writer *self, hpa_frame_id frame)
     return id;
 }
 
+/* pprof takes the first mapping for the program's, and a binary on its command line for that
+ * mapping's file. If the program has no frames to resolve, an empty mapping comes first. */
+static void write_first_mappings(pprof_writer *self)
+{
+    HPA_EACH (frame, self->selection->frames) {
+        const hpa_mapping *mapping = hpa_mapping_of(self->selection->profile, frame->mapping);
+        if (mapping && mapping->path && !frame->function && !frame->file
+            && !hpa_matches_any("*.so|*.so.*|*.dylib|[*", hpa_base_name(mapping->path))) {
+            loaded_mapping_id(self, frame->mapping);
+            break;
+        }
+    }
+    mapping_id(self, NULL);
+}
+
 static void write_location(pprof_writer *self, hpa_frame_id id)
 {
     const hpa_frame *frame = &self->selection->frames.items[id];
@@ -245,7 +260,7 @@ static void write_pprof(hpa_writer *writer)
                          .selection = hpa_writer_selection(writer),
                          .output = hpa_gzip_into(writer->output)};
     string_id(&self, "");
-    mapping_id(&self, NULL); /* pprof would take the first module for the program */
+    write_first_mappings(&self);
     HPA_EACH (measure, figures.all) {
         add_number(&self, &self.message, TYPE_NAME, string_id(&self, type_name(&self, measure)));
         add_number(&self, &self.message, TYPE_UNIT, string_id(&self, type_unit(&self, measure)));

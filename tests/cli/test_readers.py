@@ -71,8 +71,8 @@ class Massif(Case):
                       "mem_heap_extra_B=0\nmem_stacks_B=0\nheap_tree=empty\n")
         budget = ["--max", "peak-bytes=1GiB"]
         self.assertNotIn(b"wrapper", run("check", self.write("a", undetailed), *budget).stderr)
-        self.assertIn(b"wrapper",
-                      run("check", TESTDATA / "massif/no-allocations.massif", *budget).stderr)
+        empty = TESTDATA / "massif/no-allocations.massif"
+        self.assertIn(b"wrapper", run("check", empty, *budget, status=2).stderr)
 
 
 class Compressed(Case):

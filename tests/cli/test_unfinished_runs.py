@@ -80,7 +80,6 @@ class Logs(Case):
             (log(LEAK).decode().encode("utf-16-le"), "UTF-16"),
             (log(LEAK).decode().encode("utf-16-be"), "UTF-16"),
             (b"<!DOCTYPE html>\n<p>Sign in</p>\n", "web page"),
-            ("\\n".join(LEAK).encode() + b"\n", "line ends"),
             (pprof("inuse_space/bytes", [("f", [64], {})]), "format pprof"),
         ] + [(next((TESTDATA / "regression").glob(f"old.{name}*")).read_bytes(), f"format {name}")
              for name in ["massif", "dhat", "heaptrack"]]:

@@ -15,23 +15,68 @@ typedef struct {
     bool is_rounded;
 } stack_value;
 
+static hpa_text take_digits(hpa_text *text)
+{
+    hpa_text digits = {text->data, 0};
+    while (digits.length < text->length && hpa_is_digit(digits.data[digits.length]))
+        digits.length++;
+    *text = hpa_after(*text, digits.length);
+    return digits;
+}
+
+/* Consumes "e+06" or the like, if it is there. */
+static bool take_exponent(hpa_text *text, int64_t *exponent)
+{
+    enum { LARGEST = 400 };
+    uint64_t size;
+    if (!hpa_take_any_case(text, "e"))
+        return true;
+    bool is_negative = !hpa_take(text, "+") && hpa_take(text, "-");
+    if (!hpa_take_decimal(text, &size) || size > LARGEST)
+        return false;
+    *exponent = is_negative ? -(int64_t)size : (int64_t)size;
+    return true;
+}
+
+/* "12", "12.5" or "1.25e+06". It goes digit by digit, since a double holds only 53 bits. */
+static bool parse_value(hpa_text number, stack_value *value)
+{
+    *value = (stack_value){0};
+    hpa_text rest = number;
+    if (hpa_take_decimal(&rest, &value->amount) && !rest.length)
+        return true;
+    hpa_text whole = take_digits(&number);
+    hpa_take(&number, ".");
+    hpa_text fraction = take_digits(&number);
+    int64_t exponent = 0;
+    if (!whole.length || !take_exponent(&number, &exponent) || number.length)
+        return false;
+    value->amount = 0;
+    int64_t point = (int64_t)whole.length + exponent;
+    for (int64_t i = 0; i < HPA_MAX(point, (int64_t)(whole.length + fraction.length)); i++) {
+        size_t at = (size_t)i;
+        unsigned digit = at < whole.length ? (unsigned)(whole.data[at] - '0')
+                         : at - whole.length < fraction.length
+                             ? (unsigned)(fraction.data[at - whole.length] - '0')
+                             : 0;
+        if (i < point
+            && (__builtin_mul_overflow(value->amount, 10, &value->amount)
+                || __builtin_add_overflow(value->amount, digit, &value->amount)))
+            return false;
+        if (i == point && digit >= 5 && !++value->amount)
+            return false;
+        value->is_rounded = value->is_rounded || (i >= point && digit);
+    }
+    return true;
+}
+
 /* Consumes the number that ends a line, and the blanks before it. It may be the whole line. */
 static bool take_value(hpa_text *line, stack_value *value)
 {
     const char *start = hpa_end(*line);
     while (start > line->data && !hpa_is_blank(start[-1]))
         start--;
-    hpa_text number = hpa_between(start, hpa_end(*line));
-    if (!hpa_take_decimal(&number, &value->amount))
-        return false;
-    value->is_rounded = false;
-    if (hpa_take(&number, ".") && number.length) {
-        if (number.data[0] >= '5' && !++value->amount)
-            return false;
-        for (; number.length && hpa_is_digit(number.data[0]); number = hpa_after(number, 1))
-            value->is_rounded = value->is_rounded || number.data[0] != '0';
-    }
-    if (number.length)
+    if (!parse_value(hpa_between(start, hpa_end(*line)), value))
         return false;
     *line = hpa_trim(hpa_between(line->data, start));
     return true;

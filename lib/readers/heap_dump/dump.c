@@ -56,13 +56,32 @@ static bool take_count(const hpa_dump *dump, hpa_text *line, uint64_t *count, co
     return hpa_take(line, sign);
 }
 
-hpa_usage hpa_take_counts(const hpa_dump *dump, hpa_text *line)
+/* Up to gperftools 2.10 a count of blocks has 32 bits and a sign, so it wraps at 2^31. Under
+ * HEAP_PROFILE_MMAP, a mapping that is unmapped in pieces leaves a live count just below 0. */
+static bool take_blocks(hpa_dump *dump, hpa_text *line, uint64_t *blocks, bool is_live)
+{
+    enum { MOST_PIECES = 1 << 24 };
+    const uint64_t WRAP = (uint64_t)1 << 32;
+    *line = hpa_trim(*line);
+    bool is_negative = dump->has_signed_blocks && hpa_take(line, "-");
+    if (!take_count(dump, line, blocks, ":") || (is_negative && *blocks > WRAP / 2))
+        return false;
+    if (is_negative && is_live && *blocks < MOST_PIECES) {
+        dump->lacks_live_blocks = true;
+        *blocks = 0;
+    } else if (is_negative) {
+        *blocks = WRAP - *blocks;
+    }
+    return true;
+}
+
+hpa_usage hpa_take_counts(hpa_dump *dump, hpa_text *line)
 {
     hpa_usage usage;
     hpa_text whole = hpa_trim(*line);
-    if (!take_count(dump, line, &usage.end_blocks, ":")
+    if (!take_blocks(dump, line, &usage.end_blocks, true)
         || !take_count(dump, line, &usage.end_bytes, "[")
-        || !take_count(dump, line, &usage.total_blocks, ":")
+        || !take_blocks(dump, line, &usage.total_blocks, false)
         || !take_count(dump, line, &usage.total_bytes, "]"))
         hpa_malformed(dump->reader,
                       "expected 'BLOCKS: BYTES [BLOCKS: BYTES]' with numbers below 2^64, found "

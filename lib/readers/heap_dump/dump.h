@@ -8,9 +8,11 @@ typedef struct {
     hpa_reader *reader;
     hpa_addresses addresses;
     hpa_ids stack;
-    uint64_t stacks; /* the whole ones so far */
-    uint64_t period; /* the mean bytes between two samples; 0 if every block is counted */
-    bool has_totals; /* the figures in brackets count all allocations */
+    uint64_t stacks;        /* the whole ones so far */
+    uint64_t period;        /* the mean bytes between two samples; 0 if every block is counted */
+    bool has_totals;        /* the figures in brackets count all allocations */
+    bool has_signed_blocks; /* gperftools' heap profiler may write a negative count of blocks */
+    bool lacks_live_blocks; /* one of those counts was no wrapped number, but meaningless */
     const char *profiler_remark; /* the "%warn" lines before the header, or NULL */
 } hpa_dump;
 
@@ -21,7 +23,7 @@ hpa_text hpa_open_dump(hpa_dump *dump);
 bool hpa_dump_opens_with(hpa_text head, const char *opening);
 
 /* Consumes "BLOCKS: BYTES [BLOCKS: BYTES]", or fails. */
-hpa_usage hpa_take_counts(const hpa_dump *dump, hpa_text *line);
+hpa_usage hpa_take_counts(hpa_dump *dump, hpa_text *line);
 
 /* What the samples stand for, each figure made whole by `to_integer`, such as round. */
 hpa_usage hpa_unsampled(const hpa_dump *dump, hpa_usage samples, double (*to_integer)(double));

@@ -39,6 +39,7 @@ static void read_header(gperftools_reader *self, hpa_text line)
 {
     hpa_dump *dump = self->dump;
     hpa_take_any_case(&line, "heap profile:");
+    dump->has_signed_blocks = hpa_ends(line, "heapprofile");
     hpa_usage sum = self->header = hpa_take_counts(dump, &line);
     hpa_take(&line, "@");
     hpa_text word = line = hpa_trim(line);
@@ -203,8 +204,8 @@ static void charge_rows(gperftools_reader *self)
         hpa_set_fact(profile, HPA_FACT_EXACT_SIZES, 1);
 }
 
-/* The heap profiler writes into a buffer of 1 MiB, largest stack first, and leaves out what does
- * not fit. Its header still counts everything. */
+/* Before 2.16 the heap profiler writes into a buffer of 1 MiB, largest stack first, and leaves out
+ * what does not fit. Its header still counts everything. */
 static void charge_omitted_stacks(const gperftools_reader *self)
 {
     hpa_reader *reader = self->dump->reader;
@@ -240,6 +241,8 @@ void hpa_read_gperftools_dump(hpa_dump *dump, hpa_text header)
     charge_rows(&self);
     if (has_map && self.dialect == EXACT)
         charge_omitted_stacks(&self);
+    if (dump->lacks_live_blocks)
+        hpa_drop_metrics(reader->profile, HPA_BIT(HPA_END_BLOCKS));
     if (has_map)
         hpa_read_memory_map(reader);
     else if (self.dialect != GO)

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     hpa_dump dump;
     hpa_map labels_by_thread;
+    hpa_usage header, listed; /* un-sampled: the whole heap, and the sum of the stacks */
     /* Of the stack that is being read. */
     bool has_stack, has_figures;
     hpa_usage usage;
@@ -105,9 +106,11 @@ static void read_sum(jemalloc_reader *self, hpa_text line)
     self->has_figures = true;
     if (self->has_stack) {
         self->usage = hpa_unsampled(dump, counts, round);
+        hpa_add_usage(dump->reader->pool, &self->listed, self->usage);
         return;
     }
     dump->has_totals = counts.total_blocks || counts.total_bytes; /* prof_accum:true */
+    self->header = hpa_unsampled(dump, counts, round);
     hpa_start_live_columns(dump);
 }
 
@@ -163,6 +166,22 @@ static void read_file_name(const hpa_reader *reader)
     reader->profile->coverage.pid = name.pid;
 }
 
+/* jemalloc rounds each line by itself, but a stack that is missing weighs at least a period. */
+static bool agree(const jemalloc_reader *self, uint64_t a, uint64_t b)
+{
+    return HPA_MAX(a, b) - HPA_MIN(a, b) <= self->dump.period / 2;
+}
+
+/* jemalloc writes no memory map on Windows, on macOS before 5.3.1, and on FreeBSD without procfs.
+ * Such a dump is whole if its stacks add up to its header, and the last stack has its threads. */
+static bool is_whole_without_map(const jemalloc_reader *self)
+{
+    return self->has_stack && self->has_figures && self->threads.count
+           && agree(self, self->header.end_bytes, self->listed.end_bytes)
+           && agree(self, self->header.total_bytes, self->listed.total_bytes)
+           && !hpa_stream_ends_early(self->dump.reader->stream);
+}
+
 static void read_heap_v2(jemalloc_reader *self, hpa_text period)
 {
     hpa_dump *dump = &self->dump;
@@ -171,7 +190,8 @@ static void read_heap_v2(jemalloc_reader *self, hpa_text period)
     if (!hpa_take_decimal(&rest, &dump->period) || rest.length)
         hpa_malformed(reader, "expected the sampling period after 'heap_v2/', found '%.*s'",
                       HPA_QUOTE(period));
-    if (!read_stacks(self)) {
+    bool has_map = read_stacks(self);
+    if (!has_map && !is_whole_without_map(self)) {
         /* Some of the last stack's threads may be missing, so it goes to none of them. */
         self->has_stack = self->has_stack && self->has_figures;
         self->threads.count = 0;
@@ -186,7 +206,8 @@ static void read_heap_v2(jemalloc_reader *self, hpa_text period)
         hpa_reader_omit(reader, HPA_NO_SAMPLES,
                         "the dump has no samples: prof_active was false, or too little was "
                         "allocated");
-    hpa_read_memory_map(reader);
+    if (has_map)
+        hpa_read_memory_map(reader);
 }
 
 static void read_jemalloc(hpa_reader *reader)

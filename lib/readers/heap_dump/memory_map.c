@@ -12,6 +12,8 @@ typedef struct {
     HPA_VEC(address_range) ranges;
     hpa_interner variables; /* "build=/opt/app" defines $build for later paths */
     hpa_strings values;
+    const char *latest_file; /* in FreeBSD's map */
+    uint64_t latest_file_start;
 } map_reader;
 
 bool hpa_is_memory_map_heading(hpa_text line)
@@ -53,14 +55,21 @@ static hpa_text linux_path(hpa_text rest, hpa_mapping *mapping)
     return is_code && hpa_take_hex(&offset, &mapping->file_offset) ? rest : hpa_text_of(NULL);
 }
 
-/* "75 0 0xfffff800 r-x 1 0 0x1000 COW NC vnode /bin/cat NCH -1" */
-static hpa_text freebsd_path(hpa_text rest)
+/* "75 0 0xfffff800 r-x 1 0 0x1000 COW NC vnode /bin/cat NCH -1". It has no file offset, but a
+ * binary's mappings follow one another, and the first shows where it was loaded. */
+static hpa_text freebsd_path(map_reader *self, hpa_text rest, hpa_mapping *mapping)
 {
-    const char *type = hpa_find(rest, " vnode ");
-    if (!type || !hpa_find(rest, " r-x "))
+    hpa_text figures, path;
+    if (!hpa_find(rest, " vnode ") || !hpa_take_field(&rest, " vnode ", &figures))
         return hpa_text_of(NULL);
-    rest = hpa_between(type + strlen(" vnode "), hpa_end(rest));
-    return take_word(&rest);
+    path = take_word(&rest);
+    if (!self->latest_file || !hpa_equals(path, self->latest_file)) {
+        self->latest_file = hpa_copy(self->reader->pool, path);
+        self->latest_file_start = mapping->start;
+    }
+    mapping->has_bias = true;
+    mapping->bias = self->latest_file_start;
+    return hpa_find(figures, " r-x ") ? path : hpa_text_of(NULL);
 }
 
 /* "/lib/libc.so (@26000) 155a1ecb", where the offset and the build id may each be absent. */
@@ -131,7 +140,7 @@ static bool read_line(map_reader *self, hpa_text line)
     /* The kernel puts the stack at a random place, and its top never moves. */
     if (hpa_ends(rest, "[stack]"))
         reader->profile->coverage.address_space = mapping.end;
-    hpa_text path = is_freebsd             ? freebsd_path(rest)
+    hpa_text path = is_freebsd             ? freebsd_path(self, rest, &mapping)
                     : hpa_take(&rest, ":") ? short_form_path(reader->pool, hpa_trim(rest), &mapping)
                                            : linux_path(hpa_trim(rest), &mapping);
     if (!path.length || path.data[0] == '[' || mapping.start >= mapping.end)

@@ -33,6 +33,41 @@ static const char *start_of_place(hpa_text text)
     return find_last(text, hpa_ends(text, ")") ? " (" : " ");
 }
 
+/* macOS writes a module as "libfoo.dylib:arm64". */
+static hpa_text without_architecture(hpa_text module)
+{
+    static const char *const SUFFIXES[] = {":arm64", ":arm64e", ":x86_64", ":x86_64h", ":i386"};
+    for (size_t i = 0; i < HPA_COUNT(SUFFIXES); i++)
+        if (hpa_ends(module, SUFFIXES[i]))
+            module.length -= strlen(SUFFIXES[i]);
+    return module;
+}
+
+/* A name without a source file may end in "+0x28", and addr2line's "??" is no name. */
+static hpa_text function_name(hpa_text name)
+{
+    const char *plus = find_last(name, "+0x");
+    hpa_text digits = hpa_between(plus ? plus + strlen("+0x") : hpa_end(name), hpa_end(name));
+    uint64_t offset;
+    if (plus && hpa_take_hex(&digits, &offset) && !digits.length)
+        name = hpa_between(name.data, plus);
+    return hpa_equals(name, "??") ? hpa_text_of(NULL) : name;
+}
+
+/* Consumes the "(LINE)" or "(LINE,COLUMN)" that follows a file under symbolize_vs_style=1. */
+static uint64_t take_bracketed_line(hpa_text *text)
+{
+    uint64_t line;
+    if (!hpa_ends(*text, ")"))
+        return 0;
+    hpa_text rest = {text->data, text->length - 1};
+    hpa_take_last_number(&rest, ",", &line);
+    if (!hpa_take_last_number(&rest, "(", &line))
+        return 0;
+    *text = rest;
+    return line;
+}
+
 /* "(MODULE+0xOFFSET)". The offset is an address of the ELF file, inside the call instruction. */
 static bool parse_module(hpa_profile *profile, hpa_text place, const char *build_id,
                          hpa_frame *frame)
@@ -44,18 +79,18 @@ static bool parse_module(hpa_profile *profile, hpa_text place, const char *build
     uint64_t offset;
     if (!hpa_take_hex(&digits, &offset) || !hpa_equals(digits, ")"))
         return false;
-    hpa_mapping mapping = {.path = hpa_profile_string(profile, hpa_between(place.data, plus)),
-                           .build_id = build_id,
-                           .has_bias = true};
+    hpa_mapping mapping = {
+        .path = hpa_profile_string(profile, without_architecture(hpa_between(place.data, plus))),
+        .build_id = build_id,
+        .has_bias = true};
     *frame = hpa_mapped_frame(profile, hpa_intern_mapping(profile, mapping), offset);
     return true;
 }
 
-/* "FILE", "FILE:LINE" or "FILE:LINE:COLUMN" */
-static void parse_source(hpa_profile *profile, hpa_text place, hpa_frame *frame)
+/* "FILE", "FILE:LINE" or "FILE:LINE:COLUMN". `line` is 0 unless it is already known. */
+static void parse_source(hpa_profile *profile, hpa_text place, uint64_t line, hpa_frame *frame)
 {
-    uint64_t line = 0;
-    if (hpa_take_last_number(&place, ":", &line))
+    if (!line && hpa_take_last_number(&place, ":", &line))
         hpa_take_last_number(&place, ":", &line);
     frame->line = line <= UINT32_MAX ? (uint32_t)line : 0;
     if (!hpa_starts(place, "(<") && !hpa_equals(place, "<null>") && !hpa_equals(place, "??"))
@@ -68,13 +103,14 @@ hpa_frame hpa_parse_sanitizer_frame(hpa_profile *profile, hpa_text text)
     if (!hpa_take(&text, "0x") || !hpa_take_hex(&text, &frame.address))
         frame.address = 0;
     const char *build_id = take_build_id(profile, &text);
+    uint64_t line = take_bracketed_line(&text);
     bool has_name = hpa_starts(text, " in ");
     text = hpa_after(text, has_name ? strlen(" in ") : 0);
     const char *space = has_name ? start_of_place(text) : text.data;
     hpa_text name = hpa_between(text.data, space ? space : hpa_end(text));
     hpa_text place = hpa_trim(hpa_between(hpa_end(name), hpa_end(text)));
     if (!parse_module(profile, place, build_id, &frame))
-        parse_source(profile, place, &frame);
-    frame.function = hpa_profile_string(profile, hpa_trim(name));
+        parse_source(profile, place, line, &frame);
+    frame.function = hpa_profile_string(profile, function_name(hpa_trim(name)));
     return frame;
 }

@@ -130,9 +130,6 @@ static bool read_header(lsan_reader *self, hpa_text line)
     uint64_t pid = 0;
     if (!hpa_split_at(line, "==ERROR: LeakSanitizer: detected memory leaks", &before, NULL))
         return false;
-    if (hpa_find(line, "memory leaks\\n") || hpa_find(line, "memory leaks\\r"))
-        hpa_malformed(self->reader, "this leak report has its line ends written as \\n, as in "
-                                    "JSON; give the plain text of the log");
     hpa_take_last_number(&before, "==", &pid);
     hpa_split_at(before, "==", &before, NULL);
     open_report(self, before, pid);
@@ -329,6 +326,10 @@ static void charge_reports(lsan_reader *self)
         hpa_count_suppressed(reader->profile, each->suppressed);
         hpa_add_held(reader->pool, &listed, each->listed);
         hpa_add_held(reader->pool, &summarised, each->has_summary ? each->summary : each->listed);
+        if (each->has_summary && each->leaks.list.count && !each->leaks.frames.count)
+            hpa_warn_of_missing_stacks(
+                reader, "a report has no frames of the form '#N 0xADDRESS'; record without "
+                        "stack_trace_format and malloc_context_size");
         if (each->omits_leaks)
             hpa_warn_of_missing_stacks(
                 reader,

@@ -182,6 +182,33 @@ static noreturn void refuse_without_report(const text_reader *self)
                                  "that a clean run says so too");
 }
 
+static uint64_t hash_of_report(const process *each)
+{
+    const hpa_leak_search *search = &each->search;
+    const hpa_ids *frames = &search->leaks.frames;
+    uint64_t key[] = {each->pid,
+                      (uintptr_t)each->command,
+                      hpa_hash(&search->in_use, sizeof search->in_use),
+                      hpa_hash(search->listed, sizeof search->listed),
+                      hpa_hash(search->summary, sizeof search->summary),
+                      frames->count ? hpa_hash(frames->items, frames->count * sizeof *frames->items)
+                                    : 0};
+    return hpa_hash(key, sizeof key);
+}
+
+/* A test runner may print a failed test's output twice. The PID alone does not show that, since
+ * the system reuses PIDs; the same command, figures and stacks with it do. */
+static void drop_repetitions(text_reader *self)
+{
+    hpa_map seen = {0};
+    uint32_t kept = 0;
+    HPA_EACH (each, self->processes)
+        if (!each->has_ended
+            || hpa_map_put(self->reader->pool, &seen, hash_of_report(each), kept) == kept)
+            self->processes.items[kept++] = *each;
+    self->processes.count = kept;
+}
+
 static void charge_processes(const text_reader *self)
 {
     hpa_reader *reader = self->reader;
@@ -225,6 +252,7 @@ static void read_memcheck_text(hpa_reader *reader)
         if (hpa_find(line, "LeakSanitizer") && hpa_mentions_lsan(line))
             hpa_warn_of_other_reports(reader, "lsan");
     }
+    drop_repetitions(&self);
     charge_processes(&self);
 }
 

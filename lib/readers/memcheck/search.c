@@ -46,7 +46,10 @@ void hpa_search_record(hpa_reader *reader, hpa_leak_search *search, hpa_loss_rec
 {
     if (record.indirect_bytes > record.held.bytes)
         hpa_malformed(reader, "a loss record has more indirect bytes than bytes");
-    if (search->is_over || (record.number && record.number <= search->last_number))
+    /* A search for changes lists only some records, so the next may start at a higher number. */
+    bool has_other_count = record.of && search->records && record.of != search->records;
+    if (search->is_over || has_other_count
+        || (record.number && record.number <= search->last_number))
         start_again(search);
     search->last_number = record.number;
     search->records = record.of;

@@ -16,6 +16,7 @@ typedef struct {
     hpa_frame_cache callers;
     hpa_trace *trace;
     uint64_t events;
+    hpa_buffer recent; /* the latest lines */
 } mtrace_reader;
 
 typedef struct {
@@ -108,7 +109,8 @@ static void allocate(mtrace_reader *self, const trace_event *event)
     hpa_reader *reader = self->reader;
     if (release(self, event))
         hpa_reader_warn(reader, "repeated-address",
-                        "a block is allocated where one is live, which is taken as freed; a "
+                        "a block is allocated where one is live, which is taken as freed; "
+                        "threads that call realloc can write their events out of order, and a "
                         "program that forks mixes its processes in one trace");
     hpa_frame_id caller =
         event->caller.length ? hpa_cached_frame(reader, &self->callers, event->caller) : HPA_NONE;
@@ -128,6 +130,32 @@ static void read_event(mtrace_reader *self, const trace_event *event)
     hpa_replay_tick(self->replay, self->events);
 }
 
+static void remember_line(mtrace_reader *self, hpa_text line)
+{
+    enum { KEPT_BYTES = 64 << 10 };
+    hpa_buffer *recent = &self->recent;
+    if (recent->count > 2 * (size_t)KEPT_BYTES) {
+        memcpy(recent->items, recent->items + recent->count - KEPT_BYTES, KEPT_BYTES);
+        recent->count = KEPT_BYTES;
+    }
+    hpa_append(self->reader->pool, recent, line);
+    HPA_PUSH(self->reader->pool, *recent, '\n');
+}
+
+/* After a fork, both processes write what the parent had buffered. That starts in the middle of a
+ * line, so its second copy starts with the end of an earlier line. */
+static void read_fragment(mtrace_reader *self, hpa_text line)
+{
+    hpa_reader *reader = self->reader;
+    char *ending = hpa_format(reader->pool, "%.*s\n", (int)line.length, line.data);
+    if (memchr(line.data, '\0', line.length) || !hpa_find(hpa_buffer_text(&self->recent), ending))
+        hpa_malformed(reader, "expected '@ CALLER + BLOCK SIZE' or the like, found '%.*s'",
+                      HPA_QUOTE(line));
+    hpa_reader_omit(reader, HPA_MIXED_PROCESSES,
+                    "the program forked, and both processes wrote this trace; their events are "
+                    "mixed, and those from just before the fork count twice");
+}
+
 static void read_mtrace(hpa_reader *reader)
 {
     hpa_set_property(reader->profile, HPA_PROPERTY_TIME_UNIT, "events");
@@ -144,9 +172,9 @@ static void read_mtrace(hpa_reader *reader)
         } else if (line.length && parse_event(line, &event)) {
             has_started = true;
             read_event(&self, &event);
+            remember_line(&self, line);
         } else if (line.length && has_started) {
-            hpa_malformed(reader, "expected '@ CALLER + BLOCK SIZE' or the like, found '%.*s'",
-                          HPA_QUOTE(line));
+            read_fragment(&self, line);
         }
     }
     if (hpa_stream_ends_early(reader->stream) || event.sign == '<')

@@ -13,10 +13,10 @@
 typedef struct {
     hpa_reader *reader;
     const hpa_pprof_tables *tables;
-    const hpa_metric *metrics; /* by sample type */
-    hpa_mapping_id *mappings;  /* by the file's mapping */
-    hpa_ids frames;            /* those of all locations */
-    size_t *frames_end;        /* by location, in `frames` */
+    hpa_pprof_columns columns;
+    hpa_mapping_id *mappings; /* by the file's mapping */
+    hpa_ids frames;           /* those of all locations */
+    size_t *frames_end;       /* by location, in `frames` */
     hpa_ids stack;
     hpa_labels labels;
     uint64_t frames_in_samples;
@@ -188,11 +188,14 @@ static void add_sample(pprof_reader *self, hpa_pprof_sample before, hpa_pprof_sa
     bool is_empty = true;
     for (size_t i = 0; i < tables->types.count; i++) {
         int64_t value = tables->values.items[before.values_end + i];
-        if (self->metrics[i] == HPA_NO_METRIC || !value)
+        hpa_metric metric = self->columns.metrics[i];
+        bool is_stray = value < 0 && self->columns.negatives == HPA_NEGATIVES_AS_ZERO
+                        && (metric == HPA_END_BYTES || metric == HPA_END_BLOCKS);
+        if (metric == HPA_NO_METRIC || !value || is_stray)
             continue;
         if (value < 0)
             hpa_refuse_difference(self->reader);
-        values[self->metrics[i]] = (uint64_t)value;
+        values[metric] = hpa_add(self->reader->pool, values[metric], (uint64_t)value);
         is_empty = false;
     }
     if (is_empty)
@@ -224,23 +227,44 @@ static void describe_span(hpa_reader *reader)
     }
 }
 
+/* Signs other than a duration that the figures are not those of the whole run. */
+static void describe_changes(const pprof_reader *self)
+{
+    hpa_reader *reader = self->reader;
+    if (self->columns.negatives == HPA_NEGATIVE_COLUMNS_LEFT_OUT)
+        hpa_reader_omit(reader, HPA_DIFFERENCE,
+                        "this profile has the changes over a span of time, as with ?seconds=N; "
+                        "some memory in use is negative, so only the span's allocations are read");
+    else if (self->columns.negatives == HPA_NEGATIVES_AS_ZERO)
+        hpa_reader_omit(reader, HPA_DIFFERENCE,
+                        "a little memory in use is negative, and is taken as 0; some releases of "
+                        "Go write that, but the file may also be a difference of two profiles");
+    else if (self->columns.is_from_agent && (reader->profile->metrics & HPA_TOTAL_METRICS))
+        hpa_reader_omit(reader, HPA_DIFFERENCE,
+                        "an agent's profile has the allocations of a span of time, not of the "
+                        "whole run");
+}
+
 static void describe(const pprof_reader *self)
 {
     const hpa_pprof_tables *tables = self->tables;
     hpa_profile *profile = self->reader->profile;
-    /* The first mapping is the program's. Our writer leaves it empty, and gives the command. */
+    /* The first mapping is the program's. Our writer has an empty one first or second, and gives
+     * the command. */
     if (tables->mappings.count) {
         hpa_text program = text_at(self, tables->mappings.items[0].filename);
         if (tables->comments.count == 1
             && (!program.length
+                || (tables->mappings.count > 1 && !tables->mappings.items[1].filename)
                 || hpa_find(text_at(self, tables->comments.items[0]), HPA_SUFFIX_OPENING)))
             program = text_at(self, tables->comments.items[0]);
         hpa_set_property(profile, HPA_PROPERTY_COMMAND, program.data);
     }
     if (tables->time_nanos)
         profile->coverage.unix_time = tables->time_nanos;
+    /* An agent's period may be that of its samples of processor time, or a placeholder. */
     if (self->is_sampled)
-        hpa_set_sampled(profile, tables->period);
+        hpa_set_sampled(profile, self->columns.is_from_agent ? 0 : tables->period);
     if (self->has_sizes && profile->sizes.count)
         hpa_set_fact(profile, HPA_FACT_EXACT_SIZES, 1);
     /* Only a profile of a whole run knows its peak. */
@@ -253,6 +277,7 @@ static void describe(const pprof_reader *self)
         hpa_reader_omit(self->reader, HPA_NO_SAMPLES,
                         "the profile has no samples: sampling was off, too little was allocated, "
                         "or Go had not yet collected garbage");
+    describe_changes(self);
     if (tables->duration_nanos)
         describe_span(self->reader);
 }
@@ -263,11 +288,12 @@ static void read_pprof(hpa_reader *reader)
     reader->stream = NULL; /* what is wrong from here on has no position */
     pprof_reader self = {.reader = reader,
                          .tables = tables,
-                         .metrics = hpa_add_pprof_columns(reader, tables),
+                         .columns = hpa_add_pprof_columns(reader, tables),
                          .has_sizes = true};
     /* Some samplers leave the period at 0. A converted profile has no clock or type of period. */
     self.is_sampled =
-        tables->period ? tables->period > 1 : tables->has_period_type || tables->time_nanos;
+        self.columns.is_from_agent
+        || (tables->period ? tables->period > 1 : tables->has_period_type || tables->time_nanos);
     add_frames(&self);
     hpa_pprof_sample before = {0};
     HPA_EACH (sample, tables->samples) {

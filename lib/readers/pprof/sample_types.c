@@ -100,6 +100,49 @@ static hpa_metric known_metric(const type_reader *self, hpa_pprof_type type, hpa
     return HPA_NO_METRIC;
 }
 
+/* Each agent has names of its own, such as "alloc-size", "alloc_in_new_tlab_bytes", "malloc" or
+ * "heap-live-size". Their "samples" may count samples and not blocks, so those are left out. */
+static hpa_metric inferred_metric(const type_reader *self, hpa_pprof_type type)
+{
+    const char *name = text_at(self, type.type).data;
+    /* tcmalloc's profile of lifetimes has "allocated_space", and our writer calls one snapshot
+     * "live_space". Neither says what a run allocated or what it held at its end. */
+    if (hpa_same(name, "live_space") || has_type(self, "deallocated_space"))
+        return HPA_NO_METRIC;
+    hpa_metric bytes =
+        hpa_matches_any("*inuse*|*in_use*|*in-use*|live*|*_live*|*-live*|retained*|heap_space|heap-"
+                        "space|heap_size|heap-size",
+                        name)
+            ? HPA_END_BYTES
+        : hpa_matches_any("alloc*|malloc*|heap_alloc*|heap-alloc*|memory_alloc*", name)
+            ? HPA_TOTAL_BYTES
+            : HPA_NO_METRIC;
+    if (bytes == HPA_NO_METRIC || hpa_equals(text_at(self, type.unit), "bytes"))
+        return bytes;
+    return hpa_matches_any("*objects|allocations|malloc", name) ? hpa_metric_table[bytes].blocks
+                                                                : HPA_NO_METRIC;
+}
+
+/* A name that we know goes before one that is inferred, and the first of those before the rest.
+ * Java's allocations inside and outside a thread's buffer are two parts of one metric. */
+static bool infer_metrics(const type_reader *self, hpa_metric *metrics, uint32_t known)
+{
+    uint32_t inferred = 0, in_parts = 0;
+    for (size_t i = 0; i < self->tables->types.count; i++) {
+        hpa_pprof_type type = self->tables->types.items[i];
+        hpa_metric metric =
+            metrics[i] == HPA_NO_METRIC ? inferred_metric(self, type) : HPA_NO_METRIC;
+        bool is_part = hpa_find(text_at(self, type.type), "_tlab_");
+        if (metric == HPA_NO_METRIC
+            || ((known | (inferred & ~(is_part ? in_parts : 0))) & HPA_BIT(metric)))
+            continue;
+        metrics[i] = metric;
+        inferred |= HPA_BIT(metric);
+        in_parts |= is_part ? HPA_BIT(metric) : 0;
+    }
+    return inferred;
+}
+
 /* Such as tcmalloc's resident_space. A profile of several resources may also have columns of
  * processor time, which are left out. */
 static hpa_metric further_column(const type_reader *self, hpa_pprof_type type)
@@ -139,26 +182,53 @@ static noreturn void refuse_types(const type_reader *self)
                   names.count ? hpa_buffer_string(pool, &names) : "none");
 }
 
-/* The index of a sample type, or their count if the file lacks it. */
-static size_t index_of_type(const type_reader *self, hpa_metric metric)
+/* The index of the first sample type that gives a metric, or their count if none does. */
+static size_t index_of_type(const type_reader *self, const hpa_metric *metrics, hpa_metric metric)
 {
     size_t index = 0;
-    while (index < self->tables->types.count
-           && !hpa_equals(text_at(self, self->tables->types.items[index].type),
-                          hpa_pprof_type_names[metric]))
+    while (index < self->tables->types.count && metrics[index] != metric)
         index++;
     return index;
 }
 
+/* Over a span, a stack that freed more than it allocated has a negative amount in use. Such columns
+ * are left out, and the allocations remain. Some releases of Go also write a few small negative
+ * values into an ordinary profile. */
+static void handle_negatives(const type_reader *self, hpa_pprof_columns *columns)
+{
+    const double STRAY_SHARE = 0.01;
+    const hpa_pprof_tables *tables = self->tables;
+    size_t types = tables->types.count;
+    if (index_of_type(self, columns->metrics, HPA_TOTAL_BYTES) == types)
+        return;
+    double above = 0, below = 0;
+    for (size_t i = 0; i < tables->values.count; i++) {
+        hpa_metric metric = columns->metrics[i % types];
+        int64_t value = tables->values.items[i];
+        if (value < 0 && (metric == HPA_END_BYTES || metric == HPA_END_BLOCKS))
+            columns->negatives = HPA_NEGATIVES_AS_ZERO;
+        if (metric == HPA_END_BYTES)
+            *(value < 0 ? &below : &above) += (double)value;
+    }
+    if (!columns->negatives || (!tables->duration_nanos && -below < above * STRAY_SHARE))
+        return;
+    columns->negatives = HPA_NEGATIVE_COLUMNS_LEFT_OUT;
+    for (size_t i = 0; i < types; i++)
+        if (columns->metrics[i] == HPA_END_BYTES || columns->metrics[i] == HPA_END_BLOCKS)
+            columns->metrics[i] = HPA_NO_METRIC;
+}
+
 /* Datadog's Go agent subtracts the previous profile from the alloc_* columns only. A stack with
  * more in use than it allocated shows that, since it cannot occur in a true difference. */
-static bool has_whole_heap_beside_span(const type_reader *self)
+static bool has_whole_heap_beside_span(const type_reader *self, const hpa_pprof_columns *columns)
 {
     enum { ROUNDING_BYTES = 16 };
     const hpa_pprof_tables *tables = self->tables;
-    size_t in_use = index_of_type(self, HPA_END_BYTES), start = 0;
-    size_t allocated = index_of_type(self, HPA_TOTAL_BYTES), types = tables->types.count;
-    if (!tables->duration_nanos || in_use == types || allocated == types)
+    size_t in_use = index_of_type(self, columns->metrics, HPA_END_BYTES), start = 0;
+    size_t allocated = index_of_type(self, columns->metrics, HPA_TOTAL_BYTES),
+           types = tables->types.count;
+    /* A server may have added up what an agent sent, so only Go's own names are believed. */
+    if (!tables->duration_nanos || columns->is_from_agent || in_use == types || allocated == types)
         return false;
     /* Un-sampling rounds each column by itself, but one more sample weighs at least a period. */
     uint64_t rounding = HPA_MAX(tables->period / 2, ROUNDING_BYTES);
@@ -188,32 +258,46 @@ static hpa_metric span_column(hpa_reader *reader, hpa_metric total)
                           .blocks = HPA_NO_METRIC});
 }
 
-hpa_metric *hpa_add_pprof_columns(hpa_reader *reader, const hpa_pprof_tables *tables)
+static void claim_metric(hpa_reader *reader, uint32_t *seen, hpa_metric metric)
+{
+    if (metric == HPA_NO_METRIC)
+        return;
+    if (*seen & HPA_BIT(metric))
+        hpa_malformed(reader, "two sample types give %s",
+                      hpa_metric_of(reader->profile, metric)->name);
+    *seen |= HPA_BIT(metric);
+}
+
+hpa_pprof_columns hpa_add_pprof_columns(hpa_reader *reader, const hpa_pprof_tables *tables)
 {
     type_reader self = {reader, tables};
     hpa_profile *profile = reader->profile;
     hpa_metric *metrics = HPA_NEW(reader->pool, hpa_metric, tables->types.count);
     hpa_metric space = meaning_of_space(&self);
-    uint32_t seen = 0;
-    bool renames_totals = has_whole_heap_beside_span(&self);
+    uint32_t claimed = 0, seen = 0;
     for (size_t i = 0; i < tables->types.count; i++) {
         metrics[i] = known_metric(&self, tables->types.items[i], space);
-        if (metrics[i] == HPA_NO_METRIC)
-            metrics[i] = further_column(&self, tables->types.items[i]);
-        else if (renames_totals
-                 && (metrics[i] == HPA_TOTAL_BYTES || metrics[i] == HPA_TOTAL_BLOCKS))
-            metrics[i] = span_column(reader, metrics[i]);
-        if (metrics[i] == HPA_NO_METRIC)
+        claim_metric(reader, &claimed, metrics[i]);
+    }
+    hpa_pprof_columns columns = {.metrics = metrics,
+                                 .is_from_agent = infer_metrics(&self, metrics, claimed)};
+    for (size_t i = 0; i < tables->types.count; i++) {
+        if (metrics[i] != HPA_NO_METRIC)
             continue;
-        if (seen & HPA_BIT(metrics[i]))
-            hpa_malformed(reader, "two sample types give %s",
-                          hpa_metric_of(profile, metrics[i])->name);
-        seen |= HPA_BIT(metrics[i]);
+        metrics[i] = further_column(&self, tables->types.items[i]);
+        claim_metric(reader, &claimed, metrics[i]);
+    }
+    handle_negatives(&self, &columns);
+    bool renames_totals = has_whole_heap_beside_span(&self, &columns);
+    for (size_t i = 0; i < tables->types.count; i++) {
+        if (renames_totals && (metrics[i] == HPA_TOTAL_BYTES || metrics[i] == HPA_TOTAL_BLOCKS))
+            metrics[i] = span_column(reader, metrics[i]);
+        seen |= metrics[i] == HPA_NO_METRIC ? 0 : HPA_BIT(metrics[i]);
     }
     /* "events" alone may count anything. */
     if (!(seen % HPA_BIT(HPA_STORED_METRICS))
         || (seen == HPA_BIT(HPA_TOTAL_BLOCKS) && has_type(&self, "events")))
         refuse_types(&self);
     hpa_enable_metrics(profile, seen);
-    return metrics;
+    return columns;
 }
