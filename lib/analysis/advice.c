@@ -176,6 +176,7 @@ const char *hpa_why_undecided(hpa_pool *pool, const hpa_verdict *verdict)
         if (verdict->gaps & HPA_BIT(gap))
             hpa_append_item(pool, &text, ". ", advice_on(pool, verdict, gap));
     if (hpa_is_own_peak_budget(budget)
+        && !verdict->measures[HPA_NEWER].items->selection->profile->coverage.span
         && (verdict->gaps & (HPA_BIT(HPA_GAP_NO_TIMELINE) | HPA_BIT(HPA_GAP_THINNED))))
         hpa_append_format(pool, &text, ". Or limit the share at the whole heap's peak, with '%s%s'",
                           hpa_share_budget_name(budget),

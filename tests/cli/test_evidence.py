@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import subprocess
 from xml.etree import ElementTree
 
 import simulation
@@ -57,6 +58,19 @@ class Repeats(Evidence):
         new = self.write("new", snapshots({PARSE: 800}))
         for form in ["text", "markdown"]:
             undecided(new, *old, "--max-growth", "peak-bytes=5%", "--format", form)
+
+    def test_the_repeats_of_two_recordings_have_no_median(self):
+        source = self.write(
+            "a.c", '#include <stdlib.h>\nint main(void) { free(malloc(atoi(getenv("N")))); }\n'
+        )
+        subprocess.run(["gcc", "-fno-builtin", source, "-o", self.folder / "a"], check=True)
+        for name, size in [("stale", 9000), ("fresh", 1000)]:
+            options = ["--repeat", 2, "-o", self.folder / f"{name}.hpz"]
+            run("run", *options, "--", self.folder / "a", env={"N": str(size)})
+        stale, fresh = sorted(self.folder.glob("stale*")), self.folder / "fresh.hpz"
+        growth = [stale[0], "--max-growth", "peak-bytes=5%", *baselines(stale)]
+        run("check", *growth)
+        self.assertIn("another recording", undecided(*growth, "--baseline", fresh))
 
     def test_different_commands_may_add_up(self):
         runs = self.files("{}", [snapshots({PARSE: 600}, command=c) for c in ["./a 1", "./a 2"]])
@@ -208,20 +222,33 @@ class Unlike(Evidence):
         self.assertIn("same filter", undecided(small, *growth, "total-bytes=1%"))
         run("check", self.trace, *growth, "total-bytes=1%", "--focus", "f0")
 
+    def test_reachable_blocks_on_one_side_only(self):
+        old = self.write("old", memcheck_xml(1, 0, 500))
+        lost_only = old.read_text().replace("kinds=all", "kinds=definite,possible")
+        new = self.write("new", lost_only.replace("1 of 1", "1 of 2"))
+        message = undecided(new, "--baseline", old, "--max-growth", "end-bytes=5%")
+        self.assertIn("still reachable", message)
+
     def test_massif_with_ignored_functions(self):
         old = self.write("old", snapshots({PARSE: 400000}))
         new = self.write("new", "desc: --ignore-fn=load\n" + snapshots({PARSE: 400000}))
-        self.assertIn("--ignore-fn=load", undecided(new, "--baseline", old, "--max-growth=peak-bytes=5%"))
+        self.assertIn(
+            "--ignore-fn=load", undecided(new, "--baseline", old, "--max-growth=peak-bytes=5%")
+        )
 
     def test_a_spike_between_the_snapshots_of_a_stored_trace(self):
         def spike(size):
             return [(("f1", "main"), size), (("f1", "main"), -size)]
 
         quiet = [(("f0", "main"), 10)] * 100
-        self.trace = self.write("b", simulation.heaptrack(spike(90000) + quiet * 2 + spike(50000) + quiet))
+        self.trace = self.write(
+            "b", simulation.heaptrack(spike(90000) + quiet * 2 + spike(50000) + quiet)
+        )
         span = ["--between", "50%..100%"]
         self.assertEqual(self.statuses([self.trace], "--max peak-bytes={}", [50000], *span), [1])
-        statuses = self.statuses([self.converted("b.hpz")], "--max peak-bytes={}", [50000, 60000], *span)
+        statuses = self.statuses(
+            [self.converted("b.hpz")], "--max peak-bytes={}", [50000, 60000], *span
+        )
         self.assertEqual(statuses, [2, 0])
 
     def test_a_span_that_snaps_past_a_burst(self):
@@ -248,7 +275,9 @@ class Rise(Evidence):
 
     def test_a_leak_with_one_partial_flush(self):
         sizes = [n * 100000 - (n > 21) * 1100000 + 10 for n in range(32)]
-        self.assertTrue(run("check", self.timeline(sizes), "--max=rise-bytes=1MB", status=None).returncode)
+        self.assertTrue(
+            run("check", self.timeline(sizes), "--max=rise-bytes=1MB", status=None).returncode
+        )
 
     def test_a_leak_that_goes_on_while_another_site_is_freed(self):
         trees = [{PARSE: n * 1000 + 1, OTHER: min(40 - n, 18) * 100000} for n in range(40)]
@@ -289,7 +318,9 @@ class Stacks(Evidence):
     def test_an_inlined_function_may_be_a_member_of_the_class(self):
         def cxx(frame):
             path = self.massif(frame)
-            return self.write("b", path.read_text().replace("cache_add (a.c", "Cache::add() (cache.cc"))
+            return self.write(
+                "b", path.read_text().replace("cache_add (a.c", "Cache::add() (cache.cc")
+            )
 
         budget = "--max peak-bytes:Cache::={}"
         self.assertEqual(self.statuses([cxx("insert (cache.h:5)")], budget, [100, 9100]), [2, 0])
@@ -298,7 +329,9 @@ class Stacks(Evidence):
 
     def test_a_frame_with_a_source_file_may_be_in_the_library_beside_it(self):
         path = self.massif("pack (pack.c:5)")
-        mixed = path.read_text().replace("0x1: cache_add (a.c:1)", "0x4850000: f (in /opt/libmix.so)")
+        mixed = path.read_text().replace(
+            "0x1: cache_add (a.c:1)", "0x4850000: f (in /opt/libmix.so)"
+        )
         for address, status in [("0x4851000", 2), ("0x109000", 0)]:
             path = self.write("b", mixed.replace("0x5:", f"{address}:"))
             run("check", path, "--max", "peak-bytes:libmix=100", status=status)
@@ -322,6 +355,23 @@ class Stacks(Evidence):
     def test_nameless_sites_are_not_added_up_to_fail_a_limit(self):
         path = self.write("a", jemalloc_dump({1: 600, 2: 600}))
         self.assertEqual(self.statuses([path], "--max end-bytes:*={}", [599, 600, 1200]), [1, 2, 0])
+
+    def test_a_thread_starts_in_two_nameless_frames_of_the_c_library(self):
+        for frames, status in [(2, 0), (1, 2)]:
+            path = self.massif("worker (a.c:5)", *["??? (in /usr/lib/libc.so.6)"] * frames)
+            head, tail = path.read_text().split("n0: 9000 0x2: main (a.c:9)\n")
+            outer, _, last = head.rstrip(" ").rpartition("n1:")
+            path = self.write("b", f"{outer}n0:{last}{tail}")
+            run("check", path, "--max", "peak-bytes:^cache_=100", status=status)
+
+    def test_go_keeps_only_so_many_frames(self):
+        for depth, status in [(5, 0), (30, 2)]:
+            lines = ["heap profile: 2: 9100 [2: 9100] @ heap/2"]
+            for size, names in [(100, ["main.keep"]), (9000, ["main.walk"] * depth)]:
+                lines += [f"1: {size} [1: {size}] @ 0x1"]
+                lines += [f"#\t0x{size:x}\t{name}+0x1\t/src/a.go:1" for name in names]
+            path = self.write("a", "\n".join([*lines, "", "# runtime.MemStats", ""]))
+            run("check", path, "--max", "end-bytes:keep=100", status=status)
 
     def test_a_stack_that_the_unwinder_lost(self):
         def dump(*stacks):
@@ -352,6 +402,11 @@ class OutsideTheHeap(Evidence):
         run("check", self.trace, *budget, "--max", "peak-rss-bytes=64MiB")
         run("check", self.trace, "--max", "peak-bytes=64MiB")
         run("check", self.trace, "--max", "peak-bytes=1000", status=1)
+
+    def test_but_not_if_most_of_the_memory_is_in_the_heap(self):
+        trace = simulation.heaptrack([(("f0", "main"), 40 * MIB), (("f1", "main"), 100)])
+        path = self.write("b", trace.replace("R 10", f"R {80 * MIB // 4096:x}"))
+        run("check", path, "--max", "peak-bytes:f1=1MB")
 
     def test_the_code_of_an_ordinary_program_does_not_count(self):
         for path in TESTDATA.glob("languages/*.heaptrack.zst"):
