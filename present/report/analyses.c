@@ -26,7 +26,7 @@ void hpa_fill_breakdown(const hpa_analyses *analyses, hpa_breakdown *breakdown, 
     *old = hpa_measure_metric(analyses->baseline->selection->pool, analyses->baseline->selection,
                               measure.metric);
     hpa_diff *diff = HPA_NEW(analyses->pool, hpa_diff, 1);
-    *diff = hpa_diff_of(old, &breakdown->measure);
+    *diff = hpa_diff_of_pair(old, &breakdown->measure, analyses->matchings);
     breakdown->diff = diff;
     breakdown->is_shared = shared_functions(analyses->pool, diff);
 }
@@ -70,9 +70,12 @@ hpa_analyses *hpa_analyses_of(const hpa_input *input, const hpa_input *baseline,
                               hpa_measure_choice choice, hpa_row_limits limits)
 {
     hpa_analyses *analyses = HPA_NEW(input->pool, hpa_analyses, 1);
+    hpa_matchings *matchings = HPA_NEW(input->pool, hpa_matchings, 1);
+    matchings->pool = input->pool;
     *analyses = (hpa_analyses){.pool = input->pool,
                                .input = input,
                                .baseline = baseline,
+                               .matchings = matchings,
                                .limits = limits,
                                .breakdown_count = 1,
                                .own_peak = hpa_selection_peak_of(input->pool, input->selection),

@@ -23,6 +23,7 @@ enum { HPA_MOST_BREAKDOWNS = 8 };
 typedef struct {
     hpa_pool *pool;
     const hpa_input *input, *baseline;
+    hpa_matchings *matchings; /* shared by every comparison with the baseline */
     hpa_row_limits limits;
     hpa_breakdown breakdowns[HPA_MOST_BREAKDOWNS]; /* the one that the user chose is first */
     size_t breakdown_count;

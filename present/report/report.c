@@ -329,6 +329,7 @@ static void add_changes(report *self, const hpa_input *baseline)
     self->metrics[CHANGES] = chosen ? chosen : hpa_most_changed_metric(self->page.analyses);
     /* A snapshot's number means nothing in another run, so the runs are compared as wholes. */
     hpa_diff_options options = {.choices[0].metric = self->metrics[CHANGES],
+                                .matchings = self->page.analyses->matchings,
                                 .limits = self->page.options->limits};
     add_document(self, CHANGES, hpa_with_blocks(hpa_diff_view(baseline, input, &options)));
 }
