@@ -107,7 +107,7 @@ static const hpa_frame *frame_of(const hpa_cause_rows *evidence, const hpa_contr
     return row ? hpa_site_frame(evidence->selections[row->side], row_of(evidence, row)) : NULL;
 }
 
-static void find_line(hpa_pool *scratch, const hpa_cause_rows *evidence, hpa_cause *cause)
+static void find_line(hpa_pool *scratch, const hpa_cause_rows *evidence, hpa_site_cause *cause)
 {
     tally lines = {.pool = scratch};
     HPA_EACH (row, evidence->rows)
@@ -115,9 +115,14 @@ static void find_line(hpa_pool *scratch, const hpa_cause_rows *evidence, hpa_cau
     const group *leader = leader_of(&lines, &cause->lines);
     /* A site of empty blocks has a place too. */
     leader = leader ? leader : lines.groups.items;
-    cause->frame = frame_of(evidence, example_of(leader));
-    cause->old_frame = leader->examples[1] ? frame_of(evidence, leader->examples[0]) : NULL;
-    cause->lines = cause->frame->line ? cause->lines : 0;
+    const hpa_frame *frame = frame_of(evidence, example_of(leader)),
+                    *old = leader->examples[1] ? frame_of(evidence, leader->examples[0]) : NULL;
+    cause->file = frame->file;
+    cause->module = frame->module;
+    cause->line = frame->line;
+    cause->lines = frame->line ? cause->lines : 0;
+    cause->old_file = old ? old->file : NULL;
+    cause->old_line = old ? old->line : 0;
 }
 
 const hpa_frame *hpa_leading_frame(hpa_pool *pool, const hpa_cause_rows *evidence, uint32_t level)
@@ -166,7 +171,7 @@ static tally tally_texts(hpa_pool *scratch, const hpa_cause_rows *evidence, row_
     return sums;
 }
 
-static void find_type(hpa_pool *scratch, const hpa_cause_rows *evidence, hpa_cause *cause)
+static void find_type(hpa_pool *scratch, const hpa_cause_rows *evidence, hpa_site_cause *cause)
 {
     tally types = tally_texts(scratch, evidence, type_of, &(hpa_interner){0});
     const group *leader = leader_of(&types, &cause->types);
@@ -255,7 +260,7 @@ static bool is_mostly_recursive(hpa_pool *scratch, const hpa_cause_rows *evidenc
 
 /* Follows the callers outward for as long as one of them dominates. */
 static void find_callers(hpa_pool *pool, hpa_pool *scratch, hpa_cause_rows *evidence,
-                         hpa_cause *cause)
+                         hpa_site_cause *cause)
 {
     hpa_buffer chain = {0};
     size_t shown = is_mostly_recursive(scratch, evidence), spread = 0;
@@ -295,36 +300,16 @@ static void find_callers(hpa_pool *pool, hpa_pool *scratch, hpa_cause_rows *evid
 
 /* ---- The whole ---- */
 
-hpa_cause hpa_cause_of(hpa_pool *pool, hpa_cause_rows *evidence)
+const hpa_site_cause *hpa_cause_of(hpa_pool *pool, hpa_cause_rows *evidence)
 {
-    hpa_cause cause = {0};
+    hpa_site_cause *cause = HPA_NEW(pool, hpa_site_cause, 1);
     if (!evidence->rows.count)
         return cause;
     hpa_pool *scratch = hpa_pool_new(pool);
-    find_line(scratch, evidence, &cause);
-    find_type(scratch, evidence, &cause);
-    cause.through = containers_text(pool, scratch, evidence);
-    find_callers(pool, scratch, evidence, &cause);
+    find_line(scratch, evidence, cause);
+    find_type(scratch, evidence, cause);
+    cause->through = containers_text(pool, scratch, evidence);
+    find_callers(pool, scratch, evidence, cause);
     hpa_pool_free(scratch);
     return cause;
-}
-
-const hpa_site_cause *hpa_public_cause(hpa_pool *pool, const hpa_cause *cause)
-{
-    hpa_frame frame = cause->frame ? *cause->frame : (hpa_frame){0};
-    hpa_site_cause *shown = HPA_NEW(pool, hpa_site_cause, 1);
-    *shown = (hpa_site_cause){.file = frame.file,
-                              .module = frame.module,
-                              .line = frame.line,
-                              .lines = cause->lines,
-                              .caller = cause->caller,
-                              .callers = cause->callers,
-                              .called_from = cause->called_from,
-                              .through = cause->through,
-                              .type = cause->type,
-                              .types = cause->types,
-                              .old_file = cause->old_frame ? cause->old_frame->file : NULL,
-                              .old_line = cause->old_frame ? cause->old_frame->line : 0,
-                              .example = cause->example};
-    return shown;
 }

@@ -23,25 +23,8 @@ typedef struct {
     hpa_contributions rows;
 } hpa_cause_rows;
 
-/* Each pointer may be NULL. A count is 0 where one dominates, and otherwise says among how many
- * the figure is spread; the largest of them is named all the same. */
-typedef struct {
-    const hpa_frame *frame;
-    const hpa_frame *old_frame; /* the same line in the older of two profiles */
-    size_t lines;
-    const char *caller;
-    size_t callers;
-    const char *called_from;    /* "load_index < main", or "handle < route_a and 9 others" */
-    const hpa_callers *example; /* the largest stack through the callers that are named */
-    const char *type;
-    size_t types;
-    const char *through; /* the containers that it allocates through, largest first */
-} hpa_cause;
-
-/* Reorders and shortens the evidence's rows. */
-hpa_cause hpa_cause_of(hpa_pool *pool, hpa_cause_rows *evidence);
-
-const hpa_site_cause *hpa_public_cause(hpa_pool *pool, const hpa_cause *cause);
+/* Reorders and shortens the evidence's rows. The cause is empty if there are none. */
+const hpa_site_cause *hpa_cause_of(hpa_pool *pool, hpa_cause_rows *evidence);
 
 /* The heaviest source line at `level`. Every row must be that deep, and of one selection. */
 const hpa_frame *hpa_leading_frame(hpa_pool *pool, const hpa_cause_rows *evidence, uint32_t level);

@@ -129,7 +129,7 @@ static double direction(const hpa_changed_function *function, int side)
     return function->self[side] > function->self[!side] ? 1 : -1;
 }
 
-hpa_site_changes hpa_describe_changes(const hpa_diff *diff, const hpa_ids *functions)
+const hpa_site_cause **hpa_describe_changes(const hpa_diff *diff, const hpa_ids *functions)
 {
     hpa_pool *pool = diff->measures[HPA_NEWER]->pool, *scratch = hpa_pool_new(pool);
     hpa_contributions *rows = HPA_NEW(scratch, hpa_contributions, functions->count);
@@ -152,16 +152,15 @@ hpa_site_changes hpa_describe_changes(const hpa_diff *diff, const hpa_ids *funct
             HPA_PUSH(scratch, rows[index_plus_one[id] - 1], row);
         }
     }
-    hpa_site_changes changes = {0};
+    const hpa_site_cause **causes = HPA_NEW(pool, const hpa_site_cause *, functions->count);
     for (size_t i = 0; i < functions->count; i++) {
         evidence.rows = rows[i];
         const hpa_changed_function *function = &diff->functions.items[functions->items[i]];
         unify_lines(scratch, &evidence, function->relation == HPA_MOVED);
-        hpa_cause cause = hpa_cause_of(pool, &evidence);
-        HPA_PUSH(pool, changes, (hpa_site_change){function, cause});
+        causes[i] = hpa_cause_of(pool, &evidence);
     }
     hpa_pool_free(scratch);
-    return changes;
+    return causes;
 }
 
 uint32_t hpa_main_change(const hpa_diff *diff)

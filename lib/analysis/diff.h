@@ -43,16 +43,6 @@ typedef struct hpa_diff {
 
 typedef HPA_VEC(hpa_changed_stack) hpa_changed_stacks;
 
-/* NULL if the two profiles' values of a metric can be compared; otherwise why they cannot. */
-const char *hpa_why_not_comparable(hpa_pool *pool, const hpa_profile *old, const hpa_profile *newer,
-                                   hpa_metric metric);
-
-/* The metric that `choice` names, or the best that both have. Fails if it does not compare. */
-hpa_metric hpa_shared_metric(hpa_pool *pool, const hpa_profile *old, const hpa_profile *newer,
-                             const char *choice);
-
-/* Use hpa_diff_of_pair to compare the same two selections more than once. */
-hpa_diff hpa_diff_of(const hpa_measure *old, const hpa_measure *newer);
 hpa_diff hpa_diff_of_pair(const hpa_measure *old, const hpa_measure *newer, hpa_matchings *known);
 
 /* The run with the median total. */
@@ -62,16 +52,8 @@ const hpa_measure *hpa_middle_measure(const hpa_measures *runs);
  * up; `measures`, and so stacks and causes, are those of each side's middle run. */
 hpa_diff hpa_diff_of_runs(const hpa_measures runs[HPA_SIDES], hpa_matchings *known);
 
-/* The largest change that means nothing, for any part of the diff with these two values. */
-double hpa_insignificant_change(const hpa_diff *diff, double old, double newer);
-
 /* The most that a measure's profiler may have left out of any one stack, in the measure's scale. */
 uint64_t hpa_threshold_of(const hpa_measure *measure);
 
 /* The stacks that changed, the largest change first. */
 hpa_changed_stacks hpa_diff_stacks(const hpa_diff *diff);
-
-static inline uint64_t hpa_distance(const uint64_t values[HPA_SIDES])
-{
-    return hpa_distance_between(values[HPA_OLD], values[HPA_NEWER]);
-}

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "base/option_name.h"
-#include "transform/selection.h"
-
-typedef HPA_VEC(hpa_finding) hpa_findings;
+#include "measure/entry_parts.h"
 
 typedef struct {
     hpa_pool *pool;

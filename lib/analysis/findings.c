@@ -26,22 +26,22 @@ static const char *share_of(const hpa_finder *finder, const hpa_measure *measure
                                       (double)value * measure->scale));
 }
 
-static void find_dominant_site(hpa_finder *finder, const hpa_measure *measure, const hpa_site *top)
+static void find_dominant_site(hpa_finder *finder, const hpa_measure *measure,
+                               const hpa_ranked *top)
 {
-    const hpa_symbol *symbol = &finder->selection->symbols.items[top->symbol];
+    const hpa_symbol *symbol = &finder->selection->symbols.items[top->id];
     if (symbol->kind != HPA_SYMBOL_CODE || finder->selection->is_filtered
         || !hpa_reaches(top->value, measure->total, DOMINANT_PERCENT))
         return;
-    hpa_add_finding(finder,
-                    hpa_focused_on(finder, top->symbol,
-                                   (hpa_finding){.code = "dominant-site",
-                                                 .command = "tree",
-
-                                                 .symbol = top->symbol,
-                                                 .evidence = {.kind = HPA_SHOWN_IN_SITES,
-                                                              .subject = top->symbol}}),
-                    "%s alone accounts for %s.", hpa_plain_name(finder->selection, top->symbol),
-                    share_of(finder, measure, top->value));
+    hpa_add_finding(
+        finder,
+        hpa_focused_on(finder, top->id,
+                       (hpa_finding){.code = "dominant-site",
+                                     .command = "tree",
+                                     .symbol = top->id,
+                                     .evidence = {.kind = HPA_SHOWN_IN_SITES, .subject = top->id}}),
+        "%s alone accounts for %s.", hpa_plain_name(finder->selection, top->id),
+        share_of(finder, measure, top->value));
 }
 
 /* By row: whether its site, or a frame that was folded into that, has no name. */
@@ -63,11 +63,12 @@ static const char *how_to_record_callers(const hpa_profile *profile)
 }
 
 /* What the recording itself leaves in the dark, and how to record better. */
-static void find_blind_spots(hpa_finder *finder, const hpa_measure *measure, const hpa_sites *sites)
+static void find_blind_spots(hpa_finder *finder, const hpa_measure *measure,
+                             const hpa_ranking *sites)
 {
     uint64_t hidden[HPA_SYMBOL_REMAINDER + 1] = {0}, unnamed = 0;
     HPA_EACH (site, *sites)
-        hidden[finder->selection->symbols.items[site->symbol].kind] += site->value;
+        hidden[finder->selection->symbols.items[site->id].kind] += site->value;
     bool *is_unnamed = unnamed_rows(finder);
     for (size_t row = 0; row < finder->selection->rows.count; row++)
         unnamed += is_unnamed[row] ? measure->values[row] : 0;
@@ -147,7 +148,7 @@ static void find_doubtful_peak(hpa_finder *finder)
     }
 }
 
-hpa_findings hpa_findings_of(const hpa_measure *measure, const hpa_sites *sites)
+hpa_findings hpa_findings_of(const hpa_measure *measure, const hpa_ranking *sites)
 {
     const hpa_selection *selection = measure->selection;
     hpa_finder finder = {

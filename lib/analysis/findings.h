@@ -5,4 +5,4 @@
 #include "analysis/sites.h"
 
 /* The urgent ones first. `sites` are those of the measure. */
-hpa_findings hpa_findings_of(const hpa_measure *measure, const hpa_sites *sites);
+hpa_findings hpa_findings_of(const hpa_measure *measure, const hpa_ranking *sites);

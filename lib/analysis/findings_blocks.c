@@ -2,7 +2,7 @@
 #include "analysis/findings_blocks.h"
 
 #include "analysis/tree.h"
-#include "analysis/usage.h"
+#include "measure/usage.h"
 #include "model/in_use.h"
 #include "model/units.h"
 

@@ -34,7 +34,7 @@ static const char *size_text(const hpa_finder *finder, uint64_t bytes)
 
 static const char *subject_text(const hpa_finder *finder, const hpa_site_growth *site)
 {
-    const char *name = hpa_plain_name(finder->selection, site->site.symbol);
+    const char *name = hpa_plain_name(finder->selection, site->symbol);
     if (site->under)
         return hpa_format(finder->pool, "%s under %s", name,
                           hpa_plain_name(finder->selection, site->under));
@@ -43,7 +43,7 @@ static const char *subject_text(const hpa_finder *finder, const hpa_site_growth 
 
 static hpa_finding finding_about(const hpa_site_growth *site, const char *code)
 {
-    return (hpa_finding){.code = code, .command = "growth", .symbol = site->site.symbol};
+    return (hpa_finding){.code = code, .command = "growth", .symbol = site->symbol};
 }
 
 static void add_growing(hpa_finder *finder, const hpa_heap_growth *growth,
@@ -57,7 +57,7 @@ static void add_growing(hpa_finder *finder, const hpa_heap_growth *growth,
                     subject_text(finder, site),
                     hpa_counted(pool, site->until - site->appears + 1,
                                 hpa_is_dump_series(finder->profile) ? "dump" : "detailed snapshot"),
-                    size_text(finder, site->first), size_text(finder, site->site.value),
+                    size_text(finder, site->first), size_text(finder, site->last),
                     site->shape == HPA_SHAPE_SAWTOOTH ? "on a floor that rises by" : "by",
                     hpa_rate_text(pool, finder->profile, site->rate),
                     doubt_text ? ". " : ", and has not stopped.", doubt_text ? doubt_text : "");
@@ -69,12 +69,12 @@ void hpa_find_in_growth(hpa_finder *finder, const hpa_heap_growth *growth)
     size_t alarms = 0, tried = 0;
     HPA_EACH (site, growth->sites) {
         enum { MOST_TRIED = 8 };
-        if (finder->selection->symbols.items[site->site.symbol].kind != HPA_SYMBOL_CODE
+        if (finder->selection->symbols.items[site->symbol].kind != HPA_SYMBOL_CODE
             || site->shape > HPA_SHAPE_SLOWING || !hpa_is_notable_rise(growth, site->rise)
             || tried++ >= MOST_TRIED)
             continue;
         if (hpa_has_slowed(site)) {
-            if (!slowed && hpa_is_notable_share(growth, site->site.value))
+            if (!slowed && hpa_is_notable_share(growth, site->last))
                 slowed = site;
         } else if (hpa_doubt_about_leak(growth, site) != HPA_NO_DOUBT) {
             calm = calm ? calm : site;
@@ -88,7 +88,7 @@ void hpa_find_in_growth(hpa_finder *finder, const hpa_heap_growth *growth)
         hpa_add_finding(finder, finding_about(slowed, "slowing-site"),
                         "%s grows from %s to %s, but has slowed to %.0f%% of its early pace.",
                         subject_text(finder, slowed), size_text(finder, slowed->first),
-                        size_text(finder, slowed->site.value), slowed->late_pace * 100);
+                        size_text(finder, slowed->last), slowed->late_pace * 100);
 }
 
 void hpa_find_growth(hpa_finder *finder)

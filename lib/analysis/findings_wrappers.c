@@ -10,21 +10,21 @@ static const hpa_wrapper *possible_wrapper(const hpa_selection *selection, hpa_s
             continue;
         const hpa_wrapper *wrapper =
             hpa_wrapper_of(selection->wrappers, selection->traits, &selection->frames.items[id]);
-        bool is_kept = selection->folding.marks[id] & HPA_IS_KEPT;
+        bool is_kept = selection->folding.flags[id] & HPA_IS_KEPT;
         return wrapper && wrapper->verdict == HPA_POSSIBLE_WRAPPER && !is_kept ? wrapper : NULL;
     }
     return NULL;
 }
 
 void hpa_find_possible_wrapper(hpa_finder *finder, const hpa_measure *measure,
-                               const hpa_sites *sites)
+                               const hpa_ranking *sites)
 {
     hpa_grouping by = finder->selection->options.by;
     HPA_EACH (site, *sites) {
         if ((by != HPA_BY_FUNCTION && by != HPA_BY_LINE)
             || !hpa_reaches(site->value, measure->total, NOTABLE_PERCENT))
             return;
-        const hpa_wrapper *wrapper = possible_wrapper(finder->selection, site->symbol);
+        const hpa_wrapper *wrapper = possible_wrapper(finder->selection, site->id);
         if (!wrapper)
             continue;
         hpa_buffer reasons = {0};
@@ -37,8 +37,8 @@ void hpa_find_possible_wrapper(hpa_finder *finder, const hpa_measure *measure,
                           .command = "summary",
                           .option = "alloc-fn",
                           .option_value = wrapper->name,
-                          .symbol = site->symbol,
-                          .evidence = {.kind = HPA_SHOWN_IN_SITES, .subject = site->symbol}},
+                          .symbol = site->id,
+                          .evidence = {.kind = HPA_SHOWN_IN_SITES, .subject = site->id}},
             "%s may be an allocator wrapper: %s. If it is, blame its callers.", wrapper->name,
             hpa_buffer_string(finder->pool, &reasons));
         return;

@@ -5,4 +5,4 @@
 #include "analysis/sites.h"
 
 void hpa_find_possible_wrapper(hpa_finder *finder, const hpa_measure *measure,
-                               const hpa_sites *sites);
+                               const hpa_ranking *sites);

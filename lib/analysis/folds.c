@@ -28,7 +28,7 @@ hpa_wrapper_list hpa_folded_wrappers(hpa_pool *pool, const hpa_selection *select
     uint64_t *weights = HPA_NEW(scratch, uint64_t, wrappers->all.count);
     bool *is_here = HPA_NEW(scratch, bool, wrappers->all.count);
     for (size_t id = 0; id < selection->profile->frames.count; id++) {
-        if (!(selection->folding.marks[id] & HPA_IS_WRAPPER))
+        if (!(selection->folding.flags[id] & HPA_IS_WRAPPER))
             continue;
         ptrdiff_t index = hpa_wrapper_of(wrappers, selection->traits, &selection->frames.items[id])
                           - wrappers->all.items;
@@ -50,10 +50,10 @@ const hpa_frame *hpa_folded_nameless_frame(const hpa_selection *selection, const
     const hpa_frame *found = NULL;
     for (uint32_t level = 0; level < row->folded; level++) {
         const hpa_record *stack = &selection->profile->records.items[row->record];
-        unsigned marks = selection->folding.marks[stack->frames[level]];
-        if (marks & (HPA_IS_ALLOCATOR | HPA_IS_NAMED_ALLOCATOR | HPA_IS_WRAPPER))
+        unsigned flags = selection->folding.flags[stack->frames[level]];
+        if (flags & (HPA_IS_ALLOCATOR | HPA_IS_NAMED_ALLOCATOR | HPA_IS_WRAPPER))
             found = NULL;
-        else if (!found && (marks & (HPA_IS_NAMELESS | HPA_IS_HIDDEN)) == HPA_IS_NAMELESS
+        else if (!found && (flags & (HPA_IS_NAMELESS | HPA_IS_HIDDEN)) == HPA_IS_NAMELESS
                  && !hpa_is_plumbing(selection->traits, stack, level))
             found = &selection->frames.items[stack->frames[level]];
     }

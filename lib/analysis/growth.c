@@ -3,6 +3,7 @@
 #include "analysis/climb.h"
 #include "model/sampling.h"
 #include "model/units.h"
+#include "readers/formats.h"
 #include "transform/dump_series.h"
 
 #include <math.h>
@@ -244,7 +245,8 @@ static hpa_site_growth growth_of_site(const hpa_heap_growth *growth, hpa_symbol_
             (hpa_data_point){(double)all->items[indexes[i]].time, (double)values[indexes[i]]};
     hpa_shape_fit fit = hpa_shape_of(
         points, count, (double)hpa_sampling_period(growth->selection->profile, HPA_END_BYTES));
-    site.site = (hpa_site){.symbol = symbol, .value = values[site.until]};
+    site.symbol = symbol;
+    site.last = values[site.until];
     site.shape = fit.shape;
     site.rate = fit.slope;
     site.steadiness = fit.steadiness;
@@ -265,7 +267,7 @@ static uint64_t **climbing_values(const hpa_heap_growth *growth)
     const hpa_selection *selection = growth->selection;
     bool *is_open = HPA_NEW(growth->pool, bool, selection->symbols.count), has_any = false;
     HPA_EACH (site, growth->sites)
-        is_open[site->site.symbol] = !hpa_rises_steadily(site->shape);
+        is_open[site->symbol] = !hpa_rises_steadily(site->shape);
     uint64_t **values = HPA_NEW(growth->pool, uint64_t *, selection->symbols.count);
     for (size_t record = 0; record < selection->profile->records.count; record++) {
         hpa_symbol_id site =
@@ -318,16 +320,16 @@ static void find_rising_parts(hpa_heap_growth *growth, const hpa_climb *climbs)
     uint64_t **values = climbing_values(growth);
     const hpa_symbol_id *callers = NULL;
     HPA_EACH (site, growth->sites) {
-        if (!values[site->site.symbol])
+        if (!values[site->symbol])
             continue;
-        hpa_site_growth part = growth_of_site(growth, site->site.symbol, values[site->site.symbol]);
+        hpa_site_growth part = growth_of_site(growth, site->symbol, values[site->symbol]);
         part.whole = site->values;
         if (!hpa_rises_steadily(part.shape) || only_takes_over(growth, &part))
             continue;
         if (!callers)
             callers =
                 hpa_climbing_callers(growth->pool, growth->selection, climbs, growth->is_climbing);
-        part.under = callers[site->site.symbol];
+        part.under = callers[site->symbol];
         *site = part;
         growth->risers++;
     }
@@ -345,7 +347,7 @@ static int by_shape_and_rate(const void *left, const void *right)
     if (first <= HPA_SHAPE_UNEVEN && a->rate != b->rate)
         return HPA_ORDER(b->rate, a->rate);
     return a->highest != b->highest ? HPA_ORDER(b->highest, a->highest)
-                                    : HPA_ORDER(a->site.symbol, b->site.symbol);
+                                    : HPA_ORDER(a->symbol, b->symbol);
 }
 
 hpa_heap_growth hpa_heap_growth_of(hpa_pool *pool, const hpa_selection *selection,
@@ -367,9 +369,8 @@ hpa_heap_growth hpa_heap_growth_of(hpa_pool *pool, const hpa_selection *selectio
         HPA_PUSH(pool, growth.sites,
                  rise >= least_rise || hpa_is_notable_share(&growth, rise)
                      ? growth_of_site(&growth, symbol, values[symbol])
-                     : (hpa_site_growth){.site.symbol = symbol,
-                                         .shape = HPA_SHAPE_LEVELLED,
-                                         .values = values[symbol]});
+                     : (hpa_site_growth){
+                         .symbol = symbol, .shape = HPA_SHAPE_LEVELLED, .values = values[symbol]});
         growth.risers += hpa_rises_steadily(HPA_LAST(growth.sites).shape);
     }
     find_rising_parts(&growth, climbs);
@@ -401,20 +402,20 @@ static size_t highest_snapshot(const hpa_site_growth *site)
 }
 
 /* For each row, what it gained while its site rose; or else what it has at its site's highest. */
-static hpa_measure measure_rises(hpa_pool *pool, const hpa_heap_growth *growth, hpa_site *sites,
+static hpa_measure measure_rises(hpa_pool *pool, const hpa_heap_growth *growth, hpa_ranked *sites,
                                  size_t count)
 {
     const hpa_selection *selection = growth->selection;
     struct span {
         size_t from_plus_one, to_plus_one;
-        hpa_site *site;
+        hpa_ranked *site;
     } *spans = HPA_NEW(pool, struct span, selection->symbols.count);
     for (size_t i = 0; i < count; i++) {
         const hpa_site_growth *site = &growth->sites.items[i];
         bool rose = site->rise && site->values[site->until] > site->values[site->since];
-        sites[i] = (hpa_site){.symbol = site->site.symbol};
-        spans[site->site.symbol] = rose ? (struct span){site->since + 1, site->until + 1, &sites[i]}
-                                        : (struct span){0, highest_snapshot(site) + 1, &sites[i]};
+        sites[i] = (hpa_ranked){.id = site->symbol};
+        spans[site->symbol] = rose ? (struct span){site->since + 1, site->until + 1, &sites[i]}
+                                   : (struct span){0, highest_snapshot(site) + 1, &sites[i]};
     }
     hpa_measure measure = {.pool = growth->pool,
                            .selection = selection,
@@ -422,8 +423,8 @@ static hpa_measure measure_rises(hpa_pool *pool, const hpa_heap_growth *growth, 
     uint64_t *before = HPA_NEW(pool, uint64_t, selection->rows.count);
     bool is_needed[MOST + 1] = {false};
     for (size_t i = 0; i < count; i++)
-        is_needed[spans[sites[i].symbol].from_plus_one] =
-            is_needed[spans[sites[i].symbol].to_plus_one] = true;
+        is_needed[spans[sites[i].id].from_plus_one] = is_needed[spans[sites[i].id].to_plus_one] =
+            true;
     for (size_t i = 0; i < growth->snapshots.count; i++) {
         hpa_share_reader shares = hpa_read_shares(&growth->snapshots.items[i]);
         while (is_needed[i + 1] && hpa_next_share(&shares)) {
@@ -440,7 +441,7 @@ static hpa_measure measure_rises(hpa_pool *pool, const hpa_heap_growth *growth, 
     }
     for (size_t row = 0; row < selection->rows.count; row++) {
         measure.values[row] -= HPA_MIN(before[row], measure.values[row]);
-        hpa_site *site = spans[hpa_symbol_at(selection, &selection->rows.items[row], 0)].site;
+        hpa_ranked *site = spans[hpa_symbol_at(selection, &selection->rows.items[row], 0)].site;
         if (site)
             site->value += measure.values[row];
     }
@@ -450,7 +451,7 @@ static hpa_measure measure_rises(hpa_pool *pool, const hpa_heap_growth *growth, 
 hpa_measure hpa_measure_steady_rise(const hpa_heap_growth *growth)
 {
     const hpa_selection *selection = growth->selection;
-    hpa_site *gains = HPA_NEW(growth->pool, hpa_site, growth->risers);
+    hpa_ranked *gains = HPA_NEW(growth->pool, hpa_ranked, growth->risers);
     hpa_measure measure = measure_rises(growth->pool, growth, gains, growth->risers);
     measure.metric = HPA_NO_METRIC;
     measure.snapshot = &HPA_LAST(growth->snapshots);
@@ -463,7 +464,7 @@ hpa_measure hpa_measure_steady_rise(const hpa_heap_growth *growth)
         uint64_t rise, gain;
     } *rests = HPA_NEW(growth->pool, struct rest, selection->symbols.count);
     for (size_t i = 0; i < growth->risers; i++) {
-        rests[gains[i].symbol] = (struct rest){growth->sites.items[i].rise, gains[i].value};
+        rests[gains[i].id] = (struct rest){growth->sites.items[i].rise, gains[i].value};
         measure.total += growth->sites.items[i].rise;
     }
     for (size_t row = 0; row < selection->rows.count; row++) {
@@ -484,7 +485,7 @@ static void count_last_blocks(hpa_pool *pool, hpa_heap_growth *growth, size_t co
     hpa_site_growth **sites = HPA_NEW(pool, hpa_site_growth *, growth->selection->symbols.count);
     size_t earliest = SIZE_MAX;
     for (hpa_site_growth *site = growth->sites.items; count--; site++) {
-        sites[site->site.symbol] = site;
+        sites[site->symbol] = site;
         earliest = HPA_MIN(earliest, site->until);
     }
     for (size_t i = earliest; i < growth->snapshots.count; i++) {
@@ -493,7 +494,7 @@ static void count_last_blocks(hpa_pool *pool, hpa_heap_growth *growth, size_t co
             hpa_symbol_id site = site_of_record(growth->selection, own.record);
             if (site != HPA_NONE && sites[site] && sites[site]->until == i
                 && hpa_growth_includes(growth, sites[site], own.record))
-                sites[site]->site.blocks += own.live_blocks;
+                sites[site]->last_blocks += own.live_blocks;
         }
     }
 }
@@ -501,13 +502,11 @@ static void count_last_blocks(hpa_pool *pool, hpa_heap_growth *growth, size_t co
 void hpa_describe_growth(hpa_heap_growth *growth, size_t count)
 {
     hpa_pool *scratch = hpa_pool_new(growth->pool);
-    hpa_site *sites = HPA_NEW(scratch, hpa_site, count);
+    hpa_ranked *sites = HPA_NEW(scratch, hpa_ranked, count);
     hpa_measure rises = measure_rises(scratch, growth, sites, count);
-    hpa_describe_sites(&rises, sites, count);
-    for (size_t i = 0; i < count; i++) {
-        sites[i].value = growth->sites.items[i].site.value;
-        growth->sites.items[i].site = sites[i];
-    }
+    const hpa_site_cause **causes = hpa_describe_sites(&rises, sites, count);
+    for (size_t i = 0; i < count; i++)
+        growth->sites.items[i].cause = causes[i];
     count_last_blocks(scratch, growth, count);
     hpa_pool_free(scratch);
 }
@@ -522,7 +521,7 @@ const char *hpa_too_few_snapshots_text(hpa_pool *pool, const hpa_heap_growth *gr
                           "this %s profile has no timeline; record with %s, or give %d or more "
                           "dumps of one process",
                           profile->properties[HPA_PROPERTY_PROFILER],
-                          hpa_metric_table[HPA_SPACETIME].recorded_by, HPA_FEWEST_SHAPE_POINTS);
+                          hpa_profilers_recording(pool, HPA_SPACETIME), HPA_FEWEST_SHAPE_POINTS);
     bool is_of_dumps = hpa_is_dump_series(profile);
     const char *advice = is_of_dumps
                              ? "take more dumps while the program is under load, best eight or more"

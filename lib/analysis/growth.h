@@ -11,9 +11,17 @@
 enum { HPA_LEAST_VISIBLE_PERIODS = 9 };
 
 typedef struct {
-    /* `value` is the last size. hpa_describe_growth sets the rest. The place and callers are those
-     * of the stacks that rose most, or for a site that does not rise, of its largest ones. */
-    hpa_site site;
+    union {
+        hpa_symbol_id symbol;
+        struct {
+            hpa_symbol_id symbol;
+        } site; /* the same, as rise_figure.c still spells it */
+    };
+    uint64_t last;
+    /* hpa_describe_growth sets these two. The cause is that of the stacks that rose most or, for a
+     * site that does not rise, of its largest ones. */
+    uint64_t last_blocks;
+    const hpa_site_cause *cause;
     hpa_growth_shape shape;
     double rate;       /* bytes per tick, from `since` on */
     double steadiness; /* from 0 to 1 */

@@ -99,10 +99,10 @@ static bool outlives_exit(const hpa_heap_growth *growth, const hpa_site_growth *
         return false;
     uint64_t unfreed = 0;
     HPA_EACH (row, selection->rows)
-        if (hpa_symbol_at(selection, row, 0) == site->site.symbol
+        if (hpa_symbol_at(selection, row, 0) == site->symbol
             && hpa_growth_includes(growth, site, row->record))
             unfreed += hpa_row_value(selection, row, HPA_END_BYTES);
-    return unfreed >= site->site.value;
+    return unfreed >= site->last;
 }
 
 hpa_leak_doubt hpa_doubt_about_leak(const hpa_heap_growth *growth, const hpa_site_growth *site)

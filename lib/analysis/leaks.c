@@ -67,11 +67,10 @@ static hpa_leak_entry describe(const hpa_functions *functions, const leak_group 
         frames[level] =
             hpa_function_of(functions, hpa_symbol_at(functions->selection, group->row, level));
     }
-    hpa_cause cause = hpa_cause_of(pool, &evidence);
     return (hpa_leak_entry){.depth = group->depth,
                             .frames = frames,
                             .places = places,
-                            .cause = hpa_public_cause(pool, &cause),
+                            .cause = hpa_cause_of(pool, &evidence),
                             .volume = hpa_volume_of(group->usage),
                             .margin = hpa_margin(group->variance)};
 }

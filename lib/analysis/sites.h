@@ -4,15 +4,9 @@
 #include "analysis/cause.h"
 #include "measure/measure.h"
 
-typedef struct {
-    hpa_symbol_id symbol;
-    uint64_t value, blocks;
-    hpa_cause cause; /* set by hpa_describe_sites */
-} hpa_site;
-typedef HPA_VEC(hpa_site) hpa_sites;
+/* Returns a cause for each of the first `count` sites, from one pass over the rows. */
+const hpa_site_cause **hpa_describe_sites(const hpa_measure *measure, const hpa_ranked *sites,
+                                          size_t count);
 
-/* Those that hold anything, largest first. */
-hpa_sites hpa_sites_of(const hpa_measure *measure);
-
-/* One more pass over the rows, for the few sites that are shown. */
-void hpa_describe_sites(const hpa_measure *measure, hpa_site *sites, size_t count);
+/* Returns an entry for each of the first `shown` sites, and then one that sums the others. */
+hpa_site_entry *hpa_site_entries(const hpa_measure *measure, hpa_ranking sites, size_t shown);

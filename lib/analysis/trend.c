@@ -354,11 +354,9 @@ void hpa_explain_change(const hpa_history *history, hpa_trend_change *change,
     hpa_metric metric = history->metrics[change->metric];
     hpa_measure old = hpa_measure_metric(scratch, before, metric),
                 newer = hpa_measure_metric(scratch, after, metric);
-    hpa_diff diff = hpa_diff_of(&old, &newer);
+    hpa_diff diff = hpa_diff_of_pair(&old, &newer, &(hpa_matchings){.pool = scratch});
     uint32_t function = diff.function_of_symbol[side][symbols[side]];
-    change->cause = kept_cause(
-        history->pool,
-        hpa_public_cause(scratch,
-                         &hpa_describe_changes(&diff, &(hpa_ids){&function, 1, 1}).items->cause));
+    change->cause =
+        kept_cause(history->pool, *hpa_describe_changes(&diff, &(hpa_ids){&function, 1, 1}));
     hpa_pool_free(scratch);
 }

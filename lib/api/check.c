@@ -3,6 +3,7 @@
 #include "analysis/advice.h"
 #include "analysis/changes.h"
 #include "analysis/unseen.h"
+#include "analysis/verdict.h"
 #include "api/builds.h"
 #include "api/diff.h"
 #include "api/handle.h"
@@ -83,27 +84,17 @@ static bool has_stacks(const hpa_measures *runs)
     return runs->count;
 }
 
-static void blame_sites(hpa_pool *pool, hpa_checked_budget *self, const hpa_verdict *verdict,
+static void blame_sites(hpa_checked_budget *self, const hpa_verdict *verdict,
                         const hpa_options *options)
 {
     enum { USUAL_SITES = 5 };
     const hpa_measure *measure = self->measure = hpa_middle_measure(&verdict->measures[HPA_NEWER]);
-    hpa_sites sites = hpa_sites_of(measure);
+    hpa_ranking sites = hpa_rank_sites(measure);
     if (!sites.count)
         return;
     size_t top = (size_t)hpa_setting_or(options->top, USUAL_SITES),
            count = top ? HPA_MIN(sites.count, top) : sites.count;
-    hpa_describe_sites(measure, sites.items, count);
-    const hpa_measured *measured = hpa_measured_by(measure);
-    hpa_functions functions = hpa_functions_of(pool, measure->selection);
-    hpa_site_entry *entries = HPA_NEW(pool, hpa_site_entry, count);
-    for (size_t i = 0; i < count; i++)
-        entries[i] =
-            (hpa_site_entry){.measured = measured,
-                             .function = hpa_function_of(&functions, sites.items[i].symbol),
-                             .cause = hpa_public_cause(pool, &sites.items[i].cause),
-                             .value = sites.items[i].value,
-                             .blocks = sites.items[i].blocks};
+    const hpa_site_entry *entries = hpa_site_entries(measure, sites, count);
     self->entry.sites = entries;
     self->entry.site_count = count;
     self->entry.function = entries->function;
@@ -158,7 +149,7 @@ static void find_cause(hpa_pool *pool, hpa_checked_budget *self, const hpa_verdi
     if (is_about_change && has_stacks(&verdict->measures[HPA_OLD]))
         blame_changes(pool, entry, verdict, matchings);
     else if (entry->is_exceeded)
-        blame_sites(pool, self, verdict, options);
+        blame_sites(self, verdict, options);
 }
 
 /* ---- The verdicts ---- */
@@ -258,16 +249,4 @@ void hpa_check_free(hpa_check_result *check)
 {
     if (check)
         hpa_pool_free(check->pool);
-}
-
-/* Only the fuzzer calls this. */
-hpa_check_result *hpa_check_of_verdict(hpa_pool *pool, const hpa_verdict *verdict);
-hpa_check_result *hpa_check_of_verdict(hpa_pool *pool, const hpa_verdict *verdict)
-{
-    hpa_check_result *self = HPA_NEW(pool, hpa_check_result, 1);
-    hpa_checked_budget checked = {entry_of(pool, verdict), verdict->measures[HPA_NEWER].items};
-    find_cause(pool, &checked, verdict, hpa_options_or_defaults(NULL),
-               &(hpa_matchings){.pool = pool});
-    HPA_PUSH(pool, self->budgets, checked);
-    return self;
 }

@@ -5,7 +5,7 @@
 #include "analysis/growth.h"
 #include "analysis/likeness.h"
 #include "api/builds.h"
-#include "api/handle.h"
+#include "measure/uncertainty.h"
 
 #include <math.h>
 
@@ -47,9 +47,9 @@ void hpa_explain_entries(const hpa_diff_result *result, const hpa_ids *indexes)
     }
     if (!wanted.count)
         return;
-    hpa_site_changes changes = hpa_describe_changes(result->diff, &functions);
+    const hpa_site_cause **causes = hpa_describe_changes(result->diff, &functions);
     for (size_t i = 0; i < wanted.count; i++)
-        entries[wanted.items[i]].cause = hpa_public_cause(result->pool, &changes.items[i].cause);
+        entries[wanted.items[i]].cause = causes[i];
 }
 
 /* Finding a function's line and caller is the costly part, so only the largest changes get them. */
@@ -108,8 +108,10 @@ hpa_diff_result *hpa_list_changed_functions(hpa_pool *pool, const hpa_diff *diff
     *measured = *hpa_measured_by(diff->measures[HPA_NEWER]);
     measured->scale = diff->scale;
     measured->total = diff->totals[HPA_NEWER];
-    hpa_functions functions[] = {hpa_functions_of(pool, diff->measures[HPA_OLD]->selection),
-                                 hpa_functions_of(pool, diff->measures[HPA_NEWER]->selection)};
+    for (int side = 0; side < HPA_SIDES; side++) {
+        self->functions[side] = hpa_functions_of(pool, diff->measures[side]->selection);
+        self->id_of_symbol[side] = diff->function_of_symbol[side];
+    }
     HPA_PUSH(pool, self->entries,
              (hpa_diff_entry){.measured = measured,
                               .old_total = diff->totals[HPA_OLD],
@@ -120,7 +122,7 @@ hpa_diff_result *hpa_list_changed_functions(hpa_pool *pool, const hpa_diff *diff
                               .precision = diff->precision,
                               .noise_source = noise_source_of(diff)});
     HPA_EACH (id, diff->order)
-        HPA_PUSH(pool, self->entries, entry_of(diff, *id, measured, functions));
+        HPA_PUSH(pool, self->entries, entry_of(diff, *id, measured, self->functions));
     uint32_t main_id = hpa_distance(diff->totals) ? hpa_main_change(diff) : HPA_NONE;
     for (uint32_t index = 1; index < self->entries.count; index++) {
         if (self->entries.items[index].id != main_id)
@@ -145,6 +147,43 @@ int hpa_steady_growth_change(const hpa_diff_result *result, const hpa_diff_entry
             hpa_site_rises_steadily(measure->pool, measure->selection, functions[side]->id);
     }
     return grows[HPA_NEWER] - grows[HPA_OLD];
+}
+
+hpa_matchings *hpa_matchings_new(hpa_pool *pool)
+{
+    hpa_matchings *matchings = HPA_NEW(pool, hpa_matchings, 1);
+    matchings->pool = pool;
+    return matchings;
+}
+
+const hpa_diff_result *hpa_compare_measures(const hpa_measure *old, const hpa_measure *newer,
+                                            hpa_matchings *matchings)
+{
+    hpa_pool *pool = newer->pool;
+    hpa_diff *diff = HPA_NEW(pool, hpa_diff, 1);
+    *diff = hpa_diff_of_pair(old, newer, matchings);
+    hpa_diff_result *self = hpa_list_changed_functions(pool, diff);
+    self->by_id = HPA_NEW(pool, const hpa_diff_entry *, self->function_ids);
+    for (size_t index = 1; index < self->entries.count; index++)
+        self->by_id[self->entries.items[index].id] = &self->entries.items[index];
+    for (uint32_t id = 0; id < self->function_ids; id++) {
+        if (self->by_id[id])
+            continue;
+        hpa_diff_entry *unlisted = HPA_NEW(pool, hpa_diff_entry, 1);
+        *unlisted = entry_of(diff, id, self->entries.items->measured, self->functions);
+        self->by_id[id] = unlisted;
+    }
+    return self;
+}
+
+/* It assumes that the part was sampled as densely as the whole. */
+double hpa_insignificant_change(const hpa_diff_result *result, double old, double newer)
+{
+    const hpa_diff *diff = result->diff;
+    double whole = ((double)diff->totals[HPA_OLD] + (double)diff->totals[HPA_NEWER]) * diff->scale,
+           variance = diff->variances[HPA_OLD] + diff->variances[HPA_NEWER];
+    return fmax((double)diff->precision * diff->scale,
+                whole > 0 ? hpa_sampling_noise(variance * (old + newer) / whole, 1) : 0);
 }
 
 /* ---- The whole result ---- */
@@ -190,7 +229,7 @@ hpa_diff_result *hpa_list_changes(hpa_pool *pool, const hpa_selections runs[HPA_
     hpa_measures measures[HPA_SIDES] = {0};
     measure_runs(pool, measures, runs, choices);
     hpa_diff *diff = HPA_NEW(pool, hpa_diff, 1);
-    *diff = hpa_diff_of_runs(measures, matchings ? matchings : &(hpa_matchings){.pool = pool});
+    *diff = hpa_diff_of_runs(measures, matchings);
     hpa_diff_result *self = hpa_list_changed_functions(pool, diff);
     hpa_explain_largest_entries(self);
     self->totals = hpa_compare_totals(pool, measures);
@@ -225,7 +264,8 @@ static void *make_diff(hpa_pool *pool, const void *arguments)
     const hpa_comparison_call *call = arguments;
     const hpa_build *builds = hpa_builds_of(pool, call);
     hpa_selections runs[] = {builds[HPA_OLD].runs, builds[HPA_NEWER].runs};
-    hpa_diff_result *self = hpa_list_changes(pool, runs, call->options->choices, NULL);
+    hpa_diff_result *self =
+        hpa_list_changes(pool, runs, call->options->choices, hpa_matchings_new(pool));
     self->entries.items->warning = warning_on(pool, builds, self->measures[HPA_NEWER]->metric);
     return self;
 }
@@ -258,8 +298,8 @@ uint32_t hpa_diff_stack_function(const hpa_diff_result *diff, size_t index, size
     const hpa_compared_stack *stack = HPA_ITEM_AT(diff->stacks, index);
     if (!stack || level >= stack->entry.depth)
         return UINT32_MAX;
-    return diff->diff->function_of_symbol[stack->side][hpa_symbol_at(
-        diff->measures[stack->side]->selection, stack->row, (uint32_t)level)];
+    return diff->id_of_symbol[stack->side][hpa_symbol_at(diff->measures[stack->side]->selection,
+                                                         stack->row, (uint32_t)level)];
 }
 
 void hpa_diff_free(hpa_diff_result *diff)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/diff_totals.h"
+#include "measure/entry_parts.h"
 
 struct hpa_diff;
 struct hpa_matchings;
@@ -19,19 +20,46 @@ struct hpa_diff_result {
     const hpa_measure *measures[HPA_SIDES]; /* of each side's median run */
     hpa_measure unit;                       /* formats a value of any entry */
     uint32_t function_ids;                  /* every entry's id is below this */
+    const uint32_t *id_of_symbol[HPA_SIDES];
+    hpa_functions functions[HPA_SIDES];
     HPA_VEC(hpa_diff_entry) entries;
+    /* Only hpa_compare_measures sets this. It also has the functions that hold nothing. */
+    const hpa_diff_entry **by_id;
     hpa_compared_totals totals;
     HPA_VEC(hpa_compared_stack) stacks;
 };
 
-/* The whole result. The second choice counts only for another snapshot or moment. `matchings` may
- * be NULL. */
+/* Comparisons that share this match the functions of a pair of selections only once. */
+struct hpa_matchings *hpa_matchings_new(hpa_pool *pool);
+
+/* The whole result. The second choice counts only for another snapshot or moment. */
 hpa_diff_result *hpa_list_changes(hpa_pool *pool, const hpa_selections runs[HPA_SIDES],
                                   const hpa_measure_choice choices[HPA_SIDES],
                                   struct hpa_matchings *matchings);
 
 /* A result that lists only functions. Only the main change has a cause so far. */
 hpa_diff_result *hpa_list_changed_functions(hpa_pool *pool, const struct hpa_diff *diff);
+
+/* The same for two measures, in the pool of the newer. */
+const hpa_diff_result *hpa_compare_measures(const hpa_measure *old, const hpa_measure *newer,
+                                            struct hpa_matchings *matchings);
+
+/* The entry of one side's symbol, in a result of hpa_compare_measures. */
+static inline const hpa_diff_entry *hpa_entry_of_symbol(const hpa_diff_result *diff, int side,
+                                                        hpa_symbol_id symbol)
+{
+    return diff->by_id[diff->id_of_symbol[side][symbol]];
+}
+
+/* HPA_NONE if that side lacks the function. */
+static inline hpa_symbol_id hpa_symbol_of_entry(const hpa_diff_entry *entry, int side)
+{
+    const hpa_function *function = side == HPA_OLD ? entry->old_function : entry->new_function;
+    return function ? function->id : HPA_NONE;
+}
+
+/* The largest change that means nothing, for any part of the diff with these two values. */
+double hpa_insignificant_change(const hpa_diff_result *result, double old, double newer);
 
 /* Gives a cause to the entries at these indexes, in one pass over the stacks. */
 void hpa_explain_entries(const hpa_diff_result *result, const hpa_ids *indexes);

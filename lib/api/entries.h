@@ -1,12 +1,11 @@
 /* The arguments that the public calls on results share. */
 #pragma once
 
-#include "analysis/cause.h"
-#include "analysis/verdict.h"
 #include "api/handle.h"
 #include "api/options.h"
 #include "measure/cutoff.h"
 #include "measure/entry_parts.h"
+#include "measure/sides.h"
 
 static inline hpa_row_limits hpa_limits_of(const hpa_options *options)
 {

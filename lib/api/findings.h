@@ -1,16 +1,16 @@
 /* The findings of the summary and of the report. */
 #pragma once
 
-#include "analysis/findings.h"
-#include "api/sites.h"
+#include "base/option_name.h"
+#include "measure/entry_parts.h"
 
 struct hpa_findings_result {
     hpa_pool *pool;
     hpa_findings entries;
 };
 
-/* The result is in the pool of the sites. */
-hpa_findings_result *hpa_list_findings(const hpa_sites_result *sites);
+/* `sites` are those of the measure, whose pool holds the result. */
+hpa_findings_result *hpa_list_findings(const hpa_measure *measure, const hpa_ranking *sites);
 
 /* The option that goes with the finding's command. */
 static inline hpa_named_option hpa_option_of_finding(const hpa_finding *finding)

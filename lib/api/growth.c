@@ -1,7 +1,7 @@
 #include "api/growth.h"
 
 #include "analysis/findings_growth.h"
-#include "api/handle.h"
+#include "api/entries.h"
 #include "measure/uncertainty.h"
 #include "model/sampling.h"
 #include "model/units.h"
@@ -53,7 +53,10 @@ static hpa_growth_entry entry_of(const hpa_heap_growth *growth, const hpa_functi
 {
     const hpa_profile *profile = growth->selection->profile;
     return (hpa_growth_entry){
-        .site.function = hpa_function_of(functions, site->site.symbol),
+        .site = {.function = hpa_function_of(functions, site->symbol),
+                 .cause = site->cause,
+                 .value = site->last,
+                 .blocks = site->last_blocks},
         .has_blocks = hpa_has_allocations(&growth->snapshots.items[site->until]),
         .shape = hpa_shape_names[site->shape],
         .rises_steadily = hpa_rises_steadily(site->shape),
@@ -71,16 +74,12 @@ static hpa_growth_entry entry_of(const hpa_heap_growth *growth, const hpa_functi
 }
 
 static void add_entry(hpa_growth_result *result, const hpa_measured *measured,
-                      hpa_growth_entry entry, const hpa_site *site)
+                      hpa_growth_entry entry)
 {
     entry.site.measured = measured;
-    entry.site.cause = hpa_public_cause(result->pool, &site->cause);
-    entry.site.value = site->value;
-    entry.site.blocks = site->blocks;
-    entry.site.margin = hpa_margin(
-        hpa_sampling_variance(result->selection->profile, HPA_NONE, HPA_END_BYTES, site->value));
+    entry.site.margin = hpa_margin(hpa_sampling_variance(result->selection->profile, HPA_NONE,
+                                                         HPA_END_BYTES, entry.site.value));
     HPA_PUSH(result->pool, result->entries, entry);
-    HPA_PUSH(result->pool, result->sites, *site);
 }
 
 static hpa_growth_result *list_sites(hpa_heap_growth *growth, const hpa_functions *functions,
@@ -103,18 +102,18 @@ static hpa_growth_result *list_sites(hpa_heap_growth *growth, const hpa_function
                        .scale = 1,
                        .has_blocks = hpa_has_allocations(&HPA_LAST(growth->snapshots)),
                        .is_estimate = result->run.noise > 0};
-    hpa_site rest = {0};
+    hpa_site_entry rest = {.cause = HPA_NEW(pool, hpa_site_cause, 1),
+                           .count = growth->sites.count - shown};
     for (size_t i = 0; i < growth->sites.count; i++) {
         const hpa_site_growth *site = &growth->sites.items[i];
-        measured->total += site->site.value;
+        measured->total += site->last;
         if (i < shown)
-            add_entry(result, measured, entry_of(growth, functions, site), &site->site);
+            add_entry(result, measured, entry_of(growth, functions, site));
         else
-            rest.value += site->site.value;
+            rest.value += site->last;
     }
-    if (shown < growth->sites.count)
-        add_entry(result, measured, (hpa_growth_entry){.site.count = growth->sites.count - shown},
-                  &rest);
+    if (rest.count)
+        add_entry(result, measured, (hpa_growth_entry){.site = rest});
     return result;
 }
 
@@ -122,7 +121,7 @@ static hpa_growth_result *list_sites(hpa_heap_growth *growth, const hpa_function
 static hpa_symbol_id focus_for(const hpa_heap_growth *growth, hpa_symbol_id symbol)
 {
     HPA_EACH (site, growth->sites)
-        if (site->site.symbol == symbol && site->under)
+        if (site->symbol == symbol && site->under)
             return site->under;
     return symbol;
 }
@@ -161,7 +160,7 @@ hpa_growth_result *hpa_list_rising_sites(hpa_pool *pool, const hpa_selection *se
     hpa_heap_growth growth = hpa_heap_growth_of(pool, selection, 1);
     size_t kept = 0;
     HPA_EACH (site, growth.sites)
-        if (is_named(findings, site->site.symbol))
+        if (is_named(findings, site->symbol))
             kept++;
     if (!kept && !growth.risers)
         return NULL;
@@ -169,7 +168,7 @@ hpa_growth_result *hpa_list_rising_sites(hpa_pool *pool, const hpa_selection *se
     hpa_site_growth *rising = HPA_NEW(pool, hpa_site_growth, growth.sites.count);
     size_t named = 0;
     HPA_EACH (site, growth.sites) {
-        if (is_named(findings, site->site.symbol))
+        if (is_named(findings, site->symbol))
             rising[named++] = *site;
         else if (hpa_rises_steadily(site->shape))
             rising[kept++] = *site;
@@ -186,30 +185,14 @@ static void *make_growth(hpa_pool *pool, const void *arguments)
     return hpa_list_growth(pool, call->selection, hpa_limits_of(call->options));
 }
 
-hpa_growth_result *hpa_growth_new(const hpa_selection *selection, const hpa_options *options,
-                                  hpa_error *error)
-{
-    return hpa_make_handle(
-        make_growth, &(hpa_analysis_call){selection, hpa_options_or_defaults(options)}, error);
-}
+HPA_DEFINE_RESULT(growth, hpa_growth_entry)
 
 const hpa_growth_run *hpa_growth_run_of(const hpa_growth_result *growth)
 {
     return &growth->run;
 }
 
-const hpa_growth_entry *hpa_growth_at(const hpa_growth_result *growth, size_t index)
-{
-    return HPA_ITEM_AT(growth->entries, index);
-}
-
 const hpa_finding *hpa_growth_finding_at(const hpa_growth_result *growth, size_t index)
 {
     return HPA_ITEM_AT(growth->findings, index);
-}
-
-void hpa_growth_free(hpa_growth_result *growth)
-{
-    if (growth)
-        hpa_pool_free(growth->pool);
 }

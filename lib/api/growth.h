@@ -1,8 +1,8 @@
 /* The rows of the growth table. */
 #pragma once
 
-#include "analysis/growth.h"
 #include "api/findings.h"
+#include "measure/cutoff.h"
 
 struct hpa_growth_result {
     hpa_pool *pool;
@@ -10,7 +10,6 @@ struct hpa_growth_result {
     hpa_snapshots snapshots; /* those that were judged, for drawing curves */
     hpa_growth_run run;
     HPA_VEC(hpa_growth_entry) entries;
-    hpa_sites sites; /* one for each entry, for hpa_add_site_cells */
     hpa_findings findings;
 };
 

@@ -3,6 +3,7 @@
 #include "analysis/leaks.h"
 #include "api/entries.h"
 #include "measure/usage.h"
+#include "readers/formats.h"
 
 void hpa_require_leaks(hpa_pool *pool, const hpa_profile *profile)
 {
@@ -10,7 +11,7 @@ void hpa_require_leaks(hpa_pool *pool, const hpa_profile *profile)
         hpa_fail(pool, HPA_UNSUPPORTED,
                  "Massif's last snapshot is not taken at the exit, so it cannot tell leaks; record "
                  "with %s",
-                 hpa_metric_table[HPA_END_BYTES].recorded_by);
+                 hpa_profilers_recording(pool, HPA_END_BYTES));
     hpa_require_metric(pool, profile, HPA_END_BYTES);
 }
 

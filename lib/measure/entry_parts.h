@@ -3,6 +3,8 @@
 
 #include "measure/measure.h"
 
+typedef HPA_VEC(hpa_finding) hpa_findings;
+
 /* The measure that the options choose, in `pool`. */
 const hpa_measure *hpa_kept_measure(hpa_pool *pool, const hpa_selection *selection,
                                     const hpa_measure_choice *choice);

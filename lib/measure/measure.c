@@ -3,6 +3,7 @@
 #include "base/option_name.h"
 #include "measure/spacetime.h"
 #include "model/column.h"
+#include "readers/formats.h"
 
 void hpa_require_metric(hpa_pool *pool, const hpa_profile *profile, hpa_metric metric)
 {
@@ -20,7 +21,7 @@ void hpa_require_metric(hpa_pool *pool, const hpa_profile *profile, hpa_metric m
             hpa_format(pool,
                        hpa_is_span(profile) ? "that takes a whole run or a trace, from %s"
                                             : "record with %s",
-                       info->recorded_by),
+                       hpa_profilers_recording(pool, metric)),
             hpa_column_names(pool, profile,
                              profile->metrics
                                  | (hpa_has(profile, HPA_SPACETIME) ? HPA_BIT(HPA_SPACETIME) : 0)));
@@ -147,7 +148,7 @@ static const hpa_snapshot *chosen_snapshot(hpa_pool *pool, const hpa_profile *pr
     if (!profile->snapshots.count)
         hpa_fail(pool, HPA_UNSUPPORTED, "this %s profile has no snapshots; record with %s",
                  profile->properties[HPA_PROPERTY_PROFILER],
-                 hpa_metric_table[HPA_SPACETIME].recorded_by);
+                 hpa_profilers_recording(pool, HPA_SPACETIME));
     if (!hpa_largest_snapshot(&profile->snapshots, true))
         hpa_fail(pool, HPA_UNSUPPORTED,
                  "no snapshot of this profile is detailed; record with Massif's --detailed-freq=1");
@@ -179,4 +180,23 @@ hpa_measure hpa_measure_chosen(hpa_pool *pool, const hpa_selection *selection,
         && !profile->snapshots.count && profile->totals[HPA_TOTAL_BYTES])
         metric = HPA_TOTAL_BYTES;
     return hpa_measure_metric(pool, selection, metric);
+}
+
+uint64_t *hpa_sum_by_site(hpa_pool *pool, const hpa_selection *selection, const uint64_t *by_row)
+{
+    uint64_t *sums = HPA_NEW(pool, uint64_t, selection->symbols.count);
+    for (size_t row = 0; by_row && row < selection->rows.count; row++)
+        if (by_row[row])
+            sums[hpa_symbol_at(selection, &selection->rows.items[row], 0)] += by_row[row];
+    return sums;
+}
+
+hpa_ranking hpa_rank_sites(const hpa_measure *measure)
+{
+    hpa_pool *scratch = hpa_pool_new(measure->pool);
+    hpa_ranking sites =
+        hpa_rank(measure->pool, hpa_sum_by_site(scratch, measure->selection, measure->values),
+                 measure->selection->symbols.count);
+    hpa_pool_free(scratch);
+    return sites;
 }

@@ -43,6 +43,12 @@ hpa_measure hpa_measure_snapshot(hpa_pool *pool, const hpa_selection *selection,
 hpa_measure hpa_measure_chosen(hpa_pool *pool, const hpa_selection *selection,
                                const hpa_measure_choice *choice);
 
+/* Adds up one number for each row by the row's site. The sums are indexed by symbol. */
+uint64_t *hpa_sum_by_site(hpa_pool *pool, const hpa_selection *selection, const uint64_t *by_row);
+
+/* The symbols of the sites that hold anything, the largest first. */
+hpa_ranking hpa_rank_sites(const hpa_measure *measure);
+
 /* Gives back the memory of one of many measures. */
 void hpa_measure_release(hpa_measure *measure);
 

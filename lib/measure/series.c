@@ -1,13 +1,14 @@
 #include "measure/series.h"
 
 #include "model/in_use.h"
+#include "readers/formats.h"
 
 void hpa_require_timeline(hpa_pool *pool, const hpa_profile *profile)
 {
     if (!profile->snapshots.count)
         hpa_fail(pool, HPA_UNSUPPORTED, "this %s profile has no timeline; record with %s%s",
                  profile->properties[HPA_PROPERTY_PROFILER],
-                 hpa_metric_table[HPA_SPACETIME].recorded_by,
+                 hpa_profilers_recording(pool, HPA_SPACETIME),
                  hpa_is_dump(profile) ? ", or give several dumps of one process" : "");
 }
 

@@ -2,14 +2,14 @@
 
 enum { LISTED_BANDS = 24, USUAL_BAND_PERCENT = 1 };
 
-static const bool *shared_functions(hpa_pool *pool, const hpa_diff *diff)
+static const bool *shared_functions(hpa_pool *pool, const hpa_diff_result *diff)
 {
-    bool *is_shared = HPA_NEW(pool, bool, diff->functions.count);
+    bool *is_shared = HPA_NEW(pool, bool, diff->function_ids);
     for (int side = 0; side < HPA_SIDES; side++) {
-        const uint32_t *function_of = diff->function_of_symbol[side];
-        for (hpa_symbol_id id = 0; id < diff->measures[side]->selection->symbols.count; id++)
-            if (diff->functions.items[function_of[id]].symbols[side] != id)
-                is_shared[function_of[id]] = true;
+        for (hpa_symbol_id id = 0; id < diff->measures[side]->selection->symbols.count; id++) {
+            const hpa_diff_entry *entry = hpa_entry_of_symbol(diff, side, id);
+            is_shared[entry->id] |= hpa_symbol_of_entry(entry, side) != id;
+        }
     }
     return is_shared;
 }
@@ -17,7 +17,7 @@ static const bool *shared_functions(hpa_pool *pool, const hpa_diff *diff)
 void hpa_fill_breakdown(const hpa_analyses *analyses, hpa_breakdown *breakdown, hpa_measure measure)
 {
     *breakdown = (hpa_breakdown){.measure = measure};
-    breakdown->sites = hpa_sites_of(&breakdown->measure);
+    breakdown->sites = hpa_rank_sites(&breakdown->measure);
     if (!analyses->baseline || measure.snapshot
         || hpa_why_not_comparable(analyses->pool, analyses->baseline->profile,
                                   analyses->input->profile, measure.metric))
@@ -25,10 +25,8 @@ void hpa_fill_breakdown(const hpa_analyses *analyses, hpa_breakdown *breakdown, 
     hpa_measure *old = HPA_NEW(analyses->pool, hpa_measure, 1);
     *old = hpa_measure_metric(analyses->baseline->selection->pool, analyses->baseline->selection,
                               measure.metric);
-    hpa_diff *diff = HPA_NEW(analyses->pool, hpa_diff, 1);
-    *diff = hpa_diff_of_pair(old, &breakdown->measure, analyses->matchings);
-    breakdown->diff = diff;
-    breakdown->is_shared = shared_functions(analyses->pool, diff);
+    breakdown->diff = hpa_compare_measures(old, &breakdown->measure, analyses->matchings);
+    breakdown->is_shared = shared_functions(analyses->pool, breakdown->diff);
 }
 
 void hpa_give_paint(hpa_analyses *analyses, hpa_symbol_id site)
@@ -62,20 +60,18 @@ static void choose_paints(hpa_analyses *analyses)
         choose_bands(analyses);
     HPA_EACH (site, analyses->breakdowns[0].sites)
         if (analyses->paints_used < HPA_SITE_HUES
-            && selection->symbols.items[site->symbol].kind == HPA_SYMBOL_CODE)
-            hpa_give_paint(analyses, site->symbol);
+            && selection->symbols.items[site->id].kind == HPA_SYMBOL_CODE)
+            hpa_give_paint(analyses, site->id);
 }
 
 hpa_analyses *hpa_analyses_of(const hpa_input *input, const hpa_input *baseline,
                               hpa_measure_choice choice, hpa_row_limits limits)
 {
     hpa_analyses *analyses = HPA_NEW(input->pool, hpa_analyses, 1);
-    hpa_matchings *matchings = HPA_NEW(input->pool, hpa_matchings, 1);
-    matchings->pool = input->pool;
     *analyses = (hpa_analyses){.pool = input->pool,
                                .input = input,
                                .baseline = baseline,
-                               .matchings = matchings,
+                               .matchings = hpa_matchings_new(input->pool),
                                .limits = limits,
                                .breakdown_count = 1,
                                .own_peak = hpa_selection_peak_of(input->pool, input->selection),

@@ -1,7 +1,7 @@
 /* The analyses that the parts of a report share, each made once. */
 #pragma once
 
-#include "analysis/diff.h"
+#include "api/diff.h"
 #include "measure/selection_peak.h"
 #include "measure/series.h"
 #include "measure/spacetime.h"
@@ -11,8 +11,8 @@
 /* The profile by site under one metric, or at one snapshot, and its change from the baseline. */
 typedef struct {
     hpa_measure measure;
-    hpa_sites sites;
-    const hpa_diff *diff; /* NULL without a baseline that compares */
+    hpa_ranking sites;
+    const hpa_diff_result *diff; /* NULL without a baseline that compares */
     /* By function of the diff: whether it stands for several symbols of a side, as the frames
      * without a name in one module do. Its change then belongs to no single one of them. */
     const bool *is_shared;
@@ -23,7 +23,7 @@ enum { HPA_MOST_BREAKDOWNS = 8 };
 typedef struct {
     hpa_pool *pool;
     const hpa_input *input, *baseline;
-    hpa_matchings *matchings; /* shared by every comparison with the baseline */
+    struct hpa_matchings *matchings; /* shared by every comparison with the baseline */
     hpa_row_limits limits;
     hpa_breakdown breakdowns[HPA_MOST_BREAKDOWNS]; /* the one that the user chose is first */
     size_t breakdown_count;

@@ -1,7 +1,7 @@
 /* What the baseline had in the places that a report shows. */
 #pragma once
 
-#include "analysis/tree.h"
+#include "api/tree.h"
 #include "report/analyses.h"
 
 /* In the metric's own unit, not in a measure's steps. `old` is NaN where it cannot be told. */
@@ -14,24 +14,23 @@ static inline double hpa_real_value(const hpa_measure *measure, uint64_t value)
     return (double)value * measure->scale;
 }
 
-hpa_change hpa_change_between(const hpa_diff *diff, const uint64_t values[HPA_SIDES]);
+/* Of what a function allocates itself, of its total, and of the whole profile. */
+hpa_change hpa_own_change(const hpa_diff_entry *entry);
+hpa_change hpa_total_change(const hpa_diff_entry *entry);
+hpa_change hpa_whole_change(const hpa_diff_result *diff);
 
 /* The diff's function for a symbol. NULL without a diff, or if other symbols share that function.
  */
-const hpa_changed_function *hpa_changed_symbol(const hpa_breakdown *breakdown,
-                                               hpa_symbol_id symbol);
+const hpa_diff_entry *hpa_changed_symbol(const hpa_breakdown *breakdown, hpa_symbol_id symbol);
 
 /* Whether it is more than the profilers' own imprecision. */
-bool hpa_is_real_change(const hpa_diff *diff, hpa_change change);
-
-/* Red for a rise and green for a fall, or faint unless the change `is_real`. */
-hpa_cell hpa_toned_change_cell(const hpa_measure *unit, hpa_change change, bool is_real);
+bool hpa_is_real_change(const hpa_diff_result *diff, hpa_change change);
 
 /* "+504.2 KiB", toned by its direction. Absent if the change is unknown. */
-hpa_cell hpa_difference_cell(const hpa_diff *diff, hpa_change change);
+hpa_cell hpa_difference_cell(const hpa_diff_result *diff, hpa_change change);
 
 /* The same, but also absent for no change. */
-hpa_cell hpa_notable_difference(const hpa_diff *diff, hpa_change change);
+hpa_cell hpa_notable_difference(const hpa_diff_result *diff, hpa_change change);
 
 /* What the baseline's stacks add up to at each frame of a tree of the new profile. */
 typedef struct {
@@ -39,16 +38,14 @@ typedef struct {
     double *values;
 } hpa_old_tree;
 
-hpa_old_tree hpa_old_tree_of(hpa_pool *pool, const hpa_tree *tree, const hpa_breakdown *breakdown);
+hpa_old_tree hpa_old_tree_of(hpa_pool *pool, const hpa_tree_result *tree,
+                             const hpa_breakdown *breakdown);
 
 /* The change in the stacks that reach a node's frame. A node without frames has index 0. */
-hpa_change hpa_change_at(const hpa_old_tree *old, const hpa_tree *tree, const hpa_node *node,
-                         uint32_t index);
+hpa_change hpa_change_at(const hpa_old_tree *old, const hpa_tree_result *tree,
+                         const hpa_tree_entry *node, uint32_t index);
 
 /* A copy with a column for the change in what the function of each row allocates itself.
  * `breakdown` may be NULL. */
 const hpa_table *hpa_with_site_changes(const hpa_table *table, const hpa_breakdown *breakdown,
                                        const char *title);
-
-/* A copy of the table of `bins` with a column for the change in each row's blocks. */
-const hpa_table *hpa_with_bin_changes(const hpa_table *table, const hpa_analyses *analyses);

@@ -40,7 +40,7 @@ static void rank_candidates(const hpa_analyses *analyses, hpa_blame_plan *plan, 
         for (const hpa_breakdown *breakdown = analyses->breakdowns;
              breakdown < analyses->breakdowns + analyses->breakdown_count; breakdown++)
             if (rank < breakdown->sites.count)
-                HPA_PUSH(analyses->pool, preferred, breakdown->sites.items[rank].symbol);
+                HPA_PUSH(analyses->pool, preferred, breakdown->sites.items[rank].id);
     }
     hpa_sort_with(others.items, others.count, sizeof *others.items, by_share, plan->shares);
     HPA_EACH (id, others)

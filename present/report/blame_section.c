@@ -77,16 +77,15 @@ static size_t most_neighbours(const hpa_blame_plan *plan, hpa_symbol_id symbol, 
 static void load_old_edges(const writer *self, hpa_symbol_id symbol, bool callers, bool clears)
 {
     for (size_t column = 0; column < self->plan->column_count; column++) {
-        const hpa_diff *diff = self->plan->breakdowns[column]->diff;
-        const hpa_changed_function *own =
-            hpa_changed_symbol(self->plan->breakdowns[column], symbol);
-        if (!own || own->symbols[HPA_OLD] == HPA_NONE)
+        const hpa_diff_result *diff = self->plan->breakdowns[column]->diff;
+        const hpa_diff_entry *own = hpa_changed_symbol(self->plan->breakdowns[column], symbol);
+        if (!own || !own->old_function)
             continue;
         const hpa_blame_entry *old =
-            hpa_blamed(self->plan->old_blames[column], own->symbols[HPA_OLD]);
+            hpa_blamed(self->plan->old_blames[column], own->old_function->id);
         for (const hpa_call *const *edge = hpa_calls_of(old, callers); *edge; edge++) {
-            uint32_t function = diff->function_of_symbol[HPA_OLD][(*edge)->function->id];
-            hpa_symbol_id same = diff->functions.items[function].symbols[HPA_NEWER];
+            hpa_symbol_id same = hpa_symbol_of_entry(
+                hpa_entry_of_symbol(diff, HPA_OLD, (*edge)->function->id), HPA_NEWER);
             if (same == HPA_NONE)
                 continue;
             double *sum = &self->old_edges[column][same];
@@ -197,10 +196,10 @@ static void write_entry(writer *self, hpa_symbol_id id)
         const hpa_breakdown *breakdown = self->plan->breakdowns[i];
         total.amounts[i] = hpa_total_of(hpa_blamed(self->plan->blames[i], id));
         own.amounts[i] = hpa_self_of(hpa_blamed(self->plan->blames[i], id));
-        const hpa_changed_function *function = hpa_changed_symbol(breakdown, id);
+        const hpa_diff_entry *function = hpa_changed_symbol(breakdown, id);
         if (function) {
-            total_changes.of[i] = hpa_change_between(breakdown->diff, function->total);
-            own_changes.of[i] = hpa_change_between(breakdown->diff, function->self);
+            total_changes.of[i] = hpa_total_change(function);
+            own_changes.of[i] = hpa_own_change(function);
         }
         allocates =
             allocates || own.amounts[i].value || own.amounts[i].blocks || own_changes.of[i].old > 0;

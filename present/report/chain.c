@@ -2,12 +2,11 @@
 
 #include "model/units.h"
 
-void hpa_chain_of(hpa_pool *pool, const hpa_tree *tree, const hpa_node *node, size_t most,
-                  hpa_chain *chain)
+void hpa_chain_of(hpa_pool *pool, const hpa_tree_entry *node, size_t most, hpa_chain *chain)
 {
     chain->count = 0;
     for (uint32_t index = 0; index < node->frame_count; index++) {
-        hpa_symbol_id symbol = hpa_node_symbol(tree, node, index);
+        hpa_symbol_id symbol = node->frames[index]->id;
         if (chain->count && HPA_LAST(*chain).symbol == symbol)
             HPA_LAST(*chain).count++;
         else
@@ -27,9 +26,10 @@ const char *hpa_gap_text(hpa_pool *pool, const hpa_step *gap)
     return hpa_format(pool, "(%s)", hpa_counted(pool, gap->count, "more frame"));
 }
 
-const char *hpa_frameless_text(hpa_pool *pool, const hpa_tree *tree, const hpa_node *node)
+const char *hpa_frameless_text(hpa_pool *pool, const hpa_tree_result *tree,
+                               const hpa_tree_entry *node)
 {
-    if (node->folded)
-        return hpa_format(pool, "(%s insignificant)", hpa_grouped(pool, node->folded));
+    if (node->count)
+        return hpa_format(pool, "(%s insignificant)", hpa_grouped(pool, node->count));
     return tree->options.top_down ? "(allocates itself)" : "(the stack ends here)";
 }

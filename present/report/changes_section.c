@@ -22,7 +22,7 @@ const char *hpa_most_changed_metric(const hpa_analyses *analyses)
         const hpa_breakdown *breakdown = &analyses->breakdowns[i];
         if (!is_compared(breakdown))
             continue;
-        hpa_change change = hpa_change_between(breakdown->diff, breakdown->diff->totals);
+        hpa_change change = hpa_whole_change(breakdown->diff);
         double relative = fabs(change.newer - change.old) / fmax(fmax(change.old, change.newer), 1);
         if (!hpa_is_real_change(breakdown->diff, change) || relative <= largest)
             continue;
@@ -32,10 +32,10 @@ const char *hpa_most_changed_metric(const hpa_analyses *analyses)
     return name;
 }
 
-static bool has_changed_site(const hpa_diff *diff)
+static bool has_changed_site(const hpa_diff_result *diff)
 {
-    HPA_EACH (function, diff->functions)
-        if (function->kind >= HPA_GREW)
+    HPA_EACH (entry, diff->entries)
+        if (entry->change >= HPA_GREW)
             return true;
     return false;
 }
@@ -50,7 +50,7 @@ void hpa_write_changes(const hpa_page *page, const hpa_document *diff)
         if (!is_compared(breakdown) || hpa_same(measure->name, leading)
             || !has_changed_site(breakdown->diff))
             continue;
-        const hpa_diff_result *changes = hpa_list_changed_functions(page->pool, breakdown->diff);
+        const hpa_diff_result *changes = breakdown->diff;
         const char *title = hpa_metric_of(page->input->profile, measure->metric)->title;
         hpa_html_open(page, "details", "other-change");
         hpa_link_with_metric(page, measure->name);

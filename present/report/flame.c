@@ -12,7 +12,7 @@ static const double USUAL_THRESHOLD = 0.2;
 typedef struct {
     const hpa_analyses *analyses;
     const hpa_breakdown *breakdown;
-    hpa_tree tree;
+    const hpa_tree_result *tree;
     hpa_old_tree old;
     hpa_flame flame;
 } builder;
@@ -25,7 +25,7 @@ hpa_paint hpa_change_paint(int degree)
     return SCALE[degree + 3];
 }
 
-static int degree_of(const hpa_diff *diff, hpa_change change)
+static int degree_of(const hpa_diff_result *diff, hpa_change change)
 {
     if (!hpa_is_real_change(diff, change))
         return 0;
@@ -34,16 +34,16 @@ static int degree_of(const hpa_diff *diff, hpa_change change)
     return change.newer > change.old ? degree : -degree;
 }
 
-static void add_box(builder *self, const hpa_node *node, hpa_flame_box box, hpa_change change)
+static void add_box(builder *self, const hpa_tree_entry *node, hpa_flame_box box, hpa_change change)
 {
     hpa_pool *pool = self->analyses->pool;
     const hpa_measure *measure = &self->breakdown->measure;
-    const hpa_diff *diff = self->breakdown->diff;
+    const hpa_diff_result *diff = self->breakdown->diff;
     if (box.level >= MOST_LEVELS) {
         self->flame.is_too_deep = true;
         return;
     }
-    const char *margin = hpa_node_margin(pool, &self->tree, node);
+    const char *margin = hpa_node_margin(pool, self->tree, node);
     box.share = hpa_ratio(node->value, measure->total);
     box.figures = hpa_format(pool, "%s%s%s, %s", hpa_rounded_cell(measure, node->value).text,
                              margin ? " " : "", margin ? margin : "", hpa_percent(pool, box.share));
@@ -61,9 +61,9 @@ static void add_box(builder *self, const hpa_node *node, hpa_flame_box box, hpa_
     HPA_PUSH(pool, self->flame.boxes, box);
 }
 
-static hpa_change change_at(const builder *self, const hpa_node *node, uint32_t index)
+static hpa_change change_at(const builder *self, const hpa_tree_entry *node, uint32_t index)
 {
-    return self->breakdown->diff ? hpa_change_at(&self->old, &self->tree, node, index)
+    return self->breakdown->diff ? hpa_change_at(&self->old, self->tree, node, index)
                                  : (hpa_change){0};
 }
 
@@ -79,30 +79,30 @@ static const char *step_name(const builder *self, const hpa_step *step)
 
 static void add_boxes(builder *self, hpa_pool *scratch, size_t most_boxes)
 {
-    const hpa_diff *diff = self->breakdown->diff;
+    const hpa_diff_result *diff = self->breakdown->diff;
     /* For each node, where its next child goes. */
-    hpa_flame_box *next = HPA_NEW(scratch, hpa_flame_box, self->tree.nodes.count);
+    hpa_flame_box *next = HPA_NEW(scratch, hpa_flame_box, self->tree->entries.count);
     hpa_chain chain = {0};
-    add_box(self, self->tree.nodes.items, (hpa_flame_box){.name = "all"},
-            diff ? hpa_change_between(diff, diff->totals) : (hpa_change){0});
-    for (size_t id = 0; id < self->tree.nodes.count && self->flame.boxes.count <= most_boxes;
+    add_box(self, self->tree->entries.items, (hpa_flame_box){.name = "all"},
+            diff ? hpa_whole_change(diff) : (hpa_change){0});
+    for (size_t id = 0; id < self->tree->entries.count && self->flame.boxes.count <= most_boxes;
          id++) {
-        const hpa_node *node = &self->tree.nodes.items[id];
+        const hpa_tree_entry *node = &self->tree->entries.items[id];
         hpa_flame_box box = {.level = 1};
-        self->flame.has_joined = self->flame.has_joined || (node->folded && node->value);
+        self->flame.has_joined = self->flame.has_joined || (node->count && node->value);
         /* What a function allocates itself has no box, and leaves its gap after the callees. */
-        if (!node->value || (id && !node->frame_count && !node->folded))
+        if (!node->value || (id && !node->frame_count && !node->count))
             continue;
         if (id) {
             box = next[node->parent];
             next[node->parent].start += hpa_ratio(node->value, self->breakdown->measure.total);
         }
-        if (node->folded
+        if (node->count
             && hpa_reaches(node->value, self->breakdown->measure.total, self->flame.threshold)) {
-            box.name = hpa_frameless_text(self->analyses->pool, &self->tree, node);
+            box.name = hpa_frameless_text(self->analyses->pool, self->tree, node);
             add_box(self, node, box, change_at(self, node, 0));
         }
-        hpa_chain_of(scratch, &self->tree, node, LONGEST_CHAIN, &chain);
+        hpa_chain_of(scratch, node, LONGEST_CHAIN, &chain);
         HPA_EACH (step, chain) {
             box.symbol = step->symbol;
             box.name = step_name(self, step);
@@ -111,7 +111,7 @@ static void add_boxes(builder *self, hpa_pool *scratch, size_t most_boxes)
         }
         /* A node comes before its children, which then take their own rows from it. */
         for (uint32_t i = 0; self->flame.box_of_row && i < node->row_count; i++)
-            self->flame.box_of_row[self->tree.rows[node->first_row + i]] =
+            self->flame.box_of_row[self->tree->rows[node->first_row + i]] =
                 (uint32_t)self->flame.boxes.count - 1;
         next[id] = (hpa_flame_box){.start = box.start, .level = box.level};
     }
@@ -127,9 +127,9 @@ static hpa_flame flame_within(const hpa_analyses *analyses, const hpa_breakdown 
     while (breakdown->measure.total) {
         hpa_pool *scratch = hpa_pool_new(analyses->pool);
         self.flame = (hpa_flame){.threshold = options.threshold, .box_of_row = box_of_row};
-        self.tree = hpa_tree_of(scratch, &breakdown->measure, options);
+        self.tree = hpa_list_tree(scratch, &breakdown->measure, options);
         if (breakdown->diff)
-            self.old = hpa_old_tree_of(scratch, &self.tree, breakdown);
+            self.old = hpa_old_tree_of(scratch, self.tree, breakdown);
         add_boxes(&self, scratch, most_boxes);
         hpa_pool_free(scratch);
         if (self.flame.boxes.count <= most_boxes)

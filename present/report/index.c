@@ -56,12 +56,12 @@ static void draw_shares(hpa_drawing *drawing, const hpa_analyses *analyses)
                      .height = STRIP_HEIGHT};
     hpa_draw(drawing, box);
     HPA_EACH (site, breakdown->sites) {
-        if (!hpa_paint_of(analyses, site->symbol, &box.paint))
+        if (!hpa_paint_of(analyses, site->id, &box.paint))
             continue;
         box.width = CHART_WIDTH * hpa_ratio(site->value, breakdown->measure.total);
-        box.tooltip = hpa_abridged(analyses->pool,
-                                   analyses->input->selection->symbols.items[site->symbol].shown,
-                                   LONGEST_TEXT);
+        box.tooltip =
+            hpa_abridged(analyses->pool, analyses->input->selection->symbols.items[site->id].shown,
+                         LONGEST_TEXT);
         hpa_draw(drawing, box);
         box.at.x += box.width;
     }
@@ -106,8 +106,7 @@ static void add_figures(hpa_index_page *index, const hpa_analyses *analyses, ent
                            hpa_measure_metric(selection->pool, selection, FIGURES[i]));
         if (!breakdown.diff)
             continue;
-        hpa_cell change = hpa_difference_cell(
-            breakdown.diff, hpa_change_between(breakdown.diff, breakdown.diff->totals));
+        hpa_cell change = hpa_difference_cell(breakdown.diff, hpa_whole_change(breakdown.diff));
         row->changes[i] = hpa_toned(change.tone, hpa_text_cell(kept(index, change.text)));
     }
 }
@@ -128,7 +127,7 @@ void hpa_add_to_index(hpa_index_page *index, const hpa_input *input, const hpa_i
     add_figures(index, analyses, &row);
     const hpa_breakdown *breakdown = analyses->breakdowns;
     HPA_EACH (site, breakdown->sites) {
-        const hpa_symbol *symbol = &input->selection->symbols.items[site->symbol];
+        const hpa_symbol *symbol = &input->selection->symbols.items[site->id];
         if (symbol->kind != HPA_SYMBOL_CODE)
             continue;
         row.site = kept(index, symbol->shown);

@@ -12,7 +12,7 @@ static void write_figure_change(const hpa_page *page, const char *metric)
         const hpa_breakdown *breakdown = &analyses->breakdowns[i];
         if (!breakdown->diff || !hpa_same(breakdown->measure.name, metric))
             continue;
-        hpa_change change = hpa_change_between(breakdown->diff, breakdown->diff->totals);
+        hpa_change change = hpa_whole_change(breakdown->diff);
         hpa_cell cell = hpa_difference_cell(breakdown->diff, change);
         const char *percent = hpa_change_percent(page->pool, change.old, change.newer);
         hpa_html_element(page, "small", hpa_tone_class(cell.tone),

@@ -284,7 +284,7 @@ static void single_out(hpa_analyses *analyses, hpa_symbol_id site)
 static void add_overview(report *self, hpa_analyses *analyses)
 {
     const hpa_breakdown *breakdown = analyses->breakdowns;
-    self->findings = hpa_findings_of(&breakdown->measure, &breakdown->sites);
+    self->findings = hpa_list_findings(&breakdown->measure, &breakdown->sites)->entries;
     self->sections |= HPA_BIT(OVERVIEW) | HPA_BIT(TOP_SITES);
     self->rising_sites =
         hpa_rising_sites(self->page.input, &self->findings, self->page.options->limits);
@@ -310,14 +310,10 @@ static void add_usage(report *self, section which, hpa_document *document)
     const hpa_breakdown *breakdown = usage_breakdown(analyses, document);
     self->metrics[which] = breakdown ? breakdown->measure.name : NULL;
     bool is_by_stack = which == LEAKS && self->page.options->leaks_by_stack;
-    HPA_EACH (block, document->blocks) {
-        if (block->kind != HPA_BLOCK_TABLE)
-            continue;
-        block->table = which == BINS
-                           ? hpa_with_bin_changes(block->table, analyses)
-                           : hpa_with_site_changes(block->table, breakdown,
-                                                   is_by_stack ? "Site’s change" : "Change");
-    }
+    HPA_EACH (block, document->blocks)
+        if (block->kind == HPA_BLOCK_TABLE && which != BINS)
+            block->table = hpa_with_site_changes(block->table, breakdown,
+                                                 is_by_stack ? "Site’s change" : "Change");
     add_document(self, which, document);
 }
 
@@ -328,13 +324,16 @@ static void add_changes(report *self, const hpa_input *baseline)
     const char *chosen = self->page.options->choice.metric;
     self->metrics[CHANGES] = chosen ? chosen : hpa_most_changed_metric(self->page.analyses);
     /* A snapshot's number means nothing in another run, so the runs are compared as wholes. */
-    hpa_diff_options options = {.choices[0].metric = self->metrics[CHANGES],
-                                .matchings = self->page.analyses->matchings,
-                                .limits = self->page.options->limits};
-    add_document(self, CHANGES, hpa_with_blocks(hpa_diff_view(baseline, input, &options)));
+    hpa_measure_choice choices[HPA_SIDES] = {{.metric = self->metrics[CHANGES]}};
+    const hpa_selection *old = baseline->selection, *newer = input->selection;
+    const hpa_diff_result *diff =
+        hpa_list_changes(input->pool, (hpa_selections[]){{&old, 1, 0}, {&newer, 1, 0}}, choices,
+                         self->page.analyses->matchings);
+    add_document(self, CHANGES,
+                 hpa_with_blocks(hpa_changes_view(input->pool, diff, self->page.options->limits)));
 }
 
-static void add_usage_sections(report *self)
+static void add_usage_sections(report *self, const hpa_input *baseline)
 {
     const hpa_input *input = self->page.input;
     const hpa_report_options *options = self->page.options;
@@ -343,7 +342,8 @@ static void add_usage_sections(report *self)
     if (hpa_has_sizes(input->profile)) {
         add_usage(
             self, BINS,
-            hpa_bins_view(input, &(hpa_bins_options){usage, options->binning, options->open_bin}));
+            hpa_bins_view(input, &(hpa_bins_options){usage, options->binning, options->open_bin,
+                                                     baseline ? baseline->selection : NULL}));
         add_usage(self, SITES, hpa_sites_view(input, &usage));
     }
     if (hpa_has(input->profile, HPA_END_BYTES))
@@ -380,7 +380,7 @@ void hpa_write_html_report(hpa_output *output, const hpa_page_content *content,
         self.sections |= HPA_BIT(NOTES);
     if (baseline)
         add_changes(&self, baseline);
-    add_usage_sections(&self);
+    add_usage_sections(&self, baseline);
     write_within_size(output, &self);
 }
 

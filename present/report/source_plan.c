@@ -55,11 +55,11 @@ static void merge_lines(hpa_pool *pool, hpa_source_part *part, const hpa_listing
 static void add_metric(planner *self, hpa_source_entry *entry, size_t metric)
 {
     const hpa_annotator *annotator = &self->plan->annotators[metric];
-    const hpa_diff *diff = annotator->diff;
+    const hpa_diff_result *diff = annotator->diff;
     hpa_symbol_id symbols[HPA_SIDES] = {HPA_NONE, entry->symbol};
     if (diff)
-        symbols[HPA_OLD] = diff->functions.items[diff->function_of_symbol[HPA_NEWER][entry->symbol]]
-                               .symbols[HPA_OLD];
+        symbols[HPA_OLD] =
+            hpa_symbol_of_entry(hpa_entry_of_symbol(diff, HPA_NEWER, entry->symbol), HPA_OLD);
     hpa_listings listings = hpa_listings_of(annotator, symbols, LONGEST_FUNCTION);
     HPA_EACH (listing, listings) {
         if (listing->source)

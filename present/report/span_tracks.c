@@ -117,12 +117,12 @@ static hpa_measure weigh_rows(builder *self)
 static void choose_sites(builder *self, const hpa_measure *weights)
 {
     const hpa_selection *selection = self->selection;
-    hpa_sites sites = hpa_sites_of(weights);
+    hpa_ranking sites = hpa_rank_sites(weights);
     uint32_t count = (uint32_t)HPA_MIN(sites.count, MOST_SITES);
     uint32_t *rank_plus_one = HPA_NEW(self->pool, uint32_t, selection->symbols.count);
     for (uint32_t rank = 0; rank < count; rank++) {
-        HPA_PUSH(self->pool, self->result.sites, sites.items[rank].symbol);
-        rank_plus_one[sites.items[rank].symbol] = rank + 1;
+        HPA_PUSH(self->pool, self->result.sites, sites.items[rank].id);
+        rank_plus_one[sites.items[rank].id] = rank + 1;
     }
     self->site_of_row = HPA_NEW(self->pool, uint32_t, selection->rows.count);
     for (size_t row = 0; row < selection->rows.count; row++) {

@@ -12,8 +12,9 @@ static void write_sites(const hpa_page *page, const hpa_breakdown *breakdown)
                          hpa_measure_phrase(&breakdown->measure));
         return;
     }
-    const hpa_table *table =
-        hpa_site_table(page->input, &breakdown->measure, &breakdown->sites, page->options->limits);
+    const hpa_table *table = hpa_listed_sites_table(
+        page->input->pool,
+        hpa_list_sites(&breakdown->measure, breakdown->sites, page->options->limits));
     hpa_html_element(page, "p", "caption", hpa_measure_caption(&breakdown->measure));
     hpa_write_table_with(
         page, hpa_with_site_changes(table, breakdown, "Change"),

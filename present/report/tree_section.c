@@ -14,14 +14,13 @@ enum {
     ACCESS_COLUMNS = 72,
     USUAL_ACCESS_LINES = 16
 };
-static const double USUAL_THRESHOLD = 1, FILTERED_THRESHOLD = 0.5;
 
 typedef struct {
     const hpa_page *page;
     hpa_pool *pool;
     const hpa_breakdown *breakdown;
     const char *key, *part; /* "peak-bytes", and the pane's anchor */
-    hpa_tree tree;
+    const hpa_tree_result *tree;
     hpa_old_tree old;
     uint32_t *next_sibling; /* 0 for none */
     hpa_chain chain;
@@ -32,7 +31,7 @@ static const char *context_link(const writer *self, size_t node)
     return hpa_format(self->pool, "#c-%s-%zu", self->key, node);
 }
 
-static void write_amounts(const writer *self, const hpa_node *node)
+static void write_amounts(const writer *self, const hpa_tree_entry *node)
 {
     static const double HEAT_PERCENTS[] = {1, 4, 12, 30, 60};
     const hpa_page *page = self->page;
@@ -54,19 +53,17 @@ static void write_amounts(const writer *self, const hpa_node *node)
                                         64));
         hpa_html_text(page, hpa_rounded_cell(measure, node->value).text);
     }
-    hpa_html_element(page, "small", "margin", hpa_node_margin(self->pool, &self->tree, node));
+    hpa_html_element(page, "small", "margin", hpa_node_margin(self->pool, self->tree, node));
     if (self->old.values) {
-        hpa_change change =
-            node->parent == HPA_NONE
-                ? hpa_change_between(self->breakdown->diff, self->breakdown->diff->totals)
-                : hpa_change_at(&self->old, &self->tree, node, 0);
+        hpa_change change = !node->level ? hpa_whole_change(self->breakdown->diff)
+                                         : hpa_change_at(&self->old, self->tree, node, 0);
         hpa_cell cell = hpa_notable_difference(self->breakdown->diff, change);
         hpa_html_element(page, "small", hpa_tone_class(cell.tone), cell.text);
     }
     hpa_html_close(page);
 }
 
-static void write_step(const writer *self, const hpa_node *node, const hpa_step *step)
+static void write_step(const writer *self, const hpa_tree_entry *node, const hpa_step *step)
 {
     const hpa_page *page = self->page;
     if (!step->symbol) {
@@ -80,25 +77,24 @@ static void write_step(const writer *self, const hpa_node *node, const hpa_step 
     if (step->count > 1)
         hpa_html_element(page, "span", "times", hpa_format(self->pool, "×%" PRIu32, step->count));
     const hpa_frame *frame =
-        &page->input->selection->frames.items[hpa_node_frame(&self->tree, node, step->index)];
-    const char *place = hpa_node_place(self->pool, &self->tree, node, step->index);
+        &page->input->selection->frames.items[hpa_node_frame(self->tree, node, step->index)];
+    const char *place = hpa_node_place(self->pool, self->tree, node, step->index);
     /* The node's stacks may pass through different lines of the function. */
     bool has_line = hpa_same(place, hpa_frame_place(self->pool, frame));
     hpa_write_place(page, place, frame->file, has_line ? frame->line : 0);
 }
 
-static void write_frames(writer *self, const hpa_node *node)
+static void write_frames(writer *self, const hpa_tree_entry *node)
 {
     const hpa_page *page = self->page;
-    hpa_html_open(page, "ol", self->tree.options.top_down ? "frames inward" : "frames");
-    if (node->parent == HPA_NONE && !node->frame_count)
+    hpa_html_open(page, "ol", self->tree->options.top_down ? "frames inward" : "frames");
+    if (!node->level && !node->frame_count)
         hpa_html_element(page, "li", NULL,
-                         self->tree.options.only || self->tree.options.rows ? "All such stacks"
-                                                                            : "All stacks");
+                         self->tree->options.only || self->tree->options.rows ? "All such stacks"
+                                                                              : "All stacks");
     else if (!node->frame_count)
-        hpa_html_element(page, "li", "faint", hpa_frameless_text(self->pool, &self->tree, node));
-    hpa_chain_of(self->pool, &self->tree, node, HPA_MAX(hpa_page_limit(page, LONGEST_CHAIN), 3),
-                 &self->chain);
+        hpa_html_element(page, "li", "faint", hpa_frameless_text(self->pool, self->tree, node));
+    hpa_chain_of(self->pool, node, HPA_MAX(hpa_page_limit(page, LONGEST_CHAIN), 3), &self->chain);
     HPA_EACH (step, self->chain) {
         hpa_html_open(page, "li", NULL);
         write_step(self, node, step);
@@ -110,7 +106,7 @@ static void write_frames(writer *self, const hpa_node *node)
 static void write_relatives(const writer *self, uint32_t id)
 {
     const hpa_page *page = self->page;
-    const hpa_node *node = &self->tree.nodes.items[id];
+    const hpa_tree_entry *node = &self->tree->entries.items[id];
     hpa_html_open(page, "span", "relatives");
     if (self->breakdown->measure.blocks)
         hpa_html_element(
@@ -120,7 +116,7 @@ static void write_relatives(const writer *self, uint32_t id)
         hpa_html_open(page, "span", NULL);
         hpa_html_text(page, "part of ");
         hpa_html_link(page, context_link(self, node->parent), "up",
-                      hpa_format(self->pool, "#%" PRIu32, node->parent));
+                      hpa_format(self->pool, "#%zu", node->parent));
         hpa_html_close(page);
     }
     if (node->children && node->level < DEEPEST_LEVEL) {
@@ -146,13 +142,13 @@ static void write_lines(const hpa_page *page, const char *label, const char *con
     }
 }
 
-static void write_dhat_figures(const writer *self, const hpa_node *node)
+static void write_dhat_figures(const writer *self, const hpa_tree_entry *node)
 {
     const hpa_page *page = self->page;
-    hpa_strings details = hpa_node_details(self->pool, &self->tree, node);
+    hpa_strings details = hpa_node_details(self->pool, self->tree, node);
     if (!details.count)
         return;
-    hpa_strings accesses = hpa_access_lines(self->pool, &self->tree, node, ACCESS_COLUMNS);
+    hpa_strings accesses = hpa_access_lines(self->pool, self->tree, node, ACCESS_COLUMNS);
     hpa_open_fold(page, "facts", accesses.count ? "Figures and access counts" : "Figures");
     hpa_html_open(page, "pre", NULL);
     write_lines(page, NULL, details.items, details.count);
@@ -169,20 +165,19 @@ static void write_dhat_figures(const writer *self, const hpa_node *node)
 static void write_context(writer *self, uint32_t id)
 {
     const hpa_page *page = self->page;
-    const hpa_node *node = &self->tree.nodes.items[id];
+    const hpa_tree_entry *node = &self->tree->entries.items[id];
     hpa_html_open(page, "div", "context");
     hpa_html_attribute(page, "id", context_link(self, id) + 1);
     hpa_html_attribute(page, "data-number", hpa_format(self->pool, "%" PRIu32, id));
     if (!id)
         hpa_add_target(page, self->part, HPA_SYMBOL_ROOT, context_link(self, id) + 1);
     if (node->frame_count && !node->first_frame)
-        hpa_add_target(page, self->part, hpa_node_symbol(&self->tree, node, 0),
-                       context_link(self, id) + 1);
+        hpa_add_target(page, self->part, node->frames[0]->id, context_link(self, id) + 1);
     write_amounts(self, node);
     hpa_html_open(page, "div", NULL);
     write_frames(self, node);
     write_relatives(self, id);
-    if (node->is_significant && node->metrics && self->tree.options.with_metrics)
+    if (node->is_significant && node->metrics && self->tree->options.with_metrics)
         write_dhat_figures(self, node);
     if (node->children && node->level == DEEPEST_LEVEL)
         hpa_write_remark(page, "%s too deep for a page; hpanalyze tree lists them.",
@@ -193,11 +188,11 @@ static void write_context(writer *self, uint32_t id)
 
 static void link_siblings(writer *self)
 {
-    const hpa_tree *tree = &self->tree;
-    uint32_t *last_child = HPA_NEW(self->pool, uint32_t, tree->nodes.count);
-    self->next_sibling = HPA_NEW(self->pool, uint32_t, tree->nodes.count);
-    for (uint32_t id = 1; id < tree->nodes.count; id++) {
-        uint32_t *last = &last_child[tree->nodes.items[id].parent];
+    const hpa_tree_result *tree = self->tree;
+    uint32_t *last_child = HPA_NEW(self->pool, uint32_t, tree->entries.count);
+    self->next_sibling = HPA_NEW(self->pool, uint32_t, tree->entries.count);
+    for (uint32_t id = 1; id < tree->entries.count; id++) {
+        uint32_t *last = &last_child[tree->entries.items[id].parent];
         if (*last)
             self->next_sibling[*last] = id;
         *last = id;
@@ -208,18 +203,18 @@ static size_t count_branches(const writer *self, uint32_t parent)
 {
     size_t count = 0;
     for (uint32_t child = parent + 1; child; child = self->next_sibling[child])
-        count += HPA_MAX(self->tree.nodes.items[child].folded, 1);
+        count += HPA_MAX(self->tree->entries.items[child].count, 1);
     return count;
 }
 
 static void write_nodes(writer *self)
 {
     const hpa_page *page = self->page;
-    const hpa_tree *tree = &self->tree;
+    const hpa_tree_result *tree = self->tree;
     uint32_t open_folds = 0;
     hpa_html_open(page, "div", "tree");
-    for (uint32_t id = 0; id < tree->nodes.count; id++) {
-        const hpa_node *node = &tree->nodes.items[id];
+    for (uint32_t id = 0; id < tree->entries.count; id++) {
+        const hpa_tree_entry *node = &tree->entries.items[id];
         if (node->level > DEEPEST_LEVEL)
             continue;
         for (; open_folds > node->level; open_folds--)
@@ -230,7 +225,7 @@ static void write_nodes(writer *self)
         hpa_html_open(page, "details", "branches");
         hpa_html_attribute(
             page, "open",
-            hpa_reaches(node->value, tree->nodes.items[0].value, OPEN_PERCENT) ? "" : NULL);
+            hpa_reaches(node->value, tree->entries.items[0].value, OPEN_PERCENT) ? "" : NULL);
         hpa_html_element(page, "summary", NULL,
                          hpa_counted(self->pool, count_branches(self, id),
                                      !id && !node->frame_count ? "context"
@@ -243,10 +238,10 @@ static void write_nodes(writer *self)
     hpa_html_close(page);
 }
 
-static size_t count_shown_nodes(const hpa_tree *tree)
+static size_t count_shown_nodes(const hpa_tree_result *tree)
 {
     size_t count = 0;
-    HPA_EACH (node, tree->nodes)
+    HPA_EACH (node, tree->entries)
         count += node->level <= DEEPEST_LEVEL;
     return count;
 }
@@ -269,8 +264,7 @@ static void write_tree(const hpa_page *page, const hpa_breakdown *breakdown, hpa
         hpa_write_remark(page, "No stack holds anything %s.", hpa_measure_phrase(measure));
         return;
     }
-    double usual =
-        only ? FILTERED_THRESHOLD : USUAL_THRESHOLD * (rows ? share_of_rows(measure, rows) : 1);
+    double usual = hpa_usual_tree_threshold(only) * (rows ? share_of_rows(measure, rows) : 1);
     hpa_tree_options options = {.top_down = page->options->top_down,
                                 .threshold = hpa_setting_or(page->options->limits.threshold, usual),
                                 .top = (size_t)page->options->limits.top.value,
@@ -285,20 +279,20 @@ static void write_tree(const hpa_page *page, const hpa_breakdown *breakdown, hpa
                    .part = hpa_format(page->pool, "tree-%s", key)};
     for (;; options.threshold *= 2) {
         self.pool = hpa_pool_new(page->pool);
-        self.tree = hpa_tree_of(self.pool, measure, options);
-        if (count_shown_nodes(&self.tree) <= HPA_MAX(hpa_page_limit(page, USUAL_NODES), 2))
+        self.tree = hpa_list_tree(self.pool, measure, options);
+        if (count_shown_nodes(self.tree) <= HPA_MAX(hpa_page_limit(page, USUAL_NODES), 2))
             break;
         hpa_pool_free(self.pool);
     }
-    if (only && hpa_tree_is_empty(&self.tree)) {
-        hpa_html_element(page, "p", NULL, hpa_empty_tree_text(self.pool, &self.tree));
+    if (only && self.tree->is_empty) {
+        hpa_html_element(page, "p", NULL, hpa_empty_tree_text(self.pool, self.tree));
         hpa_pool_free(self.pool);
         return;
     }
     /* A tree of only some stacks has no counterpart in the baseline. */
     bool is_whole = !only && !rows;
     if (breakdown->diff && is_whole)
-        self.old = hpa_old_tree_of(self.pool, &self.tree, breakdown);
+        self.old = hpa_old_tree_of(self.pool, self.tree, breakdown);
     link_siblings(&self);
     hpa_html_element(page, "p", "caption",
                      is_whole
@@ -306,10 +300,10 @@ static void write_tree(const hpa_page *page, const hpa_breakdown *breakdown, hpa
                          : hpa_format(self.pool, "As shares of %s", hpa_measure_caption(measure)));
     write_nodes(&self);
     bool has_folded = false;
-    HPA_EACH (node, self.tree.nodes)
-        has_folded = has_folded || node->folded;
+    HPA_EACH (node, self.tree->entries)
+        has_folded = has_folded || node->count;
     if (has_folded || only)
-        hpa_write_remark(page, "%s", hpa_significance_text(self.pool, &self.tree));
+        hpa_write_remark(page, "%s", hpa_significance_text(self.pool, self.tree));
     hpa_pool_free(self.pool);
 }
 

@@ -8,7 +8,8 @@ enum { USUAL_FUNCTIONS = 5, USUAL_PERCENT = 1, LONGEST_UNASKED_FUNCTION = 40 };
 
 /* Each array has the baseline first. Without one, that side is absent and 0. */
 typedef struct {
-    hpa_changed_function figures;
+    hpa_symbol_id symbols[HPA_SIDES];
+    uint64_t self[HPA_SIDES], total[HPA_SIDES];
     const hpa_symbol *symbol;
     uint64_t own_heat, total_heat; /* its figures, or with a baseline their changes */
     uint32_t id;
@@ -19,7 +20,7 @@ typedef struct {
     hpa_pool *pool;
     const hpa_annotate_options *options;
     hpa_measure measures[HPA_SIDES];
-    hpa_diff diff;
+    const hpa_diff_result *diff; /* NULL without a baseline */
     hpa_annotator annotator;
     hpa_document *document;
     hpa_table *data;
@@ -29,17 +30,17 @@ typedef struct {
 
 /* ---- Which functions ---- */
 
-static void add_function(const annotate_view *self, functions *list, hpa_changed_function figures)
+static void add_function(const annotate_view *self, functions *list, function added)
 {
-    int side = hpa_naming_side(&figures);
-    if (figures.symbols[side] == HPA_NONE || (!figures.total[HPA_OLD] && !figures.total[HPA_NEWER]))
+    int side = added.symbols[HPA_NEWER] == HPA_NONE ? HPA_OLD : HPA_NEWER;
+    if (added.symbols[side] == HPA_NONE || (!added.total[HPA_OLD] && !added.total[HPA_NEWER]))
         return;
-    const hpa_symbol *symbol =
-        &self->measures[side].selection->symbols.items[figures.symbols[side]];
-    if (symbol->kind == HPA_SYMBOL_CODE)
-        HPA_PUSH(self->pool, *list,
-                 (function){figures, symbol, hpa_distance(figures.self),
-                            hpa_distance(figures.total), (uint32_t)list->count});
+    added.symbol = &self->measures[side].selection->symbols.items[added.symbols[side]];
+    added.own_heat = hpa_distance(added.self);
+    added.total_heat = hpa_distance(added.total);
+    added.id = (uint32_t)list->count;
+    if (added.symbol->kind == HPA_SYMBOL_CODE)
+        HPA_PUSH(self->pool, *list, added);
 }
 
 static int by_heat(const void *left, const void *right)
@@ -56,15 +57,20 @@ static functions all_functions(const annotate_view *self)
 {
     functions list = {0};
     const hpa_function_lines *lines = self->annotator.lines[HPA_NEWER];
-    if (self->annotator.diff)
-        HPA_EACH (changed, self->diff.functions)
-            add_function(self, &list, *changed);
-    else
-        for (hpa_symbol_id id = 0; id < self->measures[HPA_NEWER].selection->symbols.count; id++)
-            add_function(self, &list,
-                         (hpa_changed_function){.symbols = {HPA_NONE, id},
-                                                .self = {0, lines[id].self.value},
-                                                .total = {0, lines[id].total.value}});
+    for (uint32_t id = 0; self->diff && id < self->diff->function_ids; id++) {
+        const hpa_diff_entry *entry = self->diff->by_id[id];
+        add_function(self, &list,
+                     (function){.symbols = {hpa_symbol_of_entry(entry, HPA_OLD),
+                                            hpa_symbol_of_entry(entry, HPA_NEWER)},
+                                .self = {entry->old_self, entry->new_self},
+                                .total = {entry->old_total, entry->new_total}});
+    }
+    for (hpa_symbol_id id = 0;
+         !self->diff && id < self->measures[HPA_NEWER].selection->symbols.count; id++)
+        add_function(self, &list,
+                     (function){.symbols = {HPA_NONE, id},
+                                .self = {0, lines[id].self.value},
+                                .total = {0, lines[id].total.value}});
     HPA_SORT(list, by_heat);
     return list;
 }
@@ -102,12 +108,14 @@ static functions asked_functions(const annotate_view *self, functions all, const
 static const char *figure_text(const annotate_view *self, const uint64_t values[HPA_SIDES])
 {
     const hpa_measure *measure = &self->measures[HPA_NEWER];
-    if (!self->annotator.diff)
+    if (!self->diff)
         return hpa_format(self->pool, "%s (%s)", hpa_rounded_cell(measure, values[HPA_NEWER]).text,
                           hpa_share_cell(self->pool, values[HPA_NEWER], measure->total).text);
-    return hpa_format(self->pool, "%s (%s)", hpa_side_cell(&self->diff, values[HPA_NEWER]).text,
-                      hpa_distance(values) ? hpa_change_cell(&self->diff, values).text
-                                           : "unchanged");
+    return hpa_format(
+        self->pool, "%s (%s)", hpa_rounded_cell(&self->diff->unit, values[HPA_NEWER]).text,
+        hpa_distance(values)
+            ? hpa_signed_cell(&self->diff->unit, values[HPA_OLD], values[HPA_NEWER]).text
+            : "unchanged");
 }
 
 static void add_data_row(const annotate_view *self, const char *name, const char *file,
@@ -120,7 +128,7 @@ static void add_data_row(const annotate_view *self, const char *name, const char
     hpa_add_cell(table, "file", NULL, 0, hpa_text_cell(file));
     hpa_add_cell(table, "line", NULL, 0,
                  hpa_cell_if(line->number, hpa_integer_cell(self->pool, line->number)));
-    if (self->annotator.diff)
+    if (self->diff)
         hpa_add_cell(table, "old-line", NULL, 0,
                      old && old->line ? hpa_integer_cell(self->pool, old->line) : (hpa_cell){0});
     hpa_add_listed_figures(&self->annotator, table, line);
@@ -137,9 +145,9 @@ static const char *place_of(const annotate_view *self, const function *in,
         return in->symbol->module ? hpa_format(self->pool, "no lines recorded in %s",
                                                hpa_base_name(in->symbol->module))
                                   : "no lines recorded";
-    const char *state = in->figures.symbols[HPA_NEWER] == HPA_NONE ? "only in the baseline"
-                        : listing->doubt                           ? "source not shown"
-                                                                   : "source not found";
+    const char *state = in->symbols[HPA_NEWER] == HPA_NONE ? "only in the baseline"
+                        : listing->doubt                   ? "source not shown"
+                                                           : "source not found";
     return hpa_format(self->pool, "%s, %s", hpa_base_name(listing->file), state);
 }
 
@@ -147,7 +155,7 @@ static const char *place_of(const annotate_view *self, const function *in,
 static bool add_listings(annotate_view *self, const function *in)
 {
     hpa_listings listings =
-        hpa_listings_of(&self->annotator, in->figures.symbols,
+        hpa_listings_of(&self->annotator, in->symbols,
                         self->options->function ? SIZE_MAX : LONGEST_UNASKED_FUNCTION);
     bool lacks_file = false;
     HPA_EACH (listing, listings) {
@@ -155,8 +163,8 @@ static bool add_listings(annotate_view *self, const function *in)
             listing > listings.items
                 ? hpa_format(self->pool, "%s (%s)", in->symbol->shown, place_of(self, in, listing))
                 : hpa_format(self->pool, "%s (%s): own %s, total %s", in->symbol->shown,
-                             place_of(self, in, listing), figure_text(self, in->figures.self),
-                             figure_text(self, in->figures.total));
+                             place_of(self, in, listing), figure_text(self, in->self),
+                             figure_text(self, in->total));
         hpa_add_block(self->document, (hpa_block){.kind = HPA_BLOCK_HEADING, .text = heading});
         hpa_add_table(self->document, hpa_listing_table(&self->annotator, listing));
         HPA_EACH (line, listing->lines)
@@ -184,7 +192,7 @@ static void add_functions(annotate_view *self, functions list)
     uint64_t whole = 0;
     HPA_EACH (each, list)
         whole += each->own_heat;
-    whole = self->annotator.diff ? whole : self->measures[HPA_NEWER].total;
+    whole = self->diff ? whole : self->measures[HPA_NEWER].total;
     size_t shown = 0, hidden = 0;
     bool lacks_file = false;
     HPA_EACH (each, list) {
@@ -205,7 +213,7 @@ static void add_functions(annotate_view *self, functions list)
             hpa_option_name(self->pool, "top"));
     if (!shown && !hidden)
         hpa_add_paragraph(self->document, HPA_PLAIN, "No function %s.",
-                          self->annotator.diff ? "changed" : "holds anything");
+                          self->diff ? "changed" : "holds anything");
     if (lacks_file)
         hpa_add_paragraph(self->document, HPA_FAINT,
                           "Sources were looked for under %s; %s DIR names another place.",
@@ -227,7 +235,8 @@ static void take_measures(annotate_view *self, const hpa_input *input, const hpa
         hpa_shared_metric(self->pool, baseline->profile, input->profile, choice.metric);
     self->measures[HPA_OLD] = hpa_measure_metric(self->pool, baseline->selection, metric);
     self->measures[HPA_NEWER] = hpa_measure_metric(self->pool, input->selection, metric);
-    self->diff = hpa_diff_of(&self->measures[HPA_OLD], &self->measures[HPA_NEWER]);
+    self->diff = hpa_compare_measures(&self->measures[HPA_OLD], &self->measures[HPA_NEWER],
+                                      hpa_matchings_new(self->pool));
 }
 
 hpa_document *hpa_annotate_view(const hpa_input *input, const hpa_input *baseline,
@@ -240,8 +249,7 @@ hpa_document *hpa_annotate_view(const hpa_input *input, const hpa_input *baselin
     hpa_source_root *root =
         hpa_source_root_new(self.pool, options->source_root ? options->source_root : ".");
     take_measures(&self, input, baseline);
-    self.annotator =
-        hpa_annotator_of(&self.measures[HPA_NEWER], baseline ? &self.diff : NULL, root);
+    self.annotator = hpa_annotator_of(&self.measures[HPA_NEWER], self.diff, root);
     self.document = hpa_start_measured(input, "source for", &self.measures[HPA_NEWER]);
     add_data_row(&self, NULL, NULL, &(hpa_listed_line){0});
     hpa_drop_rows(self.data);

@@ -1,6 +1,8 @@
 #include "views/bins.h"
 
 #include "api/bins.h"
+#include "model/sizes.h"
+#include "views/change.h"
 
 enum { MOST_EXACT_ROWS = 40 };
 
@@ -13,8 +15,31 @@ static const char *size_range(hpa_pool *pool, const hpa_bin_entry *bin)
                                              hpa_grouped(pool, bin->max));
 }
 
+/* The change since the baseline in the blocks of each bin. NULL if the two do not compare. */
+static const hpa_cell *change_cells(const hpa_input *input, const hpa_selection *baseline,
+                                    const hpa_bins_result *bins)
+{
+    hpa_metric metric = hpa_leading_usage(input->profile, true);
+    if (!baseline || !hpa_has_sizes(baseline->profile)
+        || hpa_why_not_comparable(input->pool, baseline->profile, input->profile, metric))
+        return NULL;
+    hpa_measure unit = {.selection = input->selection, .dimension = HPA_IN_BLOCKS};
+    hpa_size_rows sizes = hpa_bins_of(input->pool, baseline).rows;
+    hpa_cell *cells = HPA_NEW(input->pool, hpa_cell, bins->entries.count);
+    size_t next = 0;
+    HPA_EACH (bin, bins->entries) {
+        double old = 0, newer = (double)hpa_usage_value(hpa_usage_of(bin->volume), metric);
+        for (; next < sizes.count && sizes.items[next].min <= bin->max; next++)
+            if (sizes.items[next].min >= bin->min)
+                old += (double)hpa_usage_value(sizes.items[next].usage, metric);
+        cells[bin - bins->entries.items] = hpa_toned_change_cell(&unit, old, newer, old != newer);
+    }
+    return cells;
+}
+
+/* `change` is NULL if the table has no such column. */
 static void add_row(hpa_table *table, const hpa_selection *selection, const hpa_bin_entry *bin,
-                    size_t folded, double bar)
+                    size_t folded, double bar, const hpa_cell *change)
 {
     bool is_dump = hpa_is_dump(selection->profile);
     const struct {
@@ -40,6 +65,8 @@ static void add_row(hpa_table *table, const hpa_selection *selection, const hpa_
         hpa_add_usage_share(table, selection, hpa_usage_of(bin->volume),
                             hpa_selection_usage(selection), COLUMNS[i].metric);
     }
+    if (change)
+        hpa_add_cell(table, NULL, "Change", HPA_RIGHT, *change);
     hpa_add_cell(table, NULL, "", HPA_CLIPPABLE, hpa_bar_cell(bar));
     hpa_add_cell(table, "kind", NULL, 0, hpa_text_cell(folded ? "remainder" : NULL));
     hpa_add_cell(table, "count", NULL, 0, hpa_cell_if(folded, hpa_integer_cell(pool, folded)));
@@ -74,18 +101,20 @@ hpa_document *hpa_bins_view(const hpa_input *input, const hpa_bins_options *opti
             hpa_makes_the_cut(cutoff, rank, ranking.items[rank].value, selection->totals[order]);
 
     hpa_table *table = hpa_table_new(input->pool);
+    const hpa_cell *changes = change_cells(input, options->baseline, bins);
     hpa_usage left_out = {0};
     for (size_t i = 0; i < bins->entries.count; i++) {
         const hpa_bin_entry *bin = hpa_bins_at(bins, i);
         if (is_shown[i])
             add_row(table, selection, bin, 0,
-                    hpa_ratio(hpa_usage_value(hpa_usage_of(bin->volume), order), longest_bar));
+                    hpa_ratio(hpa_usage_value(hpa_usage_of(bin->volume), order), longest_bar),
+                    changes ? &changes[i] : NULL);
         else
             hpa_add_usage(input->pool, &left_out, hpa_usage_of(bin->volume));
     }
     if (table->row_count < bins->entries.count || !bins->entries.count)
         add_row(table, selection, &(hpa_bin_entry){.volume = hpa_volume_of(left_out)},
-                bins->entries.count - table->row_count, 0);
+                bins->entries.count - table->row_count, 0, changes ? &(hpa_cell){0} : NULL);
     if (!bins->entries.count)
         hpa_drop_rows(table);
 

@@ -40,6 +40,15 @@ hpa_cell hpa_signed_cell(const hpa_measure *unit, uint64_t old, uint64_t newer)
                       .data = hpa_format(pool, "%s%s", falls ? "-" : "", digits)};
 }
 
+hpa_cell hpa_toned_change_cell(const hpa_measure *unit, double old, double newer, bool is_real)
+{
+    return hpa_toned(
+        !is_real      ? HPA_FAINT
+        : newer > old ? HPA_BAD
+                      : HPA_GOOD,
+        hpa_real_cell(unit->selection->pool, newer - old, hpa_change_text(unit, old, newer)));
+}
+
 /* "Peak grew 53.2% (+516.1 KiB)" */
 static const char *opening_text(const hpa_diff_result *diff, const char *subject)
 {
@@ -223,20 +232,4 @@ hpa_table *hpa_changes_table(const hpa_diff_result *diff, hpa_row_limits limits,
              hpa_format(pool, " within %s%s", totals->noise_source, hint));
     add_fold(table, diff, &unchanged, "site", " unchanged");
     return table;
-}
-
-/* ---- For the source listing ---- */
-
-hpa_cell hpa_side_cell(const hpa_diff *diff, uint64_t value)
-{
-    hpa_measure unit = *diff->measures[HPA_NEWER];
-    unit.scale = diff->scale;
-    return hpa_rounded_cell(&unit, value);
-}
-
-hpa_cell hpa_change_cell(const hpa_diff *diff, const uint64_t values[HPA_SIDES])
-{
-    hpa_measure unit = *diff->measures[HPA_NEWER];
-    unit.scale = diff->scale;
-    return hpa_signed_cell(&unit, values[HPA_OLD], values[HPA_NEWER]);
 }

@@ -29,18 +29,11 @@ const char *hpa_change_percent(hpa_pool *pool, double old, double newer);
 /* The change between two values: signed and exact for programs, and coloured for people. */
 hpa_cell hpa_signed_cell(const hpa_measure *unit, uint64_t old, uint64_t newer);
 
+/* Red for a rise and green for a fall, or faint unless the change `is_real`. */
+hpa_cell hpa_toned_change_cell(const hpa_measure *unit, double old, double newer, bool is_real);
+
 /* "Peak grew 53.2% (+516.1 KiB), 504.2 KiB of it in f (a.c:57), called from main." */
 const char *hpa_change_sentence(const hpa_diff_result *diff, const char *subject);
 
 /* What changed, for people: each function with its own row, and the rest folded by kind. */
 hpa_table *hpa_changes_table(const hpa_diff_result *diff, hpa_row_limits limits, size_t usual_rows);
-
-/* The source listing still reads the inner diff, through these three. */
-#include "analysis/diff.h"
-
-static inline int hpa_naming_side(const hpa_changed_function *function)
-{
-    return function->symbols[HPA_NEWER] == HPA_NONE ? HPA_OLD : HPA_NEWER;
-}
-hpa_cell hpa_change_cell(const hpa_diff *diff, const uint64_t values[HPA_SIDES]);
-hpa_cell hpa_side_cell(const hpa_diff *diff, uint64_t value);

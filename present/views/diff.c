@@ -292,16 +292,6 @@ static void add_blocks(hpa_document *document, const void *context)
     add_caveats(document, self);
 }
 
-hpa_document *hpa_diff_view(const hpa_input *old, const hpa_input *newer,
-                            const hpa_diff_options *options)
-{
-    const hpa_selection *selections[] = {old->selection, newer->selection};
-    const hpa_selections runs[] = {{&selections[HPA_OLD], 1, 0}, {&selections[HPA_NEWER], 1, 0}};
-    return hpa_changes_view(
-        newer->pool, hpa_list_changes(newer->pool, runs, options->choices, options->matchings),
-        options->limits);
-}
-
 hpa_document *hpa_changes_view(hpa_pool *pool, const hpa_diff_result *diff, hpa_row_limits limits)
 {
     const hpa_diff_entry *whole = hpa_diff_at(diff, 0), *site = whole->main_change;

@@ -32,8 +32,7 @@ static hpa_cell sparkline_cell(const hpa_growth_result *growth, const hpa_growth
     return cell;
 }
 
-static void add_row(hpa_table *table, const hpa_growth_result *growth, const hpa_growth_entry *site,
-                    const hpa_site *described)
+static void add_row(hpa_table *table, const hpa_growth_result *growth, const hpa_growth_entry *site)
 {
     hpa_pool *pool = table->pool;
     const hpa_profile *profile = growth->selection->profile;
@@ -59,7 +58,7 @@ static void add_row(hpa_table *table, const hpa_growth_result *growth, const hpa
                                                                       100 * site->steadiness)))));
     hpa_add_cell(table, NULL, "Over time", 0,
                  is_site ? hpa_toned(tone, sparkline_cell(growth, site)) : (hpa_cell){0});
-    hpa_add_site_cells(table, growth->selection, described, site->site.count);
+    hpa_add_site_cells(table, growth->selection, &site->site);
     hpa_add_cell(table, "value", NULL, 0, hpa_integer_cell(pool, site->site.value));
     hpa_add_cell(table, "blocks", NULL, 0,
                  hpa_cell_if(site->has_blocks, hpa_integer_cell(pool, site->site.blocks)));
@@ -81,11 +80,12 @@ hpa_table *hpa_growth_table(const hpa_growth_result *growth)
 {
     hpa_table *table = hpa_table_new(growth->pool);
     /* A row that is dropped again gives an empty table its columns. */
-    add_row(table, growth, &(hpa_growth_entry){.site.count = 1}, &(hpa_site){0});
+    add_row(table, growth,
+            &(hpa_growth_entry){.site = {.cause = &(hpa_site_cause){0}, .count = 1}});
     hpa_drop_rows(table);
     const hpa_growth_entry *entry;
     for (size_t i = 0; (entry = hpa_growth_at(growth, i)); i++)
-        add_row(table, growth, entry, &growth->sites.items[i]);
+        add_row(table, growth, entry);
     hpa_shorten_lone_names(table, growth->selection);
     return table;
 }

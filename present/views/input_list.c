@@ -1,6 +1,5 @@
 #include "views/input_list.h"
 
-#include "api/sites.h"
 #include "render/data.h"
 
 static const char *kept(hpa_pool *pool, const char *text)
@@ -17,11 +16,11 @@ static hpa_cell kept_cell(hpa_pool *pool, hpa_cell cell)
 
 static const char *largest_site(const hpa_measure *measure)
 {
-    const hpa_site_entry *first =
-        hpa_sites_at(hpa_list_sites(measure, hpa_sites_of(measure),
-                                    (hpa_row_limits){.top = {.is_given = true, .value = 1}}),
-                     0);
-    return first && first->function && !first->function->kind ? first->function->short_name : NULL;
+    hpa_ranking sites = hpa_rank_sites(measure);
+    HPA_EACH (site, sites)
+        if (measure->selection->symbols.items[site->id].kind == HPA_SYMBOL_CODE)
+            return hpa_plain_name(measure->selection, site->id);
+    return NULL;
 }
 
 void hpa_list_input(hpa_pool *pool, hpa_input_list *list, const char *noun, const hpa_input *input,

@@ -6,7 +6,7 @@
 
 enum { CONTEXT_LINES = 3 };
 
-hpa_annotator hpa_annotator_of(const hpa_measure *measure, const hpa_diff *diff,
+hpa_annotator hpa_annotator_of(const hpa_measure *measure, const hpa_diff_result *diff,
                                hpa_source_root *root)
 {
     hpa_pool *pool = measure->pool;
@@ -242,11 +242,12 @@ static void add_change_cell(const hpa_annotator *self, hpa_table *table, const c
     uint64_t values[HPA_SIDES] = {old, newer};
     /* Spacetime is counted in steps, and the diff has one step for both sides. */
     for (int side = 0; side < HPA_SIDES; side++)
-        if (self->diff->measures[side]->scale != self->diff->scale)
+        if (self->diff->measures[side]->scale != self->diff->unit.scale)
             values[side] = (uint64_t)((double)values[side] * self->diff->measures[side]->scale
-                                      / self->diff->scale);
+                                      / self->diff->unit.scale);
     hpa_add_cell(table, key, "Change", HPA_RIGHT,
-                 blank_if(!hpa_distance(values), hpa_change_cell(self->diff, values)));
+                 blank_if(!hpa_distance(values),
+                          hpa_signed_cell(&self->diff->unit, values[HPA_OLD], values[HPA_NEWER])));
 }
 
 void hpa_add_listed_figures(const hpa_annotator *self, hpa_table *table,

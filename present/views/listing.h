@@ -1,7 +1,7 @@
 /* A function's source with its figures beside each line, for `annotate` and for the report. */
 #pragma once
 
-#include "analysis/diff.h"
+#include "api/diff.h"
 #include "api/lines.h"
 #include "render/document.h"
 #include "views/source_root.h"
@@ -9,14 +9,14 @@
 typedef struct {
     hpa_pool *pool;
     const hpa_measure *measure;
-    const hpa_diff *diff;  /* NULL without a baseline; its new side is `measure` */
-    hpa_source_root *root; /* may be NULL */
+    const hpa_diff_result *diff; /* NULL without a baseline; its new side is `measure` */
+    hpa_source_root *root;       /* may be NULL */
     const hpa_function_lines *lines[HPA_SIDES];
     hpa_map file_ids;                 /* by the address of a recorded file's name */
     HPA_VEC(hpa_ids) numbers_by_file; /* the lines that any function has in it */
 } hpa_annotator;
 
-hpa_annotator hpa_annotator_of(const hpa_measure *measure, const hpa_diff *diff,
+hpa_annotator hpa_annotator_of(const hpa_measure *measure, const hpa_diff_result *diff,
                                hpa_source_root *root);
 
 typedef struct {

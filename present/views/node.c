@@ -67,7 +67,8 @@ static void append_lifetime(line_writer *self)
             hpa_decimal(self->pool, 100 * mean / (double)profile->facts[HPA_FACT_END_TIME]));
 }
 
-hpa_strings hpa_node_details(hpa_pool *pool, const hpa_tree *tree, const hpa_node *node)
+hpa_strings hpa_node_details(hpa_pool *pool, const hpa_tree_result *tree,
+                             const hpa_tree_entry *node)
 {
     static const struct {
         const char *label;
@@ -129,8 +130,8 @@ static void add_access_lines(hpa_pool *pool, hpa_numbers accesses, const char *o
     hpa_release(accesses.items);
 }
 
-hpa_strings hpa_access_lines(hpa_pool *pool, const hpa_tree *tree, const hpa_node *node,
-                             size_t columns)
+hpa_strings hpa_access_lines(hpa_pool *pool, const hpa_tree_result *tree,
+                             const hpa_tree_entry *node, size_t columns)
 {
     hpa_strings lines = {0};
     add_access_lines(pool, hpa_node_accesses(pool, tree, node), "", columns, &lines);
@@ -144,25 +145,25 @@ hpa_strings hpa_access_lines(hpa_pool *pool, const hpa_tree *tree, const hpa_nod
     return lines;
 }
 
-const char *hpa_node_margin(hpa_pool *pool, const hpa_tree *tree, const hpa_node *node)
+const char *hpa_node_margin(hpa_pool *pool, const hpa_tree_result *tree, const hpa_tree_entry *node)
 {
     if (!node->row_count || !hpa_measure_period(tree->measure))
         return NULL;
-    return hpa_plus_minus_cell(pool, node->value, hpa_node_margin_of(tree, node)).text;
+    return hpa_plus_minus_cell(pool, node->value, node->margin).text;
 }
 
-const char *hpa_empty_tree_text(hpa_pool *pool, const hpa_tree *tree)
+const char *hpa_empty_tree_text(hpa_pool *pool, const hpa_tree_result *tree)
 {
     const char *test =
         hpa_tree_filter_test(pool, tree->measure->selection->profile, tree->options.only);
     /* A test on sums may also have failed for the threshold. */
-    if (tree->nodes.items[0].row_count)
+    if (tree->entries.items[0].row_count)
         return hpa_format(pool, "No context with %g%% of %s qualifies: none has blocks that %s.",
                           tree->options.threshold, tree->measure->name, test);
     return hpa_format(pool, "No stack qualifies: none has blocks that %s.", test);
 }
 
-const char *hpa_significance_text(hpa_pool *pool, const hpa_tree *tree)
+const char *hpa_significance_text(hpa_pool *pool, const hpa_tree_result *tree)
 {
     const char *test = "";
     if (tree->options.only)
@@ -174,18 +175,17 @@ const char *hpa_significance_text(hpa_pool *pool, const hpa_tree *tree)
                       hpa_option_name(pool, "threshold"));
 }
 
-const char *hpa_node_place(hpa_pool *pool, const hpa_tree *tree, const hpa_node *node,
+const char *hpa_node_place(hpa_pool *pool, const hpa_tree_result *tree, const hpa_tree_entry *node,
                            uint32_t index)
 {
     const hpa_selection *selection = tree->measure->selection;
     if (selection->options.by != HPA_BY_FUNCTION)
         return NULL;
     hpa_frame place = selection->frames.items[hpa_node_frame(tree, node, index)];
-    for (hpa_node other = *node; place.line && other.first_row < node->first_row + node->row_count;
-         other.first_row++)
+    for (hpa_tree_entry other = *node;
+         place.line && other.first_row < node->first_row + node->row_count; other.first_row++)
         if (selection->frames.items[hpa_node_frame(tree, &other, index)].line != place.line)
             place.line = 0;
-    return selection->symbols.items[hpa_node_symbol(tree, node, index)].line
-               ? NULL
-               : hpa_frame_place(pool, &place);
+    return selection->symbols.items[node->frames[index]->id].line ? NULL
+                                                                  : hpa_frame_place(pool, &place);
 }

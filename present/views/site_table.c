@@ -2,11 +2,12 @@
 
 #include "views/cause_cells.h"
 
-void hpa_add_site_entry_cells(hpa_table *table, const hpa_selection *selection,
-                              const hpa_function *function, const hpa_site_cause *cause,
-                              size_t folded)
+void hpa_add_site_cells(hpa_table *table, const hpa_selection *selection,
+                        const hpa_site_entry *site)
 {
-    hpa_add_symbol_cells(table, selection, function ? function->id : HPA_SYMBOL_ROOT, folded,
+    const hpa_function *function = site->function;
+    const hpa_site_cause *cause = site->cause;
+    hpa_add_symbol_cells(table, selection, function ? function->id : HPA_SYMBOL_ROOT, site->count,
                          "Site");
     hpa_add_line_cells(table, cause);
     if (!function || function->kind)
@@ -14,16 +15,6 @@ void hpa_add_site_entry_cells(hpa_table *table, const hpa_selection *selection,
     hpa_add_cell(table, "through", "Through", HPA_CLIPPABLE | HPA_ASIDE,
                  hpa_text_cell(cause->through));
     hpa_add_caller_cells(table, cause, "Called from");
-}
-
-void hpa_add_site_cells(hpa_table *table, const hpa_selection *selection, const hpa_site *site,
-                        size_t folded)
-{
-    hpa_function function = {.id = site->symbol,
-                             .kind =
-                                 hpa_symbol_kind_name(selection->symbols.items[site->symbol].kind)};
-    hpa_add_site_entry_cells(table, selection, &function,
-                             hpa_public_cause(table->pool, &site->cause), folded);
 }
 
 static void add_site_row(hpa_table *table, const hpa_measure *measure, const hpa_site_entry *site)
@@ -38,7 +29,7 @@ static void add_site_row(hpa_table *table, const hpa_measure *measure, const hpa
                             site->margin);
     hpa_add_cell(table, "blocks", "Blocks", HPA_RIGHT | HPA_OPTIONAL,
                  hpa_cell_if(measure->blocks, hpa_integer_cell(table->pool, site->blocks)));
-    hpa_add_site_entry_cells(table, selection, site->function, site->cause, site->count);
+    hpa_add_site_cells(table, selection, site);
 }
 
 void hpa_shorten_lone_names(hpa_table *table, const hpa_selection *selection)
@@ -69,10 +60,4 @@ hpa_table *hpa_listed_sites_table(hpa_pool *pool, const hpa_sites_result *sites)
     }
     hpa_shorten_lone_names(table, sites->measure->selection);
     return table;
-}
-
-hpa_table *hpa_site_table(const hpa_input *input, const hpa_measure *measure,
-                          const hpa_sites *sites, hpa_row_limits limits)
-{
-    return hpa_listed_sites_table(input->pool, hpa_list_sites(measure, *sites, limits));
 }

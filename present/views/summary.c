@@ -178,9 +178,10 @@ hpa_document *hpa_summary_view(const hpa_input *input, const hpa_sites_result *s
                           hpa_measure_phrase(measure));
 
     summary *self = HPA_NEW(input->pool, summary, 1);
-    *self = (summary){metric_fields(input),
-                      add_findings(document, input, hpa_list_findings(sites)->entries,
-                                   options->shows_all_findings)};
+    *self =
+        (summary){metric_fields(input),
+                  add_findings(document, input, hpa_list_findings(measure, &sites->all)->entries,
+                               options->shows_all_findings)};
     document->write_json = write_json;
     document->context = self;
     return document;

@@ -9,43 +9,34 @@ enum { DEEPEST_INDENT = 24, ACCESS_COLUMNS = 44 };
 typedef struct {
     hpa_pool *pool;
     const hpa_selection *selection;
-    const hpa_tree_result *result;
     const hpa_measure *measure;
-    const hpa_tree *tree;
+    const hpa_tree_result *tree;
 } tree_view;
 
-static const hpa_tree_entry *entry_of(const tree_view *self, const hpa_node *node)
-{
-    return hpa_tree_at(self->result, (size_t)(node - self->tree->nodes.items));
-}
-
 /* Absent for an exact measure, and for a remainder, which has no rows. */
-static hpa_cell margin_cell(const tree_view *self, const hpa_node *node)
+static hpa_cell margin_cell(const tree_view *self, const hpa_tree_entry *node)
 {
     if (!node || !node->row_count || !hpa_measure_period(self->measure))
         return (hpa_cell){0};
-    return hpa_plus_minus_cell(self->pool, entry_of(self, node)->value,
-                               entry_of(self, node)->margin);
+    return hpa_plus_minus_cell(self->pool, node->value, node->margin);
 }
 
 /* ---- For people ---- */
 
-static void add_line(hpa_table *table, const tree_view *self, const hpa_node *node,
+static void add_line(hpa_table *table, const tree_view *self, const hpa_tree_entry *node,
                      const char *guide, hpa_cell text)
 {
     text.guide = guide;
     hpa_begin_row(table);
     hpa_add_cell(table, NULL, "Share", HPA_RIGHT,
-                 node
-                     ? hpa_share_cell(self->pool, entry_of(self, node)->value, self->measure->total)
-                     : (hpa_cell){0});
+                 node ? hpa_share_cell(self->pool, node->value, self->measure->total)
+                      : (hpa_cell){0});
     hpa_add_cell(table, NULL, hpa_measure_title(self->measure), HPA_RIGHT,
-                 node ? hpa_exact_cell(self->measure, entry_of(self, node)->value) : (hpa_cell){0});
+                 node ? hpa_exact_cell(self->measure, node->value) : (hpa_cell){0});
     hpa_add_cell(table, NULL, "Margin", HPA_RIGHT, margin_cell(self, node));
     hpa_add_cell(table, NULL, "Blocks", HPA_RIGHT | HPA_OPTIONAL,
-                 node && self->measure->blocks
-                     ? hpa_integer_cell(self->pool, entry_of(self, node)->blocks)
-                     : (hpa_cell){0});
+                 node && self->measure->blocks ? hpa_integer_cell(self->pool, node->blocks)
+                                               : (hpa_cell){0});
     hpa_add_cell(table, NULL,
                  self->tree->options.top_down ? "Stack, from the outermost caller"
                                               : "Stack, from the allocation site",
@@ -53,12 +44,12 @@ static void add_line(hpa_table *table, const tree_view *self, const hpa_node *no
 }
 
 /* A frame that calls itself makes one line. Returns the index after it. */
-static uint32_t frame_cell(const tree_view *self, const hpa_node *node, uint32_t index,
+static uint32_t frame_cell(const tree_view *self, const hpa_tree_entry *node, uint32_t index,
                            hpa_cell *cell)
 {
-    hpa_symbol_id symbol = hpa_node_symbol(self->tree, node, index);
+    hpa_symbol_id symbol = node->frames[index]->id;
     uint32_t end = index + 1;
-    while (end < node->frame_count && hpa_node_symbol(self->tree, node, end) == symbol)
+    while (end < node->frame_count && node->frames[end]->id == symbol)
         end++;
     const char *place = hpa_node_place(self->pool, self->tree, node, index);
     *cell = hpa_symbol_cell(self->selection, symbol);
@@ -69,7 +60,7 @@ static uint32_t frame_cell(const tree_view *self, const hpa_node *node, uint32_t
     return end;
 }
 
-static void add_details(hpa_table *table, const tree_view *self, const hpa_node *node,
+static void add_details(hpa_table *table, const tree_view *self, const hpa_tree_entry *node,
                         const char *guide)
 {
     hpa_strings details = hpa_node_details(self->pool, self->tree, node);
@@ -83,22 +74,22 @@ static void add_details(hpa_table *table, const tree_view *self, const hpa_node 
                                           line == details.items ? "access" : "      ", *line))));
 }
 
-static void add_node(hpa_table *table, const tree_view *self, const hpa_node *node,
+static void add_node(hpa_table *table, const tree_view *self, const hpa_tree_entry *node,
                      const char *branch, const char *trunk)
 {
     hpa_cell cell = hpa_symbol_cell(self->selection, HPA_SYMBOL_ROOT);
     uint32_t index = 0;
-    if (entry_of(self, node)->count)
-        cell = hpa_toned(HPA_FAINT, hpa_text_cell(hpa_format(
-                                        self->pool, "(%s insignificant)",
-                                        hpa_grouped(self->pool, entry_of(self, node)->count))));
-    else if (entry_of(self, node)->kind)
+    if (node->count)
+        cell =
+            hpa_toned(HPA_FAINT, hpa_text_cell(hpa_format(self->pool, "(%s insignificant)",
+                                                          hpa_grouped(self->pool, node->count))));
+    else if (node->kind)
         cell = hpa_toned(HPA_FAINT,
                          hpa_text_cell(self->tree->options.top_down ? "(allocates itself)"
                                                                     : "(the stack ends here)"));
-    else if (node->parent != HPA_NONE)
+    else if (node->level)
         index = frame_cell(self, node, 0, &cell);
-    if (index && cell.tone == HPA_PLAIN && entry_of(self, node)->is_significant)
+    if (index && cell.tone == HPA_PLAIN && node->is_significant)
         cell.tone = HPA_STRONG;
     add_line(table, self, node, branch, cell);
     while (index < node->frame_count) {
@@ -109,7 +100,7 @@ static void add_node(hpa_table *table, const tree_view *self, const hpa_node *no
     const hpa_profile *profile = self->selection->profile;
     bool is_about_lifetimes = !hpa_is_trace(profile) || self->measure->metric == HPA_LIFETIME
                               || self->tree->options.only == HPA_ONLY_SHORT_LIVED;
-    if (entry_of(self, node)->is_significant
+    if (node->is_significant
         && ((hpa_has(profile, HPA_LIFETIME) && is_about_lifetimes)
             || profile->properties[HPA_PROPERTY_MILLION_TICKS]))
         add_details(table, self, node,
@@ -121,12 +112,11 @@ static hpa_table *drawing(const tree_view *self)
     hpa_table *table = hpa_table_new(self->pool);
     const char *trunks[DEEPEST_INDENT + 1] = {""};
     table->is_drawing = true;
-    HPA_EACH (node, self->tree->nodes) {
+    HPA_EACH (node, self->tree->entries) {
         const char *branch = "", *trunk = "";
         if (node->level > DEEPEST_INDENT) {
             /* Indenting for ever would make the output grow with the square of the depth. */
-            branch =
-                hpa_format(self->pool, "%s[%" PRIu32 "] ", trunks[DEEPEST_INDENT], node->level);
+            branch = hpa_format(self->pool, "%s[%zu] ", trunks[DEEPEST_INDENT], node->level);
             trunk = hpa_format(self->pool, "%s     ", trunks[DEEPEST_INDENT]);
         } else if (node->level) {
             branch = hpa_format(self->pool, "%s%s", trunks[node->level - 1],
@@ -141,7 +131,7 @@ static hpa_table *drawing(const tree_view *self)
 
 /* ---- For programs ---- */
 
-static hpa_cell metric_cell(const tree_view *self, const hpa_node *node, hpa_metric metric)
+static hpa_cell metric_cell(const tree_view *self, const hpa_tree_entry *node, hpa_metric metric)
 {
     const hpa_profile *profile = self->selection->profile;
     if (!hpa_has(profile, metric))
@@ -159,7 +149,7 @@ static hpa_cell metric_cell(const tree_view *self, const hpa_node *node, hpa_met
                        (hpa_cell){.kind = HPA_CELL_INTEGER, .integer = node->metrics[metric]});
 }
 
-static void write_accesses(hpa_json *json, const tree_view *self, const hpa_node *node)
+static void write_accesses(hpa_json *json, const tree_view *self, const hpa_tree_entry *node)
 {
     hpa_numbers accesses = hpa_node_accesses(self->pool, self->tree, node);
     if (!accesses.count)
@@ -179,32 +169,31 @@ static void write_json(hpa_json *json, const void *context)
 {
     const tree_view *self = context;
     bool *is_used = HPA_NEW(self->pool, bool, self->selection->symbols.count);
-    HPA_EACH (node, self->tree->nodes)
+    HPA_EACH (node, self->tree->entries)
         for (uint32_t i = 0; i < node->frame_count; i++)
-            is_used[hpa_node_symbol(self->tree, node, i)] = true;
+            is_used[node->frames[i]->id] = true;
     hpa_json_frames(json, self->selection, is_used);
     hpa_json_array(json, "nodes");
-    HPA_EACH (node, self->tree->nodes) {
+    HPA_EACH (node, self->tree->entries) {
         hpa_json_object(json, NULL);
-        hpa_json_integer(json, "id", (uint64_t)(node - self->tree->nodes.items));
-        if (node->parent != HPA_NONE)
-            hpa_json_integer(json, "parent", entry_of(self, node)->parent);
-        hpa_json_string(json, "kind", entry_of(self, node)->kind);
-        if (entry_of(self, node)->count)
-            hpa_json_integer(json, "count", entry_of(self, node)->count);
-        hpa_json_bool(json, "significant", entry_of(self, node)->is_significant);
+        hpa_json_integer(json, "id", (uint64_t)(node - self->tree->entries.items));
+        if (node->level)
+            hpa_json_integer(json, "parent", node->parent);
+        hpa_json_string(json, "kind", node->kind);
+        if (node->count)
+            hpa_json_integer(json, "count", node->count);
+        hpa_json_bool(json, "significant", node->is_significant);
         hpa_json_array(json, "frames");
         for (uint32_t i = 0; i < node->frame_count; i++)
-            hpa_json_integer(json, NULL, hpa_node_symbol(self->tree, node, i));
+            hpa_json_integer(json, NULL, node->frames[i]->id);
         hpa_json_end_array(json);
-        hpa_json_cell(json, "value", hpa_exact_cell(self->measure, entry_of(self, node)->value));
+        hpa_json_cell(json, "value", hpa_exact_cell(self->measure, node->value));
         hpa_json_cell(json, "margin", margin_cell(self, node));
         hpa_json_object(json, "metrics");
         for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
             hpa_json_cell(json, hpa_metric_table[metric].name, metric_cell(self, node, metric));
         if (self->measure->metric >= HPA_STORED_METRICS)
-            hpa_json_cell(json, self->measure->name,
-                          hpa_exact_cell(self->measure, entry_of(self, node)->value));
+            hpa_json_cell(json, self->measure->name, hpa_exact_cell(self->measure, node->value));
         hpa_json_end_object(json);
         write_accesses(json, self, node);
         hpa_json_end_object(json);
@@ -216,23 +205,19 @@ static const hpa_table *node_table(const void *context)
 {
     const tree_view *self = context;
     hpa_table *table = hpa_table_new(self->pool);
-    HPA_EACH (node, self->tree->nodes) {
+    HPA_EACH (node, self->tree->entries) {
         hpa_buffer frames = {0};
         for (uint32_t i = 0; i < node->frame_count; i++)
-            hpa_append_item(
-                self->pool, &frames, self->tree->options.top_down ? " > " : " < ",
-                self->selection->symbols.items[hpa_node_symbol(self->tree, node, i)].name);
+            hpa_append_item(self->pool, &frames, self->tree->options.top_down ? " > " : " < ",
+                            self->selection->symbols.items[node->frames[i]->id].name);
         hpa_begin_row(table);
         hpa_add_cell(table, "id", NULL, 0, hpa_integer_cell(self->pool, table->row_count - 1));
-        hpa_add_cell(
-            table, "parent", NULL, 0,
-            hpa_cell_if(node->parent != HPA_NONE, hpa_integer_cell(self->pool, node->parent)));
-        hpa_add_cell(table, "kind", NULL, 0, hpa_text_cell(entry_of(self, node)->kind));
+        hpa_add_cell(table, "parent", NULL, 0,
+                     hpa_cell_if(node->level, hpa_integer_cell(self->pool, node->parent)));
+        hpa_add_cell(table, "kind", NULL, 0, hpa_text_cell(node->kind));
         hpa_add_cell(table, "count", NULL, 0,
-                     hpa_cell_if(entry_of(self, node)->count,
-                                 hpa_integer_cell(self->pool, entry_of(self, node)->count)));
-        hpa_add_cell(table, "value", NULL, 0,
-                     hpa_exact_cell(self->measure, entry_of(self, node)->value));
+                     hpa_cell_if(node->count, hpa_integer_cell(self->pool, node->count)));
+        hpa_add_cell(table, "value", NULL, 0, hpa_exact_cell(self->measure, node->value));
         if (hpa_measure_period(self->measure))
             hpa_add_cell(table, "margin", NULL, 0, margin_cell(self, node));
         for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
@@ -249,7 +234,7 @@ static void add_blocks(hpa_document *document, const void *context)
 {
     const tree_view *self = context;
     const hpa_tree_options *options = &self->tree->options;
-    if (hpa_tree_is_empty(self->tree)) {
+    if (self->tree->is_empty) {
         hpa_add_paragraph(document, HPA_PLAIN, "%s", hpa_empty_tree_text(self->pool, self->tree));
         return;
     }
@@ -258,12 +243,12 @@ static void add_blocks(hpa_document *document, const void *context)
         hpa_add_paragraph(document, HPA_FAINT, "%s", hpa_significance_text(self->pool, self->tree));
 }
 
-hpa_document *hpa_tree_view(const hpa_input *input, const hpa_tree_result *result)
+hpa_document *hpa_tree_view(const hpa_input *input, const hpa_tree_result *tree)
 {
-    const hpa_tree_options *options = &result->tree.options;
+    const hpa_tree_options *options = &tree->options;
     bool is_filtered = options->only != HPA_ONLY_ANY;
     tree_view *self = HPA_NEW(input->pool, tree_view, 1);
-    *self = (tree_view){input->pool, input->selection, result, result->tree.measure, &result->tree};
+    *self = (tree_view){input->pool, input->selection, tree->measure, tree};
 
     hpa_document *document = hpa_start_measured(input, "tree of", self->measure);
     hpa_add_field(document->fields, "direction",

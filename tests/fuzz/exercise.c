@@ -1,11 +1,8 @@
 #include "exercise.h"
 
-/* history.h and across_runs.h each define a type of this name. */
-#define hpa_build hpa_history_build
-#include "analysis/history.h"
-#undef hpa_build
-
 #include "analysis/blame.h"
+#include "analysis/trend.h"
+#include "api/options.h"
 #include "base/unicode.h"
 #include "readers/formats.h"
 #include "readers/read.h"
@@ -154,16 +151,16 @@ static void check_sums(const mix *self)
                 "no function holds more than the whole");
     }
     require(sum == measure.total, "the functions' own values add up to the whole");
-    hpa_tree tree =
-        hpa_tree_of(input->pool, &measure,
-                    (hpa_tree_options){.top_down = self->options.top_down, .threshold = 3});
-    uint64_t *below = HPA_NEW(input->pool, uint64_t, tree.nodes.count);
-    for (size_t i = 1; i < tree.nodes.count; i++)
-        below[tree.nodes.items[i].parent] += tree.nodes.items[i].value;
-    for (size_t i = 0; i < tree.nodes.count; i++)
-        require(!tree.nodes.items[i].children || below[i] == tree.nodes.items[i].value,
+    const hpa_tree_result *tree =
+        hpa_list_tree(input->pool, &measure,
+                      (hpa_tree_options){.top_down = self->options.top_down, .threshold = 3});
+    uint64_t *below = HPA_NEW(input->pool, uint64_t, tree->entries.count);
+    for (size_t i = 1; i < tree->entries.count; i++)
+        below[tree->entries.items[i].parent] += tree->entries.items[i].value;
+    for (size_t i = 0; i < tree->entries.count; i++)
+        require(!tree->entries.items[i].children || below[i] == tree->entries.items[i].value,
                 "children add up to their parent");
-    require(tree.nodes.items[0].value == measure.total, "the root is the whole");
+    require(tree->entries.items[0].value == measure.total, "the root is the whole");
 }
 
 /* The other side sees the same profile in another way, so that there are changes to tell. */
@@ -206,9 +203,13 @@ static void write_tree(const mix *self)
     const hpa_report_options *options = &self->options;
     hpa_measure_choice choice = hpa_choice_for_filter(options->choice, options->only);
     const hpa_measure *measure = hpa_kept_measure(self->input.pool, self->input.selection, &choice);
+    hpa_tree_options shape = {.top_down = options->top_down,
+                              .threshold = hpa_setting_or(options->limits.threshold, 1),
+                              .top = (size_t)options->limits.top.value,
+                              .only = options->only,
+                              .with_metrics = true};
     render(self, HPA_TREE_PAGE,
-           hpa_tree_view(&self->input, hpa_list_tree(measure, options->limits, options->top_down,
-                                                     options->only)));
+           hpa_tree_view(&self->input, hpa_list_tree(self->input.pool, measure, shape)));
 }
 
 static void write_timeline(const mix *self)
@@ -256,9 +257,17 @@ static void write_dot(const mix *self)
 
 static void write_diff(const mix *self)
 {
-    hpa_input old = other_side(&self->input);
-    hpa_diff_options options = {.choices[0] = self->options.choice, .limits = self->options.limits};
-    render(self, HPA_DOCUMENT_PAGE, hpa_diff_view(&old, &self->input, &options));
+    hpa_pool *pool = self->input.pool;
+    const hpa_selection *old = other_side(&self->input).selection, *newer = self->input.selection;
+    const hpa_diff_result *diff = hpa_list_changes(
+        pool, (hpa_selections[]){{&old, 1, 0}, {&newer, 1, 0}},
+        (hpa_measure_choice[HPA_SIDES]){self->options.choice}, hpa_matchings_new(pool));
+    render(self, HPA_DOCUMENT_PAGE, hpa_changes_view(pool, diff, self->options.limits));
+}
+
+static void free_check(void *check)
+{
+    hpa_check_free(check);
 }
 
 static void write_check(const mix *self)
@@ -266,19 +275,26 @@ static void write_check(const mix *self)
     const hpa_input *input = &self->input;
     const char *budget = hpa_format(
         input->pool, "%s=1", hpa_metric_table[hpa_preferred_metric(input->profile->metrics)].name);
-    hpa_outcomes outcomes = {0};
-    const hpa_selection *old = other_side(input).selection, *newer = input->selection;
-    const hpa_build runs[] = {{{&old, 1, 0}, HPA_REPEATS, NULL},
-                              {{&newer, 1, 0}, HPA_REPEATS, NULL}};
+    hpa_options options = *hpa_options_or_defaults(NULL);
     for (int is_growth = 0; is_growth < 2; is_growth++) {
         for (int is_per_site = 0; is_per_site < 2; is_per_site++) {
-            hpa_budget parsed = hpa_parse_budget(input->pool, budget, is_growth);
-            parsed.is_per_site = is_per_site;
-            HPA_PUSH(input->pool, outcomes,
-                     hpa_outcome_of(input->pool, hpa_judge(input->pool, parsed, runs, false),
-                                    self->options.limits));
+            HPA_PUSH(input->pool, options.budgets,
+                     hpa_parse_budget(input->pool, budget, is_growth));
+            HPA_LAST(options.budgets).is_per_site = is_per_site;
         }
     }
+    const hpa_selection *old = other_side(input).selection, *newer = input->selection;
+    hpa_error error;
+    hpa_check_result *check = hpa_check_new(&old, 1, &newer, 1, &options, &error);
+    /* A mutated profile is often cut off, and so is refused as a baseline. */
+    if (!check)
+        hpa_fail(input->pool, error.status == HPA_BAD_INPUT ? HPA_UNSUPPORTED : error.status, "%s",
+                 error.message);
+    hpa_own(input->pool, check, free_check);
+    hpa_outcomes outcomes = {0};
+    for (size_t i = 0; hpa_check_at(check, i); i++)
+        HPA_PUSH(input->pool, outcomes,
+                 hpa_outcome_at(input->pool, check, i, self->options.limits));
     render(self, HPA_DOCUMENT_PAGE, hpa_check_view(input, &outcomes));
     hpa_write_junit(self->output, input, &outcomes);
 }

@@ -2,8 +2,8 @@
 
 #include "analysis/blame.h"
 #include "analysis/tree.h"
-#include "analysis/usage.h"
 #include "measure/spacetime.h"
+#include "measure/usage.h"
 #include "model/units.h"
 
 static hpa_measure usual_measure(hpa_pool *pool, const char *content)
@@ -37,16 +37,15 @@ POOL_TEST(blame, gives_a_recursive_function_of_a_dump_its_true_size)
 
 static const char *outline(hpa_pool *pool, const hpa_measure *measure, hpa_tree_options options)
 {
-    hpa_tree tree = hpa_tree_of(pool, measure, options);
+    const hpa_tree_result *tree = hpa_tree_of(pool, measure, options);
     hpa_buffer text = {0};
-    HPA_EACH (node, tree.nodes) {
+    HPA_EACH (node, tree->entries) {
         hpa_append_format(pool, &text, "%*s%" PRIu64, (int)node->level, "", node->value);
         for (uint32_t i = 0; i < node->frame_count; i++)
-            hpa_append_item(
-                pool, &text, " ",
-                measure->selection->symbols.items[hpa_node_symbol(&tree, node, i)].shown);
-        if (node->folded)
-            hpa_append_format(pool, &text, " +%" PRIu32, node->folded);
+            hpa_append_item(pool, &text, " ",
+                            measure->selection->symbols.items[node->frames[i]->id].shown);
+        if (node->count)
+            hpa_append_format(pool, &text, " +%zu", node->count);
         hpa_append_string(pool, &text, "\n");
     }
     return hpa_buffer_string(pool, &text);

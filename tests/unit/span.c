@@ -1,8 +1,8 @@
 /* Spans of generated traces, against a plain list of their blocks. */
 #include "transform/span.h"
 
-#include "analysis/rate.h"
 #include "generate.h"
+#include "measure/rate.h"
 #include "model/invariants.h"
 #include "model/replay.h"
 

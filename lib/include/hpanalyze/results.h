@@ -124,6 +124,12 @@ typedef struct hpa_tree_entry {
     uint64_t value, blocks;
     bool is_significant; /* if not, it is listed only for a descendant that is */
     double margin;       /* 0 for a remainder */
+    uint32_t frame_count, children;
+    bool is_last; /* of its parent's children */
+
+    /* Private: where its frames start in its stacks, which stacks those are, and their sums. */
+    uint32_t first_frame, first_row, row_count;
+    const uint64_t *metrics;
 } hpa_tree_entry;
 
 /* From the allocation sites outward, down to 1% of the total, unless the options say otherwise. The
