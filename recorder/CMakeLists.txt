@@ -30,6 +30,11 @@ target_compile_options(hpanalyze_recorder PRIVATE
     $<$<BOOL:${HPA_WERROR}>:-Werror> "-ffile-prefix-map=${CMAKE_SOURCE_DIR}=."
     -fasynchronous-unwind-tables -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc
     -fno-builtin-free -fno-plt)
+include(CheckCCompilerFlag)
+check_c_compiler_flag("-mprfchw -Werror" HPA_HAS_PREFETCHW)
+if(HPA_HAS_PREFETCHW)
+    target_compile_options(hpanalyze_recorder PRIVATE -mprfchw)
+endif()
 # A hook must not enter the loader to bind a symbol. startup.c counts the symbols by the old hash
 # table, and changes them, so they must not share a page with code.
 target_link_options(hpanalyze_recorder PRIVATE

@@ -10,6 +10,8 @@
 #include <stdint.h>
 
 #define EXPORT __attribute__((visibility("default")))
+/* A variable of another of our files. The compiler then reaches it without a table. */
+#define SHARED extern __attribute__((visibility("hidden")))
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define SLOW_PATH __attribute__((noinline, cold))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)

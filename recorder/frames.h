@@ -22,10 +22,10 @@ typedef struct {
 } frame_entry;
 
 enum { FRAME_SET_BITS = 13 };
-extern frame_entry frame_cache[1 << FRAME_SET_BITS][2];
+SHARED frame_entry frame_cache[1 << FRAME_SET_BITS][2];
 
 /* It changes when a module is unloaded, since another may take its addresses. */
-extern _Atomic uint64_t frame_generation;
+SHARED _Atomic uint64_t frame_generation;
 
 /* The return addresses of a module are evenly spread, so their low bits serve as a hash. */
 ALWAYS_INLINE frame_entry *frame_set(uintptr_t address)

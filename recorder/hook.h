@@ -4,7 +4,7 @@
 #include "ring.h"
 #include "startup.h"
 
-extern PER_THREAD bool is_in_allocator;
+SHARED PER_THREAD bool is_in_allocator;
 
 #define CALLER ((uintptr_t)__builtin_return_address(0))
 

@@ -13,11 +13,11 @@ typedef struct {
     atomic_bool has_asked;    /* for a ring */
 } image_state;
 
-extern image_state *this_image;
-extern recording_header *recording;
+SHARED image_state *this_image;
+SHARED recording_header *recording;
 
 /* The executable's path. */
-extern char executable_path[];
+SHARED char executable_path[];
 
 /* Maps the file and announces the image. If that fails, nothing is ever recorded. */
 void join_recording(const char *path, obstacle known_obstacle);
@@ -60,6 +60,8 @@ ALWAYS_INLINE void publish(event_ring *ring, uint64_t position, event_type type,
         STORE(this_image->turn, turn);
     }
     event_slot *slot = &ring->slots[position % RING_SLOTS];
+    /* The collector has read the next slots a lap ago, so its processor has them now. */
+    __builtin_prefetch(&ring->slots[(position + 16) % RING_SLOTS], 1);
     slot->words[0] = first;
     slot->words[1] = second;
     slot->words[2] = third;

@@ -9,9 +9,9 @@
 #include <stdatomic.h>
 
 /* 0 when every block is recorded. */
-extern uint64_t sample_period;
+SHARED uint64_t sample_period;
 
-extern PER_THREAD uint64_t bytes_until_sample;
+SHARED PER_THREAD uint64_t bytes_until_sample;
 
 SLOW_PATH bool reach_sample(size_t size);
 
@@ -30,7 +30,7 @@ void reseed_sampler(void);
 
 /* The addresses of the live samples, which keep nearly all frees out of the ring. */
 enum { SAMPLE_BUCKET_BITS = 14 };
-extern _Atomic uint16_t samples_in_bucket[1 << SAMPLE_BUCKET_BITS];
+SHARED _Atomic uint16_t samples_in_bucket[1 << SAMPLE_BUCKET_BITS];
 
 void remember_sample(uintptr_t address);
 SLOW_PATH bool forget_sample(uintptr_t address);

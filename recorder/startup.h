@@ -11,22 +11,22 @@ enum { ALL_HOOKED(AS_INDEX) HOOKED_FUNCTIONS };
 #undef AS_INDEX
 
 /* What the program would have called without us. NULL for an extension that nobody provides. */
-extern any_function *next_functions[HOOKED_FUNCTIONS];
+SHARED any_function *next_functions[HOOKED_FUNCTIONS];
 #define NEXT(name) ((__typeof__(&(name)))next_functions[NEXT_##name])
 
-extern address_range recorder_code, loader_code;
-extern address_range allocator_code; /* the module that has the real malloc */
+SHARED address_range recorder_code, loader_code;
+SHARED address_range allocator_code; /* the module that has the real malloc */
 
 /* The C++ library's new and delete call malloc and free, and need no hooks. An allocator's own
  * operators do not. */
-extern bool allocator_has_operators;
+SHARED bool allocator_has_operators;
 
 /* As LD_PRELOAD and RECORDING_VARIABLE name them. The second is empty if there is no recording. */
-extern const char *library_path;
-extern char recording_path[];
+SHARED const char *library_path;
+SHARED char recording_path[];
 
 typedef enum { NOT_STARTED, STARTING, PASSING_ON, SAMPLING, RECORDING } recorder_mode;
-extern recorder_mode mode;
+SHARED recorder_mode mode;
 
 SLOW_PATH bool start_recorder(void);
 

@@ -3,6 +3,7 @@
 #include "job/command.h"
 #include "job/export.h"
 #include "job/gate.h"
+#include "record/ledger.h"
 #include "record/screen.h"
 
 typedef struct {
@@ -46,9 +47,14 @@ static void judge_runs(job *self, const gate *checks, const whole_runs *runs)
 /* Profilers differ in what they count, so a run is recorded as its baseline was. */
 static profiler_kind profiler_of(hpa_pool *pool, const hpa_runs *baselines)
 {
-    const char *name = baselines->count ? baselines->items->profile->format_traits.run_with : NULL;
-    return name ? 1 + hpa_option_choice(pool, (hpa_named_option){"with", name}, PROFILER_NAMES)
-                : ANY_PROFILER;
+    const hpa_profile *baseline = baselines->count ? baselines->items->profile : NULL;
+    /* One of our own may have been stored in another profiler's format. */
+    if (!baseline || !baseline->format_traits.run_with
+        || hpa_same(baseline->coverage.recorder, OWN_RECORDER_NAME))
+        return ANY_PROFILER;
+    return 1
+           + hpa_option_choice(pool, (hpa_named_option){"with", baseline->format_traits.run_with},
+                               PROFILER_NAMES);
 }
 
 /* Of Valgrind's tools, DHAT compares best, but only Massif has a timeline. */

@@ -138,9 +138,9 @@ static void start_image(collector *self, hpa_pool *scratch, const ring_event *ev
 {
     uint32_t forked = (uint32_t)event->words[1];
     process_key key = key_in(self, event->ring, event->words[0] >> 32);
-    uint32_t number = note_start(self->lineage, key, key_in(self, event->ring, event->words[2]),
-                                 forked, hpa_copy(scratch, event->payload),
-                                 as_obstacle(self, event->words[2] >> 32));
+    uint32_t number =
+        note_start(self->lineage, key, key_in(self, event->ring, event->words[2]), forked,
+                   hpa_copy(scratch, event->payload), as_obstacle(self, event->words[2] >> 32));
     const collected_process *process = enter_process(self, number, event);
     image *replaced = running_image_of(self, number), *parent = NULL;
     if (replaced)
@@ -152,22 +152,22 @@ static void start_image(collector *self, hpa_pool *scratch, const ring_event *ev
 
     HPA_RESERVE(self->pool, self->images, self->images.count + 1);
     image *started = hpa_resize(self->pool, NULL, 1, sizeof *started);
-    *started = (image){
-        .number = (uint32_t)event->words[0],
-        .process = number,
-        .ring = event->ring,
-        .key = key,
-        .in_run =
-            open_account(self->run, parent ? parent->in_run : NULL, process->pid, process->name),
-        .in_process = process->own_ledger
-                          ? open_account(process->own_ledger, NULL, process->pid, process->name)
-                          : NULL,
-        .inherited = parent ? usage_with_inherited(parent) : (hpa_process_usage){0}};
+    *started = (image){.number = (uint32_t)event->words[0],
+                       .process = number,
+                       .ring = event->ring,
+                       .key = key,
+                       .in_run = open_account(self->run, parent ? parent->in_run : NULL,
+                                              process->pid, process->name),
+                       .in_process = process->own_ledger ? open_account(process->own_ledger, NULL,
+                                                                        process->pid, process->name)
+                                                         : NULL,
+                       .inherited = parent ? usage_with_inherited(parent) : (hpa_process_usage){0}};
     HPA_PUSH(self->pool, self->images, started);
     self->by_ring[event->ring] = started;
 }
 
-static void note_reaped(collector *self, const image *parent, process_key key, const ring_event *event)
+static void note_reaped(collector *self, const image *parent, process_key key,
+                        const ring_event *event)
 {
     int status = (int)(event->words[1] & UINT16_MAX);
     if (!(uint32_t)key) {
@@ -195,8 +195,12 @@ static void take_process_event(collector *self, hpa_pool *scratch, image *from,
         from->awaited_forks++;
         from->fork_time = self->now;
         break;
-    case EVENT_EXEC: note_exec(self->lineage, key, name, as_obstacle(self, event->words[1])); break;
-    case EVENT_EXEC_FAILED: note_failed_exec(self->lineage, key); break;
+    case EVENT_EXEC:
+        note_exec(self->lineage, key, name, as_obstacle(self, event->words[1]));
+        break;
+    case EVENT_EXEC_FAILED:
+        note_failed_exec(self->lineage, key);
+        break;
     case EVENT_SPAWNED:
         note_spawn(self->lineage, key, name, as_obstacle(self, event->words[1]));
         break;
@@ -205,8 +209,11 @@ static void take_process_event(collector *self, hpa_pool *scratch, image *from,
         if (key == from->key)
             expect_end(self->source, event->ring);
         break;
-    case EVENT_REAPED: note_reaped(self, from, key, event); break;
-    default: self->is_damaged = true;
+    case EVENT_REAPED:
+        note_reaped(self, from, key, event);
+        break;
+    default:
+        self->is_damaged = true;
     }
 }
 
@@ -227,12 +234,31 @@ static void take_rare_event(collector *self, image *from, const ring_event *even
     retire_ended_images(self);
 }
 
+static void enter_in_accounts(collector *self, const image *from, const ring_event *event)
+{
+    self->is_damaged |= !enter_event(from->in_run, event)
+                        || (from->in_process && !enter_event(from->in_process, event));
+}
+
+static void take_heap_events(collector *self, const image *from)
+{
+    enum { BATCH = 128, AHEAD = 12 };
+    ring_event events[BATCH];
+    const hpa_live_blocks *blocks = live_blocks_of(from->in_run);
+    for (size_t count; (count = next_heap_events(self->source, events, BATCH));)
+        for (size_t i = 0; i < count + AHEAD; i++) {
+            if (i < count)
+                hpa_prefetch_block(blocks, events[i].words[0]);
+            if (i >= AHEAD)
+                enter_in_accounts(self, from, &events[i - AHEAD]);
+        }
+}
+
 static void take_event(collector *self, const ring_event *event)
 {
     image *from = self->by_ring[event->ring];
     if (from && event->type <= EVENT_SITE)
-        self->is_damaged |= !enter_event(from->in_run, event)
-                            || (from->in_process && !enter_event(from->in_process, event));
+        enter_in_accounts(self, from, event);
     else if (event->type == EVENT_FRAME)
         self->is_damaged |= !define_frame(self->pool, &self->names, event);
     else if (event->type == EVENT_MODULE)
@@ -299,8 +325,11 @@ void collect(collector *self, uint64_t now, bool is_last)
     advance_ledgers(self, now - (now > 0));
     self->now = now;
     begin_round(self->source, now, is_last);
-    for (ring_event event; next_event(self->source, &event);)
+    for (ring_event event; next_event(self->source, &event);) {
         take_event(self, &event);
+        if (self->by_ring[event.ring])
+            take_heap_events(self, self->by_ring[event.ring]);
+    }
     retire_ended_images(self);
     advance_ledgers(self, now);
     if (!is_last)

@@ -3,6 +3,7 @@
 #include "model/column.h"
 #include "model/invariants.h"
 #include "model/labels.h"
+#include "model/replay_ranges.h"
 #include "model/sampling.h"
 
 struct ledger {
@@ -31,6 +32,7 @@ struct account {
     hpa_pool *pool;
     uint32_t number; /* in the trace */
     const char *pid, *program;
+    hpa_event allocation, release; /* kept, since clearing one for each event takes too long */
     hpa_map record_by_site;
     hpa_map labels_by_thread;
     HPA_VEC(moving_mapping) moving;
@@ -68,6 +70,9 @@ account *open_account(ledger *self, const account *parent, uint32_t pid, const c
                         .number = ++self->accounts,
                         .pid = hpa_format(pool, "%" PRIu32, pid),
                         .program = hpa_copy(pool, hpa_text_of(program))};
+    opened->allocation =
+        (hpa_event){.kind = HPA_ALLOCATED, .process = opened->number, .has_address = true};
+    opened->release = (hpa_event){.kind = HPA_FREED, .process = opened->number};
     hpa_trace_start_process(self->trace, opened->number, parent ? parent->number : 0, program);
     return opened;
 }
@@ -77,10 +82,9 @@ hpa_process_usage usage_of(const account *self)
     return hpa_trace_usage(self->ledger->trace, self->number);
 }
 
-const hpa_trace *trace_of(const account *self, uint32_t *process)
+const hpa_live_blocks *live_blocks_of(const account *self)
 {
-    *process = self->number;
-    return self->ledger->trace;
+    return hpa_trace_blocks(self->ledger->trace, self->number);
 }
 
 void close_account(account *self)
@@ -175,13 +179,11 @@ static bool allocate(account *self, uint64_t address, uint64_t size, uint64_t si
     if (record == HPA_NONE || !is_possible_range(0, size))
         return false;
     uint64_t blocks = books->sample_period ? blocks_in_sample(books, record, size) : 1;
-    hpa_trace_feed(books->trace, &(hpa_event){.kind = HPA_ALLOCATED,
-                                              .process = self->number,
-                                              .stack = record,
-                                              .address = address,
-                                              .has_address = true,
-                                              .bytes = size * blocks,
-                                              .blocks = blocks});
+    self->allocation.stack = record;
+    self->allocation.address = address;
+    self->allocation.bytes = size * blocks;
+    self->allocation.blocks = blocks;
+    hpa_trace_feed(books->trace, &self->allocation);
     return true;
 }
 
@@ -242,18 +244,27 @@ bool enter_event(account *self, const ring_event *event)
     hpa_trace *trace = self->ledger->trace;
     const uint64_t *words = event->words;
     switch (event->type) {
-    case EVENT_ALLOCATE: return allocate(self, words[0], words[1], words[2]);
+    case EVENT_ALLOCATE:
+        return allocate(self, words[0], words[1], words[2]);
     case EVENT_FREE:
-        hpa_trace_feed(
-            trace, &(hpa_event){.kind = HPA_FREED, .process = self->number, .address = words[0]});
+        self->release.address = words[0];
+        hpa_trace_feed(trace, &self->release);
         return true;
-    case EVENT_RENAME: hpa_trace_rename_block(trace, self->number, words[0], words[1]); return true;
-    case EVENT_SITE: return define_site(self, event);
-    case EVENT_MAP: return map(self, words[0], words[1], words[2]);
-    case EVENT_UNMAP: return map(self, words[0], words[1], 0);
-    case EVENT_BEGIN_REMAP: return begin_remap(self, words[0], words[1], words[2]);
-    case EVENT_END_REMAP: return end_remap(self, event);
-    default: return false;
+    case EVENT_RENAME:
+        hpa_trace_rename_block(trace, self->number, words[0], words[1]);
+        return true;
+    case EVENT_SITE:
+        return define_site(self, event);
+    case EVENT_MAP:
+        return map(self, words[0], words[1], words[2]);
+    case EVENT_UNMAP:
+        return map(self, words[0], words[1], 0);
+    case EVENT_BEGIN_REMAP:
+        return begin_remap(self, words[0], words[1], words[2]);
+    case EVENT_END_REMAP:
+        return end_remap(self, event);
+    default:
+        return false;
     }
 }
 
@@ -262,6 +273,7 @@ bool enter_event(account *self, const ring_event *event)
 /* Every millisecond is a tick, since the timeline spaces its snapshots by ticks. */
 void advance_ledger(ledger *self, uint64_t now)
 {
+    hpa_pool_rare_sizes(self->replay);
     while (self->replay->clock < now)
         hpa_replay_tick(self->replay, self->replay->clock + 1);
 }
@@ -303,7 +315,8 @@ hpa_profile *profile_of_ledger(hpa_pool *pool, ledger *self, bool is_final)
     hpa_coverage *coverage = &profile->coverage;
     bool has_cut = self->shortest_cut != UINT64_MAX;
     coverage->recorder = OWN_RECORDER_NAME;
-    coverage->evidence = HPA_SHOWS_HEAP | HPA_BIT(HPA_SHOWS_ALLOCATOR) | HPA_BIT(HPA_SHOWS_UNWINDING)
+    coverage->evidence = HPA_SHOWS_HEAP | HPA_BIT(HPA_SHOWS_ALLOCATOR)
+                         | HPA_BIT(HPA_SHOWS_UNWINDING)
                          | (has_cut ? 0 : HPA_BIT(HPA_SHOWS_WHOLE_STACKS));
     coverage->whole_below = has_cut ? self->shortest_cut : 0;
     hpa_profile_finish(profile);

@@ -34,8 +34,8 @@ void advance_ledger(ledger *self, uint64_t now);
 /* The resident set at the latest time. */
 void enter_rss(ledger *self, uint64_t bytes);
 
-/* The live blocks, for hpa_trace_walk_blocks. */
-const hpa_trace *trace_of(const account *self, uint32_t *process);
+/* Valid until any account of the ledger is opened or closed. */
+const hpa_live_blocks *live_blocks_of(const account *self);
 
 /* The profile up to the latest time, with bare addresses in its frames. It belongs to `pool`. The
  * ledger can go on afterwards, unless `is_final`; only a final profile has the single events. */

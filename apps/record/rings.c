@@ -24,9 +24,9 @@ enum {
 typedef struct {
     event_ring *ring; /* NULL until it is first used */
     uint32_t index;
-    uint32_t owner;         /* 0 if it is free */
-    uint64_t position, end; /* of the next event, and of this round */
-    uint64_t released;      /* the tail that the writers see */
+    uint32_t owner;          /* 0 if it is free */
+    uint64_t position, end;  /* of the next event, and of this round */
+    uint64_t released;       /* the tail that the writers see */
     uint64_t gap, gap_since; /* the latest gap's position plus one, and when it was first met */
     bool is_ending, is_dead, is_abandoned;
 } reader;
@@ -35,6 +35,8 @@ struct rings {
     hpa_pool *pool;
     int file;
     recording_header *header;
+    bool is_locked;
+    char locked_mutex[sizeof(pthread_mutex_t)];
     reader *readers;
     uint32_t used;
     HPA_VEC(reader *) busy; /* those that have something for this round */
@@ -67,15 +69,15 @@ static void unmap_all(void *argument)
     for (uint32_t index = 0; index < self->used; index++)
         if (self->readers[index].ring)
             munmap(self->readers[index].ring, RING_BYTES);
-    /* The mutex is in this thread's list of robust ones, whose links are in the mutex itself. The
-     * program may have overwritten those, so it is neither unlocked nor unmapped. */
-    if (self->header)
-        close_rings(self);
-    if (self->file >= 0) {
-        fallocate(self->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, HEADER_BYTES,
-                  (off_t)ring_offset(MOST_RINGS));
-        close(self->file);
+    if (self->is_locked) {
+        /* Unlocking follows links within the mutex, which the program may have overwritten. */
+        memcpy(&self->header->collector, self->locked_mutex, sizeof self->locked_mutex);
+        pthread_mutex_unlock(&self->header->collector);
     }
+    if (self->header)
+        munmap(self->header, HEADER_BYTES);
+    if (self->file >= 0)
+        close(self->file);
 }
 
 rings *rings_new(hpa_pool *pool, uint64_t sample_period)
@@ -104,7 +106,8 @@ rings *rings_new(hpa_pool *pool, uint64_t sample_period)
     /* An emulator may lack robust mutexes. A program then waits for a collector that was killed. */
     if (pthread_mutex_init(&self->header->collector, &attributes) != 0)
         pthread_mutex_init(&self->header->collector, NULL);
-    pthread_mutex_lock(&self->header->collector);
+    self->is_locked = pthread_mutex_lock(&self->header->collector) == 0;
+    memcpy(self->locked_mutex, &self->header->collector, sizeof self->locked_mutex);
     return self;
 }
 
@@ -127,7 +130,8 @@ void wake_reader(rings *self)
 void wait_for_events(rings *self, uint64_t milliseconds)
 {
     enum { NS_PER_MS = 1000000, NS_AT_GAP = 100000 };
-    struct timespec pause = {.tv_nsec = self->is_blocked ? NS_AT_GAP : (long)milliseconds * NS_PER_MS};
+    struct timespec pause = {.tv_nsec =
+                                 self->is_blocked ? NS_AT_GAP : (long)milliseconds * NS_PER_MS};
     if (atomic_exchange(&self->header->doorbell, DOORBELL_AWAITED) != DOORBELL_RUNG
         || self->is_blocked)
         syscall(SYS_futex, &self->header->doorbell, FUTEX_WAIT, DOORBELL_AWAITED, &pause);
@@ -193,9 +197,9 @@ static void skip_slots(rings *self, reader *from, uint64_t end)
 {
     for (; from->position < end; from->position++) {
         uint64_t position = from->position, stamp = stamp_at(from, position);
-        self->is_damaged |= !is_published(stamp, position)
-                            && (position < RING_SLOTS ? stamp != 0
-                                                      : !is_published(stamp, position - RING_SLOTS));
+        self->is_damaged |=
+            !is_published(stamp, position)
+            && (position < RING_SLOTS ? stamp != 0 : !is_published(stamp, position - RING_SLOTS));
         atomic_store(&from->ring->slots[position % RING_SLOTS].stamp,
                      make_stamp(EVENT_PAYLOAD, position, 0, 0));
     }
@@ -383,7 +387,7 @@ static reader *choose_ring(rings *self)
     return first;
 }
 
-__attribute__((noinline)) static bool next_of_any_ring(rings *self, ring_event *event)
+bool next_event(rings *self, ring_event *event)
 {
     for (reader *from; (from = self->current = choose_ring(self));) {
         if (is_gone(from)) {
@@ -398,14 +402,28 @@ __attribute__((noinline)) static bool next_of_any_ring(rings *self, ring_event *
     return false;
 }
 
-bool next_event(rings *self, ring_event *event)
+size_t next_heap_events(rings *self, ring_event *events, size_t room)
 {
+    enum { SLOTS_AHEAD = 64 };
     reader *from = self->current;
-    if (from && from->position < from->end) {
-        uint64_t stamp = stamp_at(from, from->position);
-        if (is_published(stamp, from->position) && !is_later(stamp_turn(stamp), self->current_turn)
-            && take_event(self, from, stamp, event))
-            return true;
+    if (!from)
+        return 0;
+    size_t count = 0;
+    uint64_t position = from->position, end = from->end;
+    for (; count < room && position < end; count++, position++) {
+        /* The slots are in the cache of the program's processor, which is far away. */
+        __builtin_prefetch(
+            &from->ring->slots[HPA_MIN(position + SLOTS_AHEAD, end - 1) % RING_SLOTS]);
+        uint64_t stamp = stamp_at(from, position);
+        if (!is_published(stamp, position) || stamp_length(stamp)
+            || (unsigned)stamp_type(stamp) - EVENT_ALLOCATE > EVENT_RENAME - EVENT_ALLOCATE
+            || is_later(stamp_turn(stamp), self->current_turn))
+            break;
+        events[count].type = stamp_type(stamp);
+        memcpy(events[count].words, from->ring->slots[position % RING_SLOTS].words, SLOT_PAYLOAD);
     }
-    return next_of_any_ring(self, event);
+    from->position = position;
+    if (position - from->released >= SLOTS_PER_RELEASE)
+        release_slots(from);
+    return count;
 }

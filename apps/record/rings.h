@@ -9,7 +9,8 @@
 
 typedef struct rings rings;
 
-/* The calling thread must outlive the recording: the programs take its death for ours. */
+/* The calling thread must also be the one that frees the pool. The programs take its death for
+ * ours. */
 rings *rings_new(hpa_pool *pool, uint64_t sample_period);
 
 /* The descriptor of the shared file. */
@@ -30,6 +31,10 @@ typedef struct {
 void begin_round(rings *self, uint64_t now, bool is_last);
 bool next_event(rings *self, ring_event *event);
 
+/* The allocations and frees that follow the latest event in its ring, up to `room` of them. They
+ * are nearly all events, and taking them in batches lets the caller prefetch their blocks. */
+size_t next_heap_events(rings *self, ring_event *events, size_t room);
+
 /* Returns after the time, or when a writer or wake_reader asks for a round. */
 void wait_for_events(rings *self, uint64_t milliseconds);
 
@@ -39,7 +44,8 @@ void close_rings(rings *self);
 
 bool is_foreign_ring(const rings *self, uint32_t ring);
 
-/* Its process has begun to exit, so the ring is watched closely, and is gone with its last event. */
+/* Its process has begun to exit, so the ring is watched closely, and is gone with its last event.
+ */
 void expect_end(rings *self, uint32_t ring);
 
 /* Gives the ring of an image that has ended to the next one. */

@@ -1,5 +1,6 @@
 #include "model/replay.h"
 
+#include "model/replay_ranges.h"
 #include "model/replay_timeline.h"
 
 hpa_replay *hpa_replay_new(hpa_pool *pool, hpa_profile *profile, hpa_listener listener,
@@ -22,13 +23,18 @@ uint32_t hpa_append_kind(hpa_replay *replay, hpa_stack_id record, uint64_t size)
 
 uint32_t hpa_intern_kind(hpa_replay *replay, hpa_stack_id record, uint64_t size)
 {
-    uint64_t key[] = {record, size}, hash = hpa_hash(key, sizeof key);
+    uint64_t hash = hpa_hash_of_kind(record, size);
     hpa_probe probe = hpa_index_probe(&replay->kind_index, hash);
     uint32_t id;
     while ((id = hpa_probe_next(&probe)) != HPA_NONE)
         if (replay->kinds.items[id].record == record && replay->kinds.items[id].size == size)
             return id;
-    id = hpa_append_kind(replay, record, size);
+    if (replay->vacant_kinds.count) {
+        id = replay->vacant_kinds.items[--replay->vacant_kinds.count];
+        replay->kinds.items[id] = (hpa_block_kind){.size = size, .record = record};
+    } else {
+        id = hpa_append_kind(replay, record, size);
+    }
     hpa_index_add(replay->pool, &replay->kind_index, hash, id);
     return id;
 }
@@ -180,4 +186,5 @@ void hpa_replay_finish_trace(hpa_replay *replay)
     profile->event_log = replay->log;
     profile->coverage.is_trace = true;
     hpa_replay_finish_dump(replay);
+    hpa_charge_size_ranges(replay);
 }

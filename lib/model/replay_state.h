@@ -12,6 +12,26 @@ typedef struct {
     hpa_stack_id record;
 } hpa_block_kind;
 
+/* This runs for every allocation, and two multiplications mix two words well enough. */
+static inline uint64_t hpa_hash_of_kind(hpa_stack_id record, uint64_t size)
+{
+    const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t hash = (size + ((uint64_t)record << 32)) * odd;
+    return (hash ^ hash >> 32) * odd >> 32;
+}
+
+typedef struct {
+    uint64_t bytes, blocks;
+} hpa_allocated;
+
+/* The sum of some kinds of one stack whose blocks have all been freed; see replay_ranges.h. */
+typedef struct {
+    uint64_t min, max, temporary, lifetime;
+    hpa_allocated total, at_peak;
+    uint64_t changed; /* as in a kind */
+    hpa_stack_id record;
+} hpa_size_range;
+
 typedef struct {
     hpa_event_callback *callback;
     void *context;
@@ -27,6 +47,10 @@ typedef struct {
     hpa_numbers left_at_exit; /* by kind, the unfreed blocks of processes that have ended */
     HPA_VEC(hpa_block_kind) kinds;
     hpa_index kind_index;
+    HPA_VEC(hpa_size_range) ranges;
+    hpa_map range_index;
+    hpa_ids vacant_kinds; /* those that have gone into the ranges */
+    size_t kinds_kept;    /* how many did not, the last time */
     uint64_t event, live_bytes, allocated_bytes, allocated_blocks, clock;
     uint32_t just_allocated; /* the last event's kind, or HPA_NONE if it was a free */
     struct {
@@ -45,4 +69,9 @@ static inline uint64_t hpa_live_at_peak(const hpa_replay *replay, const hpa_bloc
 static inline uint64_t hpa_total_at_peak(const hpa_replay *replay, const hpa_block_kind *kind)
 {
     return kind->changed > replay->peak.event ? kind->total_at_peak : kind->total;
+}
+
+static inline hpa_allocated hpa_range_at_peak(const hpa_replay *replay, const hpa_size_range *range)
+{
+    return range->changed > replay->peak.event ? range->at_peak : range->total;
 }

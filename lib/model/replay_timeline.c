@@ -99,6 +99,11 @@ static void sum_by_record(const hpa_replay *replay, bool at_peak)
         sums->bytes += total * kind->size;
         sums->blocks += total;
     }
+    HPA_EACH (range, replay->ranges) {
+        hpa_allocated total = at_peak ? hpa_range_at_peak(replay, range) : range->total;
+        now->items[range->record].bytes += total.bytes;
+        now->items[range->record].blocks += total.blocks;
+    }
 }
 
 /* The result can be released. */

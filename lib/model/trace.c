@@ -2,7 +2,6 @@
 
 #include "model/copy.h"
 #include "model/labels.h"
-#include "model/live_blocks.h"
 #include "model/mapped_memory.h"
 
 #include <math.h>
@@ -27,6 +26,7 @@ struct hpa_trace {
     hpa_listener listener;
     HPA_VEC(process_state) processes; /* those that are alive */
     hpa_map process_by_number;
+    size_t latest_process; /* probably the index of that of the next event */
     hpa_mapped_memory *mapped;
     uint64_t serial; /* of the latest block */
     double ticks_per_unit;
@@ -129,12 +129,14 @@ static void hand_down_blocks(hpa_trace *trace, const process_state *ending)
     for (uint32_t index = 0; index < trace->processes.count; index++)
         if (trace->processes.items[index].parent == ending->number)
             HPA_PUSH(ending->pool, children, index);
-    HPA_EACH (block, ending->blocks.slots) {
+    for (size_t slot = 0; slot < ending->blocks.capacity; slot++) {
+        const hpa_live_block *block = &ending->blocks.slots[slot];
         if (!block->serial)
             continue;
         process_state *heir = heir_of(trace, &children, block);
         if (heir) {
-            *hpa_block_slot(heir->pool, &heir->blocks, block->key) = *block;
+            heir->blocks.keeps_details |= !heir->blocks.slots && ending->blocks.keeps_details;
+            hpa_put_block(heir->pool, &heir->blocks, *block, hpa_detail_of(&ending->blocks, block));
             add_to_usage(trace, heir, block);
         } else {
             hpa_replay_leave_at_exit(trace->replay, block->kind, block->count);
@@ -164,6 +166,11 @@ void hpa_trace_end_process(hpa_trace *trace, uint32_t process)
         hpa_map_remove(&trace->process_by_number, ending->number);
         hpa_map_put(trace->pool, &trace->process_by_number, ending->number, index);
     }
+}
+
+const hpa_live_blocks *hpa_trace_blocks(const hpa_trace *trace, uint32_t process)
+{
+    return &living_process(trace, process)->blocks;
 }
 
 hpa_process_usage hpa_trace_usage(const hpa_trace *trace, uint32_t process)
@@ -205,15 +212,16 @@ static void hand_out(const hpa_trace *trace, hpa_event event)
 }
 
 /* Adds what is known of a block to an event about it. */
-static hpa_event about_block(const hpa_trace *trace, hpa_event event, const hpa_live_block *block)
+static hpa_event about_block(const hpa_trace *trace, hpa_event event, const hpa_live_blocks *blocks,
+                             const hpa_live_block *block)
 {
     const hpa_block_kind *kind = &trace->replay->kinds.items[block->kind];
     event.stack = kind->record;
     event.bytes = bytes_of(trace, block);
     event.blocks = block->count;
-    event.address = block->address;
+    event.address = hpa_detail_of(blocks, block).address;
     event.has_bytes = event.has_blocks = true;
-    event.has_address = block->has_address;
+    event.has_address = hpa_detail_of(blocks, block).has_address;
     return event;
 }
 
@@ -228,21 +236,21 @@ static hpa_event_outcome allocate(hpa_trace *trace, process_state *process, cons
     uint32_t count = event->blocks > 1 ? (uint32_t)event->blocks : 1;
     uint32_t kind =
         hpa_intern_kind(replay, event->stack, count > 1 ? event->bytes / count : event->bytes);
-    hpa_check_count(replay->profile, process->blocks.index_by_key.count + 1);
-    hpa_live_block *block = hpa_block_slot(process->pool, &process->blocks, key_of(event));
+    hpa_live_blocks *blocks = &process->blocks;
+    hpa_check_count(replay->profile, blocks->count + 1);
+    if (!blocks->slots)
+        blocks->keeps_details = trace->listener.callback || event->has_block_number;
+    hpa_live_block *block = hpa_block_slot(process->pool, blocks, key_of(event));
     bool is_new = !block->serial;
-    *block = (hpa_live_block){.key = key_of(event),
-                              .address = event->address,
-                              .serial = trace->serial + 1,
-                              .time = replay->clock,
-                              .kind = kind,
-                              .count = count,
-                              .has_address = event->has_address};
+    *block = (hpa_live_block){key_of(event), trace->serial + 1, kind, count};
+    if (blocks->details)
+        blocks->details[block - blocks->slots] =
+            (hpa_block_detail){replay->clock, event->address, event->has_address};
     trace->serial += count;
     add_to_usage(trace, process, block);
     replay_block(replay, block, false);
     if (trace->listener.callback)
-        hand_out(trace, about_block(trace, *event, block));
+        hand_out(trace, about_block(trace, *event, blocks, block));
     return is_new ? HPA_EVENT_COUNTED : HPA_BLOCK_WAS_LIVE;
 }
 
@@ -255,34 +263,39 @@ static void note_inherited_free(const hpa_trace *trace, process_state *child, ui
 
 static hpa_event_outcome release(hpa_trace *trace, process_state *process, const hpa_event *event)
 {
-    hpa_live_block block;
-    if (!hpa_take_block(process->pool, &process->blocks, key_of(event), &block)) {
+    hpa_live_blocks *blocks = &process->blocks;
+    hpa_live_block *block = hpa_find_block(blocks, key_of(event));
+    if (!block) {
         note_inherited_free(trace, process, key_of(event));
         return HPA_BLOCK_NOT_LIVE;
     }
-    process->live_bytes -= bytes_of(trace, &block);
-    process->live_blocks -= block.count;
-    replay_block(trace->replay, &block, true);
+    process->live_bytes -= bytes_of(trace, block);
+    process->live_blocks -= block->count;
+    replay_block(trace->replay, block, true);
     if (trace->listener.callback) {
-        hpa_event freed = about_block(trace, *event, &block);
+        hpa_event freed = about_block(trace, *event, blocks, block);
         freed.has_lifetime = event->has_time;
         if (freed.has_lifetime)
-            freed.lifetime = (double)(trace->replay->clock - block.time) / trace->ticks_per_unit;
+            freed.lifetime = (double)(trace->replay->clock - hpa_detail_of(blocks, block).time)
+                             / trace->ticks_per_unit;
         hand_out(trace, freed);
     }
+    hpa_remove_block(blocks, block);
     return HPA_EVENT_COUNTED;
 }
 
 void hpa_trace_rename_block(hpa_trace *trace, uint32_t process, uint64_t key, uint64_t new_key)
 {
     process_state *owner = living_process(trace, process);
-    hpa_live_block block;
-    if (!hpa_take_block(owner->pool, &owner->blocks, key, &block)) {
+    hpa_live_block *found = hpa_find_block(&owner->blocks, key);
+    if (!found) {
         note_inherited_free(trace, owner, key);
         return;
     }
-    block.key = new_key;
-    *hpa_block_slot(owner->pool, &owner->blocks, new_key) = block;
+    hpa_live_block block = {new_key, found->serial, found->kind, found->count};
+    hpa_block_detail detail = hpa_detail_of(&owner->blocks, found);
+    hpa_remove_block(&owner->blocks, found);
+    hpa_put_block(owner->pool, &owner->blocks, block, detail);
 }
 
 /* A new mapping first replaces what lay in its range, as with MAP_FIXED. */
@@ -338,7 +351,12 @@ static void advance_clock(const hpa_trace *trace, double time)
 
 hpa_event_outcome hpa_trace_feed(hpa_trace *trace, const hpa_event *event)
 {
-    process_state *process = living_process(trace, event->process);
+    /* Events come in long runs from one process. */
+    process_state *process = trace->processes.items + trace->latest_process;
+    if (trace->latest_process >= trace->processes.count || process->number != event->process) {
+        process = living_process(trace, event->process);
+        trace->latest_process = (size_t)(process - trace->processes.items);
+    }
     if (event->has_time)
         advance_clock(trace, event->time);
     if (event->kind == HPA_FREED)
@@ -352,11 +370,12 @@ hpa_event_outcome hpa_trace_feed(hpa_trace *trace, const hpa_event *event)
 bool hpa_trace_walk_blocks(const hpa_trace *trace, uint32_t process, hpa_listener listener)
 {
     const hpa_live_blocks *blocks = &living_process(trace, process)->blocks;
-    HPA_EACH (block, blocks->slots) {
+    for (size_t slot = 0; slot < blocks->capacity; slot++) {
+        const hpa_live_block *block = &blocks->slots[slot];
         if (!block->serial)
             continue;
-        hpa_event event =
-            about_block(trace, (hpa_event){.kind = HPA_SEEN_LIVE, .process = process}, block);
+        hpa_event event = about_block(trace, (hpa_event){.kind = HPA_SEEN_LIVE, .process = process},
+                                      blocks, block);
         if (!listener.callback(trace->replay->profile, &event, listener.context))
             return false;
     }

@@ -18,6 +18,7 @@
  */
 #pragma once
 
+#include "model/live_blocks.h"
 #include "model/replay.h"
 
 typedef struct hpa_trace hpa_trace;
@@ -75,6 +76,9 @@ typedef struct {
 } hpa_process_usage;
 
 hpa_process_usage hpa_trace_usage(const hpa_trace *trace, uint32_t process);
+
+/* For hpa_prefetch_block. It is valid until any process starts or ends. */
+const hpa_live_blocks *hpa_trace_blocks(const hpa_trace *trace, uint32_t process);
 
 /* Hands out an HPA_SEEN_LIVE event for each live block of a process, in no particular order.
  * Returns false if the listener stopped it. */

@@ -155,6 +155,13 @@ int main(int argc, char **argv)
         for (int i = 0; i < 20; i++)
             second_block();
     }
+    if (IS("sizes")) {
+        for (int i = 1; i <= atoi(argv[2]); i++) {
+            kept = realloc(kept, i);
+            if (i == 400000)
+                second_block(), free(kept), kept = 0;
+        }
+    }
     if (IS("orphaned")) {
         puts("ready"), fflush(stdout), await(0);
         for (int i = 0; i < 200000; i++)

@@ -46,7 +46,8 @@ class Recorded(Case):
     def stacks(self, metric="total-bytes"):
         """From the outermost frame inwards, each with its figure."""
         lines = text("convert", self.profile, "--to", "folded", "--metric", metric).splitlines()
-        return [(line.rpartition(" ")[0].split(";"), int(line.rpartition(" ")[2])) for line in lines]
+        rows = [line.rsplit(" ", 1) for line in lines]
+        return [(stack.split(";"), int(value)) for stack, value in rows]
 
     def figures(self, function, metrics=("total-blocks", "total-bytes", "end-bytes")):
         return {metric: sum(value for stack, value in self.stacks(metric) if function in stack)
@@ -119,6 +120,15 @@ class Exact(Recorded):
         self.record(*budget, self.subject, "deep", status=UNDECIDED)
         self.assertEqual([len(stack) for stack, _ in self.stacks()], [256])
 
+    def test_ever_new_sizes_stay_exact_and_do_not_fill_the_profile(self):
+        count = 1000000
+        self.record(self.subject, "sizes", count)
+        metrics = data(self.profile)["metrics"]
+        self.assertEqual(metrics["total-blocks"], count + 1)
+        self.assertEqual(metrics["total-bytes"], count * (count + 1) // 2 + 2 * MIB)
+        self.assertEqual(metrics["peak-bytes"], 400000 + 2 * MIB)
+        self.assertLess(len(data("bins", self.profile, "--threshold", 0)["bins"]), count // 3)
+
     def test_survivors_come_from_paired_frees(self):
         self.record("--between", "0%..100%", "--max", "surviving-bytes:small_block=10000000",
                     self.subject, "many")
@@ -145,7 +155,8 @@ class Processes(Recorded):
         self.shell(script, "--where", "program=subject", "--max", "peak-bytes=1MiB")
         self.assertEqual(self.sites("total-bytes", "--where", "program=other"),
                          {"second_block": 2 * MIB})
-        by_process = self.sites("total-bytes", "--by", "label:process", "--where", "program=subject")
+        by_process = self.sites(
+            "total-bytes", "--by", "label:process", "--where", "program=subject")
         self.assertEqual(list(by_process.values()), [MIB, MIB])
 
     def test_every_way_to_start_a_program_with_an_empty_environment(self):
@@ -154,7 +165,8 @@ class Processes(Recorded):
 
     def test_a_fork_that_bypasses_the_c_library(self):
         self.record(self.subject, "raw-fork")
-        self.assertEqual(list(self.sites("end-blocks", "--by", "label:process").values()), [50000] * 2)
+        by_process = self.sites("end-blocks", "--by", "label:process")
+        self.assertEqual(list(by_process.values()), [50000, 50000])
 
     def test_a_child_that_crashed_passes_no_gate(self):
         gate = ["--max", "peak-bytes=1GiB"]
@@ -162,7 +174,8 @@ class Processes(Recorded):
         self.assertRegex(said, r"subject \(process \d+\) was killed by signal 6")
         self.assertEqual(self.sites("end-bytes")["first_block"], MIB)
         self.assertNotEqual(run("check", self.profile, *gate, status=None).returncode, 0)
-        self.assertIn("may have crashed", self.record(*gate, self.subject, "unwaited", status=FAILED))
+        said = self.record(*gate, self.subject, "unwaited", status=FAILED)
+        self.assertIn("may have crashed", said)
         self.record(*gate, self.subject, "signal", int(signal.SIGTERM))
 
 
@@ -189,7 +202,8 @@ class Unseen(Recorded):
 
     @unittest.skipUnless(os.uname().machine == "x86_64", "it is written for x86")
     def test_32_bits(self):
-        source = self.write("exit.s", ".globl _start\n_start: mov $1, %eax; xor %ebx, %ebx; int $128\n")
+        source = self.write(
+            "exit.s", ".globl _start\n_start: mov $1, %eax; xor %ebx, %ebx; int $128\n")
         self.build("-m32", "-nostdlib", "-static", source, "-o", "hidden")
         try:
             subprocess.run([self.folder / "hidden"], check=True)
@@ -206,8 +220,11 @@ class Unseen(Recorded):
         self.assert_named("set-group-ID")
 
     def test_a_program_that_overwrites_the_rings_runs_on_and_passes_no_gate(self):
-        said = self.record("--max", "peak-bytes=1GiB", self.subject, "scribble", status=3)
-        self.assertRegex(said, "(?s)^done.*overwrote the recorder's memory")
+        result = run("run", "--max", "peak-bytes=1GiB", self.subject, "scribble", status=None)
+        self.assertTrue(result.stdout.startswith(b"done"))
+        self.assertIn(b"overwrote the recorder's memory", result.stderr)
+        # It is an error if the damage came before even the program's start had been read.
+        self.assertIn(result.returncode, (UNDECIDED, 3))
 
 
 class Undisturbed(Recorded):

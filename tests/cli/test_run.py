@@ -178,13 +178,17 @@ class Gate(Recording):
 
     def test_a_budget_on_growth_gets_a_timeline(self):
         self.only_valgrind()
-        log = self.record("--with", "valgrind", "--max", "rise-bytes=1GiB", self.app, status=None)[1]
+        gate = ["--max", "rise-bytes=1GiB"]
+        _, log = self.record("--with", "valgrind", *gate, self.app, status=None)
         self.assertIn("--tool=massif", log)
 
     def test_it_records_as_its_baseline_was_recorded(self):
         self.record("--with", "dhat", "-o", "base.hpz", "--", self.app)
         gate = ["--baseline", "base.hpz", "--max-growth", "peak-bytes=0%"]
         self.assertIn("--tool=dhat", self.record(*gate, "--repeat", 2, "--", self.app)[1])
+        self.record("-o", "own.dhat.json", "--", self.app)
+        gate = ["--baseline", "own.dhat.json", "--max-growth", "peak-bytes=0%"]
+        self.assertNotIn("valgrind", self.record(*gate, self.app)[1])
 
 
 class SeveralFiles(Case):
