@@ -101,9 +101,9 @@ static int call_with_recorder(const launch *call, bool preloads)
     char place[sizeof RECORDING_PREFIX + strlen(recording_path)];
     stpcpy(stpcpy(place, RECORDING_PREFIX), recording_path);
 
-    size_t count = count_of(call->environment), kept = 0;
-    char *environment[count + 3];
-    for (size_t i = 0; i < count; i++)
+    size_t kept = 0;
+    char *environment[count_of(call->environment) + 3];
+    for (size_t i = 0; call->environment && call->environment[i]; i++)
         if (!sets(call->environment[i], PRELOAD) && !sets(call->environment[i], RECORDING_PREFIX))
             environment[kept++] = call->environment[i];
     if (preload[strlen(PRELOAD)])
@@ -117,7 +117,8 @@ static int call_with_recorder(const launch *call, bool preloads)
 /* The file that execvp would run. */
 static obstacle obstacle_on_path(const char *name)
 {
-    const char *folders = getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin";
+    const char *folders = getenv("PATH");
+    folders = folders ? folders : "/bin:/usr/bin";
     for (size_t length;; folders += length + 1) {
         length = strcspn(folders, ":");
         char path[length + strlen(name) + 2];

@@ -74,7 +74,7 @@ static void end_resize(uintptr_t name, uintptr_t address, bool is_freed)
 }
 
 /* In these macros `call` is the real call. A parameter for a block to be freed is named `block`. */
-// NOLINTBEGIN(bugprone-macro-parentheses,bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+// NOLINTBEGIN(bugprone-macro-parentheses)
 
 #define ALLOCATE(call, bytes)                                                                      \
     if (!is_ready())                                                                               \
@@ -273,7 +273,7 @@ FREE(mi_free_size, (void *block, size_t size), (block, size))
 FREE(mi_free_aligned, (void *block, size_t alignment), (block, alignment))
 FREE(mi_free_size_aligned, (void *block, size_t size, size_t alignment), (block, size, alignment))
 // clang-format on
-// NOLINTEND(bugprone-macro-parentheses,bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* jemalloc's resize in place. It has succeeded if the size that it returns is large enough. */
 EXPORT size_t xallocx(void *block, size_t size, size_t extra, int flags);

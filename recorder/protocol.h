@@ -135,6 +135,7 @@ enum { DOORBELL_QUIET, DOORBELL_AWAITED, DOORBELL_RUNG };
 /* In place of the pid of a process in another pid namespace, where its own means nothing to us. */
 #define FOREIGN_PID UINT32_MAX
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): `turn` needs a cache line to itself. */
 typedef struct {
     uint64_t magic;
     uint64_t sample_period; /* the mean bytes between two samples, or 0 to record everything */

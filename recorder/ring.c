@@ -40,7 +40,7 @@ static void wake_collector(void)
 
 bool make_room(event_ring *ring, uint64_t end)
 {
-    static const struct timespec PATIENCE = {.tv_nsec = 100 * 1000 * 1000};
+    static const struct timespec PATIENCE = {.tv_nsec = 100L * 1000 * 1000};
     int saved_errno = errno;
     bool has_room;
     for (;;) {
@@ -99,8 +99,8 @@ void end_event(const long_event *event, event_type type, uint64_t first, uint64_
  * works after chroot and setuid too, and only one ring takes up the program's address space. */
 static event_ring *map_ring(uint32_t index)
 {
-    long start = syscall(SYS_mremap, recording, (size_t)HEADER_BYTES, ring_offset(index) + RING_BYTES,
-                         (long)MREMAP_MAYMOVE);
+    long start = syscall(SYS_mremap, recording, (size_t)HEADER_BYTES,
+                         ring_offset(index) + RING_BYTES, (long)MREMAP_MAYMOVE);
     if (start == -1)
         return NULL;
     recording = (recording_header *)start;
@@ -169,7 +169,7 @@ void start_forked_image(void)
         return;
     /* An emulator may accept MADV_WIPEONFORK and do nothing. */
     if (last_pid != getpid())
-        *this_image = (image_state){0};
+        memset(this_image, 0, sizeof *this_image);
     ask_for_ring();
 }
 

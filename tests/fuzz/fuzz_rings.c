@@ -116,7 +116,9 @@ static void follow_script(hpa_pool *pool, void *argument)
     HPA_EACH (process, *processes_of(sink))
         if (process->own_ledger)
             collected_profile(pool, sink, process);
-    exercise(pool, collected_profile(pool, sink, NULL), flags / 8 % exercise_count(), 0);
+    const hpa_profile *profile = collected_profile(pool, sink, NULL);
+    if (profile->totals[HPA_TOTAL_BLOCKS])
+        exercise(pool, profile, flags / 8 % exercise_count(), 0);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
