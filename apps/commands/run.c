@@ -3,12 +3,14 @@
 #include "job/command.h"
 #include "job/export.h"
 #include "job/gate.h"
+#include "model/units.h"
 #include "record/ledger.h"
 #include "record/screen.h"
 
 typedef struct {
     profiler_kind profiler;
     size_t repeats;
+    uint64_t sample_period;
     hpa_labels labels;
     gate_settings gate;
 } run_settings;
@@ -20,12 +22,23 @@ static void set_repeats(hpa_pool *pool, const hpa_option_info *option, void *fie
     *(size_t *)field = (size_t)hpa_option_number(pool, hpa_given(option, value), 1, MOST_RUNS);
 }
 
+static void set_sample_period(hpa_pool *pool, const hpa_option_info *option, void *field,
+                              const char *value)
+{
+    enum { LONGEST_PERIOD = 1 << 30 };
+    uint64_t *period = field;
+    if (!hpa_parse_size(hpa_text_of(value), period) || !*period || *period > LONGEST_PERIOD)
+        hpa_reject_option(pool, hpa_given(option, value), "a size from 1 to 1GiB, such as 512KiB");
+}
+
 #define AT(member) offsetof(run_settings, member)
 
 // clang-format off
 static const hpa_option_info OPTIONS[] = {
     {"with", 0, PROFILER_NAMES, 0, set_choice, AT(profiler),
      "The profiler (default: the baseline's, else our own)"},
+    {"sample", 0, "BYTES", 0, set_sample_period, AT(sample_period),
+     "Record one block in so many bytes, and estimate the rest"},
     {"repeat", 0, "N", 0, set_repeats, AT(repeats),
      "Record N runs, each with the same standard input"},
     OPTION_TO,
@@ -91,6 +104,11 @@ static void run_run(job *self, const void *settings)
     profiler tool = choose_profiler(
         self->pool, own->profiler ? own->profiler : profiler_of(self->pool, &checks.baselines),
         self->inputs.items[0], is_for_comparing(self, &kept));
+    if (own->sample_period && tool.kind != OWN_RECORDER)
+        hpa_fail(self->pool, HPA_UNSUPPORTED,
+                 "--sample needs our own recorder, and this run is recorded with %s%s", tool.title,
+                 own->profiler ? "" : ", as its baseline was");
+    tool.sample_period = own->sample_period;
     tool.separates_processes = kept.kind == KEEPS_PROFILE && is_by_process(kept.place.path);
     require_fitting_format(self, &kept, &tool);
 
