@@ -60,8 +60,11 @@ static void find_lower_bounds(const search *self)
                                            .index = (size_t)(snapshot - profile->snapshots.items)});
     }
     hpa_metric final = hpa_has(profile, HPA_END_BYTES) ? HPA_END_BYTES : HPA_LAST_BYTES;
-    sum_column(self, final);
-    raise_to_sums(self, (hpa_own_peak){.seen_in = HPA_SEEN_IN_COLUMN, .index = final});
+    /* A trace's end adds up what each of its processes left, which they never held at one time. */
+    if (!hpa_is_event_trace(profile)) {
+        sum_column(self, final);
+        raise_to_sums(self, (hpa_own_peak){.seen_in = HPA_SEEN_IN_COLUMN, .index = final});
+    }
     for (hpa_stack_id record = 0; record < profile->records.count; record++) {
         uint64_t bytes = seen_in_record(profile, record);
         if (self->groups[record] != HPA_NONE && bytes > self->peaks[self->groups[record]].lower)

@@ -112,6 +112,16 @@ class Processes(Evidence):
         )
         self.assertEqual(statuses, [1, 2, 2, 0])
 
+    def test_what_programs_leave_one_after_another_is_no_peak(self):
+        source = self.write("a.c", "#include <stdlib.h>\nint main(void) { malloc(1 << 20); }\n")
+        program, path = self.folder / "leaky", self.folder / "run.hpz"
+        subprocess.run(["gcc", "-w", "-fno-builtin", source, "-o", program], check=True)
+        run("run", "-o", path, "--", "sh", "-c", f"{program}; {program}; {program}; true")
+        statuses = self.statuses(
+            [path], "--max peak-bytes={}", [MIB - 1, "1.5MiB"], "--where", "program=leaky"
+        )
+        self.assertEqual(statuses, [1, 0])
+
     def test_a_sum_of_small_peaks_does_not_excuse_one_large_process(self):
         old = self.folder / "old.hpz"
         run("merge", *[self.write("a", snapshots({PARSE: 2000}))] * 4, "-o", old)
