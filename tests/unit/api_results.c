@@ -20,12 +20,12 @@ static const char DHAT[] =
 static hpa_profile *profile;
 static hpa_selection *selection;
 
-static void select_stacks(void)
+static void select_from(const char *text)
 {
     int ends[2];
     hpa_error error;
-    cr_assert(pipe(ends) == 0 && write(ends[1], DHAT, strlen(DHAT)) > 0 && close(ends[1]) == 0);
-    profile = hpa_profile_read_descriptor(ends[0], "dhat", NULL, &error);
+    cr_assert(pipe(ends) == 0 && write(ends[1], text, strlen(text)) > 0 && close(ends[1]) == 0);
+    profile = hpa_profile_read_descriptor(ends[0], "profile", NULL, &error);
     close(ends[0]);
     cr_assert(profile, "%s", error.message);
     selection = hpa_selection_new(profile, NULL, NULL);
@@ -39,7 +39,7 @@ static void free_stacks(void)
 
 CHECKED_TEST(results, blame_counts_own_and_total_blocks)
 {
-    select_stacks();
+    select_from(DHAT);
     hpa_blame_result *blame = hpa_blame_new(selection, NULL, NULL);
     const hpa_blame_entry *load = hpa_blame_at(blame, 2);
     if (load->self == 0)
@@ -56,7 +56,7 @@ CHECKED_TEST(results, blame_counts_own_and_total_blocks)
 
 CHECKED_TEST(results, leaks_sizes_and_bins_have_each_volume)
 {
-    select_stacks();
+    select_from(DHAT);
     hpa_leaks_result *leaks = hpa_leaks_new(selection, NULL, NULL);
     const hpa_leak_entry *leak = hpa_leaks_at(leaks, 1);
     cr_assert(leak->volume.end_bytes == 32 && leak->volume.total_blocks == 3);
@@ -74,7 +74,7 @@ CHECKED_TEST(results, leaks_sizes_and_bins_have_each_volume)
 
 CHECKED_TEST(results, graph_and_lines_divide_a_function)
 {
-    select_stacks();
+    select_from(DHAT);
     hpa_graph_result *graph = hpa_graph_new(selection, NULL, NULL);
     const hpa_graph_entry *smallest = hpa_graph_at(graph, 4);
     cr_assert(smallest->value == 48 && !smallest->callee && !hpa_graph_at(graph, 5));
@@ -94,11 +94,54 @@ CHECKED_TEST(results, graph_and_lines_divide_a_function)
 
 CHECKED_TEST(results, a_profile_of_sums_has_no_rates_and_this_one_no_wrappers)
 {
-    select_stacks();
+    select_from(DHAT);
     hpa_error error;
     cr_assert(!hpa_rates_new(selection, NULL, &error) && error.status == HPA_UNSUPPORTED);
     hpa_folds_result *folds = hpa_folds_new(selection, NULL, NULL);
     cr_assert_null(hpa_folds_at(folds, 0));
     hpa_folds_free(folds);
+    free_stacks();
+}
+
+CHECKED_TEST(results, rates_have_what_was_allocated_between_ticks)
+{
+    /* A heaptrack trace: two blocks of 16 bytes in the first 10 ms, then one of 256. The run
+     * ends one tick after the last that the trace has. */
+    select_from("v 10400 3\ns 4 main\ni 1000 0 1\nt 1 0\na 10 1\na 100 1\n"
+                "+ 0\n+ 0\nc a\n- 0\n+ 1\nc 1e\n");
+    hpa_rates_result *rates = hpa_rates_new(selection, NULL, NULL);
+    const hpa_rate_entry *first = hpa_rates_at(rates, 0), *second = hpa_rates_at(rates, 1);
+    cr_assert(first->start == 0 && first->end == 10 && first->duration == 10);
+    cr_assert(first->bytes == 32 && first->blocks == 2);
+    cr_assert(second->start == 10 && second->end == 31 && second->duration == 21);
+    cr_assert(second->bytes == 256 && second->blocks == 1);
+    cr_assert_null(hpa_rates_at(rates, 2));
+    hpa_rates_free(rates);
+    free_stacks();
+}
+
+CHECKED_TEST(results, folds_list_the_wrapper_with_the_most_memory_first)
+{
+    select_from("main;load;safe_malloc;malloc 10\nmain;save;zmalloc;malloc 30\n");
+    hpa_folds_result *folds = hpa_folds_new(selection, NULL, NULL);
+    const hpa_fold_entry *first = hpa_folds_at(folds, 0);
+    cr_assert_str_eq(first->name, "zmalloc");
+    cr_assert_str_eq(first->reasons[0], "its name is an allocator's");
+    cr_assert_str_eq(hpa_folds_at(folds, 1)->name, "safe_malloc");
+    cr_assert_null(hpa_folds_at(folds, 2));
+    hpa_folds_free(folds);
+    free_stacks();
+}
+
+CHECKED_TEST(results, a_tree_entry_counts_its_frames_and_children)
+{
+    select_from(DHAT);
+    hpa_tree_result *tree = hpa_tree_new(selection, NULL, NULL);
+    const hpa_tree_entry *root = hpa_tree_at(tree, 0), *parse = hpa_tree_at(tree, 1),
+                         *load = hpa_tree_at(tree, 2);
+    cr_assert(root->value == 148 && root->children == 2 && root->frame_count == 0);
+    cr_assert(parse->value == 100 && parse->frame_count == 3 && !parse->is_last);
+    cr_assert(load->blocks == 3 && load->frame_count == 2 && load->is_last && !load->children);
+    hpa_tree_free(tree);
     free_stacks();
 }

@@ -44,7 +44,10 @@ static void cut_everywhere(hpa_pool *pool, hpa_text whole, const char *format,
                              || hpa_find_note(&cut.profile->warnings, HPA_MAY_BE_CUT);
             cr_assert(total >= before && total <= full->totals[metric], "%s at %zu: %" PRIu64,
                       format, length, total);
-            cr_assert(is_warned || may_end(cut.content), "%s at %zu: no warning", format, length);
+            /* jemalloc writes no memory map on some systems, so its stacks alone can be whole. */
+            bool is_whole = hpa_same(format, "jemalloc") && total == full->totals[metric];
+            cr_assert(is_warned || is_whole || may_end(cut.content), "%s at %zu: no warning",
+                      format, length);
             before = total;
         } else {
             cr_assert(hpa_failure(pool)->status == HPA_BAD_INPUT
