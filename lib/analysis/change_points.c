@@ -331,7 +331,7 @@ static void join_ramps(const search *self, hpa_shifts *shifts)
  * about one size that follow each other closely. */
 static bool continues(const search *self, const hpa_shift *before, const hpa_shift *shift)
 {
-    enum { WIDEST_GAP = 3, SIZE_FACTOR = 4 };
+    enum { WIDEST_GAP = 3, GAPS_PER_SERIES = 20, SIZE_FACTOR = 4 };
     double least = self->series->least[shift->first - 1];
     double ratio =
         shift->size / (double)length_of(shift) / (before->size / (double)length_of(before));
@@ -339,7 +339,7 @@ static bool continues(const search *self, const hpa_shift *before, const hpa_shi
         return false;
     if (fabs(before->size) < least && fabs(shift->size) < least)
         return true;
-    return shift->first - before->last <= HPA_MAX(WIDEST_GAP, self->series->count / 20)
+    return shift->first - before->last <= HPA_MAX(WIDEST_GAP, self->series->count / GAPS_PER_SERIES)
            && ratio < SIZE_FACTOR && ratio > 1.0 / SIZE_FACTOR;
 }
 
@@ -418,8 +418,7 @@ hpa_shifts hpa_shifts_of(hpa_pool *pool, const hpa_build_series *series)
     for (size_t i = 0, flips; i < shifts.count; i += HPA_MAX(flips, 1)) {
         const hpa_shift *shift = &shifts.items[i];
         flips = count_flips(&self, &shifts, i);
-        /* The fit is not exact to the last digit, and a change of just the least size counts. */
-        if (!flips && fabs(shift->size) >= series->least[shift->first - 1] * (1 - 1e-9)
+        if (!flips && hpa_reaches_least_size(shift->size, series->least[shift->first - 1])
             && !may_be_an_outlier(&self, shift))
             HPA_PUSH(pool, result, *shift);
     }

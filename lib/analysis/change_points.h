@@ -3,6 +3,8 @@
 
 #include "base/vec.h"
 
+#include <math.h>
+
 typedef HPA_VEC(hpa_shift) hpa_shifts;
 
 typedef struct {
@@ -26,4 +28,11 @@ static inline double hpa_progress_of(const hpa_shift *shift, size_t build)
            : build >= shift->last
                ? 1
                : (double)(build + 1 - shift->first) / (double)(shift->last + 1 - shift->first);
+}
+
+/* A fit is not exact to the last digit, and a change of just the least size must count. */
+static inline bool hpa_reaches_least_size(double size, double least)
+{
+    static const double ROUNDING = 1e-9;
+    return fabs(size) >= least * (1 - ROUNDING);
 }

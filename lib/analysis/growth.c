@@ -553,7 +553,7 @@ double hpa_rate_per_unit(const hpa_profile *profile, double bytes_per_tick)
 
 hpa_rate_words hpa_rate_in_words(hpa_pool *pool, const hpa_profile *profile, double bytes_per_tick)
 {
-    enum { MINUTE = 60, HOUR = 3600 };
+    enum { MINUTE = 60, HOUR = 3600, MILLION = 1000000 };
     const char *per = hpa_growth_unit(profile);
     double times = 1;
     if (hpa_same(per, "s")) {
@@ -562,7 +562,7 @@ hpa_rate_words hpa_rate_in_words(hpa_pool *pool, const hpa_profile *profile, dou
         times = run >= 2 * HOUR ? HOUR : run >= 2 * MINUTE ? MINUTE : 1;
         per = run >= 2 * HOUR ? "hour" : run >= 2 * MINUTE ? "minute" : "second";
     } else if (hpa_same(per, "instruction")) {
-        times = 1e6;
+        times = MILLION;
         per = "M instructions";
     } else if (hpa_same(hpa_common_time_unit(profile), "B")) {
         times = 1 << 20;

@@ -43,6 +43,9 @@ static double step_before(curve self, size_t index)
     return self.points[index].y - self.points[index - 1].y;
 }
 
+/* Moments of a curve, as shares of its time. */
+static const double ONE_THIRD = 1.0 / 3, HALFWAY = 0.5, TWO_THIRDS = 2.0 / 3;
+
 /* The first point at or after this share of the time. */
 static size_t index_at(curve self, double share)
 {
@@ -279,7 +282,7 @@ static bool find_staircase(curve whole, hpa_shape_fit *fit)
     if (wait > STAIRS.longest_wait * widest_gap
         || whole.points[latest].x - whole.points[first].x
                < duration_of(whole) * STAIRS.least_duration
-        || last_of(span).y - value_at(span, 0.5) < total * STAIRS.least_late_rise)
+        || last_of(span).y - value_at(span, HALFWAY) < total * STAIRS.least_late_rise)
         return false;
     hpa_fitted_line line = hpa_fit_line(span.points, span.count);
     *fit = (hpa_shape_fit){HPA_SHAPE_GROWING, first - 1,
@@ -514,9 +517,9 @@ static double late_pace_of(curve self)
 {
     /* The last point may have caught the first frees of the exit. */
     double end = fmax(last_of(self).y, self.points[self.count - 2].y);
-    double early = value_at(self, 1.0 / 3) - self.points->y,
-           middle = value_at(self, 2.0 / 3) - value_at(self, 1.0 / 3),
-           late = end - value_at(self, 2.0 / 3);
+    double early = value_at(self, ONE_THIRD) - self.points->y,
+           middle = value_at(self, TWO_THIRDS) - value_at(self, ONE_THIRD),
+           late = end - value_at(self, TWO_THIRDS);
     /* Among few points, the bend of the curve itself would pass for noise. */
     double noise = self.count >= 2 * (size_t)FEWEST_FOR_QUARTERS
                        ? noise_of(self, (middle + late) / (duration_of(self) * 2 / 3))
@@ -547,7 +550,7 @@ hpa_shape_fit hpa_shape_of(const hpa_data_point *points, size_t count, double pe
         }
     } else if (!find_rising_floor(whole, saw, &fit)) {
         /* The pace that matters is the recent one. */
-        size_t start = HPA_MIN(index_at(whole, 0.5), count - 2);
+        size_t start = HPA_MIN(index_at(whole, HALFWAY), count - 2);
         hpa_fitted_line line = hpa_fit_line(points + start, count - start);
         fit = (hpa_shape_fit){other_shape(whole, saw, late_pace), start, line.slope, line.tau, 0};
     }

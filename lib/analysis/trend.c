@@ -12,6 +12,12 @@
 
 enum { LEAST_BYTES = 256, LEAST_BLOCKS = 8, LEVEL_BUILDS = 10 };
 
+/* When a shift of the total counts. */
+static const struct {
+    double least_errors;   /* it is this many times its standard error */
+    double most_explained; /* if the sites' own shifts explain this share of it, it is theirs */
+} TOTAL_SHIFT = {.least_errors = 4, .most_explained = 0.5};
+
 typedef struct {
     hpa_shift shift;
     uint32_t site;
@@ -145,10 +151,11 @@ static void add_group(search *self, site_shift *main)
         }
     }
     /* What is left of sites that cancel out must stand out from the noise again. */
-    double least = fmax(self->least[total.first - 1] * (1 - 1e-9), 4 * change.shift.error);
+    bool stands_out = hpa_reaches_least_size(change.shift.size, self->least[total.first - 1])
+                      && fabs(change.shift.size) >= TOTAL_SHIFT.least_errors * change.shift.error;
     change.other_sites = other_sites.items;
     change.other_site_count = other_sites.count;
-    if (change.site != HPA_NONE && fabs(change.shift.size) >= least)
+    if (change.site != HPA_NONE && stands_out)
         HPA_PUSH(self->pool, self->trend->changes, change);
 }
 
@@ -196,7 +203,7 @@ static void search_total(search *self)
     hpa_shifts shifts = search_values(self, self->totals, self->trend->history->metric_count);
     HPA_VEC(hpa_trend_change) found = {0};
     HPA_EACH (shift, shifts) {
-        if (explained_part(self, shift) >= 0.5)
+        if (explained_part(self, shift) >= TOTAL_SHIFT.most_explained)
             continue;
         hpa_trend_change change = {.metric = self->metric, .shift = *shift, .site = HPA_NONE};
         shift_of_total(self, shift, &change.before);
