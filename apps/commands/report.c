@@ -1,15 +1,8 @@
-#include "base/file_tree.h"
 #include "job/command.h"
 #include "job/comparison.h"
 #include "job/page_folder.h"
 #include "job/present.h"
 #include "job/series.h"
-#include "report/index.h"
-#include "report/page.h"
-#include "report/templates.h"
-#include "transform/frame_pattern.h"
-
-#include <stdio.h>
 
 #define AT(member) offsetof(hpa_report_options, member)
 
@@ -36,39 +29,18 @@ typedef struct {
     hpa_report_options options;
     page_folder pages;
     const hpa_profile *baseline; /* NULL for none */
-    hpa_index_page *index;       /* NULL for a single profile */
     comparison *comparison;
 } report_run;
 
-static void add_page(report_run *self, hpa_input input, bool ends_comparison, const char *name)
+static void add_page(report_run *self, const char *path, hpa_input input, bool ends_comparison)
 {
-    hpa_pool *pool = input.pool;
     hpa_input old;
-    const hpa_input *baseline = NULL;
-    hpa_notes warnings = {0};
-    if (self->baseline) {
-        old = select_included(self->comparison, pool, self->options.baseline_path, self->baseline);
-        baseline = &old;
-        HPA_EACH (warning, self->baseline->warnings)
-            HPA_PUSH(pool, warnings, *warning);
-    }
+    if (self->baseline)
+        old = select_included(self->comparison, input.pool, self->options.baseline_path,
+                              self->baseline);
     if (ends_comparison && self->comparison)
         finish_comparison(self->comparison);
-    HPA_EACH (warning, self->job->warnings)
-        if (hpa_same(warning->code, HPA_UNMATCHED_PATTERN))
-            HPA_PUSH(pool, warnings, *warning);
-    HPA_EACH (warning, input.profile->warnings)
-        HPA_PUSH(pool, warnings, *warning);
-    warnings = published_notes(publication_of(self->job), &warnings);
-    if (self->pages.directory || !self->index) {
-        hpa_output *output = open_page(&self->pages, pool, name);
-        hpa_write_html_report(output,
-                              &(hpa_page_content){&input, baseline, &warnings, &self->options},
-                              self->pages.directory != NULL);
-        hpa_output_finish(output);
-    }
-    if (self->index)
-        hpa_add_to_index(self->index, &input, baseline, self->pages.directory ? name : NULL);
+    write_page(&self->pages, path, &input, self->baseline ? &old : NULL);
 }
 
 /* The inputs from `later` on are read a first time here, and again for their pages. */
@@ -110,39 +82,23 @@ static void add_input(hpa_pool *pool, void *argument)
         && hpa_failure(pool)->status != HPA_BAD_INPUT)
         hpa_fail_again(pool);
     if (task->is_series) {
-        self->index = NULL;
+        self->pages.index = NULL;
         self->options.is_one_of_many = false;
         if (self->baseline) {
             decide_wrappers(self, task->series.profile, paths->count);
             task->series.selection =
                 select_input(self->job, task->series.pool, path, task->series.profile).selection;
         }
-        add_page(self, task->series, false, HPA_INDEX_NAME);
+        add_page(self, path, task->series, false);
         return;
     }
-    if (!self->comparison && (self->baseline || self->index))
+    if (!self->comparison && (self->baseline || self->pages.index))
         decide_wrappers(self, task->profile, task->input + 1);
     tell_warnings(self->job, task->profile);
-    add_page(self,
+    add_page(self, path,
              self->comparison ? select_included(self->comparison, pool, path, task->profile)
                               : select_input(self->job, pool, path, task->profile),
-             task->input + 1 == paths->count,
-             self->index ? page_name(&self->pages, path) : HPA_INDEX_NAME);
-}
-
-/* The index lists a profile that cannot be read or shown. Any other failure ends the command. */
-static hpa_error list_failure(report_run *self, const char *path)
-{
-    hpa_pool *pool = self->job->pool;
-    hpa_error error = *hpa_failure(pool);
-    if (!self->index || (error.status != HPA_BAD_INPUT && error.status != HPA_UNSUPPORTED))
-        hpa_fail_again(pool);
-    if (!strstr(error.message, hpa_input_name(path)))
-        (void)snprintf(error.message, sizeof error.message, "%s",
-                       hpa_format(pool, "%s: %s", hpa_input_name(path), error.message));
-    hpa_add_failure_to_index(self->index, published_path(publication_of(self->job), path),
-                             published_text(publication_of(self->job), error.message));
-    return error;
+             task->input + 1 == paths->count);
 }
 
 /* A series of dumps gets one page, and other profiles one each. Each has a pool of its own, so that
@@ -155,7 +111,8 @@ static void add_pages(report_run *self)
     for (; task.input < work->inputs.count && !task.is_series; task.input++) {
         hpa_pool *pool = hpa_pool_new(work->pool);
         if (!hpa_attempt(pool, add_input, &task))
-            HPA_PUSH(work->pool, errors, list_failure(self, work->inputs.items[task.input]));
+            HPA_PUSH(work->pool, errors,
+                     list_failure(&self->pages, work->inputs.items[task.input]));
         hpa_pool_free(pool);
     }
     /* If none works, an option is likely to blame, and an index would be of no use. */
@@ -169,36 +126,19 @@ static void add_pages(report_run *self)
 
 static void run_report(job *self, const void *settings)
 {
-    const char *path = self->output_path;
-    report_run folder = {
-        .job = self, .pages.job = self, .options = *(const hpa_report_options *)settings};
+    report_run folder = {.job = self, .options = *(const hpa_report_options *)settings};
     hpa_report_options *options = &folder.options, shared = page_options(self);
     options->choice = shared.choice;
     options->limits = shared.limits;
     options->sort_by_name = shared.sort_by_name;
     options->leaks_by_stack = shared.leaks_by_stack;
-    if (path && hpa_ends(hpa_text_of(path), "/"))
-        folder.pages.directory = path;
-    else if (path && hpa_is_directory(path))
-        folder.pages.directory = hpa_format(self->pool, "%s/", path);
     if (options->baseline_path)
         folder.baseline = read_profile(self, self->pool, options->baseline_path);
     options->baseline_path = published_path(publication_of(self), options->baseline_path);
     options->is_one_of_many = self->inputs.count > 1;
-    if (options->is_one_of_many)
-        folder.index = hpa_index_page_new(self->pool, options);
+    folder.pages = start_pages(self, options);
     add_pages(&folder);
-    if (folder.pages.directory) {
-        write_asset(&folder.pages, HPA_STYLESHEET_NAME, hpa_report_css);
-        write_asset(&folder.pages, HPA_SCRIPT_NAME, hpa_report_js);
-    }
-    if (!folder.index)
-        return;
-    hpa_output *output = open_page(&folder.pages, self->pool, HPA_INDEX_NAME);
-    hpa_write_index(output, folder.index, &self->warnings, folder.pages.directory != NULL);
-    hpa_output_finish(output);
-    if (!folder.pages.directory)
-        remark(self, "one file holds only the index; -o DIR/ adds a report for each profile");
+    finish_pages(&folder.pages);
 }
 
 const command_info report_command = {
