@@ -1,6 +1,7 @@
 #include "views/growth.h"
 #include "job/command.h"
 #include "job/present.h"
+#include "job/results.h"
 #include "job/series.h"
 
 static void run_growth(job *self, const void *settings)
@@ -10,9 +11,9 @@ static void run_growth(job *self, const void *settings)
     self->options->reading.skips_rates =
         self->inputs.count == 1 && self->format != AS_JSON && self->format != AS_CSV;
     hpa_input input = read_timeline(self);
-    const hpa_growth_result *growth =
-        hpa_list_growth(input.pool, input.selection, row_limits(self));
-    present(self, &input, hpa_growth_view(&input, growth),
+    /* Programs get every row, unless the user asks for fewer. */
+    self->options->threshold.is_given |= row_limits(self).is_complete;
+    present(self, &input, hpa_growth_view(&input, find_growth(self, &input)),
             (presentation){.page = {HPA_DOCUMENT_PAGE, "growth", "Growth"}});
 }
 

@@ -11,32 +11,21 @@ static void *own(hpa_pool *pool, void *result, void (*free_result)(void *), cons
     {                                                                                              \
         hpa_##kind##_free(result);                                                                 \
     }
-DEFINE_FREE(sites)
-DEFINE_FREE(blame)
-DEFINE_FREE(tree)
 DEFINE_FREE(diff)
 DEFINE_FREE(check)
 
-const hpa_sites_result *find_sites(const job *self, const hpa_input *input)
-{
-    hpa_error error;
-    return own(input->pool, hpa_sites_new(input->selection, self->options, &error), free_sites,
-               &error);
-}
-
-const hpa_blame_result *find_blame(const job *self, const hpa_input *input)
-{
-    hpa_error error;
-    return own(input->pool, hpa_blame_new(input->selection, self->options, &error), free_blame,
-               &error);
-}
-
-const hpa_tree_result *find_tree(const job *self, const hpa_input *input)
-{
-    hpa_error error;
-    return own(input->pool, hpa_tree_new(input->selection, self->options, &error), free_tree,
-               &error);
-}
+#define DEFINE_FIND(kind)                                                                          \
+    DEFINE_FREE(kind)                                                                              \
+    const hpa_##kind##_result *find_##kind(const job *self, const hpa_input *input)                \
+    {                                                                                              \
+        hpa_error error;                                                                           \
+        return own(input->pool, hpa_##kind##_new(input->selection, self->options, &error),         \
+                   free_##kind, &error);                                                           \
+    }
+DEFINE_FIND(sites)
+DEFINE_FIND(blame)
+DEFINE_FIND(tree)
+DEFINE_FIND(growth)
 
 const hpa_diff_result *find_changes(const job *self, const hpa_runs runs[HPA_SIDES])
 {

@@ -13,5 +13,6 @@
 const hpa_sites_result *find_sites(const job *self, const hpa_input *input);
 const hpa_blame_result *find_blame(const job *self, const hpa_input *input);
 const hpa_tree_result *find_tree(const job *self, const hpa_input *input);
+const hpa_growth_result *find_growth(const job *self, const hpa_input *input);
 const hpa_diff_result *find_changes(const job *self, const hpa_runs runs[HPA_SIDES]);
 const hpa_check_result *find_verdicts(const job *self, const hpa_runs runs[HPA_SIDES]);

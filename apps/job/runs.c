@@ -1,6 +1,6 @@
 #include "job/runs.h"
 
-#include "api/builds.h"
+#include "api/budgets.h"
 #include "base/numbered_names.h"
 #include "job/comparison.h"
 #include "job/series.h"

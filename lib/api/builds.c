@@ -1,14 +1,7 @@
 #include "api/builds.h"
 
+#include "api/budgets.h"
 #include "transform/run_set.h"
-
-bool hpa_needs_timeline(const hpa_options *options)
-{
-    HPA_EACH (budget, options->budgets)
-        if (hpa_budget_needs_timeline(budget))
-            return true;
-    return options->has_span || options->choice_count;
-}
 
 static hpa_build build_of(hpa_pool *pool, hpa_selections inputs, const hpa_options *options)
 {

@@ -4,9 +4,6 @@
 #include "analysis/across_runs.h"
 #include "api/entries.h"
 
-/* Whether the options ask for something that only a timeline can give. */
-bool hpa_needs_timeline(const hpa_options *options);
-
 /* Returns the two builds. Dumps of one process and processes of one run get a selection of their
  * own, made with the options of the first of them. */
 const hpa_build *hpa_builds_of(hpa_pool *pool, const hpa_comparison_call *call);

@@ -2,7 +2,6 @@
 
 #include "analysis/diff.h"
 #include "measure/selection_peak.h"
-#include "measure/spacetime.h"
 #include "model/units.h"
 
 #include <math.h>
@@ -95,8 +94,7 @@ static void add_spacetime(comparison *self, const hpa_metric_info *info)
     for (int side = 0; side < HPA_SIDES; side++) {
         self->spacetimes[side] = HPA_NEW(pool, hpa_spacetime, self->runs[side].count);
         for (size_t run = 0; run < self->runs[side].count; run++)
-            self->spacetimes[side][run] =
-                hpa_spacetime_of(pool, self->runs[side].items[run].selection);
+            self->spacetimes[side][run] = hpa_spacetime_under(&self->runs[side].items[run]);
     }
     add_total(self, (total){MEAN, "mean-bytes", "Mean", HPA_IN_BYTES, HPA_SPACETIME});
     add_total(self, (total){SPACETIME, info->name, info->title, info->dimension, HPA_SPACETIME});

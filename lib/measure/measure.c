@@ -1,7 +1,6 @@
 #include "measure/measure.h"
 
 #include "base/option_name.h"
-#include "measure/spacetime.h"
 #include "model/column.h"
 #include "readers/formats.h"
 
@@ -180,6 +179,15 @@ hpa_measure hpa_measure_chosen(hpa_pool *pool, const hpa_selection *selection,
         && !profile->snapshots.count && profile->totals[HPA_TOTAL_BYTES])
         metric = HPA_TOTAL_BYTES;
     return hpa_measure_metric(pool, selection, metric);
+}
+
+hpa_spacetime hpa_spacetime_under(const hpa_measure *measure)
+{
+    const hpa_selection *selection = measure->selection;
+    if (measure->metric != HPA_SPACETIME || !selection->is_filtered)
+        return hpa_spacetime_of(measure->pool, selection);
+    return (hpa_spacetime){.heap = (double)measure->total * measure->scale,
+                           .duration = hpa_whole_spacetime(selection->profile).duration};
 }
 
 uint64_t *hpa_sum_by_site(hpa_pool *pool, const hpa_selection *selection, const uint64_t *by_row)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/ratio.h"
+#include "measure/spacetime.h"
 #include "model/timeline.h"
 #include "transform/selection.h"
 
@@ -42,6 +43,9 @@ hpa_measure hpa_measure_snapshot(hpa_pool *pool, const hpa_selection *selection,
                                  const hpa_snapshot *snapshot);
 hpa_measure hpa_measure_chosen(hpa_pool *pool, const hpa_selection *selection,
                                const hpa_measure_choice *choice);
+
+/* The spacetime of the measure's selection. A measure of spacetime has summed it already. */
+hpa_spacetime hpa_spacetime_under(const hpa_measure *measure);
 
 /* Adds up one number for each row by the row's site. The sums are indexed by symbol. */
 uint64_t *hpa_sum_by_site(hpa_pool *pool, const hpa_selection *selection, const uint64_t *by_row);

@@ -45,7 +45,7 @@ static double *answerable_spacetime(hpa_pool *pool, const hpa_profile *profile)
     return answerable;
 }
 
-static hpa_spacetime whole_spacetime(const hpa_profile *profile)
+hpa_spacetime hpa_whole_spacetime(const hpa_profile *profile)
 {
     double heap = 0, extra = 0, stacks = 0;
     HPA_EACH (snapshot, profile->snapshots) {
@@ -65,7 +65,7 @@ hpa_spacetime_steps hpa_spread_spacetime(hpa_pool *pool, const hpa_selection *se
 {
     enum { EXACT_BITS = 52, ROUNDING_BITS = 20 };
     const hpa_profile *profile = selection->profile;
-    double whole = whole_spacetime(profile).heap;
+    double whole = hpa_whole_spacetime(profile).heap;
     if (whole == 0)
         return (hpa_spacetime_steps){.scale = 1};
     hpa_spacetime_steps steps = {.scale = ldexp(1, ilogb(whole) - EXACT_BITS)};
@@ -105,7 +105,7 @@ hpa_spacetime_steps hpa_spread_spacetime(hpa_pool *pool, const hpa_selection *se
 
 hpa_spacetime hpa_spacetime_of(hpa_pool *pool, const hpa_selection *selection)
 {
-    hpa_spacetime whole = whole_spacetime(selection->profile);
+    hpa_spacetime whole = hpa_whole_spacetime(selection->profile);
     if (!selection->is_filtered || !selection->profile->snapshots.count)
         return whole;
     hpa_pool *scratch = hpa_pool_new(pool);

@@ -9,6 +9,9 @@ typedef struct {
     double duration;
 } hpa_spacetime;
 
+hpa_spacetime hpa_whole_spacetime(const hpa_profile *profile);
+
+/* For a filtered selection, this reads the stacks of every detailed snapshot. */
 hpa_spacetime hpa_spacetime_of(hpa_pool *pool, const hpa_selection *selection);
 
 /* Spacetime can pass 64 bits, so its parts are counted in steps of `scale`. */

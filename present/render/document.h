@@ -7,8 +7,6 @@
 
 typedef enum { HPA_PLAIN, HPA_STRONG, HPA_FAINT, HPA_BAD, HPA_GOOD } hpa_tone;
 
-/* Some callers of a stack: its frames from `first` to `last`, and how many others could stand in
- * place of the last. */
 /* What a cell's text stands for, so that a page can sort, draw or link it without parsing it. */
 typedef enum {
     HPA_IS_PLAIN,

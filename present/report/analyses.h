@@ -4,7 +4,6 @@
 #include "api/diff.h"
 #include "measure/selection_peak.h"
 #include "measure/series.h"
-#include "measure/spacetime.h"
 #include "report/drawing.h"
 #include "views/parts.h"
 

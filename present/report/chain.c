@@ -25,11 +25,3 @@ const char *hpa_gap_text(hpa_pool *pool, const hpa_step *gap)
 {
     return hpa_format(pool, "(%s)", hpa_counted(pool, gap->count, "more frame"));
 }
-
-const char *hpa_frameless_text(hpa_pool *pool, const hpa_tree_result *tree,
-                               const hpa_tree_entry *node)
-{
-    if (node->count)
-        return hpa_format(pool, "(%s insignificant)", hpa_grouped(pool, node->count));
-    return tree->options.top_down ? "(allocates itself)" : "(the stack ends here)";
-}

@@ -13,7 +13,5 @@ typedef HPA_VEC(hpa_step) hpa_chain;
 /* Refills `chain` with at most `most` steps, which is 3 or more. Both ends are kept. */
 void hpa_chain_of(hpa_pool *pool, const hpa_tree_entry *node, size_t most, hpa_chain *chain);
 
-/* What stands in for a name: in a gap, or in a node without frames. */
+/* What stands in for a name in a gap. */
 const char *hpa_gap_text(hpa_pool *pool, const hpa_step *gap);
-const char *hpa_frameless_text(hpa_pool *pool, const hpa_tree_result *tree,
-                               const hpa_tree_entry *node);

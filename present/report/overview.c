@@ -25,7 +25,8 @@ static void write_figure_change(const hpa_page *page, const char *metric)
 static void write_figures(const hpa_page *page)
 {
     const hpa_table *table =
-        hpa_headline_table(page->input, page->options->heap_admin, page->analyses->own_peak);
+        hpa_headline_table(page->input, page->options->heap_admin, page->analyses->own_peak,
+                           page->analyses->spacetime);
     hpa_html_open(page, "dl", "figures");
     for (size_t row = 0; row < table->row_count; row++) {
         hpa_html_open(page, "div", NULL);

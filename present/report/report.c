@@ -1,7 +1,6 @@
 /* Decides which sections a profile's page has, and keeps that page within its size. */
 #include "report/report.h"
 
-#include "measure/spacetime.h"
 #include "model/sizes.h"
 #include "report/anchors.h"
 #include "report/baseline.h"

@@ -1,6 +1,5 @@
 #include "report/spacetime_section.h"
 
-#include "measure/spacetime.h"
 #include "report/tables.h"
 #include "views/change.h"
 
@@ -34,7 +33,7 @@ void hpa_write_spacetime(const hpa_page *page)
     hpa_spacetime now = page->analyses->spacetime, old = {0};
     bool compares = breakdown && breakdown->diff;
     if (compares)
-        old = hpa_spacetime_of(page->analyses->baseline->pool, page->analyses->baseline->selection);
+        old = hpa_spacetime_under(breakdown->diff->measures[HPA_OLD]);
     hpa_table *table = hpa_table_new(page->pool);
     add_spacetime_row(table, page, "Heap", now.heap, &now, compares ? &old.heap : NULL);
     add_spacetime_row(table, page, "Overhead", now.extra, &now, compares ? &old.extra : NULL);

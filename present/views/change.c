@@ -157,11 +157,9 @@ static void add_site(hpa_table *table, const hpa_diff_result *diff, const hpa_di
     hpa_cell name = hpa_symbol_cell(diff->measures[hpa_named_side(site)]->selection,
                                     hpa_named_function(site)->id);
     name.link = site->new_function && site->new_total ? name.link : 0;
-    hpa_frame *frame = HPA_NEW(table->pool, hpa_frame, 1);
-    *frame = (hpa_frame){.file = cause->file, .module = cause->module, .line = cause->line};
     add_line(table, diff, (uint64_t[]){site->old_self, site->new_self},
-             hpa_site_cell(table->pool, name, frame, place_text(table->pool, cause),
-                           remark_text(table->pool, site)));
+             hpa_site_cell(table->pool, name, hpa_cause_frame(table->pool, cause),
+                           place_text(table->pool, cause), remark_text(table->pool, site)));
     add_note(table, diff, relation_text(table->pool, site));
     hpa_buffer how = {0};
     hpa_append_string(table->pool, &how, cause->through);

@@ -1,7 +1,6 @@
 #include "views/headline.h"
 
 #include "measure/series.h"
-#include "measure/spacetime.h"
 #include "views/parts.h"
 
 typedef struct {
@@ -115,9 +114,8 @@ static void add_peak(const headline *self, bool is_of_a_part)
     add_metric(self, HPA_PEAK_BYTES, is_of_a_part ? "At the peak" : NULL, &remark);
 }
 
-static void add_mean(const headline *self)
+static void add_mean(const headline *self, hpa_spacetime spacetime)
 {
-    hpa_spacetime spacetime = hpa_spacetime_of(self->input->pool, self->input->selection);
     if (spacetime.duration == 0)
         return;
     hpa_buffer remark = {0};
@@ -222,7 +220,7 @@ static void add_sampling(const headline *self)
 }
 
 hpa_table *hpa_headline_table(const hpa_input *input, hpa_setting heap_admin,
-                              const hpa_selection_peak *own_peak)
+                              const hpa_selection_peak *own_peak, hpa_spacetime spacetime)
 {
     const hpa_profile *profile = input->profile;
     headline self = {input->pool, input, profile, input->selection->totals,
@@ -238,7 +236,7 @@ hpa_table *hpa_headline_table(const hpa_input *input, hpa_setting heap_admin,
         add_own_peak(&self, own_peak);
     if (hpa_has(profile, HPA_PEAK_BYTES))
         add_peak(&self, own_peak != NULL);
-    add_mean(&self);
+    add_mean(&self, spacetime);
     if (hpa_has(profile, HPA_TOTAL_BYTES)) {
         add_total(&self);
         told |= HPA_BIT(HPA_TOTAL_BYTES) | HPA_BIT(HPA_LIFETIME) | HPA_BIT(HPA_TEMPORARY_BLOCKS);

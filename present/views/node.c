@@ -189,3 +189,11 @@ const char *hpa_node_place(hpa_pool *pool, const hpa_tree_result *tree, const hp
     return selection->symbols.items[node->frames[index]->id].line ? NULL
                                                                   : hpa_frame_place(pool, &place);
 }
+
+const char *hpa_frameless_text(hpa_pool *pool, const hpa_tree_result *tree,
+                               const hpa_tree_entry *node)
+{
+    if (node->count)
+        return hpa_format(pool, "(%s insignificant)", hpa_grouped(pool, node->count));
+    return tree->options.top_down ? "(allocates itself)" : "(the stack ends here)";
+}

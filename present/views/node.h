@@ -25,3 +25,7 @@ const char *hpa_significance_text(hpa_pool *pool, const hpa_tree_result *tree);
 /* Where a node's frame is: its line if all of the node's stacks agree, else its file. Or NULL. */
 const char *hpa_node_place(hpa_pool *pool, const hpa_tree_result *tree, const hpa_tree_entry *node,
                            uint32_t index);
+
+/* What stands in for a name in a node without frames. */
+const char *hpa_frameless_text(hpa_pool *pool, const hpa_tree_result *tree,
+                               const hpa_tree_entry *node);

@@ -1,7 +1,6 @@
 #include "views/parts.h"
 
 #include "measure/selection_peak.h"
-#include "measure/spacetime.h"
 
 static const char *selected(const hpa_input *input, const char *what)
 {
@@ -102,14 +101,13 @@ hpa_document *hpa_start_measured(const hpa_input *input, const char *what,
     hpa_add_field(document->fields, "blocks",
                   hpa_cell_if(measure->blocks, hpa_integer_cell(pool, measure->total_blocks)));
     if (measure->metric == HPA_SPACETIME && !input->selection->is_filtered)
-        hpa_add_paragraph(document, HPA_FAINT, "%s", hpa_spacetime_shares(input));
+        hpa_add_paragraph(document, HPA_FAINT, "%s",
+                          hpa_spacetime_shares(input->pool, hpa_spacetime_under(measure)));
     return document;
 }
 
-const char *hpa_spacetime_shares(const hpa_input *input)
+const char *hpa_spacetime_shares(hpa_pool *pool, hpa_spacetime spacetime)
 {
-    hpa_pool *pool = input->pool;
-    hpa_spacetime spacetime = hpa_spacetime_of(input->pool, input->selection);
     double all = spacetime.heap + spacetime.extra + spacetime.stacks;
     if (all == 0)
         return "No memory was held over any length of time.";

@@ -29,7 +29,7 @@ hpa_cell hpa_rounded_cell(const hpa_measure *measure, uint64_t value);
 hpa_cell hpa_time_cell(hpa_pool *pool, const hpa_profile *profile, uint64_t ticks);
 
 /* A sentence with the shares of heap, overhead and stacks. */
-const char *hpa_spacetime_shares(const hpa_input *input);
+const char *hpa_spacetime_shares(hpa_pool *pool, hpa_spacetime spacetime);
 
 /* Shown short, and given to programs in full. */
 hpa_cell hpa_symbol_cell(const hpa_selection *selection, hpa_symbol_id id);

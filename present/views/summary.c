@@ -2,7 +2,6 @@
 
 #include "api/findings.h"
 #include "measure/series.h"
-#include "measure/spacetime.h"
 #include "render/data.h"
 #include "views/headline.h"
 #include "views/parts.h"
@@ -46,7 +45,7 @@ static hpa_table *add_findings(hpa_document *document, const hpa_input *input,
     return table;
 }
 
-static hpa_table *metric_fields(const hpa_input *input)
+static hpa_table *metric_fields(const hpa_input *input, double spacetime)
 {
     hpa_table *metrics = hpa_table_new(input->pool);
     const char *name;
@@ -57,9 +56,7 @@ static hpa_table *metric_fields(const hpa_input *input)
                           hpa_integer_cell(input->pool, input->selection->totals[metric]));
     }
     if (hpa_has(input->profile, HPA_SPACETIME))
-        hpa_add_field(
-            metrics, "spacetime",
-            hpa_real_cell(input->pool, hpa_spacetime_of(input->pool, input->selection).heap, NULL));
+        hpa_add_field(metrics, "spacetime", hpa_real_cell(input->pool, spacetime, NULL));
     return metrics;
 }
 
@@ -144,6 +141,7 @@ hpa_document *hpa_summary_view(const hpa_input *input, const hpa_sites_result *s
 {
     const hpa_selection_peak *own_peak = sites->own_peak;
     const hpa_measure *measure = sites->measure;
+    hpa_spacetime spacetime = hpa_spacetime_under(measure);
     hpa_document *document = hpa_start_measured(input, "", measure);
     const char *subtitle = hpa_input_subtitle(input);
     document->blocks.items[0].detail =
@@ -156,7 +154,7 @@ hpa_document *hpa_summary_view(const hpa_input *input, const hpa_sites_result *s
     add_profile_fields(document->fields, input);
     if (own_peak)
         add_own_peak_fields(document->fields, &own_peak->bounds);
-    hpa_add_table(document, hpa_headline_table(input, options->heap_admin, own_peak));
+    hpa_add_table(document, hpa_headline_table(input, options->heap_admin, own_peak, spacetime));
     hpa_add_chart(
         document, input,
         hpa_series_with_peak(input->pool, hpa_series_of(input->pool, input->selection), own_peak),
@@ -179,7 +177,7 @@ hpa_document *hpa_summary_view(const hpa_input *input, const hpa_sites_result *s
 
     summary *self = HPA_NEW(input->pool, summary, 1);
     *self =
-        (summary){metric_fields(input),
+        (summary){metric_fields(input, spacetime.heap),
                   add_findings(document, input, hpa_list_findings(measure, &sites->all)->entries,
                                options->shows_all_findings)};
     document->write_json = write_json;

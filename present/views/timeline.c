@@ -1,7 +1,6 @@
 #include "views/timeline.h"
 
 #include "measure/series.h"
-#include "measure/spacetime.h"
 #include "render/data.h"
 #include "views/rate_timeline.h"
 
@@ -157,7 +156,7 @@ hpa_document *hpa_timeline_view(const hpa_input *input, const hpa_timeline_optio
     hpa_add_paragraph(document, HPA_PLAIN, "Spacetime is %s. %s",
                       hpa_amount_text(pool, input->profile, HPA_IN_BYTE_TIME, self->spacetime.heap),
                       input->selection->is_filtered ? "Only detailed snapshots can be filtered."
-                                                    : hpa_spacetime_shares(input));
+                                                    : hpa_spacetime_shares(pool, self->spacetime));
     hpa_table *table = hpa_table_new(pool);
     const hpa_snapshot *peak = hpa_largest_snapshot(&series, false);
     const bool *is_shown =

@@ -79,14 +79,9 @@ static void add_node(hpa_table *table, const tree_view *self, const hpa_tree_ent
 {
     hpa_cell cell = hpa_symbol_cell(self->selection, HPA_SYMBOL_ROOT);
     uint32_t index = 0;
-    if (node->count)
+    if (node->kind)
         cell =
-            hpa_toned(HPA_FAINT, hpa_text_cell(hpa_format(self->pool, "(%s insignificant)",
-                                                          hpa_grouped(self->pool, node->count))));
-    else if (node->kind)
-        cell = hpa_toned(HPA_FAINT,
-                         hpa_text_cell(self->tree->options.top_down ? "(allocates itself)"
-                                                                    : "(the stack ends here)"));
+            hpa_toned(HPA_FAINT, hpa_text_cell(hpa_frameless_text(self->pool, self->tree, node)));
     else if (node->level)
         index = frame_cell(self, node, 0, &cell);
     if (index && cell.tone == HPA_PLAIN && node->is_significant)
