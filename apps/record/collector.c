@@ -25,7 +25,7 @@ struct collector {
     image **by_ring;
     collected_processes processes;
     uint64_t now, next_rss;
-    bool is_damaged, has_ended;
+    bool is_damaged, has_ended, is_stopped;
 };
 
 collector *collector_new(hpa_pool *pool, rings *source, const collecting *settings)
@@ -337,6 +337,12 @@ void collect(collector *self, uint64_t now, bool is_last)
     self->has_ended = is_last;
 }
 
+void stop_collecting(collector *self)
+{
+    advance_ledgers(self, ++self->now);
+    self->is_stopped = true;
+}
+
 /* ---- Results ---- */
 
 const collected_processes *processes_of(collector *self)
@@ -348,8 +354,11 @@ const collected_processes *processes_of(collector *self)
 
 hpa_profile *collected_profile(hpa_pool *pool, collector *self, const collected_process *process)
 {
-    hpa_profile *profile =
-        profile_of_ledger(pool, process ? process->own_ledger : self->run, self->has_ended);
+    ledger *books = process ? process->own_ledger : self->run;
+    note_running(
+        books, process ? running_image_of(self, (uint32_t)(process - self->processes.items)) != NULL
+                       : !self->has_ended);
+    hpa_profile *profile = profile_of_ledger(pool, books, self->has_ended || self->is_stopped);
     if (!process && self->processes.count > 1)
         forget_rss(profile);
     hpa_pool *scratch = hpa_pool_new(pool);

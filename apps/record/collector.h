@@ -21,6 +21,9 @@ collector *collector_new(hpa_pool *pool, rings *source, const collecting *settin
  * run. With `is_last`, all processes have ended. */
 void collect(collector *self, uint64_t now, bool is_last);
 
+/* Ends the recording after the latest round, although the processes run on. */
+void stop_collecting(collector *self);
+
 /* What `run` itself learns of the processes goes here too. */
 lineage *lineage_of(collector *self);
 
@@ -30,12 +33,12 @@ typedef struct {
     /* The most that any one of its images held, with what it inherited. */
     hpa_process_usage usage;
     uint64_t page_faults; /* if its parent has told them; those of its own children count too */
-    ledger *own_ledger; /* with `separates_processes` */
+    ledger *own_ledger;   /* with `separates_processes` */
 } collected_process;
 typedef HPA_VEC(collected_process) collected_processes;
 
 const collected_processes *processes_of(collector *self);
 
 /* The profile of one process, or of the whole run for NULL; see profile_of_ledger. It is final
- * after the last round. Its coverage says what the recorder missed. */
+ * after the last round, or after stop_collecting. Its coverage says what the recorder missed. */
 hpa_profile *collected_profile(hpa_pool *pool, collector *self, const collected_process *process);

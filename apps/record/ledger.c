@@ -1,6 +1,7 @@
 #include "record/ledger.h"
 
 #include "model/column.h"
+#include "model/in_use.h"
 #include "model/invariants.h"
 #include "model/labels.h"
 #include "model/replay_ranges.h"
@@ -284,6 +285,11 @@ void enter_rss(ledger *self, uint64_t bytes)
     hpa_replay_rss(self->replay, bytes);
 }
 
+void note_running(ledger *self, bool is_running)
+{
+    self->profile->coverage.ends_before_exit = is_running;
+}
+
 static void mark_estimates(hpa_profile *profile, uint64_t period)
 {
     /* Whether a block was freed before the next allocation cannot be told from samples. */
@@ -308,6 +314,8 @@ hpa_profile *profile_of_ledger(hpa_pool *pool, ledger *self, bool is_final)
     } else {
         profile = hpa_trace_profile_so_far(pool, self->trace);
     }
+    if (profile->coverage.ends_before_exit)
+        hpa_word_as_in_use(profile);
     if (self->sample_period)
         mark_estimates(profile, self->sample_period);
     if (self->peak_rss)

@@ -37,6 +37,9 @@ void enter_rss(ledger *self, uint64_t bytes);
 /* Valid until any account of the ledger is opened or closed. */
 const hpa_live_blocks *live_blocks_of(const account *self);
 
+/* Whether the program is still running, so that its live blocks are in use and not unfreed. */
+void note_running(ledger *self, bool is_running);
+
 /* The profile up to the latest time, with bare addresses in its frames. It belongs to `pool`. The
  * ledger can go on afterwards, unless `is_final`; only a final profile has the single events. */
 hpa_profile *profile_of_ledger(hpa_pool *pool, ledger *self, bool is_final);

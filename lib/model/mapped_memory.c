@@ -158,7 +158,8 @@ void hpa_charge_mapped_memory(const hpa_mapped_memory *memory, hpa_profile *prof
     for (hpa_stack_id record = 0; record < memory->records.count; record++) {
         const record_sums *sums = &memory->records.items[record];
         hpa_charge(profile, record, peak, live_at_peak(memory, sums));
-        hpa_charge(profile, record, end, sums->live + sums->left_at_exit);
+        hpa_charge(profile, record, end,
+                   sums->live + (profile->coverage.ends_before_exit ? 0 : sums->left_at_exit));
         hpa_charge(profile, record, total, sums->total);
     }
 }

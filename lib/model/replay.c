@@ -181,8 +181,10 @@ void hpa_replay_finish_trace(hpa_replay *replay)
         if (replay->log)
             hpa_log_kind(replay->log, kind->record, kind->size);
     }
-    for (size_t id = 0; id < replay->left_at_exit.count; id++)
-        replay->kinds.items[id].live += replay->left_at_exit.items[id];
+    /* While the program runs on, the figure is the memory in use, and an ended process has none. */
+    if (!replay->profile->coverage.ends_before_exit)
+        for (size_t id = 0; id < replay->left_at_exit.count; id++)
+            replay->kinds.items[id].live += replay->left_at_exit.items[id];
     profile->event_log = replay->log;
     profile->coverage.is_trace = true;
     hpa_replay_finish_dump(replay);
