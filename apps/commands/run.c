@@ -1,4 +1,4 @@
-#include "analysis/verdict.h"
+#include "api/budgets.h"
 #include "base/output_file.h"
 #include "job/command.h"
 #include "job/export.h"
@@ -73,10 +73,8 @@ static profiler_kind profiler_of(hpa_pool *pool, const hpa_runs *baselines)
 /* Of Valgrind's tools, DHAT compares best, but only Massif has a timeline. */
 static bool is_for_comparing(const job *self, const keeping *kept)
 {
-    HPA_EACH (budget, self->options->budgets)
-        if (hpa_budget_needs_timeline(budget))
-            return false;
-    return !self->options->has_span && (kept->is_hpz || has_budgets(self));
+    return !hpa_budgets_need_timeline(self->options) && !self->options->has_span
+           && (kept->is_hpz || has_budgets(self));
 }
 
 /* A configuration that names a baseline also applies to the command that is meant to record it. */
@@ -96,8 +94,7 @@ static void run_run(job *self, const void *settings)
     refuse_own_baseline(self, &own->gate.baselines);
     gate checks = has_budgets(self) ? prepare_gate(self, &own->gate) : (gate){0};
     keeping kept = plan_keeping(self, &own->labels, own->repeats);
-    HPA_EACH (budget, self->options->budgets)
-        hpa_require_known_budget(self->pool, budget);
+    hpa_require_known_budgets(self->pool, self->options);
     if (self->format == AS_JUNIT && !has_budgets(self))
         hpa_fail(self->pool, HPA_UNSUPPORTED,
                  "JUnit holds the verdicts on budgets, and there is none");

@@ -1,6 +1,6 @@
 #include "record/keeping.h"
 
-#include "analysis/verdict.h"
+#include "api/budgets.h"
 #include "job/export.h"
 #include "job/present.h"
 #include "writers/formats.h"
@@ -59,13 +59,7 @@ static void keep_profile(writing *self, const char *path, hpa_profile *profile)
     task.output_path = path;
     protect_inputs(&task, path);
     /* The file may become a baseline for these budgets, and will not have the trace's events. */
-    if (profile->event_log && task.options->budgets.count) {
-        hpa_pool *scratch = hpa_pool_new(task.pool);
-        const hpa_selection *selection = hpa_select(scratch, profile, &task.options->selecting);
-        HPA_EACH (budget, task.options->budgets)
-            hpa_remember_own_peaks(profile, selection, budget);
-        hpa_pool_free(scratch);
-    }
+    hpa_remember_budget_peaks(task.pool, profile, task.options);
     attach_labels(profile, self->kept.labels);
     export_profile(&task, profile);
     HPA_PUSH(task.pool, self->written, path);

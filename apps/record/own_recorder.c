@@ -1,5 +1,6 @@
 #include "record/own_recorder.h"
 
+#include "api/budgets.h"
 #include "base/shell.h"
 #include "debuginfo/resolve.h"
 #include "record/collector.h"
@@ -96,8 +97,7 @@ own_recorder *start_own_recorder(hpa_pool *pool, const job *task, const profiler
 {
     own_recorder *self = HPA_NEW(pool, own_recorder, 1);
     collecting settings = {task->options->reading, tool->sample_period, tool->separates_processes};
-    HPA_EACH (budget, task->options->budgets)
-        settings.reading.keeps_events |= hpa_budget_needs_events(budget, &task->options->selecting);
+    settings.reading.keeps_events |= hpa_budgets_need_events(task->options);
     hpa_pool *threads_pool = hpa_pool_new(pool);
     self->pool = pool;
     self->tool = tool;

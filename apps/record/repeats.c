@@ -1,8 +1,8 @@
 #include "record/repeats.h"
 
-#include "analysis/verdict.h"
 #include "job/export.h"
 #include "job/privacy.h"
+#include "measure/noise.h"
 #include "record/repeated_input.h"
 #include "transform/redact.h"
 
