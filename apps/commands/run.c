@@ -11,6 +11,7 @@ typedef struct {
     profiler_kind profiler;
     size_t repeats;
     uint64_t sample_period;
+    double duration, interval; /* in seconds */
     hpa_labels labels;
     gate_settings gate;
 } run_settings;
@@ -31,6 +32,14 @@ static void set_sample_period(hpa_pool *pool, const hpa_option_info *option, voi
         hpa_reject_option(pool, hpa_given(option, value), "a size from 1 to 1GiB, such as 512KiB");
 }
 
+static void set_seconds(hpa_pool *pool, const hpa_option_info *option, void *field,
+                        const char *value)
+{
+    double *seconds = field;
+    if (!hpa_parse_seconds(hpa_text_of(value), seconds) || *seconds <= 0)
+        hpa_reject_option(pool, hpa_given(option, value), "a time in ms, s, min or h, such as 30s");
+}
+
 #define AT(member) offsetof(run_settings, member)
 
 // clang-format off
@@ -39,6 +48,10 @@ static const hpa_option_info OPTIONS[] = {
      "The profiler (default: the baseline's, else our own)"},
     {"sample", 0, "BYTES", 0, set_sample_period, AT(sample_period),
      "Record one block in so many bytes, and estimate the rest"},
+    {"duration", 0, "TIME", 0, set_seconds, AT(duration),
+     "End the recording after this time, and then the program"},
+    {"every", 0, "TIME", 0, set_seconds, AT(interval),
+     "Rewrite the output this often while the program runs"},
     {"repeat", 0, "N", 0, set_repeats, AT(repeats),
      "Record N runs, each with the same standard input"},
     OPTION_TO,
@@ -88,12 +101,28 @@ static void refuse_own_baseline(const job *self, const hpa_strings *baselines)
                      self->output_path);
 }
 
+static void require_own_recorder(const job *self, const run_settings *own, const profiler *tool)
+{
+    const char *option = own->sample_period  ? "--sample"
+                         : own->duration > 0 ? "--duration"
+                         : own->interval > 0 ? "--every"
+                                             : NULL;
+    if (option && tool->kind != OWN_RECORDER)
+        hpa_fail(self->pool, HPA_UNSUPPORTED,
+                 "%s needs our own recorder, and this run is recorded with %s%s", option,
+                 tool->title, own->profiler ? "" : ", as its baseline was");
+}
+
 static void run_run(job *self, const void *settings)
 {
     const run_settings *own = settings;
     refuse_own_baseline(self, &own->gate.baselines);
     gate checks = has_budgets(self) ? prepare_gate(self, &own->gate) : (gate){0};
     keeping kept = plan_keeping(self, &own->labels, own->repeats);
+    if (own->interval > 0)
+        require_rewritable(self, &kept);
+    if (own->interval > 0 && own->repeats > 1)
+        hpa_fail(self->pool, HPA_UNSUPPORTED, "--every follows a single run; leave out --repeat");
     hpa_require_known_budgets(self->pool, self->options);
     if (self->format == AS_JUNIT && !has_budgets(self))
         hpa_fail(self->pool, HPA_UNSUPPORTED,
@@ -101,16 +130,19 @@ static void run_run(job *self, const void *settings)
     profiler tool = choose_profiler(
         self->pool, own->profiler ? own->profiler : profiler_of(self->pool, &checks.baselines),
         self->inputs.items[0], is_for_comparing(self, &kept));
-    if (own->sample_period && tool.kind != OWN_RECORDER)
-        hpa_fail(self->pool, HPA_UNSUPPORTED,
-                 "--sample needs our own recorder, and this run is recorded with %s%s", tool.title,
-                 own->profiler ? "" : ", as its baseline was");
+    require_own_recorder(self, own, &tool);
     tool.sample_period = own->sample_period;
     tool.separates_processes = kept.kind == KEEPS_PROFILE && is_by_process(kept.place.path);
     require_fitting_format(self, &kept, &tool);
 
     announce_recording(self, &tool);
-    whole_runs runs = record_runs(self, &tool, own->repeats, own->profiler == HEAPTRACK);
+    whole_runs runs = record_runs(self, &tool,
+                                  &(run_plan){.repeats = own->repeats,
+                                              .ignores_children = own->profiler == HEAPTRACK,
+                                              .duration = own->duration,
+                                              .interval = own->interval,
+                                              .keep_interim = keep_interim,
+                                              .context = &kept});
     keep_runs(self, &kept, &runs);
     if (has_budgets(self) && self->exit_status == EXIT_DONE) {
         judge_runs(self, &checks, &runs);
@@ -132,6 +164,7 @@ const command_info run_command = {
     .gloss = "record a program, and look",
     .examples = "run -- ./app\n"
                 "run -o base.hpz --repeat 3 -- ./app input.txt\n"
+                "run -o app.hpz --duration 10min --every 30s -- ./app\n"
                 "run --max peak-bytes=64MiB --max end-bytes=1MiB -- ./app",
     .operands = "-- PROGRAM [ARGUMENT...]",
     .most_inputs = SIZE_MAX,

@@ -23,6 +23,8 @@ keeping plan_keeping(job *self, const hpa_labels *labels, size_t repeats)
                    || !format_of_path(self->pool, path))) {
         kept.kind = KEEPS_PROFILE;
         kept.format = settle_target(self, "hpz");
+        /* A name such as "app.dhat.2.json" no longer tells the format. */
+        set_library_option(self, "to", kept.format->name);
         kept.is_hpz = hpa_same(kept.format->name, "hpz");
     }
     require_place_for_labels(self, labels, kept.is_hpz);
@@ -84,8 +86,6 @@ static void keep_profiles(hpa_pool *pool, void *argument)
     writing *self = argument;
     const whole_run *runs = self->runs->items;
     const char *path = self->kept.place.path;
-    /* A name such as "app.dhat.2.json" no longer tells the format. */
-    set_library_option(self->job, "to", self->kept.format->name);
     /* The runs before one that failed are no complete set of repeats. */
     size_t count = runs->recorded.failure ? 1 : self->runs->count;
     for (size_t i = 0; i < count; i++) {
@@ -125,7 +125,7 @@ static noreturn void save_and_fail(writing *self, hpa_error cause)
         mkdtemp(hpa_format(pool, "%s/hpanalyze-saved-XXXXXX", temporary_directory()));
     if (folder) {
         bool was_by_process = is_by_process(self->kept.place.path);
-        self->kept.format = hpa_writable_format(pool, "hpz");
+        set_library_option(self->job, "to", "hpz");
         self->kept.place.path =
             hpa_format(pool, "%s/recording%s.hpz", folder, was_by_process ? ".%p" : "");
         if (hpa_attempt(pool, keep_profiles, self))
@@ -139,7 +139,9 @@ static noreturn void save_and_fail(writing *self, hpa_error cause)
 
 static void write_files(job *self, keeping *kept, const whole_runs *runs, hpa_task *write_them)
 {
-    if (runs->items->recorded.failure)
+    /* A run that failed replaces its own interim file, which would otherwise pass for its result.
+     */
+    if (runs->items->recorded.failure && !kept->has_interim)
         kept->place = destination_after_failure(self, &kept->place);
     writing task = {.job = self, .kept = *kept, .runs = runs};
     if (!hpa_attempt(self->pool, write_them, &task)) {
@@ -149,6 +151,33 @@ static void write_files(job *self, keeping *kept, const whole_runs *runs, hpa_ta
         save_and_fail(&task, *hpa_failure(self->pool));
     }
     remove_leftovers(self, &kept->place, &task.written);
+}
+
+void require_rewritable(const job *self, const keeping *kept)
+{
+    const char *path = kept->place.path;
+    if (kept->kind == KEEPS_NOTHING || is_by_process(path)
+        || (access(path, F_OK) == 0 && !kept->place.replaced.count))
+        hpa_fail(self->pool, HPA_UNSUPPORTED,
+                 "--every rewrites one profile or report; name a regular file without %%p, as in "
+                 "-o app.hpz or -o app.html");
+    if (kept->kind == KEEPS_REPORT
+        && (self->options->has_span || self->options->reading.moment_count))
+        hpa_fail(self->pool, HPA_UNSUPPORTED,
+                 "--between and --at need the finished run, so --every cannot apply them to a "
+                 "report; write -o app.hpz");
+}
+
+void keep_interim(job *self, whole_runs *so_far, void *context)
+{
+    keeping *kept = context;
+    /* What a format leaves out is said once, at the end. */
+    self->console.is_quiet = true;
+    writing task = {.job = self, .kept = *kept, .runs = so_far};
+    (kept->kind == KEEPS_REPORT ? keep_report : keep_profiles)(self->pool, &task);
+    if (!kept->has_interim)
+        remove_leftovers(self, &kept->place, &task.written);
+    kept->has_interim = true;
 }
 
 void keep_runs(job *self, keeping *kept, whole_runs *runs)

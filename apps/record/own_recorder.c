@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -16,10 +17,11 @@ struct own_recorder {
     const profiler *tool;
     obstacle found; /* in the program itself */
     rings *source;
-    collector *collector; /* the thread's alone, with its pool, until the thread has ended */
+    collector *collector; /* the thread's alone, with its pool, while the thread runs */
     struct timespec start;
     pthread_t thread;
     bool is_running, has_failed;
+    bool knows_program, is_stopped, has_ended;
     atomic_bool must_stop;
     hpa_error failure;
 };
@@ -53,8 +55,23 @@ static void *run_thread(void *argument)
 {
     own_recorder *self = argument;
     self->has_failed = !hpa_run(collect_until_stopped, self, &self->failure);
-    close_rings(self->source);
+    if (self->has_failed)
+        close_rings(self->source);
     return NULL;
+}
+
+static void start_thread(own_recorder *self)
+{
+    atomic_store(&self->must_stop, false);
+    int failure = pthread_create(&self->thread, NULL, run_thread, self);
+    self->is_running = !failure;
+    if (!failure)
+        return;
+    close_rings(self->source);
+    self->has_failed = true;
+    self->failure.status = HPA_UNSUPPORTED;
+    (void)snprintf(self->failure.message, sizeof self->failure.message,
+                   "cannot start the collector: %s", strerror(failure));
 }
 
 static void stop_thread(void *argument)
@@ -116,14 +133,13 @@ own_recorder *start_own_recorder(hpa_pool *pool, const job *task, const profiler
     /* The newest pool ends first, so the thread has stopped before its own pool is freed. */
     hpa_own(hpa_pool_new(pool), self, stop_thread);
     clock_gettime(CLOCK_MONOTONIC, &self->start);
-    int failure = pthread_create(&self->thread, NULL, run_thread, self);
-    if (failure)
-        hpa_fail(pool, HPA_UNSUPPORTED, "cannot start the collector: %s", strerror(failure));
-    self->is_running = true;
+    start_thread(self);
+    if (!self->is_running)
+        hpa_fail(pool, self->failure.status, "%s", self->failure.message);
     return self;
 }
 
-/* ---- The end ---- */
+/* ---- The profiles ---- */
 
 static const char *command_of(const job *task)
 {
@@ -142,10 +158,6 @@ static recorded_process describe(const job *task, hpa_profile *profile, const ch
     profile->name = name;
     profile->coverage.pid = process->pid;
     profile->coverage.parent_pid = process->parent_pid;
-    if (!task->options->has_span)
-        hpa_take_moments(task->pool, profile, task->options->reading.moments,
-                         task->options->reading.moment_count);
-    hpa_resolve_addresses(task->pool, profile, &task->options->debuginfo);
     return (recorded_process){.name = name, .id = process->pid, .profile = profile};
 }
 
@@ -179,34 +191,89 @@ static void add_profiles(const own_recorder *self, const job *task, pid_t progra
         HPA_PUSH(pool, result->processes, run);
 }
 
-void finish_own_recorder(own_recorder *self, job *task, pid_t program, const process_end *end,
-                         memory_watch *memory, recording *result)
+static void collect_last_round(hpa_pool *unused, void *argument)
+{
+    (void)unused;
+    own_recorder *self = argument;
+    collect(self->collector, milliseconds_so_far(self), self->has_ended);
+    if (!self->has_ended)
+        stop_collecting(self->collector);
+}
+
+void stop_own_recorder(own_recorder *self, bool has_ended)
 {
     stop_thread(self);
-    if (self->has_failed)
-        hpa_fail(self->pool, self->failure.status, "the recording stopped: %s",
-                 self->failure.message);
-    collect(self->collector, milliseconds_so_far(self), true);
+    self->is_stopped = true;
+    self->has_ended = has_ended;
+    self->has_failed = self->has_failed || !hpa_run(collect_last_round, self, &self->failure);
+    close_rings(self->source);
+}
+
+/* Tells the lineage what only `run` knows. Returns whether any program has reported. */
+static bool complete_lineage(own_recorder *self, pid_t program, const process_end *end,
+                             memory_watch *memory)
+{
     lineage *family_tree = lineage_of(self->collector);
-    note_spawn(family_tree, (uint32_t)program, hpa_base_name(self->tool->program), self->found);
+    if (!self->knows_program)
+        note_spawn(family_tree, (uint32_t)program, hpa_base_name(self->tool->program), self->found);
+    self->knows_program = true;
     HPA_EACH (child, end->collected)
         note_status(family_tree, (uint32_t)child->pid, child->status);
-    if (!result->failure)
-        result->failure = crash_text(task->pool, family_tree, true);
-
     bool has_image = false;
     HPA_EACH (process, *processes_of(self->collector)) {
         has_image |= process->name != NULL;
         if (process->name && inspected_executable(memory, process->executable)->has_own_allocator)
             note_obstacle(family_tree, process->name, OBSTACLE_OWN_ALLOCATOR);
     }
-    if (!has_image) {
-        task->exit_status = result->failure ? EXIT_PROGRAM_FAILED : task->exit_status;
-        hpa_fail(self->pool, HPA_BAD_INPUT, "%s%sthe recorder could not see into %s: %s",
-                 result->failure ? result->failure : "", result->failure ? ", and " : "",
-                 hpa_base_name(self->tool->program),
-                 losses_of(self->source).is_damaged ? "it overwrote the recorder's memory"
-                                                    : obstacle_text(self->found));
-    }
-    add_profiles(self, task, program, memory, result);
+    return has_image;
+}
+
+static noreturn void fail_for_no_image(const own_recorder *self, job *task, const char *failure)
+{
+    task->exit_status = failure ? EXIT_PROGRAM_FAILED : task->exit_status;
+    hpa_fail(task->pool, HPA_BAD_INPUT, "%s%sthe recorder could not see into %s: %s",
+             failure ? failure : "", failure ? ", and " : "", hpa_base_name(self->tool->program),
+             losses_of(self->source).is_damaged ? "it overwrote the recorder's memory"
+                                                : obstacle_text(self->found));
+}
+
+static void name_addresses(const own_recorder *self, const job *task, hpa_profile *profile)
+{
+    /* A time that --at names may be yet to come. */
+    if (self->is_stopped && !task->options->has_span)
+        hpa_take_moments(task->pool, profile, task->options->reading.moments,
+                         task->options->reading.moment_count);
+    hpa_resolve_addresses(task->pool, profile, &task->options->debuginfo);
+}
+
+static void resume(void *argument)
+{
+    own_recorder *self = argument;
+    if (!self->is_stopped && !self->has_failed)
+        start_thread(self);
+}
+
+bool read_own_recorder(own_recorder *self, job *task, pid_t program, const process_end *end,
+                       memory_watch *memory, recording *result)
+{
+    /* The collector rests only while its profiles are copied, and goes on even if that fails. */
+    hpa_pool *pause = hpa_pool_new(task->pool);
+    hpa_own(pause, self, resume);
+    stop_thread(self);
+    if (self->has_failed)
+        hpa_fail(task->pool, self->failure.status, "the recording stopped: %s",
+                 self->failure.message);
+    bool has_image = complete_lineage(self, program, end, memory);
+    if (!result->failure)
+        result->failure = crash_text(task->pool, lineage_of(self->collector), self->has_ended);
+    if (has_image)
+        add_profiles(self, task, program, memory, result);
+    else if (self->is_stopped)
+        fail_for_no_image(self, task, result->failure);
+    hpa_pool_free(pause);
+    HPA_EACH (process, result->processes)
+        name_addresses(self, task, process->profile);
+    if (result->whole)
+        name_addresses(self, task, result->whole);
+    return has_image;
 }

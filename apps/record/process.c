@@ -1,5 +1,6 @@
 #include "record/process.h"
 
+#include "base/hash.h"
 #include "base/platform.h"
 #include "record/family.h"
 
@@ -34,8 +35,14 @@ const char *find_program(hpa_pool *pool, const char *name)
 struct supervisor {
     hpa_pool *pool;
     sigset_t watched, original_mask;
-    pid_t ended_helper; /* one that was collected while waiting for the family */
+    pid_t program, helper;
+    double start, end_time; /* of the program */
+    bool has_program_ended, has_helper_ended, has_told_of_stragglers;
     int helper_status;
+    process_end end;
+    int ending_signal;     /* what every child gets, also one that is adopted later; or 0 */
+    bool spares_the_group; /* the terminal has sent it to our process group already */
+    hpa_map signalled;     /* the children that have had it */
 };
 
 static void end_supervision(void *argument)
@@ -87,7 +94,7 @@ static char *const *environment_with(hpa_pool *pool, const hpa_strings *settings
     return terminated(pool, &all);
 }
 
-pid_t start_process(supervisor *self, const launch *what)
+static pid_t spawn(supervisor *self, const launch *what, const char *helper_output)
 {
     char *const *arguments = terminated(self->pool, &what->arguments);
     char *const *environment = environment_with(self->pool, &what->environment);
@@ -103,11 +110,11 @@ pid_t start_process(supervisor *self, const launch *what)
     posix_spawnattr_setsigdefault(&attributes, &defaults);
     posix_spawnattr_setsigmask(&attributes, &self->original_mask);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK
-                                              | (what->helper_output ? POSIX_SPAWN_SETPGROUP : 0));
+                                              | (helper_output ? POSIX_SPAWN_SETPGROUP : 0));
     if (what->input != STDIN_FILENO)
         posix_spawn_file_actions_adddup2(&files, what->input, STDIN_FILENO);
-    if (what->helper_output) {
-        posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, what->helper_output,
+    if (helper_output) {
+        posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, helper_output,
                                          O_WRONLY | O_CREAT | O_EXCL, 0600);
         posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     }
@@ -120,56 +127,6 @@ pid_t start_process(supervisor *self, const launch *what)
     return process;
 }
 
-/* The terminal sends Ctrl-C to its whole process group, so there it is passed on only to those who
- * have left the group. A second interrupt kills, in case the program does not heed the first. */
-static void pass_on(const supervisor *self, const siginfo_t *info, pid_t helper, bool is_second)
-{
-    bool reached_the_group = info->si_code != SI_USER && info->si_code != SI_QUEUE;
-    hpa_ids children = own_children(self->pool);
-    HPA_EACH (child, children) {
-        pid_t process = (pid_t)*child;
-        if (process != helper && (is_second || !reached_the_group || getpgid(process) != getpgrp()))
-            kill(process, is_second ? SIGKILL : info->si_signo);
-    }
-}
-
-/* Collects the children that have ended. Returns whether `program` was among them. */
-static bool collect_ended(supervisor *self, pid_t program, pid_t helper, const observer *watcher,
-                          process_end *end)
-{
-    bool has_program = false;
-    for (;;) {
-        siginfo_t info = {0};
-        if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || !info.si_pid)
-            return has_program;
-        int status = 0;
-        if (info.si_pid != helper)
-            end->had_children |=
-                info.si_pid != program || has_waited_for_children(self->pool, program);
-        if (info.si_pid == program)
-            watcher->program_ended(watcher->context);
-        waitpid(info.si_pid, &status, 0);
-        if (info.si_pid != helper)
-            HPA_PUSH(self->pool, end->collected, (ended_child){info.si_pid, status});
-        if (info.si_pid == program) {
-            end->status = status;
-            has_program = true;
-        } else if (info.si_pid == helper) {
-            self->ended_helper = helper;
-            self->helper_status = status;
-        }
-    }
-}
-
-static bool has_stragglers(const supervisor *self, pid_t helper)
-{
-    hpa_ids children = own_children(self->pool);
-    HPA_EACH (child, children)
-        if ((pid_t)*child != helper)
-            return true;
-    return false;
-}
-
 static double seconds_now(void)
 {
     struct timespec now;
@@ -177,41 +134,155 @@ static double seconds_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-process_end wait_for_family(supervisor *self, pid_t program, pid_t helper, const observer *watcher)
+void start_helper(supervisor *self, const launch *what, const char *output)
 {
-    static const double PATIENCE_SECONDS = 1;
-    process_end end = {0};
-    bool has_ended = false, has_told = false;
-    double end_time = 0;
-    for (int number = SIGCHLD;;) {
-        struct timespec pause = watcher->look(watcher->context);
-        if (number == SIGCHLD && collect_ended(self, program, helper, watcher, &end)) {
-            has_ended = true;
-            end_time = seconds_now();
-        }
-        if (number == SIGCHLD && has_ended && !has_stragglers(self, helper)) {
-            /* Ctrl-C may have ended the program before we have taken it ourselves. */
-            while ((number = sigtimedwait(&self->watched, NULL, &(struct timespec){0})) > 0)
-                end.interrupt = number == SIGCHLD ? end.interrupt : number;
-            return end;
-        }
-        if (has_ended && !has_told && seconds_now() - end_time >= PATIENCE_SECONDS) {
-            watcher->stragglers_remain(watcher->context);
-            has_told = true;
-        }
-        siginfo_t info;
-        number = sigtimedwait(&self->watched, &info, &pause);
-        if (number > 0 && number != SIGCHLD) {
-            pass_on(self, &info, helper, end.interrupt != 0);
-            end.interrupt = number;
-        }
+    self->helper = spawn(self, what, output);
+}
+
+pid_t start_program(supervisor *self, const launch *what)
+{
+    self->start = seconds_now();
+    return self->program = spawn(self, what, NULL);
+}
+
+double seconds_running(const supervisor *self)
+{
+    return seconds_now() - self->start;
+}
+
+const process_end *end_of_family(const supervisor *self)
+{
+    return &self->end;
+}
+
+/* Passes the ending signal, if there is one, to the children that have not had it. Returns whether
+ * there are any children besides the helper. */
+static bool tend_children(supervisor *self)
+{
+    bool has_any = false;
+    hpa_ids children = own_children(self->pool);
+    HPA_EACH (child, children) {
+        pid_t process = (pid_t)*child;
+        if (process == self->helper)
+            continue;
+        has_any = true;
+        if (!self->ending_signal || hpa_map_get(&self->signalled, *child) != HPA_NONE)
+            continue;
+        hpa_map_put(self->pool, &self->signalled, *child, 0);
+        if (!self->spares_the_group || getpgid(process) != getpgrp())
+            kill(process, self->ending_signal);
+    }
+    hpa_release(children.items);
+    return has_any;
+}
+
+static void signal_family(supervisor *self, int number, bool spares_the_group)
+{
+    self->ending_signal = number;
+    self->spares_the_group = spares_the_group;
+    self->signalled = (hpa_map){0};
+    tend_children(self);
+}
+
+/* The terminal sends Ctrl-C to its whole process group, so there it is passed on only to those who
+ * have left the group. A second interrupt kills, in case the program does not heed the first. */
+static void take_interrupt(supervisor *self, const siginfo_t *info)
+{
+    if (self->end.interrupt)
+        signal_family(self, SIGKILL, false);
+    else
+        signal_family(self, info->si_signo, info->si_code != SI_USER && info->si_code != SI_QUEUE);
+    self->end.interrupt = info->si_signo;
+}
+
+static void note_end_of_child(supervisor *self, pid_t child, int status)
+{
+    if (child == self->helper) {
+        self->has_helper_ended = true;
+        self->helper_status = status;
+        return;
+    }
+    HPA_PUSH(self->pool, self->end.collected, (ended_child){child, status});
+    if (child == self->program) {
+        self->end.status = status;
+        self->has_program_ended = true;
+        self->end_time = seconds_now();
+    } else if (status && self->end.interrupt) {
+        self->end.has_casualty = true;
     }
 }
 
-int wait_for_helper(supervisor *self, pid_t helper)
+/* Ctrl-C may end a child before we have taken it ourselves, so it is looked for at each end. */
+static void take_waiting_interrupts(supervisor *self)
 {
-    if (self->ended_helper != helper)
-        waitpid(helper, &self->helper_status, 0);
+    sigset_t interrupts = self->watched;
+    sigdelset(&interrupts, SIGCHLD);
+    for (siginfo_t info; sigtimedwait(&interrupts, &info, &(struct timespec){0}) > 0;)
+        take_interrupt(self, &info);
+}
+
+static void collect_ended(supervisor *self, const observer *watcher)
+{
+    for (;;) {
+        siginfo_t info = {0};
+        if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || !info.si_pid)
+            return;
+        if (info.si_pid != self->helper)
+            self->end.had_children |=
+                info.si_pid != self->program || has_waited_for_children(self->pool, self->program);
+        if (info.si_pid == self->program)
+            watcher->program_ended(watcher->context);
+        int status = 0;
+        waitpid(info.si_pid, &status, 0);
+        take_waiting_interrupts(self);
+        note_end_of_child(self, info.si_pid, status);
+    }
+}
+
+bool wait_for_family(supervisor *self, const observer *watcher, double until)
+{
+    static const double PATIENCE_SECONDS = 1;
+    for (int number = SIGCHLD;;) {
+        struct timespec pause = watcher->look(watcher->context);
+        if (number == SIGCHLD)
+            collect_ended(self, watcher);
+        if (number == SIGCHLD && self->has_program_ended && !tend_children(self))
+            return true;
+        if (self->has_program_ended && !self->has_told_of_stragglers
+            && seconds_now() - self->end_time >= PATIENCE_SECONDS) {
+            watcher->stragglers_remain(watcher->context);
+            self->has_told_of_stragglers = true;
+        }
+        if (!self->end.interrupt && seconds_running(self) >= until)
+            return false;
+        siginfo_t info;
+        number = sigtimedwait(&self->watched, &info, &pause);
+        if (number > 0 && number != SIGCHLD)
+            take_interrupt(self, &info);
+    }
+}
+
+bool terminate_family(supervisor *self)
+{
+    static const double PATIENCE_SECONDS = 10;
+    static const struct timespec PAUSE = {.tv_nsec = 100L * 1000 * 1000};
+    double start = seconds_now();
+    signal_family(self, SIGTERM, false);
+    for (;;) {
+        while (waitpid(-1, NULL, WNOHANG) > 0)
+            continue;
+        if (!tend_children(self))
+            return self->ending_signal == SIGTERM;
+        int number = sigtimedwait(&self->watched, NULL, &PAUSE);
+        if ((number > 0 && number != SIGCHLD) || seconds_now() - start >= PATIENCE_SECONDS)
+            signal_family(self, SIGKILL, false);
+    }
+}
+
+int wait_for_helper(supervisor *self)
+{
+    if (!self->has_helper_ended)
+        waitpid(self->helper, &self->helper_status, 0);
     return self->helper_status;
 }
 

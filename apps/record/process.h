@@ -22,24 +22,33 @@ typedef struct {
     hpa_strings environment; /* NAME=VALUE, in place of or in addition to our own */
     const char *path;
     int input; /* the descriptor for its standard input; 0 is our own */
-    /* A helper has this file for standard output, and no standard error. It has a process group of
-     * its own, so that Ctrl-C does not reach it. */
-    const char *helper_output;
 } launch;
 
-pid_t start_process(supervisor *self, const launch *what);
+/* There is at most one helper. It has the file `output` for standard output, and no standard error.
+ * It has a process group of its own, so that Ctrl-C does not reach it. */
+void start_helper(supervisor *self, const launch *what, const char *output);
+
+/* Starts the program to record. The supervisor then waits for it and for all its descendants. */
+pid_t start_program(supervisor *self, const launch *what);
 
 typedef struct {
     pid_t pid;
     int status;
 } ended_child;
 
+/* What is known so far of how the program and its descendants have ended. */
 typedef struct {
     HPA_VEC(ended_child) collected; /* the program and the orphans */
-    int status;        /* as from waitpid */
-    int interrupt;     /* the signal that ended the wait early, or 0 */
-    bool had_children; /* as far as the system tells */
+    int status;                     /* the program's, as from waitpid; 0 while it runs */
+    int interrupt;                  /* the signal that asked us to end, or 0 */
+    bool has_casualty;              /* an orphan did not exit with 0 after that signal */
+    bool had_children;              /* as far as the system tells */
 } process_end;
+
+const process_end *end_of_family(const supervisor *self);
+
+/* The time since the program was started. */
+double seconds_running(const supervisor *self);
 
 /* What is called during the wait. */
 typedef struct {
@@ -49,11 +58,17 @@ typedef struct {
     void *context;
 } observer;
 
-/* Until `program` and every orphan have ended. `helper`, or 0, is not waited for. */
-process_end wait_for_family(supervisor *self, pid_t program, pid_t helper, const observer *watcher);
+/* Returns true when the program and every orphan have ended, or false once the program has run for
+ * `until` seconds, which may be INFINITY. After an interrupt, it waits for their end in any case.
+ * The helper is not waited for. */
+bool wait_for_family(supervisor *self, const observer *watcher, double until);
+
+/* Sends them SIGTERM, and SIGKILL after ten seconds or an interrupt, and waits until they have
+ * ended. Their statuses are not noted. Returns whether SIGTERM was enough. */
+bool terminate_family(supervisor *self);
 
 /* Returns its status. */
-int wait_for_helper(supervisor *self, pid_t helper);
+int wait_for_helper(supervisor *self);
 
 /* "exited with 3", "was killed by signal 11 (Segmentation fault)". NULL for success. */
 const char *failure_text(hpa_pool *pool, int status);

@@ -12,6 +12,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -21,6 +22,7 @@ typedef struct {
     job *job;
     hpa_pool *pool; /* ends once the files have been read */
     supervisor *supervisor;
+    const schedule *times;
     const char *directory;
     int input;
     pid_t program;
@@ -76,15 +78,19 @@ static void tell_of_stragglers(void *context)
            "the program has ended, but processes that it started have not; Ctrl-C ends them");
 }
 
-static process_end watch_program(session *self, const launch *program, pid_t helper)
+static bool watch_until(session *self, double seconds)
 {
-    self->program = start_process(self->supervisor, program);
-    process_end end =
-        wait_for_family(self->supervisor, self->program, helper,
-                        &(observer){look_at_family, note_end_of_program, tell_of_stragglers, self});
-    if (self->lifetimes)
-        read_lifetime_events(self->lifetimes);
-    return end;
+    return wait_for_family(
+        self->supervisor,
+        &(observer){look_at_family, note_end_of_program, tell_of_stragglers, self}, seconds);
+}
+
+static process_end watch_program(session *self, const launch *program)
+{
+    self->program = start_program(self->supervisor, program);
+    watch_until(self, INFINITY);
+    read_lifetime_events(self->lifetimes);
+    return *end_of_family(self->supervisor);
 }
 
 static hpa_strings valgrind_command(hpa_pool *pool, const hpa_strings *program,
@@ -107,7 +113,7 @@ static process_end run_valgrind(session *self, const profiler *tool)
                        .input = self->input,
                        .arguments =
                            valgrind_command(self->pool, &self->job->inputs, tool, self->directory)};
-    return watch_program(self, &valgrind, 0);
+    return watch_program(self, &valgrind);
 }
 
 /* The preloaded library writes events to a named pipe, and the interpreter adds their names. We
@@ -123,11 +129,11 @@ static process_end run_heaptrack(session *self, const profiler *tool)
     int holding = reading >= 0 ? open(pipe_path, O_WRONLY | O_CLOEXEC) : -1;
     if (holding < 0 || fcntl(reading, F_SETFL, 0) != 0)
         hpa_fail(pool, HPA_BAD_OUTPUT, "cannot make the pipe %s: %s", pipe_path, strerror(errno));
-    launch interpreter = {.path = tool->interpreter, .input = reading, .helper_output = result};
+    launch interpreter = {.path = tool->interpreter, .input = reading};
     HPA_PUSH(pool, interpreter.arguments, tool->interpreter);
     /* Its libdw would otherwise download debug files. */
     HPA_PUSH(pool, interpreter.environment, "DEBUGINFOD_URLS=");
-    pid_t helper = start_process(self->supervisor, &interpreter);
+    start_helper(self->supervisor, &interpreter, result);
     close(reading);
 
     launch program = {.path = tool->program, .input = self->input, .arguments = self->job->inputs};
@@ -135,9 +141,9 @@ static process_end run_heaptrack(session *self, const profiler *tool)
              hpa_format(pool, "LD_PRELOAD=%s%s%s", tool->preload, others ? ":" : "",
                         others ? others : ""));
     HPA_PUSH(pool, program.environment, hpa_format(pool, "DUMP_HEAPTRACK_OUTPUT=%s", pipe_path));
-    process_end end = watch_program(self, &program, helper);
+    process_end end = watch_program(self, &program);
     close(holding);
-    const char *failure = failure_text(pool, wait_for_helper(self->supervisor, helper));
+    const char *failure = failure_text(pool, wait_for_helper(self->supervisor));
     if (failure)
         hpa_fail(pool, HPA_BAD_INPUT, "%s %s", tool->interpreter, failure);
     if (rename(result, hpa_format(pool, "%s/%ld", self->directory, (long)self->program)) != 0)
@@ -217,27 +223,93 @@ static const char *program_name(const job *self)
     return self->options->redacts ? hpa_without_homes(self->pool, name) : name;
 }
 
-/* NULL if the program ended well. */
-static const char *failure_of(const job *self, const process_end *end)
+/* A service has no other way to end than Ctrl-C or SIGTERM. */
+static bool is_normal_interrupt(const session *self, const process_end *end)
 {
-    const char *ending = end->interrupt ? "was interrupted" : failure_text(self->pool, end->status);
-    return ending ? hpa_format(self->pool, "%s %s", program_name(self), ending) : NULL;
+    return self->times->may_end_by_interrupt && !end->status && !end->has_casualty
+           && (end->interrupt == SIGINT || end->interrupt == SIGTERM);
+}
+
+/* NULL if the program has ended well, or still runs. */
+static const char *failure_of(const session *self)
+{
+    const job *task = self->job;
+    const process_end *end = end_of_family(self->supervisor);
+    const char *ending = end->interrupt && !is_normal_interrupt(self, end)
+                             ? "was interrupted"
+                             : failure_text(task->pool, end->status);
+    return ending ? hpa_format(task->pool, "%s %s", program_name(task), ending) : NULL;
+}
+
+typedef struct {
+    session run;
+    own_recorder *recorder;
+} interim;
+
+static void hand_over_interim(hpa_pool *pool, void *argument)
+{
+    interim *self = argument;
+    job task = *self->run.job;
+    task.pool = pool;
+    task.warnings = (hpa_notes){0};
+    session run = self->run;
+    run.job = &task;
+    recording so_far = {.failure = failure_of(&run)};
+    if (read_own_recorder(self->recorder, &task, run.program, end_of_family(run.supervisor),
+                          run.memory, &so_far))
+        run.times->take_interim(&task, so_far, run.times->context);
+}
+
+/* A disk that is full for a while must not end a recording of many hours. */
+static void attempt_interim(const session *self, own_recorder *recorder)
+{
+    hpa_pool *scratch = hpa_pool_new(self->pool);
+    if (!hpa_attempt(scratch, hand_over_interim, &(interim){*self, recorder}))
+        tell(
+            &self->job->console, scratch, "warning",
+            hpa_format(scratch, "the output was not rewritten: %s", hpa_failure(scratch)->message));
+    hpa_pool_free(scratch);
+}
+
+/* Returns whether all processes ended before the recording had to. */
+static bool follow_schedule(session *self, own_recorder *recorder)
+{
+    double duration = self->times->duration > 0 ? self->times->duration : INFINITY,
+           interval = self->times->interval > 0 ? self->times->interval : INFINITY;
+    for (;;) {
+        double next = (floor(seconds_running(self->supervisor) / interval) + 1) * interval;
+        if (watch_until(self, fmin(next, duration)))
+            return true;
+        if (seconds_running(self->supervisor) >= duration)
+            return false;
+        attempt_interim(self, recorder);
+    }
 }
 
 static recording record_with_own(session *self, const profiler *tool)
 {
     launch program = {.path = tool->program, .input = self->input, .arguments = self->job->inputs};
     own_recorder *recorder = start_own_recorder(self->pool, self->job, tool, &program);
-    process_end end = watch_program(self, &program, 0);
-    recording result = {.failure = failure_of(self->job, &end)};
-    finish_own_recorder(recorder, self->job, self->program, &end, self->memory, &result);
+    self->program = start_program(self->supervisor, &program);
+    bool has_ended = follow_schedule(self, recorder);
+    stop_own_recorder(recorder, has_ended);
+    if (!has_ended) {
+        remark(self->job, "the time is up, so the recording ends and the program gets SIGTERM");
+        if (!terminate_family(self->supervisor))
+            remark(self->job, "the program did not end, and was killed");
+    } else if (self->times->duration > 0 && !end_of_family(self->supervisor)->interrupt) {
+        remark(self->job, "the program ended before the time was up");
+    }
+    recording result = {.failure = failure_of(self)};
+    read_own_recorder(recorder, self->job, self->program, end_of_family(self->supervisor),
+                      self->memory, &result);
     hpa_pool_free(self->pool);
     return result;
 }
 
-recording record(job *self, const profiler *tool, int input)
+recording record(job *self, const profiler *tool, const schedule *times, int input)
 {
-    session run = {.job = self, .pool = hpa_pool_new(self->pool), .input = input};
+    session run = {.job = self, .pool = hpa_pool_new(self->pool), .times = times, .input = input};
     /* The directory goes first at the end, so a waiting signal finds nothing to leave behind. */
     run.supervisor = supervisor_new(run.pool);
     run.memory = memory_watch_new(run.pool, is_valgrind(tool));
@@ -247,7 +319,7 @@ recording record(job *self, const profiler *tool, int input)
     run.lifetimes = lifetime_watch_new(run.pool, run.directory);
     process_end end =
         tool->kind == HEAPTRACK ? run_heaptrack(&run, tool) : run_valgrind(&run, tool);
-    recording result = {.failure = failure_of(self, &end),
+    recording result = {.failure = failure_of(&run),
                         .missed_children = end.had_children && tool->kind == HEAPTRACK};
     hpa_ranking ids = process_ids(&run);
     HPA_EACH (process, ids) {
@@ -274,8 +346,7 @@ void announce_recording(const job *self, const profiler *tool)
     hpa_pool *pool = self->pool;
     const char *name = program_name(self);
     hpa_strings shown = self->options->redacts ? (hpa_strings){&name, 1, 0} : self->inputs;
-    hpa_strings words =
-        is_valgrind(tool) ? valgrind_command(pool, &shown, tool, NULL) : shown;
+    hpa_strings words = is_valgrind(tool) ? valgrind_command(pool, &shown, tool, NULL) : shown;
     hpa_buffer line = {0};
     hpa_append_string(pool, &line, tool->kind == HEAPTRACK ? "heaptrack" : "");
     HPA_EACH (word, words)

@@ -116,14 +116,34 @@ static void complete_runs(const job *self, whole_runs *runs, uint64_t id)
     }
 }
 
-whole_runs record_runs(job *self, const profiler *tool, size_t count, bool ignores_children)
+typedef struct {
+    const profiler *tool;
+    const run_plan *plan;
+    uint64_t id;
+} invocation;
+
+static void complete_interim(job *task, recording so_far, void *context)
 {
+    const invocation *self = context;
+    whole_runs runs = {0};
+    mark_shortfalls(task, &so_far, self->tool, self->plan->ignores_children);
+    HPA_PUSH(task->pool, runs, (whole_run){.recorded = so_far});
+    complete_runs(task, &runs, self->id);
+    self->plan->keep_interim(task, &runs, self->plan->context);
+}
+
+whole_runs record_runs(job *self, const profiler *tool, const run_plan *plan)
+{
+    size_t count = plan->repeats;
     uint64_t id = new_recording_id(self->pool);
+    /* Whoever interrupts a series of runs wants no more of them. */
+    schedule times = {plan->duration, plan->interval, complete_interim,
+                      &(invocation){tool, plan, id}, .may_end_by_interrupt = count <= 1};
     repeated_input *input =
         count > 1 ? repeated_input_new(self->pool, temporary_directory()) : NULL;
     whole_runs runs = {0};
     do {
-        recording run = record(self, tool, input ? start_input(input) : 0);
+        recording run = record(self, tool, &times, input ? start_input(input) : 0);
         if (input)
             finish_input(input);
         if (run.failure) {
@@ -131,7 +151,7 @@ whole_runs record_runs(job *self, const profiler *tool, size_t count, bool ignor
             /* Not even --quiet hides this. */
             tell(&(console){0}, self->pool, "failed", run.failure);
         }
-        mark_shortfalls(self, &run, tool, ignores_children);
+        mark_shortfalls(self, &run, tool, plan->ignores_children);
         HPA_PUSH(self->pool, runs, (whole_run){.recorded = run});
     } while (runs.count < count && self->exit_status == EXIT_DONE);
     complete_runs(self, &runs, id);

@@ -9,10 +9,18 @@ typedef struct {
 } whole_run;
 typedef HPA_VEC(whole_run) whole_runs;
 
-/* Records `count` runs, or stops at one that fails, and sets the job's exit status for that. The
- * typical run comes first: the one that failed, or else the median by the usual metric.
- * `ignores_children`: the user chose a profiler that does not follow them. */
-whole_runs record_runs(job *self, const profiler *tool, size_t count, bool ignores_children);
+typedef struct {
+    size_t repeats;
+    bool ignores_children; /* the user chose a profiler that does not follow them */
+    double duration;       /* in seconds, or 0 for as long as the program runs */
+    double interval;       /* the seconds between two calls of `keep_interim`, or 0 */
+    void (*keep_interim)(job *task, whole_runs *so_far, void *context);
+    void *context;
+} run_plan;
+
+/* Records the runs, or stops at one that fails, and sets the job's exit status for that. The
+ * typical run comes first: the one that failed, or else the median by the usual metric. */
+whole_runs record_runs(job *self, const profiler *tool, const run_plan *plan);
 
 /* Runs are recorded whole, so that they can be stored whole. This applies --between to them. */
 void narrow_runs(job *self, whole_runs *runs);

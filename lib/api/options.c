@@ -145,9 +145,7 @@ static bool parse_moment(hpa_text text, hpa_moment *moment)
                  {"end", {100, HPA_PERCENT_OF_RUN, NULL}}},
       UNITS[] = {{"", {1, HPA_OWN_UNITS, NULL}},     {"k", {1e3, HPA_OWN_UNITS, NULL}},
                  {"M", {1e6, HPA_OWN_UNITS, NULL}},  {"G", {1e9, HPA_OWN_UNITS, NULL}},
-                 {"T", {1e12, HPA_OWN_UNITS, NULL}}, {"ms", {1e-3, HPA_SECONDS, NULL}},
-                 {"s", {1, HPA_SECONDS, NULL}},      {"min", {60, HPA_SECONDS, NULL}},
-                 {"h", {3600, HPA_SECONDS, NULL}},   {"%", {1, HPA_PERCENT_OF_RUN, NULL}}};
+                 {"T", {1e12, HPA_OWN_UNITS, NULL}}, {"%", {1, HPA_PERCENT_OF_RUN, NULL}}};
     text = hpa_trim(text);
     for (size_t i = 0; i < HPA_COUNT(NAMES); i++) {
         *moment = NAMES[i].moment;
@@ -155,6 +153,10 @@ static bool parse_moment(hpa_text text, hpa_moment *moment)
             return true;
     }
     double amount;
+    if (hpa_parse_seconds(text, &amount)) {
+        *moment = (hpa_moment){amount, HPA_SECONDS, NULL};
+        return true;
+    }
     bool has_number = hpa_take_real(&text, &amount);
     for (size_t i = 0; has_number && i < HPA_COUNT(UNITS); i++) {
         *moment = UNITS[i].moment;

@@ -201,3 +201,19 @@ bool hpa_parse_size(hpa_text text, uint64_t *size)
     *size = real < 0x1p64 ? (uint64_t)real : 0;
     return real < 0x1p64;
 }
+
+bool hpa_parse_seconds(hpa_text text, double *seconds)
+{
+    static const struct {
+        const char *word;
+        double seconds;
+    } TIME_UNITS[] = {{"ms", 1e-3}, {"s", 1}, {"min", 60}, {"h", 3600}};
+    double amount;
+    bool has_number = hpa_take_real(&text, &amount);
+    for (size_t i = 0; has_number && i < HPA_COUNT(TIME_UNITS); i++)
+        if (hpa_equals(hpa_trim(text), TIME_UNITS[i].word)) {
+            *seconds = amount * TIME_UNITS[i].seconds;
+            return true;
+        }
+    return false;
+}

@@ -36,5 +36,8 @@ const char *hpa_common_time_unit(const hpa_profile *profile);
 /* "64MiB", "1.5 GB", "2k", "4096". False if it is none of these, or not below 2^64. */
 bool hpa_parse_size(hpa_text text, uint64_t *size);
 
+/* "30s", "1.5 min", "200ms", "2h". False if it is none of these. */
+bool hpa_parse_seconds(hpa_text text, double *seconds);
+
 /* Consumes digits with an optional fraction. No sign, no exponent, whatever the locale. */
 bool hpa_take_real(hpa_text *text, double *number);

@@ -68,8 +68,8 @@ class Processes(Verdicts):
         self.record("--with", "dhat", "--max", "peak-bytes=1.5MiB", "sh", "-c", script)
 
     def test_those_that_ran_together_do(self):
-        # The second cannot end before the first has written.
-        script = f"{self.app} echo | {self.app} count"
+        # The first writes more than a pipe holds, so it cannot end before the second reads.
+        script = f"{self.app} echo {'x' * 100000} | {self.app} count"
         gate = ["--max", "peak-bytes=1.5MiB", "sh", "-c", script]
         self.record("--with", "dhat", *gate, input=b"", status=UNDECIDED)
         self.record(*gate, input=b"", status=1)
