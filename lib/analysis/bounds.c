@@ -225,6 +225,10 @@ void hpa_apply_coverage(hpa_figure *figure, const hpa_profile *profile, hpa_metr
     const hpa_coverage *coverage = &profile->coverage;
     const hpa_metric_info *info = metric == HPA_NO_METRIC ? NULL : hpa_metric_of(profile, metric);
     require_evidence(figure, coverage, info && info->when == HPA_WHEN_END);
+    if (hpa_omits(coverage, HPA_SPAN_TOTALS) && !(info && info->quantity == HPA_QUANTITY_LIVE)) {
+        raise_upper_bounds(figure, INFINITY, HPA_GAP_NO_EVIDENCE);
+        figure->omissions |= HPA_BIT(HPA_SPAN_TOTALS);
+    }
     if (coverage->dropped_incomplete)
         raise_upper_bounds(figure, INFINITY, HPA_GAP_FILTERED);
     /* The snapshots that a span left out bound the live bytes there, and nothing else. */

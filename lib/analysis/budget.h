@@ -2,17 +2,7 @@
 #pragma once
 
 #include "analysis/bounds.h"
-
-typedef struct {
-    const char *text;    /* "max-growth peak-bytes=5%" */
-    const char *name;    /* of a metric, or of one of the further kinds in budget.c */
-    const char *pattern; /* NULL: the whole selection */
-    bool is_per_site;    /* it holds for each site by itself */
-    bool is_growth, is_percentage;
-    double percent;
-    uint64_t amount; /* beside a percentage, the growth that is allowed in any case */
-} hpa_budget;
-typedef HPA_VEC(hpa_budget) hpa_budgets;
+#include "measure/budget_type.h"
 
 /* "METRIC[:PATTERN]=SIZE", and for a growth also "...=PCT%" and "...=PCT%,SIZE". The pattern "*"
  * stands for any one site. A metric is looked up only in a profile, which may have its own. */

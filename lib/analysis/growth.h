@@ -11,12 +11,7 @@
 enum { HPA_LEAST_VISIBLE_PERIODS = 9 };
 
 typedef struct {
-    union {
-        hpa_symbol_id symbol;
-        struct {
-            hpa_symbol_id symbol;
-        } site; /* the same, as rise_figure.c still spells it */
-    };
+    hpa_symbol_id symbol;
     uint64_t last;
     /* hpa_describe_growth sets these two. The cause is that of the stacks that rose most or, for a
      * site that does not rise, of its largest ones. */

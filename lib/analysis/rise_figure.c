@@ -75,7 +75,7 @@ static double unsteady_rise_of(const hpa_heap_growth *growth)
                all = (double)site->values[site->until] - (double)site->values[0];
         bool still_rises = site->shape <= HPA_SHAPE_UNEVEN || climbs_late(growth, site)
                            || (site->shape == HPA_SHAPE_STEP && late > 0);
-        rise += still_rises ? later[site->site.symbol] : late;
+        rise += still_rises ? later[site->symbol] : late;
         if (still_rises && !hpa_rises_steadily(site->shape))
             rise += fmax(all, (double)site->rise);
     }

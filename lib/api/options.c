@@ -1,5 +1,6 @@
 #include "api/options.h"
 
+#include "analysis/budget.h"
 #include "api/handle.h"
 #include "model/units.h"
 #include "transform/label_filter.h"

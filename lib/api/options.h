@@ -1,12 +1,12 @@
 /* What hpa_options_set fills in. Each call of the interface takes the part that concerns it. */
 #pragma once
 
-#include "analysis/budget.h"
-#include "analysis/tree.h"
 #include "base/option.h"
 #include "base/setting.h"
 #include "debuginfo/options.h"
+#include "measure/budget_type.h"
 #include "measure/measure.h"
+#include "measure/tree_filter.h"
 #include "readers/reader.h"
 #include "transform/relation.h"
 #include "transform/span.h"

@@ -1,6 +1,7 @@
 /* The public calls that read a profile. */
 #include "readers/read.h"
 
+#include "analysis/budget.h"
 #include "api/options.h"
 #include "debuginfo/resolve.h"
 #include "model/column.h"

@@ -56,7 +56,6 @@ hpa_metric hpa_add_column(hpa_profile *profile, hpa_metric_info info)
     info.name = hpa_profile_string(profile, hpa_text_of(info.name));
     if (metric == HPA_COLUMNS || !info.name)
         return HPA_NO_METRIC;
-    info.recorded_by = NULL;
     if (info.blocks >= HPA_COLUMNS || !hpa_has(profile, info.blocks)
         || hpa_metric_of(profile, info.blocks)->dimension != HPA_IN_BLOCKS)
         info.blocks = HPA_NO_METRIC;

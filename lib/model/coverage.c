@@ -55,6 +55,9 @@ const hpa_omission_info hpa_omission_table[HPA_OMISSION_KINDS] = {
     [HPA_MIXED_PROCESSES] = {"mixed-processes", HPA_BIT(HPA_SHOWS_CHILDREN),
                              "The trace mixes the events of several processes; record with a "
                              "profiler that gives each its own file"},
+    [HPA_SPAN_TOTALS] = {"span-totals", 0,
+                         "The profile has only the allocations of a span of time; check end-bytes, "
+                         "or take a profile of the whole run"},
 };
 
 hpa_omission hpa_omission_with_code(hpa_text code)

@@ -50,6 +50,7 @@ typedef enum {
     HPA_UNSEEN_PROCESSES,  /* it had programs that our own recorder could not see into */
     HPA_LOST_EVENTS,       /* our own recorder's shared memory was damaged */
     HPA_MIXED_PROCESSES,   /* several processes wrote into one trace */
+    HPA_SPAN_TOTALS,       /* what is in use is the whole heap, but the allocations are of a span */
     HPA_OMISSION_KINDS
 } hpa_omission;
 

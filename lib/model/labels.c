@@ -46,11 +46,6 @@ static const char *value_of(hpa_label_set set, const char *key)
     return NULL;
 }
 
-const char *hpa_label_value(const hpa_profile *profile, hpa_labels_id id, const char *key)
-{
-    return value_of(hpa_labels_of(profile, id), key);
-}
-
 hpa_labels_id hpa_adopted_labels(hpa_profile *profile, const hpa_profile *source, hpa_labels_id id)
 {
     hpa_label_set set = hpa_labels_of(source, id);

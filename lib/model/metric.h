@@ -67,8 +67,7 @@ typedef struct {
     const char *phrase; /* follows "bytes" or "blocks" in a sentence */
     hpa_dimension dimension;
     bool adds_up;
-    hpa_metric blocks;       /* the count that goes with these bytes */
-    const char *recorded_by; /* NULL for a further column */
+    hpa_metric blocks; /* the count that goes with these bytes */
     hpa_quantity quantity;
     hpa_when when;
 } hpa_metric_info;

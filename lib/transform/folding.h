@@ -20,10 +20,7 @@ enum { HPA_DEEPEST_HELPER = 4 };
 typedef struct {
     const hpa_profile *profile;
     hpa_traits *traits;
-    union {
-        hpa_frame_flags *flags; /* of each frame of the profile */
-        hpa_frame_flags *marks; /* the same, as analysis/ still spells it */
-    };
+    hpa_frame_flags *flags; /* of each frame of the profile */
 } hpa_folding;
 
 /* In the functions below, `flags` is the union of the flags of the stack's frames. */

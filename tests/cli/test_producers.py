@@ -68,8 +68,6 @@ class Expectations(Case):
         self.assertEqual(found["format"], expected["format"])
         self.assertTrue(found["warnings"] or not expected.get("warning"))
         for metric, value in expected["metrics"].items():
-            if metric == "total-bytes" and "span_alloc_space" in found["metrics"]:
-                metric = "span_alloc_space"
             self.assertAlmostEqual(found["metrics"][metric], value,
                                    delta=expected.get("tolerance", 0))
         if "first-site" in expected:
@@ -156,6 +154,13 @@ class Pprof(Case):
         content = pprof("alloc-size/bytes", [("f", [1 << 30], {})])
         self.assertEqual([status(content, f"total-bytes={n}") for n in ["1MiB", "9GiB"]], [1, 2])
 
+    def test_a_span_s_totals_stay_so_when_converted(self):
+        content = pprof(GO_TYPES, [("f", [100, 5000], {})], extra=[(10, 10**9)])
+        for form in ["hpz", "pprof"]:
+            written = run("convert", "-", "--to", form, input=content).stdout
+            budgets = ["end-bytes=5000", "total-bytes=99", "total-bytes=1GiB"]
+            self.assertEqual([status(written, budget) for budget in budgets], [0, 1, 2])
+
     def test_negative_memory_in_use(self):
         for negative, in_use in [(-9, 1000), (-11, None)]:
             content = pprof(GO_TYPES, [("f", [1000, 1000], {}), ("g", [5, negative], {})])
@@ -182,6 +187,12 @@ class Others(Case):
             dump = (f"heap_v2/4096\n  t*: {header}: {header * 64} [0: 0]\n"
                     "@ 0x10\n  t*: 1310: 83850 [0: 0]\n  t0: 1310: 83850 [0: 0]\n")
             self.assertEqual(status(dump, "end-bytes=1GiB"), expected)
+
+    def test_growth_counts_all_dumps_of_a_long_series(self):
+        dumps = [self.write(f"j.1.{n}.i{n}.heap", f"heap_v2/1\nt*: 1: 1 [0: 0]\n@ 0x10\n"
+                            f"t*: {n}: {n}00000 [0: 0]\nMAPPED_LIBRARIES:\n")
+                 for n in range(1, 201)]
+        self.assertEqual(text("growth", *dumps, "--width", 200).count("over 200 dumps"), 2)
 
     def test_a_spoilt_count_of_live_blocks_is_absent(self):
         self.assertNotIn("end-blocks", data(FOLDERS[0] / "gperftools-mmap.heap")["metrics"])

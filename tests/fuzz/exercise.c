@@ -1,6 +1,7 @@
 #include "exercise.h"
 
 #include "analysis/blame.h"
+#include "analysis/budget.h"
 #include "analysis/trend.h"
 #include "api/options.h"
 #include "base/unicode.h"

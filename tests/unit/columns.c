@@ -6,6 +6,15 @@
 #include "transform/merge.h"
 #include "transform/rebuild.h"
 
+static const char *label_value(const hpa_profile *profile, hpa_labels_id id, const char *key)
+{
+    hpa_label_set labels = hpa_labels_of(profile, id);
+    HPA_EACH (label, labels)
+        if (hpa_same(label->key, key))
+            return label->value;
+    return NULL;
+}
+
 static hpa_merger *merger_of(hpa_pool *pool, const hpa_profile *a, const hpa_profile *b)
 {
     hpa_merger *merger = hpa_merger_new(pool, &(hpa_limits){0}, false);
@@ -22,7 +31,7 @@ static uint64_t marked_bytes(hpa_pool *pool, const hpa_profile *profile, const c
     uint64_t sum = 0;
     for (hpa_stack_id id = 0; id < profile->records.count; id++) {
         const hpa_record *record = &profile->records.items[id];
-        if (!record->depth || !hpa_same(hpa_label_value(profile, record->labels, "tenant"), "blue"))
+        if (!record->depth || !hpa_same(label_value(profile, record->labels, "tenant"), "blue"))
             continue;
         const hpa_mapping *mapping =
             hpa_mapping_of(profile, profile->frames.items[record->frames[0]].mapping);
@@ -94,5 +103,5 @@ POOL_TEST(columns, labels_are_one_set_in_any_order)
     hpa_labels_id id = hpa_intern_labels(profile, (hpa_label[]){{"a", "1"}, {"b", "2"}}, 2);
     cr_assert_eq(hpa_intern_labels(profile, (hpa_label[]){{"b", "2"}, {"a", "1"}}, 2), id);
     cr_assert_neq(hpa_intern_labels(profile, (hpa_label[]){{"a", "2"}, {"b", "1"}}, 2), id);
-    cr_assert_str_eq(hpa_label_value(profile, id, "b"), "2");
+    cr_assert_str_eq(label_value(profile, id, "b"), "2");
 }

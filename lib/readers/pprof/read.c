@@ -1,6 +1,5 @@
 /* pprof's profile.proto, from Go, tcmalloc, jemalloc_pprof or our own writer. Its values are
  * already un-sampled, and its addresses already lie within the call. */
-#include "model/column.h"
 #include "model/command_suffix.h"
 #include "model/in_use.h"
 #include "model/labels.h"
@@ -219,8 +218,7 @@ static void describe_span(hpa_reader *reader)
         hpa_reader_omit(reader, HPA_DIFFERENCE,
                         "this profile covers a span of time, as with ?seconds=N; its figures are "
                         "changes over that span, not the whole heap");
-    } else if ((hpa_has(profile, HPA_END_BYTES) || hpa_has(profile, HPA_END_BLOCKS))
-               && hpa_find_column(profile, hpa_text_of(HPA_SPAN_ALLOC_SPACE)) == HPA_NO_METRIC) {
+    } else if (hpa_has(profile, HPA_END_BYTES) || hpa_has(profile, HPA_END_BLOCKS)) {
         hpa_reader_omit(reader, HPA_SUM_OF_DUMPS,
                         "this profile covers a span of time, so its memory in use may be the sum "
                         "of many dumps, as Pyroscope exports it, or a change; give a single dump");
@@ -278,7 +276,7 @@ static void describe(const pprof_reader *self)
                         "the profile has no samples: sampling was off, too little was allocated, "
                         "or Go had not yet collected garbage");
     describe_changes(self);
-    if (tables->duration_nanos)
+    if (tables->duration_nanos && !hpa_omits(&profile->coverage, HPA_SPAN_TOTALS))
         describe_span(self->reader);
 }
 

@@ -244,20 +244,6 @@ static bool has_whole_heap_beside_span(const type_reader *self, const hpa_pprof_
     return false;
 }
 
-/* Under a name of its own, a span's total cannot be taken for that of the whole run. */
-static hpa_metric span_column(hpa_reader *reader, hpa_metric total)
-{
-    hpa_reader_warn(reader, "span-totals",
-                    "the memory in use is the whole heap, but the allocations cover only a span of "
-                    "time; they are the metrics span_alloc_space and span_alloc_objects");
-    return hpa_add_column(
-        reader->profile,
-        (hpa_metric_info){.name = hpa_format(reader->pool, "span_%s", hpa_pprof_type_names[total]),
-                          .dimension = hpa_metric_table[total].dimension,
-                          .adds_up = true,
-                          .blocks = HPA_NO_METRIC});
-}
-
 static void claim_metric(hpa_reader *reader, uint32_t *seen, hpa_metric metric)
 {
     if (metric == HPA_NO_METRIC)
@@ -288,12 +274,12 @@ hpa_pprof_columns hpa_add_pprof_columns(hpa_reader *reader, const hpa_pprof_tabl
         claim_metric(reader, &claimed, metrics[i]);
     }
     handle_negatives(&self, &columns);
-    bool renames_totals = has_whole_heap_beside_span(&self, &columns);
-    for (size_t i = 0; i < tables->types.count; i++) {
-        if (renames_totals && (metrics[i] == HPA_TOTAL_BYTES || metrics[i] == HPA_TOTAL_BLOCKS))
-            metrics[i] = span_column(reader, metrics[i]);
+    if (has_whole_heap_beside_span(&self, &columns))
+        hpa_reader_omit(reader, HPA_SPAN_TOTALS,
+                        "the memory in use is the whole heap, but the allocations cover only a "
+                        "span of time");
+    for (size_t i = 0; i < tables->types.count; i++)
         seen |= metrics[i] == HPA_NO_METRIC ? 0 : HPA_BIT(metrics[i]);
-    }
     /* "events" alone may count anything. */
     if (!(seen % HPA_BIT(HPA_STORED_METRICS))
         || (seen == HPA_BIT(HPA_TOTAL_BLOCKS) && has_type(&self, "events")))

@@ -6,9 +6,6 @@
 /* The name that each metric of a heap has in pprof; NULL where it has none. */
 extern const char *const hpa_pprof_type_names[HPA_METRICS];
 
-/* The column that holds alloc_space where only the allocations cover a span of time. */
-#define HPA_SPAN_ALLOC_SPACE "span_alloc_space"
-
 typedef struct {
     hpa_metric *metrics; /* by sample type; HPA_NO_METRIC for one that is not read */
     bool is_from_agent;  /* a metric was inferred from a name that Go and tcmalloc do not use */
