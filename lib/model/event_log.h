@@ -15,7 +15,8 @@ hpa_event_log *hpa_event_log_new(hpa_pool *pool);
 typedef enum {
     HPA_LOGGED_TICK,
     HPA_LOGGED_RSS,
-    HPA_LOGGED_BLOCK, /* the key of the next event's block, where the format has one */
+    HPA_LOGGED_REMAINDER, /* the allocation before it is none; see hpa_replay_discount */
+    HPA_LOGGED_BLOCK,     /* the key of the next event's block, where the format has one */
     HPA_LOGGED_ALLOCATION,
     HPA_LOGGED_FREE
 } hpa_log_entry_type;

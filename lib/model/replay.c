@@ -71,6 +71,17 @@ void hpa_replay_inherit(hpa_replay *replay, uint32_t kind_id, uint64_t blocks)
         hpa_log_event(replay->log, kind_id, false);
 }
 
+void hpa_replay_discount(hpa_replay *replay)
+{
+    hpa_block_kind *kind = &replay->kinds.items[replay->just_allocated];
+    kind->total--;
+    replay->allocated_blocks--;
+    replay->allocated_bytes -= kind->size;
+    replay->just_allocated = HPA_NONE; /* so that it does not count as temporary */
+    if (replay->log)
+        hpa_log_mark(replay->log, HPA_LOGGED_REMAINDER, 0);
+}
+
 void hpa_replay_leave_at_exit(hpa_replay *replay, uint32_t kind_id, uint64_t blocks)
 {
     while (replay->left_at_exit.count <= kind_id)

@@ -53,13 +53,7 @@ static inline void hpa_replay_blocks(hpa_replay *replay, uint32_t kind_id, uint6
     replay->live_bytes = hpa_add(replay->pool, replay->live_bytes - freed_bytes, new_bytes);
     replay->allocated_bytes += new_bytes; /* an overflow shows in the total, at the end */
     replay->allocated_blocks += count - freed;
-    /* New peaks come in long runs, so this branch is easy to guess. */
-    if (replay->live_bytes > replay->peak.bytes) {
-        replay->peak.event = replay->event;
-        replay->peak.bytes = replay->live_bytes;
-        replay->peak.allocated_bytes = replay->allocated_bytes;
-        replay->peak.allocated_blocks = replay->allocated_blocks;
-    }
+    hpa_note_peak(replay);
     if (replay->log)
         hpa_log_event(replay->log, kind_id, frees);
     if (replay->listener.callback)
@@ -91,6 +85,10 @@ static inline void hpa_replay_name_block(hpa_replay *replay, uint64_t key)
 
 /* Blocks that were live before the first event, where a replay starts in the middle of a run. */
 void hpa_replay_inherit(hpa_replay *replay, uint32_t kind_id, uint64_t blocks);
+
+/* The block that was just allocated is only what is left of an older one, as after munmap has
+ * trimmed a mapping. It stays live, but adds nothing to the totals. */
+void hpa_replay_discount(hpa_replay *replay);
 
 /* The next frees are of blocks whose process has ended. They will still count as unfreed. */
 void hpa_replay_leave_at_exit(hpa_replay *replay, uint32_t kind_id, uint64_t blocks);

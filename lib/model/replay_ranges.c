@@ -3,33 +3,74 @@
 enum { FEWEST_KINDS_TO_POOL = 1 << 18, MOST_SIZES_OF_A_STACK = 256 };
 
 /* A range reaches from just above one power of two to the next. */
-static hpa_size_range *range_for(hpa_replay *replay, const hpa_block_kind *kind)
+static hpa_size_range *range_for(hpa_replay *replay, hpa_stack_id record, uint64_t size)
 {
-    uint32_t bits = kind->size > 1 ? 64 - (uint32_t)__builtin_clzll(kind->size - 1) : 0;
-    uint32_t fresh = (uint32_t)replay->ranges.count;
-    uint32_t id =
-        hpa_map_put(replay->pool, &replay->range_index, hpa_pair(kind->record, bits), fresh);
-    if (id == fresh)
+    uint32_t bits = size > 1 ? 64 - (uint32_t)__builtin_clzll(size - 1) : 0;
+    uint32_t id = hpa_map_get(&replay->range_index, hpa_pair(record, bits));
+    if (id == HPA_NONE) {
+        hpa_check_count(replay->profile, replay->ranges.count + 1);
+        id = hpa_map_put(replay->pool, &replay->range_index, hpa_pair(record, bits),
+                         (uint32_t)replay->ranges.count);
         HPA_PUSH(replay->pool, replay->ranges,
-                 (hpa_size_range){.record = kind->record, .min = kind->size, .max = kind->size});
-    return &replay->ranges.items[id];
+                 (hpa_size_range){.record = record, .min = size, .max = size});
+    }
+    hpa_size_range *range = &replay->ranges.items[id];
+    range->min = HPA_MIN(range->min, size);
+    range->max = HPA_MAX(range->max, size);
+    return range;
+}
+
+/* As with a kind, the first change after the peak saves what the range had then. */
+static inline void start_change(const hpa_replay *replay, hpa_size_range *range, uint64_t event)
+{
+    if (range->changed <= replay->peak.event) {
+        range->live_at_peak = range->live;
+        range->total_at_peak = range->total;
+    }
+    range->changed = event;
+}
+
+uint32_t hpa_allocate_in_range(hpa_replay *replay, hpa_stack_id record, uint32_t size)
+{
+    hpa_size_range *range = range_for(replay, record, size);
+    start_change(replay, range, ++replay->event);
+    range->live.bytes += size;
+    range->live.blocks++;
+    range->total.bytes = hpa_add(replay->pool, range->total.bytes, size);
+    range->total.blocks++;
+    range->lifetime -= replay->clock;
+    replay->live_bytes = hpa_add(replay->pool, replay->live_bytes, size);
+    replay->allocated_bytes += size;
+    replay->allocated_blocks++;
+    hpa_note_peak(replay);
+    replay->last_ranged_size = size;
+    return replay->just_allocated = HPA_RANGED | (uint32_t)(range - replay->ranges.items);
+}
+
+void hpa_free_in_range(hpa_replay *replay, uint32_t id, uint32_t size)
+{
+    hpa_size_range *range = &replay->ranges.items[id & ~HPA_RANGED];
+    start_change(replay, range, ++replay->event);
+    range->live.bytes -= size;
+    range->live.blocks--;
+    range->lifetime += replay->clock;
+    range->temporary += replay->just_allocated == id && replay->last_ranged_size == size;
+    replay->live_bytes -= size;
+    replay->just_allocated = HPA_NONE;
 }
 
 static void add_to_range(hpa_replay *replay, const hpa_block_kind *kind)
 {
-    hpa_size_range *range = range_for(replay, kind);
+    hpa_size_range *range = range_for(replay, kind->record, kind->size);
     uint64_t at_peak = hpa_total_at_peak(replay, kind);
-    range->at_peak = hpa_range_at_peak(replay, range);
-    range->at_peak.blocks += at_peak;
-    range->at_peak.bytes += at_peak * kind->size;
-    range->changed = replay->event;
+    start_change(replay, range, replay->event);
+    range->total_at_peak.blocks += at_peak;
+    range->total_at_peak.bytes += at_peak * kind->size;
     range->total.blocks += kind->total;
     range->total.bytes = hpa_add(replay->pool, range->total.bytes,
                                  hpa_multiply(replay->pool, kind->total, kind->size));
     range->temporary += kind->temporary;
     range->lifetime += kind->lifetime;
-    range->min = HPA_MIN(range->min, kind->size);
-    range->max = HPA_MAX(range->max, kind->size);
 }
 
 static bool has_blocks_to_show(const hpa_replay *replay, uint32_t id)
@@ -41,25 +82,38 @@ static bool has_blocks_to_show(const hpa_replay *replay, uint32_t id)
 
 void hpa_pool_rare_sizes(hpa_replay *replay)
 {
+    /* Where ranges take live blocks too, starting early saves most of the work on kinds. */
+    size_t fewest_kinds = replay->feeds_ranges ? FEWEST_KINDS_TO_POOL / 4 : FEWEST_KINDS_TO_POOL;
     if (replay->log
-        || replay->kind_index.count < HPA_MAX(2 * replay->kinds_kept, (size_t)FEWEST_KINDS_TO_POOL))
+        || replay->kind_index.count
+               < HPA_MAX(replay->kinds_kept
+                             + (replay->feeds_ranges ? replay->kinds_kept / 4 : replay->kinds_kept),
+                         fewest_kinds))
         return;
     hpa_pool *scratch = hpa_pool_new(replay->pool);
     uint32_t *sizes = HPA_NEW(scratch, uint32_t, replay->profile->records.count);
     HPA_EACH (kind, replay->kinds)
         sizes[kind->record] += kind->total > 0;
+    /* With very many stacks, each may keep fewer sizes. */
+    size_t most_sizes = HPA_MIN(FEWEST_KINDS_TO_POOL / 2 / replay->profile->records.count + 1,
+                                (size_t)MOST_SIZES_OF_A_STACK);
+    for (size_t record = 0; replay->feeds_ranges && record < replay->profile->records.count;
+         record++) {
+        if (record == replay->has_many_sizes.count)
+            HPA_PUSH(replay->pool, replay->has_many_sizes, false);
+        replay->has_many_sizes.items[record] |= sizes[record] > most_sizes;
+    }
     hpa_release(replay->kind_index.slots);
     replay->kind_index = (hpa_index){0};
     replay->vacant_kinds.count = 0;
     for (uint32_t id = 0; id < replay->kinds.count; id++) {
         hpa_block_kind *kind = &replay->kinds.items[id];
-        if (kind->total
-            && (sizes[kind->record] <= MOST_SIZES_OF_A_STACK || has_blocks_to_show(replay, id))) {
+        if ((kind->total && sizes[kind->record] <= most_sizes) || has_blocks_to_show(replay, id)) {
             hpa_index_add(replay->pool, &replay->kind_index,
                           hpa_hash_of_kind(kind->record, kind->size), id);
             continue;
         }
-        if (kind->total)
+        if (kind->total || kind->lifetime)
             add_to_range(replay, kind);
         *kind = (hpa_block_kind){.record = kind->record};
         HPA_PUSH(replay->pool, replay->vacant_kinds, id);
@@ -76,8 +130,15 @@ void hpa_charge_size_ranges(const hpa_replay *replay)
         hpa_charge(profile, range->record, HPA_TOTAL_BLOCKS, range->total.blocks);
         hpa_charge(profile, range->record, HPA_TEMPORARY_BLOCKS, range->temporary);
         if (hpa_has(profile, HPA_LIFETIME))
-            hpa_charge(profile, range->record, HPA_LIFETIME, range->lifetime);
-        hpa_usage usage = {.total_bytes = range->total.bytes, .total_blocks = range->total.blocks};
+            hpa_charge(profile, range->record, HPA_LIFETIME,
+                       range->lifetime + range->live.blocks * replay->clock);
+        hpa_allocated at_peak = hpa_range_live(replay, range, true);
+        hpa_charge(profile, range->record, HPA_PEAK_BYTES, at_peak.bytes);
+        hpa_charge(profile, range->record, HPA_PEAK_BLOCKS, at_peak.blocks);
+        hpa_charge(profile, range->record, HPA_END_BYTES, range->live.bytes);
+        hpa_charge(profile, range->record, HPA_END_BLOCKS, range->live.blocks);
+        hpa_usage usage = {range->total.bytes, range->total.blocks, range->live.bytes,
+                           range->live.blocks};
         HPA_PUSH(profile->pool, profile->sizes,
                  (hpa_size_row){range->min, range->max, usage, range->record});
         profile->known_facts &= ~HPA_BIT(HPA_FACT_EXACT_SIZES);

@@ -12,5 +12,17 @@
  * come from hpa_intern_kind, and the caller may hold only the ids of those with live blocks. */
 void hpa_pool_rare_sizes(hpa_replay *replay);
 
+/* With `feeds_ranges`, the later blocks of such a stack get no kind at all. Their caller keeps the
+ * size, and the id of the range, which has this bit. They cannot be logged or announced. */
+#define HPA_RANGED (UINT32_C(1) << 31)
+
+static inline bool hpa_goes_into_range(const hpa_replay *replay, hpa_stack_id record)
+{
+    return record < replay->has_many_sizes.count && replay->has_many_sizes.items[record];
+}
+
+uint32_t hpa_allocate_in_range(hpa_replay *replay, hpa_stack_id record, uint32_t size);
+void hpa_free_in_range(hpa_replay *replay, uint32_t id, uint32_t size);
+
 /* For the end: adds the ranges to the profile's columns and sizes. */
 void hpa_charge_size_ranges(const hpa_replay *replay);

@@ -24,12 +24,13 @@ typedef struct {
     uint64_t bytes, blocks;
 } hpa_allocated;
 
-/* The sum of some kinds of one stack whose blocks have all been freed; see replay_ranges.h. */
+/* Blocks of one stack and of similar sizes; see replay_ranges.h. */
 typedef struct {
-    uint64_t min, max, temporary, lifetime;
-    hpa_allocated total, at_peak;
-    uint64_t changed; /* as in a kind */
+    uint64_t changed, lifetime, temporary; /* as in a kind */
+    hpa_allocated live, total;
     hpa_stack_id record;
+    uint64_t min, max;
+    hpa_allocated live_at_peak, total_at_peak;
 } hpa_size_range;
 
 typedef struct {
@@ -51,6 +52,9 @@ typedef struct {
     hpa_map range_index;
     hpa_ids vacant_kinds; /* those that have gone into the ranges */
     size_t kinds_kept;    /* how many did not, the last time */
+    bool feeds_ranges;    /* new blocks of the stacks with many sizes go straight into ranges */
+    HPA_VEC(bool) has_many_sizes; /* by record, if so */
+    uint64_t last_ranged_size;
     uint64_t event, live_bytes, allocated_bytes, allocated_blocks, clock;
     uint32_t just_allocated; /* the last event's kind, or HPA_NONE if it was a free */
     struct {
@@ -59,6 +63,18 @@ typedef struct {
 
     struct hpa_replay_timeline *timeline;
 } hpa_replay;
+
+/* For the end of an event. */
+static inline void hpa_note_peak(hpa_replay *replay)
+{
+    /* New peaks come in long runs, so this branch is easy to guess. */
+    if (replay->live_bytes > replay->peak.bytes) {
+        replay->peak.event = replay->event;
+        replay->peak.bytes = replay->live_bytes;
+        replay->peak.allocated_bytes = replay->allocated_bytes;
+        replay->peak.allocated_blocks = replay->allocated_blocks;
+    }
+}
 
 /* A kind that no event has touched since the peak still is as it was then. */
 static inline uint64_t hpa_live_at_peak(const hpa_replay *replay, const hpa_block_kind *kind)
@@ -71,7 +87,14 @@ static inline uint64_t hpa_total_at_peak(const hpa_replay *replay, const hpa_blo
     return kind->changed > replay->peak.event ? kind->total_at_peak : kind->total;
 }
 
-static inline hpa_allocated hpa_range_at_peak(const hpa_replay *replay, const hpa_size_range *range)
+static inline hpa_allocated hpa_range_live(const hpa_replay *replay, const hpa_size_range *range,
+                                           bool at_peak)
 {
-    return range->changed > replay->peak.event ? range->at_peak : range->total;
+    return at_peak && range->changed > replay->peak.event ? range->live_at_peak : range->live;
+}
+
+static inline hpa_allocated hpa_range_total(const hpa_replay *replay, const hpa_size_range *range,
+                                            bool at_peak)
+{
+    return at_peak && range->changed > replay->peak.event ? range->total_at_peak : range->total;
 }

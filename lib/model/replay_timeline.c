@@ -100,7 +100,8 @@ static void sum_by_record(const hpa_replay *replay, bool at_peak)
         sums->blocks += total;
     }
     HPA_EACH (range, replay->ranges) {
-        hpa_allocated total = at_peak ? hpa_range_at_peak(replay, range) : range->total;
+        hpa_allocated total = hpa_range_total(replay, range, at_peak);
+        now->items[range->record].live_blocks += hpa_range_live(replay, range, at_peak).blocks;
         now->items[range->record].bytes += total.bytes;
         now->items[range->record].blocks += total.blocks;
     }
@@ -128,6 +129,8 @@ static hpa_text pack_shares(const hpa_replay *replay, bool at_peak, hpa_pool *ow
     HPA_EACH (kind, replay->kinds)
         live->items[kind->record] +=
             (at_peak ? hpa_live_at_peak(replay, kind) : kind->live) * kind->size;
+    HPA_EACH (range, replay->ranges)
+        live->items[range->record] += hpa_range_live(replay, range, at_peak).bytes;
     hpa_share_writer writer = {0};
     for (hpa_stack_id record = 0; record < records; record++)
         if (live->items[record])

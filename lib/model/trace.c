@@ -3,6 +3,7 @@
 #include "model/copy.h"
 #include "model/labels.h"
 #include "model/mapped_memory.h"
+#include "model/replay_ranges.h"
 
 #include <math.h>
 
@@ -347,6 +348,32 @@ static void advance_clock(const hpa_trace *trace, double time)
     double ticks = round(time * trace->ticks_per_unit);
     if (ticks > (double)trace->replay->clock && ticks < 0x1p64)
         trace->replay->clock = (uint64_t)ticks;
+}
+
+void hpa_trace_feed_calls(hpa_trace *trace, const hpa_plain_call *calls, size_t count)
+{
+    hpa_replay *replay = trace->replay;
+    process_state *process = trace->processes.items;
+    hpa_live_blocks *blocks = &process->blocks;
+    replay->feeds_ranges = !trace->listener.callback;
+    for (const hpa_plain_call *call = calls; call < calls + count; call++) {
+        hpa_live_block *block =
+            call->stack == HPA_NONE ? hpa_find_block(blocks, call->address) : NULL;
+        if (block && (block->kind & HPA_RANGED)) {
+            hpa_free_in_range(replay, block->kind, block->count);
+            hpa_remove_block(blocks, block);
+        } else if (hpa_goes_into_range(replay, call->stack) && call->bytes <= UINT32_MAX) {
+            uint32_t size = (uint32_t)call->bytes;
+            hpa_check_count(replay->profile, blocks->count + 1);
+            *hpa_block_slot(process->pool, blocks, call->address) =
+                (hpa_live_block){call->address, ++trace->serial,
+                                 hpa_allocate_in_range(replay, call->stack, size), size};
+        } else {
+            hpa_event event = hpa_event_of_call(*call);
+            hpa_trace_feed(trace, &event);
+        }
+    }
+    hpa_pool_rare_sizes(replay);
 }
 
 hpa_event_outcome hpa_trace_feed(hpa_trace *trace, const hpa_event *event)

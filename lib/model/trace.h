@@ -44,6 +44,28 @@ typedef enum {
  */
 hpa_event_outcome hpa_trace_feed(hpa_trace *trace, const hpa_event *event);
 
+/* A call of malloc or free, in a trace of a single process that is not sampled. */
+typedef struct {
+    uint64_t address, bytes, thread;
+    hpa_stack_id stack; /* HPA_NONE for a free */
+} hpa_plain_call;
+
+static inline hpa_event hpa_event_of_call(hpa_plain_call call)
+{
+    return (hpa_event){.kind = call.stack == HPA_NONE ? HPA_FREED : HPA_ALLOCATED,
+                       .stack = call.stack,
+                       .address = call.address,
+                       .bytes = call.bytes,
+                       .thread = call.thread,
+                       .has_address = true,
+                       .has_thread = true};
+}
+
+/* A faster hpa_trace_feed, which keeps the blocks of stacks with very many sizes by ranges of sizes
+ * (replay_ranges.h). Only this function may free its blocks, and the trace then has no usage and no
+ * walk of its blocks. */
+void hpa_trace_feed_calls(hpa_trace *trace, const hpa_plain_call *calls, size_t count);
+
 /* Gives a live block another key, as to set it aside while realloc runs. */
 void hpa_trace_rename_block(hpa_trace *trace, uint32_t process, uint64_t key, uint64_t new_key);
 
