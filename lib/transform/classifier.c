@@ -1,10 +1,21 @@
 #include "transform/classifier.h"
 
+#include "model/managed.h"
 #include "transform/clean_name.h"
+#include "transform/managed_languages.h"
 #include "transform/rules.h"
 #include "transform/short_name.h"
 
 /* ---- Languages ---- */
+
+const hpa_language_table *const hpa_language_tables[HPA_LANGUAGES] = {
+    [HPA_LANGUAGE_CXX] = &hpa_cxx_table,
+    [HPA_LANGUAGE_RUST] = &hpa_rust_table,
+    [HPA_LANGUAGE_GO] = &hpa_go_table,
+    [HPA_LANGUAGE_PYTHON] = &hpa_python_table,
+    [HPA_LANGUAGE_JAVASCRIPT] = &hpa_javascript_table,
+    [HPA_LANGUAGE_JAVA] = &hpa_java_table,
+};
 
 static bool is_library_file(const char *file)
 {
@@ -74,7 +85,10 @@ static hpa_rulebook *rulebook_for(hpa_classifier *self, const hpa_frame *frame)
     if (book->is_ready)
         return book;
     book->languages = frame->language ? HPA_BIT(frame->language) : self->inferred_languages;
-    add_rules(self->pool, book, hpa_common_rules, 0);
+    if (hpa_is_managed(frame))
+        book->managed = hpa_language_tables[frame->language];
+    else
+        add_rules(self->pool, book, hpa_common_rules, 0);
     for (hpa_language language = 0; language < HPA_LANGUAGES; language++)
         if (table_in(book, language))
             add_rules(self->pool, book, table_in(book, language)->rules, LANGUAGE_SHIFT);
@@ -141,8 +155,20 @@ static bool collects(hpa_names names)
            && hpa_matches_any(HPA_RUST_COLLECTING_IMPLS, names.clean);
 }
 
+static hpa_name_class classify_managed_name(hpa_pool *pool, hpa_rulebook *book,
+                                            const char *function)
+{
+    bool has_package = book->managed->shorten != NULL;
+    return (hpa_name_class){
+        .names = {function, has_package ? book->managed->shorten(pool, function) : function,
+                  has_package},
+        .flags = matching_flags(book, HPA_ON_NAME, function, 0)};
+}
+
 static hpa_name_class classify_name(hpa_pool *pool, hpa_rulebook *book, const char *function)
 {
+    if (book->managed)
+        return classify_managed_name(pool, book, function);
     hpa_names names = {.clean = hpa_clean_name(pool, function)};
     for (hpa_language language = 0; language < HPA_LANGUAGES && !names.bare; language++)
         if (table_in(book, language) && table_in(book, language)->shorten)
@@ -184,6 +210,25 @@ static uint32_t function_index(hpa_classifier *self, hpa_rulebook *book, const c
                        (uint32_t)self->functions.count - 1);
 }
 
+/* Every file has a "<module>", so its short name says which: "<module> app.py". An anonymous
+ * function also gets the line, which for V8 is where it begins. HPA_NONE for any other frame. */
+static uint32_t placed_name_index(hpa_classifier *self, hpa_rulebook *book, const hpa_frame *frame)
+{
+    if (!book->managed || !frame->file
+        || !hpa_matches_any("<module>|" HPA_TOP_LEVEL "|" HPA_ANONYMOUS, frame->function))
+        return HPA_NONE;
+    uint32_t line = hpa_same(frame->function, HPA_ANONYMOUS) ? frame->line : 0;
+    uint64_t parts[] = {(uintptr_t)frame->function, (uintptr_t)frame->file, line};
+    uint32_t index = hpa_map_put(self->pool, &book->index_of_placed_name,
+                                 hpa_hash(parts, sizeof parts), (uint32_t)self->functions.count);
+    if (index < self->functions.count)
+        return index;
+    const char *bare = hpa_format(self->pool, line ? "%s %s:%" PRIu32 : "%s %s", frame->function,
+                                  hpa_short_file(self->pool, frame->file), line);
+    HPA_PUSH(self->pool, self->functions, (hpa_name_class){.names = {frame->function, bare, true}});
+    return index;
+}
+
 /* ---- Frames ---- */
 
 static hpa_frame_flags file_flags(hpa_pool *pool, hpa_rulebook *book, const char *file)
@@ -209,7 +254,9 @@ static hpa_frame_flags module_flags(hpa_pool *pool, hpa_rulebook *book, const ch
 hpa_frame_class hpa_classify_frame(hpa_classifier *classifier, const hpa_frame *frame)
 {
     hpa_rulebook *book = rulebook_for(classifier, frame);
-    uint32_t index = frame->function ? function_index(classifier, book, frame->function) : HPA_NONE;
+    uint32_t index = placed_name_index(classifier, book, frame);
+    if (index == HPA_NONE && frame->function)
+        index = function_index(classifier, book, frame->function);
     if (frame->kind != HPA_FRAME_CODE)
         return (hpa_frame_class){index, 0};
     hpa_name_class function = index == HPA_NONE ? (hpa_name_class){.flags = HPA_IS_NAMELESS}
@@ -219,6 +266,8 @@ hpa_frame_class hpa_classify_frame(hpa_classifier *classifier, const hpa_frame *
     for (hpa_language language = 0; book->languages >> language; language++)
         if (table_in(book, language) && table_in(book, language)->refine)
             flags = table_in(book, language)->refine(frame, function.names, flags);
+    if (book->managed)
+        return (hpa_frame_class){index, flags};
     /* A program may have a function "clone" of its own. The one in clone.S starts threads. */
     if (hpa_same(function.names.bare, "clone")
         && (!frame->file || hpa_same(hpa_base_name(frame->file), "clone.S")))

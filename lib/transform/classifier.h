@@ -4,6 +4,9 @@
 #include "base/wildcards.h"
 #include "transform/languages.h"
 
+/* NULL for a language that has only the common rules. */
+extern const hpa_language_table *const hpa_language_tables[HPA_LANGUAGES];
+
 typedef struct {
     hpa_names names;
     hpa_frame_flags flags; /* what the name alone says */
@@ -19,10 +22,12 @@ typedef struct {
 /* The rules for the frames of one language, with their results so far. */
 typedef struct {
     bool is_ready;
-    uint32_t languages; /* a bit for each whose table applies */
+    const hpa_language_table *managed; /* NULL unless the language is one of model/managed.h */
+    uint32_t languages;                /* a bit for each whose table applies */
     hpa_wildcards rules[HPA_RULE_SUBJECTS];
     /* The key is the address of a frame's string, since equal strings are one pointer. */
     hpa_map index_of_function, flags_of_file, flags_of_module;
+    hpa_map index_of_placed_name; /* by a hash of the function, the file and the line */
 } hpa_rulebook;
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "transform/folding.h"
 
+#include "model/managed.h"
 #include "model/mapping.h"
 #include "transform/go_name.h"
 
@@ -85,6 +86,17 @@ static uint32_t go_library_site(const walk *self)
     return level;
 }
 
+/* Where a managed runtime allocates for itself, its innermost function with a source file is the
+ * site. Returns `level` for a stack of native code. */
+static uint32_t managed_runtime_site(const walk *self, uint32_t named, uint32_t level)
+{
+    for (uint32_t at = named; at < level; at++)
+        if (hpa_is_managed(frame_at(self, at)) && !(flags_at(self, at) & HPA_IS_HIDDEN)
+            && (frame_at(self, at)->file || at + 1 == level))
+            return at;
+    return level;
+}
+
 uint32_t hpa_count_folded(const hpa_folding *folding, const hpa_record *stack,
                           hpa_frame_flags flags)
 {
@@ -122,7 +134,7 @@ uint32_t hpa_count_folded(const hpa_folding *folding, const hpa_record *stack,
         return last_wrapper;
     if (level == stack->depth && (flags & HPA_IS_GO_LIBRARY))
         return HPA_MAX(go_library_site(&self), named);
-    return level;
+    return managed_runtime_site(&self, named, level);
 }
 
 /* ---- "Through" ---- */

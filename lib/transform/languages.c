@@ -64,7 +64,7 @@ static hpa_frame_flags refine_cxx(const hpa_frame *frame, hpa_names names, hpa_f
     return flags;
 }
 
-static const hpa_language_table CXX = {
+const hpa_language_table hpa_cxx_table = {
     .source_files = "*.cpp|*.cc|*.cxx|*.C|*.tcc|stl_*.h|new_allocator.h",
     .ignores_library_files = true, /* a sanitizer's runtime is C++, whatever the program is */
     .is_typical_name = is_cxx_name,
@@ -93,7 +93,7 @@ static hpa_frame_flags refine_rust(const hpa_frame *frame, hpa_names names, hpa_
     return flags | HPA_TAG_RUST;
 }
 
-static const hpa_language_table RUST = {
+const hpa_language_table hpa_rust_table = {
     .source_files = "*.rs",
     .rules = (const hpa_rule[]){{HPA_ON_PATH, HPA_TAG_RUST_ALLOC_FILE, HPA_RUST_ALLOC_FILES},
                                 {HPA_ON_PATH, HPA_TAG_RUST_GENERIC_FILE, HPA_RUST_GENERIC_FILES},
@@ -126,15 +126,9 @@ static hpa_frame_flags refine_go(const hpa_frame *frame, hpa_names names, hpa_fr
                : flags;
 }
 
-static const hpa_language_table GO = {
+const hpa_language_table hpa_go_table = {
     .source_files = "*.go",
     .is_typical_name = is_go_name,
     .shorten = shorten_go,
     .refine = refine_go,
-};
-
-const hpa_language_table *const hpa_language_tables[HPA_LANGUAGES] = {
-    [HPA_LANGUAGE_CXX] = &CXX,
-    [HPA_LANGUAGE_RUST] = &RUST,
-    [HPA_LANGUAGE_GO] = &GO,
 };

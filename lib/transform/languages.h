@@ -1,5 +1,5 @@
 /* The rules that hold for one programming language only. To add a language, write its table in
- * languages.c and list it in hpa_language_tables. */
+ * languages.c or managed_languages.c, and list it in classifier.c. */
 #pragma once
 
 #include "model/profile.h"
@@ -41,7 +41,8 @@ enum {
     HPA_TAG_RUST_GENERIC_FILE = 1 << 21,
     HPA_TAG_HASHBROWN = 1 << 22,
     HPA_TAG_HASHBROWN_FILE = 1 << 23,
-    HPA_TAG_HASHBROWN_FACADE = 1 << 24
+    HPA_TAG_HASHBROWN_FACADE = 1 << 24,
+    HPA_TAG_DEPENDENCY = 1 << 25 /* plumbing if the program's own code is among its callers */
 };
 
 /* The string of a frame that a rule is tested on. */
@@ -60,6 +61,13 @@ typedef struct {
     const char *patterns;
 } hpa_rule;
 
+/* What a frame of plumbing is called under "Through". */
+typedef struct {
+    /* Its container or package, or else its function; NULL if too ordinary to mention. */
+    const char *name;
+    bool is_container;
+} hpa_library_role;
+
 /* Any field may be left out. */
 typedef struct {
     /* Where the reader does not give a frame's language, the frame gets the rules of every language
@@ -76,10 +84,13 @@ typedef struct {
 
     /* For what patterns cannot express: returns `flags` with bits added or removed. */
     hpa_frame_flags (*refine)(const hpa_frame *frame, hpa_names names, hpa_frame_flags flags);
+
+    /* For a frame of the runtime or of a dependency. Only the managed languages have this. Their
+     * names are not demangled, and the common rules, which are for native code, do not apply. */
+    hpa_library_role (*role)(hpa_pool *pool, const hpa_frame *frame, hpa_names names);
 } hpa_language_table;
 
-/* NULL for a language that has only the common rules. */
-extern const hpa_language_table *const hpa_language_tables[HPA_LANGUAGES];
+extern const hpa_language_table hpa_cxx_table, hpa_rust_table, hpa_go_table;
 
 /* The rules for all frames, ending with a row of zeros. They include the names that no other
  * language would use, such as "hashbrown::*", since many profiles have no sign of a language. */

@@ -213,9 +213,19 @@ static bool has_argument_list(hpa_text name)
     return false;
 }
 
+/* In Python's "<module>" and Java's "Order.<init>", the brackets hold no template arguments. */
+static bool has_bracketed_word(const char *name)
+{
+    const char *open = strchr(name, '<');
+    if (!open || (open > name && open[-1] != '.'))
+        return false;
+    const char *end = open + 1 + strspn(open + 1, "abcdefghijklmnopqrstuvwxyz");
+    return end[0] == '>' && end[1] != ':';
+}
+
 const char *hpa_short_name(hpa_pool *pool, const char *name, hpa_name_detail detail)
 {
-    if (!strpbrk(name, "<( ") && !strstr(name, "::__"))
+    if ((!strpbrk(name, "<( ") && !strstr(name, "::__")) || has_bracketed_word(name))
         return name;
     shortener self = {.rest = hpa_text_of(name), .detail = detail};
     self.start = self.end = hpa_alloc(pool, self.rest.length + 1, 1);
@@ -251,4 +261,26 @@ const char *hpa_last_component(const char *bare_name)
          strncmp(last, "operator ", strlen("operator ")) != 0 && (at = strstr(last, "::"));)
         last = at + 2;
     return last;
+}
+
+const char *hpa_file_with_folder(const char *path)
+{
+    const char *start = hpa_base_name(path);
+    if (start > path)
+        start--;
+    while (start > path && start[-1] != '/' && start[-1] != '\\')
+        start--;
+    return start;
+}
+
+const char *hpa_short_file(hpa_pool *pool, const char *path)
+{
+    hpa_text rest = hpa_text_of(path);
+    if (hpa_take(&rest, "node:"))
+        return hpa_take(&rest, "internal/") ? hpa_format(pool, "node:%s", rest.data) : path;
+    const char *name = hpa_base_name(path);
+    return (*name == '_' || *name == 'i')
+                   && hpa_matches_any("__init__.py|__main__.py|index.*js|index.ts", name)
+               ? hpa_file_with_folder(path)
+               : name;
 }

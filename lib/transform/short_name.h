@@ -14,3 +14,9 @@ const char *hpa_short_name(hpa_pool *pool, const char *name, hpa_name_detail det
 
 /* What follows the last "::" of a bare name. */
 const char *hpa_last_component(const char *bare_name);
+
+/* "users/views.py". A project in Python or JavaScript has many files of one name. */
+const char *hpa_file_with_folder(const char *path);
+
+/* A file's name, with more of its path where the name says nothing, as "json/__init__.py". */
+const char *hpa_short_file(hpa_pool *pool, const char *path);

@@ -1,6 +1,7 @@
 #include "transform/symbols.h"
 
 #include "model/frame_label.h"
+#include "model/managed.h"
 #include "transform/rules.h"
 #include "transform/short_name.h"
 
@@ -28,8 +29,8 @@ const char *hpa_frame_place(hpa_pool *pool, const hpa_frame *frame)
 {
     if (!frame->file)
         return hpa_base_name(frame->module);
-    return frame->line ? hpa_format(pool, "%s:%" PRIu32, hpa_base_name(frame->file), frame->line)
-                       : hpa_base_name(frame->file);
+    const char *file = hpa_short_file(pool, frame->file);
+    return frame->line ? hpa_format(pool, "%s:%" PRIu32, file, frame->line) : file;
 }
 
 void hpa_add_pseudo_frames(hpa_selection *selection)
@@ -89,6 +90,12 @@ static hpa_symbol function_symbol(const hpa_selection *selection, const hpa_fram
         symbol.name = symbol.bare = hpa_shown_name(pool, selection->traits, frame);
         symbol.key = hpa_format(pool, "%s %s", symbol.name, frame->module ? frame->module : file);
         symbol.is_unnamed = true;
+    } else if (hpa_is_managed(frame)) {
+        symbol.line = hpa_same(names.clean, HPA_ANONYMOUS) ? frame->line : 0;
+        /* A name of Java has its class and its package, and needs no file. */
+        if (frame->file && frame->language != HPA_LANGUAGE_JAVA)
+            symbol.key = hpa_format(pool, symbol.line ? "%s (%s:%" PRIu32 ")" : "%s (%s)",
+                                    names.clean, hpa_file_with_folder(frame->file), symbol.line);
     } else if (hpa_same(names.bare, "UnknownInlinedFun")) {
         symbol.line = frame->line;
         symbol.name = symbol.bare = symbol.key = hpa_shown_name(pool, selection->traits, frame);
@@ -182,7 +189,7 @@ static const char *longer_name(const hpa_selection *selection, const hpa_symbol 
         selection->pool,
         &(hpa_frame){.file = symbol->file, .module = symbol->module, .line = symbol->line});
     const char *name =
-        selection->options.full_names
+        selection->options.full_names || symbol->bare == symbol->name
             ? symbol->name
             : hpa_short_name(selection->pool, symbol->name,
                              step == SHOW_ARGUMENTS ? HPA_WITH_ARGUMENTS : HPA_WITH_TEMPLATES);

@@ -1,5 +1,6 @@
 #include "transform/traits.h"
 
+#include "model/managed.h"
 #include "model/mapping.h"
 #include "transform/rules.h"
 
@@ -20,6 +21,10 @@ struct hpa_traits {
 
     /* The last group of frames with one address, so that a long one is scanned once. */
     const hpa_frame_id *group_start, *group_last;
+
+    /* Likewise the last stack with a dependency, and the level of its outermost own frame. */
+    hpa_record scanned;
+    uint32_t outermost_own;
 };
 
 hpa_traits *hpa_traits_new(hpa_pool *pool, const hpa_profile *profile,
@@ -56,10 +61,11 @@ static hpa_name_class function_of(hpa_traits *traits, const hpa_frame *frame)
     if (!frame->function)
         return (hpa_name_class){.flags = HPA_IS_NAMELESS};
     const hpa_frame_class *stored = stored_class(traits, frame);
-    uint32_t index =
-        stored ? stored->function
-               : hpa_map_get(&traits->shared->rulebooks[frame->language].index_of_function,
-                             (uintptr_t)frame->function);
+    uint32_t index = stored ? stored->function : HPA_NONE;
+    /* The name of a managed frame may depend on its file. */
+    if (!stored && !hpa_is_managed(frame))
+        index = hpa_map_get(&traits->shared->rulebooks[frame->language].index_of_function,
+                            (uintptr_t)frame->function);
     if (index != HPA_NONE)
         return traits->shared->functions.items[index];
     index = hpa_classify_frame(&traits->own, frame).function;
@@ -152,11 +158,28 @@ static bool is_inlined_rust_library(hpa_traits *traits, const hpa_record *stack,
     return false;
 }
 
+/* Whether the program's own code calls the frame, directly or not. */
+static bool has_own_caller(hpa_traits *traits, const hpa_record *stack, uint32_t level)
+{
+    if (traits->scanned.frames != stack->frames || traits->scanned.depth != stack->depth) {
+        traits->scanned = *stack;
+        traits->outermost_own = 0;
+        for (uint32_t at = 0;
+             at < stack->depth && !has_tag(traits, stack->frames[at], HPA_IS_RUNTIME); at++)
+            if (hpa_is_managed(&traits->profile->frames.items[stack->frames[at]])
+                && !has_tag(traits, stack->frames[at], HPA_TAG_LIBRARY | HPA_TAG_DEPENDENCY))
+                traits->outermost_own = at;
+    }
+    return level < traits->outermost_own;
+}
+
 bool hpa_is_plumbing(hpa_traits *traits, const hpa_record *stack, uint32_t level)
 {
     hpa_frame_id id = stack->frames[level];
     if (has_tag(traits, id, HPA_TAG_LIBRARY))
         return true;
+    if (has_tag(traits, id, HPA_TAG_DEPENDENCY))
+        return has_own_caller(traits, stack, level);
     if (has_tag(traits, id, HPA_TAG_HASHBROWN_FACADE) && level
         && has_tag(traits, stack->frames[level - 1], HPA_TAG_HASHBROWN | HPA_TAG_HASHBROWN_FACADE))
         return true;
@@ -174,7 +197,7 @@ bool hpa_is_plumbing(hpa_traits *traits, const hpa_record *stack, uint32_t level
 bool hpa_is_plumbing_settled(hpa_traits *traits, hpa_frame_id frame)
 {
     return has_tag(traits, frame, HPA_TAG_LIBRARY)
-           || (!has_tag(traits, frame, HPA_TAG_RUST | HPA_TAG_HASHBROWN_FACADE)
+           || (!has_tag(traits, frame, HPA_TAG_RUST | HPA_TAG_HASHBROWN_FACADE | HPA_TAG_DEPENDENCY)
                && traits->shared->frames[frame].function != HPA_NONE);
 }
 
@@ -196,6 +219,11 @@ static library_roles *library_roles_new(hpa_pool *pool, size_t frames)
 
 static hpa_library_role find_role(hpa_traits *traits, const hpa_frame *frame)
 {
+    if (hpa_is_managed(frame))
+        return frame->function && (flags_of(traits, frame) & (HPA_TAG_LIBRARY | HPA_TAG_DEPENDENCY))
+                   ? hpa_language_tables[frame->language]->role(traits->pool, frame,
+                                                                hpa_frame_names(traits, frame))
+                   : (hpa_library_role){0};
     const char *bare = hpa_frame_names(traits, frame).bare;
     const char *name =
         bare && hpa_starts(hpa_text_of(bare), "__") ? hpa_without_alias_prefix(bare) : bare;

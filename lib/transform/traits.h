@@ -47,9 +47,4 @@ bool hpa_is_plumbing_settled(hpa_traits *traits, hpa_frame_id frame);
 bool hpa_is_regrower(hpa_traits *traits, hpa_frame_id frame);
 
 /* What a frame of plumbing is called under "Through". */
-typedef struct {
-    const char *name; /* its container, or else its function; NULL if too ordinary to mention */
-    bool is_container;
-} hpa_library_role;
-
 hpa_library_role hpa_role_in_library(hpa_traits *traits, hpa_frame_id frame);
