@@ -1,6 +1,6 @@
 find_package(PkgConfig REQUIRED)
 # XXH3's values are stable from xxHash 0.8. The other versions are the first with the calls we make.
-pkg_check_modules(HPA_PACKAGES REQUIRED libzstd>=1.4 zlib liblzma>=5.0 yajl>=2.0
+pkg_check_modules(HPA_PACKAGES REQUIRED libzstd>=1.4 liblz4>=1.8 zlib liblzma>=5.0 yajl>=2.0
                   libxxhash>=0.8 libutf8proc libprotobuf-c libdw libelf)
 find_program(HPA_PROTOC protoc-c REQUIRED)
 # Before 0.29, cmark lets raw HTML and scripts through by default.

@@ -15,9 +15,11 @@ enum { HEAD_BYTES = 128 * 1024, SECOND_LOOK_BYTES = 32 << 20 };
     ROW(hpz) \
     ROW(mpatrol) \
     ROW(mpatrol_trace) \
+    ROW(memray) \
     ROW(pprof) \
     ROW(heaptrack) \
     ROW(massif) \
+    ROW(v8) \
     ROW(dhat) \
     ROW(memcheck) \
     ROW(jemalloc) \
@@ -134,6 +136,8 @@ static void refuse_container(hpa_reader *reader, hpa_text head)
         {257, "ustar", "this is a tar archive; unpack it first"},
         {0, "\177ELF", "this is a program or a core file; give the profile or log that it wrote"},
     };
+    if (hpa_memray_readable.detect(head))
+        return; /* it compresses its own files with LZ4 */
     /* A tar header pads its fields with NULs, which tells it from text that says "mustard". */
     for (size_t i = 0; i < HPA_COUNT(CONTAINERS); i++)
         if (head.length > CONTAINERS[i].offset

@@ -5,6 +5,8 @@
 #include "base/decoder.h"
 #include "model/events.h"
 #include "readers/formats.h"
+#include "readers/managed_frames.h"
+#include "readers/other_runtimes.h"
 
 #include <stdio.h>
 
@@ -37,6 +39,7 @@ static void read_profile(hpa_pool *pool, void *argument)
         hpa_malformed(reader, reader->stream->cut
                                   ? "the compressed stream is cut off before any content"
                                   : "the file is empty");
+    hpa_refuse_other_runtimes(reader);
     const hpa_readable *format = job->format ? job->format : hpa_detect_format(reader);
     hpa_set_property(reader->profile, HPA_PROPERTY_FORMAT, format->name);
     hpa_set_property(reader->profile, HPA_PROPERTY_PROFILER, format->title);
@@ -44,6 +47,7 @@ static void read_profile(hpa_pool *pool, void *argument)
         (hpa_coverage){.recorder = format->title, .evidence = format->shows};
     reader->profile->name = hpa_copy(reader->profile->pool, hpa_text_of(reader->name));
     format->read(reader);
+    hpa_mark_managed_files(reader->profile);
     /* The file may have named another format, as an hpz file always does. */
     reader->profile->format_traits = hpa_format_traits_of(reader->profile);
     hpa_take_command_suffix(reader->profile, reader->name);

@@ -14,7 +14,7 @@ TESTDATA = ROOT / "testdata"
 CORPUS = Path(os.environ.get("HPA_CORPUS", ROOT.parent / "shared" / "corpus"))
 FORMAT_FOLDERS = [
     "massif", "dhat", "heaptrack", "memcheck", "mpatrol", "mpatrol-trace", "tracemalloc", "folded",
-    "lsan", "memcheck-text", "mtrace", "jemalloc", "gperftools", "pprof",
+    "lsan", "memcheck-text", "mtrace", "jemalloc", "gperftools", "pprof", "memray", "v8",
 ]
 
 

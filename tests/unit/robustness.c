@@ -165,6 +165,30 @@ POOL_TEST(cut_files, give_an_error_or_whole_records_with_a_warning)
         "tracemalloc", after_a_paragraph);
 }
 
+/* At most `most` bytes of a capture, without the zeros that may follow its trailer. */
+static hpa_text capture_bytes(hpa_pool *pool, const char *name, size_t most)
+{
+    hpa_text capture = sample_bytes(pool, name);
+    while (!capture.data[capture.length - 1])
+        capture.length--;
+    return (hpa_text){capture.data, HPA_MIN(capture.length, most)};
+}
+
+POOL_TEST(cut_managed_profiles, give_an_error_or_whole_events_with_a_warning)
+{
+    enum { SOME_EVENTS = 8000 };
+    cut_everywhere(pool, sample_bytes(pool, "v8/node20.heapprofile"), "v8", nowhere);
+    cut_everywhere(pool, capture_bytes(pool, "memray/v11-native.bin.zst", SOME_EVENTS), "memray",
+                   nowhere);
+    cut_everywhere(pool, capture_bytes(pool, "memray/v12-ranges.bin.zst", SOME_EVENTS), "memray",
+                   nowhere);
+    hpa_text compressed = sample_bytes(pool, "memray/v12-fork.bin.5240");
+    compressed.length -= sizeof(uint32_t); /* the capture is whole without LZ4's end mark */
+    cut_everywhere(pool, compressed, "memray", nowhere);
+    cut_everywhere(pool, capture_bytes(pool, "memray/v11-aggregate.bin.zst", SIZE_MAX), "memray",
+                   nowhere);
+}
+
 /* ---- Depth ---- */
 
 POOL_TEST(deep_stacks, overflow_no_view_and_no_writer)

@@ -1,7 +1,7 @@
 /* "outer;inner VALUE" on each line. */
 #include "base/option_name.h"
 #include "base/platform.h"
-#include "readers/reader.h"
+#include "readers/managed_frames.h"
 
 enum { MOST_TITLE_LINES = 3, LONG_LINE_BYTES = 100000 };
 
@@ -213,6 +213,7 @@ static void read_folded(hpa_reader *reader)
     if (with_two_values == stacks)
         hpa_malformed(reader, "every line has two values, as in the input of a differential flame "
                               "graph; give each side as a file of its own");
+    hpa_parse_managed_frames(reader);
 }
 
 const hpa_readable hpa_folded_readable = {.name = "folded",

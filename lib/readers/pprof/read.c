@@ -6,6 +6,7 @@
 #include "model/mapping.h"
 #include "model/sampling.h"
 #include "model/sizes.h"
+#include "readers/managed_frames.h"
 #include "readers/pprof/sample_types.h"
 #include "readers/sampled.h"
 
@@ -298,6 +299,7 @@ static void read_pprof(hpa_reader *reader)
         add_sample(&self, before, *sample);
         before = *sample;
     }
+    hpa_parse_managed_frames(reader);
     describe(&self);
 }
 
