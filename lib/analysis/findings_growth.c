@@ -53,14 +53,16 @@ static void add_growing(hpa_finder *finder, const hpa_heap_growth *growth,
     const char *doubt_text = doubt_in_words(pool, growth, site);
     hpa_finding finding = finding_about(site, "growing-site");
     finding.is_urgent = !doubt_text;
-    hpa_add_finding(finder, finding, "%s grows over %s, from %s to %s, %s %s%s%s",
-                    subject_text(finder, site),
-                    hpa_counted(pool, site->until - site->appears + 1,
-                                hpa_is_dump_series(finder->profile) ? "dump" : "detailed snapshot"),
-                    size_text(finder, site->first), size_text(finder, site->last),
-                    site->shape == HPA_SHAPE_SAWTOOTH ? "on a floor that rises by" : "by",
-                    hpa_rate_text(pool, finder->profile, site->rate),
-                    doubt_text ? ". " : ", and has not stopped.", doubt_text ? doubt_text : "");
+    hpa_add_finding(
+        finder, finding, "%s grows over %s, from %s to %s, %s %s%s%s", subject_text(finder, site),
+        hpa_counted(pool,
+                    hpa_snapshots_spanned(finder->profile, &growth->snapshots.items[site->appears],
+                                          &growth->snapshots.items[site->until]),
+                    hpa_is_dump_series(finder->profile) ? "dump" : "detailed snapshot"),
+        size_text(finder, site->first), size_text(finder, site->last),
+        site->shape == HPA_SHAPE_SAWTOOTH ? "on a floor that rises by" : "by",
+        hpa_rate_text(pool, finder->profile, site->rate),
+        doubt_text ? ". " : ", and has not stopped.", doubt_text ? doubt_text : "");
 }
 
 void hpa_find_in_growth(hpa_finder *finder, const hpa_heap_growth *growth)

@@ -43,6 +43,21 @@ static hpa_snapshots detailed_snapshots(hpa_pool *pool, const hpa_profile *profi
     return all;
 }
 
+size_t hpa_snapshots_spanned(const hpa_profile *profile, const hpa_snapshot *first,
+                             const hpa_snapshot *last)
+{
+    const hpa_snapshot *previous = NULL;
+    size_t count = 0;
+    HPA_EACH (snapshot, profile->snapshots) {
+        if (!snapshot->detailed || snapshot->time < first->time || snapshot->time > last->time
+            || (previous && previous->time == snapshot->time))
+            continue;
+        previous = snapshot;
+        count++;
+    }
+    return count;
+}
+
 /* Which snapshots show the frees at the exit. Times are shares of the run. */
 static const struct {
     double low_heap;      /* the heap ends below this share of its median */

@@ -46,6 +46,11 @@ typedef struct {
     const bool *is_climbing; /* by record; may be NULL if no site has a `whole` */
 } hpa_heap_growth;
 
+/* How many detailed snapshots of the profile lie from one judged snapshot to another. Of a long
+ * series only some are judged. */
+size_t hpa_snapshots_spanned(const hpa_profile *profile, const hpa_snapshot *first,
+                             const hpa_snapshot *last);
+
 /* Whether a site's figures include one of its records. */
 static inline bool hpa_growth_includes(const hpa_heap_growth *growth, const hpa_site_growth *site,
                                        uint64_t record)
