@@ -94,6 +94,9 @@ static hpa_growth_result *list_sites(hpa_heap_growth *growth, const hpa_function
     *result = (hpa_growth_result){.pool = pool,
                                   .selection = growth->selection,
                                   .snapshots = growth->snapshots,
+                                  .spanned = hpa_snapshots_spanned(growth->selection->profile,
+                                                                   growth->snapshots.items,
+                                                                   &HPA_LAST(growth->snapshots)),
                                   .run = run_of(growth)};
     hpa_measured *measured = HPA_NEW(pool, hpa_measured, 1);
     *measured =

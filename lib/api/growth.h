@@ -8,6 +8,7 @@ struct hpa_growth_result {
     hpa_pool *pool;
     const hpa_selection *selection;
     hpa_snapshots snapshots; /* those that were judged, for drawing curves */
+    size_t spanned;          /* how many the profile has from the first of those to the last */
     hpa_growth_run run;
     HPA_VEC(hpa_growth_entry) entries;
     hpa_findings findings;

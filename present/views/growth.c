@@ -99,9 +99,7 @@ static const char *title_of(const hpa_growth_result *growth)
     hpa_buffer title = {0};
     hpa_append_format(
         pool, &title, "growth over %s",
-        hpa_counted(pool,
-                    all->count ? hpa_snapshots_spanned(profile, all->items, &HPA_LAST(*all)) : 0,
-                    is_of_dumps ? "dump" : "detailed snapshot"));
+        hpa_counted(pool, growth->spanned, is_of_dumps ? "dump" : "detailed snapshot"));
     if (!hpa_same(profile->properties[HPA_PROPERTY_TIME_UNIT], HPA_UNIT_DUMPS))
         hpa_append_format(
             pool, &title, " in %s",
