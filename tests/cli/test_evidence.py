@@ -111,6 +111,9 @@ class Processes(Evidence):
             runs, "--max peak-bytes={}", [699, 700, 999, 1000], "--files-are", "processes"
         )
         self.assertEqual(statuses, [1, 2, 2, 0])
+        options = ["--files-are", "processes", "--max", "peak-bytes=800"]
+        budget = data("check", *runs, *options, status=2)["budgets"][0]
+        self.assertEqual((budget["lower-bound"], budget["upper-bound"]), (700, 1000))
 
     def test_what_programs_leave_one_after_another_is_no_peak(self):
         source = self.write("a.c", "#include <stdlib.h>\nint main(void) { malloc(1 << 20); }\n")
