@@ -20,6 +20,9 @@ static const char *const GAP_ADVICE[HPA_GAPS] = {
     [HPA_GAP_DROPPED_FRAMES] =
         "Frames were hidden or folded before the file was written, and may have "
         "matched; use the recording itself",
+    [HPA_GAP_UNSURE_NAMES] =
+        "The names come from a binary that is newer than the profile, so any stack "
+        "may belong to it; name the build that ran, as the warning says",
     [HPA_GAP_NO_STACK] = "Memory that has no stack may belong to it; record so that all is listed, "
                          "as with Memcheck's --leak-check=full --show-leak-kinds=all",
     [HPA_GAP_NO_TREE] = "Memory in a snapshot without a tree has no stack, and may belong to it; "

@@ -5,6 +5,8 @@
 #include "debuginfo/search.h"
 #include "model/mapping.h"
 
+#include <sys/stat.h>
+
 #define WRONG_BINARY "wrong-binary"
 #define UNCHECKED_BINARY "unchecked-binary"
 
@@ -24,7 +26,7 @@ typedef struct {
     const char *last_file;
     hpa_buffer refuted, unchecked; /* the texts of two warnings */
     const char *wanting;           /* a module of the program's own that has no DWARF */
-    bool uses_named_file;
+    bool has_named_files, uses_named_file;
 } resolver;
 
 /* ---- Frames and stacks ---- */
@@ -99,7 +101,7 @@ static void insert_inlined_frames(const resolver *self, hpa_record *record)
 
 /* A warning fails a strict run. That this machine's system libraries are not those of the recording
  * is usual, so it is left to the findings, which tell when it hides a site. */
-static void note_doubts(resolver *self, const hpa_module *module, const hpa_module_files *files)
+static void note_mismatches(resolver *self, const hpa_module *module, const hpa_module_files *files)
 {
     hpa_pool *pool = self->pool;
     const char *name = hpa_base_name(module->path);
@@ -116,10 +118,32 @@ static void note_doubts(resolver *self, const hpa_module *module, const hpa_modu
     self->uses_named_file = self->uses_named_file || files->uses_named_file;
 }
 
+/* Without a build id, a rebuilt binary passes for the old one if its calls are in the same places,
+ * as after two functions of one size were swapped. Its date is then the only sign. Whoever names
+ * the binaries is trusted, since copying changes dates. */
+static void note_if_rebuilt(const resolver *self, const hpa_module *module,
+                            const hpa_module_files *files)
+{
+    hpa_profile *profile = self->profile;
+    struct stat binary, recording;
+    if (!files->symbol_table || files->match.has_build_id || self->has_named_files
+        || hpa_is_system_library(module->path) || !hpa_same(files->match.file->path, module->path)
+        || !profile->name || stat(profile->name, &recording) != 0 || !S_ISREG(recording.st_mode)
+        || stat(module->path, &binary) != 0 || binary.st_mtime <= recording.st_mtime)
+        return;
+    profile->coverage.has_unsure_names = true;
+    hpa_warn(profile, "newer-binary",
+             hpa_format(self->pool,
+                        "%s is newer than %s, so its names are wrong if it was rebuilt; if it is "
+                        "the build that ran, say so with %s",
+                        module->path, profile->name, hpa_option_name(self->pool, "symbols")));
+}
+
 static void resolve_module(resolver *self, const hpa_module *module)
 {
     hpa_module_files files = hpa_find_module_files(self->pool, self->places, self->profile, module);
-    note_doubts(self, module, &files);
+    note_mismatches(self, module, &files);
+    note_if_rebuilt(self, module, &files);
     HPA_EACH (id, module->mappings)
         self->profile->mappings.items[*id - 1].binary = files.is_complete    ? HPA_BINARY_USED
                                                         : files.symbol_table ? HPA_BINARY_STRIPPED
@@ -187,6 +211,7 @@ void hpa_resolve_addresses(hpa_pool *parent, hpa_profile *profile,
     size_t frames_read = profile->frames.count;
     resolver self = {.pool = pool,
                      .profile = profile,
+                     .has_named_files = options->paths.count,
                      .places = hpa_places_new(pool, options),
                      .inlined = HPA_NEW(pool, inlined_frames, frames_read)};
     forget_warnings(profile);

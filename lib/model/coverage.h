@@ -130,6 +130,7 @@ typedef struct {
     uint64_t depth;         /* the stacks were cut to this many frames */
 
     bool lacks_frames;     /* frames were hidden, folded or grouped before it was written */
+    bool has_unsure_names; /* some come from a binary that may have been rebuilt since */
     uint64_t whole_below;  /* stacks with fewer frames than this are known to be whole */
     const char *own_peaks; /* the exact peaks of some groups of stacks; see transform/peak_memo.h */
 

@@ -141,6 +141,8 @@ uint8_t *hpa_stack_gaps(hpa_pool *pool, const hpa_profile *profile, hpa_traits *
             gaps[record] = HPA_GAP_NAMELESS;
         else if (gaps[record] == HPA_NO_GAP && profile->coverage.lacks_frames)
             gaps[record] = HPA_GAP_DROPPED_FRAMES;
+        else if (gaps[record] == HPA_NO_GAP && profile->coverage.has_unsure_names)
+            gaps[record] = HPA_GAP_UNSURE_NAMES;
     hpa_pool_free(scratch);
     return gaps;
 }

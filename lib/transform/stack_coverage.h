@@ -9,6 +9,7 @@ typedef enum {
     HPA_GAP_DEPTH,          /* stacks were cut short */
     HPA_GAP_NAMELESS,       /* stacks have frames with no name, or only a part of it */
     HPA_GAP_DROPPED_FRAMES, /* frames were dropped before the file was written */
+    HPA_GAP_UNSURE_NAMES,   /* the names may be those of another build */
     HPA_GAP_NO_STACK,       /* memory is counted, but has no stack */
     HPA_GAP_NO_TREE,        /* the peak's snapshot has no tree */
     HPA_GAP_NO_TIMELINE,    /* only the whole heap's peak was recorded */

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import subprocess
 from xml.etree import ElementTree
 
@@ -348,6 +349,24 @@ class Stacks(Evidence):
         for address, status in [("0x4851000", 2), ("0x109000", 0)]:
             path = self.write("b", mixed.replace("0x5:", f"{address}:"))
             run("check", path, "--max", "peak-bytes:libmix=100", status=status)
+
+    def test_a_binary_that_is_newer_than_its_dump(self):
+        source = self.write(
+            "a.c",
+            "#include <stdlib.h>\nvoid small(void) { malloc(1000); }\n"
+            "int main(void) { small(); malloc(5000000); }\n",
+        )
+        program = self.folder / "a"
+        build = ["gcc", "-w", "-g", "-fno-builtin", source, "-o", program, "-ljemalloc"]
+        subprocess.run(build, check=True)
+        options = f"prof:true,prof_final:true,lg_prof_sample:0,prof_prefix:{self.folder}/p"
+        subprocess.run([program], env={"MALLOC_CONF": options}, check=True)
+        (dump,) = self.folder.glob("p.*.heap")
+        budget = [dump, "--max", "end-bytes:small=1MB"]
+        run("check", *budget)
+        os.utime(program, (dump.stat().st_mtime + 5,) * 2)
+        self.assertIn("newer than the profile", undecided(*budget))
+        run("check", *budget, "--symbols", program)
 
     def test_frames_that_a_conversion_dropped(self):
         path = self.massif("grow (a.c:3)", "cache_fill (a.c:5)")

@@ -464,14 +464,8 @@ static void note_ignored_functions(hpa_profile *profile, hpa_text description)
         if (hpa_starts(word, "--ignore-fn="))
             hpa_append_format(profile->pool, &recorder, "%s %.*s", recorder.count ? "" : "Massif",
                               (int)word.length, word.data);
-    if (!recorder.count)
-        return;
-    profile->coverage.recorder = hpa_profile_string(profile, hpa_buffer_text(&recorder));
-    hpa_warn(profile, "ignored-functions",
-             hpa_format(profile->pool,
-                        "%s: Massif ran with --ignore-fn, so the figures lack what those functions "
-                        "allocate",
-                        profile->name));
+    if (recorder.count)
+        profile->coverage.recorder = hpa_profile_string(profile, hpa_buffer_text(&recorder));
 }
 
 static void read_massif(hpa_reader *reader)
