@@ -22,6 +22,7 @@ add_executable(hpanalyze main.c arguments.c config.c)
 target_link_libraries(hpanalyze PRIVATE hpanalyze_commands)
 set_target_properties(hpanalyze PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+add_dependencies(hpanalyze hpanalyze_heaptrack_shim)
 if(TARGET hpanalyze_recorder)
     add_dependencies(hpanalyze hpanalyze_recorder)
 endif()

@@ -4,6 +4,7 @@ set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/hpanalyze)
 set(generated ${PROJECT_BINARY_DIR}/apps)
 
 install(TARGETS hpanalyze)
+install(TARGETS hpanalyze_heaptrack_shim LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/hpanalyze)
 if(TARGET hpanalyze_recorder)
     install(TARGETS hpanalyze_recorder LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/hpanalyze)
 endif()

@@ -3,6 +3,8 @@
 cmake_minimum_required(VERSION 3.21)
 project(hpanalyze_recorder LANGUAGES C)
 
+add_subdirectory(heaptrack)
+
 include(CheckCSourceCompiles)
 check_c_source_compiles([[
     #define _GNU_SOURCE

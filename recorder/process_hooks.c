@@ -30,10 +30,22 @@ __attribute__((constructor)) static void start(void)
 }
 
 /* The recording goes on after this, since other libraries free memory in later destructors. */
-__attribute__((destructor)) static void announce_exit(void)
+static void announce_exit(void)
 {
     if (is_ready())
         send_event(EVENT_EXIT, (uint64_t)getpid(), 0, 0);
+}
+
+/* libstdc++ offers this to memory checkers. It frees the pool in which exceptions are made when
+ * malloc fails, which would otherwise look like a leak of every C++ program. */
+__attribute__((weak, visibility("default"))) void
+free_cxx_pool(void) __asm__("_ZN9__gnu_cxx9__freeresEv");
+
+__attribute__((destructor)) static void finish(void)
+{
+    if (free_cxx_pool && is_ready() && recording)
+        free_cxx_pool();
+    announce_exit();
 }
 
 EXPORT void _exit(int status)

@@ -6,6 +6,7 @@
 #include "model/units.h"
 #include "record/ledger.h"
 #include "record/screen.h"
+#include "record/with_heaptrack.h"
 
 typedef struct {
     profiler_kind profiler;
@@ -93,12 +94,18 @@ static bool is_for_comparing(const job *self, const keeping *kept)
 /* A configuration that names a baseline also applies to the command that is meant to record it. */
 static void refuse_own_baseline(const job *self, const hpa_strings *baselines)
 {
+    const char *output = self->output_path;
+    /* A baseline may be a folder of runs. */
     HPA_EACH (baseline, *baselines)
-        if (self->output_path && hpa_is_same_output(self->pool, self->output_path, *baseline))
+        if (output
+            && (hpa_is_same_output(self->pool, output, *baseline)
+                || hpa_is_same_output(
+                    self->pool, output,
+                    hpa_format(self->pool, "%s/%s", *baseline, hpa_base_name(output)))))
             hpa_fail(self->pool, HPA_UNSUPPORTED,
                      "%s is both the output and the baseline; to record a new baseline, leave out "
                      "--baseline, or give --no-config if a configuration file names it",
-                     self->output_path);
+                     output);
 }
 
 static void require_own_recorder(const job *self, const run_settings *own, const profiler *tool)
@@ -131,6 +138,8 @@ static void run_run(job *self, const void *settings)
         self->pool, own->profiler ? own->profiler : profiler_of(self->pool, &checks.baselines),
         self->inputs.items[0], is_for_comparing(self, &kept));
     require_own_recorder(self, own, &tool);
+    if (tool.kind == HEAPTRACK)
+        require_fit_for_heaptrack(self->pool, &self->inputs);
     tool.sample_period = own->sample_period;
     tool.separates_processes = kept.kind == KEEPS_PROFILE && is_by_process(kept.place.path);
     require_fitting_format(self, &kept, &tool);

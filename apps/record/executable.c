@@ -27,7 +27,6 @@ static void inspect_elf_file(const hpa_elf_file *file, executable *result)
 {
     if (is_static(file))
         result->cause = HPA_UNSEEN_STATIC;
-    bool has_own_malloc = false;
     size_t names = 0;
     elf_getshdrstrndx(file->elf, &names);
     GElf_Shdr header;
@@ -37,11 +36,11 @@ static void inspect_elf_file(const hpa_elf_file *file, executable *result)
                             elf_strptr(file->elf, names, header.sh_name)))
             result->cause = HPA_UNSEEN_GO;
         if (header.sh_type == SHT_DYNSYM)
-            has_own_malloc = defines(file, section, &header, "malloc");
+            result->has_own_malloc = defines(file, section, &header, "malloc");
         if (header.sh_type == SHT_SYMTAB)
             result->has_own_allocator = defines(file, section, &header, "_rjem_malloc");
     }
-    result->uses_shared_malloc = !has_own_malloc && !hides_its_heap(result->cause);
+    result->uses_shared_malloc = !result->has_own_malloc && !hides_its_heap(result->cause);
 }
 
 executable inspect_executable(hpa_pool *pool, const char *path)

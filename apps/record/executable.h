@@ -7,7 +7,8 @@ typedef struct {
     const char *name;        /* without its folder */
     hpa_unseen_cause cause;  /* the likely one, should it have memory outside the recorded heap */
     bool uses_shared_malloc; /* it takes malloc from a library, where a recorder can replace it */
-    bool has_own_allocator;  /* it has one under other names than malloc, as Rust may */
+    bool has_own_malloc;
+    bool has_own_allocator; /* it has one under other names than malloc, as Rust may */
 } executable;
 
 /* A file that cannot be read as ELF, such as a script, is judged by its name alone. */

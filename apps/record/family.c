@@ -9,13 +9,18 @@
 #include <unistd.h>
 
 /* Fields of /proc/PID/stat, counted from 1 as in proc(5). */
-enum { STAT_STATE = 3, STAT_PARENT = 4, STAT_FAULTS = 10, STAT_CHILDREN_FAULTS = 11, STAT_THREADS = 20 };
+enum {
+    STAT_STATE = 3,
+    STAT_PARENT = 4,
+    STAT_FAULTS = 10,
+    STAT_CHILDREN_FAULTS = 11,
+    STAT_THREADS = 20
+};
 
-hpa_text process_file(hpa_pool *pool, uint32_t process, const char *name)
+hpa_text content_of(hpa_pool *pool, const char *path)
 {
     hpa_buffer content = {0};
-    int descriptor =
-        open(hpa_format(pool, "/proc/%" PRIu32 "/%s", process, name), O_RDONLY | O_CLOEXEC);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor >= 0) {
         char block[4096];
         for (ssize_t length; (length = read(descriptor, block, sizeof block)) > 0;)
@@ -23,6 +28,11 @@ hpa_text process_file(hpa_pool *pool, uint32_t process, const char *name)
         close(descriptor);
     }
     return hpa_text_of(hpa_buffer_string(pool, &content));
+}
+
+hpa_text process_file(hpa_pool *pool, uint32_t process, const char *name)
+{
+    return content_of(pool, hpa_format(pool, "/proc/%" PRIu32 "/%s", process, name));
 }
 
 const char *process_executable(hpa_pool *pool, uint32_t process)
@@ -58,11 +68,12 @@ static int by_id(const void *left, const void *right)
     return HPA_ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
-/* In rising order. The caller releases the list. */
-static hpa_ids all_processes(hpa_pool *pool)
+/* The processes or threads that a folder of /proc lists, in rising order. The caller releases the
+ * list. */
+static hpa_ids ids_in(hpa_pool *pool, const char *folder)
 {
     hpa_ids all = {0};
-    DIR *processes = opendir("/proc");
+    DIR *processes = opendir(folder);
     if (!processes)
         return all;
     hpa_pool *scratch = hpa_pool_new(pool);
@@ -80,7 +91,7 @@ static hpa_ids all_processes(hpa_pool *pool)
 
 hpa_ids own_children(hpa_pool *pool)
 {
-    hpa_ids children = {0}, all = all_processes(pool);
+    hpa_ids children = {0}, all = ids_in(pool, "/proc");
     HPA_EACH (process, all)
         if (stat_field(pool, *process, STAT_PARENT) == (uint64_t)getpid())
             HPA_PUSH(pool, children, *process);
@@ -96,7 +107,7 @@ static bool is_among(const hpa_ids *sorted, uint32_t process)
 void update_family(hpa_pool *pool, family *self)
 {
     family now = {0};
-    hpa_ids all = all_processes(pool);
+    hpa_ids all = ids_in(pool, "/proc");
     uint32_t own_id = (uint32_t)getpid();
     HPA_EACH (process, all) {
         uint32_t ancestor = *process;
@@ -138,17 +149,46 @@ uint64_t size_after(hpa_text text, const char *key)
     return size * KIB;
 }
 
+static char state_letter(hpa_pool *pool, uint32_t process)
+{
+    hpa_pool *scratch = hpa_pool_new(pool);
+    const char *name_end = strrchr(process_file(scratch, process, "stat").data, ')');
+    char letter = *hpa_trim(hpa_text_of(name_end ? name_end + 1 : "R")).data;
+    hpa_pool_free(scratch);
+    return letter;
+}
+
 process_state process_state_of(hpa_pool *pool, uint32_t process)
 {
     /* /proc may hide a process of another user, so its absence there proves nothing. */
     if (process > INT_MAX || (kill((pid_t)process, 0) != 0 && errno == ESRCH))
         return PROCESS_ENDED;
-    hpa_pool *scratch = hpa_pool_new(pool);
-    const char *name_end = strrchr(process_file(scratch, process, "stat").data, ')');
-    char letter = *hpa_trim(hpa_text_of(name_end ? name_end + 1 : "R")).data;
-    hpa_pool_free(scratch);
+    char letter = state_letter(pool, process);
     /* A process whose main thread has ended looks like a zombie too. */
     if ((letter == 'Z' || letter == 'X') && stat_field(pool, process, STAT_THREADS) <= 1)
         return PROCESS_ENDED;
     return letter == 'T' || letter == 't' ? PROCESS_STOPPED : PROCESS_RUNNING;
+}
+
+uint32_t lone_surviving_thread(hpa_pool *pool, uint32_t process)
+{
+    /* The main thread still counts. */
+    if (state_letter(pool, process) != 'Z' || stat_field(pool, process, STAT_THREADS) != 2)
+        return 0;
+    hpa_ids threads = ids_in(pool, hpa_format(pool, "/proc/%" PRIu32 "/task", process));
+    HPA_EACH (thread, threads)
+        if (*thread != process)
+            return *thread;
+    return 0;
+}
+
+uint64_t restart_own_peak_rss(hpa_pool *pool)
+{
+    static const char RESET_PEAK = '5';
+    int descriptor = open("/proc/self/clear_refs", O_WRONLY | O_CLOEXEC);
+    if (descriptor >= 0) {
+        (void)!write(descriptor, &RESET_PEAK, 1);
+        close(descriptor);
+    }
+    return size_after(process_file(pool, (uint32_t)getpid(), "status"), "\nVmHWM:");
 }

@@ -19,6 +19,9 @@ void update_family(hpa_pool *pool, family *self);
 /* Of a child that has ended and has not been collected: whether it collected any of its own. */
 bool has_waited_for_children(hpa_pool *pool, pid_t child);
 
+/* The bytes of any file as they are, with a NUL after them. Empty if it cannot be read. */
+hpa_text content_of(hpa_pool *pool, const char *path);
+
 /* These give nothing for a process that is gone. `name` is that of a file in /proc/PID. */
 hpa_text process_file(hpa_pool *pool, uint32_t process, const char *name);
 const char *process_executable(hpa_pool *pool, uint32_t process);
@@ -30,3 +33,9 @@ uint64_t size_after(hpa_text text, const char *key);
 /* A process that has ended may not have been collected yet. */
 typedef enum { PROCESS_RUNNING, PROCESS_STOPPED, PROCESS_ENDED } process_state;
 process_state process_state_of(hpa_pool *pool, uint32_t process);
+
+/* If the main thread has ended and exactly one other has not, that one's id. Otherwise 0. */
+uint32_t lone_surviving_thread(hpa_pool *pool, uint32_t process);
+
+/* Makes the kernel forget this process's largest RSS so far, if it can. Returns what it has now. */
+uint64_t restart_own_peak_rss(hpa_pool *pool);

@@ -12,6 +12,8 @@ struct lifetime_watch {
     uint64_t events;
     hpa_map indexes; /* by process id */
     HPA_VEC(lifetime) lifetimes;
+    const char *log_suffix;
+    hpa_ids openings; /* how often each process has opened its log */
 };
 
 static void close_watch(void *argument)
@@ -21,13 +23,15 @@ static void close_watch(void *argument)
         close(self->descriptor);
 }
 
-lifetime_watch *lifetime_watch_new(hpa_pool *pool, const char *directory)
+lifetime_watch *lifetime_watch_new(hpa_pool *pool, const char *directory, const char *log_suffix)
 {
     lifetime_watch *self = HPA_NEW(pool, lifetime_watch, 1);
     self->pool = pool;
+    self->log_suffix = log_suffix;
     self->descriptor = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    /* Linux reports two equal events in a row as one. The writes keep two openings apart. */
     self->is_complete =
-        inotify_add_watch(self->descriptor, directory, IN_CREATE | IN_CLOSE_WRITE) >= 0;
+        inotify_add_watch(self->descriptor, directory, IN_OPEN | IN_MODIFY | IN_CLOSE_WRITE) >= 0;
     return hpa_own(pool, self, close_watch);
 }
 
@@ -36,14 +40,17 @@ static void add_event(lifetime_watch *self, uint32_t kind, hpa_text name)
     uint64_t process;
     if (kind & IN_Q_OVERFLOW)
         self->is_complete = false;
-    if (!hpa_take_decimal(&name, &process))
+    if ((kind & IN_MODIFY) || !hpa_take_decimal(&name, &process))
         return;
     self->events++;
     uint32_t index =
         hpa_map_put(self->pool, &self->indexes, process, (uint32_t)self->lifetimes.count);
-    if (index == self->lifetimes.count)
+    if (index == self->lifetimes.count) {
         HPA_PUSH(self->pool, self->lifetimes, (lifetime){.start = self->events});
-    /* The last one counts, since exec closes the log and opens it again. */
+        HPA_PUSH(self->pool, self->openings, 0);
+    }
+    self->openings.items[index] += (kind & IN_OPEN) && hpa_equals(name, self->log_suffix);
+    /* The last one counts, since a process writes several files. */
     self->lifetimes.items[index].end = kind & IN_CLOSE_WRITE ? self->events : 0;
 }
 
@@ -54,7 +61,7 @@ void read_lifetime_events(lifetime_watch *self)
         struct inotify_event event;
         for (const char *at = block; at < block + length; at += sizeof event + event.len) {
             memcpy(&event, at, sizeof event);
-            add_event(self, event.mask, (hpa_text){at + sizeof event, event.len});
+            add_event(self, event.mask, hpa_text_of(event.len ? at + sizeof event : ""));
         }
     }
 }
@@ -64,6 +71,12 @@ lifetime lifetime_of(const lifetime_watch *self, uint32_t process)
     uint32_t index = self->is_complete ? hpa_map_get(&self->indexes, process) : HPA_NONE;
     return index != HPA_NONE && self->lifetimes.items[index].end ? self->lifetimes.items[index]
                                                                  : (lifetime){0};
+}
+
+bool may_have_called_exec(const lifetime_watch *self, uint32_t process)
+{
+    uint32_t index = hpa_map_get(&self->indexes, process);
+    return !self->is_complete || (index != HPA_NONE && self->openings.items[index] > 1);
 }
 
 uint64_t most_held_at_once(hpa_pool *pool, const process_bytes *holdings, size_t count)

@@ -14,14 +14,19 @@ typedef struct {
 
 typedef struct lifetime_watch lifetime_watch;
 
-/* The names of the files in `directory` start with the id of their process. */
-lifetime_watch *lifetime_watch_new(hpa_pool *pool, const char *directory);
+/* The names of the files in `directory` start with the id of their process. In that of a
+ * log, `log_suffix` follows. */
+lifetime_watch *lifetime_watch_new(hpa_pool *pool, const char *directory, const char *log_suffix);
 
 /* To be called often while the program runs, since the system's queue is limited, and once after.
  */
 void read_lifetime_events(lifetime_watch *self);
 
 lifetime lifetime_of(const lifetime_watch *self, uint32_t process);
+
+/* At an exec, Valgrind drops all that it has recorded of the process, and opens the log again. This
+ * is also true if events were lost, so that it cannot be ruled out. */
+bool may_have_called_exec(const lifetime_watch *self, uint32_t process);
 
 typedef struct {
     lifetime alive;

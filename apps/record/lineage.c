@@ -63,7 +63,8 @@ static process *add(lineage *self, process_key key)
 static process *find_running(const lineage *self, process_key key)
 {
     process *known = find(self, key);
-    return known && !known->has_status && (!known->has_exited || known->awaited.name) ? known : NULL;
+    return known && !known->has_status && (!known->has_exited || known->awaited.name) ? known
+                                                                                      : NULL;
 }
 
 void note_obstacle(lineage *self, const char *name, obstacle found)
@@ -190,12 +191,7 @@ const char *obstacle_text(obstacle found)
 
 static bool is_crash(int status)
 {
-    static const int CRASHES[] = {SIGSEGV, SIGBUS,  SIGILL,  SIGFPE,  SIGABRT,
-                                  SIGSYS,  SIGTRAP, SIGKILL, SIGXCPU, SIGXFSZ};
-    for (size_t i = 0; WIFSIGNALED(status) && i < HPA_COUNT(CRASHES); i++)
-        if (WTERMSIG(status) == CRASHES[i])
-            return true;
-    return false;
+    return WIFSIGNALED(status) && is_crash_signal(WTERMSIG(status));
 }
 
 const char *unseen_programs_text(hpa_pool *pool, const lineage *self, bool has_ended)

@@ -4,9 +4,10 @@
 #include "base/shell.h"
 #include "debuginfo/resolve.h"
 #include "record/collector.h"
+#include "record/preload.h"
+#include "record/runtime_buffers.h"
 #include "recorder/obstacle.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -87,28 +88,6 @@ static void stop_thread(void *argument)
 
 /* ---- The start ---- */
 
-static const char *path_of_descriptor(hpa_pool *pool, int descriptor)
-{
-    return hpa_format(pool, "/proc/%ld/fd/%d", (long)getpid(), descriptor);
-}
-
-static void close_descriptor(void *descriptor)
-{
-    close(*(int *)descriptor);
-}
-
-/* LD_PRELOAD has no way to quote its separators. */
-static const char *preloadable_path(hpa_pool *pool, const char *path)
-{
-    if (!strpbrk(path, ": $"))
-        return path;
-    int *descriptor = HPA_NEW(pool, int, 1);
-    *descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (*descriptor < 0)
-        hpa_fail(pool, HPA_BAD_INPUT, "cannot open %s: %s", path, strerror(errno));
-    return path_of_descriptor(pool, *(int *)hpa_own(pool, descriptor, close_descriptor));
-}
-
 own_recorder *start_own_recorder(hpa_pool *pool, const job *task, const profiler *tool,
                                  launch *program)
 {
@@ -122,10 +101,8 @@ own_recorder *start_own_recorder(hpa_pool *pool, const job *task, const profiler
     self->source = rings_new(threads_pool, tool->sample_period);
     self->collector = collector_new(threads_pool, self->source, &settings);
 
-    const char *others = getenv("LD_PRELOAD");
-    HPA_PUSH(pool, program->environment,
-             hpa_format(pool, "LD_PRELOAD=%s%s%s", preloadable_path(pool, tool->preload),
-                        others ? ":" : "", others ? others : ""));
+    const char *library = tool->preload;
+    HPA_PUSH(pool, program->environment, preload_setting(pool, (hpa_strings){&library, 1, 0}));
     HPA_PUSH(pool, program->environment,
              hpa_format(pool, RECORDING_VARIABLE "=%s",
                         path_of_descriptor(pool, rings_file(self->source))));
@@ -244,6 +221,7 @@ static void name_addresses(const own_recorder *self, const job *task, hpa_profil
         hpa_take_moments(task->pool, profile, task->options->reading.moments,
                          task->options->reading.moment_count);
     hpa_resolve_addresses(task->pool, profile, &task->options->debuginfo);
+    suppress_runtime_buffers(task->pool, profile);
 }
 
 static void resume(void *argument)
@@ -266,11 +244,16 @@ bool read_own_recorder(own_recorder *self, job *task, pid_t program, const proce
     bool has_image = complete_lineage(self, program, end, memory);
     if (!result->failure)
         result->failure = crash_text(task->pool, lineage_of(self->collector), self->has_ended);
+    bool is_alone = processes_of(self->collector)->count == 1;
     if (has_image)
         add_profiles(self, task, program, memory, result);
     else if (self->is_stopped)
         fail_for_no_image(self, task, result->failure);
     hpa_pool_free(pause);
+    /* The samples leave out the ring, which is our memory. */
+    if (has_image && is_alone)
+        raise_peak_rss(result->processes.items->profile,
+                       end->peak_rss - HPA_MIN(end->peak_rss, ring_offset(1)));
     HPA_EACH (process, result->processes)
         name_addresses(self, task, process->profile);
     if (result->whole)

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -37,7 +38,8 @@ struct supervisor {
     sigset_t watched, original_mask;
     pid_t program, helper;
     double start, end_time; /* of the program */
-    bool has_program_ended, has_helper_ended, has_told_of_stragglers;
+    uint64_t own_peak_rss;  /* when it was started */
+    bool has_helper_ended, has_told_of_stragglers;
     int helper_status;
     process_end end;
     int ending_signal;     /* what every child gets, also one that is adopted later; or 0 */
@@ -141,6 +143,7 @@ void start_helper(supervisor *self, const launch *what, const char *output)
 
 pid_t start_program(supervisor *self, const launch *what)
 {
+    self->own_peak_rss = restart_own_peak_rss(self->pool);
     self->start = seconds_now();
     return self->program = spawn(self, what, NULL);
 }
@@ -205,11 +208,23 @@ static void note_end_of_child(supervisor *self, pid_t child, int status)
     HPA_PUSH(self->pool, self->end.collected, (ended_child){child, status});
     if (child == self->program) {
         self->end.status = status;
-        self->has_program_ended = true;
+        self->end.has_program_ended = true;
         self->end_time = seconds_now();
     } else if (status && self->end.interrupt) {
         self->end.has_casualty = true;
+    } else if (status && WIFEXITED(status) && self->end.has_program_ended
+               && !self->end.failed_straggler.pid) {
+        self->end.failed_straggler = (ended_child){child, status};
     }
+}
+
+/* Until its exec, the program shared our memory, and the kernel's mark includes that time. So only
+ * a mark above our own is the program's. */
+static void note_peak_rss(supervisor *self, const struct rusage *usage)
+{
+    enum { KIB = 1024, SPAWNING_BYTES = 512 * KIB };
+    uint64_t bytes = (uint64_t)usage->ru_maxrss * KIB;
+    self->end.peak_rss = bytes > self->own_peak_rss + SPAWNING_BYTES ? bytes : 0;
 }
 
 /* Ctrl-C may end a child before we have taken it ourselves, so it is looked for at each end. */
@@ -233,7 +248,10 @@ static void collect_ended(supervisor *self, const observer *watcher)
         if (info.si_pid == self->program)
             watcher->program_ended(watcher->context);
         int status = 0;
-        waitpid(info.si_pid, &status, 0);
+        struct rusage usage = {0};
+        wait4(info.si_pid, &status, 0, &usage);
+        if (info.si_pid == self->program)
+            note_peak_rss(self, &usage);
         take_waiting_interrupts(self);
         note_end_of_child(self, info.si_pid, status);
     }
@@ -246,9 +264,9 @@ bool wait_for_family(supervisor *self, const observer *watcher, double until)
         struct timespec pause = watcher->look(watcher->context);
         if (number == SIGCHLD)
             collect_ended(self, watcher);
-        if (number == SIGCHLD && self->has_program_ended && !tend_children(self))
+        if (number == SIGCHLD && self->end.has_program_ended && !tend_children(self))
             return true;
-        if (self->has_program_ended && !self->has_told_of_stragglers
+        if (self->end.has_program_ended && !self->has_told_of_stragglers
             && seconds_now() - self->end_time >= PATIENCE_SECONDS) {
             watcher->stragglers_remain(watcher->context);
             self->has_told_of_stragglers = true;
@@ -284,6 +302,16 @@ int wait_for_helper(supervisor *self)
     if (!self->has_helper_ended)
         waitpid(self->helper, &self->helper_status, 0);
     return self->helper_status;
+}
+
+bool is_crash_signal(int number)
+{
+    static const int CRASHES[] = {SIGSEGV, SIGBUS,  SIGILL,  SIGFPE,  SIGABRT,
+                                  SIGSYS,  SIGTRAP, SIGKILL, SIGXCPU, SIGXFSZ};
+    for (size_t i = 0; i < HPA_COUNT(CRASHES); i++)
+        if (number == CRASHES[i])
+            return true;
+    return false;
 }
 
 const char *failure_text(hpa_pool *pool, int status)

@@ -42,7 +42,13 @@ typedef struct {
     int status;                     /* the program's, as from waitpid; 0 while it runs */
     int interrupt;                  /* the signal that asked us to end, or 0 */
     bool has_casualty;              /* an orphan did not exit with 0 after that signal */
-    bool had_children;              /* as far as the system tells */
+    bool has_program_ended;
+    /* The first process that outlived the program and then exited with another status than 0. */
+    ended_child failed_straggler;
+    /* The kernel's high-water mark of the program's RSS, or of a child's that it has waited for. 0
+     * if that is not known. */
+    uint64_t peak_rss;
+    bool had_children; /* as far as the system tells */
 } process_end;
 
 const process_end *end_of_family(const supervisor *self);
@@ -69,6 +75,9 @@ bool terminate_family(supervisor *self);
 
 /* Returns its status. */
 int wait_for_helper(supervisor *self);
+
+/* Whether a process that this signal ends has crashed, and was not just asked to end. */
+bool is_crash_signal(int number);
 
 /* "exited with 3", "was killed by signal 11 (Segmentation fault)". NULL for success. */
 const char *failure_text(hpa_pool *pool, int status);

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static const char *const TITLES[] = {[OWN_RECORDER] = "the recorder", [HEAPTRACK] = "heaptrack",
+static const char *const TITLES[] = {[OWN_RECORDER] = "the recorder",
+                                     [HEAPTRACK] = "heaptrack",
                                      [MASSIF] = "Valgrind's Massif",
                                      [DHAT] = "Valgrind's DHAT",
                                      [MEMCHECK] = "Valgrind's Memcheck"};
@@ -45,7 +46,7 @@ static bool find_heaptrack(hpa_pool *pool, profiler *self)
 
 static void find_own_recorder(hpa_pool *pool, profiler *self)
 {
-    self->preload = find_recorder(pool);
+    self->preload = find_own_library(pool, "libhpanalyze_recorder.so");
     if (!self->preload)
         hpa_fail(pool, HPA_UNSUPPORTED,
                  "this hpanalyze lacks its recorder, libhpanalyze_recorder.so, which is built only "
@@ -80,36 +81,4 @@ profiler choose_profiler(hpa_pool *pool, profiler_kind wanted, const char *name,
                          : self.kind == MEMCHECK ? "hp"
                                                  : NULL;
     return self;
-}
-
-hpa_strings valgrind_flags(hpa_pool *pool, profiler_kind kind, const char *directory)
-{
-    /* Deep stacks and a low threshold, so that a budget for one function can be judged. */
-    static const struct {
-        const char *flags, *file_flag;
-    } TOOLS[] = {
-        [MASSIF] =
-            {"--tool=massif --depth=100 --threshold=0.1 --detailed-freq=1 --peak-inaccuracy=0.1",
-             "--massif-out-file"},
-        [DHAT] = {"--tool=dhat --num-callers=100", "--dhat-out-file"},
-        [MEMCHECK] = {"--tool=memcheck --num-callers=100 --leak-check=full --show-leak-kinds=all "
-                      "--undef-value-errors=no",
-                      "--log-file"}};
-    hpa_strings flags = {0};
-    for (hpa_text rest = hpa_text_of(TOOLS[kind].flags), flag; hpa_take_field(&rest, " ", &flag);)
-        HPA_PUSH(pool, flags, hpa_copy(pool, flag));
-    HPA_PUSH(pool, flags, "--trace-children=yes");
-    HPA_PUSH(pool, flags, "--vgdb=no");
-    if (!directory)
-        return flags;
-    /* In a file's name Valgrind reads "%%" as "%". */
-    hpa_buffer place = {0};
-    for (const char *at = directory; *at; at++)
-        hpa_append(pool, &place, *at == '%' ? hpa_text_of("%%") : (hpa_text){at, 1});
-    HPA_PUSH(pool, flags,
-             hpa_format(pool, "%s=%s/%%p", TOOLS[kind].file_flag, hpa_buffer_string(pool, &place)));
-    if (kind != MEMCHECK)
-        HPA_PUSH(pool, flags,
-                 hpa_format(pool, "--log-file=%s/%%p.log", hpa_buffer_string(pool, &place)));
-    return flags;
 }

@@ -6,7 +6,15 @@
 #define PROFILER_NAMES "hpanalyze|heaptrack|massif|dhat|memcheck|valgrind"
 
 /* In the order of the names above. */
-typedef enum { ANY_PROFILER, OWN_RECORDER, HEAPTRACK, MASSIF, DHAT, MEMCHECK, ANY_OF_VALGRIND } profiler_kind;
+typedef enum {
+    ANY_PROFILER,
+    OWN_RECORDER,
+    HEAPTRACK,
+    MASSIF,
+    DHAT,
+    MEMCHECK,
+    ANY_OF_VALGRIND
+} profiler_kind;
 
 typedef struct {
     profiler_kind kind; /* never one of the two that leave a choice */
@@ -30,7 +38,3 @@ static inline bool is_valgrind(const profiler *tool)
 /* `name` is the program as the user gave it. `compares` says that the figures are for a gate or a
  * baseline. Fails if there is no such program, or with the package to install. */
 profiler choose_profiler(hpa_pool *pool, profiler_kind wanted, const char *name, bool compares);
-
-/* What makes Valgrind write a file for each process, named by its id, in `directory`. Its own
- * messages go to files beside them that end in ".log". */
-hpa_strings valgrind_flags(hpa_pool *pool, profiler_kind kind, const char *directory);

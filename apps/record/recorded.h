@@ -20,3 +20,9 @@ typedef struct {
     bool missed_children; /* the program had some, and the profiler does not follow them */
 } recording;
 
+/* The samples of the RSS miss a short burst, but the kernel's high-water mark does not. */
+static inline void raise_peak_rss(hpa_profile *profile, uint64_t high_water_mark)
+{
+    if (high_water_mark > profile->facts[HPA_FACT_PEAK_RSS])
+        hpa_set_fact(profile, HPA_FACT_PEAK_RSS, high_water_mark);
+}

@@ -2,10 +2,12 @@
 
 #include "base/file_tree.h"
 #include "base/shell.h"
-#include "base/text_file.h"
 #include "record/own_recorder.h"
 #include "record/process.h"
+#include "record/runtime_buffers.h"
 #include "record/unseen.h"
+#include "record/with_heaptrack.h"
+#include "record/with_valgrind.h"
 #include "transform/redact.h"
 
 #include <dirent.h>
@@ -16,6 +18,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 typedef struct {
@@ -23,11 +26,13 @@ typedef struct {
     hpa_pool *pool; /* ends once the files have been read */
     supervisor *supervisor;
     const schedule *times;
-    const char *directory;
+    const profiler *tool;
+    const char *directory; /* for the files of another profiler */
     int input;
     pid_t program;
     memory_watch *memory;
-    lifetime_watch *lifetimes; /* NULL under our own recorder, as `directory` is */
+    lifetime_watch *lifetimes; /* under Valgrind */
+    heaptrack_run *heaptrack;
 } session;
 
 static void remove_directory(void *path)
@@ -62,6 +67,8 @@ static struct timespec look_at_family(void *context)
     const session *self = context;
     if (self->lifetimes)
         read_lifetime_events(self->lifetimes);
+    if (self->heaptrack)
+        watch_heaptrack(self->heaptrack, self->program);
     return sample_memory(self->memory);
 }
 
@@ -85,70 +92,43 @@ static bool watch_until(session *self, double seconds)
         &(observer){look_at_family, note_end_of_program, tell_of_stragglers, self}, seconds);
 }
 
-static process_end watch_program(session *self, const launch *program)
+/* Valgrind and heaptrack cut their files short on a full disk, and say nothing. */
+static void require_room(const session *self)
 {
-    self->program = start_program(self->supervisor, program);
+    enum { PROBE_BYTES = 1 << 16 };
+    int file = open(hpa_format(self->pool, "%s/probe", self->directory),
+                    O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    int failure = file < 0 ? errno : posix_fallocate(file, 0, PROBE_BYTES);
+    if (file >= 0)
+        close(file);
+    if (failure == ENOSPC || failure == EDQUOT)
+        hpa_fail(self->pool, HPA_BAD_OUTPUT,
+                 "%s could not write its files in %s: %s; set TMPDIR to another folder",
+                 self->tool->title, temporary_directory(), strerror(failure));
+}
+
+static void run_other_profiler(session *self)
+{
+    const profiler *tool = self->tool;
+    const hpa_strings *command = &self->job->inputs;
+    launch program = {.path = tool->program, .arguments = *command};
+    if (is_valgrind(tool)) {
+        program = valgrind_launch(self->pool, command, tool, self->directory,
+                                  self->job->options->debuginfo.uses_debuginfod);
+        self->lifetimes =
+            lifetime_watch_new(self->pool, self->directory, valgrind_log_suffix(tool));
+    } else {
+        self->heaptrack =
+            start_heaptrack(self->pool, self->supervisor, tool, self->directory, &program);
+    }
+    program.input = self->input;
+    self->program = start_program(self->supervisor, &program);
     watch_until(self, INFINITY);
-    read_lifetime_events(self->lifetimes);
-    return *end_of_family(self->supervisor);
-}
-
-static hpa_strings valgrind_command(hpa_pool *pool, const hpa_strings *program,
-                                    const profiler *tool, const char *directory)
-{
-    hpa_strings command = {0}, flags = valgrind_flags(pool, tool->kind, directory);
-    HPA_PUSH(pool, command, "valgrind");
-    HPA_EACH (flag, flags)
-        HPA_PUSH(pool, command, *flag);
-    if (program->items[0][0] == '-')
-        HPA_PUSH(pool, command, "--");
-    HPA_EACH (argument, *program)
-        HPA_PUSH(pool, command, *argument);
-    return command;
-}
-
-static process_end run_valgrind(session *self, const profiler *tool)
-{
-    launch valgrind = {.path = tool->valgrind,
-                       .input = self->input,
-                       .arguments =
-                           valgrind_command(self->pool, &self->job->inputs, tool, self->directory)};
-    return watch_program(self, &valgrind);
-}
-
-/* The preloaded library writes events to a named pipe, and the interpreter adds their names. We
- * hold the pipe open too, so that the interpreter ends even if the library never starts. */
-static process_end run_heaptrack(session *self, const profiler *tool)
-{
-    hpa_pool *pool = self->pool;
-    const char *pipe_path = hpa_format(pool, "%s/events", self->directory),
-               *others = getenv("LD_PRELOAD");
-    const char *result = hpa_format(pool, "%s/interpreted", self->directory);
-    int reading =
-        mkfifo(pipe_path, 0600) == 0 ? open(pipe_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
-    int holding = reading >= 0 ? open(pipe_path, O_WRONLY | O_CLOEXEC) : -1;
-    if (holding < 0 || fcntl(reading, F_SETFL, 0) != 0)
-        hpa_fail(pool, HPA_BAD_OUTPUT, "cannot make the pipe %s: %s", pipe_path, strerror(errno));
-    launch interpreter = {.path = tool->interpreter, .input = reading};
-    HPA_PUSH(pool, interpreter.arguments, tool->interpreter);
-    /* Its libdw would otherwise download debug files. */
-    HPA_PUSH(pool, interpreter.environment, "DEBUGINFOD_URLS=");
-    start_helper(self->supervisor, &interpreter, result);
-    close(reading);
-
-    launch program = {.path = tool->program, .input = self->input, .arguments = self->job->inputs};
-    HPA_PUSH(pool, program.environment,
-             hpa_format(pool, "LD_PRELOAD=%s%s%s", tool->preload, others ? ":" : "",
-                        others ? others : ""));
-    HPA_PUSH(pool, program.environment, hpa_format(pool, "DUMP_HEAPTRACK_OUTPUT=%s", pipe_path));
-    process_end end = watch_program(self, &program);
-    close(holding);
-    const char *failure = failure_text(pool, wait_for_helper(self->supervisor));
-    if (failure)
-        hpa_fail(pool, HPA_BAD_INPUT, "%s %s", tool->interpreter, failure);
-    if (rename(result, hpa_format(pool, "%s/%ld", self->directory, (long)self->program)) != 0)
-        hpa_fail(pool, HPA_BAD_OUTPUT, "cannot rename %s: %s", result, strerror(errno));
-    return end;
+    if (self->lifetimes)
+        read_lifetime_events(self->lifetimes);
+    require_room(self);
+    if (self->heaptrack)
+        finish_heaptrack(self->heaptrack, self->program);
 }
 
 /* Those that left a profile or a log: the program first, then by number. */
@@ -181,6 +161,8 @@ static hpa_profile *read_process(const session *self, uint32_t id, const char *n
 {
     enum { SMALLEST_PROFILE = 32 };
     hpa_pool *scratch = hpa_pool_new(self->pool);
+    if (self->tool->kind == MASSIF)
+        add_final_massif_snapshot(scratch, self->directory, id);
     int *descriptor = HPA_NEW(scratch, int, 1);
     *descriptor =
         open(hpa_format(scratch, "%s/%" PRIu32, self->directory, id), O_RDONLY | O_CLOEXEC);
@@ -194,27 +176,32 @@ static hpa_profile *read_process(const session *self, uint32_t id, const char *n
         whole.has_span = whole.redacts = false;
         profile = hpa_profile_read_descriptor(*descriptor, name, &whole, &error);
         own_profile(self->job->pool, profile, &error);
+        if (self->heaptrack) {
+            check_heaptrack_ending(self->heaptrack, profile);
+            suppress_runtime_buffers(scratch, profile);
+            if (!end_of_family(self->supervisor)->had_children)
+                raise_peak_rss(profile, end_of_family(self->supervisor)->peak_rss);
+        }
         describe_unseen_memory(self->memory, id, profile);
     }
     hpa_pool_free(scratch);
     return profile;
 }
 
-/* Valgrind says in its log why it could not run the program. */
-static noreturn void fail_for_no_profile(const session *self, const profiler *tool,
-                                         const char *failure)
+static noreturn void fail_for_no_profile(const session *self, const char *failure)
 {
     enum { QUOTED_BYTES = 400 };
-    const char *log = hpa_format(self->pool, "%s/%ld.log", self->directory, (long)self->program);
-    hpa_text text =
-        hpa_is_regular_file(log) ? hpa_read_text_file(self->pool, log) : hpa_text_of("");
-    text = hpa_after(text, text.length - HPA_MIN(text.length, QUOTED_BYTES));
-    if (failure)
-        hpa_fail(self->pool, HPA_BAD_INPUT, "%s, and %s left no profile%s%.*s", failure,
-                 tool->title, text.length ? "; its log ends: " : "", (int)text.length, text.data);
-    hpa_fail(self->pool, HPA_BAD_INPUT,
-             "%s recorded nothing; it cannot see into a static or a set-user-ID binary",
-             tool->title);
+    self->job->exit_status = failure ? EXIT_PROGRAM_FAILED : self->job->exit_status;
+    const char *opening = hpa_format(self->pool, "%s%s%s left no profile", failure ? failure : "",
+                                     failure ? ", and " : "", self->tool->title);
+    if (self->heaptrack)
+        hpa_fail(self->pool, HPA_BAD_INPUT, "%s: %s", opening,
+                 why_heaptrack_is_empty(self->heaptrack, failure != NULL));
+    /* Valgrind says in its log why it could not run the program. */
+    hpa_text log = valgrind_log(self->pool, self->tool, self->directory, (uint32_t)self->program);
+    log = hpa_after(log, log.length - HPA_MIN(log.length, QUOTED_BYTES));
+    hpa_fail(self->pool, HPA_BAD_INPUT, "%s%s%.*s", opening, log.length ? "; its log ends: " : "",
+             (int)log.length, log.data);
 }
 
 static const char *program_name(const job *self)
@@ -235,10 +222,19 @@ static const char *failure_of(const session *self)
 {
     const job *task = self->job;
     const process_end *end = end_of_family(self->supervisor);
-    const char *ending = end->interrupt && !is_normal_interrupt(self, end)
-                             ? "was interrupted"
-                             : failure_text(task->pool, end->status);
-    return ending ? hpa_format(task->pool, "%s %s", program_name(task), ending) : NULL;
+    const char *ending = self->heaptrack ? heaptrack_hang_text(self->heaptrack) : NULL;
+    if (!ending)
+        ending = end->interrupt && !is_normal_interrupt(self, end)
+                     ? "was interrupted"
+                     : failure_text(task->pool, end->status);
+    if (ending)
+        return hpa_format(task->pool, "%s %s", program_name(task), ending);
+    /* A daemon carries on the program's work, and nobody else learns how it ends. */
+    const ended_child *daemon = &end->failed_straggler;
+    return daemon->pid
+               ? hpa_format(task->pool, "process %ld, which outlived %s, %s", (long)daemon->pid,
+                            program_name(task), failure_text(task->pool, daemon->status))
+               : NULL;
 }
 
 typedef struct {
@@ -286,8 +282,9 @@ static bool follow_schedule(session *self, own_recorder *recorder)
     }
 }
 
-static recording record_with_own(session *self, const profiler *tool)
+static recording record_with_own(session *self)
 {
+    const profiler *tool = self->tool;
     launch program = {.path = tool->program, .input = self->input, .arguments = self->job->inputs};
     own_recorder *recorder = start_own_recorder(self->pool, self->job, tool, &program);
     self->program = start_program(self->supervisor, &program);
@@ -303,40 +300,81 @@ static recording record_with_own(session *self, const profiler *tool)
     recording result = {.failure = failure_of(self)};
     read_own_recorder(recorder, self->job, self->program, end_of_family(self->supervisor),
                       self->memory, &result);
-    hpa_pool_free(self->pool);
+    return result;
+}
+
+/* NULL unless a child crashed. Only its parent learns that, but Valgrind notes it in the log. */
+static const char *crash_under_valgrind(const session *self, const recorded_process *process)
+{
+    hpa_pool *scratch = hpa_pool_new(self->pool), *pool = self->job->pool;
+    int number =
+        fatal_signal_in(valgrind_log(scratch, self->tool, self->directory, (uint32_t)process->id));
+    hpa_pool_free(scratch);
+    return is_crash_signal(number)
+               ? hpa_format(pool, "%s %s", process->name, failure_text(pool, W_EXITCODE(0, number)))
+               : NULL;
+}
+
+/* Nearly every child calls exec at once, so that is no reason to withhold a verdict. */
+static void note_figures_lost_at_exec(const session *self, const recorded_process *process)
+{
+    if (!may_have_called_exec(self->lifetimes, (uint32_t)process->id))
+        return;
+    if (process->id == (uint64_t)self->program)
+        hpa_omit(
+            process->profile, HPA_MISSING_PROCESSES,
+            hpa_format(self->pool,
+                       "%s replaced itself by exec, and Valgrind dropped what it had allocated "
+                       "until then; record the final program directly, or --with hpanalyze",
+                       program_name(self->job)));
+    else
+        hpa_warn(process->profile, "lost-at-exec",
+                 "Valgrind does not record what a child allocates between fork and exec; "
+                 "--with hpanalyze does");
+}
+
+static recording record_with_other(session *self)
+{
+    hpa_pool *pool = self->job->pool;
+    self->directory = make_directory(self->pool);
+    run_other_profiler(self);
+    recording result = {.failure = failure_of(self),
+                        .missed_children =
+                            self->heaptrack && end_of_family(self->supervisor)->had_children};
+    hpa_ranking ids = process_ids(self);
+    HPA_EACH (each, ids) {
+        recorded_process process = {.name = hpa_format(pool, "process %" PRIu32, each->id),
+                                    .id = each->id};
+        process.profile = read_process(self, each->id, process.name);
+        if (!process.profile) {
+            if (!result.failure && ids.count > 1)
+                result.failure =
+                    hpa_format(pool, "%s ended without a profile, as after SIGKILL", process.name);
+            continue;
+        }
+        if (self->lifetimes) {
+            process.alive = lifetime_of(self->lifetimes, each->id);
+            note_figures_lost_at_exec(self, &process);
+            result.failure = result.failure ? result.failure : crash_under_valgrind(self, &process);
+        }
+        HPA_PUSH(pool, result.processes, process);
+    }
+    if (!result.processes.count)
+        fail_for_no_profile(self, result.failure);
     return result;
 }
 
 recording record(job *self, const profiler *tool, const schedule *times, int input)
 {
-    session run = {.job = self, .pool = hpa_pool_new(self->pool), .times = times, .input = input};
+    session run = {.job = self,
+                   .pool = hpa_pool_new(self->pool),
+                   .tool = tool,
+                   .times = times,
+                   .input = input};
     /* The directory goes first at the end, so a waiting signal finds nothing to leave behind. */
     run.supervisor = supervisor_new(run.pool);
     run.memory = memory_watch_new(run.pool, is_valgrind(tool));
-    if (tool->kind == OWN_RECORDER)
-        return record_with_own(&run, tool);
-    run.directory = make_directory(run.pool);
-    run.lifetimes = lifetime_watch_new(run.pool, run.directory);
-    process_end end =
-        tool->kind == HEAPTRACK ? run_heaptrack(&run, tool) : run_valgrind(&run, tool);
-    recording result = {.failure = failure_of(&run),
-                        .missed_children = end.had_children && tool->kind == HEAPTRACK};
-    hpa_ranking ids = process_ids(&run);
-    HPA_EACH (process, ids) {
-        const char *name = hpa_format(self->pool, "process %" PRIu32, process->id);
-        hpa_profile *profile = read_process(&run, process->id, name);
-        if (profile)
-            HPA_PUSH(self->pool, result.processes,
-                     (recorded_process){name, process->id, profile,
-                                        lifetime_of(run.lifetimes, process->id)});
-        else if (!result.failure && ids.count > 1)
-            result.failure =
-                hpa_format(self->pool, "%s ended without a profile, as after SIGKILL", name);
-    }
-    if (!result.processes.count) {
-        self->exit_status = result.failure ? EXIT_PROGRAM_FAILED : self->exit_status;
-        fail_for_no_profile(&run, tool, result.failure);
-    }
+    recording result = tool->kind == OWN_RECORDER ? record_with_own(&run) : record_with_other(&run);
     hpa_pool_free(run.pool);
     return result;
 }

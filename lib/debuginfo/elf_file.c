@@ -217,18 +217,3 @@ const char *hpa_elf_function_at(hpa_elf_file *file, uint64_t address)
     uint32_t id = hpa_range_at(&file->functions, address);
     return id == HPA_NONE ? NULL : file->function_names.items[id];
 }
-
-bool hpa_elf_imports_any(const hpa_elf_file *file, const char *patterns)
-{
-    GElf_Shdr table;
-    GElf_Sym symbol;
-    for (Elf_Scn *section = NULL;
-         (section = elf_nextscn(file->elf, section)) && gelf_getshdr(section, &table);) {
-        Elf_Data *data = table.sh_type == SHT_DYNSYM ? elf_getdata(section, NULL) : NULL;
-        for (int i = 0; data && gelf_getsym(data, i, &symbol); i++)
-            if (symbol.st_shndx == SHN_UNDEF
-                && hpa_matches_any(patterns, elf_strptr(file->elf, table.sh_link, symbol.st_name)))
-                return true;
-    }
-    return false;
-}

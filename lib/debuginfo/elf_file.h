@@ -48,8 +48,5 @@ const char *hpa_elf_function_at(hpa_elf_file *file, uint64_t address);
 /* Decompresses the sections that have zstd, which libelf itself does only in some builds. */
 void hpa_unpack_zstd_sections(hpa_elf_file *file);
 
-/* Whether it calls a shared library's function that one of the patterns names. */
-bool hpa_elf_imports_any(const hpa_elf_file *file, const char *patterns);
-
 /* Spells a build id. NULL if it has no bytes. */
 const char *hpa_build_id_text(hpa_pool *pool, const void *bytes, ssize_t length);

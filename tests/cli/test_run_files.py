@@ -35,6 +35,8 @@ class BeforeItStarts(Files):
     def test_the_baseline_of_the_configuration(self):
         self.write(".hpanalyze.conf", "baseline = base.hpz\nmax-growth = peak-bytes=5%\n")
         self.assertIn("give --no-config", self.refusal("-o", "base.hpz", status=2))
+        self.write(".hpanalyze.conf", "baseline = .\nmax-growth = peak-bytes=5%\n")
+        self.assertIn("give --no-config", self.refusal("-o", "base.hpz", status=2))
 
 
 class Replacing(Files):
