@@ -4,6 +4,7 @@
 #include "analysis/changes.h"
 #include "analysis/growth.h"
 #include "analysis/likeness.h"
+#include "analysis/owners.h"
 #include "api/builds.h"
 #include "measure/uncertainty.h"
 
@@ -205,6 +206,20 @@ static void list_stacks(hpa_diff_result *self)
     hpa_release(stacks.items);
 }
 
+static void list_owners(hpa_diff_result *self)
+{
+    const hpa_diff *diff = self->diff;
+    hpa_owner_input input = {
+        .measures = {self->measures[HPA_OLD], self->measures[HPA_NEWER]},
+        .function_ids = {self->id_of_symbol[HPA_OLD], self->id_of_symbol[HPA_NEWER]},
+        .function_count = self->function_ids,
+        .scale = diff->scale};
+    hpa_owners owners = hpa_owners_of(self->pool, input, self->entries.items->measured,
+                                      HPA_MAX(diff->precision, diff->noise));
+    self->owners.items = owners.items;
+    self->owners.count = owners.count;
+}
+
 /* The growth of the incomplete stacks that may match a focus. The selected stacks do not show it.
  */
 static double hidden_growth_of(hpa_pool *pool, const hpa_diff *diff)
@@ -234,6 +249,7 @@ hpa_diff_result *hpa_list_changes(hpa_pool *pool, const hpa_selections runs[HPA_
     hpa_explain_largest_entries(self);
     self->totals = hpa_compare_totals(pool, measures);
     list_stacks(self);
+    list_owners(self);
     self->entries.items->hidden_growth = hidden_growth_of(pool, diff);
     return self;
 }
@@ -286,6 +302,11 @@ const hpa_diff_entry *hpa_diff_at(const hpa_diff_result *diff, size_t index)
 const hpa_diff_total *hpa_diff_total_at(const hpa_diff_result *diff, size_t index)
 {
     return index < diff->totals.count ? &diff->totals.items[index].entry : NULL;
+}
+
+const hpa_owner_entry *hpa_diff_owner_at(const hpa_diff_result *diff, size_t index)
+{
+    return HPA_ITEM_AT(diff->owners, index);
 }
 
 const hpa_diff_stack *hpa_diff_stack_at(const hpa_diff_result *diff, size_t index)

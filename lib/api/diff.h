@@ -27,6 +27,7 @@ struct hpa_diff_result {
     const hpa_diff_entry **by_id;
     hpa_compared_totals totals;
     HPA_VEC(hpa_compared_stack) stacks;
+    HPA_VEC(hpa_owner_entry) owners;
 };
 
 /* Comparisons that share this match the functions of a pair of selections only once. */

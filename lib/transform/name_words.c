@@ -4,7 +4,7 @@
 
 /* A first word is a project's prefix if this many of the profile's functions start with it. */
 enum { FEWEST_WITH_PREFIX = 8, PERCENT_WITH_PREFIX = 5 };
-enum { LONGEST_WORD = 31, LONGEST_ABBREVIATION = 2 };
+enum { LONGEST_ABBREVIATION = 2 };
 
 typedef enum { FILLER, MANAGER, STORAGE, ARRAY, TYPE, CONSTRUCTING, TESTING, WORD_KINDS } word_kind;
 
@@ -14,18 +14,12 @@ struct hpa_word_reader {
     size_t functions;
 };
 
-/* In lower case. */
-typedef struct {
-    char text[LONGEST_WORD + 1];
-    size_t length;
-} word;
-
 /* What the words of one name add up to. A noun is any word that no list has. */
 typedef struct {
     bool has[WORD_KINDS];
     bool has_malloc, has_alloc, has_realloc, has_prefix, has_noun_after_alloc;
     unsigned nouns;
-    word first_noun;
+    hpa_word first_noun;
 } reading;
 
 static bool is_lower(char c)
@@ -38,8 +32,7 @@ static bool is_upper(char c)
     return c >= 'A' && c <= 'Z';
 }
 
-/* Letters alone: "_PyObject_GCNew2" is py, object, gc, new. */
-static bool take_word(hpa_text *text, word *taken)
+bool hpa_take_name_word(hpa_text *text, hpa_word *taken)
 {
     const char *at = text->data, *end = hpa_end(*text);
     while (at < end && !is_lower(*at) && !is_upper(*at))
@@ -49,7 +42,7 @@ static bool take_word(hpa_text *text, word *taken)
         at++;
     for (bool is_acronym = at - start > 1; !is_acronym && at < end && is_lower(*at);)
         at++;
-    taken->length = HPA_MIN((size_t)(at - start), LONGEST_WORD);
+    taken->length = HPA_MIN((size_t)(at - start), HPA_LONGEST_WORD);
     for (size_t i = 0; i < taken->length; i++)
         taken->text[i] = (char)(start[i] | 0x20);
     taken->text[taken->length] = '\0';
@@ -57,7 +50,7 @@ static bool take_word(hpa_text *text, word *taken)
     return taken->length > 0;
 }
 
-static hpa_text text_of(const word *whole)
+static hpa_text text_of(const hpa_word *whole)
 {
     return (hpa_text){whole->text, whole->length};
 }
@@ -78,8 +71,8 @@ hpa_word_reader *hpa_word_reader_new(hpa_pool *pool, hpa_traits *traits)
     reader->functions = classifier->code_functions;
     for (size_t i = 0; i < reader->functions; i++) {
         hpa_text name = hpa_text_of(classifier->functions.items[i].names.bare);
-        word first;
-        take_word(&name, &first);
+        hpa_word first;
+        hpa_take_name_word(&name, &first);
         uint32_t id = hpa_intern(pool, &reader->first_words, text_of(&first));
         if (id == reader->uses_of_first_word.count)
             HPA_PUSH(pool, reader->uses_of_first_word, 0);
@@ -139,7 +132,7 @@ static void read_plain_word(const hpa_word_reader *reader, hpa_text text, readin
 }
 
 /* An allocator's word is often run together with others: "ztrymalloc", "allocset", "pstrdup". */
-static void read_word(const hpa_word_reader *reader, const word *whole, reading *sum)
+static void read_word(const hpa_word_reader *reader, const hpa_word *whole, reading *sum)
 {
     static const struct {
         const char *word;
@@ -183,7 +176,7 @@ static hpa_text take_last_component(hpa_text *name)
 static void read_class(const hpa_word_reader *reader, hpa_text class, reading *sum)
 {
     word_kind last = WORD_KINDS;
-    for (word one; take_word(&class, &one);) {
+    for (hpa_word one; hpa_take_name_word(&class, &one);) {
         read_plain_word(reader, text_of(&one), sum);
         word_kind kind = kind_of(reader, text_of(&one));
         last = kind == FILLER ? last : kind;
@@ -193,11 +186,11 @@ static void read_class(const hpa_word_reader *reader, hpa_text class, reading *s
 }
 
 /* The file's name without directory and extension, in lower case and letters alone. */
-static word stem_of(const char *file)
+static hpa_word stem_of(const char *file)
 {
-    word stem = {0};
+    hpa_word stem = {0};
     for (const char *at = hpa_base_name(file); at && *at && *at != '.'; at++)
-        if ((is_lower(*at) || is_upper(*at)) && stem.length < LONGEST_WORD)
+        if ((is_lower(*at) || is_upper(*at)) && stem.length < HPA_LONGEST_WORD)
             stem.text[stem.length++] = (char)(*at | 0x20);
     return stem;
 }
@@ -232,9 +225,9 @@ hpa_name_meaning hpa_meaning_of_name(const hpa_word_reader *reader, const char *
     reading sum = {0};
     read_class(reader, class, &sum);
     bool has_class = sum.nouns > 0;
-    word one, last = {0};
+    hpa_word one, last = {0};
     bool says_new = false;
-    for (; take_word(&function, &one); last = one) {
+    for (; hpa_take_name_word(&function, &one); last = one) {
         read_word(reader, &one, &sum);
         says_new = says_new || hpa_starts(text_of(&one), "new") || hpa_ends(text_of(&one), "new");
     }
@@ -249,16 +242,42 @@ hpa_name_meaning hpa_meaning_of_name(const hpa_word_reader *reader, const char *
                                                                        : HPA_NAMES_A_CONSTRUCTOR;
     if (is_about_memory)
         return HPA_NAMES_MEMORY;
-    word stem = stem_of(file);
+    hpa_word stem = stem_of(file);
     return has_class || sum.has[TYPE] || sum.has[ARRAY]
                    || (sum.nouns && strstr(stem.text, sum.first_noun.text))
                ? HPA_NAMES_A_METHOD
                : HPA_NAMES_NOTHING;
 }
 
+bool hpa_is_of_allocator_class(const char *bare_name, bool may_be_constructor)
+{
+    hpa_text rest = hpa_text_of(bare_name), function = take_last_component(&rest),
+             class = take_last_component(&rest);
+    if (!class.length && may_be_constructor)
+        class = function;
+    /* A name in lower case is that of a namespace or a package. */
+    hpa_take(&class, "(*");
+    if (!class.length || !is_upper(class.data[0]))
+        return false;
+    hpa_word last = {0};
+    for (hpa_word one; hpa_take_name_word(&class, &one); last = one)
+        if (hpa_matches_any("reg|register", one.text)) /* a compiler's, which hands out no memory */
+            return false;
+    return hpa_matches_any("allocator|arena", last.text);
+}
+
+hpa_text hpa_words_before_alloc(const char *bare_name)
+{
+    hpa_text name = hpa_text_of(bare_name), rest = take_last_component(&name);
+    for (hpa_word one; hpa_take_name_word(&rest, &one);)
+        if (hpa_matches_any("alloc|malloc|calloc|realloc|allocate|reallocate", one.text))
+            return hpa_between(bare_name, rest.data - one.length);
+    return hpa_between(bare_name, bare_name);
+}
+
 bool hpa_is_memory_file(const char *file)
 {
-    word stem = stem_of(file);
+    hpa_word stem = stem_of(file);
     return hpa_matches_any(HPA_MEMORY_FILES, stem.text)
            && !hpa_matches_any(HPA_NOT_MEMORY_FILES, stem.text);
 }

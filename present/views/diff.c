@@ -5,6 +5,7 @@
 #include "views/cause_cells.h"
 #include "views/change.h"
 #include "views/estimates.h"
+#include "views/owners.h"
 
 #include <math.h>
 
@@ -18,6 +19,7 @@ typedef struct {
     hpa_row_limits limits;
     const hpa_profile *profiles[HPA_SIDES]; /* of each side's median run */
     hpa_table *totals, *not_compared, *stacks;
+    hpa_owners_block owners;
     size_t more_stacks;     /* that changed, and have no row */
     double own_peak_change; /* of filtered stacks */
     const char *headline;
@@ -253,6 +255,7 @@ static const char *headline_of(const diff_view *self)
 static void write_json(hpa_json *json, const void *context)
 {
     const diff_view *self = context;
+    hpa_json_owners(json, self->owners);
     hpa_json_table(json, "stacks", self->stacks);
     hpa_json_table(json, "figures", self->totals);
     hpa_json_table(json, "not-compared", self->not_compared);
@@ -283,6 +286,7 @@ static void add_blocks(hpa_document *document, const void *context)
                           hpa_measure_phrase(measure));
     add_noise(document, self);
     hpa_add_table(document, self->totals);
+    hpa_add_table(document, self->owners.table);
     hpa_add_table(document, hpa_changes_table(self->diff, self->limits, USUAL_SITES));
     hpa_add_table(document, self->stacks);
     if (self->more_stacks)
@@ -307,6 +311,7 @@ hpa_document *hpa_changes_view(hpa_pool *pool, const hpa_diff_result *diff, hpa_
                         .profiles = {old, newer},
                         .totals = hpa_table_new(pool),
                         .not_compared = hpa_table_new(pool),
+                        .owners = hpa_change_owners_block_of(pool, diff),
                         .stacks = hpa_table_new(pool)};
     list_totals(self);
     self->more_stacks = list_stacks(self);

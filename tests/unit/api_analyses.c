@@ -62,6 +62,22 @@ CHECKED_TEST(api, names_the_summarys_first_site)
     hpa_profile_free(profile);
 }
 
+CHECKED_TEST(api, lists_the_owners_with_their_chains)
+{
+    hpa_profile *profile = hpa_profile_read(NEW, NULL);
+    hpa_selection *selection = hpa_selection_new(profile, NULL, NULL);
+    hpa_owners_result *owners = hpa_owners_new(selection, NULL, NULL);
+    const hpa_owner_entry *part = hpa_owners_at(owners, 1);
+    cr_assert(part->level == 1 && part->depth == 3 && !part->chain[3]);
+    cr_assert_str_eq(part->function->short_name, "search::Cache::insert");
+    cr_assert_str_eq(part->chain[0]->short_name, "main");
+    cr_assert_eq(part->chain[1]->id, hpa_owners_at(owners, 0)->function->id);
+    cr_assert_null(hpa_owners_at(owners, 5));
+    hpa_owners_free(owners);
+    hpa_selection_free(selection);
+    hpa_profile_free(profile);
+}
+
 CHECKED_TEST(api, blames_and_builds_a_tree_after_its_options_are_gone)
 {
     hpa_profile *profile = small_profile();

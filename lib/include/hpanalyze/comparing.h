@@ -76,6 +76,8 @@ HPA_API hpa_diff_result *hpa_diff_new(const hpa_selection *const *old_runs, size
                                       const hpa_options *options, hpa_error *error);
 HPA_API const hpa_diff_entry *hpa_diff_at(const hpa_diff_result *diff, size_t index);
 HPA_API const hpa_diff_total *hpa_diff_total_at(const hpa_diff_result *diff, size_t index);
+/* The parts of the program among which the change of the total splits, between the median runs. */
+HPA_API const hpa_owner_entry *hpa_diff_owner_at(const hpa_diff_result *diff, size_t index);
 /* The stack with the largest change is first. */
 HPA_API const hpa_diff_stack *hpa_diff_stack_at(const hpa_diff_result *diff, size_t index);
 /* The `id` of the entry for a frame of a stack, where level 0 is the site. UINT32_MAX if there is

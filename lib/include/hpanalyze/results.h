@@ -78,6 +78,35 @@ HPA_API hpa_sites_result *hpa_sites_new(const hpa_selection *selection, const hp
 HPA_API const hpa_site_entry *hpa_sites_at(const hpa_sites_result *sites, size_t index);
 HPA_API void hpa_sites_free(hpa_sites_result *sites);
 
+/* ---- Owners: the parts of the program among which the memory splits ---- */
+
+typedef struct hpa_owners_result hpa_owners_result;
+
+/* A function with all that it calls, on one path from main. */
+typedef struct hpa_owner_entry {
+    const hpa_measured *measured;
+    const hpa_function *function;
+    /* The path from the outermost function to this one, without recursion and library code. It has
+     * `depth` functions, and then NULL. */
+    const hpa_function *const *chain;
+    size_t depth;
+    size_t level; /* 0, or 1 for a part of the last entry of level 0 */
+    bool is_self; /* it counts only what the function allocates itself */
+    uint64_t value, blocks;
+    uint64_t inferred; /* the part of `value` whose stacks were cut short, and placed by a guess */
+    double margin;
+    uint64_t old_value; /* in a diff */
+    bool is_gone;       /* in a diff: `function` is the old build's, since it holds nothing now */
+} hpa_owner_entry;
+
+/* At most five entries, the largest first and each followed by its parts. Those of one level do not
+ * overlap. There are none where the sites say the same, or unless frames are grouped by function.
+ */
+HPA_API hpa_owners_result *hpa_owners_new(const hpa_selection *selection,
+                                          const hpa_options *options, hpa_error *error);
+HPA_API const hpa_owner_entry *hpa_owners_at(const hpa_owners_result *owners, size_t index);
+HPA_API void hpa_owners_free(hpa_owners_result *owners);
+
 /* ---- Blame: each function with its callers and callees ---- */
 
 typedef struct hpa_blame_result hpa_blame_result;

@@ -1,0 +1,256 @@
+#include "analysis/owner_tree.h"
+
+#include "measure/callers.h"
+#include "measure/entry_parts.h"
+#include "measure/uncertainty.h"
+
+#include <math.h>
+
+/* A path ends before a function with less than this share, which keeps the tree small. */
+static const double LEAST_SHARE = 0.01;
+/* A stack that was cut short continues from a node that has this share of its outermost function.
+ */
+static const double USUAL_PATH_SHARE = 0.75;
+
+enum { UNSEEN, PASSED_OVER, KEPT };
+
+typedef struct {
+    hpa_pool *pool, *scratch;
+    hpa_owner_tree tree;
+    uint8_t *frame_states[HPA_SIDES];
+    hpa_map node_of_call;
+    hpa_ids path;             /* of the current row: its functions, the outermost first */
+    uint32_t *place_plus_one; /* by function: where it is in `path` */
+    uint32_t *usual_node;     /* by function: its node that holds most */
+    double *placed;           /* by function: what all of its nodes hold */
+} builder;
+
+static uint32_t function_at(const builder *self, int side, const hpa_row *row, uint32_t level)
+{
+    const hpa_owner_input *input = &self->tree.input;
+    hpa_symbol_id symbol = hpa_symbol_at(input->measures[side]->selection, row, level);
+    return input->function_ids[side] ? input->function_ids[side][symbol] : symbol;
+}
+
+static bool is_kept(const builder *self, int side, const hpa_row *row, uint32_t level)
+{
+    const hpa_selection *selection = self->tree.input.measures[side]->selection;
+    uint8_t *state = &self->frame_states[side][row->frames[level]];
+    if (*state == UNSEEN)
+        *state = hpa_is_telling_caller(selection, row, level)
+                         && !hpa_is_nameless(selection->traits,
+                                             &selection->frames.items[row->frames[level]])
+                     ? KEPT
+                     : PASSED_OVER;
+    return *state == KEPT;
+}
+
+static void shorten_path(builder *self, size_t count)
+{
+    while (self->path.count > count)
+        self->place_plus_one[self->path.items[--self->path.count]] = 0;
+}
+
+/* In a stripped program, the only frames with names are those of libraries that call back into it,
+ * such as an event loop. They do not own what the program allocates. */
+static bool is_in_stripped_program(const hpa_selection *selection, const hpa_row *row)
+{
+    const hpa_frame *site = &selection->frames.items[row->frames[0]],
+                    *outermost = &selection->frames.items[row->frames[row->depth - 1]];
+    return !site->function && !outermost->function && hpa_same(site->module, outermost->module);
+}
+
+/* A function that recurs takes the path back to its first call: "eval, if, eval, add" becomes
+ * "eval, add". */
+static void find_path(builder *self, int side, const hpa_row *row)
+{
+    const hpa_selection *selection = self->tree.input.measures[side]->selection;
+    shorten_path(self, 0);
+    for (uint32_t level = is_in_stripped_program(selection, row) ? 1 : row->depth; level--;) {
+        if (level && !is_kept(self, side, row, level))
+            continue;
+        uint32_t id = function_at(self, side, row, level);
+        if (self->place_plus_one[id]) {
+            shorten_path(self, self->place_plus_one[id]);
+            continue;
+        }
+        HPA_PUSH(self->scratch, self->path, id);
+        self->place_plus_one[id] = (uint32_t)self->path.count;
+        hpa_owner_function *function = &self->tree.functions[id];
+        if (!function->symbol || side > function->side) {
+            function->side = side;
+            function->symbol = hpa_symbol_at(selection, row, level);
+        }
+    }
+}
+
+/* Scales are powers of two. */
+static uint64_t rescaled(const hpa_owner_input *input, int side, uint64_t value)
+{
+    int shift = value ? ilogb(input->scale / input->measures[side]->scale) : 0;
+    return shift < 64 ? value >> shift : 0;
+}
+
+static hpa_owned owned_by_row(const builder *self, int side, size_t index)
+{
+    const hpa_measure *measure = self->tree.input.measures[side];
+    hpa_owned owned = {.variance =
+                           hpa_measure_period(measure) ? hpa_row_variance(measure, index) : 0};
+    owned.amounts[side] = (hpa_amount){rescaled(&self->tree.input, side, measure->values[index]),
+                                       measure->blocks ? measure->blocks[index] : 0};
+    return owned;
+}
+
+static void add_owned(hpa_owned *sum, const hpa_owned *more)
+{
+    for (int side = 0; side < HPA_SIDES; side++)
+        hpa_add_amount(&sum->amounts[side], more->amounts[side]);
+    sum->inferred += more->inferred;
+    sum->variance += more->variance;
+}
+
+static void weigh_functions(builder *self, int side, size_t index)
+{
+    hpa_owned owned = owned_by_row(self, side, index);
+    double weight = hpa_owned_weight(&self->tree, &owned);
+    HPA_EACH (id, self->path)
+        self->tree.functions[*id].total += weight;
+    self->tree.functions[HPA_LAST(self->path)].self += weight;
+}
+
+static uint32_t child_of(builder *self, uint32_t parent, uint32_t function)
+{
+    hpa_owner_tree *tree = &self->tree;
+    uint32_t first = tree->nodes.items[parent].first_child;
+    if (first && tree->nodes.items[first].function == function)
+        return first;
+    uint32_t node = hpa_map_put(self->scratch, &self->node_of_call, hpa_pair(parent, function),
+                                (uint32_t)tree->nodes.count);
+    if (node == tree->nodes.count) {
+        HPA_PUSH(self->pool, tree->nodes,
+                 (hpa_owner_node){.function = function, .parent = parent, .next_sibling = first});
+        tree->nodes.items[parent].first_child = node;
+    }
+    return node;
+}
+
+static double held_by(const hpa_owned *owned)
+{
+    return (double)owned->amounts[HPA_OLD].value + (double)owned->amounts[HPA_NEWER].value;
+}
+
+static void charge(builder *self, uint32_t node, const hpa_owned *owned)
+{
+    hpa_owner_node *nodes = self->tree.nodes.items;
+    for (; node; node = nodes[node].parent) {
+        add_owned(&nodes[node].total, owned);
+        uint32_t function = nodes[node].function, *usual = &self->usual_node[function];
+        self->placed[function] += held_by(owned);
+        if (!*usual || held_by(&nodes[node].total) > held_by(&nodes[*usual].total))
+            *usual = node;
+    }
+    add_owned(&nodes->total, owned);
+}
+
+/* The node that calls `function` in most of the stacks so far, or else the root. */
+static uint32_t usual_caller(const builder *self, uint32_t function)
+{
+    const hpa_owner_node *usual = &self->tree.nodes.items[self->usual_node[function]];
+    return held_by(&usual->total) >= USUAL_PATH_SHARE * self->placed[function] ? usual->parent : 0;
+}
+
+/* The callers that Massif leaves out as too small are known not to be the usual ones. */
+static bool was_cut_short(const hpa_selection *selection, const hpa_row *row)
+{
+    return row->is_cut
+           && selection->frames.items[row->frames[row->depth - 1]].kind != HPA_FRAME_THRESHOLD;
+}
+
+static void add_path(builder *self, int side, size_t index)
+{
+    hpa_owner_tree *tree = &self->tree;
+    const hpa_selection *selection = tree->input.measures[side]->selection;
+    hpa_owned owned = owned_by_row(self, side, index);
+    uint32_t node = was_cut_short(selection, &selection->rows.items[index]) ? usual_caller(self, self->path.items[0]) : 0;
+    owned.inferred = node ? owned.amounts[HPA_NEWER].value : 0;
+    size_t length = 0;
+    for (; length < self->path.count; length++) {
+        uint32_t function = self->path.items[length];
+        if (fabs(tree->functions[function].total) < LEAST_SHARE * tree->whole)
+            break;
+        node = child_of(self, node, function);
+    }
+    if (length == self->path.count)
+        add_owned(&tree->nodes.items[node].self, &owned);
+    charge(self, node, &owned);
+}
+
+typedef void row_visitor(builder *self, int side, size_t index);
+
+/* Visits the rows of code that hold anything, with `path` set. Whole stacks come first. */
+static void visit_rows(builder *self, row_visitor *visit)
+{
+    for (int is_cut = 0; is_cut < 2; is_cut++) {
+        for (int side = 0; side < HPA_SIDES; side++) {
+            const hpa_measure *measure = self->tree.input.measures[side];
+            for (size_t index = 0; measure && index < measure->selection->rows.count; index++) {
+                const hpa_selection *selection = measure->selection;
+                const hpa_row *row = &selection->rows.items[index];
+                if (!measure->values[index] || row->is_cut != is_cut
+                    || selection->symbols.items[hpa_symbol_at(selection, row, 0)].kind
+                           != HPA_SYMBOL_CODE)
+                    continue;
+                find_path(self, side, row);
+                visit(self, side, index);
+            }
+        }
+    }
+}
+
+hpa_owner_tree hpa_owner_tree_of(hpa_pool *pool, hpa_owner_input input)
+{
+    hpa_pool *scratch = hpa_pool_new(pool);
+    size_t count = input.function_count;
+    builder self = {.pool = pool,
+                    .scratch = scratch,
+                    .tree = {.input = input,
+                             .functions = HPA_NEW(pool, hpa_owner_function, count),
+                             .direction = 1},
+                    .place_plus_one = HPA_NEW(scratch, uint32_t, count),
+                    .usual_node = HPA_NEW(scratch, uint32_t, count),
+                    .placed = HPA_NEW(scratch, double, count)};
+    hpa_owned all = {0};
+    for (int side = 0; side < HPA_SIDES; side++) {
+        const hpa_measure *measure = input.measures[side];
+        if (!measure)
+            continue;
+        all.amounts[side].value = rescaled(&input, side, measure->total);
+        self.frame_states[side] = HPA_NEW(scratch, uint8_t, measure->selection->frames.count);
+    }
+    double change = hpa_owned_weight(&self.tree, &all);
+    self.tree.direction = change < 0 ? -1 : 1;
+    self.tree.whole = fabs(change);
+    HPA_PUSH(pool, self.tree.nodes, (hpa_owner_node){0});
+    if (self.tree.whole > 0) {
+        visit_rows(&self, weigh_functions);
+        visit_rows(&self, add_path);
+    }
+    hpa_pool_free(scratch);
+    return self.tree;
+}
+
+const hpa_symbol *hpa_owner_symbol(const hpa_owner_tree *tree, uint32_t function)
+{
+    const hpa_owner_function *own = &tree->functions[function];
+    return &tree->input.measures[own->side]->selection->symbols.items[own->symbol];
+}
+
+uint32_t hpa_heaviest_child(const hpa_owner_tree *tree, uint32_t node)
+{
+    const hpa_owner_node *nodes = tree->nodes.items;
+    uint32_t heaviest = nodes[node].first_child;
+    for (uint32_t child = heaviest; child; child = nodes[child].next_sibling)
+        if (hpa_node_weight(tree, child) >= hpa_node_weight(tree, heaviest))
+            heaviest = child;
+    return heaviest;
+}
