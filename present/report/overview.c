@@ -1,6 +1,7 @@
 #include "report/overview.h"
 
 #include "report/baseline.h"
+#include "report/owners_section.h"
 #include "report/tables.h"
 #include "views/change.h"
 #include "views/headline.h"
@@ -98,6 +99,7 @@ void hpa_write_overview(const hpa_page *page, const hpa_findings *findings,
                         const hpa_section_links *sections)
 {
     write_figures(page);
+    hpa_write_owners(page);
     if (!findings->count)
         return;
     hpa_html_open(page, "ul", "findings");

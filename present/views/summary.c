@@ -4,6 +4,7 @@
 #include "measure/series.h"
 #include "render/data.h"
 #include "views/headline.h"
+#include "views/owners.h"
 #include "views/parts.h"
 #include "views/site_table.h"
 
@@ -11,6 +12,7 @@ enum { USUAL_FINDINGS = 4 };
 
 typedef struct {
     hpa_table *metrics, *findings;
+    hpa_owners_block owners;
 } summary;
 
 static hpa_table *add_findings(hpa_document *document, const hpa_input *input,
@@ -133,6 +135,7 @@ static void write_json(hpa_json *json, const void *context)
     hpa_json_object(json, "metrics");
     hpa_json_row(json, self->metrics, 0);
     hpa_json_end_object(json);
+    hpa_json_owners(json, self->owners);
     hpa_json_table(json, "findings", self->findings);
 }
 
@@ -168,6 +171,8 @@ hpa_document *hpa_summary_view(const hpa_input *input, const hpa_sites_result *s
                                   .text = hpa_format(input->pool, "%s %s",
                                                      hpa_rounded_cell(measure, measure->total).text,
                                                      hpa_measure_phrase(measure))});
+    hpa_owners_block owners = hpa_owners_block_of(input->pool, measure);
+    hpa_add_table(document, owners.table);
     hpa_add_table(document, document->data);
     if (!sites->all.count)
         hpa_add_paragraph(document, HPA_PLAIN,
@@ -179,7 +184,8 @@ hpa_document *hpa_summary_view(const hpa_input *input, const hpa_sites_result *s
     *self =
         (summary){metric_fields(input, spacetime.heap),
                   add_findings(document, input, hpa_list_findings(measure, &sites->all)->entries,
-                               options->shows_all_findings)};
+                               options->shows_all_findings),
+                  owners};
     document->write_json = write_json;
     document->context = self;
     return document;
