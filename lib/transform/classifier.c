@@ -2,6 +2,7 @@
 
 #include "model/managed.h"
 #include "transform/clean_name.h"
+#include "transform/inlined_library.h"
 #include "transform/managed_languages.h"
 #include "transform/rules.h"
 #include "transform/short_name.h"
@@ -310,5 +311,6 @@ const hpa_classifier *hpa_classify_profile(hpa_pool *pool, const hpa_profile *pr
         if (frames[id].kind != HPA_FRAME_CODE)
             self->frames[id] = hpa_classify_frame(self, &frames[id]);
     tag_interceptors(self, profile);
+    hpa_tag_inlined_library(self, profile);
     return self;
 }

@@ -55,16 +55,25 @@ static uint32_t skip_helpers(const walk *self, uint32_t level)
     return level;
 }
 
-/* The level of the first named caller that is the program's own, or else `level`. */
+/* Valgrind gives no module for a frame with a source line. Such a frame has debug information,
+ * which the module of a frame without a name lacks. */
+static bool may_share_module(const hpa_frame *nameless, const hpa_frame *caller)
+{
+    return !nameless->module
+           || (caller->module ? hpa_same(caller->module, nameless->module) : !caller->line);
+}
+
+/* The level of the first named caller that is the program's own, if that is in the same module.
+ * Otherwise `level`: a library that calls back into a stripped program is not to blame for it. */
 static uint32_t skip_nameless(const walk *self, uint32_t level)
 {
     for (uint32_t at = level + 1; !ends_at(self, at); at++) {
         if (frame_at(self, at)->kind != HPA_FRAME_CODE)
             break;
-        if (at == self->limit
-            || (!(flags_at(self, at) & (HPA_IS_NAMELESS | HPA_IS_HIDDEN))
-                && !is_plumbing(self, at)))
+        if (at == self->limit)
             return at;
+        if (!(flags_at(self, at) & (HPA_IS_NAMELESS | HPA_IS_HIDDEN)) && !is_plumbing(self, at))
+            return may_share_module(frame_at(self, level), frame_at(self, at)) ? at : level;
     }
     return level;
 }

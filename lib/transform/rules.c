@@ -77,6 +77,7 @@ const char HPA_LIBRARY_NAMES[] =
 
 const char HPA_CONTAINER_CLASSES[] =
     "*Vector|*Vec|*Array|*List|*Deque|*Queue|*Stack|*Map|*Set|*Dict|*HashTable|*Hashtable|"
+    "Tree|BTree|RBTree|AVLTree|tree|btree|rbtree|rb_tree|"
     "vector|vec|array|list|deque|queue|stack|map|set|dict|hashmap|hashset|hashtable|hash_table|"
     "*_vector|*_vec|*_array|*_list|*_deque|*_queue|*_stack|*_map|*_set|*_dict|*_hash_table";
 

@@ -4,7 +4,7 @@
 #include "transform/call_shape.h"
 #include "transform/name_words.h"
 
-enum { POINTS_TO_FOLD = 4, POINTS_TO_SUGGEST = 3 };
+enum { POINTS_TO_FOLD = 4, POINTS_TO_SUGGEST = 3, POINTS_FOR_A_RELATIVE = 3 };
 
 static const struct {
     int points;
@@ -64,10 +64,29 @@ static void weigh_shape(scale *self, const hpa_call_shape *shape, int name_point
         weigh(self, 1, "it takes large blocks of one size, as a pool does");
 }
 
+/* A folded wrapper that vouches for another function. */
+typedef struct {
+    const hpa_call_shape *wrapper; /* NULL if there is none */
+    bool is_caller;                /* otherwise their names begin alike */
+} relative;
+
 typedef struct {
     const hpa_folding *folding;
     const hpa_word_reader *words;
+    hpa_call_shapes shapes;
+    relative *relatives; /* by shape */
 } judge;
+
+static const hpa_frame *frame_of(const judge *self, const hpa_call_shape *shape)
+{
+    return &self->folding->profile->frames.items[shape->frame];
+}
+
+static const char *bare_name_of(const judge *self, const hpa_call_shape *shape)
+{
+    const char *name = hpa_frame_names(self->folding->traits, frame_of(self, shape)).bare;
+    return name ? name : "";
+}
 
 static hpa_name_meaning meaning_of(const judge *self, const hpa_frame *frame)
 {
@@ -80,11 +99,38 @@ static hpa_name_meaning meaning_of(const judge *self, const hpa_frame *frame)
                                              : HPA_NAMES_A_METHOD;
 }
 
+/* Every method of an allocator works for it, so the class makes up what the name lacks. Valgrind
+ * prints an inlined constructor as the bare name of its class. */
+static int weigh_class(const judge *self, const hpa_call_shape *shape, int name_points, scale *sum)
+{
+    hpa_names names = hpa_frame_names(self->folding->traits, frame_of(self, shape));
+    bool is_cxx =
+        hpa_classifier_of(self->folding->traits)->inferred_languages & HPA_BIT(HPA_LANGUAGE_CXX);
+    if (name_points >= POINTS_TO_FOLD || !names.bare || shape->uses_library
+        || !hpa_is_of_allocator_class(names.bare, is_cxx && hpa_same(names.clean, names.bare)))
+        return 0;
+    weigh(sum, POINTS_TO_FOLD - name_points, "its class is an allocator");
+    return POINTS_TO_FOLD - name_points;
+}
+
+/* Returns whether the function is folded anyway in the stacks that have its relative's frame. */
+static bool weigh_relative(const judge *self, const hpa_call_shape *shape, scale *sum)
+{
+    relative own = self->relatives[shape - self->shapes.items];
+    if (own.wrapper && own.is_caller)
+        weigh(sum, HPA_MAX(POINTS_TO_FOLD - sum->points, 0), "the wrapper %s allocates through it",
+              bare_name_of(self, own.wrapper));
+    else if (own.wrapper)
+        weigh(sum, POINTS_FOR_A_RELATIVE, "its name begins like that of the wrapper %s",
+              bare_name_of(self, own.wrapper));
+    return own.is_caller;
+}
+
 /* The verdict, provided that a plain wrapper turns out to sit directly on folded frames. */
 static hpa_wrapper_verdict weigh_function(const judge *self, const hpa_call_shape *shape,
                                           scale *sum)
 {
-    const hpa_frame *frame = &self->folding->profile->frames.items[shape->frame];
+    const hpa_frame *frame = frame_of(self, shape);
     if (!hpa_count_callers(shape) || (self->folding->flags[shape->frame] & HPA_IS_MAIN))
         return HPA_NO_WRAPPER;
     hpa_name_meaning name = meaning_of(self, frame);
@@ -92,14 +138,18 @@ static hpa_wrapper_verdict weigh_function(const judge *self, const hpa_call_shap
         weigh(sum, NAME_EVIDENCE[name].points, "%s", NAME_EVIDENCE[name].reason);
     else
         sum->points += NAME_EVIDENCE[name].points;
-    weigh_shape(sum, shape, NAME_EVIDENCE[name].points);
+    int name_points = NAME_EVIDENCE[name].points;
+    name_points += weigh_class(self, shape, name_points, sum);
+    weigh_shape(sum, shape, name_points);
+    bool is_helper = weigh_relative(self, shape, sum);
     if (sum->points >= POINTS_TO_SUGGEST - 1 && hpa_is_memory_file(frame->file))
         weigh(sum, 1, "its file, %s, is named for memory", hpa_base_name(frame->file));
     if (sum->points < POINTS_TO_FOLD)
         return sum->points < POINTS_TO_SUGGEST ? HPA_NO_WRAPPER : HPA_POSSIBLE_WRAPPER;
     bool has_few_helpers = shape->callee_count < HPA_MANY_CALLEES || name == HPA_NAMES_AN_ALLOCATOR;
-    return NAME_EVIDENCE[name].has_helpers && has_few_helpers ? HPA_WRAPPER_WITH_HELPERS
-                                                              : HPA_WRAPPER;
+    return (NAME_EVIDENCE[name].has_helpers || is_helper) && has_few_helpers
+               ? HPA_WRAPPER_WITH_HELPERS
+               : HPA_WRAPPER;
 }
 
 static bool sits_on_folded(const hpa_call_shape *shape, const bool *is_folded)
@@ -128,14 +178,54 @@ static bool *fold_chains(hpa_pool *pool, const hpa_call_shapes *shapes, const hp
     return is_folded;
 }
 
+static bool may_have_relative(const judge *self, const bool *is_folded, uint32_t index)
+{
+    return !is_folded[index] && !self->relatives[index].wrapper
+           && NAME_EVIDENCE[meaning_of(self, frame_of(self, &self->shapes.items[index]))].points
+                  > 0;
+}
+
+/* Allocators come in layers and families. A function whose name speaks of memory is one of them if
+ * a wrapper calls it, or has the same words before "alloc". The first case matters because a tail
+ * call drops the wrapper's frame from some stacks. Returns whether any function got a relative. */
+static bool find_relatives(hpa_pool *pool, const judge *self, const bool *is_folded)
+{
+    const hpa_call_shape *shapes = self->shapes.items;
+    hpa_interner beginnings = {0};
+    hpa_ids wrapper_of_beginning = {0};
+    bool has_found = false;
+    for (uint32_t index = 0; index < self->shapes.count; index++) {
+        if (!is_folded[index] || !*bare_name_of(self, &shapes[index]))
+            continue;
+        hpa_text beginning = hpa_words_before_alloc(bare_name_of(self, &shapes[index]));
+        if (beginning.length
+            && hpa_intern(pool, &beginnings, beginning) == wrapper_of_beginning.count)
+            HPA_PUSH(pool, wrapper_of_beginning, index);
+        for (size_t i = 0; i < shapes[index].callee_count; i++) {
+            if (!may_have_relative(self, is_folded, shapes[index].callees[i]))
+                continue;
+            self->relatives[shapes[index].callees[i]] = (relative){&shapes[index], true};
+            has_found = true;
+        }
+    }
+    for (uint32_t index = 0; wrapper_of_beginning.count && index < self->shapes.count; index++) {
+        uint32_t id = hpa_interner_find(&beginnings,
+                                        hpa_words_before_alloc(bare_name_of(self, &shapes[index])));
+        if (id == HPA_NONE || !may_have_relative(self, is_folded, index))
+            continue;
+        self->relatives[index] = (relative){&shapes[wrapper_of_beginning.items[id]], false};
+        has_found = true;
+    }
+    return has_found;
+}
+
 static void keep_verdict(hpa_wrappers *wrappers, const judge *self, const hpa_call_shape *shape,
                          hpa_wrapper_verdict verdict)
 {
     hpa_pool *pool = wrappers->pool;
     scale sum = {.pool = pool};
     weigh_function(self, shape, &sum);
-    const char *name = hpa_shown_name(pool, self->folding->traits,
-                                      &self->folding->profile->frames.items[shape->frame]);
+    const char *name = hpa_shown_name(pool, self->folding->traits, frame_of(self, shape));
     hpa_map_put(pool, &wrappers->index_of_function, shape->key, (uint32_t)wrappers->all.count);
     HPA_PUSH(pool, wrappers->all, (hpa_wrapper){shape->key, name, verdict, sum.reasons});
 }
@@ -176,12 +266,31 @@ hpa_wrappers *hpa_copy_wrappers(hpa_pool *pool, const hpa_wrappers *wrappers)
     return copy;
 }
 
+/* Only the functions that have a relative can get another verdict. */
+static hpa_ranking weigh_again(hpa_pool *pool, const judge *self, const hpa_ranking *earlier)
+{
+    hpa_ranking verdicts = {0};
+    HPA_EACH (verdict, *earlier)
+        if (!self->relatives[verdict->id].wrapper)
+            HPA_PUSH(pool, verdicts, *verdict);
+    for (uint32_t index = 0; index < self->shapes.count; index++) {
+        if (!self->relatives[index].wrapper)
+            continue;
+        hpa_wrapper_verdict verdict = weigh_function(self, &self->shapes.items[index], &(scale){0});
+        if (verdict != HPA_NO_WRAPPER)
+            HPA_PUSH(pool, verdicts, (hpa_ranked){verdict, index});
+    }
+    return verdicts;
+}
+
 const hpa_wrappers *hpa_weigh_wrappers(hpa_pool *pool, const hpa_folding *folding)
 {
+    enum { MOST_LAYERS = 4 };
     hpa_wrappers *wrappers = hpa_wrappers_new(pool);
     hpa_pool *scratch = hpa_pool_new(pool);
     hpa_call_shapes shapes = hpa_call_shapes_of(scratch, folding);
-    judge self = {folding, hpa_word_reader_new(scratch, folding->traits)};
+    judge self = {folding, hpa_word_reader_new(scratch, folding->traits), shapes,
+                  HPA_NEW(scratch, relative, shapes.count)};
     hpa_ranking verdicts = {0};
     for (uint32_t index = 0; index < shapes.count; index++) {
         hpa_wrapper_verdict verdict = weigh_function(&self, &shapes.items[index], &(scale){0});
@@ -189,6 +298,10 @@ const hpa_wrappers *hpa_weigh_wrappers(hpa_pool *pool, const hpa_folding *foldin
             HPA_PUSH(scratch, verdicts, (hpa_ranked){verdict, index});
     }
     const bool *is_folded = fold_chains(scratch, &shapes, &verdicts);
+    for (int layer = 0; layer < MOST_LAYERS && find_relatives(scratch, &self, is_folded); layer++) {
+        verdicts = weigh_again(scratch, &self, &verdicts);
+        is_folded = fold_chains(scratch, &shapes, &verdicts);
+    }
     HPA_EACH (verdict, verdicts) {
         const hpa_call_shape *shape = &shapes.items[verdict->id];
         if (is_folded[verdict->id] || sits_on_folded(shape, is_folded))

@@ -48,12 +48,10 @@ SUMMARY: AddressSanitizer: 64 byte(s) leaked in 1 allocation(s).
 """)
         self.assertEqual(names(log), ["app+0x5625"])
 
-    def test_a_frame_without_a_name_is_charged_to_its_named_caller(self):
+    def test_a_frame_without_a_name_is_not_charged_to_another_module(self):
         summary = data(PYTHON, "--alloc-fn", "PyList_New", "--focus", "0x4FC4DCB: ???")
         site = summary["sites"][0]
-        self.assertEqual((site["name"], site["value"]), ("_PyObject_MakeTpCall", 334544))
-        self.assertEqual(site["through"],
-                         "PyList_New in ??? (_json.cpython-311-x86_64-linux-gnu.so)")
+        self.assertEqual((site["name"], site["value"]), ("??? (0x4FC4DCB)", 334544))
         self.assertIn("no-symbols", [finding["code"] for finding in summary["findings"]])
 
 
@@ -86,7 +84,7 @@ class SayingSo(Case):
 
     def test_keep_fn_undoes_a_fold(self):
         for name in ["sqlite3MemRealloc", "sqlite3Realloc"]:
-            self.assertEqual(names(SQLITE, "--keep-fn", name)[:2], [name, "pcache1Alloc"])
+            self.assertEqual(names(SQLITE, "--keep-fn", name)[:2], [name, "pcache1AllocPage"])
             folded = [each["name"] for each in data(SQLITE, "--keep-fn", name)["wrappers"]]
             self.assertNotIn(name, folded)
 

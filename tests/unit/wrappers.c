@@ -54,7 +54,7 @@ POOL_TEST(wrappers, what_builds_one_kind_of_object_is_a_site_whatever_its_shape)
 {
     static const char *const NAMES[] = {"table_new",    "make_node",    "alloc_node",
                                         "pool_new",     "arena_create", "State::GetNode",
-                                        "Arena::Arena", "test_malloc",  "string_sized"};
+                                        "Order::Order", "test_malloc",  "string_sized"};
     for (size_t i = 0; i < HPA_COUNT(NAMES); i++)
         cr_expect_str_eq(SITE(label(pool, NAMES[i]), .callers = 8), NAMES[i]);
 }
@@ -109,8 +109,7 @@ POOL_TEST(wrappers, other_allocators_and_libraries_are_folded)
         "0x2: <bag::Bag<T> as core::iter::traits::collect::Extend<T>>::extend (lib.rs:1)",
         "0x2: <bag::Bag<T> as core::iter::traits::collect::FromIterator<T>>::from_iter (lib.rs:1)",
         ("0x2: alloc (alloc.rs:100)\n0x2: try_allocate_in<u8> (raw_vec.rs:230)\n"
-         "0x2: with_capacity<u8> (mod.rs:699)"),
-        "0x2: ??? (in /lib/libxml2.so.2)\n0x3: ??? (in /lib/libxml2.so.2)"};
+         "0x2: with_capacity<u8> (mod.rs:699)")};
     for (size_t i = 0; i < HPA_COUNT(STACKS); i++)
         cr_expect_str_eq(SITE(STACKS[i], .callers = 1), "fa", "%s", STACKS[i]);
     cr_expect_str_eq(SITE("0x2: alloc (alloc.rs:100)\n0x2: parse (mod.rs:7)", .callers = 1),
