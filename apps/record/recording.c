@@ -2,6 +2,7 @@
 
 #include "base/file_tree.h"
 #include "base/shell.h"
+#include "model/labels.h"
 #include "record/own_recorder.h"
 #include "record/process.h"
 #include "record/runtime_buffers.h"
@@ -333,6 +334,19 @@ static void note_figures_lost_at_exec(const session *self, const recorded_proces
                  "--with hpanalyze does");
 }
 
+/* These are the labels that our own recorder gives, so that --where selects programs in the sum. */
+static void label_stacks(hpa_pool *pool, const recorded_process *process)
+{
+    hpa_profile *profile = process->profile;
+    hpa_text command = hpa_text_of(profile->properties[HPA_PROPERTY_COMMAND]), path = command;
+    hpa_take_field(&command, " ", &path);
+    hpa_label labels[] = {{HPA_LABEL_PROCESS, hpa_format(pool, "%" PRIu64, process->id)},
+                          {HPA_LABEL_PROGRAM, hpa_base_name(hpa_copy(pool, path))}};
+    hpa_labels_id id = hpa_intern_labels(profile, labels, HPA_COUNT(labels));
+    HPA_EACH (record, profile->records)
+        record->labels = id;
+}
+
 static recording record_with_other(session *self)
 {
     hpa_pool *pool = self->job->pool;
@@ -361,6 +375,9 @@ static recording record_with_other(session *self)
     }
     if (!result.processes.count)
         fail_for_no_profile(self, result.failure);
+    if (self->lifetimes)
+        HPA_EACH (process, result.processes)
+            label_stacks(self->pool, process);
     return result;
 }
 

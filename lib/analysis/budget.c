@@ -15,13 +15,15 @@ static hpa_figure peak_rss(hpa_pool *pool, const hpa_budget *budget, const hpa_p
         hpa_fail(pool, HPA_UNSUPPORTED, "cannot check '%s': the RSS is the whole process's",
                  budget->text);
     if (!hpa_knows(profile, HPA_FACT_PEAK_RSS))
-        hpa_fail(pool, HPA_UNSUPPORTED, "this %s profile has no %s; record with heaptrack",
+        hpa_fail(pool, HPA_UNSUPPORTED,
+                 "this %s profile has no %s; `run` records it for a single process, and so does "
+                 "heaptrack",
                  profile->properties[HPA_PROPERTY_PROFILER], budget->name);
     hpa_figure figure = hpa_plain_figure(
         (hpa_measure){
             .pool = pool, .selection = part->selection, .metric = HPA_NO_METRIC, .scale = 1},
         (double)profile->facts[HPA_FACT_PEAK_RSS]);
-    figure.basis = "The RSS is sampled at each tick of the profiler, whose memory it includes.";
+    figure.basis = "The RSS includes the memory that the profiler uses inside the process.";
     hpa_apply_coverage(&figure, profile, HPA_NO_METRIC);
     return figure;
 }

@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+static const double LEAST_SHARE_OF_DURATION = 0.9, SLACK_MS = 500;
+
 static bool has_item(const char *list, hpa_text wanted)
 {
     hpa_text rest = hpa_text_of(list);
@@ -51,6 +53,18 @@ const char *hpa_why_unlike(hpa_pool *pool, const hpa_selection *old, const hpa_s
                           "The baseline covers %s, and the new profile %s; compare the same span "
                           "of both",
                           span_text(pool, before->span), span_text(pool, now->span));
+    if (!now->span && before->ends_before_exit != now->ends_before_exit)
+        return hpa_format(pool,
+                          "The %s ends while its program was still running, and the other covers "
+                          "a whole run; record both with the same --duration, or both to the end",
+                          now->ends_before_exit ? "new profile" : "baseline");
+    /* Two recordings of one duration end within moments of each other. */
+    double old_end = (double)old->profile->facts[HPA_FACT_END_TIME],
+           new_end = (double)newer->profile->facts[HPA_FACT_END_TIME];
+    if (!now->span && now->ends_before_exit
+        && new_end < LEAST_SHARE_OF_DURATION * old_end - SLACK_MS)
+        return "The new profile ends earlier in its run than the baseline does; record both with "
+               "the same --duration";
     const char *old_filter = hpa_filter_text(pool, old), *new_filter = hpa_filter_text(pool, newer);
     if (!has_all_items(old_filter, new_filter) || !has_all_items(new_filter, old_filter))
         return hpa_format(pool,

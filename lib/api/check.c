@@ -8,6 +8,7 @@
 #include "api/diff.h"
 #include "api/handle.h"
 #include "base/pattern.h"
+#include "measure/programs.h"
 
 #include <math.h>
 
@@ -137,6 +138,50 @@ static void blame_changes(hpa_pool *pool, hpa_check_entry *entry, const hpa_verd
     entry->cause = largest->cause;
 }
 
+/* What a program has at the peak says little of its growth: the old peak may have come while it was
+ * not running. So its figures are then its own peaks, where those are known and show the growth. */
+static void use_own_peaks(hpa_pool *pool, hpa_blamed_program *program, const hpa_verdict *verdict)
+{
+    for (int side = 0; side < HPA_SIDES; side++) {
+        hpa_program_figures peaks =
+            hpa_peaks_by_program(pool, hpa_middle_measure(&verdict->measures[side])->selection);
+        const hpa_program_figure *own = hpa_find_program(&peaks, program->name);
+        program->values[side] = own ? (double)own->value : 0;
+    }
+    program->has_values = hpa_same(verdict->budget.name, "peak-bytes") && !verdict->budget.pattern
+                          && !verdict->budget.is_per_site && program->values[HPA_OLD] > 0
+                          && program->values[HPA_NEWER] > program->values[HPA_OLD];
+}
+
+static hpa_blamed_program blame_program(hpa_pool *pool, const hpa_verdict *verdict, bool compares)
+{
+    const hpa_measure *newer = hpa_middle_measure(&verdict->measures[HPA_NEWER]),
+                      *old = compares ? hpa_middle_measure(&verdict->measures[HPA_OLD]) : NULL;
+    hpa_program_figures now = hpa_measure_by_program(pool, newer),
+                        before = old ? hpa_measure_by_program(pool, old) : (hpa_program_figures){0};
+    hpa_blamed_program blamed = {0};
+    /* A baseline that does not name its programs cannot show which one grew. */
+    if (now.count < 2 || (old && !before.count))
+        return blamed;
+    HPA_EACH (program, now) {
+        const hpa_program_figure *earlier = hpa_find_program(&before, program->name);
+        double from = earlier ? (double)earlier->value * old->scale : 0,
+               to = (double)program->value * newer->scale;
+        if (to - from > blamed.values[HPA_NEWER] - blamed.values[HPA_OLD])
+            blamed = (hpa_blamed_program){.name = program->name,
+                                          .kind = !old      ? HPA_PROGRAM_HAS_MOST
+                                                  : earlier ? HPA_PROGRAM_GREW
+                                                            : HPA_PROGRAM_IS_NEW,
+                                          .values = {from, to},
+                                          .has_values = true};
+    }
+    if (blamed.kind == HPA_PROGRAM_GREW
+        && (newer->metric == HPA_NO_METRIC
+            || hpa_metric_of(newer->selection->profile, newer->metric)->when == HPA_WHEN_PEAK))
+        use_own_peaks(pool, &blamed, verdict);
+    return blamed;
+}
+
 static void find_cause(hpa_pool *pool, hpa_checked_budget *self, const hpa_verdict *verdict,
                        const hpa_options *options, hpa_matchings *matchings)
 {
@@ -146,7 +191,10 @@ static void find_cause(hpa_pool *pool, hpa_checked_budget *self, const hpa_verdi
     bool is_about_change =
         entry->is_growth
         || (entry->is_exceeded && entry->has_baseline && entry->value > entry->baseline);
-    if (is_about_change && has_stacks(&verdict->measures[HPA_OLD]))
+    bool compares = is_about_change && has_stacks(&verdict->measures[HPA_OLD]);
+    if (entry->is_exceeded)
+        self->program = blame_program(pool, verdict, compares);
+    if (compares)
         blame_changes(pool, entry, verdict, matchings);
     else if (entry->is_exceeded)
         blame_sites(self, verdict, options);
@@ -223,8 +271,8 @@ static void *make_check(hpa_pool *pool, const void *arguments)
                 continue;
             const hpa_verdict *verdict =
                 hpa_judge(pool, kept_budget(pool, *budget), builds, &matchings, is_heap_only);
-            hpa_checked_budget checked = {entry_of(pool, verdict),
-                                          verdict->measures[HPA_NEWER].items};
+            hpa_checked_budget checked = {.entry = entry_of(pool, verdict),
+                                          .measure = verdict->measures[HPA_NEWER].items};
             find_cause(pool, &checked, verdict, call->options, &matchings);
             HPA_PUSH(pool, self->budgets, checked);
         }

@@ -3,10 +3,19 @@
 
 #include "measure/sides.h"
 
+/* Of an exceeded budget on a run of several programs: the one that grew most, or else has most. */
+typedef struct {
+    const char *name; /* NULL if there is none */
+    enum { HPA_PROGRAM_HAS_MOST, HPA_PROGRAM_GREW, HPA_PROGRAM_IS_NEW } kind;
+    double values[HPA_SIDES]; /* its own figures, if `has_values` */
+    bool has_values;
+} hpa_blamed_program;
+
 /* A public entry, and the measure that formats its values and has the symbols of its sites. */
 typedef struct {
     hpa_check_entry entry;
     const hpa_measure *measure;
+    hpa_blamed_program program;
 } hpa_checked_budget;
 
 struct hpa_check_result {

@@ -13,7 +13,8 @@ const hpa_selection_peak *hpa_selection_peak_of(hpa_pool *pool, const hpa_select
     hpa_release(groups);
     /* A remembered peak has no sites, so what is shown stays a bound. */
     peak->bounds.lower -= peak->bounds.unseen;
-    if (peak->bounds.seen_in == HPA_SEEN_IN_SNAPSHOT || peak->bounds.seen_in == HPA_SEEN_IN_EVENTS)
+    if (peak->bounds.seen_in == HPA_SEEN_IN_SNAPSHOT || peak->bounds.seen_in == HPA_SEEN_IN_EVENTS
+        || peak->bounds.seen_in == HPA_SEEN_IN_PROCESS)
         peak->heap = hpa_heap_at(pool, profile, &peak->bounds);
     return peak;
 }

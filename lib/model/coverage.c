@@ -108,6 +108,7 @@ const hpa_coverage_field hpa_coverage_fields[] = {
     FLAG("unsure-names", has_unsure_names),
     NUMBER("whole-below", whole_below),
     STRING("own-peaks", own_peaks),
+    STRING("process-spans", process_spans),
     NUMBER("unseen-bytes", unseen_bytes),
     NUMBER("unseen-cause", unseen_cause),
     STRING("unseen-program", unseen_program),

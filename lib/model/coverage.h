@@ -133,6 +133,7 @@ typedef struct {
     bool has_unsure_names; /* some come from a binary that may have been rebuilt since */
     uint64_t whole_below;  /* stacks with fewer frames than this are known to be whole */
     const char *own_peaks; /* the exact peaks of some groups of stacks; see transform/peak_memo.h */
+    const char *process_spans; /* when each process held memory; see process_peaks.h */
 
     /* Private memory outside the heap that was recorded. */
     uint64_t unseen_bytes;      /* HPA_UNKNOWN_AMOUNT if there is some that was not measured */

@@ -46,6 +46,15 @@ static const char *value_of(hpa_label_set set, const char *key)
     return NULL;
 }
 
+const char *hpa_label_value(const hpa_profile *profile, hpa_labels_id id, const char *key)
+{
+    hpa_label_set set = hpa_labels_of(profile, id);
+    HPA_EACH (label, set)
+        if (hpa_same(label->key, key))
+            return label->value;
+    return NULL;
+}
+
 hpa_labels_id hpa_adopted_labels(hpa_profile *profile, const hpa_profile *source, hpa_labels_id id)
 {
     hpa_label_set set = hpa_labels_of(source, id);

@@ -18,6 +18,9 @@ hpa_labels_id hpa_intern_labels(hpa_profile *profile, const hpa_label *labels, s
 
 hpa_label_set hpa_labels_of(const hpa_profile *profile, hpa_labels_id id);
 
+/* The first value of a key in a set, or NULL. */
+const char *hpa_label_value(const hpa_profile *profile, hpa_labels_id id, const char *key);
+
 /* The id in `profile` of a set of labels of `source`. */
 hpa_labels_id hpa_adopted_labels(hpa_profile *profile, const hpa_profile *source, hpa_labels_id id);
 

@@ -303,6 +303,12 @@ static void set_rss(const timeline *self, hpa_snapshot *snapshot)
     snapshot->has_rss = true;
 }
 
+uint64_t hpa_time_of_peak_so_far(const hpa_replay *replay)
+{
+    const struct hpa_replay_timeline *self = replay->timeline;
+    return replay->peak.event > self->last_tick_event ? replay->clock : self->peak.time;
+}
+
 void hpa_sample_rss(hpa_replay *replay, uint64_t bytes)
 {
     timeline *self = replay->timeline;

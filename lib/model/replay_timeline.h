@@ -10,6 +10,8 @@ void hpa_start_timeline(hpa_replay *replay, const hpa_moment *moments, size_t mo
 void hpa_sample_timeline(hpa_replay *replay);
 void hpa_sample_rss(hpa_replay *replay, uint64_t bytes);
 
+uint64_t hpa_time_of_peak_so_far(const hpa_replay *replay);
+
 /* Gives the profile its snapshots. Returns the number of ticks. */
 uint64_t hpa_finish_timeline(hpa_replay *replay);
 

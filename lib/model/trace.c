@@ -3,6 +3,7 @@
 #include "model/copy.h"
 #include "model/labels.h"
 #include "model/mapped_memory.h"
+#include "model/process_peaks.h"
 #include "model/replay_ranges.h"
 
 #include <math.h>
@@ -29,13 +30,20 @@ struct hpa_trace {
     hpa_map process_by_number;
     size_t latest_process; /* probably the index of that of the next event */
     hpa_mapped_memory *mapped;
-    uint64_t serial; /* of the latest block */
+    bool has_started_one;            /* a process besides 0 */
+    hpa_peak_tracker *process_peaks; /* once a second one has started */
+    uint64_t serial;                 /* of the latest block */
     double ticks_per_unit;
 };
 
 /* Tells the replay of a block's allocation or free. The log needs each block of a sample. */
-static inline void replay_block(hpa_replay *replay, const hpa_live_block *block, bool frees)
+static inline void replay_block(const hpa_trace *trace, const hpa_live_block *block, bool frees)
 {
+    hpa_replay *replay = trace->replay;
+    if (trace->process_peaks) {
+        const hpa_block_kind *kind = &replay->kinds.items[block->kind];
+        hpa_track_bytes(trace->process_peaks, kind->record, kind->size * block->count, frees);
+    }
     if (!replay->log) {
         replay->profile->names_blocks = true;
         hpa_replay_blocks(replay, block->kind, block->count, frees);
@@ -100,6 +108,9 @@ void hpa_trace_start_process(hpa_trace *trace, uint32_t process, uint32_t parent
     if (find_process(trace, process))
         hpa_fail(trace->pool, HPA_BAD_INPUT, "process %" PRIu32 " starts twice", process);
     hpa_check_count(trace->replay->profile, trace->processes.count);
+    if (trace->has_started_one && !trace->process_peaks)
+        trace->process_peaks = hpa_peak_tracker_new(trace->pool, trace->replay);
+    trace->has_started_one = true;
     hpa_pool *pool = hpa_pool_new(trace->pool);
     hpa_map_put(trace->pool, &trace->process_by_number, process, (uint32_t)trace->processes.count);
     HPA_PUSH(trace->pool, trace->processes,
@@ -141,7 +152,7 @@ static void hand_down_blocks(hpa_trace *trace, const process_state *ending)
             add_to_usage(trace, heir, block);
         } else {
             hpa_replay_leave_at_exit(trace->replay, block->kind, block->count);
-            replay_block(trace->replay, block, true);
+            replay_block(trace, block, true);
         }
     }
     /* The children also hold what the process inherited, as when a daemon forks twice. */
@@ -249,7 +260,7 @@ static hpa_event_outcome allocate(hpa_trace *trace, process_state *process, cons
             (hpa_block_detail){replay->clock, event->address, event->has_address};
     trace->serial += count;
     add_to_usage(trace, process, block);
-    replay_block(replay, block, false);
+    replay_block(trace, block, false);
     if (trace->listener.callback)
         hand_out(trace, about_block(trace, *event, blocks, block));
     return is_new ? HPA_EVENT_COUNTED : HPA_BLOCK_WAS_LIVE;
@@ -272,7 +283,7 @@ static hpa_event_outcome release(hpa_trace *trace, process_state *process, const
     }
     process->live_bytes -= bytes_of(trace, block);
     process->live_blocks -= block->count;
-    replay_block(trace->replay, block, true);
+    replay_block(trace, block, true);
     if (trace->listener.callback) {
         hpa_event freed = about_block(trace, *event, blocks, block);
         freed.has_lifetime = event->has_time;
@@ -420,6 +431,8 @@ hpa_profile *hpa_trace_profile_so_far(hpa_pool *pool, const hpa_trace *trace)
     HPA_EACH (record, source->records)
         hpa_append_record(profile, hpa_copied_record(&copier, *record));
     hpa_charge_mapped_memory(trace->mapped, profile);
+    if (trace->process_peaks)
+        hpa_charge_process_peaks(trace->process_peaks, profile);
     hpa_replay_finish_trace(hpa_replay_copy(scratch, trace->replay, profile));
     hpa_pool_free(scratch);
     return profile;
@@ -429,6 +442,8 @@ void hpa_trace_finish(hpa_trace *trace)
 {
     hpa_replay *replay = trace->replay;
     hpa_charge_mapped_memory(trace->mapped, replay->profile);
+    if (trace->process_peaks)
+        hpa_charge_process_peaks(trace->process_peaks, replay->profile);
     hpa_pool_free(trace->pool);
     hpa_replay_finish_trace(replay);
 }

@@ -1,5 +1,6 @@
 #include "transform/own_peak.h"
 
+#include "model/process_peaks.h"
 #include "transform/peak_memo.h"
 
 typedef struct {
@@ -131,6 +132,71 @@ static void find_upper_bounds(const search *self)
         peak->upper = HPA_MAX(peak->upper, peak->lower);
 }
 
+/* ---- The peaks of the processes ---- */
+
+typedef struct {
+    uint64_t place, gained, lost;
+} holding_change;
+
+static int by_place_gains_first(const void *left, const void *right)
+{
+    const holding_change *a = left, *b = right;
+    return a->place != b->place ? HPA_ORDER(a->place, b->place) : HPA_ORDER(b->gained, a->gained);
+}
+
+/* The highest sum of the peaks of processes that held memory at the same time. */
+static uint64_t most_at_once(hpa_pool *pool, const hpa_process_peaks *known, const uint64_t *peaks)
+{
+    HPA_VEC(holding_change) changes = {0};
+    for (size_t process = 0; process < known->spans.count; process++) {
+        hpa_process_span span = known->spans.items[process];
+        HPA_PUSH(pool, changes, (holding_change){span.start, .gained = peaks[process]});
+        HPA_PUSH(pool, changes,
+                 (holding_change){HPA_MAX(span.start, span.end), .lost = peaks[process]});
+    }
+    HPA_SORT(changes, by_place_gains_first);
+    uint64_t held = 0, most = 0;
+    HPA_EACH (change, changes) {
+        held = hpa_add(pool, held, change->gained) - change->lost;
+        most = HPA_MAX(most, held);
+    }
+    return most;
+}
+
+/* For a single group. The bounds meet if it is whole processes that ran one after another. */
+static void bound_by_processes(const search *self)
+{
+    const hpa_profile *profile = self->profile;
+    const hpa_process_peaks *known = hpa_process_peaks_of(self->pool, profile);
+    if (!known)
+        return;
+    uint64_t *whole = HPA_NEW(self->pool, uint64_t, known->spans.count),
+             *own = HPA_NEW(self->pool, uint64_t, known->spans.count),
+             *allocated = HPA_NEW(self->pool, uint64_t, known->spans.count);
+    for (hpa_stack_id record = 0; record < profile->records.count; record++) {
+        uint32_t process = known->process_of_record[record];
+        if (process == HPA_NONE)
+            continue;
+        uint64_t bytes = hpa_record_value(profile, record, known->column);
+        whole[process] = hpa_add(self->pool, whole[process], bytes);
+        if (self->groups[record] == HPA_NONE)
+            continue;
+        own[process] += bytes;
+        allocated[process] += hpa_record_value(profile, record, HPA_TOTAL_BYTES);
+    }
+    hpa_own_peak *peak = self->peaks;
+    for (size_t process = 0; process < known->spans.count; process++) {
+        whole[process] = HPA_MIN(whole[process], allocated[process]);
+        if (own[process] <= peak->lower)
+            continue;
+        peak->lower = own[process];
+        peak->seen_in = HPA_SEEN_IN_PROCESS;
+        peak->index = process;
+    }
+    peak->upper =
+        HPA_MAX(peak->lower, HPA_MIN(peak->upper, most_at_once(self->pool, known, whole)));
+}
+
 /* Snapshots count no blocks, so those are known only at the whole heap's peak. */
 static void find_blocks(const search *self)
 {
@@ -194,6 +260,8 @@ hpa_own_peak *hpa_own_peaks(hpa_pool *pool, const hpa_profile *profile,
     } else {
         find_lower_bounds(&self);
         find_upper_bounds(&self);
+        if (group_count == 1)
+            bound_by_processes(&self);
         find_blocks(&self);
         recall(&self);
     }
@@ -227,8 +295,14 @@ const hpa_snapshot *hpa_heap_at(hpa_pool *pool, const hpa_profile *profile,
                        .time = profile->facts[is_at_peak ? HPA_FACT_PEAK_TIME : HPA_FACT_END_TIME],
                        .detailed = true};
     hpa_share_writer shares = {0};
+    const hpa_process_peaks *known =
+        peak->seen_in == HPA_SEEN_IN_PROCESS ? hpa_process_peaks_of(pool, profile) : NULL;
+    if (known)
+        heap->time = known->spans.items[peak->index].peak_time;
     for (hpa_stack_id record = 0; record < profile->records.count; record++) {
-        uint64_t bytes = peak->seen_in == HPA_SEEN_IN_COLUMN
+        uint64_t bytes = known ? (known->process_of_record[record] == peak->index)
+                                     * hpa_record_value(profile, record, known->column)
+                         : peak->seen_in == HPA_SEEN_IN_COLUMN
                              ? hpa_record_value(profile, record, (hpa_metric)peak->index)
                              : (record == peak->index) * (peak->lower - peak->unseen);
         if (bytes)

@@ -19,9 +19,10 @@ typedef struct {
         HPA_SEEN_IN_COLUMN,
         HPA_SEEN_IN_RECORD,
         HPA_SEEN_IN_SNAPSHOT,
-        HPA_SEEN_IN_EVENTS
+        HPA_SEEN_IN_EVENTS,
+        HPA_SEEN_IN_PROCESS
     } seen_in;
-    uint64_t index;  /* of that column, record, snapshot or event */
+    uint64_t index;  /* of that column, record, snapshot, event or process */
     uint64_t unseen; /* how much of a remembered peak is not shown there */
 } hpa_own_peak;
 

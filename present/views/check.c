@@ -93,6 +93,23 @@ static const char *worst_run_text(hpa_pool *pool, const hpa_outcome *outcome)
                      : hpa_format(pool, " in the worst of %zu runs", runs);
 }
 
+/* A sentence with a space before it, or nothing. */
+static const char *program_text(hpa_pool *pool, const hpa_outcome *outcome)
+{
+    const hpa_blamed_program *program = outcome->program;
+    if (!program->name)
+        return "";
+    const char *now = amount_text(pool, outcome, program->values[HPA_NEWER]);
+    if (program->kind == HPA_PROGRAM_HAS_MOST)
+        return hpa_format(pool, " The program with the most is %s, with %s.", program->name, now);
+    if (program->kind == HPA_PROGRAM_IS_NEW)
+        return hpa_format(pool, " The program %s is new, and has %s.", program->name, now);
+    if (!program->has_values)
+        return hpa_format(pool, " The program that grew is %s.", program->name);
+    return hpa_format(pool, " The program that grew is %s, from %s to %s.", program->name,
+                      amount_text(pool, outcome, program->values[HPA_OLD]), now);
+}
+
 static const char *sentence_of(hpa_pool *pool, const hpa_outcome *outcome)
 {
     const hpa_check_entry *entry = outcome->entry;
@@ -121,6 +138,7 @@ static const char *sentence_of(hpa_pool *pool, const hpa_outcome *outcome)
                           hpa_cause_phrase(pool, entry->function->short_name, entry->cause));
     if (entry->is_growth)
         hpa_append_format(pool, &message, " It may grow by %s.", limit_text(pool, outcome));
+    hpa_append_string(pool, &message, program_text(pool, outcome));
     hpa_append_string(pool, &message, other_sites_text(pool, entry));
     return hpa_buffer_string(pool, &message);
 }
@@ -129,7 +147,9 @@ hpa_outcome hpa_outcome_at(hpa_pool *pool, const hpa_check_result *check, size_t
                            hpa_row_limits limits)
 {
     const hpa_check_entry *entry = hpa_check_at(check, index);
-    hpa_outcome outcome = {.entry = entry, .measure = check->budgets.items[index].measure};
+    hpa_outcome outcome = {.entry = entry,
+                           .measure = check->budgets.items[index].measure,
+                           .program = &check->budgets.items[index].program};
     outcome.sentence = sentence_of(pool, &outcome);
     if (entry->site_count)
         outcome.causes = sites_table(pool, &outcome);
@@ -209,6 +229,7 @@ static void add_budget_row(hpa_table *table, const hpa_outcome *outcome)
                  hpa_cell_if(entry->noise > 0, hpa_quantity_cell(pool, unit, entry->noise)));
     hpa_add_cell(table, "message", NULL, 0, hpa_text_cell(outcome->sentence));
     hpa_add_cell(table, "basis", NULL, HPA_JSON_ONLY, hpa_text_cell(entry->basis));
+    hpa_add_cell(table, "program", NULL, HPA_JSON_ONLY, hpa_text_cell(outcome->program->name));
     hpa_add_cause_fields(table, entry->function ? entry->function->name : NULL,
                          hpa_cause_or_none(entry->cause));
 }

@@ -8,6 +8,7 @@
 typedef struct {
     const hpa_check_entry *entry;
     const hpa_measure *measure; /* formats its values */
+    const hpa_blamed_program *program;
     const char *sentence;
     const hpa_table *causes; /* the sites responsible; NULL unless the budget is exceeded by some */
 } hpa_outcome;

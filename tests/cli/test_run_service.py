@@ -72,6 +72,14 @@ class Duration(Service):
         run("check", self.profile, "--max", "end-bytes=1MiB")
         run("check", self.profile, "--max", "end-bytes=1000000", status=1)
 
+    def test_no_growth_passes_unless_both_recordings_end_alike(self):
+        gate = ["--baseline", self.profile, "--max-growth", "peak-bytes=5%"]
+        run("run", "--duration", "1.5s", "-o", self.profile, self.service, 0)
+        run("run", "--duration", "1.5s", *gate, self.service, 0)
+        for shorter in ([*DURATION, self.service, 0], [self.service, 0, "brief"]):
+            self.assertIn("the same --duration",
+                          run("run", *gate, *shorter, status=UNDECIDED).stderr.decode())
+
     def test_wrong_usage(self):
         for options, words in (
             (["--duration", "10"], "such as 30s"),
