@@ -159,12 +159,15 @@ static bool add_listings(annotate_view *self, const function *in)
                         self->options->function ? SIZE_MAX : LONGEST_UNASKED_FUNCTION);
     bool lacks_file = false;
     HPA_EACH (listing, listings) {
+        /* A name may already have its file, to tell it from a namesake. */
+        const char *place = place_of(self, in, listing), *name = in->symbol->shown;
+        if (hpa_same(name, hpa_format(self->pool, "%s (%s)", in->symbol->bare, place)))
+            name = in->symbol->bare;
         const char *heading =
             listing > listings.items
-                ? hpa_format(self->pool, "%s (%s)", in->symbol->shown, place_of(self, in, listing))
-                : hpa_format(self->pool, "%s (%s): own %s, total %s", in->symbol->shown,
-                             place_of(self, in, listing), figure_text(self, in->self),
-                             figure_text(self, in->total));
+                ? hpa_format(self->pool, "%s (%s)", name, place)
+                : hpa_format(self->pool, "%s (%s): own %s, total %s", name, place,
+                             figure_text(self, in->self), figure_text(self, in->total));
         hpa_add_block(self->document, (hpa_block){.kind = HPA_BLOCK_HEADING, .text = heading});
         hpa_add_table(self->document, hpa_listing_table(&self->annotator, listing));
         HPA_EACH (line, listing->lines)
@@ -214,6 +217,10 @@ static void add_functions(annotate_view *self, functions list)
     if (!shown && !hidden)
         hpa_add_paragraph(self->document, HPA_PLAIN, "No function %s.",
                           self->diff ? "changed" : "holds anything");
+    if (shown && hpa_same(self->measures[HPA_NEWER].selection->profile->coverage.recorder, "V8"))
+        hpa_add_paragraph(self->document, HPA_FAINT,
+                          "V8 does not record lines within a function, so each figure stands where "
+                          "its function begins.");
     if (lacks_file)
         hpa_add_paragraph(self->document, HPA_FAINT,
                           "Sources were looked for under %s; %s DIR names another place.",

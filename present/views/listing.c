@@ -16,15 +16,19 @@ hpa_annotator hpa_annotator_of(const hpa_measure *measure, const hpa_diff_result
         .diff = diff,
         .root = root,
         .lines = {diff ? hpa_list_lines(diff->measures[HPA_OLD]) : NULL, hpa_list_lines(measure)}};
+    hpa_strings files = {0};
     for (hpa_symbol_id symbol = 0; symbol < measure->selection->symbols.count; symbol++) {
         HPA_EACH (line, self.lines[HPA_NEWER][symbol]) {
             uint32_t id = hpa_map_put(pool, &self.file_ids, (uintptr_t)line->file,
                                       (uint32_t)self.numbers_by_file.count);
-            if (id == self.numbers_by_file.count)
+            if (id == self.numbers_by_file.count) {
                 HPA_PUSH(pool, self.numbers_by_file, (hpa_ids){0});
+                HPA_PUSH(pool, files, line->file);
+            }
             HPA_PUSH(pool, self.numbers_by_file.items[id], line->line);
         }
     }
+    hpa_tell_files_apart(root, &files);
     return self;
 }
 
@@ -202,9 +206,8 @@ hpa_listings hpa_listings_of(const hpa_annotator *self, const hpa_symbol_id symb
     bool is_one_function = selection->options.by == HPA_BY_FUNCTION;
     HPA_EACH (line, *all)
         is_one_function = is_one_function && (!line->file || line->file == all->items[0].file);
-    hpa_text name = is_one_function
-                        ? hpa_defined_name(selection->symbols.items[symbols[HPA_NEWER]].bare)
-                        : (hpa_text){0};
+    const hpa_symbol *symbol = &selection->symbols.items[symbols[HPA_NEWER]];
+    hpa_text name = is_one_function ? hpa_defined_name(symbol->bare, symbol->file) : (hpa_text){0};
     HPA_EACH (listing, listings) {
         if (listing->lines.items[0].number)
             listing->source = hpa_source_file_of(self->root, listing->file);

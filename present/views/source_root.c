@@ -2,6 +2,7 @@
 
 #include "base/file_tree.h"
 #include "base/option_name.h"
+#include "base/platform.h"
 #include "base/stream.h"
 
 #include <errno.h>
@@ -17,11 +18,14 @@ enum { SOURCE_TAB_STOP = 8, PROSE_TAB_STOP = 4 };
 static const char SOURCE_EXTENSIONS[] =
     "c h cc cp cpp cxx c++ cppm ixx hh hpp hxx h++ inl ipp tcc tpp txx cu cuh m mm s asm y yy l ll "
     "rs go zig d nim swift f for f77 f90 f95 f03 f08 adb ads pas ml hs vala cr "
-    "py pyx pxd rb php pl lua js mjs ts java kt scala cs jl";
+    "py pyx pxd rb php pl lua js mjs cjs jsx ts mts tsx java kt scala groovy cs jl";
 
 typedef struct {
     hpa_source_file file; /* its path is NULL if there is none */
     bool was_read;
+    const char *recorded;
+    size_t prefix;     /* the length of the start of `recorded` that the root stands for */
+    bool is_outranked; /* the file is more likely that of another recorded path */
 } answer;
 
 struct hpa_source_root {
@@ -29,7 +33,9 @@ struct hpa_source_root {
     const char *root; /* real, and ending in a slash */
     hpa_interner asked;
     HPA_VEC(answer *) answers;
-    hpa_file_tree *tree; /* once it has been searched */
+    hpa_file_tree *tree;   /* once it has been searched */
+    hpa_interner prefixes; /* of the answers, and how many have each */
+    hpa_ids prefix_uses;
 };
 
 hpa_source_root *hpa_source_root_new(hpa_pool *pool, const char *directory)
@@ -71,32 +77,155 @@ static const char *below_root(const hpa_source_root *self, const char *relative)
                : NULL;
 }
 
-/* The program may have been built elsewhere, so ever shorter ends of the path are tried. */
-static const char *located(hpa_source_root *self, const char *recorded)
+/* The shortest end of a path that still says whose file it is. An installed package's "views.py"
+ * is not the project's, so that end starts with the package's folder. NULL for other paths. */
+static const char *within_package(const char *recorded)
 {
-    const char *found = NULL;
-    for (const char *end = recorded; end && !found; end = strchr(end + 1, '/'))
-        found = below_root(self, end);
-    if (found || strchr(recorded, '/') || !may_be_shown(recorded))
-        return found;
-    /* Valgrind mostly records no directory. A name that only one file has is still unambiguous. */
-    if (!self->tree)
-        self->tree = hpa_file_tree_of(self->pool, self->root);
-    hpa_strings paths = hpa_files_named(self->tree, recorded);
-    return paths.count == 1 ? paths.items[0] : NULL;
+    static const char *const FOLDERS[] = {"/site-packages/", "/dist-packages/", "/node_modules/",
+                                          "/lib/python3"};
+    const char *start = NULL;
+    for (size_t i = 0; i < HPA_COUNT(FOLDERS); i++)
+        for (const char *at = recorded; (at = strstr(at, FOLDERS[i])); at++) {
+            const char *end = strchr(at + 1, '/');
+            /* A module of the standard library may have no folder but the library's own. */
+            end = end && !strchr(end + 1, '/') ? at : end;
+            start = end && (!start || end > start) ? end : start;
+        }
+    return start;
 }
 
-static answer *answer_for(hpa_source_root *self, const char *recorded)
+/* The one file at any depth whose path ends in `end`, or NULL. */
+static const char *searched(hpa_source_root *self, const char *end)
+{
+    if (!may_be_shown(end))
+        return NULL;
+    if (!self->tree)
+        self->tree = hpa_file_tree_of(self->pool, self->root);
+    hpa_strings paths = hpa_files_named(self->tree, hpa_base_name(end));
+    const char *found = NULL, *suffix = hpa_format(self->pool, "/%s", end);
+    size_t matches = 0;
+    HPA_EACH (path, paths)
+        if (hpa_ends(hpa_text_of(*path), suffix)) {
+            found = *path;
+            matches++;
+        }
+    return matches == 1 ? found : NULL;
+}
+
+/* The program may have been built elsewhere, so ever shorter ends of the path are tried. */
+static void locate(hpa_source_root *self, answer *result)
+{
+    const char *recorded = result->recorded, *package = within_package(recorded);
+    for (const char *end = recorded; end && !result->file.path && (!package || end <= package);
+         end = strchr(end + 1, '/')) {
+        result->file.path = below_root(self, end);
+        result->prefix = (size_t)(end - recorded);
+    }
+    /* Valgrind mostly records no directory, and Java and py-spy start at the package. */
+    if (!result->file.path && (package || *recorded != '/'))
+        result->file.path = searched(self, package ? package + 1 : recorded);
+}
+
+static uint32_t *uses_of_prefix(hpa_source_root *self, const answer *found)
+{
+    uint32_t id =
+        hpa_intern(self->pool, &self->prefixes, (hpa_text){found->recorded, found->prefix});
+    if (id == self->prefix_uses.count)
+        HPA_PUSH(self->pool, self->prefix_uses, 0);
+    return &self->prefix_uses.items[id];
+}
+
+static answer *located(hpa_source_root *self, const char *recorded)
 {
     if (!self || !recorded || !*recorded || strlen(recorded) > LONGEST_PATH)
         return NULL;
     uint32_t id = hpa_intern(self->pool, &self->asked, hpa_text_of(recorded));
     if (id == self->answers.count) {
         answer *fresh = HPA_NEW(self->pool, answer, 1);
-        fresh->file.path = located(self, recorded);
+        fresh->recorded = self->asked.keys.items[id].data;
+        locate(self, fresh);
         HPA_PUSH(self->pool, self->answers, fresh);
+        if (fresh->file.path)
+            ++*uses_of_prefix(self, fresh);
     }
     return self->answers.items[id]->file.path ? self->answers.items[id] : NULL;
+}
+
+static answer *answer_for(hpa_source_root *self, const char *recorded)
+{
+    answer *found = located(self, recorded);
+    return found && !found->is_outranked ? found : NULL;
+}
+
+/* ---- Two recorded paths that lead to one file ---- */
+
+/* Consumes the last component of a path. It is empty if the path says no more, as at "..". */
+static hpa_text take_last_component(hpa_text *path)
+{
+    const char *slash = hpa_find_last(*path, '/');
+    hpa_text last = hpa_between(slash ? slash + 1 : path->data, hpa_end(*path));
+    path->length = slash ? (size_t)(slash - path->data) : 0;
+    return hpa_equals(last, ".") || hpa_equals(last, "..") ? hpa_text_of(NULL) : last;
+}
+
+/* How many components two paths share at their ends. Sets whether they then name different ones. */
+static size_t shared_components(const char *a, const char *b, bool *differ)
+{
+    hpa_text paths[] = {hpa_text_of(a), hpa_text_of(b)};
+    for (size_t count = 0;; count++) {
+        hpa_text one = take_last_component(&paths[0]), other = take_last_component(&paths[1]);
+        *differ = one.length && other.length;
+        if (!*differ || one.length != other.length || memcmp(one.data, other.data, one.length) != 0)
+            return count;
+    }
+}
+
+/* A path fits better if it has more of the file's real path, or else if more files were found in
+ * the same place. */
+static uint64_t fit_of(hpa_source_root *self, const answer *found)
+{
+    bool differ;
+    size_t shared = shared_components(
+        found->recorded, hpa_format(self->pool, "%s%s", self->root, found->file.path), &differ);
+    return hpa_pair((uint32_t)shared, *uses_of_prefix(self, found));
+}
+
+static void settle_rivals(hpa_source_root *self, const hpa_ids *rivals)
+{
+    answer *best = self->answers.items[rivals->items[0]];
+    uint64_t best_fit = 0;
+    bool is_tied = false;
+    HPA_EACH (id, *rivals) {
+        uint64_t fit = fit_of(self, self->answers.items[*id]);
+        best = fit > best_fit ? self->answers.items[*id] : best;
+        best_fit = HPA_MAX(fit, best_fit);
+    }
+    HPA_EACH (id, *rivals) {
+        answer *rival = self->answers.items[*id];
+        shared_components(rival->recorded, best->recorded, &rival->is_outranked);
+        is_tied = is_tied || (rival->is_outranked && fit_of(self, rival) == best_fit);
+    }
+    best->is_outranked = is_tied;
+}
+
+void hpa_tell_files_apart(hpa_source_root *self, const hpa_strings *recorded)
+{
+    if (!self)
+        return;
+    hpa_interner paths = {0};
+    hpa_id_lists claims = {0}; /* by path below the root */
+    HPA_EACH (file, *recorded) {
+        const answer *found = located(self, *file);
+        if (!found)
+            continue;
+        uint32_t id = hpa_intern(self->pool, &paths, hpa_text_of(found->file.path));
+        if (id == claims.count)
+            HPA_PUSH(self->pool, claims, (hpa_ids){0});
+        HPA_PUSH(self->pool, claims.items[id], hpa_interner_find(&self->asked, hpa_text_of(*file)));
+    }
+    HPA_EACH (rivals, claims)
+        if (rivals->count > 1)
+            settle_rivals(self, rivals);
 }
 
 const char *hpa_source_path(hpa_source_root *self, const char *recorded)

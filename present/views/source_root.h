@@ -14,6 +14,10 @@ typedef struct {
 /* Fails unless it is a directory. */
 hpa_source_root *hpa_source_root_new(hpa_pool *pool, const char *directory);
 
+/* `recorded` lists the files of one profile, each once. Where two of them, such as a/util.c and
+ * b/util.c, lead to one file, only the likelier is found from then on. `self` may be NULL. */
+void hpa_tell_files_apart(hpa_source_root *self, const hpa_strings *recorded);
+
 /* The path below the root of a file as a profile names it, or NULL. Either argument may be NULL. */
 const char *hpa_source_path(hpa_source_root *self, const char *recorded);
 

@@ -21,16 +21,29 @@ static bool is_comment(const char *code)
                && (!strstr(code, "*/") || !strstr(code, "*/")[2]));
 }
 
+static bool is_python(const char *path)
+{
+    return hpa_ends(hpa_text_of(path), ".py");
+}
+
+static bool is_javascript(const char *path)
+{
+    return hpa_matches_any("*.js|*.mjs|*.cjs|*.jsx|*.ts|*.mts|*.tsx", path);
+}
+
 const char *hpa_why_no_call(const hpa_source_file *file, uint32_t line)
 {
     if (line > file->lines.count)
         return "is past its end";
     const char *code = line_at(file, line) + indent_of(line_at(file, line));
+    /* In Python, "//" divides and "*" unpacks. Code outside any function begins at line 1. */
+    if (is_python(file->path))
+        return line == 1 || (*code && *code != '#') ? NULL : *code ? "is a comment" : "is blank";
     /* A continued product looks like the middle of a comment, but for its call. */
     if (is_comment(code) && !(*code == '*' && strchr(code, '(')))
         return "is a comment";
-    /* Rust's attributes generate code. */
-    if (*code == '#' && code[1] != '[')
+    /* Rust's attributes generate code, and JavaScript's private methods start so. */
+    if (*code == '#' && code[1] != '[' && !is_javascript(file->path))
         return "starts with #";
     return *code ? NULL : "is blank";
 }
@@ -72,8 +85,11 @@ static bool may_define(const char *line, hpa_text name)
     return false;
 }
 
-hpa_text hpa_defined_name(const char *name)
+hpa_text hpa_defined_name(const char *name, const char *file)
 {
+    /* These compilers make methods that the source does not spell, such as getters. */
+    if (hpa_matches_any("*.kt|*.scala|*.groovy", file))
+        return (hpa_text){0};
     /* Go numbers its closures: "main.serve.func1". */
     hpa_text word = hpa_text_of(name);
     uint64_t number;
@@ -84,7 +100,8 @@ hpa_text hpa_defined_name(const char *name)
         start--;
     /* The compiler's own functions start with an underscore, as does _GLOBAL__sub_I_main. */
     bool is_component = start == name || strchr(":.~", start[-1]);
-    return is_component && !hpa_is_digit(*start) && !(*start == '_' && start == name)
+    return is_component && !hpa_is_digit(*start)
+                   && !(*start == '_' && start == name && !is_python(file) && !is_javascript(file))
                    && !strchr(name, ' ')
                ? hpa_between(start, hpa_end(word))
                : (hpa_text){0};
@@ -115,19 +132,24 @@ static uint32_t header_of(const hpa_source_file *file, uint32_t line, hpa_text n
         }
         bound = indent;
         named = may_define(text, name) ? number : named;
-        outermost = strchr(text, '(') ? number : outermost;
+        /* In Python a class or a loop may have a parenthesis, but only "def" starts a function. */
+        if (is_python(file->path) ? hpa_matches_any("def *|async def *", text + indent)
+                                  : strchr(text, '(') != NULL)
+            outermost = number;
     }
     return named ? named : outermost;
 }
 
-/* A return type or "template <...>" on the lines above belongs to the function. */
+/* A return type, "template <...>" or a decorator on the lines above belongs to the function. */
 static uint32_t first_line_of(const hpa_source_file *file, uint32_t header)
 {
     uint32_t first = header;
     while (first > 1 && header - first < MOST_OPENING_LINES) {
         const char *above = line_at(file, first - 1);
         if (!shows_nesting(above) || indent_of(above) != indent_of(line_at(file, header))
-            || strpbrk(above, ";{}"))
+            || strpbrk(above, ";{}")
+            || ((is_python(file->path) || is_javascript(file->path))
+                && above[indent_of(above)] != '@'))
             break;
         first--;
     }
@@ -159,7 +181,11 @@ static bool starts_with_macro(const char *line)
 
 hpa_extent hpa_extent_around(const hpa_source_file *file, uint32_t line, hpa_text name)
 {
-    uint32_t header = header_of(file, line, name);
+    /* V8 gives the line at which a function begins, however deeply it is nested. */
+    const char *text = line_at(file, line);
+    bool is_header = is_javascript(file->path) && hpa_ends(hpa_text_of(text), "{")
+                     && (strstr(text, "=>") || strstr(text, "function"));
+    uint32_t header = is_header ? line : header_of(file, line, name);
     uint32_t last = header ? last_line_of(file, header) : 0;
     /* A lone line is a function only if it has a body. */
     if (last >= line && (last > header || strchr(line_at(file, header), '{')))

@@ -11,8 +11,8 @@ typedef struct {
 } hpa_extent;
 
 /* The identifier that a function's definition must spell, from its short name. Empty for one that
- * has none, such as a lambda or an operator. */
-hpa_text hpa_defined_name(const char *name);
+ * has none, such as a lambda or an operator. `file` is its source file, or NULL. */
+hpa_text hpa_defined_name(const char *name, const char *file);
 
 /* The function around a line of the file. `name` may be empty. */
 hpa_extent hpa_extent_around(const hpa_source_file *file, uint32_t line, hpa_text name);
