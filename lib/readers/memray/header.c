@@ -33,6 +33,7 @@ static bool take_memray_run(hpa_pool *pool, hpa_text *command, bool *follows_for
                     : hpa_matches_any("-o|-p|-fo|-qo|-fqo|-qfo", hpa_copy(pool, word))))
             hpa_take_field(&rest, " ", &word);
     }
+    hpa_take(&rest, "-m ");
     *command = rest;
     return true;
 }
