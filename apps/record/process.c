@@ -227,6 +227,16 @@ static void note_peak_rss(supervisor *self, const struct rusage *usage)
     self->end.peak_rss = bytes > self->own_peak_rss + SPAWNING_BYTES ? bytes : 0;
 }
 
+static void note_peak_rss_so_far(supervisor *self)
+{
+    if (self->end.has_program_ended)
+        return;
+    hpa_pool *scratch = hpa_pool_new(self->pool);
+    self->end.peak_rss =
+        size_after(process_file(scratch, (uint32_t)self->program, "status"), "\nVmHWM:");
+    hpa_pool_free(scratch);
+}
+
 /* Ctrl-C may end a child before we have taken it ourselves, so it is looked for at each end. */
 static void take_waiting_interrupts(supervisor *self)
 {
@@ -271,8 +281,10 @@ bool wait_for_family(supervisor *self, const observer *watcher, double until)
             watcher->stragglers_remain(watcher->context);
             self->has_told_of_stragglers = true;
         }
-        if (!self->end.interrupt && seconds_running(self) >= until)
+        if (!self->end.interrupt && seconds_running(self) >= until) {
+            note_peak_rss_so_far(self);
             return false;
+        }
         siginfo_t info;
         number = sigtimedwait(&self->watched, &info, &pause);
         if (number > 0 && number != SIGCHLD)

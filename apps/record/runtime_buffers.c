@@ -11,6 +11,7 @@ static const char *const KEEPERS =
     "*_IO_file_doallocate|*_IO_wdoallocbuf|"
     /* Locales, message catalogues and character sets. */
     "*setlocale|*gettext|*textdomain|*bind_textdomain_codeset|"
+    "*mbrtowc|*wcrtomb|*mbsrtowcs|*wcsrtombs|__wcsmbs_load_conv|"
     /* Time zones. */
     "*tzset|*localtime|*localtime_r|*gmtime|*gmtime_r|*mktime|*__tz_convert|"
     /* The name service, and the results of its calls that are not reentrant. */

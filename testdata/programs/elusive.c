@@ -93,6 +93,7 @@ int main(int argc, char **argv)
     MODE("runtime")
     {
         setlocale(LC_ALL, "C.UTF-8");
+        mblen("a", 1);
         setenv("A", "1", 1);
         pthread_create(&thread, NULL, worker, NULL);
         pthread_join(thread, NULL);

@@ -117,6 +117,8 @@ class AnyProfiler(Elusive):
         for profiler in ("hpanalyze", "heaptrack"):
             self.said(profiler, "--max", "peak-rss-bytes=60MB", self.app, "burst", status=OVER)
             self.said(profiler, "--max", "peak-rss-bytes=70MB", self.app, "burst", status=0)
+        self.said("hpanalyze", "--duration", "1s", "--max", "peak-rss-bytes=60MB", self.app,
+                  "burst", "and wait", status=OVER)
 
     def test_the_runtimes_own_buffers_are_not_unfreed(self):
         self.build(SOURCE, "-Wl,--no-as-needed", "-lstdc++", "-o", "app")

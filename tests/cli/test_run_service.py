@@ -66,6 +66,13 @@ class Duration(Service):
         screen = text("run", *DURATION, "sh", "-c", f"{self.service} 0; true")
         self.assertTrue(screen.startswith("ready\nended\n"))
 
+    def test_ctrl_c_kills_a_program_that_ignores_sigterm_and_the_recording_stands(self):
+        script = "trap '' TERM; echo ready; exec sleep 600"
+        with self.running(*DURATION, "sh", "-c", script) as process:
+            self.assertIn("recording", process.stderr.readline())
+            self.assertIn("the time is up", process.stderr.readline())
+            self.assertEqual(self.end(process), 0)
+
     def test_budgets_are_judged_on_the_time_that_was_recorded(self):
         run("run", *DURATION, "-o", self.profile, "--max", "peak-bytes:fill_cache=1MiB",
             self.service, 0)
