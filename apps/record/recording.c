@@ -195,6 +195,8 @@ static noreturn void fail_for_no_profile(const session *self, const char *failur
     self->job->exit_status = failure ? EXIT_PROGRAM_FAILED : self->job->exit_status;
     const char *opening = hpa_format(self->pool, "%s%s%s left no profile", failure ? failure : "",
                                      failure ? ", and " : "", self->tool->title);
+    if (self->heaptrack && heaptrack_hang_text(self->heaptrack))
+        hpa_fail(self->pool, HPA_BAD_INPUT, "%s", opening);
     if (self->heaptrack)
         hpa_fail(self->pool, HPA_BAD_INPUT, "%s: %s", opening,
                  why_heaptrack_is_empty(self->heaptrack, failure != NULL));

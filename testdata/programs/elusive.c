@@ -89,6 +89,8 @@ int main(int argc, char **argv)
         munmap(mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE,
                     -1, 0),
                size);
+        if (argc > 2)
+            pause();
     }
     MODE("runtime")
     {
