@@ -1,11 +1,10 @@
 #include "analysis/likeness.h"
 
+#include "base/option_name.h"
 #include "model/column.h"
 #include "transform/filter_text.h"
 
 #include <math.h>
-
-static const double LEAST_SHARE_OF_DURATION = 0.9, SLACK_MS = 500;
 
 static bool has_item(const char *list, hpa_text wanted)
 {
@@ -38,6 +37,27 @@ static const char *span_text(hpa_pool *pool, const char *span)
                                               : hpa_format(pool, "the span %s", span);
 }
 
+/* For recordings that may have been ended while their programs ran on. Their clock counts ms. */
+static const char *why_ends_differ(hpa_pool *pool, const hpa_profile *old, const hpa_profile *newer)
+{
+    /* Two recordings of one duration end within moments of each other. */
+    static const double LEAST_SHARE = 0.9, SLACK_MS = 500;
+    bool runs_on = newer->coverage.ends_before_exit;
+    if (old->coverage.ends_before_exit != runs_on)
+        return hpa_format(pool,
+                          "The %s ends while its program was still running, and the other covers "
+                          "a whole run; record both with the same %s, or both to the end",
+                          runs_on ? "new profile" : "baseline", hpa_option_name(pool, "duration"));
+    if (runs_on
+        && (double)newer->facts[HPA_FACT_END_TIME]
+               < LEAST_SHARE * (double)old->facts[HPA_FACT_END_TIME] - SLACK_MS)
+        return hpa_format(pool,
+                          "The new profile ends earlier in its run than the baseline does; record "
+                          "both with the same %s",
+                          hpa_option_name(pool, "duration"));
+    return NULL;
+}
+
 const char *hpa_why_unlike(hpa_pool *pool, const hpa_selection *old, const hpa_selection *newer,
                            hpa_metric metric)
 {
@@ -53,18 +73,9 @@ const char *hpa_why_unlike(hpa_pool *pool, const hpa_selection *old, const hpa_s
                           "The baseline covers %s, and the new profile %s; compare the same span "
                           "of both",
                           span_text(pool, before->span), span_text(pool, now->span));
-    if (!now->span && before->ends_before_exit != now->ends_before_exit)
-        return hpa_format(pool,
-                          "The %s ends while its program was still running, and the other covers "
-                          "a whole run; record both with the same --duration, or both to the end",
-                          now->ends_before_exit ? "new profile" : "baseline");
-    /* Two recordings of one duration end within moments of each other. */
-    double old_end = (double)old->profile->facts[HPA_FACT_END_TIME],
-           new_end = (double)newer->profile->facts[HPA_FACT_END_TIME];
-    if (!now->span && now->ends_before_exit
-        && new_end < LEAST_SHARE_OF_DURATION * old_end - SLACK_MS)
-        return "The new profile ends earlier in its run than the baseline does; record both with "
-               "the same --duration";
+    const char *ending = now->span ? NULL : why_ends_differ(pool, old->profile, newer->profile);
+    if (ending)
+        return ending;
     const char *old_filter = hpa_filter_text(pool, old), *new_filter = hpa_filter_text(pool, newer);
     if (!has_all_items(old_filter, new_filter) || !has_all_items(new_filter, old_filter))
         return hpa_format(pool,

@@ -1,4 +1,4 @@
-"""Where a profiler could miss memory, `run` gets it all the same, or lets no gate pass in silence."""
+"""Where a profiler could miss memory, `run` gets it all the same, or no gate passes in silence."""
 
 import os
 import subprocess

@@ -1,4 +1,4 @@
-"""`run` records a service: for a set time, until Ctrl-C, and with a file that is kept up to date."""
+"""`run` records a service: for a set time, until Ctrl-C, and into a file that stays current."""
 
 import os
 import signal
