@@ -1,6 +1,7 @@
 #include "analysis/growth.h"
 
 #include "analysis/climb.h"
+#include "model/exit_frees.h"
 #include "model/sampling.h"
 #include "model/units.h"
 #include "readers/formats.h"
@@ -58,38 +59,6 @@ size_t hpa_snapshots_spanned(const hpa_profile *profile, const hpa_snapshot *fir
     return count;
 }
 
-/* Which snapshots show the frees at the exit. Times are shares of the run. */
-static const struct {
-    double low_heap;      /* the heap ends below this share of its median */
-    double earliest_low;  /* and gets there no earlier than this */
-    double earliest_fall; /* the fall that leads there is followed back to this time */
-    double falling;       /* while each heap is below this share of the one before */
-} EXIT = {
-    .low_heap = 0.5,
-    .earliest_low = 0.8,
-    .earliest_fall = 0.6,
-    .falling = 0.99,
-};
-
-/* At the exit the heap falls to under half of its usual size, and does not stay there for long. */
-static bool drop_exit(hpa_snapshots *all)
-{
-    double heaps[MOST];
-    for (size_t i = 0; i < all->count; i++)
-        heaps[i] = (double)all->items[i].heap;
-    double low = hpa_median(heaps, all->count) * EXIT.low_heap;
-    size_t kept = all->count;
-    while (kept && (double)all->items[kept - 1].heap < low)
-        kept--;
-    if (kept == all->count || share_of_time(all, kept) < EXIT.earliest_low)
-        return false;
-    while (kept > 1 && share_of_time(all, kept - 1) > EXIT.earliest_fall
-           && (double)all->items[kept - 1].heap < EXIT.falling * (double)all->items[kept - 2].heap)
-        kept--;
-    all->count = kept;
-    return true;
-}
-
 /* When the end of a run is idle. */
 static const struct {
     double least_churn; /* the run allocates this many times its peak */
@@ -127,7 +96,9 @@ static hpa_heap_growth choose_snapshots(hpa_pool *pool, const hpa_selection *sel
                               .selection = selection,
                               .snapshots = detailed_snapshots(pool, selection->profile)};
     if (hpa_has_enough_snapshots(&growth)) {
-        growth.skips_exit = drop_exit(&growth.snapshots);
+        size_t before_exit = hpa_count_before_exit(pool, &growth.snapshots);
+        growth.skips_exit = before_exit < growth.snapshots.count;
+        growth.snapshots.count = before_exit;
         growth.skips_idle = drop_idle_end(selection->profile, &growth.snapshots);
     }
     return growth;

@@ -7,6 +7,7 @@
 #include "model/invariants.h"
 #include "model/units.h"
 #include "readers/formats.h"
+#include "transform/net_rise.h"
 #include "transform/span_of_events.h"
 
 /* These are of the whole run, and cannot be told for a part of it. */
@@ -50,21 +51,6 @@ static void check_span(hpa_pool *pool, const hpa_profile *profile, hpa_span span
         refuse(pool, profile, "reaches outside the run");
     if (from > to)
         refuse(pool, profile, "ends before it starts");
-}
-
-/* Turns a column that holds what was live at the start into each stack's rise since then. */
-static void take_net_rise(hpa_profile *profile, hpa_metric rise, hpa_metric end)
-{
-    if (!hpa_has(profile, rise))
-        return;
-    uint64_t rest_before = profile->totals[rise], rest_after = profile->totals[end], total = 0;
-    for (size_t record = 0; record < profile->records.count; record++) {
-        uint64_t before = profile->columns[rise][record], after = profile->columns[end][record];
-        rest_before -= before;
-        rest_after -= after;
-        total += profile->columns[rise][record] = after - HPA_MIN(before, after);
-    }
-    profile->totals[rise] = total + rest_after - HPA_MIN(rest_before, rest_after);
 }
 
 /* The ends of a span as they came out. */
@@ -252,8 +238,7 @@ static void describe_span(hpa_profile *profile, outcome span)
     if (hpa_has(profile, HPA_TOTAL_BYTES))
         word_pair(profile, HPA_TOTAL_BYTES, NULL, "allocated in the span");
     if (!span.is_paired)
-        word_pair(profile, HPA_SURVIVING_BYTES, "Net rise",
-                  "by which stacks rose (frees are not paired with allocations)");
+        word_pair(profile, HPA_SURVIVING_BYTES, "Net rise", "gained in the span");
     if (span.is_empty)
         hpa_warn(profile, "empty-span",
                  hpa_format(profile->pool,
@@ -264,13 +249,16 @@ static void describe_span(hpa_profile *profile, outcome span)
 void hpa_narrow_to_span(hpa_pool *pool, hpa_profile *profile, hpa_span span)
 {
     check_span(pool, profile, span);
+    const hpa_exit_heap *at_exit = hpa_exit_heap_of(pool, profile);
     outcome result = (profile->event_log ? narrow_events : narrow_snapshots)(pool, profile, span);
-    if (!result.is_paired) {
-        take_net_rise(profile, HPA_SURVIVING_BYTES, HPA_END_BYTES);
-        take_net_rise(profile, HPA_SURVIVING_BLOCKS, HPA_END_BLOCKS);
-    }
+    if (at_exit && (result.to < at_exit->time || span.to.unit == HPA_THE_PEAK))
+        at_exit = NULL;
+    if (!result.is_paired)
+        hpa_take_net_rise(pool, profile, result.from, at_exit);
     profile->moments.count = profile->bins.count = profile->accesses.count = 0;
     describe_span(profile, result);
+    if (at_exit)
+        hpa_note_exit_left_out(profile, at_exit);
     const char *earlier = profile->coverage.span;
     profile->coverage.span = hpa_profile_string(
         profile,

@@ -1,5 +1,6 @@
 #include "transform/span_of_events.h"
 
+#include "model/exit_frees.h"
 #include "model/replay.h"
 
 static uint64_t events_to_peak(hpa_pool *pool, const hpa_profile *profile)
@@ -31,6 +32,18 @@ hpa_log_place hpa_log_place_of(hpa_pool *pool, const hpa_profile *profile, hpa_m
     return place;
 }
 
+/* The number of the log's entries that come before the frees at the exit. */
+static uint64_t entries_before_exit(hpa_pool *pool, const hpa_profile *profile)
+{
+    const hpa_snapshot *last = hpa_last_before_exit(pool, profile);
+    if (!last)
+        return UINT64_MAX;
+    hpa_moment moment = {.amount = hpa_time_in_units(profile, (double)last->time)};
+    if (last == hpa_largest_snapshot(&profile->snapshots, false))
+        moment = (hpa_moment){.unit = HPA_THE_PEAK};
+    return hpa_log_place_of(pool, profile, moment).entries;
+}
+
 typedef struct {
     hpa_pool *pool;
     hpa_replay *replay;
@@ -40,7 +53,7 @@ typedef struct {
     uint64_t *surviving;     /* likewise; NULL unless the log names its blocks */
     hpa_map new_blocks;      /* the kind of each live block that was allocated in the span */
     uint64_t block;          /* of the next event */
-    bool is_at_tick;
+    bool is_at_tick, is_exiting;
 } span_replay;
 
 static void skip_to(span_replay *self, hpa_log_place from)
@@ -76,7 +89,7 @@ static void replay_entry(span_replay *self, hpa_log_entry entry)
     if (hpa_is_logged_event(entry)) {
         hpa_replay_event(self->replay, (uint32_t)entry.value, entry.type == HPA_LOGGED_FREE);
         self->is_at_tick = false;
-        if (self->surviving)
+        if (self->surviving && !self->is_exiting)
             follow_block(self, (uint32_t)entry.value, entry.type == HPA_LOGGED_FREE);
     } else if (entry.type == HPA_LOGGED_TICK) {
         hpa_replay_tick(self->replay, entry.value);
@@ -106,8 +119,11 @@ bool hpa_replay_span(hpa_pool *pool, hpa_profile *profile, hpa_log_place from, h
     span_replay self = {.pool = hpa_pool_new(pool), .kinds = hpa_log_kinds(log)};
     self.cursor = hpa_log_cursor_new(self.pool, log);
     self.live_at_start = HPA_NEW(self.pool, uint64_t, self.kinds.count);
-    if (hpa_log_names_blocks(log))
+    uint64_t exit_start = UINT64_MAX;
+    if (hpa_log_names_blocks(log)) {
         self.surviving = HPA_NEW(self.pool, uint64_t, self.kinds.count);
+        exit_start = entries_before_exit(self.pool, profile);
+    }
 
     hpa_drop_metrics(profile, ~0U);
     hpa_release(profile->sizes.items);
@@ -120,9 +136,11 @@ bool hpa_replay_span(hpa_pool *pool, hpa_profile *profile, hpa_log_place from, h
 
     skip_to(&self, from);
     hpa_log_entry entry;
-    for (uint64_t left = to.entries - from.entries; left && hpa_next_log_entry(self.cursor, &entry);
-         left--)
+    for (uint64_t at = from.entries; at < to.entries && hpa_next_log_entry(self.cursor, &entry);
+         at++) {
+        self.is_exiting = at >= exit_start;
         replay_entry(&self, entry);
+    }
     if (!self.is_at_tick)
         hpa_replay_tick(self.replay, to.time);
     else if (hpa_next_log_entry(self.cursor, &entry) && entry.type == HPA_LOGGED_RSS)

@@ -15,5 +15,6 @@ hpa_log_place hpa_log_place_of(hpa_pool *pool, const hpa_profile *profile, hpa_m
 
 /* Replaces the profile's figures, sizes, snapshots and log by those of the events between two
  * places. Returns whether it could pair frees with allocations; if not, its surviving-bytes and
- * surviving-blocks hold what was live at `from`, to be turned into the net rise. */
+ * surviving-blocks hold what was live at `from`, to be turned into the net rise. If so,
+ * they leave out the frees at the exit. */
 bool hpa_replay_span(hpa_pool *pool, hpa_profile *profile, hpa_log_place from, hpa_log_place to);

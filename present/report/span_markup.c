@@ -41,7 +41,10 @@ static void write_figures(const hpa_page *page, const hpa_span_tracks *spans)
             hpa_command_line(page->input, "summary", (hpa_named_option){"metric", metric});
         hpa_html_open(page, "li", NULL);
         hpa_html_attribute(page, "data-metric", metric);
-        hpa_html_attribute(page, "data-phrase", FIGURES[i].phrase);
+        hpa_html_attribute(page, "data-phrase",
+                           i == HPA_SPAN_RISE && spans->leaves_out_exit
+                               ? "of net rise by stack, leaving out the frees at the exit, in"
+                               : FIGURES[i].phrase);
         hpa_html_attribute(page, "data-from-start", FIGURES[i].counts_from_start ? "" : NULL);
         hpa_html_attribute(page, "data-command",
                            hpa_format(page->pool, "%s %s", hpa_abridged(page->pool, command, 1024),

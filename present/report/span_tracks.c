@@ -1,5 +1,7 @@
 #include "report/span_tracks.h"
 
+#include "transform/net_rise.h"
+
 enum {
     MOST_STEPS = 100,
     FEWEST_STEPS = 10,
@@ -18,7 +20,9 @@ typedef struct {
     const hpa_selection *selection;
     hpa_span_tracks result;
     bool has_allocations;
-    uint8_t *moves;        /* by row: whether its live bytes ever rise, and ever fall */
+    const hpa_exit_heap *at_exit; /* NULL if the program frees nothing at its exit */
+    uint32_t *first_row;   /* by row: the first row with the same stack, as in another thread */
+    uint8_t *moves;        /* by first row: whether its stack ever rises, and ever falls */
     uint32_t *site_of_row; /* an index into result.sites */
 } builder;
 
@@ -28,6 +32,8 @@ typedef struct {
     const hpa_snapshot *passed;
     hpa_measure live;
     uint64_t *before, *allocated, all_allocated;
+    uint64_t *kept; /* by first row: what its stack holds, not counting the frees at the exit */
+    int64_t *rises; /* by first row: the change of that since the stop before */
 } cursor;
 
 /* The snapshots that `between` would snap to, at even steps through the run. */
@@ -61,6 +67,41 @@ static void add_allocations(const builder *self, cursor *at, const hpa_snapshot 
     }
 }
 
+static void find_first_rows(builder *self)
+{
+    const hpa_selection *selection = self->selection;
+    const hpa_stack_id *firsts = hpa_first_records_of_stacks(self->pool, selection->profile);
+    hpa_map row_of_stack = {0};
+    self->first_row = HPA_NEW(self->pool, uint32_t, selection->rows.count);
+    for (uint32_t row = 0; row < selection->rows.count; row++) {
+        hpa_stack_id record = selection->rows.items[row].record;
+        self->first_row[row] =
+            record == HPA_NONE ? row : hpa_map_put(self->pool, &row_of_stack, firsts[record], row);
+    }
+}
+
+/* These steps add up to the net rise, as transform/net_rise.h defines it. */
+static void take_rises(const builder *self, cursor *at, const hpa_snapshot *stop)
+{
+    const hpa_selection *selection = self->selection;
+    const hpa_exit_heap *at_exit =
+        self->at_exit && stop->time >= self->at_exit->time ? self->at_exit : NULL;
+    for (size_t row = 0; row < selection->rows.count; row++) {
+        at->rises[row] = -(int64_t)at->kept[row];
+        at->kept[row] = 0;
+    }
+    uint64_t unattributed = at_exit ? at_exit->all_bytes : 0;
+    for (size_t row = 0; row < selection->rows.count; row++) {
+        hpa_stack_id record = selection->rows.items[row].record;
+        uint64_t bytes = !at_exit             ? at->live.values[row]
+                         : record == HPA_NONE ? unattributed
+                                              : at_exit->bytes[record];
+        unattributed -= HPA_MIN(bytes, unattributed);
+        at->kept[self->first_row[row]] += bytes;
+        at->rises[self->first_row[row]] += (int64_t)bytes;
+    }
+}
+
 /* Start with a zeroed cursor. */
 static bool advance(const builder *self, cursor *at)
 {
@@ -73,12 +114,15 @@ static bool advance(const builder *self, cursor *at)
     } else {
         at->before = HPA_NEW(self->pool, uint64_t, rows);
         at->allocated = HPA_NEW(self->pool, uint64_t, rows);
+        at->kept = HPA_NEW(self->pool, uint64_t, rows);
+        at->rises = HPA_NEW(self->pool, int64_t, rows);
         at->passed = profile->snapshots.items;
     }
     if (at->stop == self->result.stops.count)
         return false;
     const hpa_snapshot *stop = self->result.stops.items[at->stop];
     at->live = hpa_measure_snapshot(self->pool, self->selection, stop);
+    take_rises(self, at, stop);
     memset(at->allocated, 0, rows * sizeof *at->allocated);
     at->all_allocated = 0;
     for (; self->has_allocations && stop != &hpa_empty_start && at->passed <= stop; at->passed++)
@@ -100,9 +144,9 @@ static hpa_measure weigh_rows(builder *self)
                per_allocated = STEP_WEIGHT * hpa_ratio(1, at.all_allocated);
         for (size_t row = 0; row < rows; row++) {
             uint64_t live = at.live.values[row];
-            if (at.stop && live != at.before[row])
-                self->moves[row] |= live > at.before[row] ? RISES : FALLS;
-            if (!live && !at.allocated[row])
+            if (at.stop && at.rises[row])
+                self->moves[row] |= at.rises[row] > 0 ? RISES : FALLS;
+            if (!live && !at.allocated[row] && !at.kept[row])
                 continue;
             uint64_t weight =
                 1 + (uint64_t)(per_live * (double)live + per_allocated * (double)at.allocated[row]);
@@ -205,14 +249,15 @@ static void write_tracks(builder *self)
                 add_step(self, &sets[HPA_SPAN_LIVE], row, -(int64_t)at.live.values[row]);
             if (at.allocated[row])
                 add_step(self, &sets[HPA_SPAN_ALLOCATED], row, (int64_t)at.allocated[row]);
-            if (!step)
+            if (step)
+                add_step(self, &sets[HPA_SPAN_LIVE], row, step);
+            if (!at.stop || !at.rises[row])
                 continue;
-            add_step(self, &sets[HPA_SPAN_LIVE], row, step);
-            if (at.stop && self->moves[row] == RISES)
-                add_step(self, &sets[HPA_SPAN_RISE], row, step);
-            else if (at.stop && self->moves[row] & RISES && wavering_steps++ < MOST_WAVERING_STEPS)
+            if (self->moves[row] == RISES)
+                add_step(self, &sets[HPA_SPAN_RISE], row, at.rises[row]);
+            else if (self->moves[row] & RISES && wavering_steps++ < MOST_WAVERING_STEPS)
                 append_step(self, &wavering[row], self->site_of_row[row],
-                            self->result.flame.box_of_row[row], at.stop, step);
+                            self->result.flame.box_of_row[row], at.stop, at.rises[row]);
         }
         for (int figure = 0; figure < HPA_SPAN_FIGURES; figure++)
             end_stop(self, &sets[figure], at.stop);
@@ -241,6 +286,9 @@ hpa_span_tracks hpa_span_tracks_of(hpa_pool *pool, const hpa_analyses *analyses,
     choose_stops(&self);
     if (self.result.stops.count < 2)
         return self.result;
+    self.at_exit = hpa_exit_heap_of(pool, profile);
+    self.result.leaves_out_exit = self.at_exit;
+    find_first_rows(&self);
     hpa_breakdown weights = {.measure = weigh_rows(&self)};
     if (!weights.measure.total)
         return (hpa_span_tracks){0};

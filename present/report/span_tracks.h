@@ -22,6 +22,7 @@ typedef struct {
     /* "SITE BOX STOP STEP STOP STEP...;" for each track, where SITE or BOX is -1 in a track that
      * counts only for the other. NULL for a figure that the page cannot give. */
     const char *tracks[HPA_SPAN_FIGURES];
+    bool leaves_out_exit; /* the net rise does not count the frees at the exit */
 } hpa_span_tracks;
 
 hpa_span_tracks hpa_span_tracks_of(hpa_pool *pool, const hpa_analyses *analyses, size_t most_boxes);

@@ -1,5 +1,6 @@
 /* Spans of generated traces, against a plain list of their blocks. */
 #include "transform/span.h"
+#include "model/exit_frees.h"
 
 #include "generate.h"
 #include "measure/rate.h"
@@ -65,11 +66,21 @@ static hpa_profile *narrowed(hpa_pool *pool, hpa_profile *profile, hpa_moment fr
     return profile;
 }
 
-static void assert_span_figures(const trace *whole, const hpa_profile *span, bool is_paired)
+static uint64_t exit_time_of(hpa_pool *pool, const hpa_profile *profile)
 {
-    uint64_t from = hpa_start_time(span), to = hpa_end_time(span);
+    const hpa_snapshot *last = hpa_last_before_exit(pool, profile);
+    return last ? last->time : UINT64_MAX;
+}
+
+/* What survives is taken no later than `exit_time`. */
+static void assert_span_figures(const trace *whole, const hpa_profile *span, bool is_paired,
+                                uint64_t exit_time)
+{
+    uint64_t from = hpa_start_time(span), to = hpa_end_time(span),
+             until = HPA_MAX(from, HPA_MIN(to, exit_time));
     for (hpa_stack_id record = 0; record < RECORDS; record++) {
-        uint64_t bytes = 0, blocks = 0, before = 0, after = 0, after_blocks = 0, surviving = 0;
+        uint64_t bytes = 0, blocks = 0, before = 0, after = 0, after_blocks = 0, surviving = 0,
+                 kept = 0;
         HPA_EACH (own, whole->blocks) {
             if (own->record != record || own->born > to)
                 continue;
@@ -79,14 +90,16 @@ static void assert_span_figures(const trace *whole, const hpa_profile *span, boo
             before += (!is_new && own->freed > from) * own->size;
             after += is_live * own->size;
             after_blocks += is_live;
-            surviving += (is_new && is_live) * own->size;
+            bool is_kept = own->born <= until && own->freed > until;
+            kept += is_kept * own->size;
+            surviving += (is_new && is_kept) * own->size;
         }
         cr_assert_eq(hpa_record_value(span, record, HPA_TOTAL_BYTES), bytes);
         cr_assert_eq(hpa_record_value(span, record, HPA_TOTAL_BLOCKS), blocks);
         cr_assert_eq(hpa_record_value(span, record, HPA_END_BYTES), after);
         cr_assert_eq(hpa_record_value(span, record, HPA_END_BLOCKS), after_blocks);
         cr_assert_eq(hpa_record_value(span, record, HPA_SURVIVING_BYTES),
-                     is_paired ? surviving : after - HPA_MIN(before, after));
+                     is_paired ? surviving : kept - HPA_MIN(before, kept));
     }
 }
 
@@ -97,10 +110,11 @@ POOL_TEST(span, is_exact_to_the_tick)
         trace whole = generate_trace(scratch, seed, seed % 2);
         uint64_t state = seed, end = hpa_end_time(whole.profile);
         uint64_t to = 1 + random_below(&state, end), from = random_below(&state, to);
+        uint64_t exit_time = exit_time_of(scratch, whole.profile);
         const hpa_profile *span = narrowed(scratch, whole.profile, at(from), at(to));
         cr_assert_eq(hpa_start_time(span), (from + 9) / 10 * 10);
         cr_assert_eq(hpa_end_time(span), (to + 9) / 10 * 10);
-        assert_span_figures(&whole, span, seed % 2);
+        assert_span_figures(&whole, span, seed % 2, exit_time);
         hpa_pool_free(scratch);
     }
 }
@@ -117,10 +131,11 @@ POOL_TEST(span, of_a_stored_trace_is_exact_between_its_snapshots)
             if (snapshot->detailed && !snapshot->marked_peak)
                 HPA_PUSH(scratch, times, snapshot->time);
         uint64_t state = seed, to = random_below(&state, times.count);
+        uint64_t exit_time = exit_time_of(scratch, stored);
         narrowed(scratch, stored, at(times.items[random_below(&state, to + 1)]),
                  at(times.items[to]));
         cr_assert_eq(hpa_end_time(stored), times.items[to]);
-        assert_span_figures(&whole, stored, false);
+        assert_span_figures(&whole, stored, false, exit_time);
         hpa_pool_free(scratch);
     }
 }
