@@ -1,9 +1,12 @@
 #include "analysis/cause.h"
 
+#include "analysis/leak_kind.h"
 #include "measure/callers.h"
 #include "model/units.h"
 #include "transform/rules.h"
 #include "transform/short_name.h"
+
+#include <math.h>
 
 enum { MOST_CONTAINERS = 3, NEGLIGIBLE_PERCENT = 5, SHOWN_CALLERS = 3 };
 
@@ -16,7 +19,7 @@ static const uint64_t NO_KEY = UINT64_MAX;
 typedef struct {
     uint64_t key;
     double sum;
-    const hpa_contribution *examples[2]; /* one row of each side, or NULL */
+    const hpa_contribution *examples[2]; /* the largest row of each side, or NULL */
 } group;
 
 typedef struct {
@@ -32,7 +35,7 @@ static void count_row(tally *self, uint64_t key, const hpa_contribution *row)
         HPA_PUSH(self->pool, self->groups, (group){.key = key});
     group *own = &self->groups.items[id];
     own->sum += row->weight;
-    if (!own->examples[row->side])
+    if (!own->examples[row->side] || fabs(row->weight) > fabs(own->examples[row->side]->weight))
         own->examples[row->side] = row;
 }
 
@@ -300,14 +303,35 @@ static void find_callers(hpa_pool *pool, hpa_pool *scratch, hpa_cause_rows *evid
 
 /* ---- The whole ---- */
 
+void hpa_charge_direct_leaks(hpa_cause_rows *evidence)
+{
+    double sums[HPA_LEAKS_OTHERWISE + 1] = {0};
+    HPA_EACH (row, evidence->rows)
+        sums[hpa_leak_kind_of(evidence->selections[row->side], row_of(evidence, row))] +=
+            row->weight;
+    if (sums[HPA_LEAKS_DIRECTLY] <= 0 || sums[HPA_LEAKS_INDIRECTLY] <= 0)
+        return;
+    size_t kept = 0;
+    HPA_EACH (row, evidence->rows) {
+        hpa_leak_kind kind =
+            hpa_leak_kind_of(evidence->selections[row->side], row_of(evidence, row));
+        if (kind == HPA_LEAKS_DIRECTLY)
+            row->weight *= 1 + sums[HPA_LEAKS_INDIRECTLY] / sums[HPA_LEAKS_DIRECTLY];
+        if (kind != HPA_LEAKS_INDIRECTLY)
+            evidence->rows.items[kept++] = *row;
+    }
+    evidence->rows.count = kept;
+}
+
 const hpa_site_cause *hpa_cause_of(hpa_pool *pool, hpa_cause_rows *evidence)
 {
     hpa_site_cause *cause = HPA_NEW(pool, hpa_site_cause, 1);
     if (!evidence->rows.count)
         return cause;
     hpa_pool *scratch = hpa_pool_new(pool);
-    find_line(scratch, evidence, cause);
     find_type(scratch, evidence, cause);
+    hpa_charge_direct_leaks(evidence);
+    find_line(scratch, evidence, cause);
     cause->through = containers_text(pool, scratch, evidence);
     find_callers(pool, scratch, evidence, cause);
     hpa_pool_free(scratch);

@@ -26,6 +26,11 @@ typedef struct {
 /* Reorders and shortens the evidence's rows. The cause is empty if there are none. */
 const hpa_site_cause *hpa_cause_of(hpa_pool *pool, hpa_cause_rows *evidence);
 
+/* An indirect leak is fixed where the block that holds it is lost. So if the rows have direct
+ * leaks, these take over the weight of the indirect ones, which are dropped. hpa_cause_of does this
+ * too. */
+void hpa_charge_direct_leaks(hpa_cause_rows *evidence);
+
 /* The heaviest source line at `level`. Every row must be that deep, and of one selection. */
 const hpa_frame *hpa_leading_frame(hpa_pool *pool, const hpa_cause_rows *evidence, uint32_t level);
 

@@ -1,6 +1,7 @@
 #include "analysis/leaks.h"
 
 #include "analysis/cause.h"
+#include "analysis/leak_kind.h"
 #include "measure/entry_parts.h"
 #include "measure/usage.h"
 #include "model/sampling.h"
@@ -10,6 +11,7 @@ typedef struct {
     const hpa_row *row; /* any one of them */
     uint32_t depth;
     hpa_usage usage;
+    uint64_t bytes_by_kind[HPA_LEAKS_OTHERWISE + 1];
     double variance;        /* from sampling, of the figure that leaks are ranked by */
     hpa_contributions rows; /* those that leak */
 } leak_group;
@@ -39,6 +41,7 @@ static leak_groups group_rows(hpa_pool *pool, const hpa_selection *selection, ui
             if (id >= groups.count)
                 HPA_PUSH(pool, groups, (leak_group){.row = row, .depth = (uint32_t)symbols.count});
             hpa_add_usage(pool, &groups.items[id].usage, usage);
+            groups.items[id].bytes_by_kind[hpa_leak_kind_of(selection, row)] += usage.end_bytes;
             groups.items[id].variance += hpa_sampling_variance(
                 selection->profile, row->record, by_counts ? HPA_END_BLOCKS : HPA_END_BYTES,
                 by_counts ? usage.end_blocks : usage.end_bytes);
@@ -57,22 +60,46 @@ static hpa_leak_entry describe(const hpa_functions *functions, const leak_group 
 {
     hpa_pool *pool = functions->pool;
     hpa_cause_rows evidence = {.selections = {functions->selection}, .rows = group->rows};
+    hpa_cause_rows to_fix = {.selections = {functions->selection}};
+    HPA_EACH (row, group->rows)
+        HPA_PUSH(pool, to_fix.rows, *row);
+    hpa_charge_direct_leaks(&to_fix);
     const hpa_function **frames = HPA_NEW(pool, const hpa_function *, group->depth);
     const hpa_place **places = HPA_NEW(pool, const hpa_place *, group->depth);
     hpa_place *place = HPA_NEW(pool, hpa_place, group->depth);
     for (uint32_t level = 0; level < group->depth; level++) {
-        const hpa_frame *frame = hpa_leading_frame(pool, &evidence, level);
+        const hpa_frame *frame = hpa_leading_frame(pool, &to_fix, level);
         place[level] = (hpa_place){frame->file, frame->module, frame->line};
         places[level] = &place[level];
         frames[level] =
             hpa_function_of(functions, hpa_symbol_at(functions->selection, group->row, level));
     }
+    hpa_release(to_fix.rows.items);
     return (hpa_leak_entry){.depth = group->depth,
                             .frames = frames,
                             .places = places,
                             .cause = hpa_cause_of(pool, &evidence),
                             .volume = hpa_volume_of(group->usage),
-                            .margin = hpa_margin(group->variance)};
+                            .margin = hpa_margin(group->variance),
+                            .direct_bytes = group->bytes_by_kind[HPA_LEAKS_DIRECTLY],
+                            .indirect_bytes = group->bytes_by_kind[HPA_LEAKS_INDIRECTLY]};
+}
+
+/* The groups with a direct leak come first, since fixing them also frees what they hold. */
+static hpa_ranking rank_groups(hpa_pool *pool, const leak_groups *groups, hpa_metric order)
+{
+    hpa_ranking direct = {0}, others = {0};
+    HPA_EACH (group, *groups) {
+        hpa_ranking *ranking = group->bytes_by_kind[HPA_LEAKS_DIRECTLY] ? &direct : &others;
+        HPA_PUSH(
+            pool, *ranking,
+            (hpa_ranked){hpa_usage_value(group->usage, order), (uint32_t)(group - groups->items)});
+    }
+    HPA_SORT(direct, hpa_by_rank);
+    HPA_SORT(others, hpa_by_rank);
+    HPA_EACH (other, others)
+        HPA_PUSH(pool, direct, *other);
+    return direct;
 }
 
 static hpa_usage suppressed_usage(hpa_pool *pool, const hpa_selection *selection)
@@ -93,17 +120,14 @@ hpa_leaks hpa_leaks_of(hpa_pool *pool, const hpa_selection *selection, uint32_t 
 {
     hpa_pool *scratch = hpa_pool_new(pool);
     leak_groups groups = group_rows(scratch, selection, depth, order == HPA_END_BLOCKS);
-    hpa_ranking ranking = {0};
-    HPA_EACH (group, groups)
-        HPA_PUSH(scratch, ranking,
-                 (hpa_ranked){hpa_usage_value(group->usage, order), (uint32_t)ranking.count});
-    HPA_SORT(ranking, hpa_by_rank);
+    hpa_ranking ranking = rank_groups(scratch, &groups, order);
 
     hpa_usage suppressed = suppressed_usage(pool, selection), rest = {0};
     hpa_leaks leaks = {
         .total = hpa_add(pool, selection->totals[order], hpa_usage_value(suppressed, order))};
     hpa_functions functions = hpa_functions_of(pool, selection);
     double rest_variance = 0;
+    uint64_t rest_direct = 0, rest_indirect = 0;
     HPA_EACH (ranked, ranking) {
         const leak_group *group = &groups.items[ranked->id];
         if (hpa_makes_the_cut(cutoff, leaks.entries.count, ranked->value, leaks.total)) {
@@ -112,13 +136,17 @@ hpa_leaks hpa_leaks_of(hpa_pool *pool, const hpa_selection *selection, uint32_t 
         }
         hpa_add_usage(pool, &rest, group->usage);
         rest_variance += group->variance;
+        rest_direct += group->bytes_by_kind[HPA_LEAKS_DIRECTLY];
+        rest_indirect += group->bytes_by_kind[HPA_LEAKS_INDIRECTLY];
     }
     if (leaks.entries.count < groups.count)
         HPA_PUSH(pool, leaks.entries,
                  (hpa_leak_entry){.kind = "remainder",
                                   .count = groups.count - leaks.entries.count,
                                   .volume = hpa_volume_of(rest),
-                                  .margin = hpa_margin(rest_variance)});
+                                  .margin = hpa_margin(rest_variance),
+                                  .direct_bytes = rest_direct,
+                                  .indirect_bytes = rest_indirect});
     if (suppressed.end_bytes || suppressed.end_blocks)
         HPA_PUSH(pool, leaks.entries,
                  (hpa_leak_entry){.kind = "suppressed",

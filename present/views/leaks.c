@@ -55,11 +55,20 @@ typedef struct {
     const char *kind;
     size_t folded;
     hpa_site_cause cause;
+    uint64_t direct_bytes, indirect_bytes;
 } stack_cells;
 
 static void add_stack(const leaks_view *self, stack_cells cells)
 {
     hpa_table *table = self->table;
+    hpa_add_cell(
+        table, "direct-bytes", "Direct", HPA_RIGHT | HPA_JSON_ONLY,
+        hpa_cell_if(cells.direct_bytes, hpa_integer_cell(table->pool, cells.direct_bytes)));
+    hpa_set_long_title(table, "Lost directly (B)");
+    hpa_add_cell(
+        table, "indirect-bytes", "Indirect", HPA_RIGHT | HPA_JSON_ONLY,
+        hpa_cell_if(cells.indirect_bytes, hpa_integer_cell(table->pool, cells.indirect_bytes)));
+    hpa_set_long_title(table, "Lost indirectly (B)");
     hpa_add_cell(table, "stack", "Stack", HPA_NAMES, cells.name);
     hpa_add_cell(table, "frames", NULL, HPA_JSON_ONLY,
                  cells.frames.kind ? cells.frames : hpa_list_cell(table->pool, NULL, 0));
@@ -104,6 +113,8 @@ static void add_leak(const leaks_view *self, const hpa_leak_entry *leak)
             cells.frames = hpa_list_cell(pool, ids.items, ids.count);
             cells.kind = leak->frames[0]->kind;
             cells.cause = *leak->cause;
+            cells.direct_bytes = leak->direct_bytes;
+            cells.indirect_bytes = leak->indirect_bytes;
             if (selection->options.by == HPA_BY_TYPE)
                 cells.cause.type = NULL;
             if (leak->depth > 1) {
@@ -123,7 +134,33 @@ static void add_sum(const leaks_view *self, const hpa_leak_entry *sum)
                                : hpa_toned(HPA_FAINT, hpa_text_cell("(suppressed)"));
     name.role = HPA_IS_REMAINDER;
     add_figures(self, hpa_usage_of(sum->volume), sum->margin);
-    add_stack(self, (stack_cells){.name = name, .kind = sum->kind, .folded = sum->count});
+    add_stack(self, (stack_cells){.name = name,
+                                  .kind = sum->kind,
+                                  .folded = sum->count,
+                                  .direct_bytes = sum->direct_bytes,
+                                  .indirect_bytes = sum->indirect_bytes});
+}
+
+/* The totals by kind, for the report of a leak checker. */
+static void add_kinds(hpa_document *document, uint64_t direct, uint64_t indirect, uint64_t others)
+{
+    hpa_pool *pool = document->pool;
+    if (!direct && !indirect)
+        return;
+    hpa_cell cells[] = {hpa_integer_cell(pool, direct), hpa_integer_cell(pool, indirect)};
+    hpa_add_field(document->fields, "direct-bytes", cells[0]);
+    hpa_add_field(document->fields, "indirect-bytes", cells[1]);
+    hpa_buffer text = {0};
+    hpa_append_format(pool, &text, "%s B leak directly: nothing points to them.", cells[0].text);
+    if (indirect)
+        hpa_append_format(pool, &text,
+                          " %s B leak indirectly: only lost blocks point to them, so fix the "
+                          "direct leaks first.",
+                          cells[1].text);
+    if (others)
+        hpa_append_format(pool, &text, " The other %s B are not known to be lost.",
+                          hpa_integer_cell(pool, others).text);
+    hpa_add_paragraph(document, HPA_PLAIN, "%s", hpa_buffer_string(pool, &text));
 }
 
 static void write_json(hpa_json *json, const void *context)
@@ -150,13 +187,15 @@ hpa_document *hpa_leaks_view(const hpa_input *input, const hpa_leaks_options *op
                          .total = leaks->total,
                          .is_used = HPA_NEW(pool, bool, selection->symbols.count),
                          .lists_frames = options->lists_frames};
-    uint64_t suppressed = 0;
+    uint64_t suppressed = 0, direct = 0, indirect = 0;
     const hpa_leak_entry *leak;
     for (size_t i = 0; (leak = hpa_leaks_at(leaks, i)); i++) {
         if (leak->kind)
             add_sum(self, leak);
         else
             add_leak(self, leak);
+        direct += leak->direct_bytes;
+        indirect += leak->indirect_bytes;
         if (hpa_same(leak->kind, "suppressed"))
             suppressed = leak->volume.end_bytes;
     }
@@ -172,6 +211,7 @@ hpa_document *hpa_leaks_view(const hpa_input *input, const hpa_leaks_options *op
     hpa_add_field(document->fields, "suppressed-bytes",
                   hpa_cell_if(suppressed, hpa_integer_cell(pool, suppressed)));
     hpa_add_table(document, self->table);
+    add_kinds(document, direct, indirect, selection->totals[HPA_END_BYTES] - direct - indirect);
     if (is_dump && self->table->row_count)
         hpa_add_paragraph(document, HPA_PLAIN,
                           "Memory in use at a dump need not be a leak; `growth` on several dumps "

@@ -188,10 +188,13 @@ typedef struct hpa_leak_entry {
     const hpa_site_cause *cause;
     hpa_volume volume;
     double margin; /* of the metric that orders the entries */
+    /* The bytes that a leak checker found lost: directly, and only through other lost blocks. */
+    uint64_t direct_bytes, indirect_bytes;
 } hpa_leak_entry;
 
 /* One entry for each site, or with "depth" for each stack of that many frames. They are ordered by
- * "end-bytes", or by "end-blocks" if "metric" counts blocks, and cut by "top" and "threshold". */
+ * "end-bytes", or by "end-blocks" if "metric" counts blocks, and cut by "top" and "threshold".
+ * Those with a direct leak come first, and have its line and callers. */
 HPA_API hpa_leaks_result *hpa_leaks_new(const hpa_selection *selection, const hpa_options *options,
                                         hpa_error *error);
 HPA_API const hpa_leak_entry *hpa_leaks_at(const hpa_leaks_result *leaks, size_t index);
