@@ -250,7 +250,23 @@ hpa_diff hpa_diff_of_runs(const hpa_measures runs[HPA_SIDES], hpa_matchings *kno
 
 /* ---- Stacks ---- */
 
-hpa_changed_stacks hpa_diff_stacks(const hpa_diff *diff)
+/* Sets `functions` to those that tell a stack from others. How deep a recursion went is no
+ * difference worth a row. */
+static void identify_stack(hpa_pool *pool, const hpa_diff *diff, int side, const hpa_row *row,
+                           size_t most_callers, hpa_ids *functions)
+{
+    const hpa_selection *selection = diff->measures[side]->selection;
+    functions->count = 0;
+    for (uint32_t level = 0; level < row->depth && functions->count <= most_callers; level++) {
+        uint32_t function = diff->function_of_symbol[side][hpa_symbol_at(selection, row, level)];
+        if (!level
+            || (function != HPA_LAST(*functions)
+                && (most_callers == SIZE_MAX || hpa_is_telling_caller(selection, row, level))))
+            HPA_PUSH(pool, *functions, function);
+    }
+}
+
+hpa_changed_stacks hpa_diff_stacks(const hpa_diff *diff, size_t most_callers)
 {
     hpa_pool *pool = diff->measures[HPA_NEWER]->pool, *scratch = hpa_pool_new(pool);
     hpa_interner keys = {0};
@@ -265,14 +281,7 @@ hpa_changed_stacks hpa_diff_stacks(const hpa_diff *diff)
                 rescaled(diff, diff->measures[side], diff->measures[side]->values[index]);
             if (!value)
                 continue;
-            functions.count = 0;
-            for (uint32_t level = 0; level < row->depth; level++) {
-                uint32_t function =
-                    diff->function_of_symbol[side][hpa_symbol_at(selection, row, level)];
-                /* How deep a recursion went is no difference worth a row. */
-                if (!level || function != HPA_LAST(functions))
-                    HPA_PUSH(scratch, functions, function);
-            }
+            identify_stack(scratch, diff, side, row, most_callers, &functions);
             has_lost_callers[diff->function_of_symbol[side][hpa_symbol_at(selection, row, 0)]] |=
                 row->is_cut;
             uint32_t id =

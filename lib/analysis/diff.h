@@ -55,5 +55,6 @@ hpa_diff hpa_diff_of_runs(const hpa_measures runs[HPA_SIDES], hpa_matchings *kno
 /* The most that a measure's profiler may have left out of any one stack, in the measure's scale. */
 uint64_t hpa_threshold_of(const hpa_measure *measure);
 
-/* The stacks that changed, the largest change first. */
-hpa_changed_stacks hpa_diff_stacks(const hpa_diff *diff);
+/* The stacks that changed, the largest change first. Two count as one if they share their site and
+ * their first `most_callers` callers outside library code. SIZE_MAX compares all frames. */
+hpa_changed_stacks hpa_diff_stacks(const hpa_diff *diff, size_t most_callers);

@@ -2,6 +2,7 @@
 
 #include "analysis/bounds.h"
 #include "analysis/changes.h"
+#include "analysis/concern.h"
 #include "analysis/growth.h"
 #include "analysis/likeness.h"
 #include "analysis/owners.h"
@@ -187,14 +188,63 @@ double hpa_insignificant_change(const hpa_diff_result *result, double old, doubl
                 whole > 0 ? hpa_sampling_noise(variance * (old + newer) / whole, 1) : 0);
 }
 
+/* ---- What a reviewer must act on ---- */
+
+double hpa_diff_concern(const hpa_diff_result *result)
+{
+    return hpa_concern_of(result->diff);
+}
+
+const hpa_diff_entry *hpa_largest_rise_entry(const hpa_diff_result *result)
+{
+    uint32_t id = hpa_largest_rise(result->diff);
+    for (uint32_t index = 1; index < result->entries.count; index++) {
+        if (result->entries.items[index].id != id)
+            continue;
+        hpa_explain_entries(result, &(hpa_ids){&index, 1, 0});
+        return &result->entries.items[index];
+    }
+    return NULL;
+}
+
+static bool is_compared(const hpa_diff_result *result, const char *metric)
+{
+    HPA_EACH (total, result->totals)
+        if (hpa_same(total->entry.metric, metric))
+            return !total->entry.why_not_compared;
+    return false;
+}
+
+const hpa_diff_result *hpa_more_pressing_change(const hpa_diff_result *result)
+{
+    static const hpa_metric WATCHED[] = {HPA_END_BYTES, HPA_TOTAL_BYTES, HPA_TOTAL_BLOCKS};
+    hpa_pool *pool = result->pool;
+    if (!result->matchings || hpa_diff_concern(result) > 1)
+        return NULL;
+    const hpa_diff *worst = NULL;
+    for (size_t i = 0; i < HPA_COUNT(WATCHED); i++) {
+        hpa_measure_choice choices[HPA_SIDES] = {{.metric = hpa_metric_table[WATCHED[i]].name}};
+        if (WATCHED[i] == result->unit.metric || !is_compared(result, choices[0].metric))
+            continue;
+        hpa_measures measures[HPA_SIDES] = {0};
+        measure_runs(pool, measures, result->runs, choices);
+        hpa_diff *diff = HPA_NEW(pool, hpa_diff, 1);
+        *diff = hpa_diff_of_runs(measures, result->matchings);
+        if (hpa_concern_of(diff) > (worst ? hpa_concern_of(worst) : 1))
+            worst = diff;
+    }
+    return worst ? hpa_list_changed_functions(pool, worst) : NULL;
+}
+
 /* ---- The whole result ---- */
 
-static void list_stacks(hpa_diff_result *self)
+hpa_compared_stacks hpa_list_short_stacks(const hpa_diff_result *result, size_t callers)
 {
-    hpa_changed_stacks stacks = hpa_diff_stacks(self->diff);
+    hpa_changed_stacks stacks = hpa_diff_stacks(result->diff, callers);
+    hpa_compared_stacks listed = {0};
     HPA_EACH (stack, stacks) {
         int side = stack->rows[HPA_NEWER] ? HPA_NEWER : HPA_OLD;
-        HPA_PUSH(self->pool, self->stacks,
+        HPA_PUSH(result->pool, listed,
                  (hpa_compared_stack){{.old_value = stack->values[HPA_OLD],
                                        .new_value = stack->values[HPA_NEWER],
                                        .status = hpa_change_names[stack->kind],
@@ -204,6 +254,7 @@ static void list_stacks(hpa_diff_result *self)
                                       stack->rows[side]});
     }
     hpa_release(stacks.items);
+    return listed;
 }
 
 static void list_owners(hpa_diff_result *self)
@@ -248,7 +299,12 @@ hpa_diff_result *hpa_list_changes(hpa_pool *pool, const hpa_selections runs[HPA_
     hpa_diff_result *self = hpa_list_changed_functions(pool, diff);
     hpa_explain_largest_entries(self);
     self->totals = hpa_compare_totals(pool, measures);
-    list_stacks(self);
+    self->stacks = hpa_list_short_stacks(self, SIZE_MAX);
+    for (int side = 0; side < HPA_SIDES; side++)
+        HPA_EACH (run, runs[side])
+            HPA_PUSH(pool, self->runs[side], *run);
+    if (choices[0].kind == HPA_BY_METRIC && !choices[0].metric)
+        self->matchings = matchings;
     list_owners(self);
     self->entries.items->hidden_growth = hidden_growth_of(pool, diff);
     return self;

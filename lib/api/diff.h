@@ -13,6 +13,7 @@ typedef struct {
     int side; /* the one that has the row; the new one if both do */
     const hpa_row *row;
 } hpa_compared_stack;
+typedef HPA_VEC(hpa_compared_stack) hpa_compared_stacks;
 
 struct hpa_diff_result {
     hpa_pool *pool;
@@ -26,8 +27,11 @@ struct hpa_diff_result {
     /* Only hpa_compare_measures sets this. It also has the functions that hold nothing. */
     const hpa_diff_entry **by_id;
     hpa_compared_totals totals;
-    HPA_VEC(hpa_compared_stack) stacks;
+    hpa_compared_stacks stacks;
     HPA_VEC(hpa_owner_entry) owners;
+    /* For hpa_more_pressing_change. `matchings` is NULL if the user chose what to compare. */
+    hpa_selections runs[HPA_SIDES];
+    struct hpa_matchings *matchings;
 };
 
 /* Comparisons that share this match the functions of a pair of selections only once. */
@@ -37,6 +41,20 @@ struct hpa_matchings *hpa_matchings_new(hpa_pool *pool);
 hpa_diff_result *hpa_list_changes(hpa_pool *pool, const hpa_selections runs[HPA_SIDES],
                                   const hpa_measure_choice choices[HPA_SIDES],
                                   struct hpa_matchings *matchings);
+
+/* The changed stacks, told apart only by their site and this many callers. */
+hpa_compared_stacks hpa_list_short_stacks(const hpa_diff_result *result, size_t callers);
+
+/* How much a reviewer should care: 0 for no change, under 1 for a fall or a trifle, and over 1 for
+ * a rise that needs a look. */
+double hpa_diff_concern(const hpa_diff_result *result);
+
+/* If the default metric shows no rise that needs a look, and another one does: the functions that
+ * changed in that one. Otherwise NULL. */
+const hpa_diff_result *hpa_more_pressing_change(const hpa_diff_result *result);
+
+/* The site that rose most, with its cause; NULL if none rose by more than noise. */
+const hpa_diff_entry *hpa_largest_rise_entry(const hpa_diff_result *result);
 
 /* A result that lists only functions. Only the main change has a cause so far. */
 hpa_diff_result *hpa_list_changed_functions(hpa_pool *pool, const struct hpa_diff *diff);

@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* A total is the sum of a column, or else one of these. */
-typedef enum { COLUMN, LIVE, OWN_PEAK, MEAN, SPACETIME, OVERHEAD } total_kind;
+typedef enum { COLUMN, LIVE, OWN_PEAK, MEAN, SPACETIME, OVERHEAD, PEAK_RSS } total_kind;
 
 typedef struct {
     total_kind kind;
@@ -34,6 +34,10 @@ static bool count_of(hpa_pool *pool, const hpa_measure *run, total which, uint64
                           : hpa_largest_snapshot(&selection->profile->snapshots, false);
         *count = snapshot ? snapshot->extra : 0;
         return snapshot && hpa_knows(selection->profile, HPA_FACT_HAS_OVERHEAD);
+    }
+    if (which.kind == PEAK_RSS) {
+        *count = selection->profile->facts[HPA_FACT_PEAK_RSS];
+        return hpa_knows(selection->profile, HPA_FACT_PEAK_RSS);
     }
     if (which.kind == OWN_PEAK) {
         const hpa_selection_peak *own = hpa_selection_peak_of(pool, selection);
@@ -85,6 +89,9 @@ static void add_total(comparison *self, total which)
     entry.old_values = hpa_run_values_of(old);
     entry.new_values = hpa_run_values_of(newer);
     entry.noise = hpa_run_noise(old, newer);
+    entry.is_wall_clock = (!is_count(which) || which.dimension == HPA_IN_TIME)
+                          && hpa_seconds_per_unit(self->units) > 0
+                          && (old.runs == 1 || newer.runs == 1);
     HPA_PUSH(self->pool, self->totals, (hpa_compared_total){entry, which.dimension});
 }
 
@@ -150,5 +157,8 @@ hpa_compared_totals hpa_compare_totals(hpa_pool *pool, const hpa_measures runs[H
     }
     if (!newer->is_filtered)
         add_total(&self, (total){OVERHEAD, "extra-bytes", "Overhead", HPA_IN_BYTES, HPA_NO_METRIC});
+    if (!newer->is_filtered && !is_at_snapshot)
+        add_total(&self, (total){PEAK_RSS, hpa_fact_names[HPA_FACT_PEAK_RSS], "Peak RSS",
+                                 HPA_IN_BYTES, HPA_NO_METRIC});
     return self.totals;
 }

@@ -4,30 +4,26 @@
 #include "report/tables.h"
 #include "views/change.h"
 
-#include <math.h>
-
 enum { USUAL_SITES = 10 };
 
-/* Spacetime is left out: it changes with the length of a run. */
+/* Spacetime and lifetimes are left out: they change with the speed of a run. */
 static bool is_compared(const hpa_breakdown *breakdown)
 {
-    return breakdown->diff && breakdown->measure.metric != HPA_SPACETIME;
+    return breakdown->diff && breakdown->measure.metric != HPA_SPACETIME
+           && breakdown->measure.metric != HPA_LIFETIME;
 }
 
 const char *hpa_most_changed_metric(const hpa_analyses *analyses)
 {
     const char *name = NULL;
-    double largest = 0;
+    double highest = 0;
     for (size_t i = 0; i < analyses->breakdown_count; i++) {
         const hpa_breakdown *breakdown = &analyses->breakdowns[i];
-        if (!is_compared(breakdown))
-            continue;
-        hpa_change change = hpa_whole_change(breakdown->diff);
-        double relative = fabs(change.newer - change.old) / fmax(fmax(change.old, change.newer), 1);
-        if (!hpa_is_real_change(breakdown->diff, change) || relative <= largest)
-            continue;
-        largest = relative;
-        name = breakdown->measure.name;
+        double concern = is_compared(breakdown) ? hpa_diff_concern(breakdown->diff) : 0;
+        if (concern > highest) {
+            highest = concern;
+            name = breakdown->measure.name;
+        }
     }
     return name;
 }
@@ -54,7 +50,9 @@ void hpa_write_changes(const hpa_page *page, const hpa_document *diff)
         const char *title = hpa_metric_of(page->input->profile, measure->metric)->title;
         hpa_html_open(page, "details", "other-change");
         hpa_link_with_metric(page, measure->name);
-        hpa_html_attribute(page, "open", measure->metric == HPA_END_BYTES ? "" : NULL);
+        hpa_html_attribute(
+            page, "open",
+            hpa_diff_concern(changes) > 1 && measure->metric == HPA_END_BYTES ? "" : NULL);
         hpa_html_element(page, "summary", NULL, hpa_change_sentence(changes, title));
         hpa_write_table(page, hpa_changes_table(changes, page->options->limits, USUAL_SITES));
         hpa_html_close(page);

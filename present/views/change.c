@@ -63,7 +63,7 @@ static const char *opening_text(const hpa_diff_result *diff, const char *subject
                       hpa_signed_cell(&diff->unit, old, newer).text);
 }
 
-const char *hpa_change_sentence(const hpa_diff_result *diff, const char *subject)
+static const char *main_change_sentence(const hpa_diff_result *diff, const char *subject)
 {
     hpa_pool *pool = diff->pool;
     const hpa_diff_entry *whole = hpa_diff_at(diff, 0), *site = whole->main_change;
@@ -74,7 +74,8 @@ const char *hpa_change_sentence(const hpa_diff_result *diff, const char *subject
         return hpa_format(pool, "%s.", opening);
     if (!site)
         return hpa_format(pool, "%s, %s %s.", opening,
-                          is_noise ? "which is within" : "in no one site by more than",
+                          is_noise ? "which is within"
+                                   : "though no single site changed by more than",
                           whole->noise_source);
     if (is_noise)
         opening = hpa_format(pool, "%s, which is within %s", opening, whole->noise_source);
@@ -86,6 +87,22 @@ const char *hpa_change_sentence(const hpa_diff_result *diff, const char *subject
                             phrase)
                : hpa_format(pool, "%s, %s of it in %s.", opening,
                             hpa_rounded_cell(&diff->unit, own_change).text, phrase);
+}
+
+/* A new leak must not hide behind one that was fixed. */
+const char *hpa_change_sentence(const hpa_diff_result *diff, const char *subject)
+{
+    const hpa_diff_entry *whole = hpa_diff_at(diff, 0);
+    const char *sentence = main_change_sentence(diff, subject);
+    const hpa_diff_entry *riser = whole->new_total <= whole->old_total && hpa_diff_concern(diff) > 1
+                                      ? hpa_largest_rise_entry(diff)
+                                      : NULL;
+    if (!riser)
+        return sentence;
+    return hpa_format(
+        diff->pool, "%s But it grew by %s in %s.", sentence,
+        hpa_rounded_cell(&diff->unit, riser->new_self - riser->old_self).text,
+        hpa_cause_phrase(diff->pool, hpa_named_function(riser)->short_name, riser->cause));
 }
 
 /* ---- The table ---- */
@@ -146,8 +163,8 @@ static const char *trend_text(const hpa_diff_result *diff, const hpa_diff_entry 
 {
     int change = hpa_steady_growth_change(diff, site);
     return !change      ? NULL
-           : change > 0 ? "did not keep growing before; now grows until the peak"
-                        : "grew until the peak before; no longer does";
+           : change > 0 ? "now keeps growing until the peak; it did not in the old run"
+                        : "no longer keeps growing until the peak, as it did in the old run";
 }
 
 static void add_site(hpa_table *table, const hpa_diff_result *diff, const hpa_diff_entry *site,
@@ -161,14 +178,13 @@ static void add_site(hpa_table *table, const hpa_diff_result *diff, const hpa_di
              hpa_site_cell(table->pool, name, hpa_cause_frame(table->pool, cause),
                            place_text(table->pool, cause), remark_text(table->pool, site)));
     add_note(table, diff, relation_text(table->pool, site));
-    hpa_buffer how = {0};
-    hpa_append_string(table->pool, &how, cause->through);
+    if (cause->through)
+        add_note(table, diff, hpa_format(table->pool, "allocates through %s", cause->through));
     if (cause->called_from)
-        hpa_append_item(table->pool, &how, ", ",
-                        hpa_format(table->pool, "called from %s", cause->called_from));
-    add_note(table, diff, hpa_buffer_string(table->pool, &how));
+        add_note(table, diff, hpa_format(table->pool, "called from %s", cause->called_from));
     if (site->change == HPA_CROSSED_THRESHOLD)
-        add_note(table, diff, "only crossed the profiler's threshold; it may not have changed");
+        add_note(table, diff,
+                 "may be unchanged: the profiler hides sites this small in one of the runs");
     else if (with_trend)
         add_note(table, diff, trend_text(diff, site));
 }

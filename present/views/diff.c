@@ -18,10 +18,10 @@ typedef struct {
     const hpa_measure *unit;
     hpa_row_limits limits;
     const hpa_profile *profiles[HPA_SIDES]; /* of each side's median run */
-    hpa_table *totals, *not_compared, *stacks;
+    hpa_table *totals, *not_compared;
     hpa_owners_block owners;
-    size_t more_stacks;     /* that changed, and have no row */
-    double own_peak_change; /* of filtered stacks */
+    hpa_buffer timed_titles; /* of the totals that are left out since they depend on the clock */
+    double own_peak_change;  /* of filtered stacks */
     const char *headline;
 } diff_view;
 
@@ -52,29 +52,35 @@ static void add_total(const diff_view *self, const hpa_diff_total *total, hpa_di
     hpa_add_spread_cells(table, &unit, "old", total->old_values);
     hpa_add_cell(table, "new", "New", HPA_RIGHT, total_cell(self, total, HPA_NEWER, dimension));
     hpa_add_spread_cells(table, &unit, "new", total->new_values);
+    hpa_add_cell(table, "wall-clock", NULL, 0,
+                 hpa_cell_if(total->is_wall_clock, hpa_flag_cell(true, NULL)));
     hpa_add_cell(table, NULL, "Change", HPA_RIGHT,
-                 hpa_toned(fabs(newer - old) <= total->noise ? HPA_PLAIN
-                           : newer > old                     ? HPA_BAD
-                                                             : HPA_GOOD,
+                 hpa_toned(fabs(newer - old) <= total->noise || total->is_wall_clock ? HPA_PLAIN
+                           : newer > old                                             ? HPA_BAD
+                                                                                     : HPA_GOOD,
                            hpa_text_cell(hpa_change_text(&unit, old, newer))));
     hpa_add_cell(table, NULL, "", HPA_RIGHT,
                  hpa_text_cell(hpa_change_percent(self->pool, old, newer)));
 }
 
-/* People see the mean in place of spacetime, unless they asked for that metric. */
+/* People see the mean in place of spacetime, and nothing that depends on the machine's speed,
+ * unless they asked for that metric. */
 static void list_totals(diff_view *self)
 {
-    bool shows_spacetime = self->unit->metric == HPA_SPACETIME || self->limits.is_complete;
+    bool is_complete = self->limits.is_complete;
     const hpa_diff_total *total;
     for (size_t i = 0; (total = hpa_diff_total_at(self->diff, i)); i++) {
+        bool is_spacetime = hpa_same(total->metric, hpa_metric_table[HPA_SPACETIME].name),
+             is_wanted = is_complete || hpa_same(total->metric, self->unit->name);
         if (total->why_not_compared) {
             hpa_begin_row(self->not_compared);
             hpa_add_cell(self->not_compared, "metric", NULL, 0, hpa_text_cell(total->metric));
             hpa_add_cell(self->not_compared, "reason", NULL, 0,
                          hpa_text_cell(total->why_not_compared));
-        } else if (shows_spacetime
-                   || !hpa_same(total->metric, hpa_metric_table[HPA_SPACETIME].name)) {
+        } else if (is_wanted || (!is_spacetime && !total->is_wall_clock)) {
             add_total(self, total, self->diff->totals.items[i].dimension);
+        } else if (!is_spacetime) {
+            hpa_append_item(self->pool, &self->timed_titles, " and ", total->title);
         }
         if (hpa_same(total->metric, HPA_OWN_PEAK_NAME))
             self->own_peak_change = total->new_values.median - total->old_values.median;
@@ -99,16 +105,22 @@ static void add_caveats(hpa_document *document, const diff_view *self)
             hpa_add_paragraph(document, HPA_FAINT, "Not compared: %s, since %s.",
                               hpa_buffer_string(self->pool, &metrics), reason);
     }
+    if (self->timed_titles.count)
+        hpa_add_paragraph(document, HPA_FAINT,
+                          "Not shown: %.*s, which can change with the load on the machine. Give "
+                          "several runs of each build to compare that.",
+                          (int)self->timed_titles.count, self->timed_titles.items);
     const hpa_profile *old = self->profiles[HPA_OLD], *newer = self->profiles[HPA_NEWER];
     if (hpa_knows(old, HPA_FACT_REALLOC_STAYS) != hpa_knows(newer, HPA_FACT_REALLOC_STAYS))
+        hpa_add_paragraph(document, HPA_FAINT,
+                          "DHAT counts a reallocated block where it was first allocated, and other "
+                          "profilers where "
+                          "it was last reallocated, so memory may seem to move between sites.");
+    if (old->format_traits.loads_libstdcxx != newer->format_traits.loads_libstdcxx)
         hpa_add_paragraph(
             document, HPA_FAINT,
-            "DHAT blames a reallocated block on its first allocation, and other profilers on the "
-            "last realloc, so memory may seem to move between sites.");
-    if (old->format_traits.loads_libstdcxx != newer->format_traits.loads_libstdcxx)
-        hpa_add_paragraph(document, HPA_FAINT,
-                          "heaptrack loads libstdc++ into any program, which adds its start-up "
-                          "pool to those in C and Rust.");
+            "heaptrack itself loads libstdc++, which allocates about 71 KiB at start-up. "
+            "In a C or Rust program, only heaptrack's profile has that memory.");
 }
 
 /* ---- Functions, for programs ---- */
@@ -180,47 +192,65 @@ static const hpa_table *function_table(const void *context)
 
 /* ---- Stacks ---- */
 
-static void add_stack(const diff_view *self, size_t index)
+/* For programs: every function of the stack. */
+static void add_whole_stack(hpa_table *table, const diff_view *self, size_t index)
 {
     const hpa_diff_stack *stack = hpa_diff_stack_at(self->diff, index);
-    const hpa_compared_stack *source = &self->diff->stacks.items[index];
-    const hpa_selection *selection = self->diff->measures[source->side]->selection;
-    const hpa_row *row = source->row;
     hpa_numbers functions = {0};
     for (size_t level = 0; level < stack->depth; level++)
         HPA_PUSH(self->pool, functions, hpa_diff_stack_function(self->diff, index, level));
-    const char *site = selection->symbols.items[hpa_symbol_at(selection, row, 0)].shown,
-               *callers = hpa_callers_text(selection->pool, selection, row, 1, SHOWN_FRAMES);
-    hpa_table *table = self->stacks;
-    hpa_begin_row(table);
-    hpa_add_cell(table, "change", "Change", HPA_RIGHT,
-                 hpa_signed_cell(self->unit, stack->old_value, stack->new_value));
-    hpa_add_cell(table, "old", "Old", HPA_RIGHT | HPA_OPTIONAL,
-                 hpa_rounded_cell(self->unit, stack->old_value));
-    hpa_add_cell(table, "new", "New", HPA_RIGHT | HPA_OPTIONAL,
-                 hpa_rounded_cell(self->unit, stack->new_value));
-    hpa_add_cell(
-        table, NULL, "Stack", HPA_CLIPPABLE,
-        hpa_callers_cell(self->pool, (hpa_callers){selection, row, 0, row->depth - 1, 0},
-                         callers ? hpa_format(self->pool, "%s < %s", site, callers) : site));
     hpa_add_cell(table, "status", NULL, 0, hpa_text_cell(stack->status));
     hpa_add_cell(table, "functions", NULL, 0,
                  hpa_list_cell(self->pool, functions.items, functions.count));
     hpa_release(functions.items);
 }
 
-/* Returns how many changed stacks are left out. */
-static size_t list_stacks(const diff_view *self)
+/* For people: the site and its nearest callers. */
+static void add_short_stack(hpa_table *table, const diff_view *self,
+                            const hpa_compared_stack *stack)
 {
+    const hpa_selection *selection = self->diff->measures[stack->side]->selection;
+    const hpa_row *row = stack->row;
+    const char *site = selection->symbols.items[hpa_symbol_at(selection, row, 0)].shown,
+               *callers = hpa_callers_text(selection->pool, selection, row, 1, SHOWN_FRAMES);
+    hpa_add_cell(
+        table, NULL, "Stack", HPA_WRAPPED,
+        hpa_callers_cell(self->pool, (hpa_callers){selection, row, 0, row->depth - 1, 0},
+                         callers ? hpa_format(self->pool, "%s < %s", site, callers) : site));
+}
+
+typedef struct {
+    hpa_table *table;
+    size_t left_out; /* stacks that changed, and have no row */
+} stack_list;
+
+/* People get one row for all stacks that would look the same to them. */
+static stack_list list_stacks(const diff_view *self, bool is_for_people)
+{
+    hpa_compared_stacks stacks =
+        is_for_people ? hpa_list_short_stacks(self->diff, SHOWN_FRAMES) : self->diff->stacks;
     hpa_cutoff cutoff = hpa_cutoff_of(self->limits, 0, USUAL_STACKS);
     bool lists_noise = self->limits.is_complete || self->limits.threshold.is_given;
+    hpa_table *table = hpa_table_new(self->pool);
     size_t worth_listing = 0;
-    const hpa_diff_stack *stack;
-    for (size_t i = 0; (stack = hpa_diff_stack_at(self->diff, i)); i++)
-        if ((stack->change >= HPA_GREW || lists_noise)
-            && makes_the_cut(self, cutoff, worth_listing++, stack->old_value, stack->new_value))
-            add_stack(self, i);
-    return worth_listing - self->stacks->row_count;
+    for (size_t i = 0; i < stacks.count; i++) {
+        const hpa_diff_stack *stack = &stacks.items[i].entry;
+        if ((stack->change < HPA_GREW && !lists_noise)
+            || !makes_the_cut(self, cutoff, worth_listing++, stack->old_value, stack->new_value))
+            continue;
+        hpa_begin_row(table);
+        hpa_add_cell(table, "change", "Change", HPA_RIGHT,
+                     hpa_signed_cell(self->unit, stack->old_value, stack->new_value));
+        hpa_add_cell(table, "old", "Old", HPA_RIGHT | HPA_OPTIONAL,
+                     hpa_rounded_cell(self->unit, stack->old_value));
+        hpa_add_cell(table, "new", "New", HPA_RIGHT | HPA_OPTIONAL,
+                     hpa_rounded_cell(self->unit, stack->new_value));
+        if (is_for_people)
+            add_short_stack(table, self, &stacks.items[i]);
+        else
+            add_whole_stack(table, self, i);
+    }
+    return (stack_list){table, worth_listing - table->row_count};
 }
 
 /* ---- The headline ---- */
@@ -252,11 +282,16 @@ static const char *headline_of(const diff_view *self)
     return hpa_buffer_string(self->pool, &text);
 }
 
+static const char *other_metric_sentence(const hpa_diff_result *diff)
+{
+    return hpa_change_sentence(diff, hpa_compared_title(diff->unit.selection, diff->unit.metric));
+}
+
 static void write_json(hpa_json *json, const void *context)
 {
     const diff_view *self = context;
     hpa_json_owners(json, self->owners);
-    hpa_json_table(json, "stacks", self->stacks);
+    hpa_json_table(json, "stacks", list_stacks(self, false).table);
     hpa_json_table(json, "figures", self->totals);
     hpa_json_table(json, "not-compared", self->not_compared);
 }
@@ -265,7 +300,7 @@ static void add_noise(hpa_document *document, const diff_view *self)
 {
     const char *noise = hpa_rounded_cell(self->unit, self->whole->noise).text;
     if (self->whole->old_runs + self->whole->new_runs > HPA_SIDES)
-        hpa_add_paragraph(document, HPA_FAINT, "%s; the noise is %s.",
+        hpa_add_paragraph(document, HPA_FAINT, "%s; a change of up to %s is noise.",
                           hpa_runs_text(self->pool, self->whole->old_runs, self->whole->new_runs),
                           noise);
     if (document->is_estimate)
@@ -279,7 +314,12 @@ static void add_blocks(hpa_document *document, const void *context)
 {
     const diff_view *self = context;
     const hpa_measure *measure = self->diff->measures[HPA_NEWER];
-    hpa_add_paragraph(document, HPA_STRONG, "%s", self->headline);
+    const hpa_diff_result *pressing = hpa_more_pressing_change(self->diff);
+    if (pressing)
+        hpa_add_paragraph(document, HPA_STRONG, "%s %s %s shows more.",
+                          other_metric_sentence(pressing), hpa_option_name(self->pool, "metric"),
+                          pressing->unit.name);
+    hpa_add_paragraph(document, pressing ? HPA_PLAIN : HPA_STRONG, "%s", self->headline);
     if (measure->snapshot)
         hpa_add_paragraph(document, HPA_FAINT, "Old: %s. New: %s.",
                           hpa_measure_phrase(self->diff->measures[HPA_OLD]),
@@ -288,10 +328,11 @@ static void add_blocks(hpa_document *document, const void *context)
     hpa_add_table(document, self->totals);
     hpa_add_table(document, self->owners.table);
     hpa_add_table(document, hpa_changes_table(self->diff, self->limits, USUAL_SITES));
-    hpa_add_table(document, self->stacks);
-    if (self->more_stacks)
+    stack_list stacks = list_stacks(self, true);
+    hpa_add_table(document, stacks.table);
+    if (stacks.left_out)
         hpa_add_paragraph(document, HPA_FAINT, "%s changed; %s N lists them.",
-                          hpa_counted(self->pool, self->more_stacks, "more stack"),
+                          hpa_counted(self->pool, stacks.left_out, "more stack"),
                           hpa_option_name(self->pool, "top"));
     add_caveats(document, self);
 }
@@ -311,10 +352,8 @@ hpa_document *hpa_changes_view(hpa_pool *pool, const hpa_diff_result *diff, hpa_
                         .profiles = {old, newer},
                         .totals = hpa_table_new(pool),
                         .not_compared = hpa_table_new(pool),
-                        .owners = hpa_change_owners_block_of(pool, diff),
-                        .stacks = hpa_table_new(pool)};
+                        .owners = hpa_change_owners_block_of(pool, diff)};
     list_totals(self);
-    self->more_stacks = list_stacks(self);
     self->headline = headline_of(self);
 
     hpa_document *document = hpa_document_new(pool);

@@ -54,6 +54,8 @@ typedef struct hpa_diff_total {
     double noise;  /* the medians differ this much by chance */
     bool is_count; /* if so, the next two are the medians as exact integers */
     uint64_t old_count, new_count;
+    /* It depends on the machine's speed or load, and there are no repeats to measure that by. */
+    bool is_wall_clock;
 } hpa_diff_total;
 
 /* A stack that changed between the median runs. Its values are measured as those of the entries. */
