@@ -83,6 +83,7 @@ static dump_groups read_groups(job *self, const char *folder)
                                                                        : group_key(*path));
         if (id == groups.count)
             HPA_PUSH(self->pool, groups, (dump_group){0});
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each id has its group. */
         HPA_PUSH(self->pool, groups.items[id].paths, *path);
         HPA_PUSH(self->pool, groups.items[id].profiles, task.dump);
     }

@@ -122,7 +122,7 @@ static void locate(hpa_source_root *self, answer *result)
         result->prefix = (size_t)(end - recorded);
     }
     /* Valgrind mostly records no directory, and Java and py-spy start at the package. */
-    if (!result->file.path && (package || *recorded != '/'))
+    if (!result->file.path && (package || !hpa_matches_any("/*", recorded)))
         result->file.path = searched(self, package ? package + 1 : recorded);
 }
 
@@ -221,6 +221,7 @@ void hpa_tell_files_apart(hpa_source_root *self, const hpa_strings *recorded)
         uint32_t id = hpa_intern(self->pool, &paths, hpa_text_of(found->file.path));
         if (id == claims.count)
             HPA_PUSH(self->pool, claims, (hpa_ids){0});
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each id has its list. */
         HPA_PUSH(self->pool, claims.items[id], hpa_interner_find(&self->asked, hpa_text_of(*file)));
     }
     HPA_EACH (rivals, claims)
