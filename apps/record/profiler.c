@@ -12,7 +12,9 @@ static const char *const TITLES[] = {[OWN_RECORDER] = "the recorder",
                                      [HEAPTRACK] = "heaptrack",
                                      [MASSIF] = "Valgrind's Massif",
                                      [DHAT] = "Valgrind's DHAT",
-                                     [MEMCHECK] = "Valgrind's Memcheck"};
+                                     [MEMCHECK] = "Valgrind's Memcheck",
+                                     [V8] = "V8's profiler",
+                                     [MEMRAY] = "memray"};
 
 /* A file in the folder that a line VARIABLE="../lib/heaptrack" of heaptrack's script names. */
 static const char *heaptrack_part(hpa_pool *pool, const char *script_path, hpa_text script,
@@ -69,16 +71,19 @@ profiler choose_profiler(hpa_pool *pool, profiler_kind wanted, const char *name,
         self.kind = compares ? DHAT : MASSIF;
     if (self.kind == OWN_RECORDER) {
         find_own_recorder(pool, &self);
-    } else if (self.kind == HEAPTRACK ? !find_heaptrack(pool, &self) : !self.valgrind) {
+    } else if (self.kind == HEAPTRACK ? !find_heaptrack(pool, &self)
+                                      : is_valgrind(&self) && !self.valgrind) {
         const char *package = self.kind == HEAPTRACK ? "heaptrack" : "valgrind";
         hpa_fail(pool, HPA_UNSUPPORTED,
                  "%s is not installed; install that package, as with `apt install %s`", package,
                  package);
     }
     self.title = TITLES[self.kind];
-    /* Massif does not tell which blocks were never freed, and Memcheck has no peak. */
+    /* Massif does not tell which blocks were never freed, Memcheck has no peak, and V8 counts no
+     * blocks. */
     self.unfit_formats = self.kind == MASSIF     ? "mpatrol|tracemalloc"
                          : self.kind == MEMCHECK ? "hp"
+                         : self.kind == V8       ? "hp|mpatrol|tracemalloc"
                                                  : NULL;
     return self;
 }

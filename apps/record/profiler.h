@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-#define PROFILER_NAMES "hpanalyze|heaptrack|massif|dhat|memcheck|valgrind"
+#define PROFILER_NAMES "hpanalyze|heaptrack|massif|dhat|memcheck|valgrind|v8|memray"
 
 /* In the order of the names above. */
 typedef enum {
@@ -13,7 +13,9 @@ typedef enum {
     MASSIF,
     DHAT,
     MEMCHECK,
-    ANY_OF_VALGRIND
+    ANY_OF_VALGRIND,
+    V8,
+    MEMRAY
 } profiler_kind;
 
 typedef struct {
@@ -30,9 +32,15 @@ typedef struct {
     bool separates_processes; /* each also gets a profile of its own */
 } profiler;
 
+/* Whether it is a language's own profiler, which runs inside the program. */
+static inline bool is_of_runtime(const profiler *tool)
+{
+    return tool->kind == V8 || tool->kind == MEMRAY;
+}
+
 static inline bool is_valgrind(const profiler *tool)
 {
-    return tool->kind != OWN_RECORDER && tool->kind != HEAPTRACK;
+    return tool->kind != OWN_RECORDER && tool->kind != HEAPTRACK && !is_of_runtime(tool);
 }
 
 /* `name` is the program as the user gave it. `compares` says that the figures are for a gate or a

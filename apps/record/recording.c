@@ -8,6 +8,7 @@
 #include "record/runtime_buffers.h"
 #include "record/unseen.h"
 #include "record/with_heaptrack.h"
+#include "record/with_runtime.h"
 #include "record/with_valgrind.h"
 #include "transform/redact.h"
 
@@ -383,6 +384,20 @@ static recording record_with_other(session *self)
     return result;
 }
 
+static recording record_with_runtime(session *self)
+{
+    self->directory = make_directory(self->pool);
+    launch program = runtime_launch(self->pool, &self->job->inputs, self->tool, self->directory);
+    program.input = self->input;
+    self->program = start_program(self->supervisor, &program);
+    watch_until(self, INFINITY);
+    require_room(self);
+    recording result = {.failure = failure_of(self)};
+    read_runtime_profiles(self->job, self->tool, self->directory, self->program,
+                          end_of_family(self->supervisor)->had_children, &result);
+    return result;
+}
+
 recording record(job *self, const profiler *tool, const schedule *times, int input)
 {
     session run = {.job = self,
@@ -393,7 +408,9 @@ recording record(job *self, const profiler *tool, const schedule *times, int inp
     /* The directory goes first at the end, so a waiting signal finds nothing to leave behind. */
     run.supervisor = supervisor_new(run.pool);
     run.memory = memory_watch_new(run.pool, is_valgrind(tool));
-    recording result = tool->kind == OWN_RECORDER ? record_with_own(&run) : record_with_other(&run);
+    recording result = tool->kind == OWN_RECORDER ? record_with_own(&run)
+                       : is_of_runtime(tool)      ? record_with_runtime(&run)
+                                                  : record_with_other(&run);
     hpa_pool_free(run.pool);
     return result;
 }
@@ -405,7 +422,10 @@ void announce_recording(const job *self, const profiler *tool)
     hpa_strings shown = self->options->redacts ? (hpa_strings){&name, 1, 0} : self->inputs;
     hpa_strings words = is_valgrind(tool) ? valgrind_command(pool, &shown, tool, NULL) : shown;
     hpa_buffer line = {0};
-    hpa_append_string(pool, &line, tool->kind == HEAPTRACK ? "heaptrack" : "");
+    hpa_append_string(pool, &line,
+                      is_of_runtime(tool)       ? runtime_prefix(tool)
+                      : tool->kind == HEAPTRACK ? "heaptrack"
+                                                : "");
     HPA_EACH (word, words)
         hpa_append_item(pool, &line, " ", hpa_shell_word(pool, *word));
     if (shown.count < self->inputs.count)

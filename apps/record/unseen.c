@@ -3,6 +3,7 @@
 #include "record/executable.h"
 #include "record/family.h"
 #include "record/process.h"
+#include "record/with_runtime.h"
 
 #include <unistd.h>
 
@@ -272,10 +273,10 @@ void describe_unseen_memory(memory_watch *self, uint32_t process, hpa_profile *p
     hpa_coverage *coverage = &profile->coverage;
     coverage->unseen_bytes = coverage->unseen_cause = 0;
     coverage->unseen_program = NULL;
-    recorded_heap heap = {
-        {.most_bytes = profile->totals[HPA_PEAK_BYTES], .most_blocks = profile->facts[HPA_FACT_MOST_LIVE_BLOCKS]},
-        BYTES_PER_STACK * profile->records.count,
-        profile->facts[HPA_FACT_PEAK_RSS]};
+    recorded_heap heap = {{.most_bytes = profile->totals[HPA_PEAK_BYTES],
+                           .most_blocks = profile->facts[HPA_FACT_MOST_LIVE_BLOCKS]},
+                          BYTES_PER_STACK * profile->records.count,
+                          profile->facts[HPA_FACT_PEAK_RSS]};
     if (note_largest_amount(self, process, heap, profile))
         coverage->evidence |= HPA_BIT(HPA_SHOWS_ALLOCATOR);
 }
@@ -285,6 +286,7 @@ void add_unseen_memory(memory_watch *self, const collected_process *process, hpa
     /* Its caches of unwind rules and of sites, when they are full. */
     enum { RECORDER_BYTES = MIB };
     stage *latest = stage_running(self, process->pid, hpa_text_of(process->executable));
+    warn_of_missing_frames(profile, self->executables.items[latest->executable].cause);
     if (!latest->faulted)
         latest->faulted = process->page_faults * (uint64_t)sysconf(_SC_PAGESIZE);
     /* The samples may have missed a mapping. It was resident as far as the page faults allow. */
