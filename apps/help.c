@@ -72,11 +72,12 @@ static void write_command_help(const hpa_terminal *terminal, const command_info 
 static void put_commands(hpa_output *output, question asked)
 {
     enum { NAME_COLUMNS = 9, GLOSS_COLUMNS = 29 };
-    static const char *const TEXTS[QUESTIONS] = {[WHO_HOLDS_IT] = "Who holds the memory?",
+    static const char *const TEXTS[QUESTIONS] = {[WHO_HOLDS_IT] = "Which code holds the memory?",
                                                  [DOES_IT_GROW] = "Does it grow or leak?",
                                                  [WHAT_IS_ALLOCATED] = "What gets allocated?",
-                                                 [WHAT_CHANGED] = "What changed, and may it?",
-                                                 [HOW_TO_SHARE] = "How do I share or keep it?"};
+                                                 [WHAT_CHANGED] = "What changed between builds?",
+                                                 [HOW_TO_SHARE] =
+                                                     "How do I share or store a profile?"};
     hpa_put(output, TEXTS[asked]);
     const char *left = NULL; /* the gloss in the first column, while the second is free */
     EACH_COMMAND (command) {
@@ -96,8 +97,9 @@ void write_help(hpa_output *output, const command_info *command)
         write_command_help(&(hpa_terminal){.output = output, .columns = HELP_COLUMNS}, command);
         return;
     }
-    hpa_put(output, "Usage: hpanalyze [COMMAND] [OPTIONS] FILE...\n"
-                    "Shows which code holds a program's heap memory, from a profiler's files.\n\n");
+    hpa_put(output,
+            "Usage: hpanalyze [COMMAND] [OPTIONS] FILE...\n"
+            "Records a program's heap memory, or reads a profiler's files, and analyses it.\n\n");
     for (question asked = 0; asked < QUESTIONS; asked++)
         put_commands(output, asked);
     hpa_put(output,

@@ -10,10 +10,13 @@ void write_help(hpa_output *output, const command_info *command);
 const char *option_synopsis(hpa_pool *pool, const hpa_option_info *option);
 
 #define EXIT_CODES                                                                                 \
-    "0 done; 1 a budget is exceeded; 2 wrong usage, or a view that this profile cannot give; 3 "   \
-    "unreadable or malformed input, or failed output; 4 the program under `run` failed."
+    "0 done; 1 a budget is exceeded; 2 wrong usage, or the profile lacks what the command or a "   \
+    "budget needs; 3 unreadable or malformed input, or failed output; 4 the program under `run` "  \
+    "failed."
 #define INPUTS                                                                                     \
-    "FILE is a profile from Massif, DHAT, heaptrack, jemalloc, gperftools, pprof, mtrace, "        \
-    "mpatrol or TraceMalloc, a leak report of Memcheck or LeakSanitizer, also inside a log, "      \
-    "folded stacks, or hpz. Its format is found from its content. It may be compressed (gz, bz2, " \
+    "FILE is a profile from Massif, DHAT, heaptrack, jemalloc, gperftools, pprof, memray, V8, "    \
+    "mtrace, "                                                                                     \
+    "mpatrol or TraceMalloc; a log with a leak report of Memcheck or LeakSanitizer; folded "       \
+    "stacks; or an hpz file, as `run` writes. The format is recognised from the content. "         \
+    "It may be compressed (gz, bz2, "                                                              \
     "xz, zst), and - is standard input."

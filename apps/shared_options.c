@@ -36,10 +36,10 @@ static void set_mprof_option(hpa_pool *pool, const hpa_option_info *option, void
 // clang-format off
 static const hpa_option_info OUTPUT_OPTIONS[] = {
     {"output", 'o', "FILE", HPA_OPTION_NOT_IN_CONFIG, hpa_set_string, AT(output_path),
-     "Write there, whole or not at all; the extension picks the format"},
+     "Write the result to FILE; its extension picks the format"},
     {"format", 0, "FORMAT", HPA_OPTION_NOT_IN_CONFIG | HPA_SETS_FORMAT,
      set_format, AT(format),
-     "The form of the output"},
+     "The output format"},
     {0},
 };
 
@@ -49,7 +49,7 @@ static const hpa_option_info CONFIG_OPTIONS[] = {
     {"no-config", 0, NULL, HPA_OPTION_NOT_IN_CONFIG, NULL, 0,
      "Do not look for .hpanalyze.conf"},
     {"strict", 0, NULL, 0, hpa_set_flag, AT(is_strict),
-     "Make any warning, such as a cut-off file, an error"},
+     "Fail on any warning, such as one about an incomplete file"},
     {0},
 };
 
@@ -65,9 +65,9 @@ static const hpa_option_info CONSOLE_OPTIONS[] = {
     {"version", 'V', NULL, HPA_OPTION_NOT_IN_CONFIG, NULL, 0,
      "Show the version"},
     {"addresses", 'a', NULL, 0, set_mprof_option, AT(options),
-     "mprof's name for --by address"},
+     "The same as --by address, for users of mprof"},
     {"stack-depth", 'n', "N", 0, set_mprof_option, AT(options),
-     "mprof's name for --depth"},
+     "The same as --depth, for users of mprof"},
     {0},
 };
 // clang-format on

@@ -44,9 +44,9 @@ static void run_annotate(job *self, const void *argument)
 
 const command_info annotate_command = {
     .name = "annotate",
-    .purpose = "Source code, with the memory of each line beside it",
+    .purpose = "Shows source code, with the memory that each line allocates beside it",
     .answers = WHO_HOLDS_IT,
-    .gloss = "source, line by line",
+    .gloss = "memory for each source line",
     .examples = "annotate massif.out.123\n"
                 "annotate massif.out.123 Cache::insert --source-root .\n"
                 "annotate massif.out.123 --baseline base.hpz",

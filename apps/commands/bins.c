@@ -24,9 +24,9 @@ static void run_bins(job *self, const void *settings)
 
 const command_info bins_command = {
     .name = "bins",
-    .purpose = "The histogram of block sizes, allocated and unfreed",
+    .purpose = "Counts the blocks of each size that were allocated, and those never freed",
     .answers = WHAT_IS_ALLOCATED,
-    .gloss = "block sizes",
+    .gloss = "blocks of each size",
     .examples = "bins heaptrack.app.123.zst\n"
                 "bins mpatrol.out --sizes powers --open-bin 512",
     .operands = "FILE",

@@ -25,9 +25,9 @@ static void run_blame(job *self, const void *settings)
 
 const command_info blame_command = {
     .name = "blame",
-    .purpose = "Each function's memory, with its callers and callees",
+    .purpose = "Lists the memory of each function, with its callers and what it calls",
     .answers = WHO_HOLDS_IT,
-    .gloss = "with callers and callees",
+    .gloss = "memory for each function",
     .examples = "blame massif.out.123\n"
                 "blame massif.out.123 --metric spacetime --sort name\n"
                 "blame heaptrack.app.123.zst --by file --top 10",

@@ -13,9 +13,9 @@ static void run_check(job *self, const void *settings)
 
 const command_info check_command = {
     .name = "check",
-    .purpose = "Whether budgets hold; exits with 1 if one does not",
+    .purpose = "Checks profiles against memory limits (budgets), and fails if one is exceeded",
     .answers = WHAT_CHANGED,
-    .gloss = "budgets, as a gate for CI",
+    .gloss = "fail CI over a memory limit",
     .examples = "check massif.out.123 --max peak-bytes=64MiB --max 'peak-bytes:Cache::=8MiB'\n"
                 "check heaptrack.app.123.zst --max rise-bytes=64KiB\n"
                 "check massif.out.123 --baseline base.hpz --max-growth peak-bytes=5% -o junit.xml",

@@ -29,9 +29,9 @@ static void run_convert(job *self, const void *settings)
 
 const command_info convert_command = {
     .name = "convert",
-    .purpose = "The profile in another format",
+    .purpose = "Writes a profile in another format",
     .answers = HOW_TO_SHARE,
-    .gloss = "to another format",
+    .gloss = "write another file format",
     .examples = "convert massif.out.123 -o base.hpz\n"
                 "convert heaptrack.app.123.zst --to pprof -o heap.pb.gz\n"
                 "convert dhat.out.123 --to folded --metric total-bytes",

@@ -61,9 +61,9 @@ static void run_diff(job *self, const void *settings)
 
 const command_info diff_command = {
     .name = "diff",
-    .purpose = "What grew and what shrank, between two runs or two moments",
+    .purpose = "Shows which code's memory grew or shrank between two runs, or two moments",
     .answers = WHAT_CHANGED,
-    .gloss = "two runs, or two moments",
+    .gloss = "compare two runs or moments",
     .examples = "diff base.hpz massif.out.123\n"
                 "diff heaptrack.app.123.zst --at 10ms --at 2s",
     .operands = "OLD [NEW]",

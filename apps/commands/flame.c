@@ -29,9 +29,9 @@ static void run_flame(job *self, const void *settings)
 
 const command_info flame_command = {
     .name = "flame",
-    .purpose = "A flame graph",
+    .purpose = "Draws a flame graph, in which each function is as wide as its memory",
     .answers = WHO_HOLDS_IT,
-    .gloss = "a flame graph",
+    .gloss = "draw a flame graph",
     .examples = "flame massif.out.123 -o flame.svg\n"
                 "flame dhat.out.123 --metric total-blocks -o blocks.svg",
     .operands = "FILE",

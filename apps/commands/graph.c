@@ -14,11 +14,11 @@ typedef struct {
 static const hpa_option_info OPTIONS[] = {
     OPTION_COUNTS(AT(view.usage.by_counts)),
     {"leaks", 'l', NULL, 0, hpa_set_flag, AT(view.leaks_only),
-     "Weigh edges by unfreed memory, and leave out those with none"},
+     "Show only the memory that was never freed"},
     {"graph-file", 'g', "FILE", HPA_OPTION_NOT_IN_CONFIG | HPA_OPTION_IS_WRITTEN, hpa_set_string, AT(graph_path),
      "Also write the graph for Graphviz"},
     {"call-graph", 'v', NULL, HPA_OPTION_NOT_IN_CONFIG, NULL, 0,
-     "mprof's way to ask for the graph command"},
+     "Choose this command, for users of mprof"},
     {0},
 };
 // clang-format on
@@ -51,9 +51,9 @@ static void run_graph(job *self, const void *settings)
 
 const command_info graph_command = {
     .name = "graph",
-    .purpose = "The call graph, with cycles marked",
+    .purpose = "Lists the calls between functions, with the memory allocated through each",
     .answers = WHO_HOLDS_IT,
-    .gloss = "the call graph",
+    .gloss = "which function calls which",
     .examples = "graph mpatrol.out\n"
                 "graph heaptrack.app.123.zst --leaks -o leaks.dot",
     .operands = "FILE",

@@ -49,9 +49,9 @@ static void run_growth(job *self, const void *settings)
 
 const command_info growth_command = {
     .name = "growth",
-    .purpose = "The sites that keep rising, in a run or a series of dumps",
+    .purpose = "Finds the code whose memory keeps rising, in one run or over several heap dumps",
     .answers = DOES_IT_GROW,
-    .gloss = "find the slow leak",
+    .gloss = "find memory that keeps rising",
     .examples = "growth heaptrack.app.123.zst\n"
                 "growth jeprof.*.heap --by line",
     .operands = "FILE...|DIR",

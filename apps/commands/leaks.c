@@ -7,7 +7,7 @@
 // clang-format off
 static const hpa_option_info OPTIONS[] = {
     OPTION_COUNTS(AT(usage.by_counts)),
-    {"leaks", 'l', NULL, 0, NULL, 0, "mprof's way to ask for this command"},
+    {"leaks", 'l', NULL, 0, NULL, 0, "Choose this command, for users of mprof"},
     {0},
 };
 // clang-format on
@@ -25,9 +25,9 @@ static void run_leaks(job *self, const void *settings)
 
 const command_info leaks_command = {
     .name = "leaks",
-    .purpose = "What was still live at the end, by stack",
+    .purpose = "Lists the memory that was never freed, by the code that allocated it",
     .answers = DOES_IT_GROW,
-    .gloss = "still live at the end",
+    .gloss = "memory that was never freed",
     .examples = "leaks dhat.out.123 --depth 3\n"
                 "leaks heaptrack.app.123.zst --suppressions lsan.supp",
     .operands = "FILE",

@@ -12,7 +12,7 @@ static const hpa_option_info OPTIONS[] = {
     OPTION_TO,
     OPTION_FOLD_ALLOCATORS(AT(folds_allocators)),
     {"root-per-input", 0, NULL, 0, NULL, 0,
-     "Put each input's stacks under a frame with its name"},
+     "Keep the inputs apart, each under a caller with its file's name"},
     {0},
 };
 // clang-format on
@@ -38,9 +38,9 @@ static void run_merge(job *self, const void *settings)
 
 const command_info merge_command = {
     .name = "merge",
-    .purpose = "Many profiles as one",
+    .purpose = "Adds up several profiles, and writes them as one",
     .answers = HOW_TO_SHARE,
-    .gloss = "many profiles as one",
+    .gloss = "add up several profiles",
     .examples = "merge massif.out.* -o all.hpz\n"
                 "merge massif.out.* --root-per-input -o all.hpz",
     .operands = "FILE...",

@@ -13,7 +13,7 @@ static const hpa_option_info OPTIONS[] = {
     {"notes", 0, "FILE", HPA_OPTION_IS_PATH | HPA_OPTION_IS_READ, hpa_set_string, AT(notes_path),
      "Include this Markdown file"},
     {"source-root", 0, "DIR", HPA_OPTION_IS_PATH, hpa_set_string, AT(source_root),
-     "Show the source of the largest sites and their callers, from files under DIR"},
+     "Show the source of the functions that allocate most, and of their callers, from files under DIR"},
     {"source-url", 0, "TEMPLATE", 0, hpa_set_string, AT(source_url),
      "Link each file:line; {file} and {line} are filled in"},
     OPTION_SORT,
@@ -143,9 +143,9 @@ static void run_report(job *self, const void *settings)
 
 const command_info report_command = {
     .name = "report",
-    .purpose = "A static HTML report",
+    .purpose = "Writes a report as a static HTML page",
     .answers = HOW_TO_SHARE,
-    .gloss = "a static HTML page",
+    .gloss = "write an HTML report",
     .examples = "report massif.out.123 -o report.html\n"
                 "report --baseline base.hpz massif.out.123 -o report/",
     .operands = "FILE...",

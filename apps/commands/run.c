@@ -170,7 +170,7 @@ const command_info run_command = {
     .name = "run",
     .purpose = "Record a program and its children, and show the summary or check budgets",
     .answers = WHO_HOLDS_IT,
-    .gloss = "record a program, and look",
+    .gloss = "record a program's memory",
     .examples = "run -- ./app\n"
                 "run -o base.hpz --repeat 3 -- ./app input.txt\n"
                 "run -o app.hpz --duration 10min --every 30s -- ./app\n"

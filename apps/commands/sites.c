@@ -22,9 +22,9 @@ static void run_sites(job *self, const void *settings)
 
 const command_info sites_command = {
     .name = "sites",
-    .purpose = "Direct allocations of each function, by size class",
+    .purpose = "Lists what each function allocates itself, from small to very large blocks",
     .answers = WHAT_IS_ALLOCATED,
-    .gloss = "each function, by size class",
+    .gloss = "block sizes by function",
     .examples = "sites heaptrack.app.123.zst\n"
                 "sites mpatrol.out --counts",
     .operands = "FILE",

@@ -93,9 +93,9 @@ static void run_summary(job *self, const void *settings)
 
 const command_info summary_command = {
     .name = "summary",
-    .purpose = "How much, when, and who, on one screen (the default)",
+    .purpose = "Shows how much memory a program used, when, and in which code (the default)",
     .answers = WHO_HOLDS_IT,
-    .gloss = "one screen (the default)",
+    .gloss = "an overview (the default)",
     .examples = "massif.out.123\n"
                 "massif.out.*\n"
                 "summary dhat.out.123 --metric total-bytes\n"

@@ -14,7 +14,7 @@ typedef struct {
 
 // clang-format off
 static const hpa_option_info OPTIONS[] = {
-    {"detailed", 0, NULL, 0, hpa_set_flag, AT(view.by_site), "Split the heap, or the rate, by allocation site"},
+    {"detailed", 0, NULL, 0, hpa_set_flag, AT(view.by_site), "Also show the share of each function that allocates"},
     OPTION_PICTURE_SIZE(AT(size)),
     OPTION_CHART_COLUMNS(AT(view.chart.columns)),
     OPTION_CHART_ROWS(AT(view.chart.rows)),
@@ -51,7 +51,7 @@ static void run_timeline(job *self, const void *settings)
 
 const command_info timeline_command = {
     .name = "timeline",
-    .purpose = "Memory over time, as a table or a chart",
+    .purpose = "Shows memory over time, as a table or a chart",
     .answers = DOES_IT_GROW,
     .gloss = "memory over time",
     .examples = "timeline massif.out.123\n"

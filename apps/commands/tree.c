@@ -5,9 +5,9 @@
 
 // clang-format off
 static const hpa_option_info OPTIONS[] = {
-    {"top-down", 0, NULL, 0, NULL, 0, "Start at main and go inward"},
+    {"top-down", 0, NULL, 0, NULL, 0, "Start at main, and go down to the code that allocates"},
     {"only", 0, HPA_TREE_FILTER_NAMES, 0, NULL, 0,
-     "Show the nodes whose blocks are so, as DHAT's viewer does"},
+     "Show only the stacks whose blocks are of this kind, as DHAT's viewer does"},
     {0},
 };
 // clang-format on
@@ -28,9 +28,9 @@ static void run_tree(job *self, const void *settings)
 
 const command_info tree_command = {
     .name = "tree",
-    .purpose = "The radix tree of stacks, from the allocation site outward",
+    .purpose = "Shows the call stacks as a tree, from the code that allocates to its callers",
     .answers = WHO_HOLDS_IT,
-    .gloss = "the tree of stacks",
+    .gloss = "call stacks, as a tree",
     .examples = "tree massif.out.123 --top-down --threshold 5\n"
                 "tree dhat.out.123 --only short-lived\n"
                 "tree massif.out.123 --keep-allocators --by address",

@@ -106,9 +106,9 @@ static void run_trend(job *self, const void *settings)
 
 const command_info trend_command = {
     .name = "trend",
-    .purpose = "Steps and slow drifts over many builds, each with its build and its site",
+    .purpose = "Finds the builds in which memory jumped or crept up, and the code responsible",
     .answers = WHAT_CHANGED,
-    .gloss = "which build did it",
+    .gloss = "follow memory over builds",
     .examples = "trend history/*.hpz\n"
                 "trend history/*.hpz -o trend.html",
     .operands = "FILE...",

@@ -14,10 +14,9 @@ typedef struct {
     OPTION_BASELINES((field) + offsetof(gate_settings, baselines), 0), \
     OPTION_FILES_ARE, \
     {"max", 0, "METRIC[:RE]=SIZE", 0, NULL, 0, \
-     "A budget: for the whole, for stacks with a matching frame, or with :* for any one site; " \
-     "repeatable"}, \
+     "A limit for the whole program, for what is allocated under the functions that match RE, or with :* for each function that allocates; repeatable"}, \
     {"max-growth", 0, "METRIC[:RE]=PCT%", 0, NULL, 0, \
-     "The growth allowed over the baseline: 5%, 64KiB, or 5%,64KiB for the larger; repeatable"}, \
+     "How much more than the baseline is allowed: 5%, 64KiB, or 5%,64KiB for whichever is more; repeatable"}, \
     {"heap-only", 0, NULL, 0, NULL, 0, \
      "Judge the recorded heap even if most of the process's memory lies outside it"}
 // clang-format on

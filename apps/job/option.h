@@ -16,24 +16,24 @@ hpa_option_setter set_picture_size; /* hpa_picture_size */
     {"baseline", 0, "FILE", HPA_OPTION_IS_PATH | HPA_OPTION_IS_READ, hpa_set_string, field, \
      "The earlier profile to compare with"}
 #define OPTION_CHART_COLUMNS(field) \
-    {"x", 0, "N", 0, set_chart_side, field, "The columns of a chart in text"}
+    {"x", 0, "N", 0, set_chart_side, field, "The width of the text chart, in columns"}
 #define OPTION_CHART_ROWS(field) \
-    {"y", 0, "N", 0, set_chart_side, field, "The rows of a chart in text"}
+    {"y", 0, "N", 0, set_chart_side, field, "The height of the text chart, in rows"}
 #define OPTION_COUNTS(field) \
-    {"counts", 'c', NULL, 0, hpa_set_flag, field, "Go by blocks instead of bytes"}
+    {"counts", 'c', NULL, 0, hpa_set_flag, field, "Rank by the number of blocks instead of bytes"}
 #define OPTION_FOLD_ALLOCATORS(field) \
     {"fold-allocators", 0, NULL, 0, hpa_set_flag, field, \
-     "Fold allocators into their callers, as the views do"}
+     "Count the memory of allocators for their callers, as the other commands do"}
 #define OPTION_HEAP_ADMIN(field) \
     {"heap-admin", 0, "BYTES", 0, hpa_set_count, field, \
-     "Estimate overhead at BYTES a block, for a profile that counts blocks"}
+     "Estimate the allocator's overhead as BYTES for each block"}
 #define OPTION_OPEN_BIN(field) \
-    {"open-bin", 0, "SIZE", 0, set_size, field, "Put all blocks of SIZE or more into one last bin"}
+    {"open-bin", 0, "SIZE", 0, set_size, field, "Put all blocks of SIZE or more into one last row"}
 #define OPTION_PICTURE_SIZE(field) \
     {"size", 0, "WxH", 0, set_picture_size, field, "The size of a picture, in pixels"}
 #define OPTION_SIZES(field) \
     {"sizes", 0, "exact|powers", 0, set_choice, field, \
-     "A bin for each size, or for each power of two (default: as fits a screen)"}
+     "One row for each size, or for each power of two (default: whichever fits a screen)"}
 #define OPTION_SORT \
     {"sort", 0, HPA_SORT_NAMES, 0, NULL, 0, \
      "The order of the functions (default: size)"}
@@ -41,5 +41,5 @@ hpa_option_setter set_picture_size; /* hpa_picture_size */
     {"title", 0, "TEXT", 0, hpa_set_string, field, "The title of the page or picture"}
 #define OPTION_TO \
     {"to", 0, "FORMAT", HPA_OPTION_NOT_IN_CONFIG, NULL, 0, \
-     "The format to write, where the name after -o does not tell"}
+     "The format to write, if the extension after -o does not say"}
 // clang-format on

@@ -10,7 +10,7 @@
      "An earlier run to compare with, or a folder of them; repeatable"}
 #define OPTION_FILES_ARE \
     {"files-are", 0, HPA_RELATION_NAMES, 0, NULL, 0, \
-     "What several files of one build are, where they do not show it themselves"}
+     "Say what several files of one build are: repeats of one command, unrelated runs, the processes of one run, or heap dumps of one process"}
 // clang-format on
 
 /* The files that --baseline names: for a folder, those in it. Fails if the job's inputs look as if

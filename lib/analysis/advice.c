@@ -7,26 +7,27 @@
 #include <math.h>
 
 static const char *const GAP_ADVICE[HPA_GAPS] = {
-    [HPA_GAP_THRESHOLD] = "Stacks below the profiler's threshold may belong to it; record with "
-                          "Massif's --threshold=0, or with heaptrack",
+    [HPA_GAP_THRESHOLD] =
+        "Stacks below the profiler's threshold were left out, and may count towards the budget; "
+        "record with Massif's --threshold=0, or with heaptrack",
     [HPA_GAP_DEPTH] =
-        "Stacks that end before main may belong to it; record with `hpanalyze run`, or "
+        "Stacks that end before main may count towards the budget; record with `hpanalyze run`, or "
         "with a higher --num-callers= (DHAT, Memcheck) or --depth= (Massif). For jemalloc, "
         "gperftools and the sanitizers, build with -fno-omit-frame-pointer",
-    [HPA_GAP_NAMELESS] =
-        "Frames without names may belong to it, and so may inlined functions, which "
-        "Valgrind writes without their class; build with -g, and record with "
-        "`hpanalyze run` or check where the binaries are at hand",
+    [HPA_GAP_NAMELESS] = "Frames without names may count towards the budget, and so may inlined "
+                         "functions, which Valgrind writes without their class; build with -g, and "
+                         "record with `hpanalyze run` or check where the binaries are at hand",
     [HPA_GAP_DROPPED_FRAMES] =
         "Frames were hidden or folded before the file was written, and may have "
         "matched; use the recording itself",
     [HPA_GAP_UNSURE_NAMES] =
         "The names come from a binary that is newer than the profile, so any stack "
-        "may belong to it; name the build that ran, as the warning says",
-    [HPA_GAP_NO_STACK] = "Memory that has no stack may belong to it; record so that all is listed, "
-                         "as with Memcheck's --leak-check=full --show-leak-kinds=all",
-    [HPA_GAP_NO_TREE] = "Memory in a snapshot without a tree has no stack, and may belong to it; "
-                        "record with Massif's --detailed-freq=1",
+        "may count towards the budget; name the build that ran, as the warning says",
+    [HPA_GAP_NO_STACK] =
+        "Memory that has no stack may count towards the budget; make the profiler list all of it, "
+        "as with Memcheck's --leak-check=full --show-leak-kinds=all",
+    [HPA_GAP_NO_TREE] = "Massif recorded no stacks for some snapshots, and their memory may count "
+                        "towards the budget; record with Massif's --detailed-freq=1",
     [HPA_GAP_NO_TIMELINE] = "The profile knows what each stack held only at the whole heap's peak; "
                             "record with heaptrack or Massif",
     [HPA_GAP_THINNED] =
@@ -42,9 +43,8 @@ static const char *const GAP_ADVICE[HPA_GAPS] = {
         "The span was moved to the nearest detailed snapshots, which leaves out some of "
         "it; record with heaptrack, or with Massif's --detailed-freq=1",
     [HPA_GAP_RISING] =
-        "Some sites still rise at the end, though not steadily, and may be leaks; "
-        "`hpanalyze growth` lists them. Record a longer run, in which they level off "
-        "or go on",
+        "Some sites still rise at the end, though not steadily, and may be leaks; `hpanalyze "
+        "growth` lists them. Record a longer run, which shows whether they stop rising",
 };
 
 const char *hpa_verdict_amount(hpa_pool *pool, const hpa_verdict *verdict, double value)

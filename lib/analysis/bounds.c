@@ -304,7 +304,8 @@ static const char *basis_of(const survey *self)
     if (self->part->is_whole || !profile->snapshots.count || hpa_is_event_trace(profile)
         || !(self->is_own_peak || self->metric == HPA_SPACETIME))
         return NULL;
-    return "A part of the heap is judged on the detailed snapshots; it is not known between them.";
+    return "The matching stacks are judged on the detailed snapshots; what they held "
+           "between those is not known.";
 }
 
 static void finish_figure(const survey *self, hpa_figure *figure)

@@ -12,8 +12,8 @@ static hpa_figure peak_rss(hpa_pool *pool, const hpa_budget *budget, const hpa_p
 {
     const hpa_profile *profile = part->selection->profile;
     if (budget->pattern)
-        hpa_fail(pool, HPA_UNSUPPORTED, "cannot check '%s': the RSS is the whole process's",
-                 budget->text);
+        hpa_fail(pool, HPA_UNSUPPORTED,
+                 "cannot check '%s': the RSS is known only for the whole process", budget->text);
     if (!hpa_knows(profile, HPA_FACT_PEAK_RSS))
         hpa_fail(pool, HPA_UNSUPPORTED,
                  "this %s profile has no %s; `run` records it for a single process, and so does "

@@ -126,7 +126,7 @@ static void decide_growth(const hpa_trial *self, hpa_figure old, hpa_verdict *ve
     if (judged.result == HPA_UNDECIDED && old.processes > 1 && old.processes == newer.processes) {
         judged = judge_alike_sums(self, old, newer);
         verdict->basis = "The peak of several processes lies between the largest one's peak and "
-                         "the sum of their peaks. The growth of both is judged.";
+                         "the sum of their peaks. Both of these must keep the budget.";
     }
     double before = verdict->values[HPA_OLD], variance = old.variance + newer.variance;
     verdict->result = judged.result;

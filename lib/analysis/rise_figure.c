@@ -144,7 +144,8 @@ hpa_figure hpa_rise_figure(hpa_pool *pool, const hpa_part *part)
     figure.period = (double)hpa_sampling_period(profile, HPA_END_BYTES);
     figure.unsampled = seen.unsampled;
     figure.gaps |= figure.period > 0 ? HPA_BIT(HPA_GAP_SAMPLED) : 0;
-    figure.basis = "The steady rise is that of the sites that `growth` calls growing or sawtooth.";
+    figure.basis =
+        "The steady rise adds up the sites that `growth` calls \"growing\" or \"sawtooth\".";
     hpa_apply_coverage(&figure, profile, HPA_NO_METRIC);
     return figure;
 }

@@ -32,7 +32,7 @@ void hpa_require_whole_baseline(hpa_pool *pool, const hpa_profile *baseline)
     if (hpa_shows(&baseline->coverage, HPA_SHOWS_END))
         return;
     const hpa_note *cut = hpa_find_note(&baseline->warnings, hpa_omission_table[HPA_CUT_OFF].code);
-    hpa_fail(pool, HPA_BAD_INPUT, "%s; a cut-off profile cannot be a baseline",
+    hpa_fail(pool, HPA_BAD_INPUT, "%s; an incomplete profile cannot be a baseline",
              cut ? cut->message : hpa_name_of(baseline));
 }
 

@@ -12,13 +12,13 @@ const char *hpa_why_not_comparable(hpa_pool *pool, const hpa_profile *old, const
         return hpa_format(pool, "the old profile counts %s and the new one %s",
                           old->properties[HPA_PROPERTY_UNIT], newer->properties[HPA_PROPERTY_UNIT]);
     if (!hpa_has(old, metric) || !hpa_has(newer, metric))
-        return hpa_format(pool, "the %s profile (%s) records none",
+        return hpa_format(pool, "the %s profile (%s) does not record that",
                           hpa_has(old, metric) ? "new" : "old",
                           (hpa_has(old, metric) ? newer : old)->properties[HPA_PROPERTY_PROFILER]);
     if (!hpa_same(hpa_metric_of(old, metric)->name, info->name))
         return "the two profiles have different columns";
     if (!info->adds_up)
-        return "maxima do not add up";
+        return "each stack reaches its maximum at a different time";
     if (metric == HPA_LAST_BYTES)
         return "Massif does not take its last snapshot at the exit";
     if ((info->dimension == HPA_IN_TIME || info->dimension == HPA_IN_BYTE_TIME)

@@ -123,7 +123,7 @@ static const char *why_not_a_repeat(hpa_pool *pool, const hpa_profile *run,
 {
     const char *name = hpa_name_of(run);
     if (run->coverage.repeats > 1)
-        return hpa_format(pool, "%s is a repeat of another recording than some of the others",
+        return hpa_format(pool, "%s does not come from the same set of repeats as the others",
                           name);
     if (!hpa_same(run->coverage.recorder, first->coverage.recorder))
         return hpa_format(pool, "%s and %s come from different profilers", hpa_name_of(first),
@@ -132,7 +132,7 @@ static const char *why_not_a_repeat(hpa_pool *pool, const hpa_profile *run,
     if (!hpa_command_of(run) || run->coverage.is_dump)
         return hpa_format(pool, "%s does not say which command ran", name);
     if (run->coverage.lacks_arguments && !run->whole_command)
-        return hpa_format(pool, "%s does not have its command's arguments", name);
+        return hpa_format(pool, "%s does not record its command's arguments", name);
     if (!hpa_same(hpa_command_of(run), hpa_command_of(first)))
         return hpa_format(pool, "%s and %s have different commands", hpa_name_of(first), name);
     return NULL;

@@ -67,7 +67,7 @@ static const struct {
                    "Memory multiplied by the time for which it was held."},
     [TREE] = {"tree", "Tree", "Tree of contexts", "Stacks, merged for as long as they are alike."},
     [BINS] = {"bins", "Sizes", "Block sizes", NULL},
-    [SITES] = {"sites", "By size", "Sites by block size", NULL},
+    [SITES] = {"sites", "Site sizes", "Sites by block size", NULL},
     [LEAKS] = {"leaks", "Leaks", "Leaks", NULL},
     [BLAME] = {"blame", "Blame", "Blame",
                "Each function with all that it calls. Follow a name to walk the call graph."},

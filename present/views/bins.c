@@ -118,7 +118,8 @@ hpa_document *hpa_bins_view(const hpa_input *input, const hpa_bins_options *opti
     if (!bins->entries.count)
         hpa_drop_rows(table);
 
-    hpa_document *document = hpa_start_named(input, "block sizes", hpa_usage_text(selection));
+    hpa_document *document =
+        hpa_start_named(input, "blocks of each size", hpa_usage_text(selection));
     hpa_add_usage_fields(document, selection);
     hpa_add_field(document->fields, "sizes", hpa_text_cell(bins->is_by_mean ? "mean" : "exact"));
     if (bins->is_by_mean)

@@ -80,7 +80,9 @@ static const char *other_sites_text(hpa_pool *pool, const hpa_check_entry *entry
         hpa_append_item(pool, &names, ", ", entry->other_sites[i]);
     if (count > NAMED_SITES)
         hpa_append_format(pool, &names, " and %zu more", count - NAMED_SITES);
-    return count ? hpa_format(pool, " Also over it: %s.", hpa_buffer_string(pool, &names)) : "";
+    return count ? hpa_format(pool, " These sites exceed the budget too: %s.",
+                              hpa_buffer_string(pool, &names))
+                 : "";
 }
 
 /* " in the worst of 3 runs (massif.out.124)", for a limit on the size of several runs. */
@@ -101,7 +103,7 @@ static const char *program_text(hpa_pool *pool, const hpa_outcome *outcome)
         return "";
     const char *now = amount_text(pool, outcome, program->values[HPA_NEWER]);
     if (program->kind == HPA_PROGRAM_HAS_MOST)
-        return hpa_format(pool, " The program with the most is %s, with %s.", program->name, now);
+        return hpa_format(pool, " The program that uses most is %s, with %s.", program->name, now);
     if (program->kind == HPA_PROGRAM_IS_NEW)
         return hpa_format(pool, " The program %s is new, and has %s.", program->name, now);
     if (!program->has_values)
@@ -264,16 +266,14 @@ static const char *runs_text(hpa_pool *pool, const hpa_check_entry *entry)
 {
     size_t old = entry->baseline_values.runs, newer = entry->new_values.runs;
     if (!entry->is_growth)
-        return newer > 1 ? hpa_format(pool,
-                                      "A limit holds for every run, so the worst of the %zu "
-                                      "is shown.",
-                                      newer)
+        return newer > 1 ? hpa_format(
+                   pool, "Every run must keep the limit, so the worst of the %zu is shown.", newer)
                          : NULL;
     if (old <= 1 && newer <= 1)
         return NULL;
     if (entry->has_unrelated_runs)
-        return "The runs are not known to be repeats, so the highest new one is compared with the "
-               "lowest old one.";
+        return "The runs are not known to be repeats of one command, so the highest new one is "
+               "compared with the lowest old one.";
     return hpa_format(pool, "%s.", hpa_runs_text(pool, old, newer));
 }
 

@@ -30,7 +30,7 @@ void hpa_add_spread_cells(hpa_table *table, const hpa_measure *unit, const char 
 
 const char *hpa_runs_text(hpa_pool *pool, size_t old, size_t newer)
 {
-    return hpa_format(pool, "Medians of %s%s, ± half of their range",
+    return hpa_format(pool, "Medians of %s%s, ± half the gap between the lowest and the highest",
                       old ? hpa_format(pool, "%zu old and ", old) : "",
                       hpa_counted(pool, newer, old ? "new run" : "run"));
 }

@@ -203,7 +203,7 @@ class Check(Case):
                 "c:2: unknown option 'max-grwth'; did you mean max-growth",
                 [NEW, "--config", misspelt],
             ),
-            (3, "cut-off profile", [NEW, "--baseline", cut, "--max-growth", "peak-bytes=900%"]),
+            (3, "incomplete profile", [NEW, "--baseline", cut, "--max-growth", "peak-bytes=900%"]),
         ]:
             with self.subTest(arguments):
                 self.assertIn(words, error("check", *arguments, status=status))

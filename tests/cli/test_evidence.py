@@ -71,7 +71,7 @@ class Repeats(Evidence):
         stale, fresh = sorted(self.folder.glob("stale*")), self.folder / "fresh.hpz"
         growth = [stale[0], "--max-growth", "peak-bytes=5%", *baselines(stale)]
         run("check", *growth)
-        self.assertIn("another recording", undecided(*growth, "--baseline", fresh))
+        self.assertIn("the same set of repeats", undecided(*growth, "--baseline", fresh))
 
     def test_different_commands_may_add_up(self):
         runs = self.files("{}", [snapshots({PARSE: 600}, command=c) for c in ["./a 1", "./a 2"]])

@@ -83,7 +83,7 @@ class Gate(Suite):
         verdict = self.check("new.hpz", *gate, status=1)
         self.assertEqual(verdict["program"], "test_b")
         self.assertIn(sentence, verdict["message"])
-        self.assertIn("The program with the most is test_b",
+        self.assertIn("The program that uses most is test_b",
                       self.check("new.hpz", "--max", "peak-bytes=1MB", status=1)["message"])
         self.suite({**THREE, "test_d": 2000}, "-o", "new.hpz")
         self.assertIn("test_d is new", self.check("new.hpz", *gate, status=1)["message"])
