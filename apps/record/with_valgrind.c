@@ -41,8 +41,8 @@ hpa_strings valgrind_command(hpa_pool *pool, const hpa_strings *program, const p
         [MASSIF] =
             "--tool=massif --depth=100 --threshold=0.1 --detailed-freq=1 --peak-inaccuracy=0.1",
         [DHAT] = "--tool=dhat --num-callers=100",
-        [MEMCHECK] = "--tool=memcheck --num-callers=100 --leak-check=full --show-leak-kinds=all "
-                     "--undef-value-errors=no"};
+        [MEMCHECK] = ("--tool=memcheck --num-callers=100 --leak-check=full --show-leak-kinds=all "
+                      "--undef-value-errors=no")};
     hpa_strings command = {0};
     /* A .valgrindrc is meant for another tool, or would change the figures unseen. */
     hpa_text rest = hpa_text_of(

@@ -165,7 +165,7 @@ static hpa_blamed_program blame_program(hpa_pool *pool, const hpa_verdict *verdi
         return blamed;
     HPA_EACH (program, now) {
         const hpa_program_figure *earlier = hpa_find_program(&before, program->name);
-        double from = earlier ? (double)earlier->value * old->scale : 0,
+        double from = old && earlier ? (double)earlier->value * old->scale : 0,
                to = (double)program->value * newer->scale;
         if (to - from > blamed.values[HPA_NEWER] - blamed.values[HPA_OLD])
             blamed = (hpa_blamed_program){.name = program->name,

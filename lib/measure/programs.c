@@ -54,7 +54,8 @@ static void keep_largest_processes(const tally *self)
     }
     for (size_t row = 0; row < self->selection->rows.count; row++) {
         uint32_t *process = &self->process_of_row[row];
-        if (*process != HPA_NONE && largest[self->processes.items[*process].program] != *process)
+        if (*process < self->processes.count
+            && largest[self->processes.items[*process].program] != *process)
             *process = HPA_NONE;
     }
 }
@@ -67,7 +68,7 @@ static void find_largest_sites(const tally *self)
              *most = HPA_NEW(self->scratch, uint64_t, self->programs.count);
     for (uint32_t row = 0; row < selection->rows.count; row++) {
         hpa_symbol_id site = hpa_symbol_at(selection, &selection->rows.items[row], 0);
-        if (self->process_of_row[row] == HPA_NONE
+        if (self->process_of_row[row] >= self->processes.count
             || selection->symbols.items[site].kind != HPA_SYMBOL_CODE)
             continue;
         uint32_t program = self->processes.items[self->process_of_row[row]].program;

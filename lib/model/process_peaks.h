@@ -18,7 +18,7 @@ typedef struct hpa_peak_tracker hpa_peak_tracker;
 /* To be made when the second process starts. Until then, the replay's peak is the first one's. */
 hpa_peak_tracker *hpa_peak_tracker_new(hpa_pool *pool, const hpa_replay *replay);
 
-void hpa_track_bytes(hpa_peak_tracker *self, hpa_stack_id record, uint64_t bytes, bool frees);
+void hpa_track_bytes(hpa_peak_tracker *self, hpa_stack_id id, uint64_t bytes, bool frees);
 
 /* Fills the column and the coverage's `process_spans`, if several processes have held memory.
  * `profile` has the same records as the replay's. */
