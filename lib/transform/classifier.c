@@ -2,7 +2,6 @@
 
 #include "model/managed.h"
 #include "transform/clean_name.h"
-#include "transform/inlined_library.h"
 #include "transform/managed_languages.h"
 #include "transform/rules.h"
 #include "transform/short_name.h"
@@ -296,7 +295,7 @@ static void tag_interceptors(hpa_classifier *self, const hpa_profile *profile)
     }
 }
 
-const hpa_classifier *hpa_classify_profile(hpa_pool *pool, const hpa_profile *profile)
+hpa_classifier *hpa_classify_profile(hpa_pool *pool, const hpa_profile *profile)
 {
     hpa_classifier *self = HPA_NEW(pool, hpa_classifier, 1);
     self->pool = pool;
@@ -311,6 +310,5 @@ const hpa_classifier *hpa_classify_profile(hpa_pool *pool, const hpa_profile *pr
         if (frames[id].kind != HPA_FRAME_CODE)
             self->frames[id] = hpa_classify_frame(self, &frames[id]);
     tag_interceptors(self, profile);
-    hpa_tag_inlined_library(self, profile);
     return self;
 }

@@ -40,7 +40,7 @@ typedef struct {
 } hpa_classifier;
 
 /* Classifies every frame of the profile. */
-const hpa_classifier *hpa_classify_profile(hpa_pool *pool, const hpa_profile *profile);
+hpa_classifier *hpa_classify_profile(hpa_pool *pool, const hpa_profile *profile);
 
 /* Classifies one more frame. This changes the classifier, so threads must not share it. */
 hpa_frame_class hpa_classify_frame(hpa_classifier *classifier, const hpa_frame *frame);

@@ -1,6 +1,7 @@
 #include "transform/knowledge.h"
 
 #include "transform/call_shape.h"
+#include "transform/inlined_library.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -96,7 +97,9 @@ hpa_frame_knowledge *hpa_knowledge_of(hpa_pool *pool, const hpa_profile *profile
     hpa_pool *own = hpa_pool_new(pool);
     hpa_frame_knowledge *fresh = HPA_NEW(own, hpa_frame_knowledge, 1);
     fresh->entry = (entry){.key = key, .pool = own};
-    fresh->classifier = hpa_classify_profile(own, profile);
+    hpa_classifier *classifier = hpa_classify_profile(own, profile);
+    hpa_tag_inlined_library(classifier, profile);
+    fresh->classifier = classifier;
 
     pthread_mutex_lock(&lock);
     entry *list = attach(profile, (entry *)profile->knowledge, &fresh->entry);
