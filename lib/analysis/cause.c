@@ -232,14 +232,32 @@ static uint64_t caller_key(const hpa_cause_rows *evidence, const hpa_contributio
     return evidence->function_ids[row->side] ? evidence->function_ids[row->side][symbol] : symbol;
 }
 
-static tally step_to_callers(hpa_pool *scratch, const hpa_cause_rows *evidence)
+/* The site, and the callers that the chain has so far. */
+typedef struct {
+    uint64_t keys[SHOWN_CALLERS + 1];
+    size_t count;
+} named_functions;
+
+static bool is_named(const named_functions *named, uint64_t key)
+{
+    for (size_t i = 0; i < named->count; i++)
+        if (named->keys[i] == key)
+            return true;
+    return false;
+}
+
+/* Passes over the functions that are named already, so that recursion does not hide the caller that
+ * started it. */
+static tally step_to_callers(hpa_pool *scratch, const hpa_cause_rows *evidence,
+                             const named_functions *named)
 {
     tally callers = {.pool = scratch};
     HPA_EACH (row, evidence->rows) {
         const hpa_selection *selection = evidence->selections[row->side];
-        const hpa_row *stack = row_of(evidence, row);
-        row->level = hpa_next_caller(selection, stack, row->level,
-                                     hpa_symbol_at(selection, stack, row->level));
+        do
+            row->level =
+                hpa_next_caller(selection, row_of(evidence, row), row->level + 1, HPA_NONE);
+        while (is_named(named, caller_key(evidence, row)));
         count_row(&callers, caller_key(evidence, row), row);
     }
     return callers;
@@ -270,8 +288,9 @@ static void find_callers(hpa_pool *pool, hpa_pool *scratch, hpa_cause_rows *evid
     hpa_append_string(pool, &chain, shown ? "itself" : "");
     HPA_EACH (row, evidence->rows)
         row->level = 0;
+    named_functions named = {{caller_key(evidence, evidence->rows.items)}, 1};
     for (; !spread; shown++) {
-        tally callers = step_to_callers(scratch, evidence);
+        tally callers = step_to_callers(scratch, evidence, &named);
         const group *leader = leader_of(&callers, &spread);
         if (!leader)
             break;
@@ -279,6 +298,7 @@ static void find_callers(hpa_pool *pool, hpa_pool *scratch, hpa_cause_rows *evid
             hpa_append_string(pool, &chain, " < …");
             break;
         }
+        named.keys[named.count++] = leader->key;
         const hpa_contribution *example = example_of(leader);
         const hpa_selection *selection = evidence->selections[example->side];
         const hpa_row *stack = row_of(evidence, example);

@@ -10,6 +10,7 @@ static void add_spacetime_row(hpa_table *table, const hpa_page *page, const char
         return;
     hpa_pool *pool = page->pool;
     const hpa_profile *profile = page->input->profile;
+    bool is_wall_clock = hpa_seconds_per_unit(profile) > 0; /* then a change may be chance */
     hpa_begin_row(table);
     hpa_add_cell(table, NULL, "Share", HPA_RIGHT,
                  hpa_text_cell(hpa_percent(pool, part / (all->heap + all->extra + all->stacks))));
@@ -17,9 +18,9 @@ static void add_spacetime_row(hpa_table *table, const hpa_page *page, const char
                  hpa_real_cell(pool, part, hpa_amount_text(pool, profile, HPA_IN_BYTE_TIME, part)));
     hpa_add_cell(
         table, NULL, "Change", HPA_RIGHT,
-        old ? hpa_toned(part > *old   ? HPA_BAD
-                        : part < *old ? HPA_GOOD
-                                      : HPA_FAINT,
+        old ? hpa_toned(part == *old || is_wall_clock ? HPA_FAINT
+                        : part > *old                 ? HPA_BAD
+                                                      : HPA_GOOD,
                         hpa_text_cell(part == *old ? "0" : hpa_change_percent(pool, *old, part)))
             : (hpa_cell){0});
     hpa_add_cell(table, NULL, "Mean size", HPA_RIGHT,

@@ -1,7 +1,10 @@
 """Allocators that come in layers are folded as a whole, and nothing is folded across modules."""
 
+import json
+import re
+
 from massif_text import massif
-from support import Case, data
+from support import CORPUS, Case, data
 
 
 class Layers(Case):
@@ -36,6 +39,15 @@ class Layers(Case):
 
     def test_a_tree_template_is_a_container(self):
         self.assertEqual(self.sites("main;parse;md::Tree<Item>::append() 900"), ["parse"])
+
+    def test_the_first_rows_of_programs_with_layered_allocators(self):
+        # Tcl's first row is a function that resizes a string, which no rule takes for an allocator.
+        for labels in CORPUS.glob("recorded/wrappers2/own-code.json"):
+            for name, label in json.loads(labels.read_text()).items():
+                with self.subTest(name):
+                    first = data(labels.parent / name)["sites"][0]["name"]
+                    plumbing = set(label["plumbing"]) - {"Tcl_AttemptSetObjLength"}
+                    self.assertNotIn(re.sub(r"<[^>]*>|(?<=\w)\(.*", "", first), plumbing)
 
 
 class ValgrindFrames(Case):

@@ -14,8 +14,9 @@ def lsan(*leaks):
         f"{kind} leak of {size} byte(s) in 1 object(s) allocated from:\n"
         + "".join(f"    #{i} 0x{size}{i} in {frame}\n" for i, frame in enumerate(frames)) + "\n"
         for kind, size, *frames in leaks)
-    return (f"==7==ERROR: LeakSanitizer: detected memory leaks\n\n{records}SUMMARY: AddressSanitizer:"
-            f" {sum(leak[1] for leak in leaks)} byte(s) leaked in {len(leaks)} allocation(s).\n")
+    return (f"==7==ERROR: LeakSanitizer: detected memory leaks\n\n{records}"
+            f"SUMMARY: AddressSanitizer: {sum(leak[1] for leak in leaks)} byte(s) leaked in "
+            f"{len(leaks)} allocation(s).\n")
 
 
 class DirectLeaks(Case):
@@ -27,17 +28,25 @@ class DirectLeaks(Case):
         self.assertRegex(text("leaks", log), r"9,048 +2 +48 +9,000  keep +a\.c:33")
 
     def test_a_direct_leak_comes_before_what_it_holds_and_the_kinds_have_totals(self):
-        log = self.write("a.log", lsan(("Direct", 48, "list a.c:3"), ("Indirect", 9000, "name a.c:8")))
+        log = self.write("a.log", lsan(("Direct", 48, "list a.c:3"),
+                                       ("Indirect", 9000, "name a.c:8")))
         leaks = data("leaks", log)
         self.assertEqual([leak["stack"] for leak in leaks["leaks"]], ["list", "name"])
         self.assertEqual((leaks["direct-bytes"], leaks["indirect-bytes"]), (48, 9000))
-        self.assertRegex(text("leaks", log, "--top", 1), r"48 B leak directly.* 9,000 B leak indirectly")
+        self.assertRegex(text("leaks", log, "--top", 1),
+                         r"48 B leak directly.* 9,000 B leak indirectly")
 
     def test_the_largest_stack_of_the_report_is_the_largest(self):
         stacks = self.write("a.folded", "main;small;a;b;c;d;site 1\nmain;large;a;b;c;d;site 900\n")
         page = text("report", stacks, "-o", "-")
         stack = page[page.index(">largest stack<"):].split("</details>")[0]
         self.assertEqual(re.findall(r">(small|large)<", stack), ["large"])
+
+
+class Callers(Case):
+    def test_recursion_does_not_hide_the_caller_that_started_it(self):
+        stacks = self.write("a.folded", "main;load;setup;visit;setup;visit;setup;visit 900\n")
+        self.assertEqual(data(stacks)["sites"][0]["called-from"], "setup < load < main")
 
 
 class Spans(Case):
@@ -76,13 +85,14 @@ class Comparisons(Case):
     def dhat(self, file, **sites):
         """Each site has its bytes at the peak and at the end."""
         points = ",".join(
-            f'{{"tb":{peak + end},"tbk":2,"tl":1,"mb":{peak + end},"mbk":2,"gb":{peak + end},"gbk":2,'
-            f'"eb":{end},"ebk":{int(end > 0)},"fs":[{i}]}}'
+            f'{{"tb":{peak + end},"tbk":2,"tl":1,"mb":{peak + end},"mbk":2,'
+            f'"gb":{peak + end},"gbk":2,"eb":{end},"ebk":{int(end > 0)},"fs":[{i}]}}'
             for i, (peak, end) in enumerate(sites.values(), 1))
         frames = "".join(f',"0x{i}: {site} (a.c:{i})"' for i, site in enumerate(sites, 1))
-        return self.write(file, '{"dhatFileVersion":2,"mode":"heap","verb":"Allocated","bklt":true,'
-                                '"bkacc":false,"tu":"instrs","Mtu":"Minstr","tuth":500,"cmd":"app",'
-                                f'"pid":1,"te":9,"tg":5,"pps":[{points}],"ftbl":["[root]"{frames}]}}')
+        return self.write(
+            file, '{"dhatFileVersion":2,"mode":"heap","verb":"Allocated","bklt":true,'
+            '"bkacc":false,"tu":"instrs","Mtu":"Minstr","tuth":500,"cmd":"app",'
+            f'"pid":1,"te":9,"tg":5,"pps":[{points}],"ftbl":["[root]"{frames}]}}')
 
     def report_lead(self, old, new):
         page = text("report", "--baseline", old, new, "-o", "-")
@@ -114,6 +124,9 @@ class Comparisons(Case):
         figures = {figure["metric"]: figure for figure in data("diff", old, new)["figures"]}
         self.assertTrue(figures["mean-bytes"]["wall-clock"])
         self.assertNotIn("wall-clock", figures["peak-bytes"])
+        page = text("report", "--baseline", old, new, "-o", "-")
+        self.assertNotRegex(page[page.index('id="spacetime"'):].split("</section>")[0],
+                            r'class="[^"]*\b(bad|good)\b')
         self.assertRegex(text("diff", REGRESSION / "old.massif", REGRESSION / "new.massif"),
                          r"(?m)^Mean ")
 
