@@ -1,19 +1,18 @@
 #include "analysis/findings.h"
 
 #include "analysis/findings_binaries.h"
-#include "analysis/findings_blocks.h"
+#include "analysis/findings_churn.h"
 #include "analysis/findings_growth.h"
+#include "analysis/findings_leaks.h"
+#include "analysis/findings_objects.h"
 #include "analysis/findings_rss.h"
+#include "analysis/findings_waste.h"
 #include "analysis/findings_wrappers.h"
 #include "analysis/folds.h"
+#include "model/sampling.h"
 #include "model/units.h"
 
-enum { DOMINANT_PERCENT = 50, NOTABLE_PERCENT = 10, TREELESS_PERCENT = 2 };
-
-static const char *size_of(const hpa_finder *finder, uint64_t bytes)
-{
-    return hpa_amount_text(finder->pool, finder->profile, HPA_IN_BYTES, (double)bytes);
-}
+enum { NOTABLE_PERCENT = 10, TREELESS_PERCENT = 2 };
 
 static const char *share_of(const hpa_finder *finder, const hpa_measure *measure, uint64_t value)
 {
@@ -26,36 +25,6 @@ static const char *share_of(const hpa_finder *finder, const hpa_measure *measure
                                       (double)value * measure->scale));
 }
 
-static void find_dominant_site(hpa_finder *finder, const hpa_measure *measure,
-                               const hpa_ranked *top)
-{
-    const hpa_symbol *symbol = &finder->selection->symbols.items[top->id];
-    if (symbol->kind != HPA_SYMBOL_CODE || finder->selection->is_filtered
-        || !hpa_reaches(top->value, measure->total, DOMINANT_PERCENT))
-        return;
-    hpa_add_finding(
-        finder,
-        hpa_focused_on(finder, top->id,
-                       (hpa_finding){.code = "dominant-site",
-                                     .command = "tree",
-                                     .symbol = top->id,
-                                     .evidence = {.kind = HPA_SHOWN_IN_SITES, .subject = top->id}}),
-        "%s alone accounts for %s.", hpa_plain_name(finder->selection, top->id),
-        share_of(finder, measure, top->value));
-}
-
-/* By row: whether its site, or a frame that was folded into that, has no name. */
-static bool *unnamed_rows(const hpa_finder *finder)
-{
-    const hpa_selection *selection = finder->selection;
-    bool *rows = HPA_NEW(finder->pool, bool, selection->rows.count);
-    HPA_EACH (row, selection->rows)
-        rows[row - selection->rows.items] =
-            selection->symbols.items[hpa_symbol_at(selection, row, 0)].is_unnamed
-            || hpa_folded_nameless_frame(selection, row);
-    return rows;
-}
-
 static const char *how_to_record_callers(const hpa_profile *profile)
 {
     const char *advice = profile->format_traits.deeper_stacks_advice;
@@ -66,12 +35,9 @@ static const char *how_to_record_callers(const hpa_profile *profile)
 static void find_blind_spots(hpa_finder *finder, const hpa_measure *measure,
                              const hpa_ranking *sites)
 {
-    uint64_t hidden[HPA_SYMBOL_REMAINDER + 1] = {0}, unnamed = 0;
+    uint64_t hidden[HPA_SYMBOL_REMAINDER + 1] = {0};
     HPA_EACH (site, *sites)
         hidden[finder->selection->symbols.items[site->id].kind] += site->value;
-    bool *is_unnamed = unnamed_rows(finder);
-    for (size_t row = 0; row < finder->selection->rows.count; row++)
-        unnamed += is_unnamed[row] ? measure->values[row] : 0;
     if (hpa_reaches(hidden[HPA_SYMBOL_THRESHOLD], measure->total, NOTABLE_PERCENT))
         hpa_add_finding(finder,
                         (hpa_finding){.code = "hidden-by-threshold",
@@ -92,20 +58,6 @@ static void find_blind_spots(hpa_finder *finder, const hpa_measure *measure,
                         "%s is in stacks that end inside library code; %s.",
                         share_of(finder, measure, hidden[HPA_SYMBOL_ALLOCATORS]),
                         how_to_record_callers(finder->profile));
-    if (!hpa_find_lacking_binary(finder, measure)
-        && hpa_reaches(unnamed, measure->total, NOTABLE_PERCENT))
-        hpa_add_finding(
-            finder,
-            (hpa_finding){.code = "no-symbols",
-                          .command = "blame",
-                          .option = "by",
-                          .option_value = "module",
-                          .evidence = {.kind = HPA_SHOWN_IN_TREE,
-                                       .rows = is_unnamed,
-                                       .title = "Without symbols"}},
-            "%s is allocated by frames without symbols; build with -g and do not strip, or install "
-            "debug packages.",
-            share_of(finder, measure, unnamed));
 }
 
 static void find_doubtful_peak(hpa_finder *finder)
@@ -125,13 +77,13 @@ static void find_doubtful_peak(hpa_finder *finder)
             hpa_add_finding(finder, finding,
                             "The peak's tree leaves %s of it (%s) without a stack. If heaptrack "
                             "wrote this file, read its own data file instead.",
-                            share, size_of(finder, unexplained));
+                            share, hpa_bytes_text(finder, unexplained));
         else
             hpa_add_finding(
                 finder, finding,
                 "The peak, snapshot %" PRIu64
                 ", has no tree, so %s of it (%s) has no site; record with --detailed-freq=1.",
-                peak->number, share, size_of(finder, unexplained));
+                peak->number, share, hpa_bytes_text(finder, unexplained));
     }
     finding.code = "marked-peak-differs";
     HPA_EACH (marked, *all) {
@@ -143,8 +95,57 @@ static void find_doubtful_peak(hpa_finder *finder)
                         "The profiler marks snapshot %" PRIu64
                         " as the peak, with a heap of only %s: its mark counts stacks too, and is "
                         "set only when memory is freed.",
-                        marked->number, size_of(finder, marked->heap));
+                        marked->number, hpa_bytes_text(finder, marked->heap));
         break;
+    }
+}
+
+/* Advice on the code needs exact counts of real blocks, and sites that are the program's lines. */
+static void find_savings(hpa_finder *finder)
+{
+    const hpa_select_options *options = &finder->selection->options;
+    if (!hpa_has(finder->profile, HPA_TOTAL_BLOCKS) || options->keep_allocators
+        || hpa_sampling_period(finder->profile, HPA_TOTAL_BYTES)
+        || (options->by != HPA_BY_FUNCTION && options->by != HPA_BY_LINE))
+        return;
+    hpa_row_groups lines = hpa_group_by_line(finder, NULL);
+    hpa_find_churn(finder, lines);
+    hpa_find_split_objects(finder, lines);
+    hpa_find_waste(finder);
+}
+
+static void find_in_code(hpa_finder *finder, const hpa_measure *measure, const hpa_ranking *sites)
+{
+    hpa_find_growth(finder);
+    if (hpa_same(finder->profile->properties[HPA_PROPERTY_UNIT], HPA_UNIT_BYTES)) {
+        hpa_find_leaks(finder);
+        find_savings(finder);
+    }
+    if (!sites->count)
+        return;
+    hpa_find_possible_wrapper(finder, measure, sites);
+    if (finder->profile->snapshots.count)
+        find_doubtful_peak(finder);
+    find_blind_spots(finder, measure, sites);
+}
+
+static bool goes_before(const hpa_finding *a, const hpa_finding *b)
+{
+    if (a->is_urgent || b->is_urgent)
+        return a->is_urgent && !b->is_urgent;
+    /* A flaw of the recording casts doubt on the predicted gains, so it is told before them. */
+    return b->gain.metric && (!a->gain.metric || a->gain.share > b->gain.share);
+}
+
+/* An insertion sort, which keeps equal findings in the order in which they were found. */
+static void rank_from(hpa_findings *findings, size_t first)
+{
+    for (size_t i = first + 1; i < findings->count; i++) {
+        hpa_finding finding = findings->items[i];
+        size_t place = i;
+        for (; place > first && goes_before(&finding, &findings->items[place - 1]); place--)
+            findings->items[place] = findings->items[place - 1];
+        findings->items[place] = finding;
     }
 }
 
@@ -155,24 +156,12 @@ hpa_findings hpa_findings_of(const hpa_measure *measure, const hpa_ranking *site
         .pool = measure->pool, .selection = selection, .profile = selection->profile};
     /* This goes first, because all other findings are only about the recorded heap. */
     hpa_find_unseen_memory(&finder);
-    hpa_find_growth(&finder);
+    hpa_find_missing_names(&finder, measure);
+    bool is_nameless = hpa_is_mostly_nameless(measure);
+    size_t leading = is_nameless ? finder.findings.count : 0;
     hpa_find_rss_growth(&finder);
-    if (sites->count) {
-        hpa_find_possible_wrapper(&finder, measure, sites);
-        find_dominant_site(&finder, measure, sites->items);
-        if (selection->profile->snapshots.count)
-            find_doubtful_peak(&finder);
-        find_blind_spots(&finder, measure, sites);
-    }
-    if (hpa_same(selection->profile->properties[HPA_PROPERTY_UNIT], HPA_UNIT_BYTES))
-        hpa_find_in_blocks(&finder);
-
-    hpa_findings ordered = {0};
-    HPA_EACH (finding, finder.findings)
-        if (finding->is_urgent)
-            HPA_PUSH(measure->pool, ordered, *finding);
-    HPA_EACH (finding, finder.findings)
-        if (!finding->is_urgent)
-            HPA_PUSH(measure->pool, ordered, *finding);
-    return ordered;
+    if (!is_nameless)
+        find_in_code(&finder, measure, sites);
+    rank_from(&finder.findings, leading);
+    return finder.findings;
 }

@@ -4,5 +4,5 @@
 #include "analysis/finder.h"
 #include "analysis/sites.h"
 
-/* The urgent ones first. `sites` are those of the measure. */
+/* The urgent ones first, and then by gain. `sites` are those of the measure. */
 hpa_findings hpa_findings_of(const hpa_measure *measure, const hpa_ranking *sites);

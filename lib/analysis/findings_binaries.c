@@ -43,7 +43,8 @@ static const char *advice(hpa_pool *pool, const hpa_mapping *mapping)
                       symbols);
 }
 
-bool hpa_find_lacking_binary(hpa_finder *finder, const hpa_measure *measure)
+/* Returns whether it added a finding. */
+static bool find_lacking_binary(hpa_finder *finder, const hpa_measure *measure)
 {
     const hpa_profile *profile = finder->profile;
     size_t count = profile->mappings.count;
@@ -85,10 +86,56 @@ bool hpa_find_lacking_binary(hpa_finder *finder, const hpa_measure *measure)
             .command = "blame",
             .option = "by",
             .option_value = "module",
-            .is_urgent = true,
             .evidence = {.kind = HPA_SHOWN_IN_TREE, .rows = rows, .title = "Without symbols"}},
-        "%s is allocated through frames without names: %s %s.",
+        "%s of the memory is allocated through frames without names: %s %s.",
         hpa_percent(finder->pool, hpa_ratio(value, measure->total)), hpa_base_name(worst->path),
         advice(finder->pool, worst));
     return true;
+}
+
+static bool is_nameless(const hpa_selection *selection, const hpa_row *row)
+{
+    return selection->symbols.items[hpa_symbol_at(selection, row, 0)].is_unnamed
+           || hpa_folded_nameless_frame(selection, row);
+}
+
+static uint64_t nameless_part(const hpa_measure *measure)
+{
+    const hpa_selection *selection = measure->selection;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < selection->rows.count; i++)
+        if (measure->values[i] && is_nameless(selection, &selection->rows.items[i]))
+            sum += measure->values[i];
+    return sum;
+}
+
+bool hpa_is_mostly_nameless(const hpa_measure *measure)
+{
+    return nameless_part(measure) > measure->total / 2;
+}
+
+void hpa_find_missing_names(hpa_finder *finder, const hpa_measure *measure)
+{
+    enum { UNEXPLAINED_PERCENT = 10 };
+    if (find_lacking_binary(finder, measure))
+        return;
+    uint64_t nameless = nameless_part(measure);
+    if (!nameless || !hpa_reaches(nameless, measure->total, UNEXPLAINED_PERCENT))
+        return;
+    const hpa_selection *selection = finder->selection;
+    bool *rows = HPA_NEW(finder->pool, bool, selection->rows.count);
+    for (size_t i = 0; i < selection->rows.count; i++)
+        rows[i] = is_nameless(selection, &selection->rows.items[i]);
+    hpa_add_finding(
+        finder,
+        (hpa_finding){
+            .code = "no-symbols",
+            .command = "blame",
+            .option = "by",
+            .option_value = "module",
+            .evidence = {.kind = HPA_SHOWN_IN_TREE, .rows = rows, .title = "Without symbols"}},
+        "%s of the memory is allocated by frames without symbols. To get their names, build with "
+        "-g and do not "
+        "strip, or install the debug packages, and record again.",
+        hpa_percent(finder->pool, hpa_ratio(nameless, measure->total)));
 }

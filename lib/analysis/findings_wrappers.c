@@ -20,27 +20,26 @@ void hpa_find_possible_wrapper(hpa_finder *finder, const hpa_measure *measure,
                                const hpa_ranking *sites)
 {
     hpa_grouping by = finder->selection->options.by;
-    HPA_EACH (site, *sites) {
-        if ((by != HPA_BY_FUNCTION && by != HPA_BY_LINE)
-            || !hpa_reaches(site->value, measure->total, NOTABLE_PERCENT))
-            return;
-        const hpa_wrapper *wrapper = possible_wrapper(finder->selection, site->id);
-        if (!wrapper)
-            continue;
-        hpa_buffer reasons = {0};
-        HPA_EACH (reason, wrapper->reasons)
-            hpa_append_item(finder->pool, &reasons,
-                            reason == &HPA_LAST(wrapper->reasons) ? " and " : ", ", *reason);
-        hpa_add_finding(
-            finder,
-            (hpa_finding){.code = "possible-wrapper",
-                          .command = "summary",
-                          .option = "alloc-fn",
-                          .option_value = wrapper->name,
-                          .symbol = site->id,
-                          .evidence = {.kind = HPA_SHOWN_IN_SITES, .subject = site->id}},
-            "%s may be an allocator wrapper: %s. If it is, blame its callers.", wrapper->name,
-            hpa_buffer_string(finder->pool, &reasons));
+    /* Further down the table, a wrapper does not change what the reader looks at first. */
+    const hpa_ranked *site = sites->items;
+    if ((by != HPA_BY_FUNCTION && by != HPA_BY_LINE)
+        || !hpa_reaches(site->value, measure->total, NOTABLE_PERCENT))
         return;
-    }
+    const hpa_wrapper *wrapper = possible_wrapper(finder->selection, site->id);
+    if (!wrapper)
+        return;
+    hpa_buffer reasons = {0};
+    HPA_EACH (reason, wrapper->reasons)
+        hpa_append_item(finder->pool, &reasons,
+                        reason == &HPA_LAST(wrapper->reasons) ? " and " : ", ", *reason);
+    hpa_add_finding(
+        finder,
+        (hpa_finding){.code = "possible-wrapper",
+                      .command = "summary",
+                      .option = "alloc-fn",
+                      .option_value = wrapper->name,
+                      .symbol = site->id,
+                      .evidence = {.kind = HPA_SHOWN_IN_SITES, .subject = site->id}},
+        "%s may be an allocator wrapper: %s. If it is, this command lists its callers instead.",
+        wrapper->name, hpa_buffer_string(finder->pool, &reasons));
 }

@@ -1,4 +1,4 @@
-/* The finding that a large site may be an allocator wrapper, though it was not folded. */
+/* The finding that the largest site may be an allocator wrapper, though it was not folded. */
 #pragma once
 
 #include "analysis/finder.h"

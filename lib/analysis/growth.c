@@ -1,6 +1,7 @@
 #include "analysis/growth.h"
 
 #include "analysis/climb.h"
+#include "analysis/progress.h"
 #include "model/exit_frees.h"
 #include "model/sampling.h"
 #include "model/units.h"
@@ -100,6 +101,7 @@ static hpa_heap_growth choose_snapshots(hpa_pool *pool, const hpa_selection *sel
         growth.skips_exit = before_exit < growth.snapshots.count;
         growth.snapshots.count = before_exit;
         growth.skips_idle = drop_idle_end(selection->profile, &growth.snapshots);
+        growth.progress = hpa_progress_of(pool, selection->profile, &growth.snapshots);
     }
     return growth;
 }
@@ -227,18 +229,20 @@ static hpa_site_growth growth_of_site(const hpa_heap_growth *growth, hpa_symbol_
     size_t indexes[MOST], count = known_snapshots(growth, &site, indexes);
     hpa_data_point points[MOST];
     for (size_t i = 0; i < count; i++)
-        points[i] =
-            (hpa_data_point){(double)all->items[indexes[i]].time, (double)values[indexes[i]]};
+        points[i] = (hpa_data_point){growth->progress[indexes[i]], (double)values[indexes[i]]};
     hpa_shape_fit fit = hpa_shape_of(
         points, count, (double)hpa_sampling_period(growth->selection->profile, HPA_END_BYTES));
     site.symbol = symbol;
     site.last = values[site.until];
     site.shape = fit.shape;
-    site.rate = fit.slope;
     site.steadiness = fit.steadiness;
     site.late_pace = fit.late_pace;
     site.since = indexes[fit.start];
-    double rise = fit.slope * (points[count - 1].x - points[fit.start].x);
+    double progress = points[count - 1].x - points[fit.start].x, rise = fit.slope * progress;
+    /* The slope is per unit of progress, and the rate is per tick. */
+    double ticks =
+        (double)all->items[indexes[count - 1]].time - (double)all->items[site.since].time;
+    site.rate = ticks > 0 ? fit.slope * (progress / ticks) : 0;
     if (fit.shape <= HPA_SHAPE_UNEVEN && rise > 0)
         site.rise = rise < (double)site.highest ? (uint64_t)(rise + 0.5) : site.highest;
     return site;

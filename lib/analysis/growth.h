@@ -37,6 +37,7 @@ typedef struct {
     hpa_pool *pool;
     const hpa_selection *selection;
     hpa_snapshots snapshots; /* those judged: detailed, each later than the one before */
+    const double *progress;  /* of each of those; see progress.h */
     bool skips_exit;         /* later ones, in which the program frees its data, are left out */
     bool skips_idle;         /* so are later ones in which it does next to nothing */
     /* Steady risers first, the steepest on top. None if there are too few snapshots. */
@@ -74,6 +75,12 @@ static inline bool hpa_is_notable_share(const hpa_heap_growth *growth, uint64_t 
 {
     enum { NOTABLE_PERCENT = 5 };
     return bytes && hpa_reaches(bytes, HPA_LAST(growth->snapshots).heap, NOTABLE_PERCENT);
+}
+
+/* Whether the steady rise of a site explains under half of what it gained. */
+static inline bool hpa_rose_mostly_in_a_step(const hpa_site_growth *site)
+{
+    return site->last > site->first && site->rise < (site->last - site->first) / 2;
 }
 
 /* Says how many snapshots there are, and how to record more. */

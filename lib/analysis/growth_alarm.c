@@ -53,11 +53,15 @@ static bool reaches(const hpa_heap_growth *growth, uint64_t rise, uint64_t size)
     return rise >= size || hpa_is_notable_share(growth, rise);
 }
 
+static double share_of_run(const hpa_heap_growth *growth, size_t from, size_t to)
+{
+    const double *progress = growth->progress;
+    return (progress[to] - progress[from]) / (progress[growth->snapshots.count - 1] - *progress);
+}
+
 double hpa_rising_share_of_run(const hpa_heap_growth *growth, const hpa_site_growth *site)
 {
-    const hpa_snapshot *all = growth->snapshots.items;
-    return hpa_ratio(all[site->until].time - all[HPA_MAX(site->since, site->appears)].time,
-                     HPA_LAST(growth->snapshots).time - all->time);
+    return share_of_run(growth, HPA_MAX(site->since, site->appears), site->until);
 }
 
 /* A service reaches a working size, and then a few sites rise beside it. In a batch program the
@@ -65,8 +69,7 @@ double hpa_rising_share_of_run(const hpa_heap_growth *growth, const hpa_site_gro
 static bool rest_has_settled(const hpa_heap_growth *growth, const hpa_site_growth *site)
 {
     size_t third = 0, last = growth->snapshots.count - 1, large_risers = 0;
-    const hpa_snapshot *all = growth->snapshots.items;
-    while (hpa_ratio(all[third].time - all->time, all[last].time - all->time) < SETTLED.warm_up)
+    while (share_of_run(growth, 0, third) < SETTLED.warm_up)
         third++;
     /* Library start-up is level in every program, so it says nothing about this one. */
     double unsettled = 0, heap = (double)(last_heap(growth) - growth->start_up);
@@ -105,11 +108,23 @@ static bool outlives_exit(const hpa_heap_growth *growth, const hpa_site_growth *
     return unfreed >= site->last;
 }
 
+/* Whether the program would have gone on: the timeline is of dumps, or the program was stopped or
+ * still ran after a long time. A batch program that fails is cut off too, but mostly sooner. */
+static bool is_service(const hpa_profile *profile)
+{
+    enum { FEWEST_SECONDS = 10 };
+    double seconds =
+        hpa_time_in_units(profile, (double)hpa_end_time(profile)) * hpa_seconds_per_unit(profile);
+    bool was_stopped =
+        hpa_omits(&profile->coverage, HPA_CUT_OFF) || profile->coverage.ends_before_exit;
+    return hpa_is_dump_series(profile)
+           || (was_stopped && !hpa_is_span(profile) && seconds >= FEWEST_SECONDS);
+}
+
 hpa_leak_doubt hpa_doubt_about_leak(const hpa_heap_growth *growth, const hpa_site_growth *site)
 {
-    /* Dumps are taken of a program that goes on running. */
-    bool is_of_dumps = hpa_is_dump_series(growth->selection->profile);
-    if (!is_of_dumps && !rest_has_settled(growth, site) && !outlives_exit(growth, site))
+    if (!is_service(growth->selection->profile) && !rest_has_settled(growth, site)
+        && !outlives_exit(growth, site))
         return HPA_MAY_BE_BUILDING;
     if (hpa_rising_share_of_run(growth, site) < RISE.least_duration)
         return HPA_TOO_LATE;

@@ -70,6 +70,7 @@ static hpa_growth_entry entry_of(const hpa_heap_growth *growth, const hpa_functi
         .highest = site->highest,
         .sizes = site->values,
         .whole_sizes = site->whole,
+        .has_step = hpa_rises_steadily(site->shape) && hpa_rose_mostly_in_a_step(site),
         .under = site->under ? hpa_function_of(functions, site->under) : NULL};
 }
 

@@ -15,8 +15,8 @@ void hpa_write_growth(const hpa_page *page, const hpa_table *sites)
 {
     hpa_write_table_with(page, sites, (hpa_table_options){.part = "growth"});
     hpa_html_open(page, "p", "remark");
-    hpa_html_text(page, "Each curve has a scale of its own. Steady is the share of pairs of "
-                        "snapshots that rise, less those that fall. For all sites: ");
+    hpa_html_text(page, "Each curve has a scale of its own. A site is 100% steady if it is larger "
+                        "in every snapshot than in the one before. To list all sites: ");
     hpa_html_element(page, "code", "command",
                      hpa_command_line(page->input, "growth", (hpa_named_option){0}));
     hpa_html_close(page);

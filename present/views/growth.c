@@ -5,6 +5,7 @@
 #include "render/sparkline.h"
 #include "transform/dump_series.h"
 #include "views/estimates.h"
+#include "views/findings.h"
 #include "views/site_table.h"
 
 enum { SPARKLINE_COLUMNS = 12 };
@@ -32,6 +33,22 @@ static hpa_cell sparkline_cell(const hpa_growth_result *growth, const hpa_growth
     return cell;
 }
 
+/* Sampling noise can hide a rise that the curve seems to show. */
+static bool seems_to_rise(const hpa_growth_result *growth, const hpa_growth_entry *site)
+{
+    uint64_t before = site->sizes[site->since];
+    return growth->run.noise && hpa_same(site->shape, "levelled")
+           && site->site.value > before + before / 4;
+}
+
+static const char *shape_text(const hpa_growth_result *growth, const hpa_growth_entry *site)
+{
+    return site->whole_sizes             ? "part grows"
+           : site->has_step              ? "jump, grows"
+           : seems_to_rise(growth, site) ? "may be noise"
+                                         : site->shape;
+}
+
 static void add_row(hpa_table *table, const hpa_growth_result *growth, const hpa_growth_entry *site)
 {
     hpa_pool *pool = table->pool;
@@ -39,13 +56,14 @@ static void add_row(hpa_table *table, const hpa_growth_result *growth, const hpa
     bool is_site = site->site.function != NULL, rises = site->rises_steadily;
     hpa_tone tone = rises ? HPA_PLAIN : HPA_FAINT;
     hpa_cell shape = hpa_text_cell(site->shape);
-    shape.text = site->whole_sizes ? "part grows" : shape.text;
+    shape.text = is_site ? shape_text(growth, site) : NULL;
     hpa_begin_row(table);
     hpa_add_cell(table, "shape", "Shape", 0,
                  hpa_cell_if(is_site, hpa_toned(rises ? HPA_STRONG : HPA_FAINT, shape)));
     hpa_add_cell(
         table, "rate", hpa_format(pool, "Per %s", growth->run.rate_per), HPA_RIGHT,
-        hpa_cell_if(is_site, hpa_toned(tone, hpa_real_cell(pool, site->rate, site->rate_text))));
+        hpa_cell_if(is_site, hpa_toned(tone, hpa_real_cell(pool, site->rate,
+                                                           site->rise ? site->rate_text : ""))));
     hpa_add_cell(table, "first", "First", HPA_RIGHT | HPA_OPTIONAL,
                  hpa_cell_if(is_site, size_cell(growth, site->first)));
     hpa_add_cell(table, "last", "Last", HPA_RIGHT, size_cell(growth, site->site.value));
@@ -97,9 +115,8 @@ static const char *title_of(const hpa_growth_result *growth)
     const hpa_snapshots *all = &growth->snapshots;
     bool is_of_dumps = hpa_is_dump_series(profile);
     hpa_buffer title = {0};
-    hpa_append_format(
-        pool, &title, "growth over %s",
-        hpa_counted(pool, growth->spanned, is_of_dumps ? "dump" : "detailed snapshot"));
+    hpa_append_format(pool, &title, "growth over %s",
+                      hpa_counted(pool, growth->spanned, is_of_dumps ? "dump" : "snapshot"));
     if (!hpa_same(profile->properties[HPA_PROPERTY_TIME_UNIT], HPA_UNIT_DUMPS))
         hpa_append_format(
             pool, &title, " in %s",
@@ -111,31 +128,29 @@ static const char *title_of(const hpa_growth_result *growth)
     return hpa_buffer_string(pool, &title);
 }
 
-static void add_verdict(hpa_document *document, const hpa_input *input,
+static void add_remarks(hpa_document *document, const hpa_input *input,
                         const hpa_growth_result *growth)
 {
-    const hpa_finding *finding;
-    for (size_t i = 0; (finding = hpa_growth_finding_at(growth, i)); i++)
-        hpa_add_block(document,
-                      (hpa_block){.kind = HPA_BLOCK_FINDING,
-                                  .tone = finding->is_urgent ? HPA_BAD : HPA_PLAIN,
-                                  .text = finding->message,
-                                  .detail = hpa_command_line(input, finding->command,
-                                                             hpa_option_of_finding(finding))});
     if (!growth->run.steady_risers)
         hpa_add_paragraph(document, HPA_PLAIN, "No %s rises steadily.",
                           input->selection->is_filtered ? "selected site" : "site");
     uint64_t period = hpa_sampling_period(input->profile, HPA_END_BYTES);
     if (period)
         hpa_add_paragraph(document, HPA_FAINT,
-                          "With a sample every %s, a rise below %s cannot be told from noise.",
+                          "The profiler took a sample every %s, so a rise below %s may be noise.",
                           hpa_size(input->pool, (double)period),
                           hpa_size(input->pool, (double)growth->run.noise));
 }
 
+typedef struct {
+    const hpa_growth_result *growth;
+    const hpa_table *findings;
+} growth_data;
+
 static void write_json(hpa_json *json, const void *context)
 {
-    const hpa_growth_result *growth = context;
+    const hpa_growth_result *growth = ((const growth_data *)context)->growth;
+    hpa_json_table(json, "findings", ((const growth_data *)context)->findings);
     hpa_json_array(json, "times");
     HPA_EACH (snapshot, growth->snapshots)
         hpa_json_cell(json, NULL,
@@ -153,8 +168,10 @@ hpa_document *hpa_growth_view(const hpa_input *input, const hpa_growth_result *g
     document->data = hpa_growth_table(growth);
     document->data_key = "sites";
     hpa_add_table(document, document->data);
-    add_verdict(document, input, growth);
+    growth_data *data = HPA_NEW(pool, growth_data, 1);
+    *data = (growth_data){growth, hpa_add_findings(document, input, growth->findings, SIZE_MAX)};
+    add_remarks(document, input, growth);
     document->write_json = write_json;
-    document->context = growth;
+    document->context = data;
     return document;
 }

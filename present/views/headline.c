@@ -89,7 +89,7 @@ static void add_own_peak(const headline *self, const hpa_selection_peak *peak)
                                                      : self->profile->facts[HPA_FACT_PEAK_TIME]));
     hpa_append_string(self->pool, &remark, ": the most that the selected stacks held");
     if (self->profile->snapshots.count && !hpa_is_trace(self->profile))
-        hpa_append_string(self->pool, &remark, " in a detailed snapshot");
+        hpa_append_string(self->pool, &remark, " in a snapshot");
     add_line(self, "Own peak", size_of(self, bounds->lower),
              hpa_buffer_string(self->pool, &remark));
 }
@@ -101,16 +101,17 @@ static void add_peak(const headline *self, bool is_of_a_part)
     if (is_of_a_part)
         hpa_append_string(self->pool, &remark, " live at the whole heap's peak");
     if (profile->coverage.merged)
-        hpa_append_string(self->pool, &remark, ": a sum of peaks, so an upper bound");
+        hpa_append_string(self->pool, &remark, ", or less: this is the sum of several peaks");
     hpa_append_string(self->pool, &remark, when_text(self, profile->facts[HPA_FACT_PEAK_TIME]));
     const hpa_snapshot *peak = hpa_largest_snapshot(&profile->snapshots, false),
                        *tree = hpa_largest_snapshot(&profile->snapshots, true);
     if (tree && tree != peak)
-        hpa_append_format(self->pool, &remark, " (sites: snapshot %" PRIu64 ")", tree->number);
+        hpa_append_format(self->pool, &remark, "; sites from snapshot %" PRIu64, tree->number);
     if (peak && peak->extra && !self->input->selection->is_filtered)
-        hpa_append_format(self->pool, &remark, ", plus %s of overhead", size_of(self, peak->extra));
+        hpa_append_format(self->pool, &remark, "; malloc adds %s", size_of(self, peak->extra));
     if (peak && peak->stacks && !self->input->selection->is_filtered)
-        hpa_append_format(self->pool, &remark, ", plus %s of stacks", size_of(self, peak->stacks));
+        hpa_append_format(self->pool, &remark, "; thread stacks add %s",
+                          size_of(self, peak->stacks));
     add_metric(self, HPA_PEAK_BYTES, is_of_a_part ? "At the peak" : NULL, &remark);
 }
 
@@ -118,19 +119,14 @@ static void add_mean(const headline *self, hpa_spacetime spacetime)
 {
     if (spacetime.duration == 0)
         return;
-    hpa_buffer remark = {0};
-    hpa_append_format(self->pool, &remark, "spacetime %s",
-                      hpa_amount_text(self->pool, self->profile, HPA_IN_BYTE_TIME, spacetime.heap));
-    if (hpa_knows(self->profile, HPA_FACT_HAS_OVERHEAD) && !self->input->selection->is_filtered
-        && spacetime.stacks == 0)
-        hpa_append_string(self->pool, &remark, "; stacks were not measured");
     add_line(self, "Mean", hpa_size(self->pool, spacetime.heap / spacetime.duration),
-             hpa_buffer_string(self->pool, &remark));
+             hpa_is_span(self->profile) ? "held on average over the span"
+                                        : "held on average over the run");
     uint64_t deepest = 0;
     HPA_EACH (snapshot, self->profile->snapshots)
         deepest = HPA_MAX(deepest, snapshot->stacks);
     if (spacetime.stacks > 0)
-        add_line(self, "Stacks", size_of(self, deepest),
+        add_line(self, "Thread stacks", size_of(self, deepest),
                  hpa_format(self->pool, "at their largest; %s on average",
                             hpa_size(self->pool, spacetime.stacks / spacetime.duration)));
 }
@@ -140,17 +136,11 @@ static void add_total(const headline *self)
     hpa_pool *pool = self->pool;
     uint64_t blocks = self->totals[HPA_TOTAL_BLOCKS];
     hpa_buffer remark = exactly(self, HPA_TOTAL_BYTES);
+    hpa_append_item(pool, &remark, " ", hpa_metric_of(self->profile, HPA_TOTAL_BYTES)->phrase);
     if (blocks)
-        hpa_append_format(pool, &remark, ", %s on average",
+        hpa_append_format(pool, &remark, ", %s each on average",
                           hpa_amount_text(pool, self->profile, HPA_IN_BYTES,
                                           hpa_ratio(self->totals[HPA_TOTAL_BYTES], blocks)));
-    if (blocks && hpa_has(self->profile, HPA_LIFETIME))
-        hpa_append_format(
-            pool, &remark, ", living %s",
-            hpa_time_text(pool, self->profile, hpa_ratio(self->totals[HPA_LIFETIME], blocks)));
-    if (hpa_has(self->profile, HPA_TEMPORARY_BLOCKS))
-        hpa_append_format(pool, &remark, "; %s temporary",
-                          hpa_grouped(pool, self->totals[HPA_TEMPORARY_BLOCKS]));
     add_metric(self, HPA_TOTAL_BYTES, NULL, &remark);
 }
 
@@ -185,7 +175,7 @@ static void add_others(const headline *self, uint32_t told)
         hpa_append_item(self->pool, &remark, " ", info->phrase);
         if (metric == HPA_LAST_BYTES)
             hpa_append_string(self->pool, &remark,
-                              ", which may precede the exit: not a leak figure");
+                              "; more may be freed later, so it need not be a leak");
         if (metric == HPA_END_BYTES)
             append_suppressed(self, &remark);
         if ((metric == HPA_READ_BYTES || metric == HPA_WRITE_BYTES)
@@ -251,6 +241,6 @@ hpa_table *hpa_headline_table(const hpa_input *input, hpa_setting heap_admin,
                             hpa_metric_of(profile, counted)->phrase));
     if (hpa_knows(profile, HPA_FACT_PEAK_RSS) && !input->selection->is_filtered)
         add_line(&self, "RSS", size_of(&self, profile->facts[HPA_FACT_PEAK_RSS]),
-                 "the process at its largest, with its code and the profiler");
+                 "physical memory of the process at its largest, with its code and the profiler");
     return self.table;
 }

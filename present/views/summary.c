@@ -1,51 +1,23 @@
 #include "views/summary.h"
 
-#include "api/findings.h"
 #include "measure/series.h"
 #include "render/data.h"
+#include "render/text.h"
+#include "views/findings.h"
 #include "views/headline.h"
 #include "views/owners.h"
 #include "views/parts.h"
 #include "views/site_table.h"
 
-enum { USUAL_FINDINGS = 4 };
+enum { USUAL_FINDINGS = 3, FEWEST_FINDINGS = 1, FEWEST_SITES = 4 };
+
+/* The screen has 45 lines, of which two are left for the note on allocator wrappers. */
+enum { SCREEN_LINES = 43, TIGHTEST_SQUEEZE = 2 };
 
 typedef struct {
     hpa_table *metrics, *findings;
     hpa_owners_block owners;
 } summary;
-
-static hpa_table *add_findings(hpa_document *document, const hpa_input *input,
-                               hpa_findings findings, bool shows_all)
-{
-    hpa_table *table = hpa_table_new(input->pool);
-    size_t most = shows_all ? findings.count : USUAL_FINDINGS;
-    HPA_EACH (finding, findings) {
-        const char *command = finding->command ? hpa_command_line(input, finding->command,
-                                                                  hpa_option_of_finding(finding))
-                                               : NULL;
-        if (table->row_count < most)
-            hpa_add_block(document, (hpa_block){.kind = HPA_BLOCK_FINDING,
-                                                .tone = finding->is_urgent ? HPA_BAD : HPA_PLAIN,
-                                                .text = finding->message,
-                                                .detail = command});
-        hpa_begin_row(table);
-        hpa_add_cell(table, "code", NULL, 0, hpa_text_cell(finding->code));
-        hpa_add_cell(table, "message", NULL, 0, hpa_text_cell(finding->message));
-        hpa_add_cell(table, "command", NULL, 0, hpa_text_cell(command));
-        hpa_add_cell(table, "site", NULL, 0,
-                     hpa_cell_if(finding->symbol, hpa_integer_cell(input->pool, finding->symbol)));
-        hpa_add_cell(table, "urgent", NULL, 0, hpa_flag_cell(finding->is_urgent, NULL));
-    }
-    if (findings.count > most)
-        hpa_add_block(document,
-                      (hpa_block){.kind = HPA_BLOCK_FINDING,
-                                  .text = hpa_format(input->pool, "%s; %s 20 shows all.",
-                                                     hpa_counted(input->pool, findings.count - most,
-                                                                 "more finding"),
-                                                     hpa_option_name(input->pool, "top"))});
-    return table;
-}
 
 static hpa_table *metric_fields(const hpa_input *input, double spacetime)
 {
@@ -139,6 +111,108 @@ static void write_json(hpa_json *json, const void *context)
     hpa_json_table(json, "findings", self->findings);
 }
 
+/* What stands under the title. A screen that would be too long shows less of it. */
+typedef struct {
+    const hpa_input *input;
+    const hpa_table *headline, *owners;
+    const hpa_findings_result *findings;
+    size_t most_findings;
+    const hpa_sites_result *sites;
+    const hpa_table *site_table;
+    hpa_snapshots series; /* for the chart; empty for none */
+    hpa_chart_size chart;
+} screen;
+
+static void add_sites(hpa_document *document, const screen *self)
+{
+    const hpa_measure *measure = self->sites->measure;
+    hpa_pool *pool = self->input->pool;
+    if (measure->snapshot || measure->metric == HPA_SPACETIME)
+        hpa_add_block(document,
+                      (hpa_block){.kind = HPA_BLOCK_HEADING,
+                                  .text = hpa_format(pool, "%s %s",
+                                                     hpa_rounded_cell(measure, measure->total).text,
+                                                     hpa_measure_phrase(measure))});
+    hpa_add_table(document, self->owners);
+    hpa_add_table(document, self->site_table);
+    if (!self->sites->all.count)
+        hpa_add_paragraph(document, HPA_PLAIN, "No site is listed, since \"%s\" is 0%s.",
+                          hpa_measure_title(measure),
+                          self->input->selection->is_filtered ? " for the selected stacks" : "");
+}
+
+/* Replaces the blocks after the title. Returns the table of all findings. */
+static hpa_table *lay_out(hpa_document *document, const screen *self)
+{
+    hpa_findings findings = self->findings->entries;
+    hpa_table *table = NULL;
+    document->blocks.count = 1;
+    /* Without names the rest says little, so the way to get them comes first. */
+    if (self->findings->is_nameless)
+        table = hpa_add_findings(document, self->input, findings, self->most_findings);
+    hpa_add_table(document, self->headline);
+    hpa_add_chart(document, self->input, self->series, self->chart);
+    add_sites(document, self);
+    return table ? table : hpa_add_findings(document, self->input, findings, self->most_findings);
+}
+
+static size_t count_lines(const hpa_document *document)
+{
+    hpa_pool *scratch = hpa_pool_new(document->pool);
+    hpa_terminal terminal = {.output = hpa_output_to_memory(scratch),
+                             .columns = HPA_USUAL_COLUMNS,
+                             .clips = true,
+                             .squeeze = TIGHTEST_SQUEEZE};
+    hpa_render_text(&terminal, document);
+    size_t lines = hpa_count_lines(hpa_buffer_text(&terminal.output->pending));
+    hpa_pool_free(scratch);
+    return lines;
+}
+
+static size_t count_named_sites(const hpa_sites_result *sites)
+{
+    const hpa_symbol *symbols = sites->measure->selection->symbols.items;
+    size_t count = 0;
+    HPA_EACH (entry, sites->entries)
+        count += entry->function && symbols[entry->function->id].kind == HPA_SYMBOL_CODE;
+    return count;
+}
+
+/* Gives up the smaller sites first, then the chart, and then the lesser findings. Returns false if
+ * nothing more can go. */
+static bool shorten(screen *self, size_t excess)
+{
+    size_t named = count_named_sites(self->sites);
+    if (named > FEWEST_SITES) {
+        size_t top = named - HPA_MIN(excess, named - FEWEST_SITES);
+        self->sites =
+            hpa_list_sites(self->sites->measure, self->sites->all,
+                           (hpa_row_limits){.top = {.is_given = true, .value = (double)top}});
+        self->site_table = hpa_listed_sites_table(self->input->pool, self->sites);
+    } else if (self->series.count) {
+        self->series.count = 0;
+    } else if (self->most_findings > FEWEST_FINDINGS) {
+        self->most_findings--;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static hpa_table *fit_to_screen(hpa_document *document, screen *self, size_t reserved_lines)
+{
+    if (self->findings->is_nameless && self->input->selection->options.by == HPA_BY_FUNCTION) {
+        self->sites = hpa_list_modules(self->sites->measure);
+        self->site_table = hpa_listed_sites_table(self->input->pool, self->sites);
+    }
+    for (;;) {
+        hpa_table *findings = lay_out(document, self);
+        size_t lines = count_lines(document) + reserved_lines;
+        if (lines <= SCREEN_LINES || !shorten(self, lines - SCREEN_LINES))
+            return findings;
+    }
+}
+
 hpa_document *hpa_summary_view(const hpa_input *input, const hpa_sites_result *sites,
                                const hpa_summary_options *options)
 {
@@ -157,35 +231,25 @@ hpa_document *hpa_summary_view(const hpa_input *input, const hpa_sites_result *s
     add_profile_fields(document->fields, input);
     if (own_peak)
         add_own_peak_fields(document->fields, &own_peak->bounds);
-    hpa_add_table(document, hpa_headline_table(input, options->heap_admin, own_peak, spacetime));
-    hpa_add_chart(
-        document, input,
-        hpa_series_with_peak(input->pool, hpa_series_of(input->pool, input->selection), own_peak),
-        options->chart);
-
     document->data = hpa_listed_sites_table(input->pool, sites);
     document->data_key = "sites";
-    if (measure->snapshot)
-        hpa_add_block(document,
-                      (hpa_block){.kind = HPA_BLOCK_HEADING,
-                                  .text = hpa_format(input->pool, "%s %s",
-                                                     hpa_rounded_cell(measure, measure->total).text,
-                                                     hpa_measure_phrase(measure))});
     hpa_owners_block owners = hpa_owners_block_of(input->pool, measure);
-    hpa_add_table(document, owners.table);
-    hpa_add_table(document, document->data);
-    if (!sites->all.count)
-        hpa_add_paragraph(document, HPA_PLAIN,
-                          input->selection->is_filtered ? "No selected stack holds anything %s."
-                                                        : "No stack holds anything %s.",
-                          hpa_measure_phrase(measure));
-
+    screen shown = {.input = input,
+                    .headline = hpa_headline_table(input, options->heap_admin, own_peak, spacetime),
+                    .owners = owners.table,
+                    .findings = hpa_list_findings(measure, &sites->all),
+                    .most_findings = options->shows_all_findings ? SIZE_MAX : USUAL_FINDINGS,
+                    .sites = sites,
+                    .site_table = document->data,
+                    .series = hpa_series_with_peak(
+                        input->pool, hpa_series_of(input->pool, input->selection), own_peak),
+                    .chart = options->chart};
     summary *self = HPA_NEW(input->pool, summary, 1);
-    *self =
-        (summary){metric_fields(input, spacetime.heap),
-                  add_findings(document, input, hpa_list_findings(measure, &sites->all)->entries,
-                               options->shows_all_findings),
-                  owners};
+    *self = (summary){metric_fields(input, spacetime.heap),
+                      options->shows_all_findings || options->chart.rows
+                          ? lay_out(document, &shown)
+                          : fit_to_screen(document, &shown, options->reserved_lines),
+                      owners};
     document->write_json = write_json;
     document->context = self;
     return document;

@@ -5,7 +5,8 @@
 #include "views/parts.h"
 
 typedef struct {
-    bool shows_all_findings;
+    bool shows_all_findings; /* and all listed sites, however long the screen gets */
+    size_t reserved_lines;   /* of the screen, for what the caller adds */
     hpa_chart_size chart;
     hpa_setting heap_admin;
 } hpa_summary_options;

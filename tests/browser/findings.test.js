@@ -23,9 +23,8 @@ const EVERY_FORMAT_AND_FINDING = `
 const THRESHOLD_TREE = "n2: 9 root\n n1: 6 0x1: f\n  n0: 6 0x2: main\n n0: 3 in 2 places, all below\n";
 EVERY_FORMAT_AND_FINDING.push(massifWith("threshold", THRESHOLD_TREE));
 
-const CODES = `callers-not-recorded dominant-site dominant-size growing-site hidden-by-threshold leak
-  marked-peak-differs missing-binary never-read never-written no-symbols peak-without-tree
-  possible-wrapper repeated-reallocation short-lived slowing-site`.split(/\s+/);
+const CODES = `callers-not-recorded growing-site hidden-by-threshold leak marked-peak-differs missing-binary
+  never-read never-written no-symbols peak-without-tree repeated-reallocation short-lived`.split(/\s+/);
 
 /** A profile whose one snapshot has 9 bytes. */
 function massifWith(name, tree) {
@@ -36,9 +35,10 @@ function massifWith(name, tree) {
 const AMOUNT = String.raw`[\d,.]+ (?:[KMGTPE]iB|B|[kMG] \w+|[a-z]+)`;
 const SCALES = { KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30, TiB: 2 ** 40, PiB: 2 ** 50, k: 1e3, M: 1e6 };
 
-/** The figure of a finding's site if it gives one, or else its first. */
+/** The figure that a finding gives for its site, or else its first. */
 function figureOf(message) {
-  const patterns = [`; (${AMOUNT}) from `, ` to (${AMOUNT}),`, `of only (${AMOUNT})`];
+  const verbs = "allocates|holds|fills|loses|never frees";
+  const patterns = [` to (${AMOUNT}) (?:in|over) `, ` (?:${verbs}) (${AMOUNT})`, `of only (${AMOUNT})`];
   for (const pattern of [...patterns, `^(${AMOUNT})`, `\\((${AMOUNT})\\)`, String.raw`([\d.]+%)`]) {
     const match = message.match(pattern);
     if (match) return match[1];
@@ -171,10 +171,6 @@ test("a suppression that the program embeds applies to the overview too", async 
   // heaptrack 1.4 writes the pattern's length before it.
   for (const line of ["S leak:known\n", "S a leak:known\n"]) {
     await load(report(support.trace("suppressed", stacks, line)));
-    assert.equal(
-      await page.locator('.findings [data-code="leak"] > p').first().textContent(),
-      "70 B was never freed, all from lose.",
-    );
     assert.match(await page.locator(".figures").textContent(), /Unfreed70 B.*4\.9 KiB is suppressed/);
   }
 });

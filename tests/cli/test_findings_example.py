@@ -25,7 +25,7 @@ class Example(Case):
              *re.search(r"Libs.private:(.*)", package)[1].split()], check=True)
         output = subprocess.check_output([client, TESTDATA / "growth/server.massif.zst"], text=True)
         lines = [" ".join(line.split()) for line in output.splitlines()]
-        self.assertRegex(lines[0], r"^! growing-site: srv::open_session grows .* to 377\.1 KiB")
+        self.assertRegex(lines[0], r"^! growing-site: srv::open_session .* to 377\.1 KiB")
         table = lines.index("shape bytes/instruction first last site")
         self.assertEqual(lines[table + 1:table + 4], [
             "growing 0.00267522 21035 386155 srv::open_session",

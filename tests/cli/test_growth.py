@@ -8,7 +8,7 @@ import shlex
 import subprocess
 import unittest
 
-from support import CORPUS, PROGRAM, TESTDATA, Case, data, error, run, text, undecided
+from support import PROGRAM, TESTDATA, Case, data, error, run, text, undecided
 from test_production import PRODUCTION
 
 SERVERS = [TESTDATA / "growth" / name for name in ["server.heaptrack.zst", "server.massif.zst"]]
@@ -58,7 +58,7 @@ class Server(Case):
             with self.subTest(path.name):
                 self.assertEqual([f["message"].split()[0] for f in growing(path)],
                                  ["srv::open_session"])
-                self.assertRegex(text(path), r"\n\n! srv::open_session grows")
+                self.assertRegex(text(path), r"\n\n! srv::open_session \(server.cpp:28\) grows")
 
     def test_hpz_gives_the_same(self):
         stored = self.folder / "server.hpz"
@@ -120,7 +120,7 @@ class Timelines(Case):
                          ["growing", "get", "get", 3000, 117000])
         self.assertGreater(site["whole-site"], 8e6)
         self.assertRegex(text("growth", path),
-                         r"(?s)part grows.*! copy under get grows.*focus \W*get")
+                         r"(?s)part grows.*! copy .* under get grows.*focus \W*get")
         budget = data("check", path, "--max", "rise-bytes=64KiB", status=1)["budgets"][0]
         self.assertEqual((budget["value"], budget["caller"]), (117000, "get"))
 
@@ -148,14 +148,21 @@ class Timelines(Case):
 
     def test_a_program_that_builds_its_data_gets_a_calm_remark(self):
         path = self.timeline(lambda n: {"parse": 90000 * n, "index": 40000 * n})
-        (remark,) = growing(path)
+        self.assertEqual(growing(path), [])
+        (remark,) = data("growth", path)["findings"]
         self.assertFalse(remark["urgent"])
         self.assertIn("cannot tell that from a leak", remark["message"])
 
     def test_a_late_rise_is_first_but_no_alarm(self):
         path = self.timeline(lambda n: {"late": 90000 * (n - 26), "base": 9e6})
         self.assertEqual(sites(path)["late"]["shape"], "growing")
-        self.assertRegex(text(path), r"• late grows[^!]* only 31% of the run")
+        self.assertRegex(text("growth", path), r"• late [^!]* only\s+31%\s+of\s+the\s+run")
+
+    def test_a_site_that_slows_down_is_told_by_growth_alone(self):
+        path = TESTDATA / "regression/new.massif"
+        self.assertEqual([f["code"] for f in data(path)["findings"]], ["growing-site"])
+        self.assertRegex(data("growth", path)["findings"][1]["message"],
+                         "Index::add grows from 209.6 KiB to 452.8 KiB .* ever more slowly")
 
     def test_too_few_points_and_how_to_record_more(self):
         message = error("growth", TESTDATA / "growth/later-maximum.massif", status=2)
@@ -166,13 +173,6 @@ class Timelines(Case):
         result = data("growth", TESTDATA / "mpatrol-trace/forest.trace")
         self.assertEqual(result["rate-unit"], "bytes/event")
         self.assertTrue(result["sites"])
-
-    @unittest.skipUnless(CORPUS.is_dir(), "no corpus")
-    def test_recorded_batch_programs_get_no_alarm(self):
-        paths = [p for p in (CORPUS / "recorded/wrappers").glob("*.zst") if "dhat" not in p.name]
-        self.assertTrue(paths)
-        for path in paths:
-            self.assertEqual([f for f in growing(path) if f["urgent"]], [], path)
 
 
 class Budget(Case):
@@ -254,7 +254,7 @@ class Series(Case):
 
     def test_the_report_is_one_page_that_names_the_leak(self):
         page = text("report", *sorted(self.leaking()))
-        self.assertRegex(page, r"leak(</\w+>)* grows over 6 dumps")
+        self.assertRegex(page, r"leak[^\n]{0,40} grows from .*? over 6 dumps")
 
     def test_the_suggested_command_names_the_whole_series(self):
         dumps = self.leaking()

@@ -116,8 +116,9 @@ class SuggestedCommands(Case):
         self.assertIn("./-x.massif", text("--", "-x.massif", cwd=self.folder))
 
     def test_one_that_is_too_long_to_run_is_not_printed(self):
-        screen = text("-", input=b"a::" * 50000 + b"f 1\n")
-        self.assertIn("accounts for 100.0%", screen)
+        screen = text("-", *["--keep-fn", "a" * 70000], *["--keep-fn", "b" * 70000],
+                      input=b"std::vector<int>::reserve(int);malloc 9\nf 1\n")
+        self.assertIn("end inside library code", screen)
         self.assertLess(len(screen), 1000)
 
     def test_each_runs_on_every_bundled_profile(self):

@@ -44,7 +44,7 @@ class Paths(PublishingCase):
                 self.assertRegex(words(by_class(parse(page), "warning")[0]), r"^new\.out:\d+")
                 self.assertNotIn(self.folder.name, page)
         self.assertRegex(text("report", cut), r"hpanalyze \w+ new\.out")
-        self.assertIn(f" {cut}", text(cut))
+        self.assertIn(f" {cut}", text("growth", cut))
 
     def test_inputs_keep_as_much_as_tells_them_apart(self):
         names = ["a/run/massif.out", "b/run/massif.out", "b/other.out"]

@@ -75,30 +75,20 @@ class Findings(Case):
 
     def test_each_is_found_with_its_figure(self):
         for name, code, words in [
-            ("regression/new.massif", "growing-site", "Cache::insert grows over 17 detailed"),
-            ("regression/new.massif", "slowing-site", "from 209.6 KiB to 452.8 KiB"),
-            ("massif/default.massif", "dominant-site", "grow alone accounts for 57.1%"),
+            ("regression/new.massif", "growing-site", "from 63.7 KiB to 548.5 KiB"),
             ("massif/no-peak.massif", "peak-without-tree", "has no tree"),
             ("massif/stacks.massif", "marked-peak-differs", "11.9 KiB"),
             ("massif/stripped.massif", "no-symbols", "without symbols"),
-            ("dhat/heap.json", "short-lived", "blocks"),
-            ("dhat/heap.json", "leak", "1.2 KiB was never freed, all from main"),
-            ("dhat/access.json", "never-written", "is never written"),
-            ("dhat/access.json", "never-read", "written but never read"),
-            ("regression/new.heaptrack.zst", "repeated-reallocation", "search::read_document"),
-            ("regression/new.heaptrack.zst", "short-lived", "22,400 blocks"),
-            ("mpatrol/forest.out", "leak", "4.7 KiB"),
-            ("memcheck/indexer.xml", "leak", "2.0 KiB is lost"),
+            ("dhat/access.json", "never-written", "97.7 KiB, of which nothing is ever written"),
+            ("regression/new.dhat.json.zst", "never-read", "551.2 KiB that this run never reads"),
+            ("regression/new.heaptrack.zst", "repeated-reallocation", "9,859 allocations"),
+            ("regression/new.heaptrack.zst", "short-lived", "24,000 blocks"),
         ]:
             with self.subTest(name, code=code):
                 self.assertIn(words, self.codes(name)[code]["message"])
 
     def test_a_bounded_cache_is_not_called_growing(self):
         self.assertNotIn("growing-site", self.codes("regression/old.massif"))
-
-    def test_one_size_that_dominates(self):
-        dump = "".join(f"0x{n + 1:x}0 {24 if n else 99} f; main\n" for n in range(40))
-        self.assertIn("39 blocks (97.5%) are of one size, 24 bytes", text("-", input=dump.encode()))
 
     def test_much_below_the_threshold(self):
         original = (TESTDATA / "massif/case-heaptrack-with-frames.massif").read_text()

@@ -24,20 +24,30 @@ typedef struct hpa_finding_link {
     const bool *rows;   /* private: which stacks those are; NULL if all count */
 } hpa_finding_link;
 
+/* What following a finding is predicted to save. */
+typedef struct hpa_gain {
+    /* "total-blocks", "total-bytes", "peak-bytes", "end-bytes", "rise-bytes" or "overhead-bytes".
+     * NULL for a finding about the recording, which saves nothing. */
+    const char *metric;
+    uint64_t amount;
+    double share; /* of that metric's total; findings are ranked by it */
+} hpa_gain;
+
 typedef struct hpa_finding {
-    const char *code;    /* such as "growing-site"; the manual lists them */
-    const char *message; /* whole sentences, which include the figure */
-    bool is_urgent;
+    const char *code;             /* such as "growing-site"; the manual lists them */
+    const char *message;          /* whole sentences, which include the figure */
+    bool is_urgent;               /* memory is lost, or grows like a leak */
     const hpa_function *function; /* the site that it is about, or NULL */
     uint32_t symbol;              /* that function's id, or 0 */
     /* The hpanalyze command that shows more, and an option to give it, such as "tree", "focus" and
      * "Cache::". Each may be NULL. */
     const char *command, *option, *option_value;
     hpa_finding_link evidence;
+    hpa_gain gain;
 } hpa_finding;
 
-/* The findings of the summary, urgent ones first. The options choose the metric or the moment, as
- * they do for hpa_sites_new. */
+/* The findings of the summary: urgent ones first, and then by their gain. The options choose the
+ * metric or the moment, as they do for hpa_sites_new. */
 HPA_API hpa_findings_result *hpa_findings_new(const hpa_selection *selection,
                                               const hpa_options *options, hpa_error *error);
 HPA_API const hpa_finding *hpa_findings_at(const hpa_findings_result *findings, size_t index);
@@ -78,6 +88,7 @@ typedef struct hpa_growth_entry {
     uint64_t first, highest;
     const uint64_t *sizes, *whole_sizes; /* one for each snapshot */
     const hpa_function *under;           /* the caller that sets the rising stacks apart, or NULL */
+    bool has_step; /* it rises steadily, but most of what it gained came in a jump */
 } hpa_growth_entry;
 
 /* The steady risers, steepest first, and then the other sites that ever hold 0.5% of the peak:
