@@ -12,12 +12,13 @@ static const double LEAST_SHARE = 0.01;
  */
 static const double USUAL_PATH_SHARE = 0.75;
 
-enum { UNSEEN, PASSED_OVER, KEPT };
+/* What a frame is as a caller: one of these, or FIRST_FUNCTION plus the id of its function. */
+enum { UNSEEN, PASSED_OVER, FIRST_FUNCTION };
 
 typedef struct {
     hpa_pool *pool, *scratch;
     hpa_owner_tree tree;
-    uint8_t *frame_states[HPA_SIDES];
+    uint32_t *frame_states[HPA_SIDES];
     hpa_map node_of_call;
     hpa_ids path;             /* of the current row: its functions, the outermost first */
     uint32_t *place_plus_one; /* by function: where it is in `path` */
@@ -25,24 +26,32 @@ typedef struct {
     double *placed;           /* by function: what all of its nodes hold */
 } builder;
 
+/* Also notes which symbol stands for the function. */
 static uint32_t function_at(const builder *self, int side, const hpa_row *row, uint32_t level)
 {
     const hpa_owner_input *input = &self->tree.input;
     hpa_symbol_id symbol = hpa_symbol_at(input->measures[side]->selection, row, level);
-    return input->function_ids[side] ? input->function_ids[side][symbol] : symbol;
+    uint32_t id = input->function_ids[side] ? input->function_ids[side][symbol] : symbol;
+    hpa_owner_function *function = &self->tree.functions[id];
+    if (!function->symbol || side > function->side) {
+        function->side = side;
+        function->symbol = symbol;
+    }
+    return id;
 }
 
-static bool is_kept(const builder *self, int side, const hpa_row *row, uint32_t level)
+/* HPA_NONE for library code, and for a frame without a name. */
+static uint32_t caller_at(const builder *self, int side, const hpa_row *row, uint32_t level)
 {
-    const hpa_selection *selection = self->tree.input.measures[side]->selection;
-    uint8_t *state = &self->frame_states[side][row->frames[level]];
-    if (*state == UNSEEN)
-        *state = hpa_is_telling_caller(selection, row, level)
-                         && !hpa_is_nameless(selection->traits,
-                                             &selection->frames.items[row->frames[level]])
-                     ? KEPT
-                     : PASSED_OVER;
-    return *state == KEPT;
+    uint32_t *state = &self->frame_states[side][row->frames[level]];
+    if (*state == UNSEEN) {
+        const hpa_selection *selection = self->tree.input.measures[side]->selection;
+        bool is_telling =
+            hpa_is_telling_caller(selection, row, level)
+            && !hpa_is_nameless(selection->traits, &selection->frames.items[row->frames[level]]);
+        *state = is_telling ? FIRST_FUNCTION + function_at(self, side, row, level) : PASSED_OVER;
+    }
+    return *state == PASSED_OVER ? HPA_NONE : *state - FIRST_FUNCTION;
 }
 
 static void shorten_path(builder *self, size_t count)
@@ -67,20 +76,15 @@ static void find_path(builder *self, int side, const hpa_row *row)
     const hpa_selection *selection = self->tree.input.measures[side]->selection;
     shorten_path(self, 0);
     for (uint32_t level = is_in_stripped_program(selection, row) ? 1 : row->depth; level--;) {
-        if (level && !is_kept(self, side, row, level))
+        uint32_t id = level ? caller_at(self, side, row, level) : function_at(self, side, row, 0);
+        if (id == HPA_NONE)
             continue;
-        uint32_t id = function_at(self, side, row, level);
         if (self->place_plus_one[id]) {
             shorten_path(self, self->place_plus_one[id]);
             continue;
         }
         HPA_PUSH(self->scratch, self->path, id);
         self->place_plus_one[id] = (uint32_t)self->path.count;
-        hpa_owner_function *function = &self->tree.functions[id];
-        if (!function->symbol || side > function->side) {
-            function->side = side;
-            function->symbol = hpa_symbol_at(selection, row, level);
-        }
     }
 }
 
@@ -139,17 +143,24 @@ static double held_by(const hpa_owned *owned)
     return (double)owned->amounts[HPA_OLD].value + (double)owned->amounts[HPA_NEWER].value;
 }
 
-static void charge(builder *self, uint32_t node, const hpa_owned *owned)
+/* `owned` has just been added to the node's total. */
+static void note_usual_node(builder *self, uint32_t node, const hpa_owned *owned)
+{
+    const hpa_owner_node *nodes = self->tree.nodes.items;
+    uint32_t function = nodes[node].function, *usual = &self->usual_node[function];
+    self->placed[function] += held_by(owned);
+    if (!*usual || held_by(&nodes[node].total) > held_by(&nodes[*usual].total))
+        *usual = node;
+}
+
+/* Whole stacks are charged to their last node only. This adds them to the callers, in one pass. */
+static void sum_upward(builder *self)
 {
     hpa_owner_node *nodes = self->tree.nodes.items;
-    for (; node; node = nodes[node].parent) {
-        add_owned(&nodes[node].total, owned);
-        uint32_t function = nodes[node].function, *usual = &self->usual_node[function];
-        self->placed[function] += held_by(owned);
-        if (!*usual || held_by(&nodes[node].total) > held_by(&nodes[*usual].total))
-            *usual = node;
+    for (uint32_t node = (uint32_t)self->tree.nodes.count - 1; node; node--) {
+        note_usual_node(self, node, &nodes[node].total);
+        add_owned(&nodes[nodes[node].parent].total, &nodes[node].total);
     }
-    add_owned(&nodes->total, owned);
 }
 
 /* The node that calls `function` in most of the stacks so far, or else the root. */
@@ -171,7 +182,9 @@ static void add_path(builder *self, int side, size_t index)
     hpa_owner_tree *tree = &self->tree;
     const hpa_selection *selection = tree->input.measures[side]->selection;
     hpa_owned owned = owned_by_row(self, side, index);
-    uint32_t node = was_cut_short(selection, &selection->rows.items[index]) ? usual_caller(self, self->path.items[0]) : 0;
+    uint32_t node = was_cut_short(selection, &selection->rows.items[index])
+                        ? usual_caller(self, self->path.items[0])
+                        : 0;
     owned.inferred = node ? owned.amounts[HPA_NEWER].value : 0;
     size_t length = 0;
     for (; length < self->path.count; length++) {
@@ -182,27 +195,30 @@ static void add_path(builder *self, int side, size_t index)
     }
     if (length == self->path.count)
         add_owned(&tree->nodes.items[node].self, &owned);
-    charge(self, node, &owned);
+    add_owned(&tree->nodes.items[node].total, &owned);
+    /* The place of the next stack that is cut short can depend on this one. */
+    for (; selection->rows.items[index].is_cut && node; node = tree->nodes.items[node].parent) {
+        note_usual_node(self, node, &owned);
+        add_owned(&tree->nodes.items[tree->nodes.items[node].parent].total, &owned);
+    }
 }
 
 typedef void row_visitor(builder *self, int side, size_t index);
 
-/* Visits the rows of code that hold anything, with `path` set. Whole stacks come first. */
-static void visit_rows(builder *self, row_visitor *visit)
+/* Visits the rows of code that hold anything, with `path` set: the whole stacks, or the others. */
+static void visit_rows(builder *self, row_visitor *visit, bool is_cut)
 {
-    for (int is_cut = 0; is_cut < 2; is_cut++) {
-        for (int side = 0; side < HPA_SIDES; side++) {
-            const hpa_measure *measure = self->tree.input.measures[side];
-            for (size_t index = 0; measure && index < measure->selection->rows.count; index++) {
-                const hpa_selection *selection = measure->selection;
-                const hpa_row *row = &selection->rows.items[index];
-                if (!measure->values[index] || row->is_cut != is_cut
-                    || selection->symbols.items[hpa_symbol_at(selection, row, 0)].kind
-                           != HPA_SYMBOL_CODE)
-                    continue;
-                find_path(self, side, row);
-                visit(self, side, index);
-            }
+    for (int side = 0; side < HPA_SIDES; side++) {
+        const hpa_measure *measure = self->tree.input.measures[side];
+        for (size_t index = 0; measure && index < measure->selection->rows.count; index++) {
+            const hpa_selection *selection = measure->selection;
+            const hpa_row *row = &selection->rows.items[index];
+            if (!measure->values[index] || row->is_cut != is_cut
+                || selection->symbols.items[hpa_symbol_at(selection, row, 0)].kind
+                       != HPA_SYMBOL_CODE)
+                continue;
+            find_path(self, side, row);
+            visit(self, side, index);
         }
     }
 }
@@ -225,15 +241,18 @@ hpa_owner_tree hpa_owner_tree_of(hpa_pool *pool, hpa_owner_input input)
         if (!measure)
             continue;
         all.amounts[side].value = rescaled(&input, side, measure->total);
-        self.frame_states[side] = HPA_NEW(scratch, uint8_t, measure->selection->frames.count);
+        self.frame_states[side] = HPA_NEW(scratch, uint32_t, measure->selection->frames.count);
     }
     double change = hpa_owned_weight(&self.tree, &all);
     self.tree.direction = change < 0 ? -1 : 1;
     self.tree.whole = fabs(change);
     HPA_PUSH(pool, self.tree.nodes, (hpa_owner_node){0});
     if (self.tree.whole > 0) {
-        visit_rows(&self, weigh_functions);
-        visit_rows(&self, add_path);
+        visit_rows(&self, weigh_functions, false);
+        visit_rows(&self, weigh_functions, true);
+        visit_rows(&self, add_path, false);
+        sum_upward(&self);
+        visit_rows(&self, add_path, true);
     }
     hpa_pool_free(scratch);
     return self.tree;
