@@ -23,7 +23,8 @@ static const struct {
 /* Words that say how control is passed on or memory is taken, and not what the work is. */
 static const char EMPTY_WORDS[] =
     "main|run|runs|start|call|calls|callback*|invoke|apply|dispatch|exec|execute|process|handle|"
-    "handler|step|loop|next|once|try|impl|internal|inner|helper|wrap|wrapper|real|func|function|"
+    "handler|begin|finish|finali?e|step|loop|next|once|try|impl|internal|inner|helper|wrap|wrapper|"
+    "real|func|function|"
     "operator|with|for|and|from|the|get|set|new|ext|std|anonymous|namespace|*alloc|allocate";
 static const char CLOSURES[] =
     "*{*|*operator()*|*.func?|*.func??|*.func?.*|*lambda*|<*>|(inlined) *";
@@ -48,7 +49,9 @@ static word_count *next_word(vocabulary *self, hpa_text *rest)
     for (hpa_word word; hpa_take_name_word(rest, &word);) {
         if (word.length < SHORTEST_WORD || hpa_matches_any(EMPTY_WORDS, word.text))
             continue;
-        uint32_t id = hpa_intern(self->pool, &self->words, hpa_text_of(word.text));
+        bool is_plural = word.text[word.length - 1] == 's';
+        uint32_t id =
+            hpa_intern(self->pool, &self->words, (hpa_text){word.text, word.length - is_plural});
         if (id >= self->counts.count)
             HPA_PUSH(self->pool, self->counts, (word_count){0});
         return &self->counts.items[id];

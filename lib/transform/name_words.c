@@ -215,6 +215,24 @@ static hpa_name_meaning meaning_with_alloc(const reading *sum)
     return sum->has[STORAGE] && !sum->has[TYPE] ? HPA_NAMES_MEMORY : HPA_NAMES_A_POSSIBLE_ALLOCATOR;
 }
 
+/* Whether a name only says that some buffer or array grows, as a library's container does. A word
+ * for what it holds, as in "grow_token_buffer", makes it a site. */
+static bool names_growing_buffer(const hpa_word_reader *reader, hpa_text name)
+{
+    bool grows = false, has_buffer = false, is_first = true;
+    for (hpa_word one; hpa_take_name_word(&name, &one); is_first = false) {
+        if (hpa_matches_any("grow|extend|expand|enlarge|resize|reserve", one.text))
+            grows = true;
+        else if (hpa_matches_any("buf|?buf|strbuf|buffer|?buffer|array|vec|vector|stack|queue",
+                                 one.text))
+            has_buffer = true;
+        else if (one.length > LONGEST_ABBREVIATION
+                 && !(is_first && is_prefix(reader, text_of(&one))))
+            return false;
+    }
+    return grows && has_buffer;
+}
+
 hpa_name_meaning hpa_meaning_of_name(const hpa_word_reader *reader, const char *bare_name,
                                      const char *file)
 {
@@ -222,6 +240,8 @@ hpa_name_meaning hpa_meaning_of_name(const hpa_word_reader *reader, const char *
              class = take_last_component(&rest);
     if (class.length == function.length && memcmp(class.data, function.data, class.length) == 0)
         return HPA_NAMES_A_CONSTRUCTOR;
+    if (!class.length && names_growing_buffer(reader, function))
+        return HPA_NAMES_A_GROWING_BUFFER;
     reading sum = {0};
     read_class(reader, class, &sum);
     bool has_class = sum.nouns > 0;

@@ -10,6 +10,7 @@ typedef enum {
     HPA_NAMES_A_METHOD,             /* State::GetNode; list_resize in list.c */
     HPA_NAMES_MEMORY,               /* pool_get, luaC_newobj */
     HPA_NAMES_A_POSSIBLE_ALLOCATOR, /* tuple_alloc, Layout::reallocate */
+    HPA_NAMES_A_GROWING_BUFFER,     /* stack_extend, strbuf_grow, GrowArray */
     HPA_NAMES_A_LIKELY_ALLOCATOR,   /* ngx_alloc, alloc_buffer, json_malloc */
     HPA_NAMES_AN_ALLOCATOR,         /* xzalloc, sqlite3MemMalloc, Arena::Allocate */
     HPA_NAME_MEANINGS

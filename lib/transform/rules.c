@@ -183,7 +183,7 @@ const char HPA_FILLER_WORDS[] =
 const char HPA_MANAGER_WORDS[] =
     "mem|memory|heap|pool|arena|slab|zone|region|bump|allocator|obstack|gc";
 
-const char HPA_STORAGE_WORDS[] = "obj|object|block|chunk|byte|space|storage";
+const char HPA_STORAGE_WORDS[] = "obj|object|block|chunk|cell|byte|space|storage";
 const char HPA_ARRAY_WORDS[] = "array|buffer|buf|vector|vec";
 const char HPA_TYPE_WORDS[] =
     "string|str|text|list|table|map|dict|set|hash|tree|node|entry|item|tuple|queue|value|token";

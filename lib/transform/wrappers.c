@@ -14,6 +14,7 @@ static const struct {
     [HPA_NAMES_AN_ALLOCATOR] = {4, true, "its name is an allocator's"},
     [HPA_NAMES_A_LIKELY_ALLOCATOR] = {3, true, "its name is like an allocator's"},
     [HPA_NAMES_A_POSSIBLE_ALLOCATOR] = {1, false, "its name says that it allocates"},
+    [HPA_NAMES_A_GROWING_BUFFER] = {3, false, "its name only says that a buffer grows"},
     [HPA_NAMES_MEMORY] = {2, true, "its name speaks of memory and of no kind of object"},
     [HPA_NAMES_A_METHOD] = {-1, false, NULL},
     [HPA_NAMES_A_CONSTRUCTOR] = {-2, false, NULL},

@@ -37,6 +37,12 @@ class Layers(Case):
                                     "main;bind;PortAllocator::add();std::vector::push_back 600"),
                          ["solve", "parse", "RegisterAllocator::assign()", "PortAllocator::add()"])
 
+    def test_a_function_that_only_grows_a_buffer_is_folded(self):
+        self.assertEqual(self.sites("main;load;stack_extend 900", "main;save;stack_extend 800",
+                                    "main;lex;grow_token_buffer 700",
+                                    "main;peek;grow_token_buffer 1"),
+                         ["load", "save", "grow_token_buffer"])
+
     def test_a_tree_template_is_a_container(self):
         self.assertEqual(self.sites("main;parse;md::Tree<Item>::append() 900"), ["parse"])
 

@@ -88,6 +88,7 @@ class Naming(Stacks):
 
     def test_prefers_a_word_that_recurs_in_the_branch(self):
         self.assertEqual(self.first("enqueue;walk;walk_stmt;walk_expr"), "walk")
+        self.assertEqual(self.first("enqueue;scan_inlines;inline_text"), "scan_inlines")
 
     def test_prefers_the_outermost_of_equal_names(self):
         self.assertEqual(self.first("enqueue;prepare"), "enqueue")
