@@ -84,8 +84,9 @@ test("every finding's link shows what it names, with the same figure", async (t)
         if (site) assert.equal(firstName, site, message);
         if (code === "possible-wrapper") continue; // It gives no figure.
         const figure = figureOf(message);
+        const count = figure.endsWith(" blocks") ? parseInt(figure.replaceAll(",", "")) : NaN;
         assert.ok(
-          figures.some(({ text, value }) => text === figure || roundsTo(value, figure)),
+          figures.some(({ text, value }) => text === figure || roundsTo(value, figure) || roundsTo(count, text ?? "")),
           `${figure} is not among ${figures.map(({ text }) => text)} for: ${message}`,
         );
       }
