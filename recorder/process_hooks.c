@@ -32,8 +32,10 @@ __attribute__((constructor)) static void start(void)
 /* The recording goes on after this, since other libraries free memory in later destructors. */
 static void announce_exit(void)
 {
-    if (is_ready())
-        send_event(EVENT_EXIT, (uint64_t)getpid(), 0, 0);
+    if (!is_ready())
+        return;
+    await_last_survey();
+    send_event(EVENT_EXIT, (uint64_t)getpid(), 0, 0);
 }
 
 /* libstdc++ offers this to memory checkers. It frees the pool in which exceptions are made when

@@ -21,7 +21,7 @@
 #define RECORDING_VARIABLE "HPANALYZE_RECORDING"
 
 /* "hparec" and a version, which changes with anything in this file. */
-#define PROTOCOL_MAGIC UINT64_C(0x6870617265630001)
+#define PROTOCOL_MAGIC UINT64_C(0x6870617265630002)
 
 enum {
     MOST_RINGS = 4096,
@@ -121,12 +121,22 @@ static inline uint64_t slots_for(uint64_t payload_length)
     return 1 + (payload_length + SLOT_PAYLOAD - 1) / SLOT_PAYLOAD;
 }
 
+/* An image that is about to exit waits while the collector surveys its pages. */
+enum {
+    LAST_SURVEY_UNWANTED,
+    LAST_SURVEY_WANTED,
+    LAST_SURVEY_AWAITED,
+    LAST_SURVEY_BEGUN,
+    LAST_SURVEY_DONE
+};
+
 /* Positions count slots and never wrap. They run on when the ring passes to another image. */
 typedef struct {
     alignas(128) _Atomic uint64_t head; /* the slots before it are reserved */
     alignas(128) _Atomic uint64_t tail; /* the slots before it have been read */
     _Atomic uint32_t has_waiters;       /* a futex, on which writers wait for room */
     _Atomic uint32_t is_abandoned;      /* the collector found it damaged, and reads it no more */
+    _Atomic uint32_t last_survey;       /* a futex */
     alignas(128) event_slot slots[RING_SLOTS];
 } event_ring;
 

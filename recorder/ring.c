@@ -60,6 +60,33 @@ bool make_room(event_ring *ring, uint64_t end)
     return has_room;
 }
 
+/* The first image always waits, since it may end before the collector has seen it. The limits only
+ * matter if the collector has been stopped. A vfork child has its parent's ring. */
+void await_last_survey(void)
+{
+    enum { PAUSES_UNTIL_BEGUN = 20, PAUSES_UNTIL_DONE = 300 };
+    static const struct timespec PAUSE = {.tv_nsec = 100L * 1000 * 1000};
+    event_ring *ring = atomic_load(&this_image->ring);
+    if (!ring || last_pid != getpid())
+        return;
+    uint32_t state = atomic_load(&ring->last_survey);
+    if (!(state == LAST_SURVEY_WANTED
+          || (state == LAST_SURVEY_UNWANTED && this_image->number == 1)))
+        return;
+    int saved_errno = errno;
+    atomic_store(&ring->last_survey, LAST_SURVEY_AWAITED);
+    wake_collector();
+    for (int pauses = 0; is_collector_alive() && !atomic_load(&ring->is_abandoned); pauses++) {
+        state = atomic_load(&ring->last_survey);
+        if (pauses >= (state == LAST_SURVEY_AWAITED ? PAUSES_UNTIL_BEGUN
+                       : state == LAST_SURVEY_BEGUN ? PAUSES_UNTIL_DONE
+                                                    : 0))
+            break;
+        syscall(SYS_futex, &ring->last_survey, FUTEX_WAIT, state, &PAUSE);
+    }
+    errno = saved_errno;
+}
+
 long_event begin_event(size_t length)
 {
     long_event event = {.ring = own_ring(),

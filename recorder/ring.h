@@ -27,6 +27,9 @@ void start_forked_image(void);
 
 bool is_collector_alive(void);
 
+/* Lets the collector see the resident set before the exit takes it apart. */
+void await_last_survey(void);
+
 SLOW_PATH event_ring *ask_for_ring(void);
 
 /* NULL if this image is not being recorded. */

@@ -14,6 +14,7 @@
     ROW(flame) \
     ROW(timeline) \
     ROW(growth) \
+    ROW(rss) \
     ROW(report) \
     ROW(convert) \
     ROW(merge) \

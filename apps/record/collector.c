@@ -2,6 +2,8 @@
 
 #include "record/family.h"
 
+#include <time.h>
+
 /* A process from its start, fork or exec to its exit or its next exec. */
 typedef struct {
     uint32_t number; /* the recorder's */
@@ -11,7 +13,12 @@ typedef struct {
     account *in_run, *in_process; /* the second only with `separates_processes` */
     hpa_process_usage inherited;
     uint32_t awaited_forks; /* children that have not reported yet */
-    uint64_t fork_time;
+    uint64_t fork_time, start_time;
+    uint32_t parent; /* the number of the image that it was forked from, or 0 */
+    survey_occasion occasion;
+    hpa_pool *files_pool; /* NULL unless it keeps its page files open */
+    const page_files *files;
+    const resident_pages *pages; /* only during a survey */
 } image;
 
 struct collector {
@@ -24,7 +31,7 @@ struct collector {
     HPA_VEC(image *) images; /* those whose memory still counts as live */
     image **by_ring;
     collected_processes processes;
-    uint64_t now, next_rss;
+    uint64_t now, next_rss, next_survey;
     bool is_damaged, has_ended, is_stopped;
 };
 
@@ -92,6 +99,8 @@ static void end_image(collector *self, image *ended, bool is_replaced)
     release_ring(self->source, ended->ring);
     self->by_ring[ended->ring] = NULL;
     ended->ring = HPA_NONE;
+    if (ended->files_pool)
+        hpa_pool_free(ended->files_pool);
     if (ended->in_process) {
         advance_ledger(self->processes.items[ended->process].own_ledger, self->now + !is_replaced);
         if (is_replaced)
@@ -134,6 +143,16 @@ static collected_process *enter_process(collector *self, uint32_t number, const 
     return process;
 }
 
+/* Descriptors are limited, so only so many images keep their files. */
+static void open_files_early(const collector *self, image *of, uint32_t pid)
+{
+    enum { MOST_WITH_OPEN_FILES = 64 };
+    if (of->key & IN_OTHER_NAMESPACE || self->images.count > MOST_WITH_OPEN_FILES)
+        return;
+    of->files_pool = hpa_pool_new(self->pool);
+    of->files = open_page_files(of->files_pool, pid);
+}
+
 static void start_image(collector *self, hpa_pool *scratch, const ring_event *event)
 {
     uint32_t forked = (uint32_t)event->words[1];
@@ -156,6 +175,8 @@ static void start_image(collector *self, hpa_pool *scratch, const ring_event *ev
                        .process = number,
                        .ring = event->ring,
                        .key = key,
+                       .start_time = self->now,
+                       .parent = forked,
                        .in_run = open_account(self->run, parent ? parent->in_run : NULL,
                                               process->pid, process->name),
                        .in_process = process->own_ledger ? open_account(process->own_ledger, NULL,
@@ -164,6 +185,7 @@ static void start_image(collector *self, hpa_pool *scratch, const ring_event *ev
                        .inherited = parent ? usage_with_inherited(parent) : (hpa_process_usage){0}};
     HPA_PUSH(self->pool, self->images, started);
     self->by_ring[event->ring] = started;
+    open_files_early(self, started, process->pid);
 }
 
 static void note_reaped(collector *self, const image *parent, process_key key,
@@ -317,6 +339,97 @@ static void sample_rss(collector *self)
     }
 }
 
+static void take_round(collector *self, bool is_last)
+{
+    begin_round(self->source, self->now, is_last);
+    for (ring_event event; next_event(self->source, &event);) {
+        take_event(self, &event);
+        if (self->by_ring[event.ring])
+            take_heap_events(self, self->by_ring[event.ring]);
+    }
+    retire_ended_images(self);
+}
+
+/* ---- Surveys of the resident set ---- */
+
+static uint64_t microseconds_of_work(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (uint64_t)used.tv_sec * 1000000 + (uint64_t)used.tv_nsec / 1000;
+}
+
+/* Returns whether the image needs finish_survey. A script starts many short-lived processes, and
+ * they are not worth the time. */
+static bool begin_survey(collector *self, hpa_pool *scratch, image *of, bool is_due)
+{
+    enum { YOUNGEST_MS = 20 };
+    if (of->ring == HPA_NONE)
+        return false;
+    bool is_own = !(of->key & IN_OTHER_NAMESPACE),
+         is_wanted = is_own && (!of->process || self->now - of->start_time >= YOUNGEST_MS);
+    if (is_wanted)
+        want_last_survey(self->source, of->ring);
+    bool has_exited = of->occasion.is_at_exit,
+         is_waiting = begin_last_survey(self->source, of->ring);
+    if (!is_waiting && !(is_due && is_wanted && !has_exited))
+        return false;
+    of->occasion.is_at_exit = is_waiting;
+    if (is_own)
+        of->pages = read_resident_pages(
+            scratch, of->files ? of->files
+                               : open_page_files(scratch, self->processes.items[of->process].pid));
+    return true;
+}
+
+static void finish_survey(collector *self, hpa_pool *scratch, image *of)
+{
+    const resident_pages *pages = of->pages;
+    of->pages = NULL;
+    if (of->ring == HPA_NONE)
+        return;
+    bool is_usable = pages && !has_shrunk(scratch, pages);
+    end_last_survey(self->source, of->ring);
+    if (!is_usable)
+        return;
+    of->occasion.has_inherited_blocks = false;
+    HPA_EACH (each, self->images)
+        of->occasion.has_inherited_blocks |= (*each)->number == of->parent;
+    enter_survey(of->in_run, pages, of->occasion);
+    if (of->in_process)
+        enter_survey(of->in_process, pages, of->occasion);
+}
+
+/* The program runs on while its pages are read. The events of that time are taken in before the
+ * blocks are laid over the pages, or the pages of new blocks would pass for free ones. */
+static void survey_images(collector *self)
+{
+    /* A young run is surveyed more often, and surveys take at most a sixtieth of the time. */
+    enum { SHORTEST_PAUSE_MS = 20, LONGEST_PAUSE_MS = 250, AGE_PER_PAUSE = 4, PAUSE_PER_COST = 60 };
+    bool is_due = self->now >= HPA_MAX(self->next_survey, (uint64_t)SHORTEST_PAUSE_MS),
+         has_begun = false;
+    uint64_t before = is_due ? microseconds_of_work() : 0;
+    hpa_pool *scratch = hpa_pool_new(self->pool);
+    HPA_EACH (each, self->images)
+        has_begun |= begin_survey(self, scratch, *each, is_due);
+    if (has_begun) {
+        uint64_t before_round = microseconds_of_work();
+        take_round(self, false);
+        before += microseconds_of_work() - before_round;
+        HPA_EACH (each, self->images)
+            finish_survey(self, scratch, *each);
+    }
+    hpa_pool_free(scratch);
+    if (!is_due || !has_begun)
+        return;
+    uint64_t pause =
+        HPA_MIN(SHORTEST_PAUSE_MS + self->now / AGE_PER_PAUSE, (uint64_t)LONGEST_PAUSE_MS);
+    self->next_survey =
+        self->now + HPA_MAX(pause, (microseconds_of_work() - before) * PAUSE_PER_COST / 1000);
+}
+
+/* ---- Rounds ---- */
+
 void collect(collector *self, uint64_t now, bool is_last)
 {
     /* All that is known of this round's events is that they came before `now`. They go in its last
@@ -324,16 +437,12 @@ void collect(collector *self, uint64_t now, bool is_last)
     now = HPA_MAX(now, self->now + is_last);
     advance_ledgers(self, now - (now > 0));
     self->now = now;
-    begin_round(self->source, now, is_last);
-    for (ring_event event; next_event(self->source, &event);) {
-        take_event(self, &event);
-        if (self->by_ring[event.ring])
-            take_heap_events(self, self->by_ring[event.ring]);
-    }
-    retire_ended_images(self);
+    take_round(self, is_last);
     advance_ledgers(self, now);
-    if (!is_last)
+    if (!is_last) {
         sample_rss(self);
+        survey_images(self);
+    }
     self->has_ended = is_last;
 }
 

@@ -58,6 +58,8 @@ ledger *ledger_new(hpa_pool *pool, const code_names *names, const hpa_read_optio
                      .trace = hpa_trace_new(replay),
                      .sample_period = sample_period,
                      .shortest_cut = UINT64_MAX};
+    if (!sample_period)
+        hpa_trace_note_holes(self->trace);
     hpa_replay_tick(replay, now);
     return self;
 }
@@ -290,6 +292,23 @@ void note_running(ledger *self, bool is_running)
     self->profile->coverage.ends_before_exit = is_running;
 }
 
+void enter_survey(account *self, const resident_pages *pages, survey_occasion occasion)
+{
+    const ledger *books = self->ledger;
+    hpa_pool *scratch = hpa_pool_new(self->pool);
+    const char *unknown_blocks =
+        books->sample_period ? "heap pages, whose blocks a sampled recording does not know"
+        : occasion.has_inherited_blocks
+            ? "heap pages that may hold blocks inherited from the parent process"
+            : NULL;
+    hpa_residency residency = residency_of(
+        scratch, pages, hpa_trace_mappings(books->trace, self->number), unknown_blocks);
+    residency.survey.program = self->program;
+    residency.survey.is_at_exit = occasion.is_at_exit;
+    hpa_trace_survey(books->trace, self->number, &residency, !books->sample_period);
+    hpa_pool_free(scratch);
+}
+
 static void mark_estimates(hpa_profile *profile, uint64_t period)
 {
     /* Whether a block was freed before the next allocation cannot be told from samples. */
@@ -318,6 +337,9 @@ hpa_profile *profile_of_ledger(hpa_pool *pool, ledger *self, bool is_final)
         hpa_word_as_in_use(profile);
     if (self->sample_period)
         mark_estimates(profile, self->sample_period);
+    /* The kernel's high-water mark is that of one image. */
+    HPA_EACH (survey, profile->surveys)
+        survey->highest_rss = self->accounts == 1 ? survey->highest_rss : 0;
     if (self->peak_rss)
         hpa_set_fact(profile, HPA_FACT_PEAK_RSS, self->peak_rss);
     hpa_coverage *coverage = &profile->coverage;

@@ -4,6 +4,7 @@
 #include "model/trace.h"
 #include "readers/reader.h"
 #include "record/code_names.h"
+#include "record/resident_pages.h"
 
 /* The format, the profiler and the recorder in our own profiles. */
 #define OWN_RECORDER_NAME "hpanalyze"
@@ -33,6 +34,15 @@ void advance_ledger(ledger *self, uint64_t now);
 
 /* The resident set at the latest time. */
 void enter_rss(ledger *self, uint64_t bytes);
+
+/* What the collector knows of an image when its pages are read. */
+typedef struct {
+    bool is_at_exit;
+    bool has_inherited_blocks; /* which are in its parent's account */
+} survey_occasion;
+
+/* Surveys the image's resident set at the latest time. */
+void enter_survey(account *self, const resident_pages *pages, survey_occasion occasion);
 
 /* Valid until any account of the ledger is opened or closed. */
 const hpa_live_blocks *live_blocks_of(const account *self);

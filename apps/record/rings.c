@@ -17,7 +17,7 @@ enum {
      * handler may have jumped out of the hook. */
     ORDER_PATIENCE_MS = 100,
     GAP_PATIENCE_MS = 5000,
-    SURVEY_PAUSE_MS = 20,
+    ROLL_CALL_PAUSE_MS = 20,
     SLOTS_PER_RELEASE = RING_SLOTS / 4
 };
 
@@ -43,7 +43,7 @@ struct rings {
     reader *current;
     uint32_t last_turn;    /* of this round */
     uint32_t current_turn; /* the last that `current` may hand out before another ring's */
-    uint64_t now, next_survey;
+    uint64_t now, next_roll_call;
     bool is_damaged, is_blocked, is_last;
     char payload[LONGEST_PAYLOAD + SLOT_PAYLOAD];
 };
@@ -268,6 +268,28 @@ void expect_end(rings *self, uint32_t ring)
     look_for_death(self, &self->readers[ring]);
 }
 
+static bool move_last_survey(const rings *self, uint32_t ring, uint32_t from, uint32_t to)
+{
+    _Atomic uint32_t *state = &self->readers[ring].ring->last_survey;
+    return atomic_load(state) == from && atomic_compare_exchange_strong(state, &from, to);
+}
+
+void want_last_survey(rings *self, uint32_t ring)
+{
+    move_last_survey(self, ring, LAST_SURVEY_UNWANTED, LAST_SURVEY_WANTED);
+}
+
+bool begin_last_survey(rings *self, uint32_t ring)
+{
+    return move_last_survey(self, ring, LAST_SURVEY_AWAITED, LAST_SURVEY_BEGUN);
+}
+
+void end_last_survey(rings *self, uint32_t ring)
+{
+    if (move_last_survey(self, ring, LAST_SURVEY_BEGUN, LAST_SURVEY_DONE))
+        syscall(SYS_futex, &self->readers[ring].ring->last_survey, FUTEX_WAKE, INT_MAX);
+}
+
 void release_ring(rings *self, uint32_t ring)
 {
     reader *from = &self->readers[ring];
@@ -287,6 +309,7 @@ void release_ring(rings *self, uint32_t ring)
     if (from->is_abandoned)
         return;
     atomic_store(&from->ring->head, from->position);
+    atomic_store(&from->ring->last_survey, LAST_SURVEY_UNWANTED);
     atomic_store(&self->header->owners[ring], 0);
 }
 
@@ -309,9 +332,9 @@ void begin_round(rings *self, uint64_t now, bool is_last)
     self->is_blocked = false;
     self->current = NULL;
     self->busy.count = 0;
-    bool surveys = now >= self->next_survey;
-    if (surveys)
-        self->next_survey = now + SURVEY_PAUSE_MS + self->used / 2;
+    bool calls_roll = now >= self->next_roll_call;
+    if (calls_roll)
+        self->next_roll_call = now + ROLL_CALL_PAUSE_MS + self->used / 2;
     for (uint32_t index = 0; index < self->used; index++) {
         reader *from = &self->readers[index];
         if (!from->owner && !from->is_abandoned)
@@ -322,7 +345,7 @@ void begin_round(rings *self, uint64_t now, bool is_last)
         if (!from->ring)
             from->ring = map_part(self, ring_offset(index), RING_BYTES);
         from->is_dead |= is_last;
-        if (surveys || from->is_ending)
+        if (calls_roll || from->is_ending)
             look_for_death(self, from);
         find_end(self, from);
         if (from->position < from->end || from->is_dead)

@@ -48,6 +48,13 @@ bool is_foreign_ring(const rings *self, uint32_t ring);
  */
 void expect_end(rings *self, uint32_t ring);
 
+/* Asks the ring's image to wait for a survey when it exits. */
+void want_last_survey(rings *self, uint32_t ring);
+
+/* Whether the image is waiting for that survey. If so, end_last_survey must let it go on. */
+bool begin_last_survey(rings *self, uint32_t ring);
+void end_last_survey(rings *self, uint32_t ring);
+
 /* Gives the ring of an image that has ended to the next one. */
 void release_ring(rings *self, uint32_t ring);
 

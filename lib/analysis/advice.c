@@ -42,6 +42,14 @@ static const char *const GAP_ADVICE[HPA_GAPS] = {
     [HPA_GAP_SNAPPED] =
         "The span was moved to the nearest detailed snapshots, which leaves out some of "
         "it; record with heaptrack, or with Massif's --detailed-freq=1",
+    [HPA_GAP_UNSURVEYED] =
+        "The part may have been larger between two surveys; limit it at the exit "
+        "with end-rss-PART-bytes, or limit the whole with peak-rss-bytes",
+    [HPA_GAP_NO_LAST_SURVEY] = "Only a survey at the exit of a run's one process bounds it; start "
+                               "the program directly and "
+                               "let it exit, or record each process by itself with -o NAME.%p.hpz",
+    [HPA_GAP_UNTOLD] = "Some heap pages could not be told apart, and may belong to it; `hpanalyze "
+                       "rss` says why",
     [HPA_GAP_RISING] =
         "Some sites still rise at the end, though not steadily, and may be leaks; `hpanalyze "
         "growth` lists them. Record a longer run, which shows whether they stop rising",

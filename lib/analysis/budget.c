@@ -2,6 +2,7 @@
 
 #include "analysis/growth.h"
 #include "analysis/rise_figure.h"
+#include "analysis/rss_figure.h"
 #include "base/option_name.h"
 #include "model/column.h"
 #include "model/units.h"
@@ -34,6 +35,13 @@ static hpa_figure steady_rise(hpa_pool *pool, const hpa_budget *budget, const hp
     return hpa_rise_figure(pool, part);
 }
 
+static hpa_figure rss_part(hpa_pool *pool, const hpa_budget *budget, const hpa_part *part)
+{
+    hpa_rss_metric metric;
+    hpa_find_rss_metric(budget->name, &metric);
+    return hpa_rss_figure(pool, part, metric);
+}
+
 /* A kind is a column under another name, or else has a function that works out its figure. */
 typedef struct {
     const char *name, *title;
@@ -46,12 +54,20 @@ static const budget_kind KINDS[] = {
     {"blocks-at-peak", "Blocks at the heap's peak", HPA_PEAK_BLOCKS, NULL},
     {"peak-rss-bytes", "Peak RSS", HPA_NO_METRIC, peak_rss},
     {HPA_RISE_BYTES, "Steady rise", HPA_NO_METRIC, steady_rise},
+    {HPA_RSS_METRIC_NAMES, NULL, HPA_NO_METRIC, rss_part}, /* the last */
 };
+
+bool hpa_is_rss_part_budget(const hpa_budget *budget)
+{
+    return hpa_find_rss_metric(budget->name, &(hpa_rss_metric){0});
+}
 
 static const budget_kind *kind_of(const hpa_budget *budget)
 {
+    if (hpa_is_rss_part_budget(budget))
+        return &KINDS[HPA_COUNT(KINDS) - 1];
     for (size_t i = 0; i < HPA_COUNT(KINDS); i++)
-        if (hpa_same(KINDS[i].name, budget->name))
+        if (KINDS[i].title && hpa_same(KINDS[i].name, budget->name))
             return &KINDS[i];
     return NULL;
 }
@@ -119,6 +135,9 @@ bool hpa_budget_needs_timeline(const hpa_budget *budget)
 
 const char *hpa_budget_title(hpa_pool *pool, const hpa_budget *budget, const hpa_profile *profile)
 {
+    hpa_rss_metric metric;
+    if (hpa_find_rss_metric(budget->name, &metric))
+        return hpa_rss_metric_title(pool, metric);
     return kind_of(budget)
                ? kind_of(budget)->title
                : hpa_metric_of(profile, hpa_budget_metric(pool, budget, profile))->title;

@@ -16,6 +16,7 @@ bool hpa_budget_needs_events(const hpa_budget *budget, const hpa_select_options 
 
 bool hpa_budget_needs_timeline(const hpa_budget *budget);
 bool hpa_is_rss_budget(const hpa_budget *budget);
+bool hpa_is_rss_part_budget(const hpa_budget *budget);
 
 /* The column that it is about. HPA_NO_METRIC if it is about none. */
 hpa_metric hpa_budget_metric(hpa_pool *pool, const hpa_budget *budget, const hpa_profile *profile);

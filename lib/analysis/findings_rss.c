@@ -1,5 +1,7 @@
 #include "analysis/findings_rss.h"
 
+#include "analysis/rss.h"
+#include "analysis/rss_advice.h"
 #include "base/statistics.h"
 #include "measure/series.h"
 #include "model/units.h"
@@ -28,10 +30,59 @@ static bool is_mostly_unseen(const hpa_profile *profile)
     return unseen != HPA_UNKNOWN_AMOUNT && unseen > heap_peak(profile);
 }
 
+/* Every process has code and libraries, so files do not count here. */
+static bool has_large_gap(const hpa_survey *survey)
+{
+    enum { LEAST_BYTES = 16 << 20 };
+    uint64_t gap = hpa_survey_gap(survey) - survey->parts[HPA_RSS_FILES] - survey->untold;
+    return !survey->is_lower_bound && !survey->is_partial && gap >= LEAST_BYTES
+           && gap >= hpa_survey_total(survey) / 2;
+}
+
+/* A program that frees its data at the end leaves a large gap too, but only for a moment. So a gap
+ * that the heap's fall has only just opened counts only if a later survey still shows it. */
+static bool is_gap_of_note(const hpa_profile *profile, const hpa_survey *survey)
+{
+    enum { SHORTEST_MS = 200, SHARE_OF_RUN = 50 };
+    if (!has_large_gap(survey))
+        return false;
+    uint64_t lasting = HPA_MAX(hpa_end_time(profile) / SHARE_OF_RUN, (uint64_t)SHORTEST_MS),
+             recent_heap = 0;
+    HPA_EACH (later, profile->surveys)
+        if (later->process == survey->process && later->time > survey->time
+            && later->time - survey->time >= lasting && has_large_gap(later))
+            return true;
+    HPA_EACH (snapshot, profile->snapshots)
+        if (snapshot->time <= survey->time && survey->time - snapshot->time < lasting)
+            recent_heap = HPA_MAX(recent_heap, snapshot->heap);
+    return recent_heap - HPA_MIN(recent_heap, survey->heap) < hpa_survey_gap(survey) / 2;
+}
+
+static bool find_rss_gap(hpa_finder *finder)
+{
+    const hpa_survey *widest = hpa_widest_survey(&finder->profile->surveys);
+    if (finder->selection->is_filtered || !widest || !is_gap_of_note(finder->profile, widest))
+        return false;
+    const hpa_rss_result *rss = hpa_explain_rss(finder->pool, finder->selection,
+                                                &(hpa_measure_choice){0}, (hpa_row_limits){0});
+    hpa_findings advice = hpa_rss_advice(rss);
+    hpa_finding finding = advice.count ? advice.items[0] : (hpa_finding){0};
+    finding.code = "rss-gap";
+    finding.command = "rss";
+    finding.is_urgent = true;
+    hpa_add_finding(finder, finding, "Only %s of an RSS of %s is live heap.%s%s",
+                    hpa_size(finder->pool, (double)widest->parts[HPA_RSS_LIVE]),
+                    hpa_size(finder->pool, (double)hpa_survey_total(widest)),
+                    advice.count ? " " : "", advice.count ? finding.message : "");
+    return true;
+}
+
 void hpa_find_unseen_memory(hpa_finder *finder)
 {
     const hpa_profile *profile = finder->profile;
-    if (!is_mostly_unseen(profile))
+    /* A survey knows better than a guess at mmap, but it does not know a language's runtime. */
+    if ((find_rss_gap(finder) && profile->coverage.unseen_cause == HPA_UNSEEN_MAPPINGS)
+        || !is_mostly_unseen(profile))
         return;
     const hpa_coverage *coverage = &profile->coverage;
     hpa_add_finding(finder, (hpa_finding){.code = "outside-heap", .is_urgent = true},
@@ -101,8 +152,9 @@ void hpa_find_rss_growth(hpa_finder *finder)
         if (parts[i].rss - parts[i - 1].rss < RSS_ALARM.least_step * rise)
             return;
     hpa_finding finding = {.code = "growing-rss", .command = "timeline", .is_urgent = true};
-    /* The first finding has already said where the memory is, and why. */
-    if (is_mostly_unseen(finder->profile)) {
+    finding.command = finder->profile->surveys.count ? "rss" : finding.command;
+    /* The first finding or that command says where the memory is, and why. */
+    if (is_mostly_unseen(finder->profile) || finder->profile->surveys.count) {
         hpa_add_finding(finder, finding, "The RSS grows from %s to %s.", hpa_size(pool, first.rss),
                         hpa_size(pool, last.rss));
         return;
@@ -110,8 +162,8 @@ void hpa_find_rss_growth(hpa_finder *finder)
     hpa_add_finding(
         finder, finding,
         "The RSS grows from %s to %s, and the heap does not account for it (%s to %s). Suspect "
-        "mmap, fragmentation or an allocator that the profiler does not see; Massif's "
-        "--pages-as-heap=yes finds the caller.",
+        "mmap, fragmentation or an allocator that the profiler does not see; record with "
+        "`hpanalyze run`, and `hpanalyze rss` says which.",
         hpa_size(pool, first.rss), hpa_size(pool, last.rss), hpa_size(pool, first.heap),
         hpa_size(pool, last.heap));
 }

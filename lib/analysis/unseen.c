@@ -44,6 +44,9 @@ static double unseen_over(const hpa_verdict *verdict, const hpa_profile *profile
 
 void hpa_allow_for_unseen_memory(hpa_verdict *verdict, const hpa_selections *runs)
 {
+    /* A survey of the resident set has seen that memory. */
+    if (hpa_is_rss_part_budget(&verdict->budget))
+        return;
     HPA_EACH (run, *runs) {
         const hpa_profile *profile = (*run)->profile;
         double unseen =

@@ -2,18 +2,20 @@
 
 #include "analysis/diff.h"
 #include "measure/selection_peak.h"
+#include "model/column.h"
+#include "model/rss_metric.h"
 #include "model/units.h"
 
 #include <math.h>
 
 /* A total is the sum of a column, or else one of these. */
-typedef enum { COLUMN, LIVE, OWN_PEAK, MEAN, SPACETIME, OVERHEAD, PEAK_RSS } total_kind;
+typedef enum { COLUMN, LIVE, OWN_PEAK, MEAN, SPACETIME, OVERHEAD, PEAK_RSS, RSS_PART } total_kind;
 
 typedef struct {
     total_kind kind;
     const char *key, *title;
     hpa_dimension dimension;
-    hpa_metric metric;
+    hpa_metric metric; /* or an hpa_rss_part */
 } total;
 
 typedef struct {
@@ -38,6 +40,13 @@ static bool count_of(hpa_pool *pool, const hpa_measure *run, total which, uint64
     if (which.kind == PEAK_RSS) {
         *count = selection->profile->facts[HPA_FACT_PEAK_RSS];
         return hpa_knows(selection->profile, HPA_FACT_PEAK_RSS);
+    }
+    if (which.kind == RSS_PART) {
+        hpa_rss_part part = (hpa_rss_part)which.metric;
+        const hpa_survey *survey =
+            hpa_survey_for(&selection->profile->surveys, (hpa_rss_metric){.part = part});
+        *count = survey ? survey->parts[part] : 0;
+        return survey && !survey->untold;
     }
     if (which.kind == OWN_PEAK) {
         const hpa_selection_peak *own = hpa_selection_peak_of(pool, selection);
@@ -107,6 +116,27 @@ static void add_spacetime(comparison *self, const hpa_metric_info *info)
     add_total(self, (total){SPACETIME, info->name, info->title, info->dimension, HPA_SPACETIME});
 }
 
+/* The parts of the resident set differ by some pages in every run, so small changes are left out.
+ */
+static void add_rss_parts(comparison *self)
+{
+    enum { LEAST_CHANGE = 1 << 20, LEAST_SHARE = 20 };
+    for (hpa_rss_part part = HPA_RSS_OVERHEAD; part < HPA_RSS_PARTS; part++) {
+        hpa_rss_metric metric = {.part = part};
+        const char *name = hpa_rss_metric_name(self->pool, metric);
+        size_t count = self->totals.count;
+        if (hpa_find_column(self->units, hpa_text_of(name)) == HPA_NO_METRIC)
+            add_total(self, (total){RSS_PART, name, hpa_rss_metric_title(self->pool, metric),
+                                    HPA_IN_BYTES, (hpa_metric)part});
+        if (self->totals.count == count)
+            continue;
+        const hpa_diff_total *added = &HPA_LAST(self->totals).entry;
+        uint64_t larger = HPA_MAX(added->old_count, added->new_count),
+                 change = larger - HPA_MIN(added->old_count, added->new_count);
+        self->totals.count -= change < HPA_MAX(larger / LEAST_SHARE, (uint64_t)LEAST_CHANGE);
+    }
+}
+
 static const char *why_not_comparable(const comparison *self, hpa_metric metric)
 {
     HPA_EACH (old, self->runs[HPA_OLD]) {
@@ -160,5 +190,6 @@ hpa_compared_totals hpa_compare_totals(hpa_pool *pool, const hpa_measures runs[H
     if (!newer->is_filtered && !is_at_snapshot)
         add_total(&self, (total){PEAK_RSS, hpa_fact_names[HPA_FACT_PEAK_RSS], "Peak RSS",
                                  HPA_IN_BYTES, HPA_NO_METRIC});
+    add_rss_parts(&self);
     return self.totals;
 }

@@ -281,6 +281,7 @@ const hpa_option_info hpa_resource_options[] = {
 
 /* A command that takes one of these describes it in its own help. */
 static const hpa_option_info COMMAND_OPTIONS[] = {
+    {"survey-pages", .apply = hpa_set_flag, .field = AT(reading.surveys_pages)},
     {"keep-events", .apply = hpa_set_flag, .field = AT(reading.keeps_events)},
     {"sort", .apply = set_sort, .field = AT(sorts_by_name)},
     {"top-down", .apply = hpa_set_flag, .field = AT(top_down)},

@@ -5,6 +5,7 @@
 #include "api/options.h"
 #include "debuginfo/resolve.h"
 #include "model/column.h"
+#include "model/rss_metric.h"
 #include "transform/redact.h"
 
 /* The input is `path`, or else `descriptor`. */
@@ -25,10 +26,11 @@ static void read_task(hpa_pool *pool, void *argument)
     call->profile = call->path ? hpa_read(pool, call->path, reading)
                                : hpa_read_descriptor(pool, call->name, call->descriptor, reading);
     const char *metric = call->options->choices[0].metric;
-    if (metric)
+    if (metric && !hpa_find_rss_metric(metric, &(hpa_rss_metric){0}))
         hpa_column_named(pool, call->profile, hpa_text_of(metric));
     if (call->options->has_span)
         hpa_narrow_to_span(pool, call->profile, call->options->span);
+    hpa_add_rss_column(pool, call->profile, metric);
     hpa_take_moments(pool, call->profile, reading->moments, reading->moment_count);
     hpa_resolve_addresses(pool, call->profile, &call->options->debuginfo);
     if (call->options->redacts)

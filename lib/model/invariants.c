@@ -118,5 +118,8 @@ void hpa_profile_finish(hpa_profile *profile)
     check_sizes(profile, &profile->bins);
     check_timeline(profile);
     check_allocations(profile);
+    const char *fault =
+        hpa_fault_in_surveys(profile->pool, &profile->surveys, profile->records.count);
+    require(profile, !fault, fault);
     mark_threshold(profile);
 }

@@ -6,6 +6,7 @@
 #include "model/coverage.h"
 #include "model/format_traits.h"
 #include "model/metric.h"
+#include "model/survey.h"
 
 typedef uint32_t hpa_frame_id;
 typedef uint32_t hpa_mapping_id; /* counted from 1; 0 is none */
@@ -221,6 +222,7 @@ struct hpa_profile {
     hpa_size_rows bins;               /* of the whole profile, where `sizes` is coarser */
     HPA_VEC(hpa_access_run) accesses; /* by record, then by offset */
     hpa_snapshots snapshots;
+    hpa_surveys surveys;   /* of the resident set */
     hpa_snapshots moments; /* of an event trace, asked for when it was read; never stored */
     const struct hpa_event_log *event_log; /* likewise; see event_log.h */
     hpa_strings suppressions;

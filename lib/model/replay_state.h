@@ -44,6 +44,7 @@ typedef struct {
     hpa_listener listener;
     hpa_event_log *log;       /* NULL unless the events are to be kept */
     bool skips_rates;         /* the snapshots' lists of allocations then stay empty */
+    bool surveys_pages;       /* a trace or dump with addresses gets surveys; see survey.h */
     bool times_each_event;    /* the clock is read at every event, and not only at the ticks */
     hpa_numbers left_at_exit; /* by kind, the unfreed blocks of processes that have ended */
     HPA_VEC(hpa_block_kind) kinds;

@@ -2,9 +2,10 @@
 
 #include "model/copy.h"
 #include "model/labels.h"
-#include "model/mapped_memory.h"
 #include "model/process_peaks.h"
 #include "model/replay_ranges.h"
+#include "model/survey_log.h"
+#include "model/thread_cache.h"
 
 #include <math.h>
 
@@ -18,6 +19,11 @@ typedef struct {
     hpa_map freed_inherited; /* the keys of its parent's blocks that it has freed */
     hpa_map labels_by_thread;
     hpa_mapped_ranges ranges;
+    hpa_holes holes;
+    /* Events do not say which thread frees a block, or when a thread ends and its cache is emptied.
+     * So only the cache of the first thread is followed, by the blocks that it allocated. */
+    hpa_thread_cache *cache;
+    hpa_labels_id first_thread;
     uint64_t live_bytes, live_blocks, mapped_bytes;
     hpa_process_usage usage;
 } process_state;
@@ -34,6 +40,9 @@ struct hpa_trace {
     hpa_peak_tracker *process_peaks; /* once a second one has started */
     uint64_t serial;                 /* of the latest block */
     double ticks_per_unit;
+    bool notes_holes;
+    hpa_survey_log surveys;
+    uint64_t next_survey; /* the event at which a trace without residency surveys itself */
 };
 
 /* Tells the replay of a block's allocation or free. The log needs each block of a sample. */
@@ -96,6 +105,7 @@ hpa_trace *hpa_trace_new(hpa_replay *replay)
                          .replay = replay,
                          .listener = replay->listener,
                          .mapped = hpa_mapped_memory_new(pool),
+                         .notes_holes = replay->surveys_pages,
                          .ticks_per_unit = (double)HPA_MAX(ticks_per_unit, 1)};
     replay->listener = (hpa_listener){0};
     HPA_PUSH(pool, trace->processes, (process_state){.pool = pool});
@@ -242,6 +252,16 @@ static uint64_t key_of(const hpa_event *event)
     return event->has_block_number ? event->block_number : event->address;
 }
 
+static bool is_of_first_thread(const hpa_trace *trace, process_state *process, hpa_stack_id record)
+{
+    hpa_labels_id thread = trace->replay->profile->records.items[record].labels;
+    if (!process->cache) {
+        process->cache = HPA_NEW(process->pool, hpa_thread_cache, 1);
+        process->first_thread = thread;
+    }
+    return thread == process->first_thread;
+}
+
 static hpa_event_outcome allocate(hpa_trace *trace, process_state *process, const hpa_event *event)
 {
     hpa_replay *replay = trace->replay;
@@ -259,6 +279,8 @@ static hpa_event_outcome allocate(hpa_trace *trace, process_state *process, cons
         blocks->details[block - blocks->slots] =
             (hpa_block_detail){replay->clock, event->address, event->has_address};
     trace->serial += count;
+    if (trace->notes_holes && is_of_first_thread(trace, process, event->stack))
+        hpa_cache_allocated(process->cache, event->bytes);
     add_to_usage(trace, process, block);
     replay_block(trace, block, false);
     if (trace->listener.callback)
@@ -273,6 +295,20 @@ static void note_inherited_free(const hpa_trace *trace, process_state *child, ui
         hpa_map_put(child->pool, &child->freed_inherited, key, 0);
 }
 
+/* A small block that is freed at once leaves no hole, since the next of its size takes its place.
+ * Most frees are of that kind. */
+static void note_hole(const hpa_trace *trace, process_state *process, const hpa_live_block *block)
+{
+    enum { SHORT_LIFE_IN_BLOCKS = 16, SMALL_BYTES = 4096 };
+    const hpa_block_kind *kind = &trace->replay->kinds.items[block->kind];
+    if (trace->serial - block->serial < SHORT_LIFE_IN_BLOCKS && kind->size < SMALL_BYTES)
+        return;
+    /* While realloc runs, a block's key is not its address. */
+    hpa_block_detail detail = hpa_detail_of(&process->blocks, block);
+    if (detail.has_address && detail.address < HPA_ADDRESS_LIMIT)
+        hpa_note_hole(process->pool, &process->holes, detail.address, kind->size, kind->record);
+}
+
 static hpa_event_outcome release(hpa_trace *trace, process_state *process, const hpa_event *event)
 {
     hpa_live_blocks *blocks = &process->blocks;
@@ -284,6 +320,13 @@ static hpa_event_outcome release(hpa_trace *trace, process_state *process, const
     process->live_bytes -= bytes_of(trace, block);
     process->live_blocks -= block->count;
     replay_block(trace, block, true);
+    if (trace->notes_holes) {
+        const hpa_block_kind *kind = &trace->replay->kinds.items[block->kind];
+        note_hole(trace, process, block);
+        if (is_of_first_thread(trace, process, kind->record))
+            hpa_cache_freed(process->cache,
+                            (hpa_placed_block){block->key, kind->size, kind->record});
+    }
     if (trace->listener.callback) {
         hpa_event freed = about_block(trace, *event, blocks, block);
         freed.has_lifetime = event->has_time;
@@ -304,6 +347,8 @@ void hpa_trace_rename_block(hpa_trace *trace, uint32_t process, uint64_t key, ui
         note_inherited_free(trace, owner, key);
         return;
     }
+    if (trace->notes_holes)
+        note_hole(trace, owner, found);
     hpa_live_block block = {new_key, found->serial, found->kind, found->count};
     hpa_block_detail detail = hpa_detail_of(&owner->blocks, found);
     hpa_remove_block(&owner->blocks, found);
@@ -354,6 +399,66 @@ void hpa_trace_restore_mapping(hpa_trace *trace, const hpa_event *event)
             (hpa_mapped_range){event->address, event->address + event->bytes, event->stack});
 }
 
+/* ---- Surveys ---- */
+
+const hpa_mapped_ranges *hpa_trace_mappings(const hpa_trace *trace, uint32_t process)
+{
+    return &living_process(trace, process)->ranges;
+}
+
+void hpa_trace_note_holes(hpa_trace *trace)
+{
+    trace->notes_holes = true;
+}
+
+void hpa_trace_survey(hpa_trace *trace, uint32_t process, const hpa_residency *residency,
+                      bool knows_blocks)
+{
+    process_state *owner = living_process(trace, process);
+    hpa_pool *scratch = hpa_pool_new(trace->pool);
+    hpa_placed_blocks placed = {0};
+    HPA_RESERVE(scratch, placed, owner->blocks.count);
+    for (size_t slot = 0; knows_blocks && slot < owner->blocks.capacity; slot++) {
+        const hpa_live_block *block = &owner->blocks.slots[slot];
+        if (!block->serial)
+            continue;
+        const hpa_block_kind *kind = &trace->replay->kinds.items[block->kind];
+        hpa_block_detail detail = hpa_detail_of(&owner->blocks, block);
+        if (detail.has_address)
+            hpa_place_block(scratch, &placed,
+                            (hpa_placed_block){detail.address, kind->size, kind->record});
+    }
+    hpa_residency known = *residency;
+    if (owner->cache && residency->survey.allocator == HPA_ALLOCATOR_GLIBC)
+        known.cached = hpa_cached_blocks(scratch, owner->cache);
+    hpa_survey survey = hpa_account_for_pages(scratch, &known, &placed, owner->pool, &owner->holes);
+    survey.time = trace->replay->clock;
+    hpa_log_survey(trace->pool, &trace->surveys, &survey);
+    hpa_pool_free(scratch);
+}
+
+/* A survey takes time in proportion to the table of live blocks, so the events between two are in
+ * that proportion too. The surveys also get rarer as the trace gets longer. */
+static void survey_without_residency(hpa_trace *trace, const process_state *process)
+{
+    enum { SLOTS_PER_EVENT = 16, SHARE_OF_RUN = 128 };
+    hpa_pool *scratch = hpa_pool_new(trace->pool);
+    hpa_residency residency = hpa_unknown_residency(scratch);
+    hpa_trace_survey(trace, process->number, &residency, true);
+    hpa_pool_free(scratch);
+    uint64_t event = trace->replay->event;
+    trace->next_survey =
+        event + HPA_MAX(process->blocks.capacity / SLOTS_PER_EVENT, event / SHARE_OF_RUN);
+}
+
+static void add_surveys(const hpa_trace *trace, hpa_profile *profile)
+{
+    HPA_EACH (survey, trace->surveys.surveys)
+        HPA_PUSH(profile->pool, profile->surveys, hpa_copied_survey(profile->pool, survey));
+}
+
+/* ---- Feeding, and the result ---- */
+
 static void advance_clock(const hpa_trace *trace, double time)
 {
     double ticks = round(time * trace->ticks_per_unit);
@@ -363,6 +468,9 @@ static void advance_clock(const hpa_trace *trace, double time)
 
 void hpa_trace_feed_calls(hpa_trace *trace, const hpa_plain_call *calls, size_t count)
 {
+    /* A block in a range of sizes has no kind of its own, which a survey needs. */
+    trace->replay->surveys_pages = trace->notes_holes = false;
+    trace->surveys.surveys.count = trace->surveys.pools.count = 0;
     hpa_replay *replay = trace->replay;
     process_state *process = trace->processes.items;
     hpa_live_blocks *blocks = &process->blocks;
@@ -395,6 +503,8 @@ hpa_event_outcome hpa_trace_feed(hpa_trace *trace, const hpa_event *event)
         process = living_process(trace, event->process);
         trace->latest_process = (size_t)(process - trace->processes.items);
     }
+    if (trace->replay->surveys_pages && trace->replay->event > trace->next_survey)
+        survey_without_residency(trace, process);
     if (event->has_time)
         advance_clock(trace, event->time);
     if (event->kind == HPA_FREED)
@@ -433,6 +543,7 @@ hpa_profile *hpa_trace_profile_so_far(hpa_pool *pool, const hpa_trace *trace)
     hpa_charge_mapped_memory(trace->mapped, profile);
     if (trace->process_peaks)
         hpa_charge_process_peaks(trace->process_peaks, profile);
+    add_surveys(trace, profile);
     hpa_replay_finish_trace(hpa_replay_copy(scratch, trace->replay, profile));
     hpa_pool_free(scratch);
     return profile;
@@ -444,6 +555,9 @@ void hpa_trace_finish(hpa_trace *trace)
     hpa_charge_mapped_memory(trace->mapped, replay->profile);
     if (trace->process_peaks)
         hpa_charge_process_peaks(trace->process_peaks, replay->profile);
+    if (replay->surveys_pages && trace->serial)
+        survey_without_residency(trace, &HPA_LAST(trace->processes));
+    add_surveys(trace, replay->profile);
     hpa_pool_free(trace->pool);
     hpa_replay_finish_trace(replay);
 }

@@ -19,6 +19,8 @@
 #pragma once
 
 #include "model/live_blocks.h"
+#include "model/mapped_memory.h"
+#include "model/page_accounting.h"
 #include "model/replay.h"
 
 typedef struct hpa_trace hpa_trace;
@@ -105,6 +107,17 @@ const hpa_live_blocks *hpa_trace_blocks(const hpa_trace *trace, uint32_t process
 /* Hands out an HPA_SEEN_LIVE event for each live block of a process, in no particular order.
  * Returns false if the listener stopped it. */
 bool hpa_trace_walk_blocks(const hpa_trace *trace, uint32_t process, hpa_listener listener);
+
+/* The program's own mappings. They are valid until the next event. */
+const hpa_mapped_ranges *hpa_trace_mappings(const hpa_trace *trace, uint32_t process);
+
+/* Makes the trace remember whose freed blocks lay where, which a survey needs. */
+void hpa_trace_note_holes(hpa_trace *trace);
+
+/* Surveys a process at the clock's time. Without `knows_blocks`, as when they are only sampled,
+ * the survey has only the program's mappings by stack. */
+void hpa_trace_survey(hpa_trace *trace, uint32_t process, const hpa_residency *residency,
+                      bool knows_blocks);
 
 /* A new profile, as hpa_trace_finish would leave the trace's own now. The trace goes on. */
 hpa_profile *hpa_trace_profile_so_far(hpa_pool *pool, const hpa_trace *trace);

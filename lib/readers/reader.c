@@ -74,6 +74,7 @@ hpa_replay *hpa_reader_replay(hpa_reader *reader)
     hpa_replay *replay = hpa_replay_new(reader->pool, reader->profile, options->listener,
                                         options->moments, has_clock ? options->moment_count : 0);
     replay->skips_rates = options->skips_rates && !options->keeps_events;
+    replay->surveys_pages = options->surveys_pages;
     if (options->keeps_events)
         replay->log = hpa_event_log_new(reader->profile->pool);
     return replay;

@@ -9,9 +9,10 @@ typedef struct {
     const char *folded_metric; /* what folded stacks measure; NULL: total-bytes, with a warning */
     const hpa_moment *moments; /* to be taken exactly from an event trace */
     size_t moment_count;
-    bool keeps_events; /* of an event trace, for the exact peak of a selection */
-    bool skips_rates;  /* an event trace's snapshots get no list of allocations */
-    uint32_t jobs;     /* 0: one for each processor */
+    bool keeps_events;  /* of an event trace, for the exact peak of a selection */
+    bool skips_rates;   /* an event trace's snapshots get no list of allocations */
+    bool surveys_pages; /* of a file with addresses: which pages its live blocks touch */
+    uint32_t jobs;      /* 0: one for each processor */
     hpa_limits limits;
     hpa_listener listener;
     hpa_progress *progress;

@@ -32,7 +32,7 @@ struct hpa_merger {
     size_t combined_sizes; /* how many rows there were when they were last added up */
     uint32_t first_metrics, seen_metrics; /* of those seen, only the well-known */
     hpa_interner seen_further;            /* the names of the others */
-    bool saw_timeline, saw_accesses, saw_sizes;
+    bool saw_timeline, saw_surveys, saw_accesses, saw_sizes;
 };
 
 /* One input on its way into the sum. */
@@ -213,6 +213,7 @@ static void merge_description(hpa_merger *merger, const hpa_profile *input)
             hpa_set_metadata(sum, label.key, NULL);
     }
     merger->saw_timeline = merger->saw_timeline || input->snapshots.count;
+    merger->saw_surveys = merger->saw_surveys || input->surveys.count;
     merger->saw_accesses = merger->saw_accesses || input->accesses.count;
     merger->saw_sizes = merger->saw_sizes || input->sizes.count;
 }
@@ -362,6 +363,8 @@ const char *hpa_merger_remark(const hpa_merger *merger)
             hpa_append_item(pool, &dropped, ", ", name->data);
     if (merger->saw_timeline)
         hpa_append_item(pool, &dropped, ", ", "timelines");
+    if (merger->saw_surveys)
+        hpa_append_item(pool, &dropped, ", ", "surveys of the resident set");
     if (merger->saw_accesses)
         hpa_append_item(pool, &dropped, ", ", "access counts");
     if (merger->saw_sizes && !(sum->known_facts & SIZE_FACTS))

@@ -8,6 +8,7 @@
 #include "model/timeline.h"
 #include "transform/filter_text.h"
 #include "transform/own_peak.h"
+#include "transform/selected_surveys.h"
 
 /* These are about the whole process, and say nothing of a part of its stacks. */
 #define FACTS_OF_THE_WHOLE                                                                         \
@@ -219,6 +220,9 @@ hpa_profile *hpa_rebuild(hpa_pool *pool, const hpa_selection *selection)
     copy_lists(result, selection);
     result->snapshots = copy_snapshots(result->pool, selection, selection->profile->snapshots);
     result->moments = copy_snapshots(result->pool, selection, selection->profile->moments);
+    hpa_surveys surveys = hpa_selected_surveys(selection->pool, selection);
+    HPA_EACH (survey, surveys)
+        HPA_PUSH(result->pool, result->surveys, hpa_copied_survey(result->pool, survey));
     hpa_profile_finish(result);
     return result;
 }

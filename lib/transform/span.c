@@ -246,6 +246,15 @@ static void describe_span(hpa_profile *profile, outcome span)
                             hpa_time_text(profile->pool, profile, (double)span.from)));
 }
 
+static void keep_surveys_within(hpa_surveys *surveys, uint64_t from, uint64_t to)
+{
+    size_t kept = 0;
+    HPA_EACH (survey, *surveys)
+        if (survey->time >= from && survey->time <= to)
+            surveys->items[kept++] = *survey;
+    surveys->count = kept;
+}
+
 void hpa_narrow_to_span(hpa_pool *pool, hpa_profile *profile, hpa_span span)
 {
     check_span(pool, profile, span);
@@ -256,6 +265,7 @@ void hpa_narrow_to_span(hpa_pool *pool, hpa_profile *profile, hpa_span span)
     if (!result.is_paired)
         hpa_take_net_rise(pool, profile, result.from, at_exit);
     profile->moments.count = profile->bins.count = profile->accesses.count = 0;
+    keep_surveys_within(&profile->surveys, result.from, result.to);
     describe_span(profile, result);
     if (at_exit)
         hpa_note_exit_left_out(profile, at_exit);

@@ -18,6 +18,9 @@ typedef enum {
     HPA_GAP_FILTERED,       /* a filter dropped incomplete stacks before the file was written */
     HPA_GAP_SNAPPED,        /* a span was moved to the nearest detailed snapshots */
     HPA_GAP_RISING,         /* sites still rise, though not steadily */
+    HPA_GAP_UNSURVEYED,     /* a part of the resident set is not known between surveys */
+    HPA_GAP_NO_LAST_SURVEY, /* nor is there a survey at the exit to bound it */
+    HPA_GAP_UNTOLD,         /* a survey could not tell what some heap pages hold */
     HPA_GAP_SAMPLED,
     HPA_GAP_RELATION,    /* several files are not shown to be repeats */
     HPA_GAP_UNSEEN,      /* memory lies outside the heap that was recorded */

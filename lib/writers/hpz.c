@@ -367,6 +367,45 @@ static void put_allocations(hpz_writer *self)
     }
 }
 
+static void put_survey(hpz_writer *self, const hpa_survey *survey)
+{
+    put_number(self, survey->process);
+    put_string(self, survey->program);
+    put_number(self, survey->allocator);
+    put_number(self, flag_if(survey->is_at_exit, HPA_HPZ_AT_EXIT)
+                         | flag_if(survey->is_lower_bound, HPA_HPZ_LOWER_BOUND)
+                         | flag_if(survey->is_partial, HPA_HPZ_PARTIAL));
+    for (hpa_rss_part part = 0; part < HPA_RSS_PARTS; part++)
+        put_number(self, survey->parts[part]);
+    put_number(self, survey->heap);
+    put_number(self, survey->untold);
+    put_number(self, survey->arena_ends);
+    put_number(self, survey->kernel_rss);
+    put_number(self, survey->recorder);
+    put_number(self, survey->highest_rss);
+    put_bytes(self, survey->rows);
+    put_number(self, survey->holders.count);
+    HPA_EACH (holder, survey->holders) {
+        put_number(self, holder->part);
+        put_string(self, holder->name);
+        put_number(self, holder->bytes);
+        put_number(self, holder->threads);
+    }
+    put_number(self, survey->cell_bytes);
+    put_bytes(self, survey->cells);
+}
+
+static void put_surveys(hpz_writer *self)
+{
+    uint64_t time = 0;
+    put_number(self, self->profile->surveys.count);
+    HPA_EACH (survey, self->profile->surveys) {
+        put_number(self, survey->time - time);
+        put_survey(self, survey);
+        time = survey->time;
+    }
+}
+
 /* A section is required if a reader that passed over it would show wrong or misleading figures. */
 static const struct {
     const char *tag;
@@ -393,6 +432,7 @@ static const struct {
     {"snapshots", put_snapshots, HPA_HPZ_OPTIONAL},
     {"rss", put_rss, HPA_HPZ_OPTIONAL},
     {"allocations", put_allocations, HPA_HPZ_OPTIONAL},
+    {"surveys", put_surveys, HPA_HPZ_OPTIONAL},
 };
 
 static void write_section(const hpa_writer *writer, hpa_output *payload, size_t index)

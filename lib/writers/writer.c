@@ -9,6 +9,7 @@ static const struct {
     const char *name;
 } PARTS[] = {
     {HPA_PART_TIMELINE, "the timeline"},
+    {HPA_PART_SURVEYS, "the surveys of the resident set"},
     {HPA_PART_SIZES, "block sizes"},
     {HPA_PART_ACCESSES, "access counts"},
     {HPA_PART_TYPES, "types"},
@@ -86,8 +87,9 @@ const char *hpa_written_command(hpa_writer *writer, const char *assumed_recorder
 {
     bool keeps_sampling = writer->kept_parts & HPA_PART_SAMPLING;
     if (!keeps_sampling && hpa_is_estimate(writer->profile, hpa_next_column(writer->profile, 0)))
-        hpa_remark(writer, "other tools will not see the sampling period, and take the estimates for "
-                           "exact figures");
+        hpa_remark(writer,
+                   "other tools will not see the sampling period, and take the estimates for "
+                   "exact figures");
     writer->kept_parts |= HPA_PART_COVERAGE | HPA_PART_SAMPLING;
     return hpa_command_with_suffix(writer->pool, writer->profile, assumed_recorder, keeps_sampling);
 }
@@ -136,6 +138,7 @@ static uint32_t parts_of(const hpa_profile *profile)
 {
     uint32_t parts = (profile->snapshots.count ? HPA_PART_TIMELINE : 0U)
                      | (profile->sizes.count || profile->bins.count ? HPA_PART_SIZES : 0U)
+                     | (profile->surveys.count ? HPA_PART_SURVEYS : 0U)
                      | (profile->accesses.count ? HPA_PART_ACCESSES : 0U)
                      | (profile->suppressions.count ? HPA_PART_SUPPRESSIONS : 0U);
     HPA_EACH (record, profile->records)

@@ -40,7 +40,8 @@ enum {
     HPA_PART_SUPPRESSIONS = 1 << 5,
     HPA_PART_LABELS = 1 << 6,
     HPA_PART_SAMPLING = 1 << 7,
-    HPA_PART_COVERAGE = 1 << 8
+    HPA_PART_COVERAGE = 1 << 8,
+    HPA_PART_SURVEYS = 1 << 9
 };
 
 struct hpa_writer {

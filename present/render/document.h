@@ -136,6 +136,14 @@ typedef struct {
     size_t columns, rows;
 } hpa_chart_size;
 
+/* One band of a stacked chart. */
+typedef struct {
+    const char *name;
+    const char *glyph; /* fills it in text */
+    uint32_t rgb;
+    uint64_t *values; /* one for each snapshot of the series */
+} hpa_chart_layer;
+
 /* Memory over time. */
 typedef struct {
     const hpa_profile *profile;
@@ -143,6 +151,9 @@ typedef struct {
     hpa_chart_size size;
     const char *peak_name; /* NULL if the series is the heap */
     bool is_count;         /* and not bytes */
+    /* They add up to the series, the lowest first. Without any, the series is drawn in one piece.
+     */
+    HPA_VEC(hpa_chart_layer) layers;
 } hpa_chart;
 
 typedef struct {

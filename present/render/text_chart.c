@@ -95,6 +95,76 @@ static void put_bars(const plot *self, const double *heights, double floor, doub
     hpa_put(output, "\n");
 }
 
+/* The snapshot that shapes a column: the highest within it, or else the nearest. */
+static size_t snapshot_of_column(const plot *self, size_t column)
+{
+    const hpa_snapshots *series = &self->chart->series;
+    size_t best = 0, least = SIZE_MAX;
+    for (size_t i = 0; i < series->count; i++) {
+        size_t own = column_at(self, (double)series->items[i].time),
+               distance = HPA_MAX(own, column) - HPA_MIN(own, column);
+        if (distance < least
+            || (distance == least && series->items[i].heap >= series->items[best].heap)) {
+            best = i;
+            least = distance;
+        }
+    }
+    return best;
+}
+
+/* The layer that has the most of a snapshot between two shares of its height. */
+static const hpa_chart_layer *layer_between(const plot *self, size_t snapshot, double from,
+                                            double to)
+{
+    const hpa_chart_layer *best = self->chart->layers.items;
+    double whole = fmax((double)self->chart->series.items[snapshot].heap, 1), bottom = 0, most = 0;
+    HPA_EACH (layer, self->chart->layers) {
+        double top = bottom + (double)layer->values[snapshot] / whole,
+               overlap = fmin(top, to) - fmax(bottom, from);
+        best = overlap > most ? layer : best;
+        most = fmax(most, overlap);
+        bottom = top;
+    }
+    return best;
+}
+
+/* A character is drawn if the column fills half of it, and shows its largest layer. */
+static void put_layers(const plot *self, const double *heights, double floor, double row_height)
+{
+    hpa_output *output = self->terminal->output;
+    size_t blanks = 0;
+    for (size_t column = 0; column < self->columns; column++) {
+        double height = heights[column];
+        if (height <= (floor > 0 ? floor + row_height / 2 : 0)) {
+            blanks++;
+            continue;
+        }
+        hpa_put_repeated(output, " ", blanks);
+        hpa_put(output, layer_between(self, snapshot_of_column(self, column), floor / height,
+                                      (floor + row_height) / height)
+                            ->glyph);
+        blanks = 0;
+    }
+    hpa_put(output, "\n");
+}
+
+static void put_legend(const plot *self)
+{
+    hpa_output *output = self->terminal->output;
+    size_t used = 0;
+    HPA_EACH (layer, self->chart->layers) {
+        size_t width = strlen(layer->name) + strlen("  x ");
+        if (used && used + width > self->columns) {
+            hpa_put(output, "\n");
+            used = 0;
+        }
+        hpa_print(output, "%*s  %s %s", used ? 0 : (int)self->margin, "", layer->glyph,
+                  layer->name);
+        used += width;
+    }
+    hpa_put(output, "\n");
+}
+
 static void put_time_axis(const plot *self)
 {
     hpa_pool *pool = self->terminal->output->pool;
@@ -164,7 +234,10 @@ void hpa_render_text_chart(const hpa_terminal *terminal, const hpa_chart *chart)
         bool has_tick = row % ROWS_PER_TICK == 0;
         put_margin(&self, has_tick ? hpa_axis_label(pool, &axis, row / ROWS_PER_TICK) : "",
                    has_tick ? "┤" : "│");
-        put_bars(&self, heights, (double)(row - 1) * row_height, row_height);
+        (chart->layers.count ? put_layers : put_bars)(&self, heights,
+                                                      (double)(row - 1) * row_height, row_height);
     }
     put_time_axis(&self);
+    if (chart->layers.count)
+        put_legend(&self);
 }

@@ -162,6 +162,19 @@ hpa_plot hpa_plot_rss(const hpa_input *input, hpa_snapshots rss)
     return plot;
 }
 
+hpa_plot hpa_plot_layers(hpa_pool *pool, const hpa_chart *chart)
+{
+    hpa_plot plot = empty_plot(pool, chart->profile, chart->series);
+    HPA_EACH (snapshot, chart->series)
+        HPA_PUSH(pool, plot.times, snapshot->time);
+    HPA_EACH (layer, chart->layers)
+        HPA_PUSH(pool, plot.layers, (hpa_layer){layer->name, {layer->rgb, NULL}, 0, layer->values});
+    plot.peak_label =
+        hpa_format(pool, "Highest survey %s",
+                   hpa_size(pool, (double)hpa_largest_snapshot(&chart->series, false)->heap));
+    return plot;
+}
+
 void hpa_overlay_baseline(hpa_plot *plot, const hpa_input *baseline)
 {
     if (!baseline

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "measure/rate.h"
+#include "render/document.h"
 #include "report/analyses.h"
 
 typedef struct {
@@ -44,6 +45,9 @@ hpa_plot hpa_plot_rates(const hpa_input *input, const hpa_rates *rates);
 
 /* The RSS, with the heap as a line. `rss` must not be empty. */
 hpa_plot hpa_plot_rss(const hpa_input *input, hpa_snapshots rss);
+
+/* A chart that has layers. */
+hpa_plot hpa_plot_layers(hpa_pool *pool, const hpa_chart *chart);
 
 /* Does nothing without a baseline that has a timeline. */
 void hpa_overlay_baseline(hpa_plot *plot, const hpa_input *baseline);

@@ -42,3 +42,13 @@ void hpa_write_totals_chart(const hpa_page *page, const hpa_profile *profile, hp
     hpa_plot plot = hpa_plot_totals(page->pool, profile, series);
     hpa_write_chart(page, &plot, "Memory over time");
 }
+
+void hpa_write_chart_block(const hpa_page *page, const hpa_chart *chart)
+{
+    if (!chart->layers.count) {
+        hpa_write_totals_chart(page, chart->profile, chart->series);
+        return;
+    }
+    hpa_plot plot = hpa_plot_layers(page->pool, chart);
+    hpa_write_chart(page, &plot, "The parts of the memory over time");
+}

@@ -8,3 +8,4 @@ void hpa_write_chart(const hpa_page *page, const hpa_plot *plot, const char *des
 
 /* Heap, overhead and stacks. `series` must not be empty. */
 void hpa_write_totals_chart(const hpa_page *page, const hpa_profile *profile, hpa_snapshots series);
+void hpa_write_chart_block(const hpa_page *page, const hpa_chart *chart);

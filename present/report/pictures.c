@@ -3,6 +3,7 @@
 #include "report/chart.h"
 #include "report/flame.h"
 #include "views/rate_timeline.h"
+#include "views/rss.h"
 
 #include <math.h>
 
@@ -126,6 +127,20 @@ hpa_drawing hpa_timeline_picture(const hpa_input *input, const hpa_picture_optio
         hpa_share_time_axis(&lower, &plot);
         draw_panel(&drawing, &lower, legend, divide, drawing.height);
     }
+    return drawing;
+}
+
+hpa_drawing hpa_rss_picture(const hpa_input *input, const hpa_rss_result *rss,
+                            const hpa_picture_options *options)
+{
+    enum { LEGEND = 110 };
+    hpa_chart chart = hpa_rss_chart(input, rss);
+    hpa_plot plot = hpa_plot_layers(input->pool, &chart);
+    hpa_drawing drawing = start_picture(
+        input, options, USUAL_HEIGHT,
+        hpa_format(input->pool, "%s; %s, joined by straight lines", hpa_rss_headline(input, rss),
+                   hpa_counted(input->pool, chart.series.count, "survey")));
+    draw_panel(&drawing, &plot, fmin(LEGEND, drawing.width * 0.28), HEADING_HEIGHT, drawing.height);
     return drawing;
 }
 

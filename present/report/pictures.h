@@ -21,3 +21,7 @@ typedef struct {
 
 hpa_drawing hpa_timeline_picture(const hpa_input *input, const hpa_picture_options *options);
 hpa_drawing hpa_flame_picture(const hpa_input *input, const hpa_picture_options *options);
+
+/* The parts of the resident set over time. Of the options it uses the title and the size. */
+hpa_drawing hpa_rss_picture(const hpa_input *input, const hpa_rss_result *rss,
+                            const hpa_picture_options *options);

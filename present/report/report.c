@@ -1,6 +1,7 @@
 /* Decides which sections a profile's page has, and keeps that page within its size. */
 #include "report/report.h"
 
+#include "api/rss.h"
 #include "model/sizes.h"
 #include "report/anchors.h"
 #include "report/baseline.h"
@@ -11,6 +12,7 @@
 #include "report/growth_section.h"
 #include "report/masthead.h"
 #include "report/overview.h"
+#include "report/page_map.h"
 #include "report/prose.h"
 #include "report/rate_chart.h"
 #include "report/source_section.h"
@@ -23,6 +25,7 @@
 #include "transform/filter_text.h"
 #include "views/diff.h"
 #include "views/leaks.h"
+#include "views/rss.h"
 #include "views/selection_notes.h"
 #include "views/sites.h"
 #include "views/tree.h"
@@ -35,6 +38,7 @@ typedef enum {
     NOTES,
     TIMELINE,
     GROWTH,
+    RESIDENT,
     TOP_SITES,
     SOURCE,
     FLAME,
@@ -57,6 +61,7 @@ static const struct {
     [CHANGES] = {"changes", "Changes", "Changes from the baseline", NULL},
     [TIMELINE] = {"timeline", "Timeline", "Memory over time", NULL},
     [GROWTH] = {"growth", "Growth", "Growth", "The sites whose live bytes keep rising."},
+    [RESIDENT] = {"rss", "RSS", "The resident set", NULL},
     [TOP_SITES] = {"top", "Top sites", "Top sites",
                    "The code that asked for the memory, with allocators folded away."},
     [SOURCE] = {"source", "Source", "Source",
@@ -86,6 +91,7 @@ typedef struct {
     hpa_findings findings;
     hpa_rates rates;
     const hpa_table *rising_sites;
+    const hpa_rss_result *rss;
     const hpa_blame_plan *blame;
     hpa_ids blamed;
     const hpa_source_plan *source;
@@ -134,6 +140,11 @@ static void write_section(const hpa_page *page, const report *self, section whic
         break;
     case GROWTH:
         hpa_write_growth(page, self->rising_sites);
+        break;
+    case RESIDENT:
+        hpa_write_document(page, self->documents[which], (hpa_table_options){0});
+        if (hpa_rss_page_map(self->rss)->count)
+            hpa_write_page_map(page, hpa_rss_page_map(self->rss));
         break;
     case TOP_SITES:
         hpa_write_top_sites(page);
@@ -280,6 +291,15 @@ static void single_out(hpa_analyses *analyses, hpa_symbol_id site)
         HPA_PUSH(analyses->pool, analyses->singled_out, site);
 }
 
+static void add_resident_set(report *self)
+{
+    const hpa_input *input = self->page.input;
+    const hpa_report_options *options = self->page.options;
+    self->rss = hpa_find_rss(input->pool, input->selection, &options->choice, options->limits);
+    if (self->rss)
+        add_document(self, RESIDENT, hpa_rss_view(input, self->rss));
+}
+
 static void add_overview(report *self, hpa_analyses *analyses)
 {
     const hpa_breakdown *breakdown = analyses->breakdowns;
@@ -367,6 +387,7 @@ void hpa_write_html_report(hpa_output *output, const hpa_page_content *content,
     self.sections = HPA_BIT(HELP);
     add_overview(&self, analyses);
     add_timeline(&self, analyses);
+    add_resident_set(&self);
     if (analyses->breakdowns[0].measure.total || analyses->breakdown_count > 1) {
         self.sections |= HPA_BIT(FLAME) | HPA_BIT(TREE) | HPA_BIT(BLAME);
         self.blame = hpa_plan_blame(analyses);
@@ -403,10 +424,9 @@ void hpa_write_html_part(hpa_output *output, const hpa_page_content *content, hp
                          const hpa_document *document)
 {
     static const section SECTION_OF_KIND[] = {
-        [HPA_SUMMARY_PAGE] = OVERVIEW, [HPA_TIMELINE_PAGE] = TIMELINE,
-        [HPA_FLAME_PAGE] = FLAME,      [HPA_TREE_PAGE] = TREE,
-        [HPA_BLAME_PAGE] = BLAME,      [HPA_BINS_PAGE] = BINS,
-        [HPA_SITES_PAGE] = SITES,      [HPA_LEAKS_PAGE] = LEAKS,
+        [HPA_SUMMARY_PAGE] = OVERVIEW, [HPA_TIMELINE_PAGE] = TIMELINE, [HPA_FLAME_PAGE] = FLAME,
+        [HPA_TREE_PAGE] = TREE,        [HPA_BLAME_PAGE] = BLAME,       [HPA_BINS_PAGE] = BINS,
+        [HPA_SITES_PAGE] = SITES,      [HPA_LEAKS_PAGE] = LEAKS,       [HPA_RSS_PAGE] = RESIDENT,
         [HPA_DOCUMENT_PAGE] = DOCUMENT};
     const hpa_input *input = content->input;
     const hpa_report_options *options = content->options;
@@ -416,7 +436,9 @@ void hpa_write_html_part(hpa_output *output, const hpa_page_content *content, hp
     self.sections = HPA_BIT(which);
     self.documents[which] = document;
     hpa_name_baseline(input->pool, &self.masthead, options->baseline_path);
-    if (!document)
+    if (which == RESIDENT)
+        add_resident_set(&self);
+    else if (!document)
         plan_part(&self, which);
     write_within_size(output, &self);
 }

@@ -26,6 +26,7 @@ typedef enum {
     HPA_BINS_PAGE,
     HPA_SITES_PAGE,
     HPA_LEAKS_PAGE,
+    HPA_RSS_PAGE,
     HPA_DOCUMENT_PAGE
 } hpa_page_kind;
 

@@ -316,7 +316,7 @@ static void write_block(const hpa_page *page, const hpa_block *block, hpa_table_
         hpa_write_table_with(page, block->table, options);
         break;
     case HPA_BLOCK_CHART:
-        hpa_write_totals_chart(page, block->chart.profile, block->chart.series);
+        hpa_write_chart_block(page, &block->chart);
         break;
     default:
         hpa_html_open(page, "p", block->tone == HPA_FAINT ? "remark" : hpa_tone_class(block->tone));

@@ -194,7 +194,11 @@ hpa_document *hpa_rate_view(const hpa_input *input, hpa_measure_choice choice,
     hpa_add_field(document->fields, "metric", hpa_text_cell(choice.metric));
     hpa_add_field(document->fields, "rate-per", hpa_text_cell(self->unit.name));
     hpa_snapshots steps = hpa_rate_steps(pool, input->profile, &self->rates);
-    hpa_chart chart = {input->profile, steps, size, "highest rate", !in_bytes};
+    hpa_chart chart = {.profile = input->profile,
+                       .series = steps,
+                       .size = size,
+                       .peak_name = "highest rate",
+                       .is_count = !in_bytes};
     hpa_add_block(document, (hpa_block){.kind = HPA_BLOCK_CHART, .chart = chart});
     add_overview(document, self);
 

@@ -148,8 +148,10 @@ hpa_document *hpa_timeline_view(const hpa_input *input, const hpa_timeline_optio
 
     hpa_document *document = hpa_start_document(input, hpa_input_subtitle(input));
     hpa_add_chart(document, input, series, options->chart);
-    hpa_chart rss = {input->profile, hpa_rss_series(pool, input->selection), options->chart,
-                     "peak RSS", false};
+    hpa_chart rss = {.profile = input->profile,
+                     .series = hpa_rss_series(pool, input->selection),
+                     .size = options->chart,
+                     .peak_name = "peak RSS"};
     self->has_rss = rss.series.count && !options->by_site;
     if (self->has_rss && rss.series.count > 1)
         hpa_add_block(document, (hpa_block){.kind = HPA_BLOCK_CHART, .chart = rss});

@@ -4,6 +4,7 @@
 #include "analysis/budget.h"
 #include "analysis/trend.h"
 #include "api/options.h"
+#include "api/rss.h"
 #include "base/unicode.h"
 #include "readers/formats.h"
 #include "readers/read.h"
@@ -25,6 +26,7 @@
 #include "views/growth.h"
 #include "views/junit.h"
 #include "views/leaks.h"
+#include "views/rss.h"
 #include "views/sites.h"
 #include "views/summary.h"
 #include "views/timeline.h"
@@ -308,6 +310,16 @@ static void write_growth(const mix *self)
                            hpa_list_growth(input->pool, input->selection, self->options.limits)));
 }
 
+static void write_rss(const mix *self)
+{
+    const hpa_input *input = &self->input;
+    const hpa_rss_result *rss =
+        hpa_list_rss(input->pool, input->selection, &(hpa_measure_choice){0}, self->options.limits);
+    render(self, HPA_RSS_PAGE, hpa_rss_view(input, rss));
+    hpa_drawing drawing = hpa_rss_picture(input, rss, &(hpa_picture_options){0});
+    hpa_write_svg_file(self->output, &drawing);
+}
+
 static void write_source(const mix *self)
 {
     hpa_input old = other_side(&self->input);
@@ -409,6 +421,7 @@ static const struct {
     {write_dot, false},     {check_sums, false},   {write_diff, false},  {write_check, true},
     {write_report, false},  {draw_timeline, true}, {draw_flame, false},  {write_growth, true},
     {write_source, true},   {write_trend, true},   {write_merged, true}, {write_series, true},
+    {write_rss, true},
 };
 
 typedef struct {

@@ -17,6 +17,7 @@ static void read_and_use(hpa_pool *pool, void *argument)
                                 .moments = &MOMENT,
                                 .moment_count = 1,
                                 .keeps_events = has_span,
+                                .surveys_pages = dice % 3 == 0,
                                 .limits.values = {[HPA_LIMIT_DECOMPRESSED] = 1 << 18,
                                                   [HPA_LIMIT_FRAMES] = 1 << 17,
                                                   [HPA_LIMIT_COUNT] = 1 << 14}};

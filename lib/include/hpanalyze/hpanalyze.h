@@ -92,7 +92,7 @@ HPA_API void hpa_options_free(hpa_options *options);
  *
  * Give the same options to every step: an event trace is read once, and keeps only what the options
  * then ask for. "keep-events", which is no option of the program's, makes it keep enough to find
- * the exact peak of any selection.
+ * the exact peak of any selection. "survey-pages" likewise makes it keep what hpa_rss_new needs.
  */
 HPA_API bool hpa_options_set(hpa_options *options, const char *name, const char *value,
                              hpa_error *error);
@@ -191,6 +191,8 @@ HPA_API void hpa_losses_free(hpa_losses *losses);
 #include "results.h"
 
 #include "findings.h"
+
+#include "resident.h"
 
 #include "comparing.h"
 

@@ -7,6 +7,7 @@
 #include "model/mapping.h"
 #include "model/sizes.h"
 #include "readers/hpz/migration.h"
+#include "readers/hpz/surveys.h"
 
 /* Of warnings, metadata and columns, each of which is compared with those before it. */
 enum { MOST_NAMED_ENTRIES = 1000 };
@@ -402,5 +403,6 @@ const hpa_hpz_section hpa_hpz_sections[] = {
     {"snapshots", read_snapshots, 1},
     {"rss", read_rss, 2},
     {"allocations", read_allocations, 2},
+    {"surveys", hpa_read_hpz_surveys, 2},
     {NULL, NULL, 0},
 };

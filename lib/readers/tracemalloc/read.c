@@ -1,4 +1,5 @@
 /* Every block that is live at one instant, on one line each or as a paragraph each. */
+#include "model/page_accounting.h"
 #include "readers/reader.h"
 
 #include "base/platform.h"
@@ -29,6 +30,7 @@ typedef struct {
     bool in_paragraph, paragraph_is_closed;
     block_head paragraph;
     const char *type;
+    hpa_placed_blocks placed; /* only if the pages are to be surveyed */
 } dump_reader;
 
 /* "0x0810a008  16  f+16; main+201", or "0x0810A008 <nsString> (16)", on Windows without "0x". */
@@ -140,6 +142,9 @@ static void add_block(dump_reader *self, const block_head *head, hpa_stack_id re
         hpa_reader_warn(
             self->reader, "repeated-address",
             "the first block's address comes again; if the log holds two dumps, both are counted");
+    if (self->replay->surveys_pages)
+        hpa_place_block(self->reader->pool, &self->placed,
+                        (hpa_placed_block){head->address, head->size, record});
     hpa_replay_see_live(self->replay, hpa_intern_kind(self->replay, record, head->size));
 }
 
@@ -250,6 +255,9 @@ static void read_tracemalloc(hpa_reader *reader)
         hpa_report_cut(reader, self.blocks, "block");
     if (!self.blocks)
         hpa_malformed(reader, "the file holds no block");
+    if (self.replay->surveys_pages)
+        HPA_PUSH(reader->profile->pool, reader->profile->surveys,
+                 hpa_survey_of_dump(reader->profile->pool, &self.placed));
     hpa_replay_finish_dump(self.replay);
 }
 
