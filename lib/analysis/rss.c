@@ -50,9 +50,12 @@ static const hpa_survey *chosen_survey(hpa_pool *pool, const hpa_profile *profil
         hpa_fail(pool, HPA_UNSUPPORTED, "this %s profile is of one moment, so no other can be chosen",
                  profile->properties[HPA_PROPERTY_PROFILER]);
     uint64_t time = hpa_moment_ticks(pool, profile, choice->moment);
+    /* The survey nearest to the peak in time may come just after the heap has been freed. */
     HPA_EACH (survey, *surveys)
         if (survey->process == widest->process
-            && distance(survey->time, time) <= distance(nearest->time, time))
+            && (choice->moment.unit == HPA_THE_PEAK
+                    ? survey->heap > nearest->heap
+                    : distance(survey->time, time) <= distance(nearest->time, time)))
             nearest = survey;
     return nearest;
 }

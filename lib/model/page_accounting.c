@@ -22,6 +22,10 @@ typedef struct {
 } piece;
 
 typedef struct {
+    uint64_t used, free; /* the bytes of extents, and those of wholly free pages */
+} map_cell;
+
+typedef struct {
     hpa_pool *pool;
     hpa_survey survey;
     const hpa_page_runs *runs;
@@ -35,8 +39,8 @@ typedef struct {
     hpa_map sums_by_record;
     HPA_VEC(piece) pieces; /* of the open page, which ends at `position` */
     uint64_t used;         /* the resident bytes of their extents */
-    uint64_t cells[HPA_MOST_MAP_CELLS],
-        mapped_bytes; /* the used bytes of each cell, and all bytes */
+    map_cell cells[HPA_MOST_MAP_CELLS];
+    uint64_t mapped_bytes; /* of all cells */
 } sweep;
 
 static uint32_t sums_of(sweep *self, hpa_stack_id record)
@@ -78,36 +82,47 @@ static uint64_t resident_between(sweep *self, uint64_t start, uint64_t end)
 
 /* ---- The map ---- */
 
-/* Appends heap pages that are all as full as each other. Cells double in size as the map fills. */
+static void double_cells(sweep *self)
+{
+    enum { HALF = HPA_MOST_MAP_CELLS / 2 };
+    map_cell *cells = self->cells;
+    for (size_t i = 0; i < HALF; i++)
+        cells[i] = (map_cell){cells[2 * i].used + cells[2 * i + 1].used,
+                              cells[2 * i].free + cells[2 * i + 1].free};
+    memset(cells + HALF, 0, HALF * sizeof *cells);
+    self->survey.cell_bytes *= 2;
+}
+
+/* Appends heap pages. Without a used byte they are free. Cells double in size as the map fills. */
 static void add_to_map(sweep *self, uint64_t bytes, uint64_t used)
 {
-    uint64_t *cell_bytes = &self->survey.cell_bytes;
+    bool is_free = !used;
     while (bytes) {
-        size_t cell = self->mapped_bytes / *cell_bytes;
-        if (cell == HPA_MOST_MAP_CELLS) {
-            for (size_t i = 0; i < HPA_MOST_MAP_CELLS; i++)
-                self->cells[i] =
-                    2 * i < HPA_MOST_MAP_CELLS ? self->cells[2 * i] + self->cells[2 * i + 1] : 0;
-            *cell_bytes *= 2;
-            continue;
-        }
-        uint64_t step = HPA_MIN(bytes, *cell_bytes - self->mapped_bytes % *cell_bytes),
+        if (self->mapped_bytes / self->survey.cell_bytes == HPA_MOST_MAP_CELLS)
+            double_cells(self);
+        uint64_t cell_bytes = self->survey.cell_bytes,
+                 step = HPA_MIN(bytes, cell_bytes - self->mapped_bytes % cell_bytes),
                  used_here = HPA_MIN(used, step);
-        self->cells[cell] += used_here;
+        map_cell *cell = &self->cells[self->mapped_bytes / cell_bytes];
+        cell->used += used_here;
+        cell->free += is_free ? step : 0;
         self->mapped_bytes += step;
         bytes -= step;
         used -= used_here;
     }
 }
 
+/* A mean over free pages and full ones would look like pinned ones, so a cell goes by its majority. */
 static hpa_text finished_map(const sweep *self)
 {
     hpa_buffer cells = {0};
     uint64_t cell_bytes = self->survey.cell_bytes;
     for (uint64_t start = 0; start < self->mapped_bytes; start += cell_bytes) {
-        uint64_t used = self->cells[cells.count];
-        double share = (double)used / (double)HPA_MIN(cell_bytes, self->mapped_bytes - start);
-        HPA_PUSH(self->pool, cells, (char)(uint8_t)(used ? 1 + share * (HPA_FULL_CELL - 1) : 0));
+        map_cell cell = self->cells[cells.count];
+        uint64_t in_use = HPA_MIN(cell_bytes, self->mapped_bytes - start) - cell.free;
+        double fullness =
+            cell.free > in_use ? 0 : 1 + (double)cell.used / (double)in_use * (HPA_FULL_CELL - 1);
+        HPA_PUSH(self->pool, cells, (char)(uint8_t)fullness);
     }
     return hpa_buffer_text(&cells);
 }
@@ -154,7 +169,7 @@ static uint64_t settle_heap(sweep *self, uint64_t start, uint64_t end)
         count_as_free(self, from - start);
         start = HPA_MIN(to, end);
         charge(self, sums_of(self, block->record), HPA_SURVEYED_PINNED, start - from);
-        add_to_map(self, start - from, 0);
+        add_to_map(self, start - from, 1);
     }
     count_as_free(self, end - start);
     return end - start;
@@ -213,7 +228,7 @@ static void close_page(sweep *self)
         else
             share_out(self, slack, page);
     }
-    add_to_map(self, resident, self->used);
+    add_to_map(self, resident, HPA_MAX(self->used, 1U));
     self->pieces.count = self->used = 0;
 }
 

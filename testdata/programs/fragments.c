@@ -91,7 +91,7 @@ int main(int argc, char **argv)
         for (int i = 0; i < BLOCKS; i++)
             blocks[0][i] = make_row(2000);
         kept = make_key(2000);
-        usleep(300000);
+        usleep(500000);
         for (int i = 0; i < BLOCKS; i++)
             free(blocks[0][i]);
     }

@@ -167,6 +167,7 @@ class PrivateByDefault(PublishingCase):
             "annotate": [self.new, "--baseline", self.old, "--source-root", source.parent],
             "sites": [sizes],
             "growth": series,
+            "rss": [TESTDATA / "hpz" / "pinned-v2.hpz"],
             "leaks": [sizes],
             "bins": [sizes],
         }

@@ -90,6 +90,11 @@ class FiveCases(Recorded):
         self.assertLess(parts(found)["pinned"], 64 * KIB)
         self.assertRegex(advice(found)["free-pages"], r"^malloc_trim\(0\) would return 192\.\d MiB")
 
+    def test_the_map_shows_free_pages_as_free(self):
+        page = text("rss", self.runs["retained"][0], "--format", "html")
+        self.assertIn("<title>Mostly free pages</title>", page)
+        self.assertNotIn("<title>Under 10% full</title>", page)
+
     def test_mapped(self):
         first = self.explained("mapped", "mapped")["sites"][0]
         self.assertEqual((first["name"], first["part"], first["value"]),
@@ -200,7 +205,7 @@ class Patterns(Recorded):
         path, _ = self.record("tidy")
         self.assertEqual(data("rss", path)["parts"][0]["kind"], "free")
         self.assertNotIn("rss-gap", advice(data(path)))
-        self.assertEqual(data("rss", path, "--at", "60%")["parts"][0]["kind"], "live")
+        self.assertEqual(data("rss", path, "--at", "peak")["parts"][0]["kind"], "live")
 
     def test_a_crash_leaves_the_earlier_surveys(self):
         path, _ = self.record("abort", status=4)
