@@ -28,7 +28,7 @@ class Examples(InShell):
         "massif.out.124": "regression/old.massif",
         "dhat.out.123": "regression/new.dhat.json.zst",
         "heaptrack.app.123.zst": "regression/new.heaptrack.zst",
-        "app.hpz": "hpz/pinned-v2.hpz",
+        "app.hpz": "surveys/pinned.hpz",
         "mpatrol.out": "mpatrol/forest.out",
     }
 

@@ -167,7 +167,7 @@ class PrivateByDefault(PublishingCase):
             "annotate": [self.new, "--baseline", self.old, "--source-root", source.parent],
             "sites": [sizes],
             "growth": series,
-            "rss": [TESTDATA / "hpz" / "pinned-v2.hpz"],
+            "rss": [TESTDATA / "surveys" / "pinned.hpz"],
             "leaks": [sizes],
             "bins": [sizes],
         }

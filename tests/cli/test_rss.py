@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 from support import TESTDATA, Case, data, error, run, text
 
 KIB, MIB = 1 << 10, 1 << 20
-STORED = TESTDATA / "hpz" / "pinned-v2.hpz"
+STORED = TESTDATA / "surveys" / "pinned.hpz"
 HUGE_PAGES = Path("/sys/kernel/mm/transparent_hugepage/enabled")
 HUGE_PAGE_MODE = HUGE_PAGES.read_text().split("[")[1].split("]")[0] if HUGE_PAGES.exists() else "never"
 
