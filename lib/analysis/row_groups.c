@@ -102,7 +102,7 @@ static hpa_row_groups group_rows(const hpa_finder *finder, const bool *is_marked
         uint32_t place = frame->line << 4 | role.container << 1 | role.is_resizer;
         uint64_t key = (uint64_t)site << 32 | (by_line ? place : 0);
         uint32_t index = hpa_map_get(&indexes, key);
-        if (index == HPA_NONE) {
+        if (index >= groups.count) {
             index = (uint32_t)groups.count;
             hpa_map_put(scratch, &indexes, key, index);
             HPA_PUSH(finder->pool, groups,

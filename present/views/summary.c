@@ -11,8 +11,15 @@
 
 enum { USUAL_FINDINGS = 3, FEWEST_FINDINGS = 1, FEWEST_SITES = 4 };
 
-/* The screen has 45 lines, of which two are left for the note on allocator wrappers. */
-enum { SCREEN_LINES = 43, TIGHTEST_SQUEEZE = 2 };
+/* How many lines the screen may have, at the usual width and at a narrow one. */
+static const struct {
+    size_t columns, lines;
+} SCREENS[] = {{HPA_USUAL_COLUMNS, 45}, {80, 48}};
+
+enum {
+    NOTE_LINES = 3, /* are left for the note on allocator wrappers */
+    TIGHTEST_SQUEEZE = 2
+};
 
 typedef struct {
     hpa_table *metrics, *findings;
@@ -156,11 +163,11 @@ static hpa_table *lay_out(hpa_document *document, const screen *self)
     return table ? table : hpa_add_findings(document, self->input, findings, self->most_findings);
 }
 
-static size_t count_lines(const hpa_document *document)
+static size_t count_lines(const hpa_document *document, size_t columns)
 {
     hpa_pool *scratch = hpa_pool_new(document->pool);
     hpa_terminal terminal = {.output = hpa_output_to_memory(scratch),
-                             .columns = HPA_USUAL_COLUMNS,
+                             .columns = columns,
                              .clips = true,
                              .squeeze = TIGHTEST_SQUEEZE};
     hpa_render_text(&terminal, document);
@@ -207,8 +214,12 @@ static hpa_table *fit_to_screen(hpa_document *document, screen *self, size_t res
     }
     for (;;) {
         hpa_table *findings = lay_out(document, self);
-        size_t lines = count_lines(document) + reserved_lines;
-        if (lines <= SCREEN_LINES || !shorten(self, lines - SCREEN_LINES))
+        size_t excess = 0;
+        for (size_t i = 0; i < HPA_COUNT(SCREENS); i++) {
+            size_t lines = count_lines(document, SCREENS[i].columns) + NOTE_LINES + reserved_lines;
+            excess = HPA_MAX(excess, lines - HPA_MIN(lines, SCREENS[i].lines));
+        }
+        if (!excess || !shorten(self, excess))
             return findings;
     }
 }
