@@ -105,8 +105,9 @@ static hpa_gain gain_of_doubling(const hpa_finder *finder, const ladder *sizes)
     /* Unless most of the bytes go, the steps were not small, and the ladder may be chance. */
     if (bytes < (double)sizes->bytes / 2)
         return (hpa_gain){0};
-    return hpa_better_gain(hpa_gain_in(finder, HPA_TOTAL_BYTES, (uint64_t)bytes),
-                           hpa_gain_in(finder, HPA_TOTAL_BLOCKS, (uint64_t)fmax(blocks, 0)));
+    return hpa_better_gain(
+        hpa_gain_in(finder, HPA_TOTAL_BYTES, (uint64_t)fmin(bytes, 0x1p63)),
+        hpa_gain_in(finder, HPA_TOTAL_BLOCKS, (uint64_t)fmin(fmax(blocks, 0), 0x1p63)));
 }
 
 /* Growth by a factor copies few bytes, so only the allocations are worth saving. */

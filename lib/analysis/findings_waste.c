@@ -91,7 +91,7 @@ static uint64_t overhead_of_line(const hpa_selection *selection, const hpa_row_g
     double overhead = 0;
     HPA_EACH (row, line->rows)
         overhead += overhead_of_row(selection, &selection->rows.items[*row]);
-    return line->is_native ? (uint64_t)overhead : 0;
+    return line->is_native ? (uint64_t)HPA_MIN(overhead, 0x1p63) : 0;
 }
 
 static void find_small_blocks(hpa_finder *finder, hpa_row_groups lines, const hpa_row_group *nodes)
@@ -132,7 +132,7 @@ static void find_small_blocks(hpa_finder *finder, hpa_row_groups lines, const hp
 static uint64_t unwritten_part(const hpa_row_group *site, hpa_metric metric)
 {
     double written = hpa_ratio(site->sums[HPA_WRITE_BYTES], site->sums[HPA_TOTAL_BYTES]);
-    return (uint64_t)((double)site->sums[metric] * (1 - HPA_MIN(written, 1)));
+    return (uint64_t)HPA_MIN((double)site->sums[metric] * (1 - HPA_MIN(written, 1)), 0x1p63);
 }
 
 static uint64_t whole_of(const hpa_row_group *site, hpa_metric metric)
