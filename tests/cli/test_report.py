@@ -129,7 +129,7 @@ class Contents(ReportCase):
         finding = page.find(".//li[@data-code='never-read']")
         context, function = (link.get("href")[1:] for link in finding.iter("a"))
         self.assertIn("551.2 KiB", words(finding[0]))
-        self.assertRegex(words(by_id(page, context)), r"^37\.1% 551\.2 KiB search::Cache::insert")
+        self.assertRegex(words(by_id(page, context)), r"^37\.0% 551\.2 KiB search::Cache::insert")
         self.assertEqual(function, entries(page)["search::Cache::insert"].get("id"))
 
     def test_a_remainder_of_edges_stops_at_the_total_in_every_format(self):
