@@ -24,8 +24,9 @@ void hpa_require_surveys(hpa_pool *pool, const hpa_profile *profile)
     const char *reason =
         profile->coverage.merged > 1
             ? "the resident sets of merged profiles do not add up, so give one of the inputs"
-        : hpa_is_span(profile) ? "none was taken within the span"
-                               : "it does not say where its blocks lie and which pages are resident";
+        : hpa_is_span(profile)
+            ? "none was taken within the span"
+            : "it does not say where its blocks lie and which pages are resident";
     hpa_fail(pool, HPA_UNSUPPORTED,
              "this %s profile has no survey of the resident set: %s. Record with `hpanalyze run -o "
              "app.hpz -- ./app`",
@@ -47,7 +48,8 @@ static const hpa_survey *chosen_survey(hpa_pool *pool, const hpa_profile *profil
     if (choice->kind != HPA_AT_MOMENT)
         return widest;
     if (!profile->snapshots.count)
-        hpa_fail(pool, HPA_UNSUPPORTED, "this %s profile is of one moment, so no other can be chosen",
+        hpa_fail(pool, HPA_UNSUPPORTED,
+                 "this %s profile is of one moment, so no other can be chosen",
                  profile->properties[HPA_PROPERTY_PROFILER]);
     uint64_t time = hpa_moment_ticks(pool, profile, choice->moment);
     /* The survey nearest to the peak in time may come just after the heap has been freed. */
@@ -155,7 +157,7 @@ static const hpa_symbol_id *hole_makers(const hpa_rss_result *result)
                       maker = row.between == HPA_NONE ? HPA_SYMBOL_ROOT
                                                       : site_of_row(selection, row.between);
         uint32_t pair = hpa_map_put(pool, &pairs, hpa_pair(site, maker), (uint32_t)sums.count);
-        if (pair == sums.count)
+        while (sums.count <= pair)
             HPA_PUSH(pool, sums, 0);
         sums.items[pair] += row.figures[HPA_SURVEYED_PINNED];
         if (sums.items[pair] > most[site]) {
@@ -194,10 +196,11 @@ static void add_sites(site_lister *self, hpa_rss_list list, hpa_rss_part part, h
         pins ? hpa_sum_by_site(pool, result->selection, self->figures[HPA_SURVEYED_PINNING]) : NULL;
     for (size_t i = 0; i < shown; i++) {
         hpa_symbol_id site = sites.items[i].id;
-        HPA_PUSH(pool, result->sites[list],
-                 (hpa_rss_site_entry){
-                     entries[i], part, hpa_rss_part_name(part), pins ? pinning[site] : 0,
-                     pins && makers[site] ? hpa_function_of(&self->functions, makers[site]) : NULL});
+        HPA_PUSH(
+            pool, result->sites[list],
+            (hpa_rss_site_entry){
+                entries[i], part, hpa_rss_part_name(part), pins ? pinning[site] : 0,
+                pins && makers[site] ? hpa_function_of(&self->functions, makers[site]) : NULL});
     }
 }
 

@@ -16,17 +16,30 @@ static uint32_t tract_at(hpa_pool *pool, hpa_holes *holes, uint64_t address)
                        (uint32_t)holes->tracts.count - 1);
 }
 
-static void vote_at(hpa_pool *pool, hpa_holes *holes, uint64_t address, uint64_t bytes,
-                    hpa_stack_id record)
+/* NULL if there is no room for the tract. */
+static hpa_vote *votes_of_tract(hpa_pool *pool, hpa_holes *holes, uint64_t address)
 {
     uint32_t index = tract_at(pool, holes, address);
     if (index == HPA_NONE)
-        return;
+        return NULL;
     hpa_vote **pages = &holes->tracts.items[index];
     if (!*pages)
         *pages = HPA_NEW(pool, hpa_vote, PAGES_PER_TRACT);
-    hpa_cast_vote(&(*pages)[address / PAGE_BYTES % PAGES_PER_TRACT], record, (uint32_t)bytes,
-                  PAGE_BYTES);
+    return *pages;
+}
+
+static inline void vote_at(hpa_pool *pool, hpa_holes *holes, uint64_t address, uint64_t bytes,
+                           hpa_stack_id record)
+{
+    uint64_t tract = address / HPA_TRACT_BYTES;
+    hpa_recent_tract *recent = &holes->recent[tract % HPA_RECENT_TRACTS];
+    if (recent->tract != tract || !recent->pages) {
+        recent->pages = votes_of_tract(pool, holes, address);
+        recent->tract = tract;
+    }
+    if (recent->pages)
+        hpa_cast_vote(&recent->pages[address / PAGE_BYTES % PAGES_PER_TRACT], record,
+                      (uint32_t)bytes, PAGE_BYTES);
 }
 
 /* A block's neighbours can only share its first and its last page. */

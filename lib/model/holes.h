@@ -6,7 +6,7 @@
 
 #include "base/hash.h"
 
-enum { HPA_TRACT_BYTES = 2 << 20 };
+enum { HPA_TRACT_BYTES = 2 << 20, HPA_RECENT_TRACTS = 256 };
 
 /* A weighted majority vote that needs no memory of the losers. A zeroed one has no winner. */
 typedef struct {
@@ -25,10 +25,17 @@ static inline void hpa_cast_vote(hpa_vote *vote, uint32_t choice, uint32_t weigh
         *vote = (hpa_vote){choice + 1, weight - vote->lead};
 }
 
+typedef struct {
+    uint64_t tract;
+    hpa_vote *pages;
+} hpa_recent_tract;
+
 /* A zeroed one is empty. A tract is an aligned 2 MiB of addresses. */
 typedef struct {
     hpa_map index_by_tract;
     HPA_VEC(hpa_vote *) tracts; /* a vote for each page; NULL until one is cast */
+    /* Most frees cast a vote, so the tracts are also found without hashing, by their low bits. */
+    hpa_recent_tract recent[HPA_RECENT_TRACTS];
 } hpa_holes;
 
 void hpa_note_hole(hpa_pool *pool, hpa_holes *holes, uint64_t address, uint64_t size,

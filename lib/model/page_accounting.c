@@ -98,9 +98,9 @@ static void add_to_map(sweep *self, uint64_t bytes, uint64_t used)
 {
     bool is_free = !used;
     while (bytes) {
-        if (self->mapped_bytes / self->survey.cell_bytes == HPA_MOST_MAP_CELLS)
+        if (self->mapped_bytes / HPA_MOST_MAP_CELLS >= self->survey.cell_bytes)
             double_cells(self);
-        uint64_t cell_bytes = self->survey.cell_bytes,
+        uint64_t cell_bytes = HPA_MAX(self->survey.cell_bytes, 1U),
                  step = HPA_MIN(bytes, cell_bytes - self->mapped_bytes % cell_bytes),
                  used_here = HPA_MIN(used, step);
         map_cell *cell = &self->cells[self->mapped_bytes / cell_bytes];
@@ -112,7 +112,8 @@ static void add_to_map(sweep *self, uint64_t bytes, uint64_t used)
     }
 }
 
-/* A mean over free pages and full ones would look like pinned ones, so a cell goes by its majority. */
+/* A mean over free pages and full ones would look like pinned ones, so a cell goes by its majority.
+ */
 static hpa_text finished_map(const sweep *self)
 {
     hpa_buffer cells = {0};

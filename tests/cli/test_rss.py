@@ -1,4 +1,4 @@
-"""The parts of the resident set: what run surveys, and what rss and the other commands make of it."""
+"""The parts of the resident set: what run surveys, and what the commands make of it."""
 
 import os
 import subprocess
@@ -13,7 +13,7 @@ from support import TESTDATA, Case, data, error, run, text
 KIB, MIB = 1 << 10, 1 << 20
 STORED = TESTDATA / "surveys" / "pinned.hpz"
 HUGE_PAGES = Path("/sys/kernel/mm/transparent_hugepage/enabled")
-HUGE_PAGE_MODE = HUGE_PAGES.read_text().split("[")[1].split("]")[0] if HUGE_PAGES.exists() else "never"
+HAS_HUGE_PAGES = HUGE_PAGES.exists() and "[never]" not in HUGE_PAGES.read_text()
 
 
 def parts(found):
@@ -34,7 +34,7 @@ class Recorded(Case):
         folder = tempfile.TemporaryDirectory()
         cls.addClassCleanup(folder.cleanup)
         cls.built = Path(folder.name)
-        # Huge pages are turned off for the program and all that it starts, unless a test wants them.
+        # Huge pages are turned off for the program, unless a test wants them.
         (cls.built / "small.c").write_text(
             "#include <sys/prctl.h>\n#include <stdlib.h>\n__attribute__((constructor)) void f(void)"
             '{ prctl(PR_SET_THP_DISABLE, !getenv("GLIBC_TUNABLES"), 0, 0, 0); }\n')
@@ -68,7 +68,8 @@ class FiveCases(Recorded):
         found = data("rss", path)
         self.assertEqual(found["parts"][0]["kind"], largest)
         self.assertEqual(sum(parts(found).values()), found["total"])
-        self.assert_near(found["total"] + found["recorder-bytes"], int(printed.split()[0]) * KIB, 0.08)
+        self.assert_near(found["total"] + found["recorder-bytes"], int(printed.split()[0]) * KIB,
+                         0.08)
         self.assertLess(parts(found)["other"], MIB)
         return found
 
@@ -82,8 +83,8 @@ class FiveCases(Recorded):
         own = {s["part"]: s["value"] for s in found["sites"] if s["name"] == "remember_key"}
         self.assertEqual((own["live"], own["overhead"] // KIB), (66667 * 32, 66667 * 16 // KIB))
         self.assertRegex(advice(found)["pinned-pages"],
-                         r"^remember_key keeps 19\d\.\d MiB resident with 2\.03 MiB: its blocks lie "
-                         r"between load_row's freed ones")
+                         r"^remember_key keeps 19\d\.\d MiB resident with 2\.03 MiB: its blocks "
+                         r"lie between load_row's freed ones")
 
     def test_retained(self):
         found = self.explained("retained", "free")
@@ -160,7 +161,8 @@ class Patterns(Recorded):
         self.assert_near(found["overhead"], 200000 * 16)
 
     def test_other_allocators(self):
-        for name, library in [("jemalloc", "libjemalloc.so.2"), ("tcmalloc", "libtcmalloc_minimal.so.4")]:
+        for name, library in [("jemalloc", "libjemalloc.so.2"),
+                              ("tcmalloc", "libtcmalloc_minimal.so.4")]:
             with self.subTest(name):
                 dense = self.at_exit(self.record("dense", LD_PRELOAD=library)[0])
                 self.assertEqual(dense["allocator"], name)
@@ -173,9 +175,10 @@ class Patterns(Recorded):
                 self.assert_near(parts(freed)["free"], 20000 * 512, 0.15)
                 self.assertNotIn("malloc_trim", advice(freed)["free-pages"])
 
-    @unittest.skipIf(HUGE_PAGE_MODE == "never", "the kernel gives no huge pages")
+    @unittest.skipUnless(HAS_HUGE_PAGES, "the kernel gives no huge pages")
     def test_unused_bytes_in_huge_pages_are_other(self):
-        path, _ = self.record("mixed", 8, GLIBC_TUNABLES="glibc.malloc.hugetlb=1:glibc.malloc.top_pad=33554432")
+        path, _ = self.record("mixed", 8,
+                              GLIBC_TUNABLES="glibc.malloc.hugetlb=1:glibc.malloc.top_pad=33554432")
         found = self.at_exit(path)
         if found["parts"][0]["kind"] == "pinned" and found["total"] < 13 * MIB:
             self.skipTest("the kernel had no huge page to give")
@@ -210,7 +213,8 @@ class Patterns(Recorded):
     def test_a_crash_leaves_the_earlier_surveys(self):
         path, _ = self.record("abort", status=4)
         self.assertFalse(data("rss", path, "--at", "100%")["at-exit"])
-        self.assertIn("at the program's exit", error(path, "--metric", "end-rss-free-bytes", status=2))
+        self.assertIn("at the program's exit",
+                      error(path, "--metric", "end-rss-free-bytes", status=2))
 
     def test_diff_and_trend_name_the_site_that_pins(self):
         old, new = self.record("mixed", 0)[0], self.record("mixed", 8)[0]
@@ -230,14 +234,17 @@ class Stored(Case):
             ("end-rss-pinned-bytes=200MiB", "kept"), ("end-rss-pinned-bytes=100MiB", "exceeded"),
             ("end-rss-pinned-bytes:remember_key=100MiB", "exceeded"),
             ("end-rss-pinned-bytes:open_journal=1MiB", "kept"), ("end-rss-free-bytes=1MiB", "kept"),
-            ("peak-rss-pinned-bytes=100MiB", "exceeded"), ("peak-rss-free-bytes=100MiB", "undecided"),
+            ("peak-rss-pinned-bytes=100MiB", "exceeded"), ("peak-rss-free-bytes=100MiB",
+                                                           "undecided"),
             ("peak-rss-free-bytes=210MiB", "kept"), ("peak-rss-mapped-bytes=1", "kept"),
         ]:
             self.assertEqual(result(STORED, "--max", budget)["result"], expected, budget)
-        self.assertIn("between two surveys", result(STORED, "--max", "peak-rss-free-bytes=100MiB")["message"])
+        self.assertIn("between two surveys",
+                      result(STORED, "--max", "peak-rss-free-bytes=100MiB")["message"])
         early = result(STORED, "--between", "0..80%", "--max", "end-rss-free-bytes=1GiB")
         self.assertEqual(early["result"], "undecided")
-        self.assertIn(b"no stack", run("check", STORED, "--max", "end-rss-free-bytes:main=1", status=2).stderr)
+        self.assertIn(b"no stack",
+                      run("check", STORED, "--max", "end-rss-free-bytes:main=1", status=2).stderr)
 
     def test_a_filter_keeps_the_parts_that_have_stacks(self):
         found = data("rss", STORED, "--focus", "remember_key")
@@ -250,7 +257,8 @@ class Stored(Case):
         run("convert", STORED, "-o", self.folder / "copy.hpz")
         self.assertEqual(data("rss", self.folder / "copy.hpz"), data("rss", STORED))
         self.assertIn(b"surveys", run("convert", STORED, "--to", "massif").stderr)
-        self.assertIn(b"surveys", run("merge", STORED, STORED, "-o", self.folder / "sum.hpz").stderr)
+        self.assertIn(b"surveys",
+                      run("merge", STORED, STORED, "-o", self.folder / "sum.hpz").stderr)
         self.assertIn("do not add up", error("rss", self.folder / "sum.hpz", status=2))
 
     def test_a_span_keeps_its_own_surveys(self):
@@ -264,7 +272,8 @@ class Stored(Case):
         labels = set(ElementTree.fromstring(text("rss", STORED, "--format", "svg")).itertext())
         self.assertLessEqual({"live", "pinned", "files"}, labels)
         run("report", STORED, "-o", self.folder / "report.html")
-        for page in [(self.folder / "report.html").read_text(), text("rss", STORED, "--format", "html")]:
+        for page in [(self.folder / "report.html").read_text(),
+                     text("rss", STORED, "--format", "html")]:
             self.assertIn('id="rss"', page)
             self.assertIn("<title>Under 10% full</title>", page)
 
@@ -273,7 +282,8 @@ class OtherFormats(Case):
     def test_a_trace_gives_the_pages_that_its_blocks_touch(self):
         rows = [0x100010 + 4096 * n for n in range(100)]
         lines = [line for at in rows for line in
-                 [f"@ app:(load+1)[0x10] + {at:#x} 0xfc0", f"@ app:(key+1)[0x20] + {at + 0xfd0:#x} 0x18"]]
+                 [f"@ app:(load+1)[0x10] + {at:#x} 0xfc0",
+                  f"@ app:(key+1)[0x20] + {at + 0xfd0:#x} 0x18"]]
         lines += [f"@ app:(load+1)[0x10] - {at:#x}" for at in rows]
         found = data("rss", self.write("trace", "\n".join(["= Start", *lines, ""])))
         self.assertEqual((found["lower-bound"], found["total"]), (True, 100 * 4096))
@@ -287,13 +297,15 @@ class OtherFormats(Case):
         found = data("rss", dump, "--from", "tracemalloc")
         self.assertEqual((found["total"], found["sites"][0]["name"]), (5 * 4096, "few"))
         self.assertIn("lower bound", text("rss", dump, "--from", "tracemalloc"))
-        self.assertIn("one moment", error("rss", dump, "--from", "tracemalloc", "--at", "peak", status=2))
+        self.assertIn("one moment",
+                      error("rss", dump, "--from", "tracemalloc", "--at", "peak", status=2))
 
     def test_only_formats_with_addresses_answer(self):
         for folder, answers in [("mtrace", True), ("mpatrol-trace", True), ("tracemalloc", True),
                                 ("massif", False), ("dhat", False), ("memray", False)]:
             path = next(path for path in sorted((TESTDATA / folder).iterdir())
-                        if path.suffix not in (".md", ".c", ".py", ".cpp") and path.name != "expected.json")
+                        if path.suffix not in (".md", ".c", ".py",
+                                               ".cpp") and path.name != "expected.json")
             if answers:
                 self.assertGreater(data("rss", path)["total"], 0, folder)
             else:
