@@ -26,7 +26,7 @@ static hpa_measure measure_of(hpa_pool *pool, const hpa_part *part, const hpa_su
 {
     const hpa_selection *selection = part->selection;
     hpa_measure measure = {
-        .pool = pool, .selection = selection, .metric = HPA_NO_METRIC, .scale = 1};
+        .pool = pool, .selection = selection, .metric = HPA_NO_METRIC, .name = "resident-bytes", .scale = 1};
     hpa_surveyed figure = hpa_figure_of_rss_part(which);
     if (!survey || figure == HPA_SURVEYED_FIGURES)
         return measure;

@@ -246,6 +246,12 @@ class Stored(Case):
         self.assertIn(b"no stack",
                       run("check", STORED, "--max", "end-rss-free-bytes:main=1", status=2).stderr)
 
+    def test_an_exceeded_budget_names_the_site_in_every_format(self):
+        for form in ["text", "markdown", "html", "junit"]:
+            printed = text("check", STORED, "--max", "end-rss-pinned-bytes=1MiB", "--format", form,
+                           status=1)
+            self.assertIn("remember_key", printed, form)
+
     def test_a_filter_keeps_the_parts_that_have_stacks(self):
         found = data("rss", STORED, "--focus", "remember_key")
         self.assertEqual(set(parts(found)), {"live", "overhead", "pinned", "mapped"})

@@ -1,7 +1,7 @@
 add_executable(fuzz_reader fuzz_reader.c exercise.c)
 add_executable(fuzz_names fuzz_names.c)
 add_executable(fuzz_symbols fuzz_symbols.c)
-set(collector code_names.c collector.c family.c ledger.c lineage.c process.c rings.c)
+set(collector code_names.c collector.c family.c ledger.c lineage.c process.c resident_pages.c rings.c)
 list(TRANSFORM collector PREPEND ${PROJECT_SOURCE_DIR}/apps/record/)
 add_executable(fuzz_rings fuzz_rings.c exercise.c ${collector})
 target_include_directories(fuzz_rings PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/apps)
