@@ -47,7 +47,9 @@ static hpa_table *sites_table(hpa_pool *pool, const hpa_outcome *outcome)
 {
     const hpa_check_entry *entry = outcome->entry;
     const hpa_measure *measure = outcome->measure;
-    const char *title = hpa_same(measure->name, "rise-bytes") ? "Rise" : hpa_measure_title(measure);
+    const char *title = hpa_same(measure->name, "rise-bytes")       ? "Rise"
+                        : hpa_same(measure->name, "resident-bytes") ? "Resident"
+                                                                    : hpa_measure_title(measure);
     hpa_table *table = hpa_table_new(pool);
     for (const hpa_site_entry *site = entry->sites; site < entry->sites + entry->site_count;
          site++) {
