@@ -4,6 +4,7 @@
 #include "job/comparison.h"
 #include "job/present.h"
 #include "job/results.h"
+#include "render/terminal.h"
 #include "views/input_list.h"
 
 #define AT(member) offsetof(hpa_summary_options, member)
@@ -59,6 +60,10 @@ static void list_processes(job *self, hpa_document *summary, const processes *al
     HPA_EACH (path, self->inputs)
         hpa_append_item(self->pool, &files, " ",
                         hpa_shell_path(self->pool, published_path(publication_of(self), *path)));
+    /* A longer list would fill the screen, and the reader has just typed the pattern for it. */
+    const char *operands = files.count <= HPA_USUAL_COLUMNS * 2 / 3
+                               ? hpa_buffer_string(self->pool, &files)
+                               : "FILE...";
     const char *text = hpa_format(
         self->pool, "The largest, %s, is shown below. %s:", hpa_input_name(all->largest.path),
         all->is_series ? "To see what grows from dump to dump" : "To add them all up");
@@ -66,7 +71,7 @@ static void list_processes(job *self, hpa_document *summary, const processes *al
         summary, &all->list, "processes", text,
         hpa_format(self->pool,
                    all->is_series ? "hpanalyze growth %s" : "hpanalyze merge %s -o all.hpz",
-                   hpa_buffer_string(self->pool, &files)));
+                   operands));
 }
 
 static void run_summary(job *self, const void *settings)
@@ -74,6 +79,7 @@ static void run_summary(job *self, const void *settings)
     hpa_summary_options options = *(const hpa_summary_options *)settings;
     options.shows_all_findings = self->options->top.is_given;
     bool has_many = self->inputs.count > 1;
+    options.reserved_lines = has_many ? HPA_INPUT_LIST_LINES + 1 : 0;
     processes all = has_many ? read_processes(self) : (processes){0};
     hpa_input input = has_many ? all.largest : read_input(self, self->inputs.items[0]);
     if (has_many && (self->format == AS_HTML || self->format == AS_CSV))

@@ -69,9 +69,12 @@ void show_summary(job *self, const whole_runs *runs, const keeping *kept)
     if (kept->is_hpz && (is_by_process(kept->place.path) || !has_several))
         name_kept_file(self, &shown, kept, largest->id);
 
-    hpa_document *summary =
-        hpa_summary_view(&shown, find_sites(self, &shown),
-                         &(hpa_summary_options){.shows_all_findings = self->options->top.is_given});
+    const hpa_sites_result *sites = find_sites(self, &shown);
+    bool has_list = has_several || runs->count > 1 || hpa_has_several_processes(sites->measure);
+    hpa_summary_options options = {.shows_all_findings = self->options->top.is_given,
+                                   .reserved_lines = has_list ? HPA_INPUT_LIST_LINES : 0};
+    options.reserved_lines += kept->kind == KEEPS_NOTHING; /* for the last line */
+    hpa_document *summary = hpa_summary_view(&shown, sites, &options);
     if (self->options->has_span) {
         hpa_block *title = hpa_with_blocks(summary)->blocks.items;
         title->detail = hpa_format(self->pool, "%s; %s", title->detail,

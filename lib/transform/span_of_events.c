@@ -96,6 +96,9 @@ static void replay_entry(span_replay *self, hpa_log_entry entry)
         self->is_at_tick = true;
     } else if (entry.type == HPA_LOGGED_RSS) {
         hpa_replay_rss(self->replay, entry.value);
+    } else if (entry.type == HPA_LOGGED_REMAINDER) {
+        if (self->replay->just_allocated != HPA_NONE && !self->is_at_tick)
+            hpa_replay_discount(self->replay);
     } else {
         self->block = entry.value;
     }

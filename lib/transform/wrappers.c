@@ -1,6 +1,7 @@
 /* All the evidence is weighed here, as points. docs/sites.md has the same table. */
 #include "transform/wrappers.h"
 
+#include "model/managed.h"
 #include "transform/call_shape.h"
 #include "transform/name_words.h"
 
@@ -132,7 +133,8 @@ static hpa_wrapper_verdict weigh_function(const judge *self, const hpa_call_shap
                                           scale *sum)
 {
     const hpa_frame *frame = frame_of(self, shape);
-    if (!hpa_count_callers(shape) || (self->folding->flags[shape->frame] & HPA_IS_MAIN))
+    if (hpa_is_managed(frame) || !hpa_count_callers(shape)
+        || (self->folding->flags[shape->frame] & HPA_IS_MAIN))
         return HPA_NO_WRAPPER;
     hpa_name_meaning name = meaning_of(self, frame);
     if (NAME_EVIDENCE[name].reason && !hpa_is_nameless(self->folding->traits, frame))

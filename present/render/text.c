@@ -90,15 +90,14 @@ void hpa_render_text(const hpa_terminal *terminal, const hpa_document *document)
 
 void hpa_render_screen(const hpa_terminal *terminal, const hpa_document *document)
 {
-    enum { SCREEN_LINES = 48, TIGHTEST = 2 };
+    enum { SCREEN_LINES = 45, TIGHTEST = 2 };
     for (hpa_terminal trial = *terminal; trial.squeeze <= TIGHTEST; trial.squeeze++) {
         trial.output = hpa_output_to_memory(terminal->output->pool);
         hpa_render_text(&trial, document);
         hpa_text screen = hpa_buffer_text(&trial.output->pending);
-        if (hpa_count_lines(screen) <= SCREEN_LINES) {
+        if (hpa_count_lines(screen) <= SCREEN_LINES || trial.squeeze == TIGHTEST) {
             hpa_write(terminal->output, screen);
             return;
         }
     }
-    hpa_render_text(terminal, document);
 }

@@ -5,5 +5,5 @@
 
 void hpa_render_text(const hpa_terminal *terminal, const hpa_document *document);
 
-/* The same, squeezed as far as is needed to fit 48 lines, if that is enough. */
+/* The same, squeezed as far as is needed to fit 45 lines, or else as far as it can be. */
 void hpa_render_screen(const hpa_terminal *terminal, const hpa_document *document);

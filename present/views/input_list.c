@@ -64,6 +64,32 @@ static void write_json(hpa_json *json, const void *context)
     hpa_json_table(json, self->key, self->table);
 }
 
+/* Of a long list, the largest inputs in their order, and a row that counts the others. */
+static const hpa_table *screenful_of(hpa_pool *pool, const hpa_input_list *list)
+{
+    enum { MOST_ROWS = 5 };
+    const hpa_table *all = list->table;
+    if (all->row_count <= MOST_ROWS)
+        return all;
+    hpa_ranking largest = hpa_rank(pool, list->values.items, list->values.count);
+    bool *is_shown = HPA_NEW(pool, bool, all->row_count);
+    for (size_t i = 0; i < HPA_MIN(largest.count, MOST_ROWS - 1); i++)
+        is_shown[largest.items[i].id] = true;
+    hpa_table *table = hpa_table_new(pool);
+    for (size_t row = 0; row <= all->row_count; row++) {
+        bool is_rest = row == all->row_count;
+        if (!is_rest && !is_shown[row])
+            continue;
+        hpa_cell rest = hpa_text_cell(hpa_format(pool, "(%zu more)", row - table->row_count));
+        hpa_begin_row(table);
+        HPA_EACH (column, all->columns)
+            hpa_add_cell(table, column->key, column->title, column->flags,
+                         is_rest ? hpa_cell_if(hpa_same(column->key, "file"), rest)
+                                 : *hpa_cell_at(all, row, (size_t)(column - all->columns.items)));
+    }
+    return table;
+}
+
 void hpa_prepend_input_list(hpa_document *summary, const hpa_input_list *list, const char *key,
                             const char *remark, const char *command)
 {
@@ -72,7 +98,7 @@ void hpa_prepend_input_list(hpa_document *summary, const hpa_input_list *list, c
     summary->write_json = write_json;
     summary->context = self;
     summary->blocks = (__typeof__(summary->blocks)){0};
-    hpa_add_table(summary, list->table);
+    hpa_add_table(summary, screenful_of(summary->pool, list));
     hpa_add_block(summary,
                   (hpa_block){.kind = HPA_BLOCK_FINDING, .text = remark, .detail = command});
     HPA_EACH (block, self->summary.blocks)

@@ -3,6 +3,9 @@
 
 #include "views/parts.h"
 
+/* The most lines of the screen that such a list takes, with its remark and without its command. */
+enum { HPA_INPUT_LIST_LINES = 10 };
+
 typedef struct {
     hpa_table *table;
     hpa_numbers values; /* each profile's total in the chosen measure */

@@ -59,6 +59,12 @@ static void write_json(hpa_json *json, const void *context)
         hpa_json_table(json, "processes", self->processes);
 }
 
+bool hpa_has_several_processes(const hpa_measure *measure)
+{
+    hpa_program_figures programs = hpa_measure_by_program(measure->pool, measure);
+    return programs.count > 1 || (programs.count && programs.items->processes > 1);
+}
+
 void hpa_prepend_programs(hpa_document *summary, const hpa_input *run,
                           const hpa_measure_choice *choice, const char *remark,
                           const hpa_table *processes)

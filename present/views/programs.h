@@ -8,3 +8,6 @@
 void hpa_prepend_programs(hpa_document *summary, const hpa_input *run,
                           const hpa_measure_choice *choice, const char *remark,
                           const hpa_table *processes);
+
+/* Whether hpa_prepend_programs would list the programs of a run that has one profile. */
+bool hpa_has_several_processes(const hpa_measure *measure);

@@ -181,7 +181,7 @@ class EveryView(Case):
                 with self.subTest(path, width=width):
                     result = run(path.name, "--width", width, cwd=path.parent)
                     lines = result.stdout.decode().splitlines()
-                    self.assertLessEqual(len(lines), 48)
+                    self.assertLessEqual(len(lines), 45 if width >= 100 else 48)
                     fitted = [line for line in lines if "--focus" not in line]
                     self.assertLessEqual(max(map(len, fitted)), width)
 

@@ -272,10 +272,17 @@ class Screen(Case):
     def test_the_smaller_sites_make_room_and_json_keeps_them(self):
         content = self.many().bytes()
         screen = text("-", input=content)
-        self.assertLessEqual(len(screen.splitlines()), 48)
+        self.assertLessEqual(len(screen.splitlines()), 45)
         self.assertIn("1 more finding", screen)
         self.assertNotIn("site5x", screen)
         self.assertIn("site5x", [site["name"] for site in data("-", input=content)["sites"]])
+
+    def test_any_number_of_files_fits(self):
+        paths = [self.write(f"{n}.heaptrack", self.many().bytes().decode()) for n in range(9)]
+        screen = text(*paths, "--width", 100)
+        self.assertLessEqual(len(screen.splitlines()), 45)
+        self.assertIn("(5 more)", screen)
+        self.assertEqual(len(data(*paths)["processes"]), 9)
 
     def test_without_names_the_way_to_get_them_leads_and_sites_are_modules(self):
         path = TESTDATA / "dhat/stripped.json"

@@ -199,6 +199,6 @@ class SeveralFiles(Case):
         screen = text(*files, cwd=self.folder)
         self.assertRegex(screen, r"970\.1 KiB  massif\.out\.0  search::Index::add")
         self.assertIn("hpanalyze merge massif.out.0 massif.out.1 massif.out.2 -o all.hpz", screen)
-        self.assertTrue(screen.endswith(text(files[1], cwd=self.folder)))
+        self.assertIn(text(files[1], cwd=self.folder).split("\n\n")[1], screen)
         values = [process["value"] for process in data(*files, cwd=self.folder)["processes"]]
         self.assertEqual(values[1], 1521880)
