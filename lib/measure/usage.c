@@ -28,7 +28,13 @@ hpa_metric hpa_leading_usage(const hpa_profile *profile, bool by_counts)
 {
     hpa_metric bytes = hpa_has(profile, HPA_TOTAL_BYTES) && !hpa_is_dump(profile) ? HPA_TOTAL_BYTES
                                                                                   : HPA_END_BYTES;
-    return by_counts ? hpa_metric_table[bytes].blocks : bytes;
+    if (!by_counts)
+        return bytes;
+    /* A profile may count only one of the two kinds of block. */
+    hpa_metric blocks = hpa_metric_table[bytes].blocks;
+    return hpa_has(profile, blocks)   ? blocks
+           : blocks == HPA_END_BLOCKS ? HPA_TOTAL_BLOCKS
+                                      : HPA_END_BLOCKS;
 }
 
 void hpa_require_sizes(hpa_pool *pool, const hpa_profile *profile, const char *command)

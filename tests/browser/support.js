@@ -91,7 +91,9 @@ function subfolders(parent) {
 /** Every readable profile of testdata, and of the corpus that HPA_CORPUS names, once. */
 function profiles() {
   const byContent = new Map();
-  for (const parent of [...subfolders(CORPUS).flatMap(subfolders), ...subfolders(TESTDATA)]) {
+  // testdata/programs has the figures of programs to record, and no profiles.
+  const own = subfolders(TESTDATA).filter((folder) => path.basename(folder) !== "programs");
+  for (const parent of [...subfolders(CORPUS).flatMap(subfolders), ...own]) {
     const list = path.join(parent, "expected.json");
     const expected = fs.existsSync(list) ? JSON.parse(fs.readFileSync(list, "utf8")) : null;
     const names = expected

@@ -195,6 +195,8 @@ CHECKED_TEST(api, twenty_analyses_leave_the_heap_as_it_was)
                                    "max-growth", "peak-bytes=5%");
     hpa_profile *profile =
         hpa_profile_read_path(HPA_TESTDATA "/regression/new.heaptrack.zst", options, NULL);
+    /* The first selection leaves its names and its folding with the profile. */
+    hpa_selection_free(hpa_selection_new(profile, options, NULL));
     size_t with_profile = __sanitizer_get_current_allocated_bytes();
     hpa_selection *selection = hpa_selection_new(profile, options, NULL);
     analyse(selection, options);
