@@ -214,7 +214,7 @@ const hpa_option_info hpa_analysis_options[] = {
      "The input's format, if it is not recognised"},
     {"input-metric", 0, "METRIC", HPA_SETS_INPUT_FORMAT,
      set_input_metric, AT(reading.folded_metric),
-     "What the numbers in a file of folded stacks count (default: total-bytes)"},
+     "What the numbers of folded stacks or a V8 profile count (default for folded: total-bytes)"},
     {"symbols", 0, "PATH", HPA_OPTION_IS_PATH | HPA_OPTION_IS_READ,
      hpa_add_string, AT(debuginfo.paths),
      "Get function names from this binary, debug file or directory; repeatable"},

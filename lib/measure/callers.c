@@ -8,7 +8,9 @@ bool hpa_is_telling_caller(const hpa_selection *selection, const hpa_row *row, u
 {
     if (selection->symbols.items[hpa_symbol_at(selection, row, level)].kind != HPA_SYMBOL_CODE)
         return false;
+    /* Under --by thread or --by type, the selection has made the frame up, and no rule knows it. */
     return selection->options.keep_allocators
+           || row->frames[level] >= selection->profile->frames.count
            || !hpa_is_plumbing(selection->traits,
                                &(hpa_record){.frames = row->frames, .depth = row->depth}, level);
 }
