@@ -48,7 +48,7 @@ static const hpa_option_info OPTIONS[] = {
     {"with", 0, PROFILER_NAMES, 0, set_choice, AT(profiler),
      "The profiler (default: the baseline's, else our own)"},
     {"sample", 0, "BYTES", 0, set_sample_period, AT(sample_period),
-     "Record one block in so many bytes, and estimate the rest"},
+     "Record about one allocation for every BYTES allocated, and estimate the rest"},
     {"duration", 0, "TIME", 0, set_seconds, AT(duration),
      "End the recording after this time, and then the program"},
     {"every", 0, "TIME", 0, set_seconds, AT(interval),

@@ -75,7 +75,8 @@ static uint64_t digest_of_selected(hpa_pool *pool, const hpa_profile *profile,
     return digest;
 }
 
-void redact_under_patterns(hpa_pool *pool, hpa_profile *profile, const hpa_options *options, const whole_patterns *whole)
+void redact_under_patterns(hpa_pool *pool, hpa_profile *profile, const hpa_options *options,
+                           const whole_patterns *whole)
 {
     whole_patterns redacted = {.selecting = options->selecting};
     redacted.selecting.wrappers = whole->selecting.wrappers;

@@ -8,7 +8,7 @@ typedef struct {
     hpa_pool *pool;
     hpa_strings inputs, other_files;
     bool hides_folders; /* of every file */
-    bool redacts; /* so a file in a home directory loses its folders in any case */
+    bool redacts;       /* so a file in a home directory loses its folders in any case */
 } publication;
 
 /* "a/massif.out" for /home/ann/a/massif.out, if there is also a b/massif.out. NULL for NULL. */

@@ -37,9 +37,10 @@ hpa_frame_id add_known_frame(const code_names *self, uint32_t frame, hpa_profile
             profile,
             (hpa_frame){.function = hpa_profile_string(profile, hpa_text_of("[generated code]"))});
     const known_module *module = &self->modules.items[known.module];
-    hpa_mapping_id mapping = hpa_intern_mapping(profile, (hpa_mapping){.path = module->path,
-                                                                       .build_id = module->build_id,
-                                                                       .has_bias = true,
-                                                                       .has_return_addresses = true});
+    hpa_mapping_id mapping =
+        hpa_intern_mapping(profile, (hpa_mapping){.path = module->path,
+                                                  .build_id = module->build_id,
+                                                  .has_bias = true,
+                                                  .has_return_addresses = true});
     return hpa_append_frame(profile, hpa_mapped_frame(profile, mapping, known.address));
 }

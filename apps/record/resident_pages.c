@@ -329,7 +329,8 @@ static const region *file_of_static_data(const sorter *self, const region *of)
 
 static hpa_page_run use_of(sorter *self, const region *of)
 {
-    /* glibc maps the heaps of a thread's arena at multiples of this, and fills one after another. */
+    /* glibc maps the heaps of a thread's arena at multiples of this, and fills one after another.
+     */
     enum { ARENA_BYTES = 64 << 20, NEARLY_FULL = ARENA_BYTES - (1 << 20) };
     bool is_glibc = self->result.survey.allocator == HPA_ALLOCATOR_GLIBC,
          is_arena = is_glibc && of->start % ARENA_BYTES == 0 && !of->path.length,
@@ -344,10 +345,11 @@ static hpa_page_run use_of(sorter *self, const region *of)
     }
     if (file)
         return held_by(self, HPA_PAGES_OF_HOLDER, HPA_RSS_FILES, file_name(self->pool, file));
-    return is_glibc ? held_by(self, HPA_PAGES_OF_HOLDER, HPA_RSS_OTHER,
-                              "anonymous memory that no recorded call mapped")
-                    : held_by(self, HPA_PAGES_UNCLAIMED, HPA_RSS_OTHER,
-                              "the allocator's own tables, and memory that no recorded call mapped");
+    return is_glibc
+               ? held_by(self, HPA_PAGES_OF_HOLDER, HPA_RSS_OTHER,
+                         "anonymous memory that no recorded call mapped")
+               : held_by(self, HPA_PAGES_UNCLAIMED, HPA_RSS_OTHER,
+                         "the allocator's own tables, and memory that no recorded call mapped");
 }
 
 /* Where the stack ends that starts with this region, or the region's start if none does. A stack

@@ -90,7 +90,7 @@ void show_summary(job *self, const whole_runs *runs, const keeping *kept)
     if (kept->kind == KEEPS_NOTHING)
         hpa_add_paragraph(
             summary, HPA_FAINT,
-            "Nothing was kept: -o app.hpz keeps the recording for the other commands.");
+            "The recording was not saved: -o app.hpz saves it for the other commands.");
     present(
         self, &shown, summary,
         (presentation){.page = {HPA_DOCUMENT_PAGE, "summary", "Summary"}, .is_one_screen = true});

@@ -137,11 +137,12 @@ static const char *relation_advice(hpa_pool *pool, const hpa_verdict *verdict)
                           "A median is taken only of repeats of one command, and the %zu runs are "
                           "not shown to be that: %s. If they are, give %s repeats",
                           build->runs.count, build->reason, option);
-    return hpa_format(pool,
-                      "The files do not show whether they are separate runs, or processes of one "
-                      "run whose figures add up: %s. Say what they are with %s repeats, runs, "
-                      "processes or dumps",
-                      build->reason, option);
+    return hpa_format(
+        pool,
+        "The files do not show whether they are separate runs, or processes of one "
+        "run whose figures add up: %s. Give %s runs to judge each by itself, or processes to add "
+        "them up; repeats allows a median, and dumps joins the dumps of one process",
+        build->reason, option);
 }
 
 static void append_evidence_advice(hpa_pool *pool, hpa_buffer *text, const hpa_verdict *verdict)
@@ -202,6 +203,9 @@ const char *hpa_why_undecided(hpa_pool *pool, const hpa_verdict *verdict)
 const char *hpa_noise_warning(hpa_pool *pool, const hpa_verdict *verdict)
 {
     double middle = verdict->spreads[verdict->budget.is_growth ? HPA_OLD : HPA_NEWER].median;
+    /* A run that is over a limit is over it, whatever the other runs show. */
+    if (!verdict->budget.is_growth && verdict->result != HPA_KEPT)
+        return NULL;
     /* Sampling noise is a part of the bounds, so it never decides a verdict. */
     if ((verdict->gaps & HPA_BIT(HPA_GAP_SAMPLED))
         || verdict->noise <= fabs(verdict->limit - middle))

@@ -70,7 +70,7 @@ static bool find_rss_gap(hpa_finder *finder)
     finding.code = "rss-gap";
     finding.command = "rss";
     finding.is_urgent = true;
-    hpa_add_finding(finder, finding, "Only %s of an RSS of %s is live heap.%s%s",
+    hpa_add_finding(finder, finding, "At one point, only %s of an RSS of %s is live heap.%s%s",
                     hpa_size(finder->pool, (double)widest->parts[HPA_RSS_LIVE]),
                     hpa_size(finder->pool, (double)hpa_survey_total(widest)),
                     advice.count ? " " : "", advice.count ? finding.message : "");

@@ -14,7 +14,7 @@ static const char *const MEANINGS[HPA_RSS_PARTS] = {
     [HPA_RSS_MAPPED] = "Resident pages of the program's own mappings",
     [HPA_RSS_STACKS] = "Thread stacks",
     [HPA_RSS_FILES] = "Code, static data and mapped files",
-    [HPA_RSS_OTHER] = "What could not be told",
+    [HPA_RSS_OTHER] = "Memory that could not be identified",
 };
 
 void hpa_require_surveys(hpa_pool *pool, const hpa_profile *profile)

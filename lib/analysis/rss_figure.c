@@ -25,8 +25,11 @@ static hpa_measure measure_of(hpa_pool *pool, const hpa_part *part, const hpa_su
                               hpa_rss_part which)
 {
     const hpa_selection *selection = part->selection;
-    hpa_measure measure = {
-        .pool = pool, .selection = selection, .metric = HPA_NO_METRIC, .name = "resident-bytes", .scale = 1};
+    hpa_measure measure = {.pool = pool,
+                           .selection = selection,
+                           .metric = HPA_NO_METRIC,
+                           .name = "resident-bytes",
+                           .scale = 1};
     hpa_surveyed figure = hpa_figure_of_rss_part(which);
     if (!survey || figure == HPA_SURVEYED_FIGURES)
         return measure;

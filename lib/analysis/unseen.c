@@ -93,6 +93,8 @@ const char *hpa_unseen_memory_text(hpa_pool *pool, const hpa_profile *profile)
         "the recorded heap alone",
         amount, coverage->unseen_program ? coverage->unseen_program : "the program",
         CAUSES[coverage->unseen_cause],
-        hpa_knows(profile, HPA_FACT_PEAK_RSS) ? "peak-rss-bytes a budget too, or give " : "",
+        hpa_knows(profile, HPA_FACT_PEAK_RSS)
+            ? "the RSS a budget too, as in peak-rss-bytes=1GiB, or give "
+            : "",
         heap_only);
 }

@@ -296,8 +296,8 @@ static void allow_for_unlike_recordings(const trial *self, hpa_verdict *verdict)
     if (verdict->result != HPA_EXCEEDED || verdict->bounds.lower <= verdict->limit)
         verdict->result = HPA_UNDECIDED;
     verdict->unlike = self->unlike;
-    verdict->basis =
-        "The baseline and the new profile were not recorded alike, so no growth can pass.";
+    verdict->basis = "The baseline and the new profile were not recorded alike, so only a far "
+                     "higher peak can be judged.";
 }
 
 hpa_verdict *hpa_judge(hpa_pool *pool, hpa_budget budget, const hpa_build builds[HPA_SIDES],

@@ -87,10 +87,10 @@ hpa_block_extent hpa_extent_of(hpa_allocator allocator, uint64_t page_bytes,
                                const hpa_placed_block *block, uint64_t floor, uint64_t next)
 {
     uint64_t end = block->address + block->size;
-    hpa_block_extent extent = allocator <= HPA_ALLOCATOR_GLIBC
-                                  ? glibc_extent(page_bytes, block, next)
-                                  : (hpa_block_extent){block->address,
-                                                       end_in_class(allocator, block, next), 0};
+    hpa_block_extent extent =
+        allocator <= HPA_ALLOCATOR_GLIBC
+            ? glibc_extent(page_bytes, block, next)
+            : (hpa_block_extent){block->address, end_in_class(allocator, block, next), 0};
     /* An unknown allocator is taken to round as glibc does, but that adds no page. */
     if (allocator == HPA_ALLOCATOR_UNKNOWN)
         extent = (hpa_block_extent){HPA_MAX(extent.start, block->address & ~(page_bytes - 1)),

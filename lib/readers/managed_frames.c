@@ -218,7 +218,8 @@ static const char *allocated_class(hpa_reader *reader, const hpa_frame *frame)
     const char *lambda = hpa_find(name, "$$Lambda");
     if (lambda)
         name = hpa_between(name.data, lambda + strlen("$$Lambda"));
-    return hpa_profile_string(reader->profile, hpa_text_of(with_separator(reader->pool, name, '.')));
+    return hpa_profile_string(reader->profile,
+                              hpa_text_of(with_separator(reader->pool, name, '.')));
 }
 
 /* ---- Stacks ---- */
@@ -247,7 +248,8 @@ static void trim_stacks(hpa_reader *reader)
     hpa_labels labels = {0};
     HPA_EACH (record, profile->records) {
         if (record->depth > 1 && frames[record->frames[1]].language == HPA_LANGUAGE_JAVA
-            && !record->type && (record->type = allocated_class(reader, &frames[record->frames[0]]))) {
+            && !record->type
+            && (record->type = allocated_class(reader, &frames[record->frames[0]]))) {
             record->frames++;
             record->depth--;
         }

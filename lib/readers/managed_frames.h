@@ -12,5 +12,6 @@ void hpa_mark_managed_files(hpa_profile *profile);
  * a stack becomes its type, and a thread or a process at the outer end becomes a label. */
 void hpa_parse_managed_frames(hpa_reader *reader);
 
-/* The path of a file:// URL, or else the URL itself. Both belong to the profile, and may be NULL. */
+/* The path of a file:// URL, or else the URL itself. Both belong to the profile, and may be NULL.
+ */
 const char *hpa_script_path(hpa_profile *profile, const char *url);

@@ -200,7 +200,7 @@ static void add_bounds_cells(hpa_table *table, const hpa_outcome *outcome)
     hpa_add_cell(table, "lower-bound", NULL, HPA_JSON_ONLY,
                  hpa_quantity_cell(pool, outcome->measure, entry->lower_bound));
     hpa_add_cell(table, "upper-bound", NULL, HPA_JSON_ONLY, upper);
-    hpa_add_cell(table, NULL, "At most", HPA_RIGHT | HPA_OPTIONAL,
+    hpa_add_cell(table, NULL, "Could be", HPA_RIGHT | HPA_OPTIONAL,
                  hpa_cell_if(entry->upper_bound > entry->value, hpa_toned(HPA_FAINT, upper)));
 }
 

@@ -176,6 +176,9 @@ static void add_others(const headline *self, uint32_t told)
         if (metric == HPA_LAST_BYTES)
             hpa_append_string(self->pool, &remark,
                               "; more may be freed later, so it need not be a leak");
+        if (metric == HPA_END_BYTES && self->profile->coverage.is_trace
+            && self->profile->coverage.processes > 1)
+            hpa_append_format(self->pool, &remark, " of each process, added up");
         if (metric == HPA_END_BYTES)
             append_suppressed(self, &remark);
         if ((metric == HPA_READ_BYTES || metric == HPA_WRITE_BYTES)
@@ -190,7 +193,9 @@ static void add_others(const headline *self, uint32_t told)
 static void add_in_use(const headline *self)
 {
     hpa_buffer remark = exactly(self, HPA_END_BYTES);
-    hpa_append_string(self->pool, &remark, " at the dump");
+    hpa_append_string(self->pool, &remark,
+                      self->profile->coverage.is_trace ? " when the recording ended"
+                                                       : " at the dump");
     append_suppressed(self, &remark);
     add_metric(self, HPA_END_BYTES, NULL, &remark);
 }

@@ -310,9 +310,10 @@ hpa_document *hpa_rss_view(const hpa_input *input, const hpa_rss_result *rss)
     hpa_chart chart = hpa_rss_chart(input, rss);
     if (chart.series.items->time < HPA_LAST(chart.series).time) {
         hpa_add_block(document, (hpa_block){.kind = HPA_BLOCK_CHART, .chart = chart});
-        hpa_add_paragraph(document, HPA_FAINT,
-                          "The chart joins %s; the parts are not known between them.",
-                          hpa_counted(self->pool, chart.series.count, "survey"));
+        hpa_add_paragraph(
+            document, HPA_FAINT,
+            "The parts were measured in only %s; the chart is interpolated between those.",
+            hpa_counted(self->pool, chart.series.count, "survey"));
     }
     add_titled_table(document, "Sites to blame", self->sites);
     add_titled_table(document, "Whose freed blocks made the holes", self->holes);

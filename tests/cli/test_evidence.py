@@ -39,6 +39,7 @@ class Repeats(Evidence):
         budget = data("check", *runs, "--max", "peak-bytes=500", status=1)["budgets"][0]
         self.assertEqual((budget["value"], budget["site"]), (9000, "parse"))
         self.assertIn("worst of 3 runs (new1)", budget["message"])
+        self.assertEqual(run("check", *runs, "--max", "peak-bytes=500", status=1).stderr, b"")
 
     def test_files_without_a_command_have_no_median_until_they_are_declared(self):
         old = self.files("old{}", ["main;f 1000\n"] * 3)

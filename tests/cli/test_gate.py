@@ -1,4 +1,4 @@
-"""A budget is kept only if the recording shows it."""
+"""A budget passes only if the recording proves it."""
 
 import json
 import subprocess

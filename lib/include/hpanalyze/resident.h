@@ -67,7 +67,8 @@ typedef struct hpa_rss_holder {
 
 /* The heap's resident pages in the order of their addresses. */
 typedef struct hpa_page_map {
-    /* 0 if most of a cell's pages are wholly free. Otherwise how full the others are, from 1 to 255. */
+    /* 0 if most of a cell's pages are wholly free. Otherwise how full the others are, from 1 to
+     * 255. */
     const uint8_t *cells;
     size_t count;
     uint64_t cell_bytes;

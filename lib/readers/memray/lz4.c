@@ -16,7 +16,8 @@ static size_t decompress(hpa_stream *stream, char *into, size_t room)
         size_t made = room, taken = input.length;
         size_t status = LZ4F_decompress(self->context, into, &made, input.data, &taken, NULL);
         if (LZ4F_isError(status))
-            hpa_fail(stream->pool, HPA_BAD_INPUT, "the LZ4 stream is damaged after its byte %" PRIu64,
+            hpa_fail(stream->pool, HPA_BAD_INPUT,
+                     "the LZ4 stream is damaged after its byte %" PRIu64,
                      hpa_stream_offset(self->compressed));
         hpa_stream_skip(self->compressed, taken);
         hpa_check_limit(stream->pool, stream->limits, HPA_LIMIT_DECOMPRESSED,

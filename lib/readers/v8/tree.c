@@ -26,12 +26,12 @@ typedef enum {
 static const struct {
     const char *name;
     role within, role;
-} KEYS[] = {{"callFrame", NODE, FRAME},     {"selfSize", NODE, SELF_SIZE},
-            {"children", NODE, CHILDREN},   {"functionName", FRAME, FUNCTION},
-            {"scriptId", FRAME, SCRIPT},    {"url", FRAME, URL},
-            {"lineNumber", FRAME, LINE},    {"columnNumber", FRAME, COLUMN},
-            {"size", SAMPLE, SAMPLE_SIZE},  {"head", PROFILE, NODE},
-            {"samples", PROFILE, SAMPLES},  {"profile", PROFILE, PROFILE},
+} KEYS[] = {{"callFrame", NODE, FRAME},    {"selfSize", NODE, SELF_SIZE},
+            {"children", NODE, CHILDREN},  {"functionName", FRAME, FUNCTION},
+            {"scriptId", FRAME, SCRIPT},   {"url", FRAME, URL},
+            {"lineNumber", FRAME, LINE},   {"columnNumber", FRAME, COLUMN},
+            {"size", SAMPLE, SAMPLE_SIZE}, {"head", PROFILE, NODE},
+            {"samples", PROFILE, SAMPLES}, {"profile", PROFILE, PROFILE},
             {"result", PROFILE, PROFILE}};
 
 typedef struct {
@@ -219,7 +219,8 @@ hpa_v8_tree hpa_read_v8_tree(hpa_reader *reader)
          hpa_stream_skip(stream, text.length)) {
         unbroken = hpa_find(text, "\",") || hpa_find(text, "\":") ? 0 : unbroken + text.length;
         hpa_check_limit(reader->pool, stream->limits, HPA_LIMIT_LINE, unbroken);
-        if (yajl_parse(self.parser, (const unsigned char *)text.data, text.length) != yajl_status_ok)
+        if (yajl_parse(self.parser, (const unsigned char *)text.data, text.length)
+            != yajl_status_ok)
             refuse(&self, self.open.count || !self.tree.nodes.count
                               ? "the JSON is damaged here"
                               : "more text follows the profile");
