@@ -14,7 +14,7 @@ typedef struct {
     OPTION_BASELINES((field) + offsetof(gate_settings, baselines), 0), \
     OPTION_FILES_ARE, \
     {"max", 0, "METRIC[:RE]=SIZE", 0, NULL, 0, \
-     "A limit for the whole program, for what is allocated under the functions that match RE, or with :* for each function that allocates; repeatable"}, \
+     "A limit for the whole program, for what is allocated under the functions that match RE, or with :* for each function that allocates. METRIC is one of --metric, rise-bytes or peak-rss-bytes; repeatable"}, \
     {"max-growth", 0, "METRIC[:RE]=PCT%", 0, NULL, 0, \
      "How much more than the baseline is allowed: 5%, 64KiB, or 5%,64KiB for whichever is more; repeatable"}, \
     {"heap-only", 0, NULL, 0, NULL, 0, \

@@ -176,8 +176,9 @@ static void add_others(const headline *self, uint32_t told)
         if (metric == HPA_LAST_BYTES)
             hpa_append_string(self->pool, &remark,
                               "; more may be freed later, so it need not be a leak");
+        /* Only processes that ran one after another can leave more than the peak. */
         if (metric == HPA_END_BYTES && self->profile->coverage.is_trace
-            && self->profile->coverage.processes > 1)
+            && self->totals[HPA_END_BYTES] > self->totals[HPA_PEAK_BYTES])
             hpa_append_format(self->pool, &remark, " of each process, added up");
         if (metric == HPA_END_BYTES)
             append_suppressed(self, &remark);

@@ -126,6 +126,7 @@ class Processes(Evidence):
             [path], "--max peak-bytes={}", [MIB - 1, "1.5MiB"], "--where", "program=leaky"
         )
         self.assertEqual(statuses, [1, 0])
+        self.assertIn("of each process, added up", text(path))
 
     def test_a_sum_of_small_peaks_does_not_excuse_one_large_process(self):
         old = self.folder / "old.hpz"

@@ -115,9 +115,9 @@ class AnyProfiler(Elusive):
 
     def test_the_peak_rss_has_a_burst_between_two_samples(self):
         for profiler in ("hpanalyze", "heaptrack"):
-            self.said(profiler, "--max", "peak-rss-bytes=60MB", self.app, "burst", status=OVER)
+            self.said(profiler, "--max", "peak-rss-bytes=58MB", self.app, "burst", status=OVER)
             self.said(profiler, "--max", "peak-rss-bytes=70MB", self.app, "burst", status=0)
-        self.said("hpanalyze", "--duration", "1s", "--max", "peak-rss-bytes=60MB", self.app,
+        self.said("hpanalyze", "--duration", "1s", "--max", "peak-rss-bytes=58MB", self.app,
                   "burst", "and wait", status=OVER)
 
     def test_the_runtimes_own_buffers_are_not_unfreed(self):
