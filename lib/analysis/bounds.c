@@ -223,25 +223,26 @@ static void bound_overlap(hpa_figure *figure, const hpa_profile *profile, hpa_me
 void hpa_apply_coverage(hpa_figure *figure, const hpa_profile *profile, hpa_metric metric)
 {
     const hpa_coverage *coverage = &profile->coverage;
-    const hpa_metric_info *info = metric == HPA_NO_METRIC ? NULL : hpa_metric_of(profile, metric);
-    require_evidence(figure, coverage, info && info->when == HPA_WHEN_END);
-    if (hpa_omits(coverage, HPA_SPAN_TOTALS) && !(info && info->quantity == HPA_QUANTITY_LIVE)) {
+    bool is_column = metric != HPA_NO_METRIC;
+    hpa_metric_info info = is_column ? *hpa_metric_of(profile, metric) : (hpa_metric_info){0};
+    bool is_live = is_column && info.quantity == HPA_QUANTITY_LIVE;
+    require_evidence(figure, coverage, is_column && info.when == HPA_WHEN_END);
+    if (hpa_omits(coverage, HPA_SPAN_TOTALS) && !is_live) {
         raise_upper_bounds(figure, INFINITY, HPA_GAP_NO_EVIDENCE);
         figure->omissions |= HPA_BIT(HPA_SPAN_TOTALS);
     }
     if (coverage->dropped_incomplete)
         raise_upper_bounds(figure, INFINITY, HPA_GAP_FILTERED);
     /* The snapshots that a span left out bound the live bytes there, and nothing else. */
-    if (coverage->span_overhang && info && metric != HPA_SPACETIME)
-        raise_upper_bounds(figure,
-                           info->quantity == HPA_QUANTITY_LIVE && info->dimension == HPA_IN_BYTES
-                               ? (double)coverage->span_overhang
-                               : INFINITY,
-                           HPA_GAP_SNAPPED);
+    if (coverage->span_overhang && is_column && metric != HPA_SPACETIME)
+        raise_upper_bounds(
+            figure,
+            is_live && info.dimension == HPA_IN_BYTES ? (double)coverage->span_overhang : INFINITY,
+            HPA_GAP_SNAPPED);
     if (coverage->span && coverage->has_filtered_peak && !coverage->filter
         && figure->is_of_whole_heap && metric == HPA_PEAK_BYTES)
         raise_upper_bounds(figure, (double)coverage->filtered_peak, HPA_GAP_THINNED);
-    if (coverage->merged > 1 && info && info->when == HPA_WHEN_PEAK)
+    if (coverage->merged > 1 && is_column && info.when == HPA_WHEN_PEAK)
         bound_overlap(figure, profile, metric);
 }
 

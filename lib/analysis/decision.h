@@ -51,4 +51,4 @@ typedef struct {
 } hpa_trial;
 
 /* Fills in all of a verdict but its measures and sites. */
-hpa_verdict hpa_decide(const hpa_trial *trial);
+hpa_verdict hpa_decide(const hpa_trial *self);

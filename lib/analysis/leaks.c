@@ -134,6 +134,7 @@ hpa_leaks hpa_leaks_of(hpa_pool *pool, const hpa_selection *selection, uint32_t 
             HPA_PUSH(pool, leaks.entries, describe(&functions, group));
             continue;
         }
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each ranked id is a group's. */
         hpa_add_usage(pool, &rest, group->usage);
         rest_variance += group->variance;
         rest_direct += group->bytes_by_kind[HPA_LEAKS_DIRECTLY];

@@ -41,7 +41,7 @@ static const char *span_text(hpa_pool *pool, const char *span)
 static const char *why_ends_differ(hpa_pool *pool, const hpa_profile *old, const hpa_profile *newer)
 {
     /* Two recordings of one duration end within moments of each other. */
-    static const double LEAST_SHARE = 0.9, SLACK_MS = 500;
+    static const double LEAST_SHARE = 0.9, SLACK_MS = 100;
     bool runs_on = newer->coverage.ends_before_exit;
     if (old->coverage.ends_before_exit != runs_on)
         return hpa_format(pool,

@@ -65,6 +65,7 @@ static void fold_edges(graph_view *self)
         if (id == self->edges.count)
             HPA_PUSH(self->pool, self->edges, (drawn_edge){.caller = caller, .callee = callee});
         drawn_edge *sum = &self->edges.items[id];
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a known id is an earlier edge's. */
         sum->is_cyclic = sum->is_cyclic || edge->is_cyclic;
         sum->value = hpa_add(self->pool, sum->value, edge->value);
         hpa_add_classed(&sum->usage, &edge->volume);

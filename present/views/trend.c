@@ -52,7 +52,7 @@ static const char *labels_text(hpa_pool *pool, const hpa_trend_build *build)
 {
     hpa_buffer text = {0};
     for (const hpa_trend_label *label = build->labels;
-         label && label && label < build->labels + build->label_count; label++)
+         label && label < build->labels + build->label_count; label++)
         hpa_append_item(pool, &text, " ", hpa_format(pool, "%s=%s", label->key, label->value));
     return text.count ? hpa_buffer_string(pool, &text) : NULL;
 }
@@ -77,7 +77,7 @@ static void add_label_columns(hpa_table *table, const hpa_trend_build *build,
     HPA_EACH (key, keys->keys) {
         const char *value = NULL;
         for (const hpa_trend_label *label = build->labels;
-             label && label && label < build->labels + build->label_count; label++)
+             label && label < build->labels + build->label_count; label++)
             value = hpa_same(label->key, key->data) ? label->value : value;
         hpa_add_cell(table, hpa_format(table->pool, "label:%s", key->data), NULL, HPA_CSV_ONLY,
                      hpa_text_cell(value));
@@ -110,7 +110,7 @@ hpa_table *hpa_trend_builds_table(hpa_pool *pool, const hpa_trend *trend, bool i
     hpa_interner keys = {0};
     HPA_EACH (build, trend->builds)
         for (const hpa_trend_label *label = build->labels;
-             label && label && label < build->labels + build->label_count; label++)
+             label && label < build->labels + build->label_count; label++)
             if (is_for_programs)
                 hpa_intern(pool, &keys, hpa_text_of(label->key));
     hpa_table *table = hpa_table_new(pool);
@@ -294,7 +294,7 @@ static void write_labels(hpa_json *json, const hpa_trend_build *build)
 {
     hpa_json_object(json, "labels");
     for (const hpa_trend_label *label = build->labels;
-         label && label && label < build->labels + build->label_count; label++)
+         label && label < build->labels + build->label_count; label++)
         hpa_json_string(json, label->key, label->value);
     hpa_json_end_object(json);
 }

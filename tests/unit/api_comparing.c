@@ -104,12 +104,12 @@ CHECKED_TEST(comparing, a_check_has_bounds_and_a_cause)
 static void add_dump(inputs *self, int in_use, int allocated, const char *kind)
 {
     char name[32], text[256];
-    snprintf(name, sizeof name, "app.%04zu.heap", self->count + 1);
-    snprintf(text, sizeof text,
-             "heap profile: 1: %d [%zu: %d] @ %s\n1: %d [%zu: %d] @ 0x401000 "
-             "0x402000\n\nMAPPED_LIBRARIES:\n"
-             "00400000-00500000 r-xp 00000000 00:00 0 /app\n",
-             in_use, self->count + 1, allocated, kind, in_use, self->count + 1, allocated);
+    (void)snprintf(name, sizeof name, "app.%04zu.heap", self->count + 1);
+    (void)snprintf(text, sizeof text,
+                   "heap profile: 1: %d [%zu: %d] @ %s\n1: %d [%zu: %d] @ 0x401000 "
+                   "0x402000\n\nMAPPED_LIBRARIES:\n"
+                   "00400000-00500000 r-xp 00000000 00:00 0 /app\n",
+                   in_use, self->count + 1, allocated, kind, in_use, self->count + 1, allocated);
     add(self, name, text);
 }
 

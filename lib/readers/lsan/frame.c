@@ -106,8 +106,9 @@ hpa_frame hpa_parse_sanitizer_frame(hpa_profile *profile, hpa_text text)
     uint64_t line = take_bracketed_line(&text);
     bool has_name = hpa_starts(text, " in ");
     text = hpa_after(text, has_name ? strlen(" in ") : 0);
-    const char *space = has_name ? start_of_place(text) : text.data;
-    hpa_text name = hpa_between(text.data, space ? space : hpa_end(text));
+    const char *space = has_name ? start_of_place(text) : NULL;
+    hpa_text name = space ? hpa_between(text.data, space) : text;
+    name.length = has_name ? name.length : 0;
     hpa_text place = hpa_trim(hpa_between(hpa_end(name), hpa_end(text)));
     if (!parse_module(profile, place, build_id, &frame))
         parse_source(profile, place, line, &frame);
