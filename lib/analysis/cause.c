@@ -1,7 +1,7 @@
 #include "analysis/cause.h"
 
-#include "analysis/leak_kind.h"
 #include "measure/callers.h"
+#include "measure/leak_kind.h"
 #include "model/units.h"
 #include "transform/rules.h"
 #include "transform/short_name.h"

@@ -1,8 +1,8 @@
 #include "analysis/leaks.h"
 
 #include "analysis/cause.h"
-#include "analysis/leak_kind.h"
 #include "measure/entry_parts.h"
+#include "measure/leak_kind.h"
 #include "measure/usage.h"
 #include "model/sampling.h"
 
