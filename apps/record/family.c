@@ -12,6 +12,7 @@
 enum {
     STAT_STATE = 3,
     STAT_PARENT = 4,
+    STAT_FLAGS = 9,
     STAT_FAULTS = 10,
     STAT_CHILDREN_FAULTS = 11,
     STAT_THREADS = 20
@@ -27,7 +28,8 @@ hpa_text content_of(hpa_pool *pool, const char *path)
             hpa_append(pool, &content, (hpa_text){block, (size_t)length});
         close(descriptor);
     }
-    return hpa_text_of(hpa_buffer_string(pool, &content));
+    size_t length = content.count;
+    return (hpa_text){hpa_buffer_string(pool, &content), length};
 }
 
 hpa_text process_file(hpa_pool *pool, uint32_t process, const char *name)
@@ -124,6 +126,39 @@ void update_family(hpa_pool *pool, family *self)
     hpa_release(self->members.items);
     hpa_release(self->strangers.items);
     *self = now;
+}
+
+/* Between fork and exec, a child still shows its parent's executable. */
+static bool is_plain_fork(hpa_pool *pool, uint32_t process)
+{
+    enum { PF_FORKNOEXEC = 0x40 };
+    return stat_field(pool, process, STAT_FLAGS) & PF_FORKNOEXEC;
+}
+
+static void log_program(hpa_pool *pool, hpa_pool *scratch, program_log *self, uint32_t process)
+{
+    const char *path =
+        is_plain_fork(scratch, process) ? NULL : process_executable(scratch, process);
+    uint32_t latest = hpa_map_get(&self->latest, process);
+    if (!path || (latest != HPA_NONE && hpa_same(self->programs.items[latest].path, path)))
+        return;
+    /* The command is empty until the exec is complete, and the next call then finds it. */
+    hpa_text command = process_file(pool, process, "cmdline");
+    if (!command.length)
+        return;
+    hpa_map_remove(&self->latest, process);
+    hpa_map_put(pool, &self->latest, process, (uint32_t)self->programs.count);
+    HPA_PUSH(pool, self->programs,
+             (started_program){process, hpa_copy(pool, hpa_text_of(path)), command});
+}
+
+void update_program_log(hpa_pool *pool, program_log *self)
+{
+    update_family(pool, &self->processes);
+    hpa_pool *scratch = hpa_pool_new(pool);
+    HPA_EACH (process, self->processes.members)
+        log_program(pool, scratch, self, *process);
+    hpa_pool_free(scratch);
 }
 
 /* Every process has page faults, and those of a collected child are added to this count. */

@@ -1,7 +1,7 @@
 /* What only Linux tells about our children and their descendants, through /proc. */
 #pragma once
 
-#include "base/text.h"
+#include "base/hash.h"
 
 #include <sys/types.h>
 
@@ -15,6 +15,22 @@ typedef struct {
 } family;
 
 void update_family(hpa_pool *pool, family *self);
+
+/* The programs that our descendants were seen to start by exec. A zeroed one is ready. */
+typedef struct {
+    uint32_t process;
+    const char *path; /* of the executable */
+    hpa_text command; /* each argument is followed by a NUL */
+} started_program;
+
+typedef struct {
+    family processes;
+    HPA_VEC(started_program) programs;
+    hpa_map latest; /* each process's last program */
+} program_log;
+
+/* It misses a program that starts and ends between two calls. */
+void update_program_log(hpa_pool *pool, program_log *self);
 
 /* Of a child that has ended and has not been collected: whether it collected any of its own. */
 bool has_waited_for_children(hpa_pool *pool, pid_t child);

@@ -35,6 +35,7 @@ typedef struct {
     memory_watch *memory;
     lifetime_watch *lifetimes; /* under Valgrind */
     heaptrack_run *heaptrack;
+    program_log *programs; /* under a language's own profiler */
 } session;
 
 static void remove_directory(void *path)
@@ -71,6 +72,8 @@ static struct timespec look_at_family(void *context)
         read_lifetime_events(self->lifetimes);
     if (self->heaptrack)
         watch_heaptrack(self->heaptrack, self->program);
+    if (self->programs)
+        update_program_log(self->pool, self->programs);
     return sample_memory(self->memory);
 }
 
@@ -387,14 +390,15 @@ static recording record_with_other(session *self)
 static recording record_with_runtime(session *self)
 {
     self->directory = make_directory(self->pool);
+    self->programs = HPA_NEW(self->pool, program_log, 1);
     launch program = runtime_launch(self->pool, &self->job->inputs, self->tool, self->directory);
     program.input = self->input;
     self->program = start_program(self->supervisor, &program);
     watch_until(self, INFINITY);
     require_room(self);
     recording result = {.failure = failure_of(self)};
-    read_runtime_profiles(self->job, self->tool, self->directory, self->program,
-                          end_of_family(self->supervisor)->had_children, &result);
+    read_runtime_profiles(self->job, self->tool, self->directory, self->program, self->programs,
+                          &result);
     return result;
 }
 

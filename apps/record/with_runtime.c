@@ -42,6 +42,12 @@ static bool is_python(const char *path)
     return hpa_matches_any("python*", hpa_base_name(path));
 }
 
+/* Fedora calls it node-22, for example. */
+static bool is_node(const char *path)
+{
+    return hpa_matches_any("node|nodejs|node-*|node2*", hpa_base_name(path));
+}
+
 /* The Python that a script's first line names, or NULL. */
 static const char *interpreter_of(hpa_pool *pool, const char *script)
 {
@@ -140,8 +146,40 @@ static noreturn void fail_for_no_profile(job *task, const profiler *tool, const 
              failure ? ", and " : "", tool->title, advice);
 }
 
+/* `node --version` starts no heap, and writes no profile. */
+static bool only_prints_version(const started_program *program)
+{
+    hpa_text option = hpa_after(
+        program->command, HPA_MIN(strlen(program->command.data) + 1, program->command.length));
+    return hpa_matches_any(is_python(program->path) ? "-V|--version" : "-v|--version", option.data);
+}
+
+/* `recorded` has the ids of the processes that left a profile. A child that runs another language
+ * has no heap of the kind that the budgets are about. */
+static void note_unrecorded(hpa_pool *pool, const profiler *tool, const program_log *started,
+                            const hpa_map *recorded, hpa_profile *profile)
+{
+    const started_program *first = NULL;
+    size_t count = 0;
+    HPA_EACH (each, started->programs)
+        if ((tool->kind == V8 ? is_node : is_python)(each->path) && !only_prints_version(each)
+            && hpa_map_get(recorded, each->process) == HPA_NONE && !count++)
+            first = each;
+    if (first)
+        hpa_omit(profile, HPA_MISSING_PROCESSES,
+                 hpa_format(pool, "process %" PRIu32 " (%s)%s left no profile; %s", first->process,
+                            hpa_base_name(first->path),
+                            count > 1 ? hpa_format(pool, " and %zu more", count - 1) : "",
+                            tool->kind == V8
+                                ? "Node writes none if a signal kills it, or if it is started "
+                                  "without the NODE_OPTIONS that it inherits"
+                                : "memray follows fork, but not a Python that is started anew, as "
+                                  "by subprocess or multiprocessing's spawn; record that one by "
+                                  "itself"));
+}
+
 void read_runtime_profiles(job *task, const profiler *tool, const char *directory, pid_t program,
-                           bool had_children, recording *result)
+                           const program_log *started, recording *result)
 {
     hpa_pool *pool = task->pool;
     hpa_buffer command = {0};
@@ -150,7 +188,7 @@ void read_runtime_profiles(job *task, const profiler *tool, const char *director
     hpa_file_tree *files = hpa_file_tree_of(pool, directory);
     HPA_SORT(files->names.keys, by_name);
     const char *unreadable = NULL;
-    size_t children = 0;
+    hpa_map recorded = {0};
     HPA_EACH (file, files->names.keys) {
         if (!hpa_matches_any(CAPTURE "*|*.heapprofile", file->data))
             continue;
@@ -174,7 +212,9 @@ void read_runtime_profiles(job *task, const profiler *tool, const char *director
                 hpa_format(pool, "%s, worker %" PRIu64, process.name, coverage->address_space - 1);
             process.id = process.id * WORKERS_PER_PROCESS + coverage->address_space - 1;
         }
-        children += coverage->pid != (uint64_t)program;
+        /* memray follows fork but not exec, so a child's capture is never of a new program. */
+        if (tool->kind == V8 ? !is_worker : coverage->pid == (uint64_t)program)
+            hpa_map_put(pool, &recorded, coverage->pid, 0);
         HPA_PUSH(pool, result->processes, process);
         if (process.id == (uint64_t)program) {
             HPA_LAST(result->processes) = result->processes.items[0];
@@ -183,12 +223,11 @@ void read_runtime_profiles(job *task, const profiler *tool, const char *director
     }
     if (!result->processes.count)
         fail_for_no_profile(task, tool, result->failure ? result->failure : unreadable);
-    /* memray follows fork but not exec. A child of Node need not be Node, and has no such heap. */
-    if (unreadable || (tool->kind == MEMRAY && had_children && !children))
+    if (unreadable)
         hpa_omit(result->processes.items[0].profile, HPA_MISSING_PROCESSES,
-                 hpa_format(pool, "%s started processes that %s did not record%s%s",
-                            task->inputs.items[0], tool->title, unreadable ? ": " : "",
-                            unreadable ? unreadable : ""));
+                 hpa_format(pool, "%s started processes that %s did not record: %s",
+                            task->inputs.items[0], tool->title, unreadable));
+    note_unrecorded(pool, tool, started, &recorded, result->processes.items[0].profile);
 }
 
 /* ---- When malloc is recorded instead ---- */

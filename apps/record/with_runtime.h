@@ -2,6 +2,7 @@
 #pragma once
 
 #include "job/job.h"
+#include "record/family.h"
 #include "record/process.h"
 #include "record/profiler.h"
 #include "record/recorded.h"
@@ -15,9 +16,9 @@ launch runtime_launch(hpa_pool *pool, const hpa_strings *command, const profiler
 const char *runtime_prefix(const profiler *tool);
 
 /* Adds the profiles in `directory` to `result`, whose failure is already set. Fails if there is
- * none. */
+ * none. If a program in `started` is the runtime and has left no profile, no budget can pass. */
 void read_runtime_profiles(job *task, const profiler *tool, const char *directory, pid_t program,
-                           bool had_children, recording *result);
+                           const program_log *started, recording *result);
 
 /* For a recorder of malloc: if the executable is a language's runtime, it warns that the language's
  * own frames are missing, and says how to record them. */

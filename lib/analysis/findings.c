@@ -6,6 +6,7 @@
 #include "analysis/findings_leaks.h"
 #include "analysis/findings_objects.h"
 #include "analysis/findings_rss.h"
+#include "analysis/findings_runtime.h"
 #include "analysis/findings_waste.h"
 #include "analysis/findings_wrappers.h"
 #include "analysis/folds.h"
@@ -154,12 +155,13 @@ hpa_findings hpa_findings_of(const hpa_measure *measure, const hpa_ranking *site
     const hpa_selection *selection = measure->selection;
     hpa_finder finder = {
         .pool = measure->pool, .selection = selection, .profile = selection->profile};
-    /* This goes first, because all other findings are only about the recorded heap. */
-    hpa_find_unseen_memory(&finder);
+    /* These go first, because all other findings are only about what was recorded. */
+    bool lacks_language = hpa_find_missing_language(&finder, measure);
+    hpa_find_unseen_memory(&finder, lacks_language);
     hpa_find_missing_names(&finder, measure);
     bool is_nameless = hpa_is_mostly_nameless(measure);
-    size_t leading = is_nameless ? finder.findings.count : 0;
-    hpa_find_rss_growth(&finder);
+    size_t leading = is_nameless ? finder.findings.count : lacks_language;
+    hpa_find_rss_growth(&finder, lacks_language);
     if (!is_nameless)
         find_in_code(&finder, measure, sites);
     rank_from(&finder.findings, leading);

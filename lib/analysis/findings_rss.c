@@ -58,7 +58,7 @@ static bool is_gap_of_note(const hpa_profile *profile, const hpa_survey *survey)
     return recent_heap - HPA_MIN(recent_heap, survey->heap) < hpa_survey_gap(survey) / 2;
 }
 
-static bool find_rss_gap(hpa_finder *finder)
+static bool find_rss_gap(hpa_finder *finder, bool is_in_runtime)
 {
     const hpa_survey *widest = hpa_widest_survey(&finder->profile->surveys);
     if (finder->selection->is_filtered || !widest || !is_gap_of_note(finder->profile, widest))
@@ -67,6 +67,9 @@ static bool find_rss_gap(hpa_finder *finder)
                                                 &(hpa_measure_choice){0}, (hpa_row_limits){0});
     hpa_findings advice = hpa_rss_advice(rss);
     hpa_finding finding = advice.count ? advice.items[0] : (hpa_finding){0};
+    /* A runtime's mappings are its own heap, which the program cannot unmap. */
+    if (is_in_runtime && hpa_same(finding.code, "mapped-pages"))
+        return false;
     finding.code = "rss-gap";
     finding.command = "rss";
     finding.is_urgent = true;
@@ -77,11 +80,12 @@ static bool find_rss_gap(hpa_finder *finder)
     return true;
 }
 
-void hpa_find_unseen_memory(hpa_finder *finder)
+void hpa_find_unseen_memory(hpa_finder *finder, bool is_in_runtime)
 {
     const hpa_profile *profile = finder->profile;
     /* A survey knows better than a guess at mmap, but it does not know a language's runtime. */
-    if ((find_rss_gap(finder) && profile->coverage.unseen_cause == HPA_UNSEEN_MAPPINGS)
+    if ((find_rss_gap(finder, is_in_runtime)
+         && profile->coverage.unseen_cause == HPA_UNSEEN_MAPPINGS)
         || !is_mostly_unseen(profile))
         return;
     const hpa_coverage *coverage = &profile->coverage;
@@ -109,44 +113,60 @@ static const struct {
     .per_heap_byte = 4,
 };
 
+/* A runtime spends its first seconds on loading code, most of which goes into its own heap. So
+ * its RSS then grows far faster than malloc's heap, and that says nothing of a leak. */
+static const double SHORTEST_RUNTIME_SECONDS = 10;
+
 typedef struct {
-    double rss, heap;    /* medians */
-    double highest_heap; /* so far, since an allocator keeps the pages of a passing peak */
+    double rss, heap; /* medians */
+    /* Both so far. An allocator keeps the pages of a passing peak of the heap. */
+    double highest_rss, highest_heap;
 } part;
 
 static void find_parts(hpa_pool *pool, const hpa_profile *profile, size_t samples, part *parts)
 {
     double *rss = HPA_NEW(pool, double, samples), *heap = HPA_NEW(pool, double, samples);
-    double highest = 0;
+    double highest_rss = 0, highest_heap = 0;
     size_t seen = 0, start = 0, index = 0;
     HPA_EACH (snapshot, profile->snapshots) {
-        highest = fmax(highest, (double)snapshot->heap);
+        highest_heap = fmax(highest_heap, (double)snapshot->heap);
         if (!snapshot->has_rss)
             continue;
+        highest_rss = fmax(highest_rss, (double)snapshot->rss);
         rss[seen] = (double)snapshot->rss;
         heap[seen++] = (double)snapshot->heap;
         if (seen < samples * (index + 1) / PARTS)
             continue;
         parts[index++] = (part){hpa_median(rss + start, seen - start),
-                                hpa_median(heap + start, seen - start), highest};
+                                hpa_median(heap + start, seen - start), highest_rss, highest_heap};
         start = seen;
     }
 }
 
-void hpa_find_rss_growth(hpa_finder *finder)
+/* The medians also rise where the RSS levels off at about three quarters of the run. */
+static bool has_stopped(const part *parts, double rise)
+{
+    return parts[PARTS - 1].highest_rss - parts[PARTS - 2].highest_rss
+           < RSS_ALARM.least_step * rise;
+}
+
+void hpa_find_rss_growth(hpa_finder *finder, bool is_in_runtime)
 {
     hpa_pool *pool = finder->pool;
+    const hpa_profile *profile = finder->profile;
     size_t samples = hpa_rss_series(pool, finder->selection).count;
-    if (samples < FEWEST_SAMPLES)
+    double seconds = (double)hpa_end_time(profile) * hpa_seconds_per_unit(profile);
+    if (samples < FEWEST_SAMPLES || (is_in_runtime && seconds < SHORTEST_RUNTIME_SECONDS))
         return;
     part parts[PARTS] = {{0}};
-    find_parts(pool, finder->profile, samples, parts);
+    find_parts(pool, profile, samples, parts);
     part first = parts[1], last = parts[PARTS - 1];
     double rise = last.rss - first.rss,
            heap_rise = fmax(last.heap - first.heap, last.highest_heap - first.highest_heap);
     /* While the RSS is within the heap, blocks that were allocated earlier are being touched. */
     if (rise < fmax(RSS_ALARM.least_bytes, RSS_ALARM.least_share * first.rss)
-        || rise <= RSS_ALARM.per_heap_byte * heap_rise || last.rss - last.highest_heap < rise)
+        || rise <= RSS_ALARM.per_heap_byte * heap_rise || last.rss - last.highest_heap < rise
+        || has_stopped(parts, rise))
         return;
     for (size_t i = 2; i < PARTS; i++)
         if (parts[i].rss - parts[i - 1].rss < RSS_ALARM.least_step * rise)

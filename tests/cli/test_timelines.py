@@ -97,6 +97,7 @@ class Rss(Traces):
             "the heap grows too": lambda n: (["+table"], (8 + n) * MIB),
             "blocks are touched late": lambda n: (["+table"] * 60 * (n == 0), (8 + n) * MIB),
             "warm-up": lambda n: (["+table"] * (n == 0), (8 + 5 * min(n, 7)) * MIB),
+            "it has stopped": lambda n: (["+table"] * (n == 0), (8 + min(n, 30)) * MIB),
             "a step": lambda n: (["+table"] * (n == 0), (8 + 30 * (n > 20)) * MIB),
         }.items():
             self.assertFalse(self.finds_growth(tick_at), name)
