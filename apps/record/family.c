@@ -152,13 +152,15 @@ static void log_program(hpa_pool *pool, hpa_pool *scratch, program_log *self, ui
              (started_program){process, hpa_copy(pool, hpa_text_of(path)), command});
 }
 
-void update_program_log(hpa_pool *pool, program_log *self)
+struct timespec update_program_log(hpa_pool *pool, program_log *self)
 {
+    static const struct timespec PAUSE = {.tv_nsec = 5L * 1000 * 1000};
     update_family(pool, &self->processes);
     hpa_pool *scratch = hpa_pool_new(pool);
     HPA_EACH (process, self->processes.members)
         log_program(pool, scratch, self, *process);
     hpa_pool_free(scratch);
+    return PAUSE;
 }
 
 /* Every process has page faults, and those of a collected child are added to this count. */

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 
 #include <sys/types.h>
+#include <time.h>
 
 /* The ids of our children that have not been collected. */
 hpa_ids own_children(hpa_pool *pool);
@@ -29,8 +30,9 @@ typedef struct {
     hpa_map latest; /* each process's last program */
 } program_log;
 
-/* It misses a program that starts and ends between two calls. */
-void update_program_log(hpa_pool *pool, program_log *self);
+/* Returns how long to wait before the next call: less than Python or Node needs to start. It misses
+ * a program that starts and ends between two calls. */
+struct timespec update_program_log(hpa_pool *pool, program_log *self);
 
 /* Of a child that has ended and has not been collected: whether it collected any of its own. */
 bool has_waited_for_children(hpa_pool *pool, pid_t child);

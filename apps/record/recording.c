@@ -72,9 +72,8 @@ static struct timespec look_at_family(void *context)
         read_lifetime_events(self->lifetimes);
     if (self->heaptrack)
         watch_heaptrack(self->heaptrack, self->program);
-    if (self->programs)
-        update_program_log(self->pool, self->programs);
-    return sample_memory(self->memory);
+    return self->programs ? update_program_log(self->pool, self->programs)
+                          : sample_memory(self->memory);
 }
 
 static void note_end_of_program(void *context)
