@@ -1,5 +1,8 @@
-/* A function is telling if it works for this branch alone, and if a word of its name is common in
- * the branch and rare outside it. docs/sites.md describes the rule. */
+/*
+ * A branch is named by the most telling of the functions that hold nearly all of it. A function is
+ * telling if it works for this branch alone, and if a word of its name is common in the branch and
+ * rare outside it. Closures and names such as "run" come last. Of equals, the outermost wins.
+ */
 #include "analysis/owner_name.h"
 
 #include "transform/name_words.h"

@@ -1,3 +1,10 @@
+/*
+ * The search follows the largest callee from main until the calls split, and lists the branches
+ * there. A large branch is divided once more in the same way. Where the memory scatters into
+ * branches that are too small to list, the function above them is the one owner. owner_tree.c
+ * simplifies the stacks first, and owner_name.c chooses the function that names each branch. None
+ * of this needs knowledge of allocators, so owners help where no one site is the answer.
+ */
 #include "analysis/owners.h"
 
 #include "analysis/owner_name.h"
@@ -8,7 +15,7 @@
 
 enum { MOST_OWNERS = 5 };
 
-/* Shares of the total, unless they say otherwise. docs/sites.md has the same figures. */
+/* Shares of the total, unless they say otherwise. */
 static const struct {
     double split;        /* the calls split where a second branch has this much */
     double trunk;        /* or where the largest has less than this share of what is divided */

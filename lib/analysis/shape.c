@@ -2,6 +2,11 @@
  * A site rises steadily if one of three tests says so: it follows a straight line to the end, it
  * climbs in steps that have not stopped, or the floor under its ups and downs follows a line.
  * The other shapes only describe.
+ *
+ * The rate is the Theil-Sen slope: the median of the slopes between all pairs of points, which a
+ * quarter of wild points does not move. The steadiness is Kendall's tau: the share of pairs that
+ * rise, minus the share that fall. Both are taken from where a steady rise begins, and for the
+ * other shapes over the later half of the run.
  */
 #include "analysis/shape.h"
 

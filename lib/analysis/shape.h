@@ -1,4 +1,4 @@
-/* The shape of one site's live bytes over time. docs/metrics.md gives the rules in words. */
+/* The shape of one site's live bytes over time. shape.c has the rule for each. */
 #pragma once
 
 #include "base/statistics.h"

@@ -1,3 +1,18 @@
+/*
+ * The places are tried in this order, and search.c takes the first file that matches.
+ *
+ *     1. A binary at its recorded path. A debug file as BINARY.debug; by the name in the
+ *        debuglink, beside the binary, in .debug/ or below /usr/lib/debug; or as
+ *        /usr/lib/debug/.build-id/ab/cdef.debug.
+ *     2. Each file that --symbols names.
+ *     3. In each directory that --symbols names: .build-id/ab/cdef, with .debug for a debug file,
+ *        or a file of the right name at any depth. Hidden folders are not searched, and a
+ *        directory with over 200,000 entries is searched only at its top.
+ *     4. With --debuginfod, the servers, by build id.
+ *
+ * --sysroot stands for "/" in recorded paths, in /usr/lib/debug, and in symbolic links below it.
+ * Only regular files are opened, and nothing is run.
+ */
 #include "debuginfo/places.h"
 
 #include "base/file_tree.h"

@@ -1,4 +1,26 @@
-/* All the evidence is weighed here, as points. docs/sites.md has the same table. */
+/*
+ * All the evidence that a function is an allocator wrapper is weighed here, as points. A function
+ * with 4 points is folded. With 3 it stays a site, and the finding "possible-wrapper" offers
+ * --alloc-fn.
+ *
+ *     +4  an allocator's name: zmalloc, sqlite3MemMalloc, av_realloc, Arena::Allocate
+ *     +3  a name like one: json_malloc, ngx_alloc, alloc_buffer
+ *     +3  a name that only says that a buffer grows: stack_extend, strbuf_grow
+ *     +2  a name about memory, with no kind of object: pool_get, luaC_newobj
+ *     +1  another name that says "alloc": tuple_alloc
+ *     -1  a method, or a name with a type in it: State::GetNode, list_resize
+ *     -2  a constructor or a test: luaH_new, make_node, alloc_node
+ *     +3  a name with points that begins like a wrapper's: TclpRealloc beside TclpAlloc
+ *     +1  a file that is named for memory: lmem.c, arena.h
+ *
+ * weigh_class and weigh_shape add the points for its class, callers, lines and sizes. A function
+ * whose name has points is also folded if a wrapper calls it, because a tail call drops that
+ * wrapper from some stacks.
+ *
+ * A wrapper must sit directly on folded frames, or on up to four helpers if its name `has_helpers`.
+ * Massif counts no blocks, so its sizes are judged by the common divisor of the stacks' bytes.
+ * Folded stacks have no lines, so there the shape alone gives only the finding.
+ */
 #include "transform/wrappers.h"
 
 #include "model/managed.h"

@@ -1,4 +1,10 @@
-/* File version 2. The viewer refuses a repeated stack, so the records of one stack are one point.
+/*
+ * DHAT's file version 2. The viewer refuses a repeated stack, so the records of one stack are one
+ * point, which keeps the larger maximum.
+ *
+ * The viewer also demands totals, and needs the peak, the end, maxima and lifetimes all or none. A
+ * missing total repeats the peak, or else the end, and any other missing figure is 0. The key
+ * "hpanalyzePlaceholders" lists all of these, so that our reader takes them as absent.
  */
 #include "base/json.h"
 #include "model/sizes.h"

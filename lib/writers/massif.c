@@ -1,3 +1,10 @@
+/*
+ * Massif's format. An event trace keeps its thinned timeline, with the true peak as a detailed
+ * snapshot. A profile with a peak but no timeline, such as DHAT's, gets snapshots at the start, the
+ * peak and the end. A profile without a peak is written as the tables of Valgrind's --xtree-memory,
+ * one snapshot for each metric. Unknown overhead and stack bytes are 0, and an unknown address is
+ * 0x0.
+ */
 #include "model/column.h"
 #include "readers/massif/xtree.h"
 #include "writers/figures.h"

@@ -1,4 +1,8 @@
-/* mpatrol.out, as release 1.5.1 writes it on a little-endian machine. */
+/*
+ * mpatrol.out, as release 1.5.1 writes it on a little-endian machine. Words have 8 bytes, or 4 if
+ * the source's unnamed frames show that size. Exact sizes fill 1,024 bins, with blocks of 0 bytes
+ * in the last. Without sizes there is one bin, and each stack's size class is that of its mean.
+ */
 #include "model/sizes.h"
 #include "readers/mpatrol/words.h"
 #include "writers/writer.h"

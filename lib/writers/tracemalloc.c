@@ -1,4 +1,8 @@
-/* A dump of the blocks that were live at the end: a line each, or a paragraph if it has a type. */
+/*
+ * A dump of the blocks that were live at the end: a line each, or a paragraph if it has a type. The
+ * addresses are made up. Without exact sizes, a stack's bytes are spread evenly over its blocks.
+ * Bytes that have no count of blocks become one block, which raises end-blocks.
+ */
 #include "base/option_name.h"
 #include "model/sizes.h"
 #include "writers/writer.h"

@@ -33,7 +33,7 @@ static hpa_text file_of(hpa_pool *pool, char version, hpa_text payload)
     return hpa_buffer_text(&file->pending);
 }
 
-/* Written from the specification in docs/hpz.md. `tail` is the sizes and all that follows. */
+/* Written from the specification in hpz/layout.h. `tail` is the sizes and all that follows. */
 static hpa_text small_file(hpa_pool *pool, const char *tail, size_t tail_length)
 {
     static const char HEAD[] = "\1\1\6future\1\1x"                     /* an unknown word */
