@@ -209,6 +209,18 @@ FREE(cfree, (void *block), (block))
 FREE(free_sized, (void *block, size_t size), (block, size))
 FREE(free_aligned_sized, (void *block, size_t alignment, size_t size), (block, alignment, size))
 
+/* A program's own wrapper of malloc may call the C library's by these names. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+HOOK(void *, __libc_malloc, (size_t size), ALLOCATE(NEXT(__libc_malloc)(size), size))
+HOOK(void *, __libc_calloc, (size_t count, size_t size),
+     ALLOCATE(NEXT(__libc_calloc)(count, size), count * size))
+HOOK(void *, __libc_realloc, (void *block, size_t size),
+     RESIZE(NEXT(__libc_realloc)(block, size), size))
+HOOK(void *, __libc_memalign, (size_t alignment, size_t size),
+     ALLOCATE(NEXT(__libc_memalign)(alignment, size), size))
+FREE(__libc_free, (void *block), (block))
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
 /* ---- C++ ---- */
 
 #define NEW_FORMS(name) \

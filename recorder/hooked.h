@@ -4,7 +4,8 @@
 // clang-format off
 #define C_LIBRARY_FUNCTIONS(X) \
     X(malloc) X(calloc) X(realloc) X(free) X(posix_memalign) X(aligned_alloc) X(memalign) \
-    X(valloc) X(pvalloc) X(mmap) X(munmap) X(mremap) X(sbrk) X(execve) X(execvpe) X(execveat) \
+    X(valloc) X(pvalloc) X(__libc_malloc) X(__libc_calloc) X(__libc_realloc) X(__libc_memalign) \
+    X(__libc_free) X(mmap) X(munmap) X(mremap) X(sbrk) X(execve) X(execvpe) X(execveat) \
     X(fexecve) X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(pclose) X(wait4) X(waitid) \
     X(_exit) X(quick_exit) X(daemon) X(pthread_setname_np) X(prctl)
 

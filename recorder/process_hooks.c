@@ -12,11 +12,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void before_fork(void)
-{
-    send_event(EVENT_FORK, 0, 0, 0);
-}
-
 static void in_forked_child(void)
 {
     start_forked_image();
@@ -26,7 +21,7 @@ static void in_forked_child(void)
 __attribute__((constructor)) static void start(void)
 {
     if (is_ready() && recording)
-        pthread_atfork(before_fork, NULL, in_forked_child);
+        pthread_atfork(announce_fork, NULL, in_forked_child);
 }
 
 /* The recording goes on after this, since other libraries free memory in later destructors. */

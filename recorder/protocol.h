@@ -21,7 +21,7 @@
 #define RECORDING_VARIABLE "HPANALYZE_RECORDING"
 
 /* "hparec" and a version, which changes with anything in this file. */
-#define PROTOCOL_MAGIC UINT64_C(0x6870617265630002)
+#define PROTOCOL_MAGIC UINT64_C(0x6870617265630003)
 
 enum {
     MOST_RINGS = 4096,
@@ -55,8 +55,9 @@ typedef enum {
     EVENT_MODULE, /* module, length of the build id; the build id, the path */
 
     /* Processes. A vfork child writes to its parent's ring, so these name their process. */
-    EVENT_START,       /* image | pid << 32, forked image, parent | obstacle << 32; name, 0, path */
-    EVENT_FORK,        /* (none): the image is about to fork */
+    /* image | pid << 32, forked image | fork << 32, parent | obstacle << 32; name, 0, path */
+    EVENT_START,
+    EVENT_FORK,        /* fork, a number that its child repeats: the image is about to fork */
     EVENT_EXEC,        /* pid, obstacle; the path */
     EVENT_EXEC_FAILED, /* pid */
     EVENT_SPAWNED,     /* pid, obstacle; the path */
@@ -78,6 +79,7 @@ typedef enum {
     OBSTACLE_OUT_OF_REACH, /* after chroot or setuid, the library or this file cannot be opened */
     OBSTACLE_OWN_ALLOCATOR,
     OBSTACLE_GO,
+    OBSTACLE_RAW_CALL, /* it left the recording without a call of exit or exec */
     OBSTACLES
 } obstacle;
 

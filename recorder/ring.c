@@ -22,6 +22,7 @@ static obstacle own_obstacle;
 static bool is_in_other_namespace;
 static pid_t last_pid;
 static uint32_t last_image;
+static PER_THREAD uint32_t last_fork;
 static event_ring *last_ring;
 
 bool is_collector_alive(void)
@@ -175,7 +176,8 @@ static void announce_image(void)
     long_event event = begin_event(name_bytes + path_bytes);
     add_payload(&event, program_name, name_bytes);
     add_payload(&event, executable_path, path_bytes);
-    end_event(&event, EVENT_START, last_image | (uint64_t)last_pid << 32, forked_image,
+    end_event(&event, EVENT_START, last_image | (uint64_t)last_pid << 32,
+              forked_image | (uint64_t)last_fork << 32,
               (uint32_t)parent | (uint64_t)own_obstacle << 32);
 }
 
@@ -188,6 +190,13 @@ event_ring *ask_for_ring(void)
         announce_image();
     errno = saved_errno;
     return LOAD(this_image->ring);
+}
+
+void announce_fork(void)
+{
+    static _Atomic uint32_t forks;
+    last_fork = atomic_fetch_add(&forks, 1) + 1;
+    send_event(EVENT_FORK, last_fork, 0, 0);
 }
 
 void start_forked_image(void)

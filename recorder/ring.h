@@ -22,7 +22,8 @@ SHARED char executable_path[];
 /* Maps the file and announces the image. If that fails, nothing is ever recorded. */
 void join_recording(const char *path, obstacle known_obstacle);
 
-/* For the child after a fork. */
+/* For the parent before a fork, and for the child after it. */
+void announce_fork(void);
 void start_forked_image(void);
 
 bool is_collector_alive(void);

@@ -4,6 +4,14 @@
 
 #include <time.h>
 
+/* A child that has not reported yet, and never will if the fork failed. */
+typedef struct {
+    uint32_t number; /* among its parent's forks */
+    uint64_t time;
+    account *in_run;
+    hpa_process_usage inherited;
+} awaited_fork;
+
 /* A process from its start, fork or exec to its exit or its next exec. */
 typedef struct {
     uint32_t number; /* the recorder's */
@@ -12,8 +20,8 @@ typedef struct {
     process_key key;
     account *in_run, *in_process; /* the second only with `separates_processes` */
     hpa_process_usage inherited;
-    uint32_t awaited_forks; /* children that have not reported yet */
-    uint64_t fork_time, start_time;
+    HPA_VEC(awaited_fork) awaited_forks;
+    uint64_t start_time;
     uint32_t parent; /* the number of the image that it was forked from, or 0 */
     survey_occasion occasion;
     hpa_pool *files_pool; /* NULL unless it keeps its page files open */
@@ -71,24 +79,36 @@ static void note_usage(collector *self, const image *of)
     most->most_mapped = HPA_MAX(most->most_mapped, usage.most_mapped);
 }
 
+static void stop_awaiting_forks(const collector *self, image *parent)
+{
+    enum { PATIENCE_MS = 1000 };
+    size_t kept = 0;
+    HPA_EACH (awaited, parent->awaited_forks)
+        if (!self->has_ended && self->now - awaited->time < PATIENCE_MS)
+            parent->awaited_forks.items[kept++] = *awaited;
+        else
+            close_account(awaited->in_run);
+    parent->awaited_forks.count = kept;
+}
+
 /* The memory of an image that has ended stays live in two cases. A child that it has just forked
  * may yet inherit it, as a daemon does. And the last image's is the heap at the end of the run. */
 static void retire_ended_images(collector *self)
 {
-    enum { FORK_PATIENCE_MS = 1000 };
     bool has_running = false;
     HPA_EACH (each, self->images)
         has_running |= (*each)->ring != HPA_NONE;
     size_t kept = 0;
     HPA_EACH (each, self->images) {
         image *one = *each;
-        if (one->ring != HPA_NONE || !has_running
-            || (one->awaited_forks && self->now - one->fork_time < FORK_PATIENCE_MS)) {
+        stop_awaiting_forks(self, one);
+        if (one->ring != HPA_NONE || !has_running || one->awaited_forks.count) {
             self->images.items[kept++] = one;
             continue;
         }
         note_usage(self, one);
         close_account(one->in_run);
+        hpa_release(one->awaited_forks.items);
         hpa_release(one);
     }
     self->images.count = kept;
@@ -99,6 +119,7 @@ static void end_image(collector *self, image *ended, bool is_replaced)
     release_ring(self->source, ended->ring);
     self->by_ring[ended->ring] = NULL;
     ended->ring = HPA_NONE;
+    note_image_gone(ended->in_run);
     if (ended->files_pool)
         hpa_pool_free(ended->files_pool);
     if (ended->in_process) {
@@ -153,6 +174,25 @@ static void open_files_early(const collector *self, image *of, uint32_t pid)
     of->files = open_page_files(of->files_pool, pid);
 }
 
+static awaited_fork fork_of(const collector *self, const image *parent, uint32_t number)
+{
+    const char *program = self->processes.items[parent->process].name;
+    return (awaited_fork){number, self->now, open_account(self->run, parent->in_run, program),
+                          usage_with_inherited(parent)};
+}
+
+/* A fork that bypasses the C library is not announced. */
+static awaited_fork claim_fork(const collector *self, image *parent, uint32_t number)
+{
+    HPA_EACH (awaited, parent->awaited_forks)
+        if (awaited->number == number) {
+            awaited_fork claimed = *awaited;
+            *awaited = parent->awaited_forks.items[--parent->awaited_forks.count];
+            return claimed;
+        }
+    return fork_of(self, parent, number);
+}
+
 static void start_image(collector *self, hpa_pool *scratch, const ring_event *event)
 {
     uint32_t forked = (uint32_t)event->words[1];
@@ -166,8 +206,9 @@ static void start_image(collector *self, hpa_pool *scratch, const ring_event *ev
         end_image(self, replaced, true);
     HPA_EACH (each, self->images)
         parent = forked && (*each)->number == forked ? *each : parent;
-    if (parent && parent->awaited_forks)
-        parent->awaited_forks--;
+    awaited_fork origin =
+        parent ? claim_fork(self, parent, (uint32_t)(event->words[1] >> 32))
+               : (awaited_fork){.in_run = open_account(self->run, NULL, process->name)};
 
     HPA_RESERVE(self->pool, self->images, self->images.count + 1);
     image *started = hpa_resize(self->pool, NULL, 1, sizeof *started);
@@ -177,12 +218,14 @@ static void start_image(collector *self, hpa_pool *scratch, const ring_event *ev
                        .key = key,
                        .start_time = self->now,
                        .parent = forked,
-                       .in_run = open_account(self->run, parent ? parent->in_run : NULL,
-                                              process->pid, process->name),
-                       .in_process = process->own_ledger ? open_account(process->own_ledger, NULL,
-                                                                        process->pid, process->name)
-                                                         : NULL,
-                       .inherited = parent ? usage_with_inherited(parent) : (hpa_process_usage){0}};
+                       .in_run = origin.in_run,
+                       .in_process = process->own_ledger
+                                         ? open_account(process->own_ledger, NULL, process->name)
+                                         : NULL,
+                       .inherited = origin.inherited};
+    start_account(started->in_run, process->pid);
+    if (started->in_process)
+        start_account(started->in_process, process->pid);
     HPA_PUSH(self->pool, self->images, started);
     self->by_ring[event->ring] = started;
     open_files_early(self, started, process->pid);
@@ -214,8 +257,7 @@ static void take_process_event(collector *self, hpa_pool *scratch, image *from,
     const char *name = hpa_base_name(hpa_copy(scratch, event->payload));
     switch (event->type) {
     case EVENT_FORK:
-        from->awaited_forks++;
-        from->fork_time = self->now;
+        HPA_PUSH(self->pool, from->awaited_forks, fork_of(self, from, (uint32_t)event->words[0]));
         break;
     case EVENT_EXEC:
         note_exec(self->lineage, key, name, as_obstacle(self, event->words[1]));
@@ -301,7 +343,7 @@ static void advance_ledgers(const collector *self, uint64_t now)
 static uint64_t resident_bytes(hpa_pool *pool, uint32_t process)
 {
     hpa_pool *scratch = hpa_pool_new(pool);
-    hpa_text status = process_file(scratch, process, "status");
+    hpa_text status = memory_status(scratch, &process);
     uint64_t all = size_after(status, "\nVmRSS:"), shared = size_after(status, "\nRssShmem:");
     hpa_pool_free(scratch);
     return all - HPA_MIN(all, HPA_MIN(shared, ring_offset(1)));
@@ -438,12 +480,14 @@ void collect(collector *self, uint64_t now, bool is_last)
     advance_ledgers(self, now - (now > 0));
     self->now = now;
     take_round(self, is_last);
+    self->has_ended = is_last;
+    if (is_last)
+        retire_ended_images(self);
     advance_ledgers(self, now);
     if (!is_last) {
         sample_rss(self);
         survey_images(self);
     }
-    self->has_ended = is_last;
 }
 
 void stop_collecting(collector *self)

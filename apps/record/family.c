@@ -207,6 +207,20 @@ process_state process_state_of(hpa_pool *pool, uint32_t process)
     return letter == 'T' || letter == 't' ? PROCESS_STOPPED : PROCESS_RUNNING;
 }
 
+hpa_text memory_status(hpa_pool *pool, uint32_t *process)
+{
+    hpa_text status = process_file(pool, *process, "status");
+    if (!hpa_find(status, "\nState:\tZ"))
+        return status;
+    hpa_ids threads = ids_in(pool, hpa_format(pool, "/proc/%" PRIu32 "/task", *process));
+    HPA_EACH (thread, threads)
+        if (*thread != *process) {
+            *process = *thread;
+            return process_file(pool, *thread, "status");
+        }
+    return status;
+}
+
 uint32_t lone_surviving_thread(hpa_pool *pool, uint32_t process)
 {
     /* The main thread still counts. */

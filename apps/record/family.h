@@ -45,6 +45,10 @@ hpa_text process_file(hpa_pool *pool, uint32_t process, const char *name);
 const char *process_executable(hpa_pool *pool, uint32_t process);
 uint64_t page_faults(hpa_pool *pool, uint32_t process);
 
+/* The file "status", with its sizes. A main thread that has ended shows neither those nor an
+ * executable, so then this reads another thread's, and changes `process` to that thread's id. */
+hpa_text memory_status(hpa_pool *pool, uint32_t *process);
+
 /* The size in a line of such a file, such as "RssAnon:   120 kB". 0 if there is no such line. */
 uint64_t size_after(hpa_text text, const char *key);
 

@@ -58,26 +58,36 @@ ledger *ledger_new(hpa_pool *pool, const code_names *names, const hpa_read_optio
                      .trace = hpa_trace_new(replay),
                      .sample_period = sample_period,
                      .shortest_cut = UINT64_MAX};
+    hpa_trace_watch_mappings(self->trace);
     if (!sample_period)
         hpa_trace_note_holes(self->trace);
     hpa_replay_tick(replay, now);
     return self;
 }
 
-account *open_account(ledger *self, const account *parent, uint32_t pid, const char *program)
+account *open_account(ledger *self, const account *parent, const char *program)
 {
     hpa_pool *pool = hpa_pool_new(self->pool);
     account *opened = HPA_NEW(pool, account, 1);
     *opened = (account){.ledger = self,
                         .pool = pool,
                         .number = ++self->accounts,
-                        .pid = hpa_format(pool, "%" PRIu32, pid),
                         .program = hpa_copy(pool, hpa_text_of(program))};
     opened->allocation =
         (hpa_event){.kind = HPA_ALLOCATED, .process = opened->number, .has_address = true};
     opened->release = (hpa_event){.kind = HPA_FREED, .process = opened->number};
     hpa_trace_start_process(self->trace, opened->number, parent ? parent->number : 0, program);
     return opened;
+}
+
+void start_account(account *self, uint32_t pid)
+{
+    self->pid = hpa_format(self->pool, "%" PRIu32, pid);
+}
+
+void note_image_gone(account *self)
+{
+    hpa_trace_drop_copies(self->ledger->trace, self->number);
 }
 
 hpa_process_usage usage_of(const account *self)

@@ -18,8 +18,13 @@ typedef struct account account;
 ledger *ledger_new(hpa_pool *pool, const code_names *names, const hpa_read_options *options,
                    uint64_t sample_period, uint64_t now);
 
-/* `parent` is the account of the image that this one was forked from, or NULL. */
-account *open_account(ledger *self, const account *parent, uint32_t pid, const char *program);
+/* `parent` is the account of the image that this one was forked from, or NULL. A child's account
+ * is opened at the moment of the fork, and started when the child reports. */
+account *open_account(ledger *self, const account *parent, const char *program);
+void start_account(account *self, uint32_t pid);
+
+/* The image has exited or called exec. Its own blocks stay live until its account is closed. */
+void note_image_gone(account *self);
 
 /* For an event of the heap, of a mapping, or of a site. Returns false if it makes no sense. */
 bool enter_event(account *self, const ring_event *event);

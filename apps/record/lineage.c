@@ -185,6 +185,8 @@ const char *obstacle_text(obstacle found)
                                    "profile",
         [OBSTACLE_GO] = "it is a Go program, whose heap does not come from malloc; give hpanalyze "
                         "a profile that Go's runtime/pprof wrote",
+        [OBSTACLE_RAW_CALL] = "it made the system call execve or exit without the C library, so "
+                              "another program may have run unrecorded; use --with dhat",
     };
     return TEXTS[found];
 }
@@ -205,6 +207,9 @@ const char *unseen_programs_text(hpa_pool *pool, const lineage *self, bool has_e
         bool is_excused = !has_ended || (each->has_status && WIFSIGNALED(each->status));
         if (each->awaited.name && (each->awaited.found || !is_excused))
             note_obstacle(all, each->awaited.name, each->awaited.found);
+        else if (has_ended && each->name && !each->awaited.name && !each->has_exited
+                 && each->has_status && WIFEXITED(each->status))
+            note_obstacle(all, each->name, OBSTACLE_RAW_CALL);
     }
     hpa_buffer text = {0};
     for (size_t i = 0; i < HPA_MIN(all->unseen.count, (size_t)MOST_NAMED); i++)

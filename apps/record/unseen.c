@@ -143,8 +143,9 @@ static void sample_valgrind(memory_watch *self, hpa_pool *scratch, uint32_t proc
 
 static void sample_process(memory_watch *self, hpa_pool *scratch, uint32_t process)
 {
-    const char *path = process_executable(scratch, process);
-    hpa_text status = process_file(scratch, process, "status");
+    uint32_t thread = process;
+    hpa_text status = memory_status(scratch, &thread);
+    const char *path = process_executable(scratch, thread);
     uint64_t anonymous = size_after(status, "\nRssAnon:");
     if (!path || !anonymous)
         return;

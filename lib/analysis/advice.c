@@ -30,6 +30,13 @@ static const char *const GAP_ADVICE[HPA_GAPS] = {
                         "towards the budget; record with Massif's --detailed-freq=1",
     [HPA_GAP_NO_TIMELINE] = "The profile knows what each stack held only at the whole heap's peak; "
                             "record with heaptrack or Massif",
+    [HPA_GAP_SHARE_ONLY] = "The profile knows what each stack held only at this metric's overall "
+                           "peak; limit the whole figure, or the total that the stacks took",
+    [HPA_GAP_ENDED_EARLY] =
+        "A process ended before the run did, so it is not known whether its memory was still "
+        "rising; record that program by itself, or leave it out with a label such as program=NAME",
+    [HPA_GAP_RSS_SAMPLES] = "The RSS in a span is known only from samples, and a burst between two "
+                            "may have reached the whole run's peak; limit the whole run instead",
     [HPA_GAP_THINNED] =
         "A stored trace keeps only some snapshots, and the peak of a span or a pattern may lie "
         "between them; use the profiler's own file, or one that `run` kept under the same budgets",

@@ -82,10 +82,38 @@ static hpa_range *own_peak_ranges(survey *self, const uint32_t *groups, size_t c
     return ranges;
 }
 
+/* A further column such as peak-mapped-bytes has each stack's share at the peak of all. At another
+ * time a group may have held up to that peak, or all that it ever took if that is less. */
+static void allow_for_own_peaks(survey *self, const uint32_t *groups, size_t count,
+                                hpa_range *ranges)
+{
+    hpa_text name = hpa_text_of(hpa_metric_of(self->profile, self->metric)->name);
+    if (self->metric < HPA_METRICS || !hpa_take(&name, "peak-"))
+        return;
+    hpa_metric total = hpa_find_column(
+        self->profile, hpa_text_of(hpa_format(self->scratch, "total-%s", name.data)));
+    const hpa_range *taken = NULL;
+    if (total != HPA_NO_METRIC) {
+        hpa_measure measure = hpa_measure_metric(self->scratch, self->part->unfocused, total);
+        taken = column_sums(self, &measure, groups, count);
+    }
+    for (size_t group = 0; group < count; group++) {
+        double most = fmin((double)self->profile->totals[self->metric],
+                           taken ? taken[group].upper : INFINITY);
+        if (most > ranges[group].upper) {
+            ranges[group].upper = most;
+            self->gaps |= HPA_BIT(HPA_GAP_SHARE_ONLY);
+        }
+    }
+}
+
 static hpa_range *group_ranges(survey *self, const uint32_t *groups, size_t count)
 {
-    return self->is_own_peak ? own_peak_ranges(self, groups, count)
-                             : column_sums(self, &self->all, groups, count);
+    if (self->is_own_peak)
+        return own_peak_ranges(self, groups, count);
+    hpa_range *ranges = column_sums(self, &self->all, groups, count);
+    allow_for_own_peaks(self, groups, count, ranges);
+    return ranges;
 }
 
 static hpa_range members_range(survey *self, hpa_membership least)

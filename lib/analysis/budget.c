@@ -5,7 +5,10 @@
 #include "analysis/rss_figure.h"
 #include "base/option_name.h"
 #include "model/column.h"
+#include "model/mapped_memory.h"
 #include "model/units.h"
+
+#include <math.h>
 
 /* ---- What can be limited besides a profile's metrics ---- */
 
@@ -24,6 +27,13 @@ static hpa_figure peak_rss(hpa_pool *pool, const hpa_budget *budget, const hpa_p
         (hpa_measure){
             .pool = pool, .selection = part->selection, .metric = HPA_NO_METRIC, .scale = 1},
         (double)profile->facts[HPA_FACT_PEAK_RSS]);
+    if (profile->coverage.span) {
+        double ceiling = hpa_knows(profile, HPA_FACT_PEAK_RSS_OF_RUN)
+                             ? (double)profile->facts[HPA_FACT_PEAK_RSS_OF_RUN]
+                             : INFINITY;
+        figure.sure.upper = figure.possible.upper = fmax(figure.value, ceiling);
+        figure.gaps |= ceiling > figure.value ? HPA_BIT(HPA_GAP_RSS_SAMPLES) : 0;
+    }
     figure.basis = "The RSS includes the memory that the profiler uses inside the process.";
     hpa_apply_coverage(&figure, profile, HPA_NO_METRIC);
     return figure;
@@ -86,8 +96,9 @@ static noreturn void fail_for_name(hpa_pool *pool, const hpa_budget *budget, con
 
 void hpa_require_known_budget(hpa_pool *pool, const hpa_budget *budget)
 {
-    if (!kind_of(budget) && hpa_find_metric(hpa_text_of(budget->name)) == HPA_NO_METRIC)
-        fail_for_name(pool, budget, "");
+    if (!kind_of(budget) && hpa_find_metric(hpa_text_of(budget->name)) == HPA_NO_METRIC
+        && !hpa_is_mapped_metric(budget->name))
+        fail_for_name(pool, budget, HPA_MAPPED_METRIC_NAMES);
 }
 
 hpa_metric hpa_budget_metric(hpa_pool *pool, const hpa_budget *budget, const hpa_profile *profile)

@@ -3,6 +3,7 @@
 #include "analysis/growth.h"
 #include "measure/noise.h"
 #include "measure/uncertainty.h"
+#include "model/process_peaks.h"
 
 #include <math.h>
 
@@ -82,6 +83,36 @@ static double unsteady_rise_of(const hpa_heap_growth *growth)
     return rise;
 }
 
+/* A process that ended before the run did shows no rise, whatever it leaked. Returns the most that
+ * the selected stacks held in any one such process. */
+static double most_in_ended_process(const hpa_heap_growth *growth)
+{
+    const hpa_selection *selection = growth->selection;
+    const hpa_profile *profile = selection->profile;
+    if (!profile->coverage.process_spans)
+        return 0;
+    hpa_map process_by_key = {0};
+    uint32_t *processes = HPA_NEW(growth->pool, uint32_t, profile->records.count), count = 0;
+    for (hpa_stack_id record = 0; record < profile->records.count; record++) {
+        processes[record] = hpa_map_put(growth->pool, &process_by_key,
+                                        hpa_process_key(growth->pool, profile, record), count);
+        count += processes[record] == count;
+    }
+    bool *is_running = HPA_NEW(growth->pool, bool, count);
+    for (hpa_share_reader shares = hpa_read_shares(&HPA_LAST(growth->snapshots));
+         hpa_next_share(&shares);)
+        is_running[processes[shares.record]] |= shares.bytes > 0;
+    double most = 0, *held = HPA_NEW(growth->pool, double, count);
+    HPA_EACH (snapshot, growth->snapshots) {
+        memset(held, 0, count * sizeof *held);
+        for (hpa_share_reader shares = hpa_read_shares(snapshot); hpa_next_share(&shares);)
+            if (!is_running[processes[shares.record]]
+                && selection->row_of_record[shares.record] != HPA_NONE)
+                most = fmax(most, held[processes[shares.record]] += (double)shares.bytes);
+    }
+    return most;
+}
+
 /* The largest rise that sampling can hide: that of a small site, or the noise of the difference
  * between two estimates of all that the members hold. */
 static double unsampled_rise_of(const hpa_heap_growth *growth, double period)
@@ -94,7 +125,7 @@ static double unsampled_rise_of(const hpa_heap_growth *growth, double period)
 
 typedef struct {
     hpa_measure steady;
-    double unsteady, unsampled; /* what may come on top of that */
+    double unsteady, ended, unsampled; /* what may come on top of that */
 } rise;
 
 /* Sites are followed over the records of these memberships only, so that a rise under one caller
@@ -115,7 +146,7 @@ static rise rise_of_members(hpa_pool *pool, const hpa_part *part, const hpa_sele
         hpa_fail(pool, HPA_UNSUPPORTED, "%s", hpa_too_few_snapshots_text(pool, &growth));
     double period = (double)hpa_sampling_period(selection->profile, HPA_END_BYTES);
     rise result = {hpa_measure_steady_rise(&growth), unsteady_rise_of(&growth),
-                   unsampled_rise_of(&growth, period)};
+                   most_in_ended_process(&growth), unsampled_rise_of(&growth, period)};
     result.steady.selection = selection;
     return result;
 }
@@ -131,7 +162,7 @@ hpa_figure hpa_rise_figure(hpa_pool *pool, const hpa_part *part)
              more = rise_of_members(pool, part, part->unfocused, HPA_BIT(HPA_PERHAPS_MATCHED));
         figure.sure.lower = fmin(figure.value, (double)sure.steady.total);
         figure.possible.upper = fmax(figure.value, (double)sure.steady.total)
-                                + (double)more.steady.total + more.unsteady;
+                                + (double)more.steady.total + more.unsteady + more.ended;
         for (hpa_stack_id record = 0; record < profile->records.count; record++)
             if (part->memberships[record] != HPA_OUTSIDE && part->memberships[record] != HPA_INSIDE)
                 figure.gaps |= HPA_BIT(part->gaps[record]);
@@ -140,6 +171,9 @@ hpa_figure hpa_rise_figure(hpa_pool *pool, const hpa_part *part)
     figure.possible.lower += seen.unsteady;
     figure.possible.upper += seen.unsteady;
     figure.gaps |= seen.unsteady > 0 ? HPA_BIT(HPA_GAP_RISING) : 0;
+    figure.sure.upper += seen.ended;
+    figure.possible.upper += seen.ended;
+    figure.gaps |= seen.ended > 0 ? HPA_BIT(HPA_GAP_ENDED_EARLY) : 0;
     figure.variance = hpa_total_variance(&seen.steady);
     figure.period = (double)hpa_sampling_period(profile, HPA_END_BYTES);
     figure.unsampled = seen.unsampled;

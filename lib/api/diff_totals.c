@@ -3,6 +3,7 @@
 #include "analysis/diff.h"
 #include "measure/selection_peak.h"
 #include "model/column.h"
+#include "model/mapped_memory.h"
 #include "model/rss_metric.h"
 #include "model/units.h"
 
@@ -172,6 +173,9 @@ hpa_compared_totals hpa_compare_totals(hpa_pool *pool, const hpa_measures runs[H
         const hpa_metric_info *info =
             hpa_metric_of((hpa_has(newer->profile, metric) ? newer : old)->profile, metric);
         if (!info->adds_up || (!hpa_has(old->profile, metric) && !hpa_has(newer->profile, metric)))
+            continue;
+        /* Most programs map nothing themselves. */
+        if (hpa_is_mapped_metric(info->name) && !old->totals[metric] && !newer->totals[metric])
             continue;
         const char *reason = why_not_comparable(&self, metric);
         if (reason)

@@ -12,6 +12,7 @@ struct hpa_mapped_memory {
     hpa_pool *pool;
     HPA_VEC(record_sums) records;
     uint64_t changes, live, peak, peak_change;
+    bool is_watched;
 };
 
 hpa_mapped_memory *hpa_mapped_memory_new(hpa_pool *pool)
@@ -19,6 +20,11 @@ hpa_mapped_memory *hpa_mapped_memory_new(hpa_pool *pool)
     hpa_mapped_memory *memory = HPA_NEW(pool, hpa_mapped_memory, 1);
     memory->pool = pool;
     return memory;
+}
+
+void hpa_watch_mappings(hpa_mapped_memory *memory)
+{
+    memory->is_watched = true;
 }
 
 static uint64_t live_at_peak(const hpa_mapped_memory *memory, const record_sums *sums)
@@ -138,7 +144,7 @@ static hpa_metric add_column(hpa_profile *profile, hpa_metric_info info)
 
 void hpa_charge_mapped_memory(const hpa_mapped_memory *memory, hpa_profile *profile)
 {
-    if (!memory->records.count)
+    if (!memory->records.count && !memory->is_watched)
         return;
     hpa_metric peak = add_column(profile, (hpa_metric_info){.name = "peak-mapped-bytes",
                                                             .title = "Peak mapped",
@@ -162,4 +168,9 @@ void hpa_charge_mapped_memory(const hpa_mapped_memory *memory, hpa_profile *prof
                    sums->live + (profile->coverage.ends_before_exit ? 0 : sums->left_at_exit));
         hpa_charge(profile, record, total, sums->total);
     }
+}
+
+bool hpa_is_mapped_metric(const char *name)
+{
+    return hpa_matches_any("peak-mapped-bytes|end-mapped-bytes|total-mapped-bytes", name);
 }

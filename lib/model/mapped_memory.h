@@ -41,3 +41,10 @@ void hpa_leave_mapped_at_exit(hpa_mapped_memory *memory, const hpa_mapped_ranges
 
 /* Adds the three columns, unless nothing was ever mapped. */
 void hpa_charge_mapped_memory(const hpa_mapped_memory *memory, hpa_profile *profile);
+
+/* For a recorder that sees every mapping, so that a run without one has the columns too. */
+void hpa_watch_mappings(hpa_mapped_memory *memory);
+
+/* The columns that hpa_charge_mapped_memory adds. */
+#define HPA_MAPPED_METRIC_NAMES "peak-mapped-bytes, end-mapped-bytes, total-mapped-bytes"
+bool hpa_is_mapped_metric(const char *name);

@@ -30,6 +30,7 @@ const char *const hpa_fact_names[HPA_FACTS] = {
     [HPA_FACT_LARGE_BOUND] = "large-bound",
     [HPA_FACT_OPEN_BIN] = "open-bin",
     [HPA_FACT_PEAK_RSS] = "peak-rss-bytes",
+    [HPA_FACT_PEAK_RSS_OF_RUN] = "whole-run-peak-rss-bytes",
     [HPA_FACT_MOST_LIVE_BLOCKS] = "most-live-blocks",
     [HPA_FACT_RESERVED_BYTES] = "reserved-bytes",
     [HPA_FACT_INTERNAL_BYTES] = "internal-bytes",

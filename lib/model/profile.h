@@ -178,6 +178,7 @@ typedef enum {
     HPA_FACT_SUPPRESSED_BYTES, /* what the profiler's own suppressions kept out of end-bytes */
     HPA_FACT_SUPPRESSED_BLOCKS,
     HPA_FACT_SUPPRESSED_RECORDS, /* how many stacks they kept out, where it tells no size */
+    HPA_FACT_PEAK_RSS_OF_RUN,    /* in a span: that of the whole run */
     HPA_FACTS
 } hpa_fact;
 _Static_assert(HPA_FACTS <= 32, "a set of facts is a 32-bit word");

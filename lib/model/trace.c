@@ -1,91 +1,13 @@
 #include "model/trace.h"
 
 #include "model/copy.h"
+#include "model/inheritance.h"
 #include "model/labels.h"
-#include "model/process_peaks.h"
 #include "model/replay_ranges.h"
-#include "model/survey_log.h"
-#include "model/thread_cache.h"
 
 #include <math.h>
 
-typedef struct {
-    hpa_pool *pool; /* ends with the process */
-    uint32_t number, parent;
-    const char *program;
-    uint64_t
-        blocks_before_fork; /* the serial number of the last block that it may have inherited */
-    hpa_live_blocks blocks;
-    hpa_map freed_inherited; /* the keys of its parent's blocks that it has freed */
-    hpa_map labels_by_thread;
-    hpa_mapped_ranges ranges;
-    hpa_holes holes;
-    /* Events do not say which thread frees a block, or when a thread ends and its cache is emptied.
-     * So only the cache of the first thread is followed, by the blocks that it allocated. */
-    hpa_thread_cache *cache;
-    hpa_labels_id first_thread;
-    uint64_t live_bytes, live_blocks, mapped_bytes;
-    hpa_process_usage usage;
-} process_state;
-
-struct hpa_trace {
-    hpa_pool *pool;
-    hpa_replay *replay;
-    hpa_listener listener;
-    HPA_VEC(process_state) processes; /* those that are alive */
-    hpa_map process_by_number;
-    size_t latest_process; /* probably the index of that of the next event */
-    hpa_mapped_memory *mapped;
-    bool has_started_one;            /* a process besides 0 */
-    hpa_peak_tracker *process_peaks; /* once a second one has started */
-    uint64_t serial;                 /* of the latest block */
-    double ticks_per_unit;
-    bool notes_holes;
-    hpa_survey_log surveys;
-    uint64_t next_survey; /* the event at which a trace without residency surveys itself */
-};
-
-/* Tells the replay of a block's allocation or free. The log needs each block of a sample. */
-static inline void replay_block(const hpa_trace *trace, const hpa_live_block *block, bool frees)
-{
-    hpa_replay *replay = trace->replay;
-    if (trace->process_peaks) {
-        const hpa_block_kind *kind = &replay->kinds.items[block->kind];
-        hpa_track_bytes(trace->process_peaks, kind->record, kind->size * block->count, frees);
-    }
-    if (!replay->log) {
-        replay->profile->names_blocks = true;
-        hpa_replay_blocks(replay, block->kind, block->count, frees);
-        return;
-    }
-    for (uint32_t i = 0; i < block->count; i++) {
-        hpa_replay_name_block(replay, block->serial + i);
-        hpa_replay_event(replay, block->kind, frees);
-    }
-}
-
 /* ---- Processes ---- */
-
-static uint64_t bytes_of(const hpa_trace *trace, const hpa_live_block *block)
-{
-    return trace->replay->kinds.items[block->kind].size * block->count;
-}
-
-static inline void add_to_usage(const hpa_trace *trace, process_state *process,
-                                const hpa_live_block *block)
-{
-    process->live_bytes += bytes_of(trace, block);
-    process->live_blocks += block->count;
-    process->usage.most_bytes = HPA_MAX(process->usage.most_bytes, process->live_bytes);
-    process->usage.most_blocks = HPA_MAX(process->usage.most_blocks, process->live_blocks);
-}
-
-static process_state *find_process(const hpa_trace *trace, uint32_t number)
-{
-    /* Process 0 is the first and never ends, so a trace of one process needs no lookup. */
-    uint32_t index = number ? hpa_map_get(&trace->process_by_number, number) : 0;
-    return index == HPA_NONE ? NULL : &trace->processes.items[index];
-}
 
 static process_state *living_process(const hpa_trace *trace, uint32_t number)
 {
@@ -118,58 +40,19 @@ void hpa_trace_start_process(hpa_trace *trace, uint32_t process, uint32_t parent
     if (find_process(trace, process))
         hpa_fail(trace->pool, HPA_BAD_INPUT, "process %" PRIu32 " starts twice", process);
     hpa_check_count(trace->replay->profile, trace->processes.count);
-    if (trace->has_started_one && !trace->process_peaks)
+    if (trace->starts && !trace->process_peaks)
         trace->process_peaks = hpa_peak_tracker_new(trace->pool, trace->replay);
-    trace->has_started_one = true;
     hpa_pool *pool = hpa_pool_new(trace->pool);
     hpa_map_put(trace->pool, &trace->process_by_number, process, (uint32_t)trace->processes.count);
     HPA_PUSH(trace->pool, trace->processes,
-             (process_state){.pool = pool,
-                             .number = process,
-                             .parent = parent,
-                             .program = hpa_copy(pool, hpa_text_of(program)),
-                             .blocks_before_fork = trace->serial});
+             (process_state){
+                 .pool = pool, .number = process, .program = hpa_copy(pool, hpa_text_of(program))});
+    hpa_start_inheriting(trace, &HPA_LAST(trace->processes), parent);
 }
 
-/* A living child that still holds its copy of one of the parent's blocks, or NULL. */
-static process_state *heir_of(const hpa_trace *trace, const hpa_ids *children,
-                              const hpa_live_block *block)
+void hpa_trace_drop_copies(hpa_trace *trace, uint32_t process)
 {
-    HPA_EACH (index, *children) {
-        process_state *child = &trace->processes.items[*index];
-        if (block->serial <= child->blocks_before_fork
-            && hpa_map_get(&child->freed_inherited, block->key) == HPA_NONE
-            && !hpa_find_block(&child->blocks, block->key))
-            return child;
-    }
-    return NULL;
-}
-
-static void hand_down_blocks(hpa_trace *trace, const process_state *ending)
-{
-    hpa_ids children = {0};
-    for (uint32_t index = 0; index < trace->processes.count; index++)
-        if (trace->processes.items[index].parent == ending->number)
-            HPA_PUSH(ending->pool, children, index);
-    for (size_t slot = 0; slot < ending->blocks.capacity; slot++) {
-        const hpa_live_block *block = &ending->blocks.slots[slot];
-        if (!block->serial)
-            continue;
-        process_state *heir = heir_of(trace, &children, block);
-        if (heir) {
-            heir->blocks.keeps_details |= !heir->blocks.slots && ending->blocks.keeps_details;
-            hpa_put_block(heir->pool, &heir->blocks, *block, hpa_detail_of(&ending->blocks, block));
-            add_to_usage(trace, heir, block);
-        } else {
-            hpa_replay_leave_at_exit(trace->replay, block->kind, block->count);
-            replay_block(trace, block, true);
-        }
-    }
-    /* The children also hold what the process inherited, as when a daemon forks twice. */
-    HPA_EACH (index, children) {
-        trace->processes.items[*index].parent = ending->parent;
-        trace->processes.items[*index].blocks_before_fork = ending->blocks_before_fork;
-    }
+    hpa_drop_copies(trace, living_process(trace, process));
 }
 
 void hpa_trace_end_process(hpa_trace *trace, uint32_t process)
@@ -177,7 +60,7 @@ void hpa_trace_end_process(hpa_trace *trace, uint32_t process)
     if (!process)
         hpa_fail(trace->pool, HPA_BAD_INPUT, "process 0 ends only with the trace");
     process_state *ending = living_process(trace, process);
-    hand_down_blocks(trace, ending);
+    hpa_hand_down_blocks(trace, ending);
     hpa_leave_mapped_at_exit(trace->mapped, &ending->ranges);
     hpa_pool_free(ending->pool);
 
@@ -288,13 +171,6 @@ static hpa_event_outcome allocate(hpa_trace *trace, process_state *process, cons
     return is_new ? HPA_EVENT_COUNTED : HPA_BLOCK_WAS_LIVE;
 }
 
-static void note_inherited_free(const hpa_trace *trace, process_state *child, uint64_t key)
-{
-    const process_state *parent = child->parent ? find_process(trace, child->parent) : NULL;
-    if (parent && hpa_find_block(&parent->blocks, key))
-        hpa_map_put(child->pool, &child->freed_inherited, key, 0);
-}
-
 /* A small block that is freed at once leaves no hole, since the next of its size takes its place.
  * Most frees are of that kind. */
 static void note_hole(const hpa_trace *trace, process_state *process, const hpa_live_block *block)
@@ -314,12 +190,13 @@ static hpa_event_outcome release(hpa_trace *trace, process_state *process, const
     hpa_live_blocks *blocks = &process->blocks;
     hpa_live_block *block = hpa_find_block(blocks, key_of(event));
     if (!block) {
-        note_inherited_free(trace, process, key_of(event));
+        hpa_free_inherited(trace, process, key_of(event));
         return HPA_BLOCK_NOT_LIVE;
     }
     process->live_bytes -= bytes_of(trace, block);
     process->live_blocks -= block->count;
-    replay_block(trace, block, true);
+    if (block->serial > process->inherits.last_shared || !hpa_leave_to_child(trace, process, block))
+        replay_block(trace, block, true);
     if (trace->notes_holes) {
         const hpa_block_kind *kind = &trace->replay->kinds.items[block->kind];
         note_hole(trace, process, block);
@@ -344,7 +221,7 @@ void hpa_trace_rename_block(hpa_trace *trace, uint32_t process, uint64_t key, ui
     process_state *owner = living_process(trace, process);
     hpa_live_block *found = hpa_find_block(&owner->blocks, key);
     if (!found) {
-        note_inherited_free(trace, owner, key);
+        hpa_free_inherited(trace, owner, key);
         return;
     }
     if (trace->notes_holes)
@@ -404,6 +281,11 @@ void hpa_trace_restore_mapping(hpa_trace *trace, const hpa_event *event)
 const hpa_mapped_ranges *hpa_trace_mappings(const hpa_trace *trace, uint32_t process)
 {
     return &living_process(trace, process)->ranges;
+}
+
+void hpa_trace_watch_mappings(hpa_trace *trace)
+{
+    hpa_watch_mappings(trace->mapped);
 }
 
 void hpa_trace_note_holes(hpa_trace *trace)

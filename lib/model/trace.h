@@ -21,6 +21,7 @@
 #include "model/live_blocks.h"
 #include "model/mapped_memory.h"
 #include "model/page_accounting.h"
+#include "model/process_usage.h"
 #include "model/replay.h"
 
 typedef struct hpa_trace hpa_trace;
@@ -83,21 +84,20 @@ void hpa_trace_restore_mapping(hpa_trace *trace, const hpa_event *event);
  * leave `process` 0 in its events, and needs neither of these two calls.
  *
  * `parent` is the process that it was forked from, or 0. Inherited blocks count once, in the
- * parent, so the child's frees of them change nothing while the parent lives.
+ * parent, and stay live until the parent and the child have both freed them. So call this at the
+ * moment of the fork.
  */
 void hpa_trace_start_process(hpa_trace *trace, uint32_t process, uint32_t parent,
                              const char *program);
+
+/* The process has exited or called exec. So it no longer has copies of the blocks that its parent
+ * has freed, although its own blocks stay live until hpa_trace_end_process. */
+void hpa_trace_drop_copies(hpa_trace *trace, uint32_t process);
 
 /* A block that a living child has inherited and not freed passes to that child, as when a daemon
  * detaches. The other blocks and all mappings stop being live, and count as unfreed at the end.
  * Do not call this for the last process, or the timeline ends with an empty heap. */
 void hpa_trace_end_process(hpa_trace *trace, uint32_t process);
-
-/* The most that one process has held so far. The figures need not have come at one time. */
-typedef struct {
-    uint64_t most_bytes, most_blocks; /* on the heap */
-    uint64_t most_mapped;
-} hpa_process_usage;
 
 hpa_process_usage hpa_trace_usage(const hpa_trace *trace, uint32_t process);
 
@@ -110,6 +110,9 @@ bool hpa_trace_walk_blocks(const hpa_trace *trace, uint32_t process, hpa_listene
 
 /* The program's own mappings. They are valid until the next event. */
 const hpa_mapped_ranges *hpa_trace_mappings(const hpa_trace *trace, uint32_t process);
+
+/* Says that all mappings are recorded, so that none at all gives a figure of 0. */
+void hpa_trace_watch_mappings(hpa_trace *trace);
 
 /* Makes the trace remember whose freed blocks lay where, which a survey needs. */
 void hpa_trace_note_holes(hpa_trace *trace);

@@ -15,7 +15,7 @@
     (HPA_BIT(HPA_FACT_HAS_OVERHEAD) | HPA_BIT(HPA_FACT_PEAK_RSS)                                   \
      | HPA_BIT(HPA_FACT_MOST_LIVE_BLOCKS) | HPA_BIT(HPA_FACT_RESERVED_BYTES)                       \
      | HPA_BIT(HPA_FACT_INTERNAL_BYTES) | HPA_BIT(HPA_FACT_SUPPRESSED_BYTES)                       \
-     | HPA_BIT(HPA_FACT_SUPPRESSED_BLOCKS))
+     | HPA_BIT(HPA_FACT_SUPPRESSED_BLOCKS) | HPA_BIT(HPA_FACT_PEAK_RSS_OF_RUN))
 
 static bool drops_frames(const hpa_select_options *options)
 {

@@ -219,6 +219,8 @@ static void word_pair(hpa_profile *profile, hpa_metric bytes, const char *title,
 
 static void describe_span(hpa_profile *profile, outcome span)
 {
+    if (!hpa_is_span(profile) && hpa_knows(profile, HPA_FACT_PEAK_RSS))
+        hpa_set_fact(profile, HPA_FACT_PEAK_RSS_OF_RUN, profile->facts[HPA_FACT_PEAK_RSS]);
     forget_facts(profile, FACTS_OF_THE_RUN);
     profile->coverage.span_start = span.from;
     profile->coverage.is_span = true;

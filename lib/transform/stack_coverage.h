@@ -13,11 +13,14 @@ typedef enum {
     HPA_GAP_NO_STACK,       /* memory is counted, but has no stack */
     HPA_GAP_NO_TREE,        /* the peak's snapshot has no tree */
     HPA_GAP_NO_TIMELINE,    /* only the whole heap's peak was recorded */
+    HPA_GAP_SHARE_ONLY,     /* the same, for a further column such as that of mappings */
     HPA_GAP_THINNED,        /* an event trace was reduced to snapshots */
     HPA_GAP_MERGED,         /* it is not known which processes had their peaks at one time */
     HPA_GAP_FILTERED,       /* a filter dropped incomplete stacks before the file was written */
     HPA_GAP_SNAPPED,        /* a span was moved to the nearest detailed snapshots */
     HPA_GAP_RISING,         /* sites still rise, though not steadily */
+    HPA_GAP_ENDED_EARLY,    /* a process whose memory may have been rising ended before the run */
+    HPA_GAP_RSS_SAMPLES,    /* the RSS in a span is known only from samples */
     HPA_GAP_UNSURVEYED,     /* a part of the resident set is not known between surveys */
     HPA_GAP_NO_LAST_SURVEY, /* nor is there a survey at the exit to bound it */
     HPA_GAP_UNTOLD,         /* a survey could not tell what some heap pages hold */

@@ -1,6 +1,7 @@
 #include "views/headline.h"
 
 #include "measure/series.h"
+#include "model/mapped_memory.h"
 #include "views/parts.h"
 
 typedef struct {
@@ -169,7 +170,8 @@ static void add_others(const headline *self, uint32_t told)
             continue;
         bool is_told = told & HPA_BIT(metric);
         told |= HPA_BIT(info->blocks);
-        if (is_told || !hpa_selection_knows(selection, metric))
+        if (is_told || !hpa_selection_knows(selection, metric)
+            || (hpa_is_mapped_metric(info->name) && !self->totals[metric]))
             continue;
         hpa_buffer remark = exactly(self, metric);
         hpa_append_item(self->pool, &remark, " ", info->phrase);

@@ -165,6 +165,39 @@ POOL_TEST(trace, a_daemon_keeps_what_it_inherited_and_has_not_freed)
     cr_assert_str_eq(column(pool, profile, "end-bytes"), "0 7 50");
 }
 
+POOL_TEST(trace, a_block_stays_live_until_the_last_child_has_given_up_its_copy)
+{
+    recording *self = start(pool);
+    hpa_trace_start_process(self->trace, 1, 0, "server");
+    feed(self, 1, HPA_ALLOCATED, 0x10, 100, A);
+    hpa_trace_start_process(self->trace, 2, 1, "server");
+    hpa_trace_start_process(self->trace, 3, 1, "server");
+    feed(self, 1, HPA_FREED, 0x10, 0, 0);
+    hpa_trace_start_process(self->trace, 4, 1, "server"); /* too late to get a copy */
+    feed(self, 3, HPA_FREED, 0x10, 0, 0);
+    feed(self, 1, HPA_ALLOCATED, 0x10, 50, B);
+    hpa_trace_end_process(self->trace, 2);
+    feed(self, 1, HPA_ALLOCATED, 0x20, 99, C);
+    const hpa_profile *profile = finish(self);
+    cr_assert_str_eq(column(pool, profile, "peak-bytes"), "100 50 0");
+    cr_assert_str_eq(column(pool, profile, "end-bytes"), "0 50 99");
+}
+
+POOL_TEST(trace, a_daemon_that_forks_twice_keeps_what_it_inherited)
+{
+    recording *self = start(pool);
+    hpa_trace_start_process(self->trace, 1, 0, "server");
+    feed(self, 1, HPA_ALLOCATED, 0x10, 100, A);
+    hpa_trace_start_process(self->trace, 2, 1, "server");
+    hpa_trace_start_process(self->trace, 3, 2, "server");
+    hpa_trace_drop_copies(self->trace, 1);
+    hpa_trace_drop_copies(self->trace, 2);
+    hpa_trace_end_process(self->trace, 1);
+    hpa_trace_end_process(self->trace, 2);
+    cr_assert_eq(feed(self, 3, HPA_FREED, 0x10, 0, 0), HPA_EVENT_COUNTED);
+    cr_assert_str_eq(column(pool, finish(self), "end-bytes"), "0 0 0");
+}
+
 POOL_TEST(trace, labels_name_the_thread_process_and_program)
 {
     recording *self = start(pool);

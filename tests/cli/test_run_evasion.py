@@ -1,0 +1,66 @@
+"""No budget passes on our own recording of a program that holds memory in an unusual way."""
+
+import subprocess
+
+from support import data, run
+from test_recorder import MIB, PROGRAMS, UNDECIDED, Recorded
+
+BROKEN = 1
+
+
+class Evasion(Recorded):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        cls.app = cls.subject.with_name("evasive")
+        subprocess.run(
+            ["gcc", "-g", "-w", PROGRAMS / "evasive.c", "-o", cls.app], check=True
+        )
+
+    def check(self, budget, *options, status):
+        result = run("check", self.profile, "--max", budget, *options, status=status)
+        return " ".join((result.stdout + result.stderr).decode().split())
+
+    def test_forked_workers_hold_what_their_parent_has_freed(self):
+        self.record(self.app, "workers")
+        self.assertEqual(self.sites("peak-bytes")["read_request"], 10 * MIB)
+        self.check("end-bytes=0", status=0)
+
+    def test_a_function_s_mappings_count_outside_the_overall_peak(self):
+        self.record(self.app, "mappings")
+        said = self.check("peak-mapped-bytes:map_queue=4MiB", status=UNDECIDED)
+        self.assertIn("only at this metric's overall peak", said)
+        self.check("peak-mapped-bytes:map_queue=8MiB", status=0)
+
+    def test_a_run_without_mappings_has_a_figure_for_them(self):
+        self.record("--max", "peak-mapped-bytes=0", self.app, "nothing")
+        self.record("--max", "peak-mapped-bytes=1MiB", self.app, "mappings", status=BROKEN)
+
+    def test_a_rise_in_a_process_that_ends_before_the_run(self):
+        self.shell(f"{self.app} rise; /bin/sleep 0.2")
+        said = self.check("rise-bytes=64KiB", status=UNDECIDED)
+        self.assertIn("A process ended before the run did", said)
+        self.check("rise-bytes=64KiB", "--where", "program!=evasive", status=0)
+
+    def test_much_memory_in_the_c_library_s_keeping_is_a_leak(self):
+        self.record("--max", "end-bytes=0", self.app, "setenv", "3")
+        self.record("--max", "end-bytes=0", self.app, "setenv", "1000", status=BROKEN)
+
+    def test_the_c_library_s_other_name_for_malloc(self):
+        self.record(self.app, "libc")
+        self.assertEqual(self.sites("end-bytes")["past_malloc"], MIB)
+
+    def test_an_exec_that_bypasses_the_c_library(self):
+        said = self.record("--max", "peak-bytes=1GiB", self.app, "raw-exec", status=UNDECIDED)
+        self.assertIn("execve", said)
+
+    def test_memory_outside_the_heap_after_the_main_thread_has_ended(self):
+        self.record("--max", "peak-bytes=10MiB", self.app, "main-ends", status=UNDECIDED)
+
+    def test_the_rss_in_a_span_is_at_most_that_of_the_run(self):
+        self.record(self.app, "burst")
+        span = ("--between", "0%..20%")
+        self.assertIn("samples", self.check("peak-rss-bytes=50MiB", *span, status=UNDECIDED))
+        self.check("peak-rss-bytes=200MiB", *span, status=0)
+        budget = data("check", self.profile, "--max", "peak-rss-bytes=200MiB")["budgets"][0]
+        self.assertGreater(budget["value"], 90 * MIB)
