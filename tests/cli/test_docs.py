@@ -4,11 +4,15 @@ import os
 import re
 import shutil
 import subprocess
+from fnmatch import fnmatch
 
 from support import PROGRAM, ROOT, TESTDATA, Case, commands, text
+from walkthrough import Walkthrough
 
 DOCS = ROOT / "docs"
-PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+README, GUIDE = ROOT / "README.md", DOCS / "guide.md"
+PAGES = [README, *sorted(DOCS.glob("*.md"))]
+REFERENCE = [page for page in PAGES if page not in (README, GUIDE)]
 COMMANDS = commands()
 
 
@@ -61,9 +65,8 @@ class Examples(InShell):
         self.assert_run(re.findall(r"^  (hpanalyze .*)", helps, re.MULTILINE))
 
     def test_in_the_manual(self):
-        blocks = [
-            b for page in PAGES for b in re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL)
-        ]
+        manual = "".join(page.read_text() for page in REFERENCE)
+        blocks = re.findall(r"```sh\n(.*?)```", manual, re.DOTALL)
         # The steps of a recipe have a test of their own.
         lines = (
             "".join(block for block in blocks if not block.startswith("make app"))
@@ -75,7 +78,7 @@ class Examples(InShell):
     def test_screens_are_what_the_program_prints(self):
         screens = [
             s
-            for page in PAGES
+            for page in REFERENCE
             for s in re.findall(r"```console\n\$ (.*?)\n(.*?)```", page.read_text(), re.DOTALL)
         ]
         self.assertTrue(screens)
@@ -83,17 +86,71 @@ class Examples(InShell):
             self.assertEqual(self.shell(command).stdout, screen)
 
 
+class Newcomer(Walkthrough):
+    def test_gets_the_result_that_the_readme_shows(self):
+        self.assertEqual(self.follow(README, ["console"]), 1)
+
+    def test_can_follow_the_guide_word_for_word(self):
+        self.assertGreater(self.follow(GUIDE), 15)
+
+
+def choices(command, option):
+    """The list after the last colon in the help of an option."""
+    entry = re.search(rf"^  {option} .*\n(?:   .*\n)*", text(command, "--help"), re.MULTILINE)
+    return entry[0].rpartition(":")[2].replace(",", " ").split()
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def words(page):
+    """As `wc -w` counts them."""
+    return len(page.read_text().split())
+
+
 class Reference(Case):
-    def test_every_option_and_command_is_described(self):
-        manual = (DOCS / "commands.md").read_text()
-        for command in COMMANDS:
-            self.assertIn(f"`{command}", manual)
-            for option in re.findall(
-                r"^  (?:-\w, )?(--[\w-]+)", text(command, "--help"), re.MULTILINE
-            ):
-                self.assertRegex(manual, rf"`{option}[` ]")
+    def assert_named(self, names, page):
+        self.assertTrue(names)
+        quoted = re.findall(r"`(\w[^`\n]*)`", (DOCS / page).read_text())
+        missing = [name for name in names if not any(fnmatch(name, word) for word in quoted)]
+        self.assertEqual(missing, [], page)
+
+    def test_names_every_command(self):
+        self.assert_named(COMMANDS, "commands.md")
+
+    def test_names_every_metric_and_format(self):
+        self.assert_named(choices("summary", "--metric"), "metrics.md")
+        self.assert_named(choices("summary", "--from"), "formats.md")
+        self.assert_named(choices("convert", "--to"), "converting.md")
+
+    def test_the_help_and_the_man_page_describe_every_option(self):
+        generated = PROGRAM.parent / "apps"
+        accepted = re.findall(r"-\*,(\w+)\) words='(.*)'", (generated / "hpanalyze.bash").read_text())
+        man_page = (generated / "hpanalyze.1").read_text().replace("\\-", "-")
+        self.assertCountEqual([command for command, _ in accepted], COMMANDS)
+        for command, options in accepted:
+            help_text = text(command, "--help")
+            for option in options.split():
+                self.assertRegex(help_text, rf"(?m)^  (-\w, )?{option}( \S+)?\s+[A-Z]", command)
+                self.assertRegex(man_page, rf"(?m)^\\fB(-\w, )?{option}( \S+)?\\fR\n[A-Z]")
+
+    def test_names_only_options_that_exist(self):
+        known = set(re.findall(r"--[\w-]+", "".join(text(name, "--help") for name in COMMANDS)))
+        for page in PAGES:
+            for line in re.findall(r"hpanalyze .*?(?= -- |`|$)", page.read_text(), re.MULTILINE):
+                self.assertLessEqual(set(re.findall(r"(?<= )--[\w-]+", line)), known, page)
 
     def test_links_lead_somewhere(self):
         for page in PAGES:
-            for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
-                self.assertTrue((page.parent / target).exists(), f"{page}: {target}")
+            for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text()):
+                target = page.parent / path if path else page
+                with self.subTest(page=page.name, link=f"{path}#{anchor}"):
+                    self.assertTrue(target.exists())
+                    self.assertTrue(not anchor or anchor in anchors(target))
+
+    def test_the_readme_links_to_every_page(self):
+        for page in PAGES[1:]:
+            self.assertIn(f"(docs/{page.name})", README.read_text())
