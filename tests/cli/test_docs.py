@@ -128,7 +128,9 @@ class Reference(Case):
 
     def test_the_help_and_the_man_page_describe_every_option(self):
         generated = PROGRAM.parent / "apps"
-        accepted = re.findall(r"-\*,(\w+)\) words='(.*)'", (generated / "hpanalyze.bash").read_text())
+        accepted = re.findall(
+            r"-\*,(\w+)\) words='(.*)'", (generated / "hpanalyze.bash").read_text()
+        )
         man_page = (generated / "hpanalyze.1").read_text().replace("\\-", "-")
         self.assertCountEqual([command for command, _ in accepted], COMMANDS)
         for command, options in accepted:
