@@ -7,8 +7,8 @@ enum { ROWS = 10000, COLUMNS = 20, FIELD_SIZE = 32 };
 static void write_field(FILE *file, int value)
 {
     char *field = malloc(FIELD_SIZE);
-    snprintf(field, FIELD_SIZE, "%d,", value);
-    fputs(field, file);
+    (void)snprintf(field, FIELD_SIZE, "%d,", value);
+    (void)fputs(field, file);
     free(field);
 }
 
@@ -16,7 +16,7 @@ static void write_row(FILE *file, int row)
 {
     for (int column = 0; column < COLUMNS; column++)
         write_field(file, row * column);
-    fputc('\n', file);
+    (void)fputc('\n', file);
 }
 
 int main(void)
