@@ -5,6 +5,7 @@
 #include "model/column.h"
 #include "model/invariants.h"
 #include "model/labels.h"
+#include "model/replay_state.h"
 #include "transform/span.h"
 
 enum { A, B, C }; /* the stacks */
@@ -181,6 +182,55 @@ POOL_TEST(trace, a_block_stays_live_until_the_last_child_has_given_up_its_copy)
     const hpa_profile *profile = finish(self);
     cr_assert_str_eq(column(pool, profile, "peak-bytes"), "100 50 0");
     cr_assert_str_eq(column(pool, profile, "end-bytes"), "0 50 99");
+}
+
+enum { PROCESSES = 12, ADDRESSES = 6, STEPS = 300 };
+
+/* Which block each process has at each address. A block is named by its size, which is unique. */
+typedef uint64_t address_spaces[PROCESSES][ADDRESSES];
+
+static uint64_t bytes_held_by_anyone(address_spaces held)
+{
+    bool is_counted[STEPS + 1] = {0};
+    uint64_t sum = 0;
+    for (size_t process = 0; process < PROCESSES; process++)
+        for (size_t address = 0; address < ADDRESSES; address++) {
+            uint64_t size = held[process][address];
+            sum += is_counted[size] ? 0 : size;
+            is_counted[size] = true;
+        }
+    return sum;
+}
+
+POOL_TEST(trace, a_server_and_its_forked_workers_hold_each_block_once)
+{
+    for (uint64_t round = 1, seed = 1; round <= 200; seed = ++round) {
+        recording *self = start(pool);
+        address_spaces held = {{0}};
+        bool is_running[PROCESSES] = {false, true};
+        uint32_t started = 1;
+        hpa_trace_start_process(self->trace, 1, 0, "server");
+        for (uint64_t step = 1; step <= STEPS; step++) {
+            uint32_t process = (uint32_t)random_below(&seed, started + 1);
+            process = is_running[process] ? process : 1;
+            uint64_t address = random_below(&seed, ADDRESSES), choice = random_below(&seed, 12);
+            uint64_t *block = &held[process][address];
+            if (!choice && process == 1 && started + 1 < PROCESSES) {
+                hpa_trace_start_process(self->trace, ++started, 1, "server");
+                memcpy(held[started], held[1], sizeof held[1]);
+                is_running[started] = true;
+            } else if (!choice && process != 1) {
+                hpa_trace_end_process(self->trace, process);
+                memset(held[process], 0, sizeof held[process]);
+                is_running[process] = false;
+            } else {
+                *block = *block ? 0 : step;
+                feed(self, process, *block ? HPA_ALLOCATED : HPA_FREED, 16 + address, *block, A);
+            }
+            cr_assert_eq(self->replay->live_bytes, bytes_held_by_anyone(held),
+                         "round %" PRIu64 ", step %" PRIu64, round, step);
+        }
+    }
 }
 
 POOL_TEST(trace, a_daemon_that_forks_twice_keeps_what_it_inherited)
