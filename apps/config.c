@@ -13,7 +13,7 @@
  * a file, that changes how input is read, or that turns redaction off. */
 static const char SAFE_OPTIONS[] =
     "focus|ignore|where|hide|alloc-fn|keep-fn|keep-allocators|by|addresses|depth|stack-depth|"
-    "full-names|suppressions|baseline|max|max-*|redact";
+    "full-names|suppressions|baseline|history|max|max-*|redact";
 
 typedef struct {
     invocation *call;

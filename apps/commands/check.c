@@ -8,7 +8,7 @@ static void run_check(job *self, const void *settings)
     gate checks = prepare_gate(self, settings);
     hpa_runs runs = {0};
     read_runs(self, &self->inputs, &runs);
-    pass_gate(self, &checks, runs);
+    pass_gate(self, &checks, runs, (new_build){.paths = self->inputs});
 }
 
 const command_info check_command = {

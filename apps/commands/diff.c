@@ -31,7 +31,7 @@ static void read_sides(job *self, const diff_settings *own, hpa_runs runs[HPA_SI
         HPA_EACH (run, runs[side])
             tell_warnings(self, run->profile);
     }
-    select_runs(self, runs, NULL);
+    select_runs(self, runs, HPA_SIDES, NULL);
 }
 
 static void run_diff(job *self, const void *settings)

@@ -4,6 +4,7 @@
 #include "job/export.h"
 #include "job/gate.h"
 #include "model/units.h"
+#include "record/baseline_update.h"
 #include "record/ledger.h"
 #include "record/screen.h"
 #include "record/with_heaptrack.h"
@@ -14,6 +15,7 @@ typedef struct {
     uint64_t sample_period;
     double duration, interval; /* in seconds */
     hpa_labels labels;
+    bool updates_baseline;
     gate_settings gate;
 } run_settings;
 
@@ -57,18 +59,24 @@ static const hpa_option_info OPTIONS[] = {
      "Record N runs, each with the same standard input"},
     OPTION_TO,
     OPTION_LABEL(AT(labels)),
+    {"update-baseline", 0, NULL, HPA_OPTION_NOT_IN_CONFIG, hpa_set_flag, AT(updates_baseline),
+     "Store the recording as the baseline, unless the run fails, and judge no budget"},
     OPTIONS_OF_GATE(AT(gate)),
     {0},
 };
 // clang-format on
 
-static void judge_runs(job *self, const gate *checks, const whole_runs *runs)
+static void judge_runs(job *self, const gate *checks, const keeping *kept, const whole_runs *runs)
 {
-    hpa_runs inputs = {0};
-    HPA_EACH (run, *runs)
-        HPA_PUSH(self->pool, inputs,
-                 (hpa_input){.pool = self->pool, .path = "the recording", .profile = run->sum});
-    pass_gate(self, checks, inputs);
+    new_build build = {0};
+    if (kept->kind == KEEPS_PROFILE)
+        HPA_PUSH(self->pool, build.paths,
+                 is_by_process(kept->place.path) ? process_path(
+                     self->pool, kept->place.path, runs->items->recorded.processes.items->id)
+                                                 : kept->place.path);
+    HPA_EACH (label, *kept->labels)
+        build.commit = hpa_same(label->key, "commit") ? label->value : build.commit;
+    pass_gate(self, checks, inputs_of_runs(self, runs), build);
 }
 
 /* Profilers differ in what they count, so a run is recorded as its baseline was. */
@@ -103,8 +111,8 @@ static void refuse_own_baseline(const job *self, const hpa_strings *baselines)
                     self->pool, output,
                     hpa_format(self->pool, "%s/%s", *baseline, hpa_base_name(output)))))
             hpa_fail(self->pool, HPA_UNSUPPORTED,
-                     "%s is both the output and the baseline; to record a new baseline, leave out "
-                     "--baseline, or give --no-config if a configuration file names it",
+                     "%s is both the output and the baseline; to record a new baseline, give "
+                     "--update-baseline in place of -o",
                      output);
 }
 
@@ -124,8 +132,17 @@ static void run_run(job *self, const void *settings)
 {
     const run_settings *own = settings;
     refuse_own_baseline(self, &own->gate.baselines);
-    gate checks = has_budgets(self) ? prepare_gate(self, &own->gate) : (gate){0};
-    keeping kept = plan_keeping(self, &own->labels, own->repeats);
+    if (own->updates_baseline && own->interval > 0)
+        hpa_fail(
+            self->pool, HPA_UNSUPPORTED,
+            "--every would replace the baseline before the run is known to end well; leave it out");
+    baseline_update update = own->updates_baseline
+                                 ? plan_baseline_update(self, &own->gate.baselines)
+                                 : (baseline_update){0};
+    gate checks = has_budgets(self) && !own->updates_baseline ? prepare_gate(self, &own->gate)
+                                                              : (gate){.baselines = update.old};
+    size_t repeats = own->repeats ? own->repeats : update.repeats;
+    keeping kept = plan_keeping(self, &own->labels, repeats);
     if (own->interval > 0)
         require_rewritable(self, &kept);
     if (own->interval > 0 && own->repeats > 1)
@@ -146,15 +163,19 @@ static void run_run(job *self, const void *settings)
 
     announce_recording(self, &tool);
     whole_runs runs = record_runs(self, &tool,
-                                  &(run_plan){.repeats = own->repeats,
+                                  &(run_plan){.repeats = repeats,
                                               .ignores_children = own->profiler == HEAPTRACK,
                                               .duration = own->duration,
                                               .interval = own->interval,
                                               .keep_interim = keep_interim,
                                               .context = &kept});
+    if (own->updates_baseline) {
+        update_baseline(self, &update, &kept, &runs);
+        return;
+    }
     keep_runs(self, &kept, &runs);
     if (has_budgets(self) && self->exit_status == EXIT_DONE) {
-        judge_runs(self, &checks, &runs);
+        judge_runs(self, &checks, &kept, &runs);
         return;
     }
     HPA_EACH (run, runs)
@@ -173,6 +194,7 @@ const command_info run_command = {
     .gloss = "record a program's memory",
     .examples = "run -- ./app\n"
                 "run -o base.hpz --repeat 3 -- ./app input.txt\n"
+                "run --baseline ci/baseline.hpz --update-baseline -- ./app\n"
                 "run -o app.hpz --duration 10min --every 30s -- ./app\n"
                 "run --max peak-bytes=64MiB --max end-bytes=1MiB -- ./app",
     .operands = "-- PROGRAM [ARGUMENT...]",

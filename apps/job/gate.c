@@ -2,7 +2,6 @@
 
 #include "api/check.h"
 #include "job/present.h"
-#include "job/results.h"
 #include "transform/filter_text.h"
 #include "views/junit.h"
 
@@ -23,8 +22,12 @@ static void tell_of_run(job *self, const hpa_input *run)
 
 gate prepare_gate(job *self, const gate_settings *settings)
 {
-    gate checks = {0};
+    gate checks = {.history = settings->history};
     hpa_require_budgets(self->pool, self->options, settings->baselines.count > 0);
+    HPA_EACH (budget, self->options->budgets)
+        if (budget->is_step && !settings->history)
+            hpa_fail(self->pool, HPA_UNSUPPORTED,
+                     "--max-step needs --history, the folder of earlier builds");
     hpa_strings paths = baseline_files(self, &settings->baselines);
     read_runs(self, &paths, &checks.baselines);
     HPA_EACH (run, checks.baselines) {
@@ -34,9 +37,19 @@ gate prepare_gate(job *self, const gate_settings *settings)
     return checks;
 }
 
-static hpa_outcomes judge_all(job *self, const hpa_runs runs[HPA_SIDES])
+enum { PREVIOUS = HPA_SIDES, BUILDS };
+
+static hpa_outcomes judge_all(job *self, const hpa_runs runs[BUILDS],
+                              const previous_build *previous)
 {
-    const hpa_check_result *result = find_verdicts(self, runs);
+    hpa_comparison_call call = {{hpa_selections_of(self->pool, &runs[HPA_OLD]),
+                                 hpa_selections_of(self->pool, &runs[HPA_NEWER])},
+                                self->options};
+    const hpa_check_result *result =
+        hpa_check_budgets(self->pool, &call,
+                          previous->why_no_step ? (hpa_selections){0}
+                                                : hpa_selections_of(self->pool, &runs[PREVIOUS]),
+                          previous->why_no_step);
     hpa_outcomes outcomes = {0};
     const hpa_check_entry *entry;
     for (size_t i = 0; (entry = hpa_check_at(result, i)); i++) {
@@ -47,7 +60,8 @@ static hpa_outcomes judge_all(job *self, const hpa_runs runs[HPA_SIDES])
     return outcomes;
 }
 
-static void write_outcomes(job *self, const hpa_runs runs[HPA_SIDES], const hpa_outcomes *outcomes)
+static void write_outcomes(job *self, const hpa_runs runs[HPA_SIDES], const hpa_outcomes *outcomes,
+                           const hpa_review *review)
 {
     const hpa_input *input = runs[HPA_NEWER].items;
     if (self->format == AS_JUNIT) {
@@ -57,7 +71,7 @@ static void write_outcomes(job *self, const hpa_runs runs[HPA_SIDES], const hpa_
         remark_on_filter(self, hpa_filter_text(self->pool, input->selection));
         return;
     }
-    present(self, input, hpa_check_view(input, outcomes),
+    present(self, input, hpa_check_view(input, outcomes, review),
             (presentation){.page = {HPA_DOCUMENT_PAGE, "check", "Budgets"},
                            .baseline_path = runs[HPA_OLD].count ? runs[HPA_OLD].items->path : NULL,
                            .is_comment = true});
@@ -82,20 +96,28 @@ static void tell_causes(const job *self, const hpa_outcomes *outcomes)
     HPA_EACH (outcome, *outcomes) {
         if (outcome->entry->is_exceeded && !is_in_log)
             tell(&self->console, self->pool, "over budget", outcome->sentence);
+        if (outcome->slack && !is_in_log)
+            remark(self, outcome->slack);
         if (outcome->entry->why_undecided && self->exit_status != EXIT_OVER_BUDGET
             && !(is_in_log && self->console.output_is_terminal))
             tell(&(console){0}, self->pool, "undecided", outcome->entry->why_undecided);
     }
 }
 
-void pass_gate(job *self, const gate *checks, hpa_runs runs)
+void pass_gate(job *self, const gate *checks, hpa_runs runs, new_build build)
 {
-    hpa_runs sides[] = {[HPA_OLD] = checks->baselines, [HPA_NEWER] = runs};
     HPA_EACH (run, runs)
         tell_of_run(self, run);
-    select_runs(self, sides, hpa_require_working_filters);
-    hpa_outcomes outcomes = judge_all(self, sides);
+    previous_build previous = find_previous_build(self, checks->history, &runs, build);
+    hpa_runs builds[BUILDS] = {
+        [HPA_OLD] = checks->baselines, [HPA_NEWER] = runs, [PREVIOUS] = previous.runs};
+    select_runs(self, builds, BUILDS, hpa_require_working_filters);
+    hpa_outcomes outcomes = judge_all(self, builds, &previous);
     self->exit_status = exit_status_of(&outcomes);
-    write_outcomes(self, sides, &outcomes);
+    hpa_review *review = HPA_NEW(self->pool, hpa_review, 1);
+    review->baseline =
+        hpa_reference_of(self->pool, &checks->baselines, &runs, self->options, false);
+    review->previous = compare_with_previous(self, self->pool, &previous, &runs);
+    write_outcomes(self, builds, &outcomes, review);
     tell_causes(self, &outcomes);
 }

@@ -12,7 +12,6 @@ static void *own(hpa_pool *pool, void *result, void (*free_result)(void *), cons
         hpa_##kind##_free(result);                                                                 \
     }
 DEFINE_FREE(diff)
-DEFINE_FREE(check)
 
 #define DEFINE_FIND(kind)                                                                          \
     DEFINE_FREE(kind)                                                                              \
@@ -35,14 +34,4 @@ const hpa_diff_result *find_changes(const job *self, const hpa_runs runs[HPA_SID
     return own(self->pool,
                hpa_diff_new(old.items, old.count, newer.items, newer.count, self->options, &error),
                free_diff, &error);
-}
-
-const hpa_check_result *find_verdicts(const job *self, const hpa_runs runs[HPA_SIDES])
-{
-    hpa_selections old = hpa_selections_of(self->pool, &runs[HPA_OLD]),
-                   newer = hpa_selections_of(self->pool, &runs[HPA_NEWER]);
-    hpa_error error;
-    return own(self->pool,
-               hpa_check_new(old.items, old.count, newer.items, newer.count, self->options, &error),
-               free_check, &error);
 }

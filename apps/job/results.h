@@ -15,4 +15,3 @@ const hpa_blame_result *find_blame(const job *self, const hpa_input *input);
 const hpa_tree_result *find_tree(const job *self, const hpa_input *input);
 const hpa_growth_result *find_growth(const job *self, const hpa_input *input);
 const hpa_diff_result *find_changes(const job *self, const hpa_runs runs[HPA_SIDES]);
-const hpa_check_result *find_verdicts(const job *self, const hpa_runs runs[HPA_SIDES]);

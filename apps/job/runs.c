@@ -1,6 +1,7 @@
 #include "job/runs.h"
 
 #include "api/budgets.h"
+#include "base/file_tree.h"
 #include "base/numbered_names.h"
 #include "job/comparison.h"
 #include "job/series.h"
@@ -8,6 +9,7 @@
 #include "transform/run_set.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -21,10 +23,13 @@ static void close_folder(void *folder)
     closedir(folder);
 }
 
-/* Returns the regular files of a folder that are not hidden, sorted by name. */
-static hpa_strings files_in(hpa_pool *pool, const char *path, DIR *folder)
+hpa_strings files_in(hpa_pool *pool, const char *path)
 {
     hpa_strings files = {0};
+    DIR *folder = opendir(path);
+    if (!folder)
+        hpa_fail(pool, HPA_BAD_INPUT, "cannot open the folder %s: %s", path, strerror(errno));
+    hpa_own(pool, folder, close_folder);
     for (const struct dirent *entry; (entry = readdir(folder));) {
         const char *file = hpa_format(pool, "%s%s%s", path,
                                       hpa_ends(hpa_text_of(path), "/") ? "" : "/", entry->d_name);
@@ -32,8 +37,6 @@ static hpa_strings files_in(hpa_pool *pool, const char *path, DIR *folder)
         if (entry->d_name[0] != '.' && stat(file, &status) == 0 && S_ISREG(status.st_mode))
             HPA_PUSH(pool, files, file);
     }
-    if (!files.count)
-        hpa_fail(pool, HPA_BAD_INPUT, "%s: the folder holds no baseline", path);
     HPA_SORT(files, by_name);
     return files;
 }
@@ -61,13 +64,14 @@ hpa_strings baseline_files(job *self, const hpa_strings *given)
 {
     hpa_strings all = {0};
     HPA_EACH (path, *given) {
-        DIR *folder = opendir(*path);
-        if (!folder) {
+        if (!hpa_is_directory(*path)) {
             refuse_stray_baselines(self, *path);
             HPA_PUSH(self->pool, all, *path);
             continue;
         }
-        hpa_strings files = files_in(self->pool, *path, hpa_own(self->pool, folder, close_folder));
+        hpa_strings files = files_in(self->pool, *path);
+        if (!files.count)
+            hpa_fail(self->pool, HPA_BAD_INPUT, "%s: the folder holds no baseline", *path);
         HPA_EACH (file, files) {
             HPA_PUSH(self->pool, all, *file);
             HPA_PUSH(self->pool, self->other_files, *file);
@@ -128,14 +132,14 @@ void read_runs(job *self, const hpa_strings *paths, hpa_runs *runs)
     }
 }
 
-void select_runs(job *self, hpa_runs runs[HPA_SIDES],
+void select_runs(job *self, hpa_runs *runs, size_t builds,
                  void (*vet)(hpa_pool *pool, const hpa_selections *runs))
 {
     comparison *all = start_comparison(self);
-    for (int side = 0; side < HPA_SIDES; side++)
+    for (size_t side = 0; side < builds; side++)
         HPA_EACH (run, runs[side])
             include_profile(all, run->profile);
-    for (int side = 0; side < HPA_SIDES; side++) {
+    for (size_t side = 0; side < builds; side++) {
         HPA_EACH (run, runs[side]) {
             const char *operands = run->operands;
             *run = select_included(all, self->pool, run->path, run->profile);

@@ -13,6 +13,9 @@
      "Say what several files of one build are: repeats of one command, unrelated runs, the processes of one run, or heap dumps of one process"}
 // clang-format on
 
+/* The regular files of a folder that are not hidden, sorted by name. */
+hpa_strings files_in(hpa_pool *pool, const char *path);
+
 /* The files that --baseline names: for a folder, those in it. Fails if the job's inputs look as if
  * the shell had made them of a wildcard after --baseline. */
 hpa_strings baseline_files(job *self, const hpa_strings *given);
@@ -21,7 +24,7 @@ hpa_strings baseline_files(job *self, const hpa_strings *given);
  * become one input, and so do the processes of one run. It says nothing of warnings. */
 void read_runs(job *self, const hpa_strings *paths, hpa_runs *runs);
 
-/* Selects all runs of both sides alike. `vet` may be NULL; it sees the new runs before any warning
- * about a pattern that matches nothing. */
-void select_runs(job *self, hpa_runs runs[HPA_SIDES],
+/* Selects the runs of all builds alike. `vet` may be NULL; it sees those at HPA_NEWER before any
+ * warning about a pattern that matches nothing. */
+void select_runs(job *self, hpa_runs *runs, size_t builds,
                  void (*vet)(hpa_pool *pool, const hpa_selections *runs));

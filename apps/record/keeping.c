@@ -192,3 +192,12 @@ void keep_runs(job *self, keeping *kept, whole_runs *runs)
         write_files(self, kept, runs, keep_report);
     self->exit_status = status;
 }
+
+hpa_runs inputs_of_runs(const job *self, const whole_runs *runs)
+{
+    hpa_runs inputs = {0};
+    HPA_EACH (run, *runs)
+        HPA_PUSH(self->pool, inputs,
+                 (hpa_input){.pool = self->pool, .path = "the recording", .profile = run->sum});
+    return inputs;
+}

@@ -3,6 +3,7 @@
 
 #include "record/destination.h"
 #include "record/repeats.h"
+#include "views/diff.h"
 #include "writers/writer.h"
 
 typedef struct {
@@ -30,3 +31,6 @@ void keep_interim(job *self, whole_runs *so_far, void *context);
 /* Writes the files, and narrows the runs to --between: after profiles are stored, but before a
  * report is made. If a file cannot be written, it saves the runs elsewhere and fails. */
 void keep_runs(job *self, keeping *kept, whole_runs *runs);
+
+/* The runs as inputs of a comparison, which have a profile but no selection yet. */
+hpa_runs inputs_of_runs(const job *self, const whole_runs *runs);

@@ -1,23 +1,16 @@
 memory:
-  image: example.org/app-build:1 # yours, with your compiler, Valgrind and hpanalyze
-  cache:
-    key: memory-history-$CI_COMMIT_REF_SLUG
-    fallback_keys: [memory-history-$CI_DEFAULT_BRANCH]
-    paths: [history]
-    when: always
+  image: example.org/app-build:1 # your image, with your compiler and hpanalyze
+  rules: # only the default branch adds to the history, so a merge request is compared with it
+    - {if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH, variables: {POLICY: pull-push}}
+    - {if: $CI_PIPELINE_SOURCE == "merge_request_event", variables: {POLICY: pull}}
+  resource_group: memory-$CI_COMMIT_REF_SLUG # overlapping jobs would lose a build
+  cache: {key: memory, paths: [history], policy: $POLICY, unprotect: true, when: always}
   script:
-    # A job that stops early must not publish what an earlier one left on the runner.
-    - rm -f memory.html memory.xml trend.html baseline.hpz
+    - rm -rf heap-report && mkdir -p history heap-report && BUILD=history/$CI_PIPELINE_IID.hpz
     - make app
-    - test -d history || { mkdir history && cp ci/baseline.hpz history/000000.hpz; }
-    - hpanalyze run --with dhat --label "commit=$CI_COMMIT_SHA" -o baseline.hpz -- ./app
-    - cp baseline.hpz "history/$(printf %06d "$CI_PIPELINE_IID").hpz"
-    - hpanalyze report baseline.hpz --config ci/memory.conf -o memory.html
-    - hpanalyze trend history/*.hpz -o trend.html
-    - hpanalyze check baseline.hpz --config ci/memory.conf -o memory.xml
-  artifacts:
-    when: always
-    expose_as: Memory report
-    paths: [memory.html, trend.html, baseline.hpz]
-    reports:
-      junit: memory.xml
+    - hpanalyze run --label "commit=$CI_COMMIT_SHA" -o "$BUILD" -- ./app
+    - cp "$BUILD" heap-report/baseline.hpz
+    - hpanalyze report "$BUILD" --config ci/memory.conf -o heap-report/index.html
+    - hpanalyze trend history/*.hpz -o heap-report/trend.html
+    - hpanalyze check "$BUILD" --config ci/memory.conf -o heap-report/junit.xml
+  artifacts: {when: always, expose_as: Memory, paths: [heap-report/], reports: {junit: heap-report/junit.xml}}

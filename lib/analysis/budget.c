@@ -180,9 +180,10 @@ static bool parse_limit(hpa_text limit, hpa_budget *budget)
            || (hpa_take(&limit, ",") && hpa_parse_size(hpa_trim(limit), &budget->amount));
 }
 
-hpa_budget hpa_parse_budget(hpa_pool *pool, const char *text, bool is_growth)
+/* `kind` is the name of the option. */
+static hpa_budget parse_budget(hpa_pool *pool, const char *text, const char *kind, bool is_growth)
 {
-    const char *kind = is_growth ? "max-growth" : "max", *equals = strrchr(text, '=');
+    const char *equals = strrchr(text, '=');
     hpa_text rest = equals ? hpa_between(text, equals) : hpa_text_of(NULL), name = rest;
     bool has_pattern = hpa_find(rest, ":");
     hpa_take_field(&rest, ":", &name);
@@ -202,5 +203,17 @@ hpa_budget hpa_parse_budget(hpa_pool *pool, const char *text, bool is_growth)
                  text);
     if (budget.is_per_site && kind_of(&budget) && kind_of(&budget)->figure_of)
         hpa_fail(pool, HPA_UNSUPPORTED, "%s cannot be limited for each site", budget.name);
+    return budget;
+}
+
+hpa_budget hpa_parse_budget(hpa_pool *pool, const char *text, bool is_growth)
+{
+    return parse_budget(pool, text, is_growth ? "max-growth" : "max", is_growth);
+}
+
+hpa_budget hpa_parse_step_budget(hpa_pool *pool, const char *text)
+{
+    hpa_budget budget = parse_budget(pool, text, "max-step", true);
+    budget.is_step = true;
     return budget;
 }

@@ -8,6 +8,9 @@
  * stands for any one site. A metric is looked up only in a profile, which may have its own. */
 hpa_budget hpa_parse_budget(hpa_pool *pool, const char *text, bool is_growth);
 
+/* The same for a growth over the previous build. */
+hpa_budget hpa_parse_step_budget(hpa_pool *pool, const char *text);
+
 /* Fails unless the name means something in any profile: for use before a recording is made. */
 void hpa_require_known_budget(hpa_pool *pool, const hpa_budget *budget);
 

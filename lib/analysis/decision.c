@@ -70,7 +70,7 @@ static void decide_size(const hpa_trial *self, hpa_verdict *verdict)
 
 /* ---- A limit on growth ---- */
 
-static double allowed_growth(const hpa_budget *budget, double old)
+double hpa_allowed_growth(const hpa_budget *budget, double old)
 {
     /* The percentage is taken in millionths, since 0.1 has no exact binary form. */
     return fmax((double)budget->amount,
@@ -89,8 +89,8 @@ static judged_growth judge_growth(const hpa_trial *self, hpa_figure old, hpa_fig
     growth.lower -= hpa_sampling_noise(variance, self->tests);
     growth.upper += unsampled(self, variance, &newer);
     return (judged_growth){
-        growth, result_of(growth, (hpa_range){allowed_growth(self->budget, base.lower),
-                                              allowed_growth(self->budget, base.upper)})};
+        growth, result_of(growth, (hpa_range){hpa_allowed_growth(self->budget, base.lower),
+                                              hpa_allowed_growth(self->budget, base.upper)})};
 }
 
 /* The figure if the processes overlapped so that this share of their sum was held at once. */
@@ -130,7 +130,7 @@ static void decide_growth(const hpa_trial *self, hpa_figure old, hpa_verdict *ve
     }
     double before = verdict->values[HPA_OLD], variance = old.variance + newer.variance;
     verdict->result = judged.result;
-    verdict->limit = before + allowed_growth(self->budget, before);
+    verdict->limit = before + hpa_allowed_growth(self->budget, before);
     verdict->bounds =
         (hpa_range){fmax(before + judged.growth.lower, 0), before + judged.growth.upper};
     verdict->sampling_noise = unsampled(self, variance, &newer);
@@ -164,4 +164,15 @@ hpa_verdict hpa_decide(const hpa_trial *self)
     else
         decide_size(self, &verdict);
     return verdict;
+}
+
+bool hpa_has_slack(const hpa_verdict *verdict)
+{
+    /* Without a least fall, a budget of 0% would have slack after a gain of one byte. */
+    static const double LEAST_FALL = 0.01, ROOM_FACTOR = 2;
+    const hpa_budget *budget = &verdict->budget;
+    double old = verdict->values[HPA_OLD], most = verdict->bounds.upper;
+    return verdict->result == HPA_KEPT && budget->is_growth && !budget->is_step
+           && !budget->is_per_site && old - most > fmax(verdict->noise, LEAST_FALL * old)
+           && verdict->limit - most > ROOM_FACTOR * hpa_allowed_growth(budget, most);
 }

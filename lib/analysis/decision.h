@@ -52,3 +52,10 @@ typedef struct {
 
 /* Fills in all of a verdict but its measures and sites. */
 hpa_verdict hpa_decide(const hpa_trial *self);
+
+/* How much a budget on growth allows on top of this old value. */
+double hpa_allowed_growth(const hpa_budget *budget, double old);
+
+/* Whether a kept budget's baseline lies so far above the new value that the budget leaves more than
+ * twice the room that it would with a renewed baseline. */
+bool hpa_has_slack(const hpa_verdict *verdict);

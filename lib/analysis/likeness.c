@@ -38,7 +38,8 @@ static const char *span_text(hpa_pool *pool, const char *span)
 }
 
 /* For recordings that may have been ended while their programs ran on. Their clock counts ms. */
-static const char *why_ends_differ(hpa_pool *pool, const hpa_profile *old, const hpa_profile *newer)
+static const char *why_ends_differ(hpa_pool *pool, const hpa_profile *old, const hpa_profile *newer,
+                                   const char *old_name)
 {
     /* Two recordings of one duration end within moments of each other. */
     static const double LEAST_SHARE = 0.9, SLACK_MS = 100;
@@ -47,41 +48,42 @@ static const char *why_ends_differ(hpa_pool *pool, const hpa_profile *old, const
         return hpa_format(pool,
                           "The %s ends while its program was still running, and the other covers "
                           "a whole run; record both with the same %s, or both to the end",
-                          runs_on ? "new profile" : "baseline", hpa_option_name(pool, "duration"));
+                          runs_on ? "new profile" : old_name, hpa_option_name(pool, "duration"));
     if (runs_on
         && (double)newer->facts[HPA_FACT_END_TIME]
                < LEAST_SHARE * (double)old->facts[HPA_FACT_END_TIME] - SLACK_MS)
         return hpa_format(pool,
-                          "The new profile ends earlier in its run than the baseline does; record "
+                          "The new profile ends earlier in its run than the %s does; record "
                           "both with the same %s",
-                          hpa_option_name(pool, "duration"));
+                          old_name, hpa_option_name(pool, "duration"));
     return NULL;
 }
 
 const char *hpa_why_unlike(hpa_pool *pool, const hpa_selection *old, const hpa_selection *newer,
-                           hpa_metric metric)
+                           hpa_metric metric, const char *old_name)
 {
     const hpa_coverage *before = &old->profile->coverage, *now = &newer->profile->coverage;
     if (!hpa_same(before->recorder, now->recorder))
         return hpa_format(pool,
-                          "The baseline comes from %s and the new profile from %s, which do not "
+                          "The %s comes from %s and the new profile from %s, which do not "
                           "count the same bytes; record both with one profiler",
-                          before->recorder ? before->recorder : "an unknown profiler",
+                          old_name, before->recorder ? before->recorder : "an unknown profiler",
                           now->recorder ? now->recorder : "an unknown profiler");
     if (!hpa_same(before->span, now->span))
         return hpa_format(pool,
-                          "The baseline covers %s, and the new profile %s; compare the same span "
+                          "The %s covers %s, and the new profile %s; compare the same span "
                           "of both",
-                          span_text(pool, before->span), span_text(pool, now->span));
-    const char *ending = now->span ? NULL : why_ends_differ(pool, old->profile, newer->profile);
+                          old_name, span_text(pool, before->span), span_text(pool, now->span));
+    const char *ending =
+        now->span ? NULL : why_ends_differ(pool, old->profile, newer->profile, old_name);
     if (ending)
         return ending;
     const char *old_filter = hpa_filter_text(pool, old), *new_filter = hpa_filter_text(pool, newer);
     if (!has_all_items(old_filter, new_filter) || !has_all_items(new_filter, old_filter))
         return hpa_format(pool,
-                          "The baseline holds %s, and the new profile %s; use the same filter on "
+                          "The %s holds %s, and the new profile %s; use the same filter on "
                           "both",
-                          stacks_text(pool, old_filter), stacks_text(pool, new_filter));
+                          old_name, stacks_text(pool, old_filter), stacks_text(pool, new_filter));
     if (metric != HPA_NO_METRIC && hpa_metric_of(newer->profile, metric)->when == HPA_WHEN_END
         && hpa_shows(before, HPA_SHOWS_REACHABLE) != hpa_shows(now, HPA_SHOWS_REACHABLE))
         return "Only one of the two profiles counts blocks that are still reachable; record both "

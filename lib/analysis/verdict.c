@@ -15,6 +15,11 @@ typedef struct {
     const char *unlike;         /* why the two builds' recordings cannot be compared, or NULL */
 } trial;
 
+static const char *name_of_old_side(const hpa_budget *budget)
+{
+    return budget->is_step ? "previous build" : "baseline";
+}
+
 /* ---- A budget for each site ---- */
 
 /* The sites of all runs, under the first new run's symbols and then by their keys. */
@@ -167,7 +172,8 @@ static void compare_recordings(trial *self, const hpa_selection *old, const hpa_
     if (reason)
         hpa_fail(pool, HPA_UNSUPPORTED, "%s", reason);
     if (!self->unlike)
-        self->unlike = hpa_why_unlike(pool, old, newer, metric);
+        self->unlike =
+            hpa_why_unlike(pool, old, newer, metric, name_of_old_side(self->rule.budget));
 }
 
 /* ---- The baseline ---- */
@@ -296,8 +302,10 @@ static void allow_for_unlike_recordings(const trial *self, hpa_verdict *verdict)
     if (verdict->result != HPA_EXCEEDED || verdict->bounds.lower <= verdict->limit)
         verdict->result = HPA_UNDECIDED;
     verdict->unlike = self->unlike;
-    verdict->basis = "The baseline and the new profile were not recorded alike, so only a far "
-                     "higher peak can be judged.";
+    verdict->basis = hpa_format(pool,
+                                "The %s and the new profile were not recorded alike, so only a far "
+                                "higher peak can be judged.",
+                                name_of_old_side(budget));
 }
 
 hpa_verdict *hpa_judge(hpa_pool *pool, hpa_budget budget, const hpa_build builds[HPA_SIDES],
@@ -327,6 +335,27 @@ hpa_verdict *hpa_judge(hpa_pool *pool, hpa_budget budget, const hpa_build builds
     if (!is_heap_only)
         hpa_allow_for_unseen_memory(verdict, &builds[HPA_NEWER].runs);
     return verdict;
+}
+
+bool hpa_has_stacks(const hpa_verdict *verdict, int side)
+{
+    HPA_EACH (run, verdict->measures[side])
+        if (!run->values)
+            return false;
+    return verdict->measures[side].count;
+}
+
+hpa_diff *hpa_diff_of_verdict(hpa_pool *pool, const hpa_verdict *verdict, hpa_matchings *matchings)
+{
+    hpa_diff *diff = HPA_NEW(pool, hpa_diff, 1);
+    *diff = hpa_diff_of_runs(verdict->measures, matchings);
+    /* An own peak may have only the stacks of a snapshot a little below it, so their sum is not the
+     * value that was judged. */
+    if (hpa_is_own_peak_budget(&verdict->budget)
+        && fmax(verdict->values[HPA_OLD], verdict->values[HPA_NEWER]) < 0x1p53)
+        for (int side = 0; side < HPA_SIDES; side++)
+            diff->totals[side] = (uint64_t)verdict->values[side];
+    return diff;
 }
 
 void hpa_remember_own_peaks(hpa_profile *profile, const hpa_selection *selection,

@@ -3,7 +3,7 @@
 #include "api/budgets.h"
 #include "transform/run_set.h"
 
-static hpa_build build_of(hpa_pool *pool, hpa_selections inputs, const hpa_options *options)
+hpa_build hpa_build_of(hpa_pool *pool, hpa_selections inputs, const hpa_options *options)
 {
     hpa_profiles profiles = {0};
     HPA_EACH (input, inputs)
@@ -23,6 +23,6 @@ const hpa_build *hpa_builds_of(hpa_pool *pool, const hpa_comparison_call *call)
 {
     hpa_build *builds = HPA_NEW(pool, hpa_build, HPA_SIDES);
     for (int side = 0; side < HPA_SIDES; side++)
-        builds[side] = build_of(pool, call->runs[side], call->options);
+        builds[side] = hpa_build_of(pool, call->runs[side], call->options);
     return builds;
 }

@@ -23,7 +23,7 @@ void hpa_require_budgets(hpa_pool *pool, const hpa_options *options, bool has_ba
                  "a baseline",
                  hpa_option_name(pool, "max"), growth);
     HPA_EACH (budget, options->budgets)
-        if (budget->is_growth && !has_baseline)
+        if (budget->is_growth && !budget->is_step && !has_baseline)
             hpa_fail(pool, HPA_UNSUPPORTED, "%s needs a baseline", growth);
 }
 
@@ -77,14 +77,6 @@ bool hpa_is_inexplicably_empty(const hpa_profile *profile)
 
 /* ---- The cause of a verdict ---- */
 
-static bool has_stacks(const hpa_measures *runs)
-{
-    HPA_EACH (run, *runs)
-        if (!run->values)
-            return false;
-    return runs->count;
-}
-
 static void blame_sites(hpa_checked_budget *self, const hpa_verdict *verdict,
                         const hpa_options *options)
 {
@@ -119,14 +111,7 @@ static void insist_on_a_site(hpa_diff *diff)
 static void blame_changes(hpa_pool *pool, hpa_check_entry *entry, const hpa_verdict *verdict,
                           hpa_matchings *matchings)
 {
-    hpa_diff *diff = HPA_NEW(pool, hpa_diff, 1);
-    *diff = hpa_diff_of_runs(verdict->measures, matchings);
-    /* An own peak may have only the stacks of a snapshot a little below it, so their sum is not the
-     * value that was judged. */
-    if (hpa_is_own_peak_budget(&verdict->budget) && fmax(entry->baseline, entry->value) < 0x1p53) {
-        diff->totals[HPA_OLD] = (uint64_t)entry->baseline;
-        diff->totals[HPA_NEWER] = (uint64_t)entry->value;
-    }
+    hpa_diff *diff = hpa_diff_of_verdict(pool, verdict, matchings);
     if (entry->is_exceeded)
         insist_on_a_site(diff);
     entry->changes = hpa_list_changed_functions(pool, diff);
@@ -191,7 +176,7 @@ static void find_cause(hpa_pool *pool, hpa_checked_budget *self, const hpa_verdi
     bool is_about_change =
         entry->is_growth
         || (entry->is_exceeded && entry->has_baseline && entry->value > entry->baseline);
-    bool compares = is_about_change && has_stacks(&verdict->measures[HPA_OLD]);
+    bool compares = is_about_change && hpa_has_stacks(verdict, HPA_OLD);
     if (entry->is_exceeded)
         self->program = blame_program(pool, verdict, compares);
     if (compares)
@@ -245,39 +230,105 @@ static hpa_check_entry entry_of(hpa_pool *pool, const hpa_verdict *verdict)
                              .is_cut_off = (verdict->omissions & HPA_BIT(HPA_CUT_OFF)) != 0,
                              .other_sites = verdict->other_sites.items,
                              .other_site_count = verdict->other_sites.count,
-                             .has_stacks = has_stacks(&verdict->measures[HPA_NEWER])};
+                             .has_stacks = hpa_has_stacks(verdict, HPA_NEWER)};
 }
 
-static void *make_check(hpa_pool *pool, const void *arguments)
+typedef struct {
+    hpa_pool *pool;
+    const hpa_options *options;
+    hpa_matchings matchings;
+    bool is_heap_only;
+} checking;
+
+static hpa_checked_budget check_budget(checking *self, hpa_budget budget, const hpa_build *builds)
 {
-    const hpa_comparison_call *call = arguments;
+    const hpa_verdict *verdict = hpa_judge(self->pool, kept_budget(self->pool, budget), builds,
+                                           &self->matchings, self->is_heap_only);
+    hpa_checked_budget checked = {.entry = entry_of(self->pool, verdict),
+                                  .measure = verdict->measures[HPA_NEWER].items,
+                                  .is_step = budget.is_step,
+                                  .is_unlike = verdict->unlike != NULL,
+                                  .has_slack = hpa_has_slack(verdict)};
+    find_cause(self->pool, &checked, verdict, self->options, &self->matchings);
+    return checked;
+}
+
+/* Without a previous build, a step has a value but no limit, and is undecided. */
+static hpa_checked_budget check_step_alone(checking *self, hpa_budget budget, hpa_build newer,
+                                           const char *why_missing)
+{
+    hpa_budget size = kept_budget(self->pool, budget);
+    size.is_growth = false;
+    hpa_verdict *verdict =
+        hpa_judge(self->pool, size, (hpa_build[]){{.reason = NULL}, newer}, &self->matchings, true);
+    verdict->budget.is_growth = true;
+    verdict->result = HPA_UNDECIDED;
+    verdict->limit = NAN;
+    verdict->unlike = why_missing;
+    return (hpa_checked_budget){.entry = entry_of(self->pool, verdict),
+                                .measure = verdict->measures[HPA_NEWER].items,
+                                .is_step = true};
+}
+
+typedef struct {
+    checking *check;
+    hpa_budget budget;
+    const hpa_build *builds;
+    hpa_checked_budget result;
+} step_trial;
+
+static void try_step(hpa_pool *pool, void *argument)
+{
+    (void)pool;
+    step_trial *trial = argument;
+    trial->result = check_budget(trial->check, trial->budget, trial->builds);
+}
+
+/* The user did not choose the previous build, so one that does not compare is no error. */
+static hpa_checked_budget check_step(checking *self, hpa_budget budget, const hpa_build *builds,
+                                     const char *why_missing)
+{
+    if (!builds[HPA_OLD].runs.count)
+        return check_step_alone(self, budget, builds[HPA_NEWER], why_missing);
+    step_trial trial = {.check = self, .budget = budget, .builds = builds};
+    if (hpa_attempt(self->pool, try_step, &trial))
+        return trial.result;
+    if (hpa_failure(self->pool)->status != HPA_UNSUPPORTED)
+        hpa_fail_again(self->pool);
+    return check_step_alone(self, budget, builds[HPA_NEWER],
+                            "The previous build does not record this figure in the same way");
+}
+
+hpa_check_result *hpa_check_budgets(hpa_pool *pool, const hpa_comparison_call *call,
+                                    hpa_selections previous, const char *why_no_previous)
+{
     hpa_require_budgets(pool, call->options, call->runs[HPA_OLD].count > 0);
     if (!call->runs[HPA_NEWER].count)
         hpa_fail(pool, HPA_UNSUPPORTED, "there is no run to check");
     HPA_EACH (run, call->runs[HPA_OLD])
         hpa_require_whole_baseline(pool, (*run)->profile);
-    const hpa_build *builds = hpa_builds_of(pool, call);
+    const hpa_build *builds = hpa_builds_of(pool, call),
+                    steps[] = {hpa_build_of(pool, previous, call->options), builds[HPA_NEWER]};
     hpa_require_working_filters(pool, &builds[HPA_NEWER].runs);
+    checking check = {pool, call->options, {.pool = pool}, call->options->is_heap_only};
     /* A budget on the RSS covers whatever lies outside the heap. */
-    bool is_heap_only = call->options->is_heap_only;
     HPA_EACH (budget, call->options->budgets)
-        is_heap_only |= hpa_is_rss_budget(budget);
+        check.is_heap_only |= hpa_is_rss_budget(budget);
     hpa_check_result *self = HPA_NEW(pool, hpa_check_result, 1);
     self->pool = pool;
-    hpa_matchings matchings = {.pool = pool};
-    for (int is_growth = 0; is_growth < 2; is_growth++) {
-        HPA_EACH (budget, call->options->budgets) {
-            if (budget->is_growth != is_growth)
-                continue;
-            const hpa_verdict *verdict =
-                hpa_judge(pool, kept_budget(pool, *budget), builds, &matchings, is_heap_only);
-            hpa_checked_budget checked = {.entry = entry_of(pool, verdict),
-                                          .measure = verdict->measures[HPA_NEWER].items};
-            find_cause(pool, &checked, verdict, call->options, &matchings);
-            HPA_PUSH(pool, self->budgets, checked);
-        }
-    }
+    for (int is_growth = 0; is_growth < 2; is_growth++)
+        HPA_EACH (budget, call->options->budgets)
+            if (budget->is_growth == is_growth && !budget->is_step)
+                HPA_PUSH(pool, self->budgets, check_budget(&check, *budget, builds));
+    HPA_EACH (budget, call->options->budgets)
+        if (budget->is_step)
+            HPA_PUSH(pool, self->budgets, check_step(&check, *budget, steps, why_no_previous));
     return self;
+}
+
+static void *make_check(hpa_pool *pool, const void *call)
+{
+    return hpa_check_budgets(pool, call, (hpa_selections){0}, "There is no previous build");
 }
 
 hpa_check_result *hpa_check_new(const hpa_selection *const *old_runs, size_t old_count,

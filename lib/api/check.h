@@ -1,7 +1,7 @@
 /* The verdicts on the budgets of some options. */
 #pragma once
 
-#include "measure/sides.h"
+#include "api/entries.h"
 
 /* Of an exceeded budget on a run of several programs: the one that grew most, or else has most. */
 typedef struct {
@@ -16,12 +16,20 @@ typedef struct {
     hpa_check_entry entry;
     const hpa_measure *measure;
     hpa_blamed_program program;
+    bool is_step;   /* the entry's baseline is the previous build. Without one, its limit is NaN */
+    bool is_unlike; /* the two sides were not recorded alike */
+    bool has_slack; /* the baseline is so high that the budget has over twice its intended room */
 } hpa_checked_budget;
 
 struct hpa_check_result {
     hpa_pool *pool;
     HPA_VEC(hpa_checked_budget) budgets;
 };
+
+/* As hpa_check_new, but it also judges "max-step" against the runs of the previous build. If there
+ * are none, those budgets are undecided for the reason given, a sentence without its full stop. */
+hpa_check_result *hpa_check_budgets(hpa_pool *pool, const hpa_comparison_call *call,
+                                    hpa_selections previous, const char *why_no_previous);
 
 /* These fail for a fault that would void every verdict, so that it can be reported before a new run
  * is recorded. */

@@ -315,7 +315,7 @@ static const char *warning_on(hpa_pool *pool, const hpa_build *builds, hpa_metri
 {
     hpa_buffer text = {0};
     const char *unlike = hpa_why_unlike(pool, builds[HPA_OLD].runs.items[0],
-                                        builds[HPA_NEWER].runs.items[0], metric);
+                                        builds[HPA_NEWER].runs.items[0], metric, "baseline");
     if (unlike)
         hpa_append_format(pool, &text, "the two sides were not recorded alike. %s", unlike);
     for (int side = 0; side < HPA_SIDES; side++)

@@ -86,8 +86,10 @@ static void add_budget(hpa_pool *pool, const hpa_option_info *option, void *fiel
                        const char *value)
 {
     hpa_budgets *budgets = field;
-    hpa_budget budget = hpa_parse_budget(pool, hpa_option_string(pool, hpa_given(option, value)),
-                                         hpa_same(option->name, "max-growth"));
+    const char *text = hpa_option_string(pool, hpa_given(option, value));
+    hpa_budget budget = hpa_same(option->name, "max-step")
+                            ? hpa_parse_step_budget(pool, text)
+                            : hpa_parse_budget(pool, text, hpa_same(option->name, "max-growth"));
     HPA_EACH (known, *budgets)
         if (hpa_same(known->text, budget.text))
             return;
@@ -288,6 +290,7 @@ static const hpa_option_info COMMAND_OPTIONS[] = {
     {"only", .apply = set_tree_filter, .field = AT(only)},
     {"max", .apply = add_budget, .field = AT(budgets)},
     {"max-growth", .apply = add_budget, .field = AT(budgets)},
+    {"max-step", .apply = add_budget, .field = AT(budgets)},
     {"heap-only", .apply = hpa_set_flag, .field = AT(is_heap_only)},
     {"files-are", .apply = set_relation, .field = AT(files_are)},
     {"to", .apply = hpa_set_string, .field = AT(target_format)},

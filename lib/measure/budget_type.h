@@ -9,6 +9,7 @@ typedef struct {
     const char *pattern; /* NULL: the whole selection */
     bool is_per_site;    /* it holds for each site by itself */
     bool is_growth, is_percentage;
+    bool is_step; /* a growth over the previous build, and not over the baseline */
     double percent;
     uint64_t amount; /* beside a percentage, the growth that is allowed in any case */
 } hpa_budget;

@@ -24,6 +24,15 @@ const char *hpa_change_percent(hpa_pool *pool, double old, double newer)
                             100 * (newer - old) / old);
 }
 
+hpa_cell hpa_percent_change_cell(hpa_pool *pool, double old, double newer)
+{
+    if (old == newer)
+        return hpa_real_cell(pool, 0, "0");
+    return old == 0 ? (hpa_cell){.text = "new"}
+                    : hpa_real_cell(pool, 100 * (newer - old) / old,
+                                    hpa_change_percent(pool, old, newer));
+}
+
 hpa_cell hpa_signed_cell(const hpa_measure *unit, uint64_t old, uint64_t newer)
 {
     hpa_pool *pool = unit->selection->pool;

@@ -26,6 +26,10 @@ static inline const hpa_site_cause *hpa_cause_or_none(const hpa_site_cause *caus
 const char *hpa_change_text(const hpa_measure *measure, double old, double newer);
 const char *hpa_change_percent(hpa_pool *pool, double old, double newer);
 
+/* The same in per cent. People read "0" for no change and "new" for a rise from nothing, which has
+ * no value for programs. */
+hpa_cell hpa_percent_change_cell(hpa_pool *pool, double old, double newer);
+
 /* The change between two values: signed and exact for programs, and coloured for people. */
 hpa_cell hpa_signed_cell(const hpa_measure *unit, uint64_t old, uint64_t newer);
 

@@ -125,7 +125,11 @@ static const char *sentence_of(hpa_pool *pool, const hpa_outcome *outcome)
     const char *subject = subject_of(pool, outcome);
     hpa_buffer message = {0};
     if (entry->is_growth) {
-        hpa_append_string(pool, &message, change_text(pool, outcome, subject));
+        hpa_append_string(
+            pool, &message,
+            change_text(pool, outcome,
+                        outcome->is_step ? hpa_format(pool, "Since the previous build, %s", subject)
+                                         : subject));
     } else {
         hpa_append_format(pool, &message, "%s is %s%s%s, %s %s the budget of %s.", subject,
                           entry->upper_bound > entry->value && entry->noise == 0 ? "at least " : "",
@@ -147,13 +151,25 @@ static const char *sentence_of(hpa_pool *pool, const hpa_outcome *outcome)
     return hpa_buffer_string(pool, &message);
 }
 
+static const char *slack_text(hpa_pool *pool, const hpa_outcome *outcome)
+{
+    const hpa_check_entry *entry = outcome->entry;
+    const char *room = hpa_change_percent(pool, entry->value, entry->limit);
+    return hpa_format(pool, "The baseline has slack: %s could grow by %s before '%s' fails.",
+                      subject_of(pool, outcome),
+                      room ? room + 1 : amount_text(pool, outcome, entry->limit), entry->budget);
+}
+
 hpa_outcome hpa_outcome_at(hpa_pool *pool, const hpa_check_result *check, size_t index,
                            hpa_row_limits limits)
 {
     const hpa_check_entry *entry = hpa_check_at(check, index);
     hpa_outcome outcome = {.entry = entry,
                            .measure = check->budgets.items[index].measure,
-                           .program = &check->budgets.items[index].program};
+                           .program = &check->budgets.items[index].program,
+                           .is_step = check->budgets.items[index].is_step,
+                           .is_unlike = check->budgets.items[index].is_unlike};
+    outcome.slack = check->budgets.items[index].has_slack ? slack_text(pool, &outcome) : NULL;
     outcome.sentence = sentence_of(pool, &outcome);
     if (entry->site_count)
         outcome.causes = sites_table(pool, &outcome);
@@ -183,6 +199,8 @@ size_t hpa_count_undecided(const hpa_outcomes *outcomes)
 static hpa_cell limit_cell(hpa_pool *pool, const hpa_outcome *outcome)
 {
     const hpa_check_entry *entry = outcome->entry;
+    if (isnan(entry->limit))
+        return (hpa_cell){0};
     hpa_cell cell = hpa_quantity_cell(pool, outcome->measure, entry->limit);
     if (cell.kind == HPA_CELL_INTEGER && !entry->is_growth)
         cell.integer = entry->amount;
@@ -204,7 +222,7 @@ static void add_bounds_cells(hpa_table *table, const hpa_outcome *outcome)
                  hpa_cell_if(entry->upper_bound > entry->value, hpa_toned(HPA_FAINT, upper)));
 }
 
-static void add_budget_row(hpa_table *table, const hpa_outcome *outcome)
+static void add_budget_row(hpa_table *table, const hpa_outcome *outcome, bool has_steps)
 {
     hpa_pool *pool = table->pool;
     const hpa_check_entry *entry = outcome->entry;
@@ -222,17 +240,21 @@ static void add_budget_row(hpa_table *table, const hpa_outcome *outcome)
     hpa_add_cell(table, "metric", NULL, 0, hpa_text_cell(entry->metric));
     hpa_add_cell(table, "pattern", NULL, 0,
                  hpa_text_cell(entry->is_per_site ? "*" : entry->pattern));
-    hpa_add_cell(table, "baseline", "Baseline", HPA_RIGHT,
+    hpa_add_cell(table, "baseline", has_steps ? "Before" : "Baseline", HPA_RIGHT,
                  hpa_cell_if(entry->has_baseline, hpa_quantity_cell(pool, unit, entry->baseline)));
     hpa_add_spread_cells(table, unit, "baseline", entry->baseline_values);
     hpa_add_cell(table, "value", "Now", HPA_RIGHT, hpa_quantity_cell(pool, unit, entry->value));
     hpa_add_spread_cells(table, unit, "value", entry->new_values);
+    hpa_add_cell(table, "change-percent", "Change", HPA_RIGHT | HPA_OPTIONAL | HPA_JSON_ONLY,
+                 hpa_cell_if(entry->has_baseline && !outcome->is_unlike,
+                             hpa_percent_change_cell(pool, entry->baseline, entry->value)));
     add_bounds_cells(table, outcome);
     hpa_add_cell(table, "limit", "Limit", HPA_RIGHT, limit_cell(pool, outcome));
     hpa_add_cell(table, "noise", "Noise", HPA_RIGHT | HPA_OPTIONAL | HPA_JSON_ONLY,
                  hpa_cell_if(entry->noise > 0, hpa_quantity_cell(pool, unit, entry->noise)));
     hpa_add_cell(table, "message", NULL, 0, hpa_text_cell(outcome->sentence));
     hpa_add_cell(table, "basis", NULL, HPA_JSON_ONLY, hpa_text_cell(entry->basis));
+    hpa_add_cell(table, "slack", NULL, HPA_JSON_ONLY, hpa_text_cell(outcome->slack));
     hpa_add_cell(table, "program", NULL, HPA_JSON_ONLY, hpa_text_cell(outcome->program->name));
     hpa_add_cause_fields(table, entry->function ? entry->function->name : NULL,
                          hpa_cause_or_none(entry->cause));
@@ -243,7 +265,8 @@ static bool repeats_causes(const hpa_outcomes *outcomes, const hpa_outcome *outc
 {
     const hpa_check_entry *own = outcome->entry;
     for (const hpa_outcome *earlier = outcomes->items; earlier < outcome; earlier++)
-        if (earlier->causes && hpa_same(earlier->entry->metric, own->metric)
+        if (earlier->causes && earlier->is_step == outcome->is_step
+            && hpa_same(earlier->entry->metric, own->metric)
             && hpa_same(earlier->entry->pattern, own->pattern)
             && hpa_same(earlier->entry->site, own->site))
             return true;
@@ -306,7 +329,33 @@ static const char *title_of(hpa_pool *pool, size_t count, size_t exceeded, size_
                      : hpa_format(pool, "%s kept", budgets);
 }
 
-hpa_document *hpa_check_view(const hpa_input *input, const hpa_outcomes *outcomes)
+static void add_slack(hpa_document *document, const hpa_outcomes *outcomes, bool has_passed)
+{
+    bool has_slack = false;
+    HPA_EACH (outcome, *outcomes) {
+        if (outcome->slack)
+            hpa_add_block(document, (hpa_block){.kind = HPA_BLOCK_FINDING, .text = outcome->slack});
+        has_slack = has_slack || outcome->slack;
+    }
+    /* A renewal would also accept whatever has just failed. */
+    if (has_slack && has_passed)
+        HPA_LAST(document->blocks).text =
+            hpa_format(document->pool, "%s %s", HPA_LAST(document->blocks).text, HPA_SLACK_ADVICE);
+}
+
+/* The sentence on an exceeded budget has told of its figure's rise already. */
+static bool is_told(const void *context, const hpa_figure_change *figure, bool is_step)
+{
+    HPA_EACH (outcome, *(const hpa_outcomes *)context)
+        if (outcome->entry->is_exceeded && outcome->is_step == is_step
+            && hpa_same(outcome->entry->metric, figure->metric)
+            && hpa_same(outcome->entry->pattern, figure->pattern))
+            return true;
+    return false;
+}
+
+hpa_document *hpa_check_view(const hpa_input *input, const hpa_outcomes *outcomes,
+                             const hpa_review *review)
 {
     hpa_pool *pool = input->pool;
     size_t exceeded = hpa_count_exceeded(outcomes), undecided = hpa_count_undecided(outcomes);
@@ -315,11 +364,17 @@ hpa_document *hpa_check_view(const hpa_input *input, const hpa_outcomes *outcome
     hpa_add_field(document->fields, "passed", hpa_flag_cell(!exceeded && !undecided, NULL));
     add_messages(document, outcomes, true);
     add_messages(document, outcomes, false);
+    hpa_strings news = hpa_review_news(pool, review, is_told, outcomes);
+    HPA_EACH (sentence, news)
+        hpa_add_block(document, (hpa_block){.kind = HPA_BLOCK_FINDING, .text = *sentence});
+    add_slack(document, outcomes, !exceeded && !undecided);
     hpa_table *table = hpa_table_new(pool);
+    /* Steps are judged last. */
     HPA_EACH (outcome, *outcomes)
-        add_budget_row(table, outcome);
+        add_budget_row(table, outcome, HPA_LAST(*outcomes).is_step);
     hpa_add_table(document, table);
     add_bases(document, outcomes);
+    hpa_add_review(document, review);
     document->data = table;
     document->data_key = "budgets";
     return document;

@@ -22,6 +22,16 @@ static void write_failure(hpa_markup *markup, hpa_pool *pool, const hpa_outcome 
     hpa_close_element(markup);
 }
 
+/* A host shows this among the details of a test that passed. */
+static void write_output(hpa_markup *markup, hpa_pool *pool, const hpa_outcome *outcome)
+{
+    hpa_open_element(markup, "system-out");
+    hpa_markup_text(markup, outcome->slack
+                                ? hpa_format(pool, "%s %s", outcome->sentence, outcome->slack)
+                                : outcome->sentence);
+    hpa_close_element(markup);
+}
+
 void hpa_write_junit(hpa_output *output, const hpa_input *input, const hpa_outcomes *outcomes)
 {
     static const char *const SUITES[] = {"testsuites", "testsuite"};
@@ -42,6 +52,8 @@ void hpa_write_junit(hpa_output *output, const hpa_input *input, const hpa_outco
         hpa_attribute(markup, "name", outcome->entry->budget);
         if (!outcome->entry->is_kept)
             write_failure(markup, pool, outcome);
+        else
+            write_output(markup, pool, outcome);
         hpa_close_empty_element(markup);
     }
     for (size_t i = 0; i < HPA_COUNT(SUITES); i++)

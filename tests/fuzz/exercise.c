@@ -298,7 +298,7 @@ static void write_check(const mix *self)
     for (size_t i = 0; hpa_check_at(check, i); i++)
         HPA_PUSH(input->pool, outcomes,
                  hpa_outcome_at(input->pool, check, i, self->options.limits));
-    render(self, HPA_DOCUMENT_PAGE, hpa_check_view(input, &outcomes));
+    render(self, HPA_DOCUMENT_PAGE, hpa_check_view(input, &outcomes, &(hpa_review){0}));
     hpa_write_junit(self->output, input, &outcomes);
 }
 
