@@ -2,6 +2,7 @@
 #include "job/command.h"
 #include "job/comparison.h"
 #include "job/present.h"
+#include "job/trend_builds.h"
 #include "report/trend_page.h"
 
 typedef struct {
@@ -21,16 +22,15 @@ static void free_trend(void *trend)
 }
 
 /* Only two builds are in memory at a time. The last one stays, in `latest`. */
-static hpa_trend_result *read_trend(job *self, comparison *builds, hpa_input *latest)
+static hpa_trend_result *read_trend(job *self, comparison *builds, const hpa_strings *paths,
+                                    hpa_input *latest)
 {
     hpa_error error;
     hpa_trend_result *trend = hpa_trend_new(self->options, &error);
     require_success(self->pool, trend, &error);
     hpa_own(self->pool, trend, free_trend);
-    const char *first = NULL;
     hpa_input previous = {0};
-    bool has_told_of_profilers = false;
-    HPA_EACH (path, self->inputs) {
+    HPA_EACH (path, *paths) {
         hpa_pool *pool = hpa_pool_new(self->pool);
         const hpa_profile *profile = read_included(builds, pool, *path);
         tell_warnings(self, profile);
@@ -39,17 +39,6 @@ static hpa_trend_result *read_trend(job *self, comparison *builds, hpa_input *la
                         hpa_trend_add(trend, hpa_input_name(input.path), previous.selection,
                                       input.selection, &error),
                         &error);
-        const char *profiler = profile->properties[HPA_PROPERTY_PROFILER];
-        if (!previous.pool && profiler)
-            first = hpa_copy(self->pool, hpa_text_of(profiler));
-        if (!hpa_same(profiler, first) && !has_told_of_profilers) {
-            has_told_of_profilers = true;
-            warn(self, "mixed-profilers",
-                 hpa_format(pool,
-                            "%s was recorded by %s and the builds before it by %s; a change there "
-                            "may be the profiler's",
-                            hpa_input_name(*path), profiler, first));
-        }
         if (previous.pool)
             hpa_pool_free(previous.pool);
         previous = input;
@@ -60,23 +49,22 @@ static hpa_trend_result *read_trend(job *self, comparison *builds, hpa_input *la
     return trend;
 }
 
-static const hpa_selection *read_again(const job *self, comparison *builds, hpa_pool *pool,
-                                       size_t build)
+static const hpa_selection *read_again(comparison *builds, hpa_pool *pool, const char *path)
 {
-    const char *path = self->inputs.items[build];
     return select_included(builds, pool, path, read_included(builds, pool, path)).selection;
 }
 
 /* A trend keeps no stacks, so the builds on either side of each change are read again. */
-static void explain_changes(const job *self, comparison *builds, hpa_trend *trend)
+static void explain_changes(const job *self, comparison *builds, const hpa_strings *paths,
+                            hpa_trend *trend)
 {
     hpa_error error;
     size_t index = 0;
     for (const hpa_trend_change *change = hpa_trend_at(trend, 0); change;) {
         hpa_pool *pool = hpa_pool_new(self->pool);
         size_t first = change->shift.first, last = change->shift.last;
-        const hpa_selection *before = read_again(self, builds, pool, first - 1),
-                            *after = read_again(self, builds, pool, last);
+        const hpa_selection *before = read_again(builds, pool, paths->items[first - 1]),
+                            *after = read_again(builds, pool, paths->items[last]);
         /* One cause often shows in several metrics. */
         do {
             require_success(pool, hpa_trend_explain(trend, index, before, after, &error), &error);
@@ -88,10 +76,11 @@ static void explain_changes(const job *self, comparison *builds, hpa_trend *tren
 
 static void run_trend(job *self, const void *settings)
 {
-    comparison *builds = compare_all_inputs(self);
+    comparison *builds = start_comparison(self);
+    hpa_strings paths = choose_trend_builds(self, builds);
     hpa_input latest;
-    hpa_trend_result *trend = read_trend(self, builds, &latest);
-    explain_changes(self, builds, trend);
+    hpa_trend_result *trend = read_trend(self, builds, &paths, &latest);
+    explain_changes(self, builds, &paths, trend);
     if (self->format == AS_HTML) {
         hpa_report_options page = {.title = ((const trend_settings *)settings)->title,
                                    .limits.top = self->options->top};

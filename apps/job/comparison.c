@@ -37,12 +37,9 @@ static void read_first(hpa_pool *pool, void *argument)
     first->profile = read_silently(first->job, pool, first->path);
 }
 
-void include_file(comparison *self, const char *path)
+const hpa_profile *include_and_read(comparison *self, hpa_pool *scratch, const char *path)
 {
     hpa_pool *pool = self->job->pool;
-    if (self->job->options->selecting.keep_allocators && !is_pipe(path))
-        return;
-    hpa_pool *scratch = hpa_pool_new(pool);
     reading first = {self->job, path, NULL};
     if (is_pipe(path)) {
         read_first(pool, &first);
@@ -50,8 +47,17 @@ void include_file(comparison *self, const char *path)
     } else {
         hpa_attempt(scratch, read_first, &first);
     }
-    if (first.profile)
+    if (first.profile && !self->job->options->selecting.keep_allocators)
         include_profile(self, first.profile);
+    return first.profile;
+}
+
+void include_file(comparison *self, const char *path)
+{
+    if (self->job->options->selecting.keep_allocators && !is_pipe(path))
+        return;
+    hpa_pool *scratch = hpa_pool_new(self->job->pool);
+    include_and_read(self, scratch, path);
     hpa_pool_free(scratch);
 }
 

@@ -16,6 +16,10 @@ void include_profile(comparison *self, const hpa_profile *profile);
  * read is passed over, and a pipe is kept for read_included. */
 void include_file(comparison *self, const char *path);
 
+/* The same for a caller that wants to see the profile, which is freed with `scratch` unless it
+ * came from a pipe. NULL if the file cannot be read. */
+const hpa_profile *include_and_read(comparison *self, hpa_pool *scratch, const char *path);
+
 /* Starts one, and includes each of the job's inputs as a file. */
 comparison *compare_all_inputs(job *work);
 

@@ -88,18 +88,34 @@ static int exit_status_of(const hpa_outcomes *outcomes)
     return EXIT_DONE;
 }
 
+static bool is_in_log(const job *self)
+{
+    return self->format == AS_TEXT && !self->output_path;
+}
+
+/* JUnit has no place for what concerns no single budget, so that goes to the log. */
+static void tell_news(const job *self, const hpa_outcomes *outcomes, const hpa_review *review)
+{
+    hpa_news news = hpa_review_news(self->pool, review);
+    if (self->exit_status == EXIT_DONE)
+        HPA_EACH (item, news.items)
+            remark(self, item->sentence.text);
+    HPA_EACH (outcome, *outcomes)
+        if (outcome->slack)
+            remark(self, outcome->slack);
+    if (review->previous.note)
+        remark(self, review->previous.note);
+}
+
 /* The build's log should name the cause, wherever the result went. Like any other reason for these
  * exit codes, an undecided budget is told even under --quiet, unless the screen already has it. */
 static void tell_causes(const job *self, const hpa_outcomes *outcomes)
 {
-    bool is_in_log = self->format == AS_TEXT && !self->output_path;
     HPA_EACH (outcome, *outcomes) {
-        if (outcome->entry->is_exceeded && !is_in_log)
+        if (outcome->entry->is_exceeded && !is_in_log(self))
             tell(&self->console, self->pool, "over budget", outcome->sentence);
-        if (outcome->slack && !is_in_log)
-            remark(self, outcome->slack);
         if (outcome->entry->why_undecided && self->exit_status != EXIT_OVER_BUDGET
-            && !(is_in_log && self->console.output_is_terminal))
+            && !(is_in_log(self) && self->console.output_is_terminal))
             tell(&(console){0}, self->pool, "undecided", outcome->entry->why_undecided);
     }
 }
@@ -118,6 +134,11 @@ void pass_gate(job *self, const gate *checks, hpa_runs runs, new_build build)
     review->baseline =
         hpa_reference_of(self->pool, &checks->baselines, &runs, self->options, false);
     review->previous = compare_with_previous(self, self->pool, &previous, &runs);
+    /* Steps are judged last, and one without a previous build has said why. */
+    if (HPA_LAST(outcomes).is_step && !previous.runs.count)
+        review->previous.note = NULL;
     write_outcomes(self, builds, &outcomes, review);
+    if (self->format == AS_JUNIT)
+        tell_news(self, &outcomes, review);
     tell_causes(self, &outcomes);
 }

@@ -1,15 +1,18 @@
 /*
- * The series is cut into level stretches by penalised least squares (optimal partitioning, with
- * PELT's pruning). Neighbouring steps are then joined wherever one ramp fits as well.
+ * Where a value repeats from build to build, each change is a step, and is taken out of the series
+ * (exact_steps.h). What remains is cut into level stretches by penalised least squares (optimal
+ * partitioning, with PELT's pruning). Neighbouring steps are then joined wherever one ramp fits as
+ * well.
  */
 #include "analysis/change_points.h"
 
 #include "base/statistics.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { SHORTEST_DRIFT = 3 };
+enum { SHORTEST_DRIFT = 3, FEWEST_FLIPS = 4 };
 
 /* How the noise between builds is estimated. */
 static const struct {
@@ -101,6 +104,7 @@ typedef struct {
     double penalty;     /* what a step must gain, in squared deviations */
     double largest_outlier;
     bool is_noisy;
+    bool is_noise_known; /* from sampling, and not only estimated from these builds */
 } search;
 
 static moments between(const search *self, size_t from, size_t to)
@@ -171,6 +175,7 @@ static bool measure_noise(search *self)
     for (size_t i = 0; i < series->count; i++)
         top = fmax(top, series->values[i]);
     bool is_noisy = false;
+    self->is_noise_known = series->deviations;
     double near = 0;
     for (size_t i = 0; i < series->count; i++) {
         size_t from = i - HPA_MIN(i, REACH), to = HPA_MIN(i + REACH + 4, series->count);
@@ -179,6 +184,8 @@ static bool measure_noise(search *self)
         double noise = fmax(near > NOISE.local_excess * overall ? near : overall,
                             series->deviations ? series->deviations[i] : 0);
         is_noisy = is_noisy || noise > series->least[i] / FINEST_PART_OF_LEAST;
+        self->is_noise_known =
+            self->is_noise_known && noise <= NOISE.local_excess * series->deviations[i];
         /* The second bound keeps the running sums within a double's precision. */
         self->deviations[i] = fmax(noise, fmax(series->least[i] / FINEST_PART_OF_LEAST, top / 2e4));
     }
@@ -214,9 +221,10 @@ static search start_search(hpa_pool *pool, const hpa_build_series *series)
     self.penalty =
         (PENALTY.margin
          + PENALTY.per_log_chance * log((double)count * (double)HPA_MAX(series->siblings, 1)))
-        * (self.is_noisy ? 1 + PENALTY.few_builds_a / (double)count
-                               + PENALTY.few_builds_b / pow((double)count, 2)
-                         : 1);
+        * (self.is_noisy && !self.is_noise_known
+               ? 1 + PENALTY.few_builds_a / (double)count
+                     + PENALTY.few_builds_b / pow((double)count, 2)
+               : 1);
     for (size_t i = 0; i < count; i++) {
         double w = 1 / (self.deviations[i] * self.deviations[i]), t = (double)i, x = self.values[i];
         moments sum = self.sums[i];
@@ -381,7 +389,7 @@ static bool takes_back(const hpa_shift *shift, const hpa_shift *next)
  * flipping between two levels, or in a noisy series two bad runs in a row. */
 static size_t count_flips(const search *self, const hpa_shifts *shifts, size_t index)
 {
-    enum { FEWEST_FLIPS = 4, LONGEST_OUTLIER = 2 };
+    enum { LONGEST_OUTLIER = 2 };
     const hpa_shift *first = &shifts->items[index];
     size_t flips = 1;
     while (index + flips < shifts->count && takes_back(first + flips - 1, first + flips))
@@ -398,10 +406,10 @@ static bool may_be_an_outlier(const search *self, const hpa_shift *shift)
            && fabs(shift->size) < PENALTY.end_factor * self->largest_outlier;
 }
 
-hpa_shifts hpa_shifts_of(hpa_pool *pool, const hpa_build_series *series)
+static hpa_shifts fitted_shifts(hpa_pool *pool, const hpa_build_series *series, bool *has_flips)
 {
     hpa_shifts result = {0};
-    double lowest = INFINITY, highest = 0, least = INFINITY;
+    double lowest = INFINITY, highest = -INFINITY, least = INFINITY;
     for (size_t i = 0; i < series->count; i++) {
         lowest = fmin(lowest, series->values[i]);
         highest = fmax(highest, series->values[i]);
@@ -418,10 +426,81 @@ hpa_shifts hpa_shifts_of(hpa_pool *pool, const hpa_build_series *series)
     for (size_t i = 0, flips; i < shifts.count; i += HPA_MAX(flips, 1)) {
         const hpa_shift *shift = &shifts.items[i];
         flips = count_flips(&self, &shifts, i);
+        *has_flips = *has_flips || (flips >= FEWEST_FLIPS && fabs(shift->size) >= least);
         if (!flips && hpa_reaches_least_size(shift->size, series->least[shift->first - 1])
             && !may_be_an_outlier(&self, shift))
             HPA_PUSH(pool, result, *shift);
     }
     hpa_pool_free(scratch);
     return result;
+}
+
+/* ---- Exact steps and fitted shifts together ---- */
+
+static int by_first_build(const void *left, const void *right)
+{
+    const hpa_shift *a = left, *b = right;
+    return a->first != b->first ? HPA_ORDER(a->first, b->first) : HPA_ORDER(a->last, b->last);
+}
+
+/* Exact steps one way make a drift if they are close together and each would slip through a usual
+ * gate, or if every build adds the same amount. */
+static bool drifts_on(const hpa_build_series *series, const hpa_shift *before,
+                      const hpa_shift *shift)
+{
+    enum { WIDEST_GAP = 3, GATE_IN_LEAST_SIZES = 5 };
+    static const double EVEN = 0.02;
+    double pace = shift->size / (double)length_of(shift),
+           earlier = before->size / (double)length_of(before);
+    if (pace * earlier <= 0 || shift->first <= before->last
+        || shift->first - before->last > WIDEST_GAP)
+        return false;
+    return fmax(fabs(pace), fabs(earlier)) < GATE_IN_LEAST_SIZES * series->least[before->first - 1]
+           || (shift->first == before->last + 1 && fabs(pace / earlier - 1) <= EVEN);
+}
+
+static hpa_shifts join_exact_chains(hpa_pool *pool, const hpa_build_series *series,
+                                    const hpa_shifts *shifts)
+{
+    hpa_shifts result = {0};
+    for (size_t start = 0, end; start < shifts->count; start = end) {
+        hpa_shift chain = shifts->items[start];
+        size_t builds = length_of(&chain);
+        for (end = start + 1;
+             end < shifts->count && drifts_on(series, &shifts->items[end - 1], &shifts->items[end]);
+             end++) {
+            const hpa_shift *next = &shifts->items[end];
+            chain = (hpa_shift){chain.first, next->last, chain.size + next->size,
+                                hypot(chain.error, next->error)};
+            builds += length_of(next);
+        }
+        end = builds >= SHORTEST_DRIFT ? end : start + 1;
+        HPA_PUSH(pool, result, builds >= SHORTEST_DRIFT ? chain : shifts->items[start]);
+    }
+    return result;
+}
+
+hpa_shifts hpa_shifts_of(hpa_pool *pool, const hpa_build_series *series, bool *has_flips)
+{
+    if (hpa_keeps_flipping(series)) {
+        *has_flips = true;
+        return fitted_shifts(pool, series, has_flips);
+    }
+    hpa_shifts shifts = hpa_exact_steps(pool, series);
+    if (!shifts.count)
+        return fitted_shifts(pool, series, has_flips);
+    double *values = hpa_resize(pool, NULL, series->count, sizeof *values), taken = 0;
+    for (size_t i = 0, next = 0; i < series->count; i++) {
+        if (next < shifts.count && shifts.items[next].first == i)
+            taken += shifts.items[next++].size;
+        values[i] = series->values[i] - taken;
+    }
+    hpa_build_series rest = *series;
+    rest.values = values;
+    hpa_shifts fitted = fitted_shifts(pool, &rest, has_flips);
+    hpa_release(values);
+    HPA_EACH (shift, fitted)
+        HPA_PUSH(pool, shifts, *shift);
+    HPA_SORT(shifts, by_first_build);
+    return join_exact_chains(pool, series, &shifts);
 }

@@ -1,22 +1,13 @@
 /* Where a value changes over a series of builds: in a step, or in a drift over several. */
 #pragma once
 
-#include "base/vec.h"
+#include "analysis/exact_steps.h"
 
 #include <math.h>
 
-typedef HPA_VEC(hpa_shift) hpa_shifts;
-
-typedef struct {
-    const double *values;
-    size_t count;
-    const double *least;      /* for each build, the smallest change that counts; above 0 */
-    const double *deviations; /* for each build, what is known of its noise; or NULL */
-    size_t siblings;          /* how many series are searched, each a chance for a false alarm */
-} hpa_build_series;
-
-/* In order, and without overlap. Noise alone gives none. */
-hpa_shifts hpa_shifts_of(hpa_pool *pool, const hpa_build_series *series);
+/* In the order of their first builds. Noise alone gives none. Sets `has_flips` if it took a value
+ * that keeps flipping between levels for noise; otherwise it leaves that alone. */
+hpa_shifts hpa_shifts_of(hpa_pool *pool, const hpa_build_series *series, bool *has_flips);
 
 /* The standard deviation between builds that changed nothing. Steps and drifts do not add to it. */
 double hpa_noise_between_builds(hpa_pool *pool, const double *values, size_t count);

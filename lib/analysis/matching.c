@@ -181,11 +181,14 @@ hpa_matching hpa_match_functions(hpa_pool *pool, const hpa_selection *old,
 hpa_matching hpa_matching_of(hpa_matchings *known, const hpa_selection *old,
                              const hpa_selection *newer)
 {
-    HPA_EACH (pair, known->pairs)
-        if (pair->old == old && pair->newer == newer)
-            return pair->matching;
+    const hpa_selection *pair[] = {old, newer};
+    hpa_text key = {(const char *)pair, sizeof pair};
+    uint32_t index = hpa_interner_find(&known->keys, key);
+    if (index != HPA_NONE)
+        return known->pairs.items[index];
     hpa_matching matching = hpa_match_functions(known->pool, old, newer);
-    HPA_PUSH(known->pool, known->pairs, (hpa_matched_pair){old, newer, matching});
+    HPA_PUSH(known->pool, known->pairs, matching);
+    hpa_intern(known->pool, &known->keys, key);
     return matching;
 }
 

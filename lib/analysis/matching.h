@@ -9,16 +9,12 @@
 hpa_matching hpa_match_functions(hpa_pool *pool, const hpa_selection *old,
                                  const hpa_selection *newer);
 
-typedef struct {
-    const hpa_selection *old, *newer;
-    hpa_matching matching;
-} hpa_matched_pair;
-
 /* The pairs of selections that one comparison has matched so far. Start with only a pool. The
  * selections must outlive its use. */
 typedef struct hpa_matchings {
     hpa_pool *pool;
-    HPA_VEC(hpa_matched_pair) pairs;
+    HPA_VEC(hpa_matching) pairs;
+    hpa_interner keys; /* of the pairs: the addresses of their two selections */
 } hpa_matchings;
 
 /* Matches a pair only the first time that it is asked for. The result is shared: do not change it.

@@ -40,8 +40,10 @@ static hpa_shifts search_values(const search *self, const double *values, size_t
     for (size_t i = 0; i < self->count; i++)
         self->deviations[i] = sqrt(self->trend->history->builds.items[i].variances[self->metric]
                                    * values[i] / fmax(self->totals[i], 1));
-    return hpa_shifts_of(self->scratch, &(hpa_build_series){values, self->count, self->least,
-                                                            self->deviations, siblings});
+    return hpa_shifts_of(
+        self->scratch,
+        &(hpa_build_series){values, self->count, self->least, self->deviations, siblings},
+        &self->trend->has_flips[self->metric]);
 }
 
 static int by_size(const void *left, const void *right)
@@ -66,6 +68,8 @@ static void search_sites(search *self)
     HPA_EACH (site, large) {
         hpa_unpack_series(history, &history->sites.items[*site].values[self->metric], self->values);
         hpa_shifts shifts = search_values(self, self->values, large.count + 1);
+        if (self->trend->has_flips[self->metric] && !self->trend->flipping_sites[self->metric])
+            self->trend->flipping_sites[self->metric] = history->sites.items[*site].shown;
         HPA_EACH (shift, shifts)
             HPA_PUSH(self->scratch, self->shifts, (site_shift){*shift, *site, false});
     }

@@ -16,6 +16,8 @@ typedef struct hpa_trend_result {
     const hpa_profile *units; /* has no records, only the builds' units and wording */
     bool has_chosen_metric;
     hpa_dimension dimensions[HPA_TREND_METRICS];
+    bool has_flips[HPA_TREND_METRICS];             /* flips between levels were taken for noise */
+    const char *flipping_sites[HPA_TREND_METRICS]; /* the first such site, or NULL */
 
     HPA_VEC(hpa_trend_metric) metrics;
     HPA_VEC(hpa_trend_build) builds;

@@ -340,13 +340,14 @@ static void add_slack(hpa_document *document, const hpa_outcomes *outcomes, bool
     /* A renewal would also accept whatever has just failed. */
     if (has_slack && has_passed)
         HPA_LAST(document->blocks).text =
-            hpa_format(document->pool, "%s %s", HPA_LAST(document->blocks).text, HPA_SLACK_ADVICE);
+            hpa_format(document->pool, "%s %s", HPA_LAST(document->blocks).text,
+                       "To keep the gain, renew the baseline with run --update-baseline.");
 }
 
-/* The sentence on an exceeded budget has told of its figure's rise already. */
-static bool is_told(const void *context, const hpa_figure_change *figure, bool is_step)
+/* Whether the sentence on an exceeded budget tells of the same rise. */
+static bool is_told(const hpa_outcomes *outcomes, const hpa_figure_change *figure, bool is_step)
 {
-    HPA_EACH (outcome, *(const hpa_outcomes *)context)
+    HPA_EACH (outcome, *outcomes)
         if (outcome->entry->is_exceeded && outcome->is_step == is_step
             && hpa_same(outcome->entry->metric, figure->metric)
             && hpa_same(outcome->entry->pattern, figure->pattern))
@@ -364,9 +365,10 @@ hpa_document *hpa_check_view(const hpa_input *input, const hpa_outcomes *outcome
     hpa_add_field(document->fields, "passed", hpa_flag_cell(!exceeded && !undecided, NULL));
     add_messages(document, outcomes, true);
     add_messages(document, outcomes, false);
-    hpa_strings news = hpa_review_news(pool, review, is_told, outcomes);
-    HPA_EACH (sentence, news)
-        hpa_add_block(document, (hpa_block){.kind = HPA_BLOCK_FINDING, .text = *sentence});
+    hpa_news news = hpa_review_news(pool, review);
+    HPA_EACH (item, news.items)
+        if (!is_told(outcomes, item->figure, news.is_since_previous))
+            hpa_add_block(document, item->sentence);
     add_slack(document, outcomes, !exceeded && !undecided);
     hpa_table *table = hpa_table_new(pool);
     /* Steps are judged last. */

@@ -5,8 +5,6 @@
 #include "views/change.h"
 #include "views/review.h"
 
-#define HPA_SLACK_ADVICE "To keep the gain, renew the baseline with run --update-baseline."
-
 /* A budget, judged and put into words. */
 typedef struct {
     const hpa_check_entry *entry;

@@ -21,8 +21,11 @@ hpa_reference hpa_reference_of(hpa_pool *pool, const hpa_runs *old, const hpa_ru
 
 static const char *subject_of(hpa_pool *pool, const hpa_figure_change *figure)
 {
-    return figure->pattern ? hpa_format(pool, "%s under '%s'", figure->title, figure->pattern)
-                           : figure->title;
+    /* "Total" alone would not tell a reviewer what is counted. */
+    const char *title = hpa_same(figure->metric, "total-bytes") && hpa_same(figure->title, "Total")
+                            ? "Total bytes"
+                            : figure->title;
+    return figure->pattern ? hpa_format(pool, "%s under '%s'", title, figure->pattern) : title;
 }
 
 /* ---- The news ---- */
@@ -37,25 +40,27 @@ static double weight_of(const hpa_figure_change *figure)
            / fmax(figure->values[HPA_OLD], least);
 }
 
-hpa_strings hpa_review_news(hpa_pool *pool, const hpa_review *review, hpa_is_told *is_told,
-                            const void *context)
+hpa_news hpa_review_news(hpa_pool *pool, const hpa_review *review)
 {
     static const double LEAST_WEIGHT = 0.01;
-    bool is_step = review->previous.changes.figures.count;
-    const hpa_reference *reference = is_step ? &review->previous : &review->baseline;
-    hpa_strings news = {0};
+    hpa_news news = {.is_since_previous = review->previous.changes.figures.count};
+    const hpa_reference *reference = news.is_since_previous ? &review->previous : &review->baseline;
     for (int sign = 1; sign >= -1; sign -= 2) {
         const hpa_figure_change *largest = NULL;
         HPA_EACH (figure, reference->changes.figures)
             if (figure->is_certain && figure->changes
                 && sign * weight_of(figure) > (largest ? sign * weight_of(largest) : LEAST_WEIGHT))
                 largest = figure;
-        if (largest && !(is_told && is_told(context, largest, is_step)))
-            HPA_PUSH(pool, news,
-                     hpa_change_sentence(largest->changes,
-                                         hpa_format(pool, "Since the %s, %s",
-                                                    is_step ? "previous build" : "baseline",
-                                                    subject_of(pool, largest))));
+        if (!largest)
+            continue;
+        const char *subject = hpa_format(pool, "Since the %s, %s",
+                                         news.is_since_previous ? "previous build" : "baseline",
+                                         subject_of(pool, largest));
+        HPA_PUSH(pool, news.items,
+                 (hpa_news_item){largest,
+                                 {.kind = HPA_BLOCK_FINDING,
+                                  .tone = sign > 0 ? HPA_STRONG : HPA_PLAIN,
+                                  .text = hpa_change_sentence(largest->changes, subject)}});
     }
     return news;
 }
@@ -100,8 +105,11 @@ static void add_figure_row(hpa_table *table, const hpa_figure_change *figure)
     hpa_add_cell(table, "new", "Now", HPA_RIGHT, hpa_quantity_cell(pool, figure->measure, newer));
     hpa_add_cell(table, "change-percent", "Change", HPA_RIGHT,
                  hpa_toned(tone, hpa_percent_change_cell(pool, old, newer)));
-    hpa_add_cell(table, "certain", NULL, 0, hpa_flag_cell(figure->is_certain, NULL));
+    hpa_add_cell(table, "certain", NULL, 0,
+                 hpa_cell_if(old != newer, hpa_flag_cell(figure->is_certain, NULL)));
     hpa_add_cell(table, NULL, "Most of the change", HPA_NAMES, site_cell(pool, figure));
+    hpa_add_cell(table, NULL, "Called from", HPA_CLIPPABLE | HPA_OPTIONAL,
+                 hpa_text_cell(site ? site->cause->called_from : NULL));
     hpa_add_cause_fields(table, site ? hpa_named_function(site)->name : NULL,
                          hpa_cause_or_none(site ? site->cause : NULL));
 }
@@ -186,4 +194,16 @@ void hpa_add_review(hpa_document *document, const hpa_review *review)
     *context = (review_context){document->pool, review};
     document->write_json = write_json;
     document->context = context;
+}
+
+hpa_document *hpa_previous_build_view(hpa_pool *pool, hpa_reference previous)
+{
+    hpa_review *review = HPA_NEW(pool, hpa_review, 1);
+    review->previous = previous;
+    hpa_document *document = hpa_document_new(pool);
+    hpa_news news = hpa_review_news(pool, review);
+    HPA_EACH (item, news.items)
+        hpa_add_block(document, item->sentence);
+    hpa_add_review(document, review);
+    return document;
 }

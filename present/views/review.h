@@ -20,16 +20,25 @@ typedef struct {
 hpa_reference hpa_reference_of(hpa_pool *pool, const hpa_runs *old, const hpa_runs *newer,
                                const hpa_options *options, bool is_previous_build);
 
-/* Whether the reader knows of this change already. */
-typedef bool hpa_is_told(const void *context, const hpa_figure_change *figure, bool is_step);
+typedef struct {
+    const hpa_figure_change *figure;
+    hpa_block sentence;
+} hpa_news_item;
 
-/* A sentence on the largest rise and one on the largest fall since the previous build, or else
- * since the baseline, as far as they are worth telling. `is_told` may be NULL. */
-hpa_strings hpa_review_news(hpa_pool *pool, const hpa_review *review, hpa_is_told *is_told,
-                            const void *context);
+typedef struct {
+    HPA_VEC(hpa_news_item) items;
+    bool is_since_previous; /* and not since the baseline */
+} hpa_news;
+
+/* The largest rise and the largest fall since the previous build, or else since the baseline, as
+ * far as they are worth a sentence. */
+hpa_news hpa_review_news(hpa_pool *pool, const hpa_review *review);
 
 hpa_table *hpa_figures_table(hpa_pool *pool, const hpa_reference *reference);
 
 /* Adds a table for each reference, and the JSON keys "since-baseline" and "since-previous". The
  * review must outlive the document. */
 void hpa_add_review(hpa_document *document, const hpa_review *review);
+
+/* The news and the table of the previous build, as a section of the report. */
+hpa_document *hpa_previous_build_view(hpa_pool *pool, hpa_reference previous);

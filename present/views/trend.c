@@ -176,6 +176,7 @@ hpa_table *hpa_trend_metrics_table(hpa_pool *pool, const hpa_trend *trend)
             round(noise) > 0 ? hpa_format(pool, "±%s", hpa_percent(pool, noise / mean)) : "none";
         hpa_add_cell(table, "noise", "Noise", HPA_RIGHT,
                      count < HPA_FEWEST_BUILDS_FOR_NOISE ? (hpa_cell){0} : noise_cell);
+        hpa_add_cell(table, "flips", NULL, 0, hpa_flag_cell(trend->has_flips[metric], NULL));
         hpa_add_cell(table, NULL, "Over the builds", HPA_OPTIONAL,
                      hpa_text_cell(sparkline_of(pool, totals, count)));
     }
@@ -367,9 +368,36 @@ static const char *diff_command(hpa_pool *pool, const hpa_trend *trend,
                            hpa_trend_metric_at(trend, change->metric)->name});
 }
 
+/* Says what was taken for noise, so that "no step" is not read as "no difference". */
+static void add_noise_remarks(hpa_document *document, const hpa_trend *trend, size_t metric)
+{
+    static const double NOTABLE_SHARE = 0.05;
+    const hpa_trend_metric *entry = hpa_trend_metric_at(trend, metric);
+    const char *site = trend->flipping_sites[metric];
+    if (trend->has_flips[metric]) {
+        hpa_add_paragraph(document, HPA_PLAIN,
+                          "%s keeps flipping between levels%s%s, which is treated as noise.",
+                          entry->name, site ? " in " : "", site ? site : "");
+        return;
+    }
+    HPA_EACH (change, trend->changes)
+        if (change->metric == metric)
+            return;
+    double first = entry->totals[0], last = entry->totals[trend->builds.count - 1];
+    if (entry->noise > 0 && first > 0
+        && fabs(last - first) >= first * fmax(NOTABLE_SHARE, trend->threshold / 100))
+        hpa_add_paragraph(document, HPA_PLAIN,
+                          "%s changed by %s from the first build to the last, but these builds are "
+                          "too few or too noisy to show whether that is real.",
+                          entry->name, hpa_change_percent(document->pool, first, last));
+}
+
 void hpa_add_trend_remarks(hpa_document *document, const hpa_trend *trend)
 {
     enum { MOST_RENAMINGS = 3 };
+    for (size_t metric = 0; metric < trend->metrics.count; metric++)
+        if (hpa_trend_metric_at(trend, metric)->totals)
+            add_noise_remarks(document, trend, metric);
     for (size_t i = 0; i < HPA_MIN(trend->renames.count, MOST_RENAMINGS); i++) {
         const hpa_trend_rename *renaming = hpa_trend_rename_at(trend, i);
         hpa_add_paragraph(document, HPA_FAINT, "%s is called %s from %s on; that is no change.",

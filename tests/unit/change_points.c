@@ -12,7 +12,7 @@ static hpa_shifts shifts_in(hpa_pool *pool, const double *values, size_t count)
     double least[MOST_BUILDS];
     for (size_t i = 0; i < count; i++)
         least[i] = LEVEL / 100;
-    return hpa_shifts_of(pool, &(hpa_build_series){values, count, least, NULL, 1});
+    return hpa_shifts_of(pool, &(hpa_build_series){values, count, least, NULL, 1}, &(bool){false});
 }
 
 /* `changes` has what each build adds, in percent. Gives "4:+10 6-9:+8". */
@@ -46,6 +46,9 @@ POOL_TEST(change_points, are_exact_in_short_histories_without_noise)
         {"0 20 0 0 0 0 20 0 0 0 0 20 0", "2:+20 7:+20 12:+20"},
         {"0 0 20 -20 0 0 0 0", "3:+20 4:-20"},
         {"0 0 20 0 0 -20 0 0", "3:+20 6:-20"},
+        {"10 0 0 -10 0 10 0 0 0 0 -10 0 0 0 30 0", "1:+10 4:-10 6:+10 11:-10 15:+30"},
+        {"0 10 -25 40 0 0 7 9 12 0 0", "2:+10 3:-25 4:+40 7:+7 8:+9 9:+12"},
+        {"0 10 -10 0 10 -10 0 0 10 -10 0", ""},
         {"0 0 2 2 2 0 0 0 0 0 0", "3-5:+6"},
         {"0 0 0 0 0 2 2 2 2 2 2", "6-11:+12"},
         {"0 0 2 2 2 2 2 2 0 0 0 0", "3-8:+12"},
