@@ -51,6 +51,9 @@ static bool is_passed_over(const config_line *self, const hpa_option_info *optio
 {
     if (self->was_found && stores_selection(self->call->command))
         return !hpa_same(option->name, "redact");
+    /* No report is to embed a recording that a stranger's file chose. */
+    if (hpa_same(option->name, "history"))
+        return self->was_found && !command_option(self->call->command, "max");
     if (!hpa_same(option->name, "baseline"))
         return option->flags & HPA_OPTION_NOT_IN_CONFIG;
     /* Baselines of two origins would be taken for runs of one build. And one from a file that was

@@ -2,6 +2,7 @@
 #include "job/comparison.h"
 #include "job/page_folder.h"
 #include "job/present.h"
+#include "job/previous_build.h"
 #include "job/series.h"
 
 #define AT(member) offsetof(hpa_report_options, member)
@@ -9,6 +10,7 @@
 // clang-format off
 static const hpa_option_info OPTIONS[] = {
     OPTION_BASELINE(AT(baseline_path)),
+    OPTION_HISTORY(AT(history)),
     OPTION_TITLE(AT(title)),
     {"notes", 0, "FILE", HPA_OPTION_IS_PATH | HPA_OPTION_IS_READ, hpa_set_string, AT(notes_path),
      "Include this Markdown file"},
@@ -40,6 +42,7 @@ static void add_page(report_run *self, const char *path, hpa_input input, bool e
                               self->baseline);
     if (ends_comparison && self->comparison)
         finish_comparison(self->comparison);
+    self->options.previous_build = previous_build_section(self->job, self->options.history, &input);
     write_page(&self->pages, path, &input, self->baseline ? &old : NULL);
 }
 

@@ -181,3 +181,21 @@ hpa_reference compare_with_previous(const job *self, hpa_pool *pool, const previ
     reference.note = previous->note;
     return reference;
 }
+
+const hpa_document *previous_build_section(job *self, const char *history, const hpa_input *input)
+{
+    if (!history || self->inputs.count > 1)
+        return NULL;
+    hpa_runs builds[HPA_SIDES] = {0};
+    HPA_PUSH(self->pool, builds[HPA_NEWER], *input);
+    previous_build previous =
+        find_previous_build(self, history, &builds[HPA_NEWER], (new_build){.paths = self->inputs});
+    builds[HPA_OLD] = previous.runs;
+    /* The report has warned of unmatched patterns already. */
+    job silent = *self;
+    silent.console.is_quiet = true;
+    silent.warnings = (hpa_notes){0};
+    select_runs(&silent, builds, HPA_SIDES, NULL);
+    return hpa_previous_build_view(
+        self->pool, compare_with_previous(self, self->pool, &previous, &builds[HPA_NEWER]));
+}

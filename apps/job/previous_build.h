@@ -37,3 +37,6 @@ previous_build find_previous_build(job *self, const char *history, const hpa_run
 /* Once the runs of both are selected. */
 hpa_reference compare_with_previous(const job *self, hpa_pool *pool, const previous_build *previous,
                                     const hpa_runs *newer);
+
+/* What the report says of the job's one input and the build before it. NULL without a history. */
+const hpa_document *previous_build_section(job *self, const char *history, const hpa_input *input);

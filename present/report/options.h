@@ -8,8 +8,10 @@ typedef struct {
     hpa_measure_choice choice;
     hpa_row_limits limits;
     const char *title, *notes_path, *source_root, *source_url;
-    const char *baseline_path; /* to name it */
-    bool is_one_of_many;       /* so there is an index, which has the notes */
+    const char *baseline_path;          /* to name it */
+    const char *history;                /* the folder of earlier builds, or NULL */
+    const hpa_document *previous_build; /* the changes since the last of those, or NULL */
+    bool is_one_of_many;                /* so there is an index, which has the notes */
 
     /* Of single sections. */
     hpa_setting heap_admin, open_bin;

@@ -33,6 +33,7 @@
 enum { LARGEST_PAGE = 4800000, MOST_HALVINGS = 10 };
 
 typedef enum {
+    PREVIOUS_BUILD,
     CHANGES,
     OVERVIEW,
     NOTES,
@@ -58,6 +59,7 @@ static const struct {
 } SECTION_TEXTS[SECTIONS] = {
     [OVERVIEW] = {"overview", "Overview", "Overview", NULL},
     [NOTES] = {"notes", "Notes", "Notes", NULL},
+    [PREVIOUS_BUILD] = {"previous", "This build", "What this build changed", NULL},
     [CHANGES] = {"changes", "Changes", "Changes from the baseline", NULL},
     [TIMELINE] = {"timeline", "Timeline", "Memory over time", NULL},
     [GROWTH] = {"growth", "Growth", "Growth", "The sites whose live bytes keep rising."},
@@ -398,6 +400,8 @@ void hpa_write_html_report(hpa_output *output, const hpa_page_content *content,
         self.notes = hpa_read_notes(input->pool, options);
     if (self.notes.length)
         self.sections |= HPA_BIT(NOTES);
+    if (options->previous_build)
+        add_document(&self, PREVIOUS_BUILD, options->previous_build);
     if (baseline)
         add_changes(&self, baseline);
     add_usage_sections(&self, baseline);

@@ -51,6 +51,46 @@ class Exact(Histories):
         self.assertEqual(data("trend", *paths)["changes"], [])
         self.assertIn("No step or drift", text("trend", *paths))
 
+    def test_every_step_is_found_however_many_there_are(self):
+        levels = [0, 1, 1, 1, 0, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0, 3, 3, 3, 3, 3]
+        paths = self.history(20, lambda n: {"parse": levels[n - 1] * MIB})
+        self.assertEqual(self.changes(paths), [("step", n, n, "parse") for n in (2, 5, 7, 12, 16)])
+        for seed in range(5):
+            rng = random.Random(seed)
+            builds = sorted(rng.sample(range(2, 101), 30))
+            sizes = [rng.choice([-1, 1]) * rng.randrange(20 * MIB, 50 * MIB) for _ in builds]
+            added = [0]
+            for size in sizes:
+                added.append(added[-1] + (size if 0 <= added[-1] + size < 300 * MIB else -size))
+            paths = self.history(100, lambda n: {"parse": added[sum(b <= n for b in builds)]})
+            self.assertEqual(self.changes(paths), [("step", n, n, "parse") for n in builds])
+
+    def test_a_figure_that_keeps_flipping_is_set_aside_in_words(self):
+        paths = self.history(30, lambda n: {"parse": MIB * (n % 3 == 0)})
+        self.assertEqual(self.changes(paths), [])
+        self.assertIn("peak-bytes keeps flipping between levels in parse", text("trend", *paths))
+
+    def test_numbered_files_are_ordered_by_number(self):
+        paths = self.history(12, lambda n: {"parse": MIB * (n >= 7)})
+        paths = [path.rename(self.folder / path.name.lstrip("0")) for path in paths]
+        in_a_locale = sorted(paths, key=lambda path: path.name.replace(".", ""))
+        for listed in (sorted(paths), in_a_locale):
+            self.assertEqual(self.changes(listed), [("step", 7, 7, "parse")])
+        (fall,) = data("trend", paths[8], paths[1], paths[2])["changes"]
+        self.assertEqual((fall["run"], fall["size"]), (str(paths[1]), -MIB))
+
+    def test_a_filtered_or_failed_build_is_left_out_with_a_warning(self):
+        paths = self.history(6)
+        filtered = self.folder / "003.hpz"
+        run("convert", paths[2], "--ignore", "parse", "-o", filtered)
+        paths[4].write_text(paths[4].read_text() + "#-\nsnapshot=1\n#-\ntime=2\n")
+        result = data("trend", *paths[:2], filtered, *paths[3:])
+        self.assertEqual((result["changes"], len(result["builds"])), ([], 4))
+        warnings = {warning["code"]: warning["message"] for warning in result["warnings"]}
+        self.assertRegex(warnings["filtered-build"], r"003.hpz is left out.*ignore parse")
+        self.assertIn("005.massif is left out", warnings["failed-build"])
+        self.assertEqual(len(data("trend", filtered, filtered)["builds"]), 2)
+
     def test_a_step_has_its_file_size_line_and_caller(self):
         paths = self.history(10, lambda n: {"cache_put": MIB * (n >= 6)})
         (step,) = data("trend", *paths)["changes"]
@@ -122,6 +162,11 @@ class Noisy(Histories):
     def test_noise_alone_gives_none(self):
         for seed in range(8):
             self.assertEqual(self.changes(self.history(30, noise=0.03, seed=seed)), [], seed)
+
+    def test_a_difference_that_the_noise_hides_is_still_told(self):
+        added = [0, 3, 1, 5, 4]
+        paths = self.history(5, lambda n: {"parse": added[n - 1] * MIB})
+        self.assertIn("changed by +33.3% from the first build to the last", text("trend", *paths))
 
     def test_the_noise_is_measured(self):
         (metric,) = data("trend", *self.history(100, noise=0.02))["metrics"]
