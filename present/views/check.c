@@ -339,9 +339,9 @@ static void add_slack(hpa_document *document, const hpa_outcomes *outcomes, bool
     }
     /* A renewal would also accept whatever has just failed. */
     if (has_slack && has_passed)
-        HPA_LAST(document->blocks).text =
-            hpa_format(document->pool, "%s %s", HPA_LAST(document->blocks).text,
-                       "To keep the gain, renew the baseline with run --update-baseline.");
+        HPA_LAST(document->blocks).text = hpa_format(
+            document->pool, "%s To keep the gain, renew the baseline with run %s.",
+            HPA_LAST(document->blocks).text, hpa_option_name(document->pool, "update-baseline"));
 }
 
 /* Whether the sentence on an exceeded budget tells of the same rise. */

@@ -174,7 +174,7 @@ class OtherHosts(Pipeline):
 
 
 class GainsAndALoss(Pipeline):
-    """Two commits cut the allocations by 37%. The next adds 44%, and is still below the baseline."""
+    """Two commits cut the allocations by 37%. The next adds 44%, but stays below the baseline."""
 
     SOURCE = """\
 #include <stdlib.h>

@@ -36,7 +36,7 @@ class BeforeItStarts(Files):
         self.write(".hpanalyze.conf", "baseline = base.hpz\nmax-growth = peak-bytes=5%\n")
         self.assertIn("give --update-baseline", self.refusal("-o", "base.hpz", status=2))
         self.write(".hpanalyze.conf", "baseline = .\nmax-growth = peak-bytes=5%\n")
-        self.assertIn("give --no-config", self.refusal("-o", "base.hpz", status=2))
+        self.assertIn("give --update-baseline", self.refusal("-o", "base.hpz", status=2))
 
 
 class Replacing(Files):
