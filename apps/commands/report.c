@@ -42,7 +42,8 @@ static void add_page(report_run *self, const char *path, hpa_input input, bool e
                               self->baseline);
     if (ends_comparison && self->comparison)
         finish_comparison(self->comparison);
-    self->options.previous_build = previous_build_section(self->job, self->options.history, &input);
+    self->options.previous_build = previous_build_section(self->job, self->options.history, &input,
+                                                          self->baseline ? &old : NULL);
     write_page(&self->pages, path, &input, self->baseline ? &old : NULL);
 }
 

@@ -37,8 +37,6 @@ gate prepare_gate(job *self, const gate_settings *settings)
     return checks;
 }
 
-enum { PREVIOUS = HPA_SIDES, BUILDS };
-
 static hpa_outcomes judge_all(job *self, const hpa_runs runs[BUILDS],
                               const previous_build *previous)
 {
@@ -130,10 +128,7 @@ void pass_gate(job *self, const gate *checks, hpa_runs runs, new_build build)
     select_runs(self, builds, BUILDS, hpa_require_working_filters);
     hpa_outcomes outcomes = judge_all(self, builds, &previous);
     self->exit_status = exit_status_of(&outcomes);
-    hpa_review *review = HPA_NEW(self->pool, hpa_review, 1);
-    review->baseline =
-        hpa_reference_of(self->pool, &checks->baselines, &runs, self->options, false);
-    review->previous = compare_with_previous(self, self->pool, &previous, &runs);
+    hpa_review *review = review_of(self, builds, &previous);
     /* Steps are judged last, and one without a previous build has said why. */
     if (HPA_LAST(outcomes).is_step && !previous.runs.count)
         review->previous.note = NULL;

@@ -174,28 +174,35 @@ previous_build find_previous_build(job *self, const char *history, const hpa_run
         .why_no_step = why_not_distinct(&found)};
 }
 
-hpa_reference compare_with_previous(const job *self, hpa_pool *pool, const previous_build *previous,
-                                    const hpa_runs *newer)
+hpa_review *review_of(const job *self, const hpa_runs builds[BUILDS],
+                      const previous_build *previous)
 {
-    hpa_reference reference = hpa_reference_of(pool, &previous->runs, newer, self->options, true);
-    reference.note = previous->note;
-    return reference;
+    hpa_pool *pool = self->pool;
+    hpa_review *review = HPA_NEW(pool, hpa_review, 1);
+    review->baseline =
+        hpa_reference_of(pool, &builds[HPA_OLD], &builds[HPA_NEWER], self->options, false);
+    review->previous =
+        hpa_reference_of(pool, &builds[PREVIOUS], &builds[HPA_NEWER], self->options, true);
+    review->previous.note = previous->note;
+    return review;
 }
 
-const hpa_document *previous_build_section(job *self, const char *history, const hpa_input *input)
+const hpa_document *previous_build_section(job *self, const char *history, const hpa_input *input,
+                                           const hpa_input *baseline)
 {
     if (!history || self->inputs.count > 1)
         return NULL;
-    hpa_runs builds[HPA_SIDES] = {0};
+    hpa_runs builds[BUILDS] = {0};
     HPA_PUSH(self->pool, builds[HPA_NEWER], *input);
+    if (baseline)
+        HPA_PUSH(self->pool, builds[HPA_OLD], *baseline);
     previous_build previous =
         find_previous_build(self, history, &builds[HPA_NEWER], (new_build){.paths = self->inputs});
-    builds[HPA_OLD] = previous.runs;
+    builds[PREVIOUS] = previous.runs;
     /* The report has warned of unmatched patterns already. */
     job silent = *self;
     silent.console.is_quiet = true;
     silent.warnings = (hpa_notes){0};
-    select_runs(&silent, builds, HPA_SIDES, NULL);
-    return hpa_previous_build_view(
-        self->pool, compare_with_previous(self, self->pool, &previous, &builds[HPA_NEWER]));
+    select_runs(&silent, builds, BUILDS, NULL);
+    return hpa_review_view(self->pool, review_of(self, builds, &previous));
 }

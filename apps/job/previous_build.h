@@ -34,9 +34,14 @@ typedef struct {
 previous_build find_previous_build(job *self, const char *history, const hpa_runs *newer,
                                    new_build build);
 
-/* Once the runs of both are selected. */
-hpa_reference compare_with_previous(const job *self, hpa_pool *pool, const previous_build *previous,
-                                    const hpa_runs *newer);
+/* The runs of the baseline, the new build and the previous build stand in one array. */
+enum { PREVIOUS = HPA_SIDES, BUILDS };
 
-/* What the report says of the job's one input and the build before it. NULL without a history. */
-const hpa_document *previous_build_section(job *self, const char *history, const hpa_input *input);
+/* Compares them, once they are selected. */
+hpa_review *review_of(const job *self, const hpa_runs builds[BUILDS],
+                      const previous_build *previous);
+
+/* What the report says of the job's one input and the build before it. NULL without a history.
+ * `baseline` may be NULL. */
+const hpa_document *previous_build_section(job *self, const char *history, const hpa_input *input,
+                                           const hpa_input *baseline);

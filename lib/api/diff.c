@@ -145,6 +145,11 @@ int hpa_steady_growth_change(const hpa_diff_result *result, const hpa_diff_entry
         const hpa_measure *measure = result->measures[side];
         if (!functions[side] || measure->snapshot || !measure->selection->profile->snapshots.count)
             return 0;
+        /* What a site holds over time says nothing of how often it allocates. */
+        if (measure->metric != HPA_NO_METRIC
+            && hpa_metric_of(measure->selection->profile, measure->metric)->quantity
+                   == HPA_QUANTITY_ALLOCATED)
+            return 0;
         grows[side] =
             hpa_site_rises_steadily(measure->pool, measure->selection, functions[side]->id);
     }

@@ -344,14 +344,21 @@ static void add_slack(hpa_document *document, const hpa_outcomes *outcomes, bool
             HPA_LAST(document->blocks).text, hpa_option_name(document->pool, "update-baseline"));
 }
 
-/* Whether the sentence on an exceeded budget tells of the same rise. */
+/* Whether the sentence on an exceeded budget tells of the same rise, or blames the same function.
+ */
 static bool is_told(const hpa_outcomes *outcomes, const hpa_figure_change *figure, bool is_step)
 {
-    HPA_EACH (outcome, *outcomes)
-        if (outcome->entry->is_exceeded && outcome->is_step == is_step
-            && hpa_same(outcome->entry->metric, figure->metric)
-            && hpa_same(outcome->entry->pattern, figure->pattern))
+    const hpa_diff_entry *site = hpa_diff_at(figure->changes, 0)->main_change;
+    HPA_EACH (outcome, *outcomes) {
+        const hpa_check_entry *entry = outcome->entry;
+        if (!entry->is_exceeded || outcome->is_step != is_step
+            || figure->values[HPA_NEWER] < figure->values[HPA_OLD])
+            continue;
+        if ((hpa_same(entry->metric, figure->metric) && hpa_same(entry->pattern, figure->pattern))
+            || (site && entry->function
+                && hpa_same(entry->function->name, hpa_named_function(site)->name)))
             return true;
+    }
     return false;
 }
 

@@ -107,7 +107,7 @@ static void add_figure_row(hpa_table *table, const hpa_figure_change *figure)
                  hpa_toned(tone, hpa_percent_change_cell(pool, old, newer)));
     hpa_add_cell(table, "certain", NULL, 0,
                  hpa_cell_if(old != newer, hpa_flag_cell(figure->is_certain, NULL)));
-    hpa_add_cell(table, NULL, "Most of the change", HPA_NAMES, site_cell(pool, figure));
+    hpa_add_cell(table, NULL, "Largest change", HPA_NAMES, site_cell(pool, figure));
     hpa_add_cell(table, NULL, "Called from", HPA_CLIPPABLE | HPA_OPTIONAL,
                  hpa_text_cell(site ? site->cause->called_from : NULL));
     hpa_add_cause_fields(table, site ? hpa_named_function(site)->name : NULL,
@@ -196,14 +196,13 @@ void hpa_add_review(hpa_document *document, const hpa_review *review)
     document->context = context;
 }
 
-hpa_document *hpa_previous_build_view(hpa_pool *pool, hpa_reference previous)
+hpa_document *hpa_review_view(hpa_pool *pool, const hpa_review *review)
 {
-    hpa_review *review = HPA_NEW(pool, hpa_review, 1);
-    review->previous = previous;
     hpa_document *document = hpa_document_new(pool);
     hpa_news news = hpa_review_news(pool, review);
-    HPA_EACH (item, news.items)
-        hpa_add_block(document, item->sentence);
+    if (news.is_since_previous)
+        HPA_EACH (item, news.items)
+            hpa_add_block(document, item->sentence);
     hpa_add_review(document, review);
     return document;
 }

@@ -40,5 +40,5 @@ hpa_table *hpa_figures_table(hpa_pool *pool, const hpa_reference *reference);
  * review must outlive the document. */
 void hpa_add_review(hpa_document *document, const hpa_review *review);
 
-/* The news and the table of the previous build, as a section of the report. */
-hpa_document *hpa_previous_build_view(hpa_pool *pool, hpa_reference previous);
+/* A section of the report: the news since the previous build, and both tables. */
+hpa_document *hpa_review_view(hpa_pool *pool, const hpa_review *review);
