@@ -154,6 +154,8 @@ static collected_process *enter_process(collector *self, uint32_t number, const 
         HPA_PUSH(self->pool, self->processes, (collected_process){0});
     collected_process *process = &self->processes.items[number];
     process->pid = (uint32_t)(start->words[0] >> 32);
+    process->is_foreign = is_foreign_ring(self->source, start->ring);
+    process->peak_rss = 0;
     process->parent_pid = (uint32_t)start->words[2];
     /* The payload is the name, a NUL, and the path. */
     process->name = hpa_copy(self->pool, start->payload);
@@ -430,6 +432,8 @@ static void finish_survey(collector *self, hpa_pool *scratch, image *of)
     of->pages = NULL;
     if (of->ring == HPA_NONE)
         return;
+    if (pages)
+        self->processes.items[of->process].peak_rss = highest_rss_of(pages);
     bool is_usable = pages && !has_shrunk(scratch, pages);
     end_last_survey(self->source, of->ring);
     if (!is_usable)

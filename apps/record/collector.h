@@ -33,6 +33,8 @@ typedef struct {
     /* The most that any one of its images held, with what it inherited. */
     hpa_process_usage usage;
     uint64_t page_faults; /* if its parent has told them; those of its own children count too */
+    uint64_t peak_rss;    /* the kernel's high-water mark at the last survey of its last image */
+    bool is_foreign;      /* its pid is one of another namespace */
     ledger *own_ledger;   /* with `separates_processes` */
 } collected_process;
 typedef HPA_VEC(collected_process) collected_processes;

@@ -144,6 +144,8 @@ static void add_profiles(const own_recorder *self, const job *task, pid_t progra
     hpa_pool *pool = task->pool;
     const collected_processes *processes = processes_of(self->collector);
     hpa_profile *whole = collected_profile(pool, self->collector, NULL);
+    if (self->has_ended)
+        add_unrecorded_memory(memory, processes, whole);
     HPA_EACH (process, *processes) {
         if (!process->name)
             continue;

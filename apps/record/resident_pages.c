@@ -198,6 +198,11 @@ resident_pages *read_resident_pages(hpa_pool *pool, const page_files *files)
     return self->regions.count && self->kernel_rss ? self : NULL;
 }
 
+uint64_t highest_rss_of(const resident_pages *pages)
+{
+    return pages->highest_rss;
+}
+
 bool has_shrunk(hpa_pool *pool, const resident_pages *pages)
 {
     enum { TOLERATED_SHARE = 20, TOLERATED_BYTES = 1 << 20 };

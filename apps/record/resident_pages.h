@@ -15,6 +15,8 @@ typedef struct resident_pages resident_pages;
 /* NULL if the process has ended, or the kernel does not show its pages. */
 resident_pages *read_resident_pages(hpa_pool *pool, const page_files *files);
 
+uint64_t highest_rss_of(const resident_pages *pages);
+
 /* Whether the process has given back much memory since it was read, or has ended. The pages of a
  * block that was freed meanwhile would pass for free ones. */
 bool has_shrunk(hpa_pool *pool, const resident_pages *pages);

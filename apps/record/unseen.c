@@ -11,7 +11,7 @@ enum { MIB = 1024 * 1024 };
 
 /* What the samples showed of one process while it ran one executable. */
 typedef struct {
-    uint32_t executable;
+    uint32_t process, executable;
     uint32_t before_exec;  /* the same process's earlier stage, or HPA_NONE */
     uint64_t most_private; /* under Valgrind, without the heap and Valgrind's own memory */
     bool has_levelled;     /* a later sample found about as much, so it was not caught mid-rise */
@@ -76,7 +76,8 @@ static stage *stage_running(memory_watch *self, uint32_t process, hpa_text path)
         return latest;
     uint32_t earlier = latest ? hpa_map_remove(&self->latest_stages, process) : HPA_NONE;
     hpa_map_put(self->pool, &self->latest_stages, process, (uint32_t)self->stages.count);
-    HPA_PUSH(self->pool, self->stages, (stage){.executable = id, .before_exec = earlier});
+    HPA_PUSH(self->pool, self->stages,
+             (stage){.process = process, .executable = id, .before_exec = earlier});
     return &HPA_LAST(self->stages);
 }
 
@@ -293,6 +294,22 @@ void add_unseen_memory(memory_watch *self, const collected_process *process, hpa
     /* The samples may have missed a mapping. It was resident as far as the page faults allow. */
     hpa_process_usage usage = process->usage;
     uint64_t most_resident = usage.most_bytes + usage.most_mapped + latest->most_shared;
+    latest->peak_rss = HPA_MAX(latest->peak_rss, process->peak_rss);
     note_largest_amount(self, process->pid, (recorded_heap){usage, RECORDER_BYTES, most_resident},
                         profile);
+}
+
+void add_unrecorded_memory(memory_watch *self, const collected_processes *recorded,
+                           hpa_profile *profile)
+{
+    hpa_map pids = {0};
+    HPA_EACH (process, *recorded) {
+        /* We cannot tell which of the sampled processes it is. */
+        if (process->is_foreign)
+            return;
+        hpa_map_put(self->pool, &pids, process->pid, 0);
+    }
+    HPA_EACH (seen, self->stages)
+        if (hpa_map_get(&pids, seen->process) == HPA_NONE)
+            note_largest_amount(self, seen->process, (recorded_heap){0}, profile);
 }

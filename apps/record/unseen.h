@@ -31,3 +31,8 @@ void add_unseen_memory(memory_watch *self, const collected_process *process, hpa
 
 /* Each file is read only once. */
 const executable *inspected_executable(memory_watch *self, const char *path);
+
+/* The same for the processes that never reported to our recorder. The C library can start one
+ * without passing our hooks, as wordexp does, and the program may have cleared its environment. */
+void add_unrecorded_memory(memory_watch *self, const collected_processes *recorded,
+                           hpa_profile *profile);

@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <wordexp.h>
 #define APART __attribute__((noipa))
 enum { MIB = 1 << 20 };
 static void *volatile kept;
@@ -71,6 +72,15 @@ int main(int argc, char **argv)
     if (IS("main-ends")) {
         pthread_create(&(pthread_t){0}, 0, fill_mapping, 0);
         pthread_exit(0);
+    }
+    if (IS("break")) {
+        char *end = sbrk(0);
+        brk(end + 50 * MIB), memset(end, 1, 50 * MIB);
+    }
+    if (IS("wordexp")) {
+        char words[4096];
+        snprintf(words, sizeof words, "$('%s' main-ends)", argv[0]);
+        clearenv(), wordexp(words, &(wordexp_t){0}, 0);
     }
     if (IS("burst")) {
         usleep(60000);

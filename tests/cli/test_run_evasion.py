@@ -57,6 +57,12 @@ class Evasion(Recorded):
     def test_memory_outside_the_heap_after_the_main_thread_has_ended(self):
         self.record("--max", "peak-bytes=10MiB", self.app, "main-ends", status=UNDECIDED)
 
+    def test_memory_outside_the_heap_that_comes_just_before_the_exit(self):
+        self.record("--max", "peak-bytes=45MiB", self.app, "break", status=UNDECIDED)
+
+    def test_a_child_that_the_c_library_starts_without_the_recorder(self):
+        self.record("--max", "peak-bytes=10MiB", self.app, "wordexp", status=UNDECIDED)
+
     def test_the_rss_in_a_span_is_at_most_that_of_the_run(self):
         self.record(self.app, "burst")
         span = ("--between", "0%..20%")
