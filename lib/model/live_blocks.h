@@ -11,7 +11,7 @@ typedef struct {
     uint64_t key;    /* its address, or its number where the format numbers blocks */
     uint64_t serial; /* counts the allocations of the whole trace from 1; 0 in a vacant slot */
     uint32_t kind;   /* its stack and size, as the replay numbers them */
-    uint32_t count;  /* how many blocks it stands for, or the size of one in a range */
+    uint32_t count;  /* how many blocks it stands for */
 } hpa_live_block;
 
 /* What only a listener or a format with numbered blocks needs. */

@@ -2,68 +2,29 @@
 
 enum { FEWEST_KINDS_TO_POOL = 1 << 18, MOST_SIZES_OF_A_STACK = 256 };
 
-/* A range reaches from just above one power of two to the next. */
-static hpa_size_range *range_for(hpa_replay *replay, hpa_stack_id record, uint64_t size)
+uint32_t hpa_intern_range(hpa_replay *replay, hpa_stack_id record, uint64_t size)
 {
-    uint32_t bits = size > 1 ? 64 - (uint32_t)__builtin_clzll(size - 1) : 0;
-    uint32_t id = hpa_map_get(&replay->range_index, hpa_pair(record, bits));
-    if (id == HPA_NONE) {
-        hpa_check_count(replay->profile, replay->ranges.count + 1);
-        id = hpa_map_put(replay->pool, &replay->range_index, hpa_pair(record, bits),
-                         (uint32_t)replay->ranges.count);
-        HPA_PUSH(replay->pool, replay->ranges,
-                 (hpa_size_range){.record = record, .min = size, .max = size});
-    }
-    hpa_size_range *range = &replay->ranges.items[id];
-    range->min = HPA_MIN(range->min, size);
-    range->max = HPA_MAX(range->max, size);
-    return range;
-}
-
-/* As with a kind, the first change after the peak saves what the range had then. */
-static inline void start_change(const hpa_replay *replay, hpa_size_range *range, uint64_t event)
-{
-    if (range->changed <= replay->peak.event) {
-        range->live_at_peak = range->live;
-        range->total_at_peak = range->total;
-    }
-    range->changed = event;
-}
-
-uint32_t hpa_allocate_in_range(hpa_replay *replay, hpa_stack_id record, uint32_t size)
-{
-    hpa_size_range *range = range_for(replay, record, size);
-    start_change(replay, range, ++replay->event);
-    range->live.bytes += size;
-    range->live.blocks++;
-    range->total.bytes = hpa_add(replay->pool, range->total.bytes, size);
-    range->total.blocks++;
-    range->lifetime -= replay->clock;
-    replay->live_bytes = hpa_add(replay->pool, replay->live_bytes, size);
-    replay->allocated_bytes += size;
-    replay->allocated_blocks++;
-    hpa_note_peak(replay);
-    replay->last_ranged_size = size;
-    return replay->just_allocated = HPA_RANGED | (uint32_t)(range - replay->ranges.items);
-}
-
-void hpa_free_in_range(hpa_replay *replay, uint32_t id, uint32_t size)
-{
-    hpa_size_range *range = &replay->ranges.items[id & ~HPA_RANGED];
-    start_change(replay, range, ++replay->event);
-    range->live.bytes -= size;
-    range->live.blocks--;
-    range->lifetime += replay->clock;
-    range->temporary += replay->just_allocated == id && replay->last_ranged_size == size;
-    replay->live_bytes -= size;
-    replay->just_allocated = HPA_NONE;
+    uint32_t bits = hpa_bits_of_range(size), id;
+    uint64_t hash = hpa_hash_of_kind(record, bits);
+    hpa_probe probe = hpa_index_probe(&replay->range_index, hash);
+    while ((id = hpa_probe_next(&probe)) != HPA_NONE)
+        if (replay->ranges.items[id].record == record && replay->ranges.items[id].bits == bits)
+            return id;
+    id = (uint32_t)replay->ranges.count;
+    hpa_check_count(replay->profile, id + 1);
+    HPA_PUSH(replay->pool, replay->ranges,
+             (hpa_size_range){.record = record, .bits = bits, .min = size, .max = size});
+    hpa_index_add(replay->pool, &replay->range_index, hash, id);
+    return id;
 }
 
 static void add_to_range(hpa_replay *replay, const hpa_block_kind *kind)
 {
-    hpa_size_range *range = range_for(replay, kind->record, kind->size);
+    uint32_t id = hpa_intern_range(replay, kind->record, kind->size);
+    hpa_size_range *range = &replay->ranges.items[id];
+    hpa_widen_range(range, kind->size);
     uint64_t at_peak = hpa_total_at_peak(replay, kind);
-    start_change(replay, range, replay->event);
+    hpa_start_range_change(replay, range, replay->event);
     range->total_at_peak.blocks += at_peak;
     range->total_at_peak.bytes += at_peak * kind->size;
     range->total.blocks += kind->total;
@@ -84,11 +45,8 @@ void hpa_pool_rare_sizes(hpa_replay *replay)
 {
     /* Where ranges take live blocks too, starting early saves most of the work on kinds. */
     size_t fewest_kinds = replay->feeds_ranges ? FEWEST_KINDS_TO_POOL / 4 : FEWEST_KINDS_TO_POOL;
-    if (replay->log
-        || replay->kind_index.count
-               < HPA_MAX(replay->kinds_kept
-                             + (replay->feeds_ranges ? replay->kinds_kept / 4 : replay->kinds_kept),
-                         fewest_kinds))
+    if (replay->log || replay->feeds_only_ranges
+        || replay->kind_index.count < HPA_MAX(2 * replay->kinds_kept, fewest_kinds))
         return;
     hpa_pool *scratch = hpa_pool_new(replay->pool);
     uint32_t *sizes = HPA_NEW(scratch, uint32_t, replay->profile->records.count);
@@ -119,6 +77,8 @@ void hpa_pool_rare_sizes(hpa_replay *replay)
         HPA_PUSH(replay->pool, replay->vacant_kinds, id);
     }
     replay->kinds_kept = replay->kind_index.count;
+    /* If most kinds remain, it is the stacks that are many, and kinds would take ever more room. */
+    replay->feeds_only_ranges = replay->feeds_ranges && replay->kinds_kept > fewest_kinds / 2;
     hpa_pool_free(scratch);
 }
 

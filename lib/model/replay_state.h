@@ -29,6 +29,7 @@ typedef struct {
     uint64_t changed, lifetime, temporary; /* as in a kind */
     hpa_allocated live, total;
     hpa_stack_id record;
+    uint32_t bits; /* the range ends at 2 to the power of this */
     uint64_t min, max;
     hpa_allocated live_at_peak, total_at_peak;
 } hpa_size_range;
@@ -50,11 +51,13 @@ typedef struct {
     HPA_VEC(hpa_block_kind) kinds;
     hpa_index kind_index;
     HPA_VEC(hpa_size_range) ranges;
-    hpa_map range_index;
+    hpa_index range_index;
     hpa_ids vacant_kinds; /* those that have gone into the ranges */
     size_t kinds_kept;    /* how many did not, the last time */
     bool feeds_ranges;    /* new blocks of the stacks with many sizes go straight into ranges */
     HPA_VEC(bool) has_many_sizes; /* by record, if so */
+    bool feeds_only_ranges;       /* those of all stacks do */
+    hpa_numbers live_by_record; /* in bytes, with feeds_ranges; it spares snapshots the adding up */
     uint64_t last_ranged_size;
     uint64_t event, live_bytes, allocated_bytes, allocated_blocks, clock;
     uint32_t just_allocated; /* the last event's kind, or HPA_NONE if it was a free */

@@ -120,19 +120,27 @@ static void release(hpa_text *list)
     *list = (hpa_text){0};
 }
 
-static hpa_text pack_shares(const hpa_replay *replay, bool at_peak, hpa_pool *owner)
+static const hpa_numbers *live_bytes_by_record(const hpa_replay *replay, bool at_peak)
 {
+    if (replay->feeds_ranges && !at_peak)
+        return &replay->live_by_record;
     hpa_numbers *live = &replay->timeline->live_bytes;
-    size_t records = replay->profile->records.count;
-    HPA_RESERVE(replay->pool, *live, records + 1);
-    memset(live->items, 0, records * sizeof *live->items);
+    live->count = replay->profile->records.count;
+    HPA_RESERVE(replay->pool, *live, live->count + 1);
+    memset(live->items, 0, live->count * sizeof *live->items);
     HPA_EACH (kind, replay->kinds)
         live->items[kind->record] +=
             (at_peak ? hpa_live_at_peak(replay, kind) : kind->live) * kind->size;
     HPA_EACH (range, replay->ranges)
         live->items[range->record] += hpa_range_live(replay, range, at_peak).bytes;
+    return live;
+}
+
+static hpa_text pack_shares(const hpa_replay *replay, bool at_peak, hpa_pool *owner)
+{
+    const hpa_numbers *live = live_bytes_by_record(replay, at_peak);
     hpa_share_writer writer = {0};
-    for (hpa_stack_id record = 0; record < records; record++)
+    for (hpa_stack_id record = 0; record < live->count; record++)
         if (live->items[record])
             hpa_write_share(owner, &writer, record, live->items[record]);
     return packed(owner, &writer);

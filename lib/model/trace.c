@@ -353,28 +353,17 @@ void hpa_trace_feed_calls(hpa_trace *trace, const hpa_plain_call *calls, size_t 
     /* A block in a range of sizes has no kind of its own, which a survey needs. */
     trace->replay->surveys_pages = trace->notes_holes = false;
     trace->surveys.surveys.count = trace->surveys.pools.count = 0;
-    hpa_replay *replay = trace->replay;
-    process_state *process = trace->processes.items;
-    hpa_live_blocks *blocks = &process->blocks;
-    replay->feeds_ranges = !trace->listener.callback;
-    for (const hpa_plain_call *call = calls; call < calls + count; call++) {
-        hpa_live_block *block =
-            call->stack == HPA_NONE ? hpa_find_block(blocks, call->address) : NULL;
-        if (block && (block->kind & HPA_RANGED)) {
-            hpa_free_in_range(replay, block->kind, block->count);
-            hpa_remove_block(blocks, block);
-        } else if (hpa_goes_into_range(replay, call->stack) && call->bytes <= UINT32_MAX) {
-            uint32_t size = (uint32_t)call->bytes;
-            hpa_check_count(replay->profile, blocks->count + 1);
-            *hpa_block_slot(process->pool, blocks, call->address) =
-                (hpa_live_block){call->address, ++trace->serial,
-                                 hpa_allocate_in_range(replay, call->stack, size), size};
-        } else {
-            hpa_event event = hpa_event_of_call(*call);
+    if (trace->listener.callback || trace->replay->log) {
+        for (size_t i = 0; i < count; i++) {
+            hpa_event event = hpa_event_of_call(calls[i]);
             hpa_trace_feed(trace, &event);
         }
+        hpa_pool_rare_sizes(trace->replay);
+        return;
     }
-    hpa_pool_rare_sizes(replay);
+    if (!trace->plain_calls)
+        trace->plain_calls = hpa_plain_calls_new(trace->pool, trace->replay);
+    hpa_replay_plain_calls(trace->plain_calls, calls, count);
 }
 
 hpa_event_outcome hpa_trace_feed(hpa_trace *trace, const hpa_event *event)

@@ -21,8 +21,8 @@
 #include "model/live_blocks.h"
 #include "model/mapped_memory.h"
 #include "model/page_accounting.h"
+#include "model/plain_calls.h"
 #include "model/process_usage.h"
-#include "model/replay.h"
 
 typedef struct hpa_trace hpa_trace;
 
@@ -47,12 +47,6 @@ typedef enum {
  */
 hpa_event_outcome hpa_trace_feed(hpa_trace *trace, const hpa_event *event);
 
-/* A call of malloc or free, in a trace of a single process that is not sampled. */
-typedef struct {
-    uint64_t address, bytes, thread;
-    hpa_stack_id stack; /* HPA_NONE for a free */
-} hpa_plain_call;
-
 static inline hpa_event hpa_event_of_call(hpa_plain_call call)
 {
     return (hpa_event){.kind = call.stack == HPA_NONE ? HPA_FREED : HPA_ALLOCATED,
@@ -64,9 +58,9 @@ static inline hpa_event hpa_event_of_call(hpa_plain_call call)
                        .has_thread = true};
 }
 
-/* A faster hpa_trace_feed, which keeps the blocks of stacks with very many sizes by ranges of sizes
- * (replay_ranges.h). Only this function may free its blocks, and the trace then has no usage and no
- * walk of its blocks. */
+/* A faster hpa_trace_feed; see plain_calls.h. It must be called before any other event, and again
+ * before one with a new stack, if need be with no calls. Only this function may free its blocks,
+ * and the trace then has no usage and no walk of its blocks. Other blocks need hpa_count_in_record. */
 void hpa_trace_feed_calls(hpa_trace *trace, const hpa_plain_call *calls, size_t count);
 
 /* Gives a live block another key, as to set it aside while realloc runs. */

@@ -61,6 +61,7 @@ struct hpa_trace {
     hpa_map process_by_number;
     size_t latest_process; /* probably the index of that of the next event */
     hpa_mapped_memory *mapped;
+    hpa_plain_calls *plain_calls;
     uint64_t starts;                 /* of processes besides 0 */
     hpa_peak_tracker *process_peaks; /* once a second one has started */
     uint64_t serial;                 /* of the latest block */

@@ -22,7 +22,7 @@ class Capture:
     def __init__(self, command="/venv/bin/memray run -o out.bin app.py", python=0x030D0000):
         self.parts = [b"memray\0", struct.pack("<II??4Q", 12, python, False, False, 0, 0, 0, 0),
                       command.encode() + b"\0", struct.pack("<IQQB??", 7, 1, 0, 1, False, False)]
-        self.codes = {}
+        self.codes, self.recent = {}, []
         self.address = self.first_line = 0
         self.thread(1)
 
@@ -48,6 +48,17 @@ class Capture:
         self.parts.append(b"\xf8" + zigzag(address // 8 - self.address) + bytes([allocator])
                           + (b"" if size is None else varint(size)))
         self.address = address // 8
+
+    def compact_call(self, allocator, address, size=None):
+        """As memray writes it: with a recent address by its place, and a small allocator's number
+        in the token. It does not mix with `call`."""
+        slot = self.recent.index(address) if address in self.recent else 15
+        part = bytes([0x80 | slot << 3 | (allocator if allocator < 8 else 0)])
+        if slot == 15:
+            part += zigzag(address // 8 - self.address)
+            self.address, self.recent = address // 8, [address, *self.recent[:14]]
+        part += bytes([allocator] * (allocator >= 8))
+        self.parts.append(part + (b"" if size is None else varint(size)))
 
     def malloc(self, address, size):
         self.call(6, address, size)

@@ -182,6 +182,32 @@ class Memray(Case):
             sizes = [size for name, size in at_peak if name == site["name"]]
             self.assertEqual(picked(site, "value", "blocks"), (sum(sizes), len(sizes)))
 
+    def test_every_snapshot_stays_exact_with_very_many_stacks(self):
+        chance, capture, live, held = random.Random(2), Capture(), {}, {}
+        # Some addresses and sizes take more bytes than the fast decoder reads at once.
+        addresses = [8 * chance.getrandbits(chance.choice([20, 44, 60])) for _ in range(3000)]
+        for number in range(90_000):
+            site = f"f{number % 3}"
+            for function in f"a{chance.randrange(300)}", f"b{chance.randrange(300)}", site:
+                capture.push(function)
+            address, size = chance.choice(addresses), chance.getrandbits(chance.choice([6, 14, 33]))
+            if address in live and number % 100:  # now and then a free is missing
+                capture.compact_call(5, address)
+                held[live[address][0]] -= live[address][1]
+            capture.compact_call(chance.choice([6, 8]), address, size + 1)
+            live[address] = site, size + 1
+            held[site] = held.get(site, 0) + size + 1
+            capture.parts.append(b"\x12")
+            if number == 80_000:
+                capture.tick(1000)
+                at_tick = dict(held)
+        capture.tick(2000)
+        path = self.folder / "capture"
+        path.write_bytes(capture.finished())
+        for options, expected in [(["--at", "1s"], at_tick), (["--metric", "end-bytes"], held)]:
+            self.assertEqual({site["name"]: site["value"] for site in sites(path, *options)},
+                             expected)
+
 
 def node(name, url, line, size=0, children=(), script="5"):
     frame = {"functionName": name, "scriptId": script, "url": url, "lineNumber": line - 1,

@@ -1,5 +1,6 @@
 #include "readers/memray/mappings.h"
 
+#include "model/replay_ranges.h"
 #include "readers/memray/stacks.h"
 
 static void feed(hpa_memray_mappings *self, hpa_event event, hpa_event_kind kind,
@@ -13,6 +14,8 @@ static void feed(hpa_memray_mappings *self, hpa_event event, hpa_event_kind kind
     event.block_number = ~piece.start;
     event.has_block_number = true;
     hpa_trace_feed(self->trace, &event);
+    if (self->replay->feeds_ranges)
+        hpa_count_in_record(self->replay, piece.record, event.bytes, kind == HPA_FREED);
     if (hpa_is_arena_size(event.bytes))
         self->arena_bytes += kind == HPA_FREED ? 0 - event.bytes : event.bytes;
 }

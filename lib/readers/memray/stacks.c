@@ -25,8 +25,9 @@ static void read_code(hpa_memray_capture *self)
     code.line_table = (hpa_text){hpa_copy(self->pool, (hpa_text){rest.data, length}), length};
     hpa_stream_skip(input->stream, length);
     hpa_check_count(profile, self->codes.count + 1);
-    hpa_map_remove(&self->code_by_id, id);
-    hpa_map_put(self->pool, &self->code_by_id, id, (uint32_t)self->codes.count);
+    if (hpa_map_put(self->pool, &self->code_by_id, id, (uint32_t)self->codes.count)
+        != self->codes.count)
+        hpa_malformed(input->reader, "code object %" PRIu64 " is defined twice", id);
     HPA_PUSH(self->pool, self->codes, code);
 }
 
