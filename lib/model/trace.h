@@ -60,7 +60,8 @@ static inline hpa_event hpa_event_of_call(hpa_plain_call call)
 
 /* A faster hpa_trace_feed; see plain_calls.h. It must be called before any other event, and again
  * before one with a new stack, if need be with no calls. Only this function may free its blocks,
- * and the trace then has no usage and no walk of its blocks. Other blocks need hpa_count_in_record. */
+ * and the trace then has no usage and no walk of its blocks. Other blocks need hpa_count_in_record.
+ */
 void hpa_trace_feed_calls(hpa_trace *trace, const hpa_plain_call *calls, size_t count);
 
 /* Gives a live block another key, as to set it aside while realloc runs. */

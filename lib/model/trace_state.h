@@ -4,6 +4,7 @@
 #include "model/holes.h"
 #include "model/live_blocks.h"
 #include "model/mapped_memory.h"
+#include "model/plain_calls.h"
 #include "model/process_peaks.h"
 #include "model/process_usage.h"
 #include "model/replay.h"
