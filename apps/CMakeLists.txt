@@ -1,10 +1,11 @@
-file(GLOB shared_sources CONFIGURE_DEPENDS commands/*.c job/*.c record/*.c)
+file(GLOB shared_sources CONFIGURE_DEPENDS browse/*.c commands/*.c job/*.c record/*.c)
 list(FILTER shared_sources EXCLUDE REGEX "png\\.c$")
 
 # Also behind the man page and the completions.
 add_library(hpanalyze_commands OBJECT ${shared_sources} options.c shared_options.c help.c
             ${PROJECT_SOURCE_DIR}/recorder/obstacle.c)
 target_link_libraries(hpanalyze_commands PUBLIC hpanalyze_present)
+target_include_directories(hpanalyze_commands SYSTEM PRIVATE ${HPA_CURSES_INCLUDE_DIRS})
 target_include_directories(hpanalyze_commands PUBLIC . ..)
 # Relative to the program, so that `cmake --install --prefix` may choose any place.
 file(RELATIVE_PATH recorder_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/hpanalyze)

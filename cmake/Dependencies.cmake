@@ -13,6 +13,8 @@ if(HPA_LOADED_libxml-2.0_VERSION VERSION_LESS 2.14)
 else()
     set(HPA_LIBXML2_PACKAGE libxml2-16)
 endif()
+# Likewise only its headers: the browser loads it.
+pkg_check_modules(HPA_CURSES REQUIRED ncursesw>=6.0)
 find_package(BZip2 REQUIRED)
 
 # By name, not by path: the installed CMake package and pkg-config file repeat this list.

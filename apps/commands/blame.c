@@ -13,8 +13,14 @@ static const hpa_option_info OPTIONS[] = {
 static void run_blame(job *self, const void *settings)
 {
     (void)settings;
+    const char *function = self->inputs.count > 1 ? self->inputs.items[1] : NULL;
+    self->inputs.count = 1;
     hpa_input input = read_input(self, self->inputs.items[0]);
-    if (self->format == AS_HTML) {
+    if (function) {
+        present(self, &input,
+                hpa_blame_view_of(&input, find_blame(self, &input), function, row_limits(self)),
+                (presentation){.page = {HPA_DOCUMENT_PAGE, "blame", "Blame"}});
+    } else if (self->format == AS_HTML) {
         hpa_report_options page = page_options(self);
         present_section(self, &input, HPA_BLAME_PAGE, &page);
     } else {
@@ -29,10 +35,11 @@ const command_info blame_command = {
     .answers = WHO_HOLDS_IT,
     .gloss = "memory for each function",
     .examples = "blame massif.out.123\n"
+                "blame massif.out.123 Cache::insert\n"
                 "blame massif.out.123 --metric spacetime --sort name\n"
                 "blame heaptrack.app.123.zst --by file --top 10",
-    .operands = "FILE",
-    .most_inputs = 1,
+    .operands = "FILE [FUNCTION]",
+    .most_inputs = 2,
     .formats = DOCUMENT_FORMATS,
     .options = OPTIONS,
     .skips_rates = true,

@@ -1,5 +1,6 @@
 #include "api/budgets.h"
 #include "base/output_file.h"
+#include "browse/recording.h"
 #include "job/command.h"
 #include "job/export.h"
 #include "job/gate.h"
@@ -17,6 +18,7 @@ typedef struct {
     hpa_labels labels;
     bool updates_baseline;
     gate_settings gate;
+    bool browses;
 } run_settings;
 
 static void set_repeats(hpa_pool *pool, const hpa_option_info *option, void *field,
@@ -57,6 +59,8 @@ static const hpa_option_info OPTIONS[] = {
      "Rewrite the output this often while the program runs"},
     {"repeat", 0, "N", 0, set_repeats, AT(repeats),
      "Record N runs, each with the same standard input"},
+    {"browse", 0, NULL, HPA_OPTION_NOT_IN_CONFIG, hpa_set_flag, AT(browses),
+     "Then explore the recording in the terminal, as `browse` does"},
     OPTION_TO,
     OPTION_LABEL(AT(labels)),
     {"update-baseline", 0, NULL, HPA_OPTION_NOT_IN_CONFIG, hpa_set_flag, AT(updates_baseline),
@@ -131,6 +135,8 @@ static void require_own_recorder(const job *self, const run_settings *own, const
 static void run_run(job *self, const void *settings)
 {
     const run_settings *own = settings;
+    if (own->browses)
+        require_browsable(self);
     refuse_own_baseline(self, &own->gate.baselines);
     if (own->updates_baseline && own->interval > 0)
         hpa_fail(
@@ -174,6 +180,8 @@ static void run_run(job *self, const void *settings)
         return;
     }
     keep_runs(self, &kept, &runs);
+    if (own->browses)
+        browse_recording(self, &runs, &kept);
     if (has_budgets(self) && self->exit_status == EXIT_DONE) {
         judge_runs(self, &checks, &kept, &runs);
         return;

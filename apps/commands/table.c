@@ -4,6 +4,7 @@
 #define ROWS(ROW) \
     ROW(summary) \
     ROW(run) \
+    ROW(browse) \
     ROW(blame) \
     ROW(annotate) \
     ROW(tree) \

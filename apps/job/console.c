@@ -36,16 +36,20 @@ static size_t terminal_columns(bool is_terminal)
     return columns ? (size_t)HPA_MIN(HPA_MAX(columns, NARROWEST_TERMINAL), WIDEST_TERMINAL) : 0;
 }
 
+bool wants_colour(const console *self)
+{
+    return self->colour == COLOUR_ALWAYS
+           || (self->colour == COLOUR_AUTO && !hpa_text_of(getenv("NO_COLOR")).length);
+}
+
 hpa_progress *attach_console(console *self, bool writes_standard_output)
 {
     self->output_is_terminal = writes_standard_output && isatty(STDOUT_FILENO);
     if (!self->columns && writes_standard_output)
         self->columns = terminal_columns(self->output_is_terminal);
-    bool is_dumb = hpa_same(getenv("TERM"), "dumb"),
-         wants_colour = !hpa_text_of(getenv("NO_COLOR")).length && !is_dumb;
-    self->is_coloured =
-        self->colour == COLOUR_ALWAYS
-        || (self->colour == COLOUR_AUTO && self->output_is_terminal && wants_colour);
+    bool is_dumb = hpa_same(getenv("TERM"), "dumb");
+    self->is_coloured = self->colour == COLOUR_ALWAYS
+                        || (self->output_is_terminal && !is_dumb && wants_colour(self));
     return !self->is_quiet && isatty(STDERR_FILENO) && !is_dumb ? start_progress() : NULL;
 }
 

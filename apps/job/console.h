@@ -14,6 +14,9 @@ typedef struct {
     bool output_is_terminal, is_coloured;
 } console;
 
+/* Whether the user would have colour on a terminal. */
+bool wants_colour(const console *self);
+
 /* Settles width and colour. Returns how to show progress, or NULL. */
 hpa_progress *attach_console(console *self, bool writes_standard_output);
 

@@ -57,3 +57,20 @@ const char *hpa_escaped_pattern(hpa_pool *pool, const char *name)
     }
     return hpa_buffer_string(pool, &pattern);
 }
+
+bool hpa_is_clipped_name(hpa_text text, const char *name)
+{
+    static const char ELLIPSIS[] = "…";
+    hpa_text rest = hpa_text_of(name);
+    bool is_clipped = false;
+    for (const char *cut; (cut = hpa_find(text, ELLIPSIS)); is_clipped = true) {
+        size_t length = (size_t)(cut - text.data);
+        const char *found = memmem(rest.data, rest.length, text.data, length);
+        if (!found || (!is_clipped && found != rest.data))
+            return false;
+        rest = hpa_between(found + length, hpa_end(rest));
+        text = hpa_after(text, length + strlen(ELLIPSIS));
+    }
+    return is_clipped && rest.length >= text.length
+           && memcmp(hpa_end(rest) - text.length, text.data, text.length) == 0;
+}

@@ -12,5 +12,8 @@ const hpa_patterns *hpa_patterns_new(hpa_pool *pool, const char *const *expressi
 /* An expression that matches `name` and whatever contains it. */
 const char *hpa_escaped_pattern(hpa_pool *pool, const char *name);
 
+/* Whether `text` is `name` as a screen clips it, with "…" for each part that is left out. */
+bool hpa_is_clipped_name(hpa_text text, const char *name);
+
 /* Whether any of them matches part of `string`. False if either is NULL. */
 bool hpa_patterns_match(const hpa_patterns *patterns, const char *string);

@@ -107,3 +107,16 @@ const char *hpa_clip(hpa_pool *pool, const char *string, size_t columns, bool in
     }
     return hpa_format(pool, "%.*s…%s", (int)(head_end - string), string, rest.data);
 }
+
+hpa_text hpa_take_columns(hpa_text *text, size_t columns)
+{
+    const char *start = text->data;
+    for (size_t used = 0; text->length;) {
+        hpa_text rest = *text;
+        used += take_columns(&rest);
+        if (used > columns && text->data > start)
+            break;
+        *text = rest;
+    }
+    return hpa_between(start, text->data);
+}

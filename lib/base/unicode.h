@@ -17,3 +17,6 @@ size_t hpa_columns(hpa_text text);
 
 /* Cuts printable text to `columns` with an ellipsis: in the middle, or else at the end. */
 const char *hpa_clip(hpa_pool *pool, const char *string, size_t columns, bool in_middle);
+
+/* Consumes as much printable text as fits `columns`, but at least one character. */
+hpa_text hpa_take_columns(hpa_text *text, size_t columns);

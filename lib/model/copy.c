@@ -57,3 +57,36 @@ hpa_record hpa_copied_record(hpa_record_copier *copier, hpa_record record)
     record.labels = hpa_adopted_labels(copier->target, copier->source, record.labels);
     return record;
 }
+
+/* An array that `pool` owns, with room for `capacity` items, of which `count` are copied. */
+static void *own_array(hpa_pool *pool, const void *items, size_t count, size_t capacity,
+                       size_t size)
+{
+    return items ? memcpy(hpa_resize(pool, NULL, capacity, size), items, count * size) : NULL;
+}
+
+#define OWN_VEC(pool, vec)                                                                         \
+    ((vec).capacity = (vec).count,                                                                 \
+     (vec).items = own_array(pool, (vec).items, (vec).count, (vec).count, sizeof *(vec).items))
+
+hpa_profile *hpa_copy_of_figures(hpa_pool *parent, const hpa_profile *source)
+{
+    hpa_pool *pool = hpa_pool_new(parent);
+    hpa_profile *copy = HPA_NEW(pool, hpa_profile, 1);
+    /* Another thread may be attaching its knowledge to the source, so that field is not read. */
+    memcpy(copy, source, offsetof(hpa_profile, knowledge));
+    copy->whole_command = source->whole_command;
+    copy->pool = pool;
+    copy->strings = (hpa_interner){0};
+    HPA_EACH_COLUMN (metric, source)
+        copy->columns[metric] = own_array(pool, source->columns[metric], source->records.count,
+                                          source->records.capacity, sizeof(uint64_t));
+    OWN_VEC(pool, copy->metadata);
+    OWN_VEC(pool, copy->sizes);
+    OWN_VEC(pool, copy->bins);
+    OWN_VEC(pool, copy->snapshots);
+    OWN_VEC(pool, copy->surveys);
+    OWN_VEC(pool, copy->moments);
+    OWN_VEC(pool, copy->warnings);
+    return copy;
+}

@@ -26,3 +26,7 @@ typedef struct {
 /* A record of the source with the target's frames, type and labels, ready to be interned or
  * appended there. Its frames are valid until the next call. */
 hpa_record hpa_copied_record(hpa_record_copier *copier, hpa_record record);
+
+/* A profile with its own figures, snapshots and notes, which can be narrowed to a span. Unlike the
+ * copies above, it shares the frames, stacks and events of `source`, and must not add to those. */
+hpa_profile *hpa_copy_of_figures(hpa_pool *parent, const hpa_profile *source);

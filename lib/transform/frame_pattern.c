@@ -157,6 +157,33 @@ static hpa_text without_place(hpa_text text, const hpa_frame *frame)
     return hpa_ends(head, " (") ? (hpa_text){head.data, head.length - 2} : text;
 }
 
+/* Whether the pattern is a clipped form of one of the names that a table may give the frame. */
+static bool is_clipped_to(const matcher *self, const hpa_frame *frame, hpa_names names)
+{
+    hpa_pool *scratch = hpa_pool_new(self->pool);
+    hpa_text text = hpa_text_of(self->pattern.text);
+    const char *place = hpa_base_name(frame->file ? frame->file : frame->module);
+    bool has_name = !hpa_is_nameless(self->traits, frame),
+         is_long = has_name && strpbrk(text.data, "()<>");
+    const char *forms[] = {
+        has_name ? names.bare : hpa_shown_name(scratch, self->traits, frame),
+        has_name ? names.clean : NULL,
+        is_long ? hpa_short_name(scratch, names.clean, HPA_WITH_ARGUMENTS) : NULL,
+        is_long ? hpa_short_name(scratch, names.clean, HPA_WITH_TEMPLATES) : NULL};
+    bool matches = false;
+    for (size_t i = 0; i < HPA_COUNT(forms) && !matches; i++) {
+        if (!forms[i])
+            continue;
+        matches = hpa_is_clipped_name(text, forms[i]);
+        if (!matches && place && hpa_ends(text, ")"))
+            matches = hpa_is_clipped_name(text, hpa_format(scratch, "%s (%s)", forms[i], place))
+                      || hpa_is_clipped_name(text, hpa_format(scratch, "%s (%s:%" PRIu32 ")",
+                                                              forms[i], place, frame->line));
+    }
+    hpa_pool_free(scratch);
+    return matches;
+}
+
 static bool is_shown_as(const matcher *self, hpa_frame_id id, const hpa_frame *frame)
 {
     hpa_text whole = hpa_text_of(self->pattern.text), name = without_place(whole, frame);
@@ -169,6 +196,8 @@ static bool is_shown_as(const matcher *self, hpa_frame_id id, const hpa_frame *f
         && hpa_take(&rest, ": "))
         return true;
     hpa_names names = hpa_frame_names(self->traits, frame);
+    if (strstr(whole.data, "…"))
+        return is_clipped_to(self, frame, names);
     hpa_library_role role = hpa_role_in_library(self->traits, id);
     if (hpa_same(frame->label, whole.data)
         || (role.is_container && hpa_same(role.name, whole.data)))
@@ -187,7 +216,7 @@ static bool is_shown_as(const matcher *self, hpa_frame_id id, const hpa_frame *f
  * error, because another input of the command may have that function. */
 static bool looks_like_a_name(const char *text)
 {
-    return hpa_matches_any("???*|*operator*|*{lambda*|*{closure*", text) || strstr(text, ".(*");
+    return hpa_matches_any("???*|*…*|*operator*|*{lambda*|*{closure*", text) || strstr(text, ".(*");
 }
 
 bool *hpa_frames_matching(hpa_pool *pool, hpa_traits *traits, const hpa_profile *profile,

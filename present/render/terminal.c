@@ -4,18 +4,31 @@
 
 #include <math.h>
 
+static const char *const COLOURS[] = {[HPA_PLAIN] = "\033[0m",
+                                      [HPA_STRONG] = "\033[1m",
+                                      [HPA_FAINT] = "\033[2m",
+                                      [HPA_BAD] = "\033[1;31m",
+                                      [HPA_GOOD] = "\033[32m"};
+
 void hpa_put_toned(const hpa_terminal *terminal, hpa_tone tone, hpa_text text)
 {
-    static const char *const COLOURS[] = {[HPA_STRONG] = "\033[1m",
-                                          [HPA_FAINT] = "\033[2m",
-                                          [HPA_BAD] = "\033[1;31m",
-                                          [HPA_GOOD] = "\033[32m"};
     bool is_coloured = terminal->is_coloured && tone != HPA_PLAIN && text.length;
     if (is_coloured)
         hpa_put(terminal->output, COLOURS[tone]);
     hpa_write(terminal->output, text);
     if (is_coloured)
-        hpa_put(terminal->output, "\033[0m");
+        hpa_put(terminal->output, COLOURS[HPA_PLAIN]);
+}
+
+hpa_text hpa_take_toned(hpa_text *line, hpa_tone *tone)
+{
+    for (size_t i = 0; i < HPA_COUNT(COLOURS); i++)
+        if (hpa_take(line, COLOURS[i]))
+            *tone = (hpa_tone)i;
+    const char *next = hpa_find(*line, "\033");
+    hpa_text piece = next ? hpa_between(line->data, next) : *line;
+    *line = hpa_after(*line, piece.length);
+    return piece;
 }
 
 void hpa_put_wrapped(const hpa_terminal *terminal, hpa_tone tone, const char *text, size_t indent)

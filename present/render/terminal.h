@@ -16,6 +16,9 @@ enum { HPA_USUAL_COLUMNS = 100 };
 /* `text` is printable already. */
 void hpa_put_toned(const hpa_terminal *terminal, hpa_tone tone, hpa_text text);
 
+/* The reverse: consumes what hpa_put_toned wrote, up to the next change of tone. */
+hpa_text hpa_take_toned(hpa_text *line, hpa_tone *tone);
+
 /* Continues a line that is `indent` columns in, and ends it. */
 void hpa_put_wrapped(const hpa_terminal *terminal, hpa_tone tone, const char *text, size_t indent);
 

@@ -54,15 +54,19 @@ static void put_finding(const hpa_terminal *terminal, hpa_tone tone, const char 
     hpa_put(terminal->output, "\n");
 }
 
+bool hpa_needs_blank_line(const hpa_block *previous, const hpa_block *block)
+{
+    return previous->kind != HPA_BLOCK_HEADING
+           && (previous->kind != block->kind || block->kind == HPA_BLOCK_TABLE)
+           && (previous->kind != HPA_BLOCK_TITLE || block->kind != HPA_BLOCK_PARAGRAPH);
+}
+
 void hpa_render_text(const hpa_terminal *terminal, const hpa_document *document)
 {
     hpa_pool *pool = terminal->output->pool;
     HPA_EACH (block, document->blocks) {
-        bool continues =
-            block == document->blocks.items || block[-1].kind == HPA_BLOCK_HEADING
-            || (block[-1].kind == block->kind && block->kind != HPA_BLOCK_TABLE)
-            || (block[-1].kind == HPA_BLOCK_TITLE && block->kind == HPA_BLOCK_PARAGRAPH);
-        hpa_put(terminal->output, continues ? "" : "\n");
+        if (block > document->blocks.items && hpa_needs_blank_line(block - 1, block))
+            hpa_put(terminal->output, "\n");
         const char *text = hpa_printable(pool, block->text ? block->text : ""),
                    *detail = hpa_printable(pool, block->detail ? block->detail : "");
         switch (block->kind) {

@@ -14,6 +14,9 @@ typedef struct {
     bool has_stacks;
     size_t columns, margin;
     double start, end; /* of the time axis */
+    const hpa_snapshot *peak;
+    size_t rows;
+    hpa_axis axis; /* the vertical one */
 } plot;
 
 /* Where the call stacks were measured they are part of the question, and overhead comes along. */
@@ -195,7 +198,7 @@ static void put_time_axis(const plot *self)
     hpa_put(self->terminal->output, "\n");
 }
 
-void hpa_render_text_chart(const hpa_terminal *terminal, const hpa_chart *chart)
+static plot plot_of(const hpa_terminal *terminal, const hpa_chart *chart)
 {
     hpa_pool *pool = terminal->output->pool;
     plot self = {.terminal = terminal,
@@ -218,7 +221,6 @@ void hpa_render_text_chart(const hpa_terminal *terminal, const hpa_chart *chart)
            ticks = HPA_MAX(rows / ROWS_PER_TICK, 1);
     hpa_axis axis =
         (chart->is_count ? hpa_count_axis : hpa_memory_axis)(height_of(&self, peak), ticks);
-    double row_height = axis.step / (double)HPA_MIN(rows, ROWS_PER_TICK);
     if (!chart->size.rows)
         rows = HPA_MAX((size_t)ceil(height_of(&self, peak) / axis.step), 1) * ROWS_PER_TICK;
     for (size_t tick = 0; tick <= ticks; tick++)
@@ -227,12 +229,31 @@ void hpa_render_text_chart(const hpa_terminal *terminal, const hpa_chart *chart)
         chart->size.columns
             ? chart->size.columns
             : HPA_MAX(terminal->columns, self.margin + 2 + FEWEST_COLUMNS) - self.margin - 2;
+    self.peak = peak;
+    self.rows = rows;
+    self.axis = axis;
+    return self;
+}
 
+size_t *hpa_text_chart_columns(const hpa_terminal *terminal, const hpa_chart *chart)
+{
+    plot self = plot_of(terminal, chart);
+    size_t *columns = HPA_NEW(terminal->output->pool, size_t, chart->series.count);
+    for (size_t i = 0; i < chart->series.count; i++)
+        columns[i] = self.margin + 2 + column_at(&self, (double)chart->series.items[i].time);
+    return columns;
+}
+
+void hpa_render_text_chart(const hpa_terminal *terminal, const hpa_chart *chart)
+{
+    hpa_pool *pool = terminal->output->pool;
+    plot self = plot_of(terminal, chart);
+    double row_height = self.axis.step / (double)HPA_MIN(self.rows, ROWS_PER_TICK);
     const double *heights = column_heights(&self);
-    put_peak_mark(&self, peak);
-    for (size_t row = rows; row > 0; row--) {
+    put_peak_mark(&self, self.peak);
+    for (size_t row = self.rows; row > 0; row--) {
         bool has_tick = row % ROWS_PER_TICK == 0;
-        put_margin(&self, has_tick ? hpa_axis_label(pool, &axis, row / ROWS_PER_TICK) : "",
+        put_margin(&self, has_tick ? hpa_axis_label(pool, &self.axis, row / ROWS_PER_TICK) : "",
                    has_tick ? "┤" : "│");
         (chart->layers.count ? put_layers : put_bars)(&self, heights,
                                                       (double)(row - 1) * row_height, row_height);

@@ -18,12 +18,7 @@ enum {
 /* One very long name must not pad every other row of a table that is not clipped. */
 enum { WIDEST_PADDING = 72 };
 
-typedef struct {
-    const hpa_terminal *terminal;
-    const hpa_table *table;
-    size_t *widths; /* 0 for a column that is left out */
-    bool has_asides_below;
-} layout;
+typedef hpa_table_layout layout;
 
 static size_t printed_width(hpa_pool *pool, const char *text)
 {
@@ -142,8 +137,7 @@ static const char *without_outer_scopes(hpa_pool *pool, const char *name, size_t
     return rest ? hpa_format(pool, "…%s", rest) : name;
 }
 
-/* A name gives up whole namespaces first, then the middle of its arguments, and last its own. */
-static const char *clipped_name(hpa_pool *pool, const char *name, size_t columns)
+const char *hpa_clipped_name(hpa_pool *pool, const char *name, size_t columns)
 {
     const char *shorter = without_outer_scopes(pool, name, columns),
                *arguments = end_of_scope(name) ? strchr(shorter, '(') : NULL;
@@ -167,7 +161,8 @@ static const char *fitted_text(const layout *self, size_t column, const hpa_cell
     if (!self->terminal->clips || !(flags & (HPA_NAMES | HPA_CLIPPABLE)))
         return text;
     room = HPA_MAX(room, NARROWEST_OF_ALL);
-    return flags & HPA_NAMES ? clipped_name(pool, text, room) : hpa_clip(pool, text, room, false);
+    return flags & HPA_NAMES ? hpa_clipped_name(pool, text, room)
+                             : hpa_clip(pool, text, room, false);
 }
 
 /* Spaces are held back until something follows them, so that no line ends in any. */
@@ -204,50 +199,73 @@ static void put_row(const layout *self, const hpa_cell *cells)
     hpa_put(terminal->output, "\n");
 }
 
-/* "through std::vector, called from main", under the row's name. */
-static void put_asides(const layout *self, const hpa_cell *cells)
+const char *hpa_asides_text(hpa_pool *pool, const hpa_table *table, size_t row)
+{
+    hpa_buffer text = {0};
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const hpa_column *column = &table->columns.items[i];
+        const char *aside = hpa_cell_at(table, row, i)->text;
+        if ((column->flags & HPA_ASIDE) && aside)
+            hpa_append_item(
+                pool, &text, ", ",
+                hpa_format(pool, "%c%s %s", tolower(column->title[0]), column->title + 1, aside));
+    }
+    return hpa_printable(pool, hpa_buffer_string(pool, &text));
+}
+
+/* They go under the row's name. */
+static void put_asides(const layout *self, size_t row)
 {
     hpa_pool *pool = self->terminal->output->pool;
-    hpa_buffer text = {0};
+    const char *text = hpa_asides_text(pool, self->table, row);
     size_t indent = GAP;
-    bool is_before_name = true;
-    for (size_t i = 0; i < self->table->columns.count; i++) {
-        const hpa_column *column = &self->table->columns.items[i];
-        is_before_name = is_before_name && !(column->flags & HPA_NAMES);
-        indent += is_before_name && self->widths[i] ? self->widths[i] + GAP : 0;
-        if ((column->flags & HPA_ASIDE) && cells[i].text)
-            hpa_append_item(pool, &text, ", ",
-                            hpa_format(pool, "%c%s %s", tolower(column->title[0]),
-                                       column->title + 1, cells[i].text));
-    }
-    if (!text.count || indent >= self->terminal->columns)
+    for (size_t i = 0;
+         i < self->table->columns.count && !(self->table->columns.items[i].flags & HPA_NAMES); i++)
+        indent += self->widths[i] ? self->widths[i] + GAP : 0;
+    if (!*text || indent >= self->terminal->columns)
         return;
     hpa_put_repeated(self->terminal->output, " ", indent);
     hpa_put_toned(self->terminal, HPA_FAINT,
-                  hpa_text_of(hpa_clip(pool, hpa_printable(pool, hpa_buffer_string(pool, &text)),
-                                       self->terminal->columns - indent, false)));
+                  hpa_text_of(hpa_clip(pool, text, self->terminal->columns - indent, false)));
     hpa_put(self->terminal->output, "\n");
+}
+
+hpa_table_layout hpa_lay_out_table(const hpa_terminal *terminal, const hpa_table *table)
+{
+    hpa_pool *pool = terminal->output->pool;
+    layout self = {terminal, table, HPA_NEW(pool, size_t, table->columns.count), false};
+    for (size_t i = 0; i < table->columns.count; i++) {
+        self.widths[i] = natural_width(pool, table, i);
+        if (!terminal->clips)
+            self.widths[i] = HPA_MIN(self.widths[i], WIDEST_PADDING);
+    }
+    if (terminal->clips)
+        fit(&self);
+    return self;
+}
+
+void hpa_put_table_header(const hpa_table_layout *self)
+{
+    size_t count = self->table->columns.count;
+    hpa_cell *header = HPA_NEW(self->terminal->output->pool, hpa_cell, count);
+    for (size_t i = 0; i < count; i++)
+        header[i] = hpa_toned(HPA_FAINT, hpa_text_cell(self->table->columns.items[i].title));
+    put_row(self, header);
+}
+
+void hpa_put_table_row(const hpa_table_layout *self, size_t row)
+{
+    put_row(self, hpa_cell_at(self->table, row, 0));
 }
 
 void hpa_render_text_table(const hpa_terminal *terminal, const hpa_table *table)
 {
-    hpa_pool *pool = terminal->output->pool;
-    size_t count = table->columns.count;
-    layout self = {terminal, table, HPA_NEW(pool, size_t, count), false};
-    hpa_cell *header = HPA_NEW(pool, hpa_cell, count);
-    for (size_t i = 0; i < count; i++) {
-        self.widths[i] = natural_width(pool, table, i);
-        if (!terminal->clips)
-            self.widths[i] = HPA_MIN(self.widths[i], WIDEST_PADDING);
-        header[i] = hpa_toned(HPA_FAINT, hpa_text_cell(table->columns.items[i].title));
-    }
-    if (terminal->clips)
-        fit(&self);
+    layout self = hpa_lay_out_table(terminal, table);
     if (!table->has_no_header)
-        put_row(&self, header);
+        hpa_put_table_header(&self);
     for (size_t row = 0; row < table->row_count; row++) {
-        put_row(&self, hpa_cell_at(table, row, 0));
+        hpa_put_table_row(&self, row);
         if (self.has_asides_below && row < ROWS_WITH_ASIDES - 2 * terminal->squeeze)
-            put_asides(&self, hpa_cell_at(table, row, 0));
+            put_asides(&self, row);
     }
 }

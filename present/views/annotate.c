@@ -1,6 +1,6 @@
 #include "views/annotate.h"
 
-#include "base/pattern.h"
+#include "views/asked_function.h"
 #include "views/change.h"
 #include "views/listing.h"
 
@@ -75,31 +75,15 @@ static functions all_functions(const annotate_view *self)
     return list;
 }
 
-/* "insert", "Cache::insert" and the full name all name search::Cache::insert. */
-static bool is_named(const hpa_symbol *symbol, const char *name)
-{
-    size_t length = strlen(symbol->bare), wanted = strlen(name);
-    return hpa_same(symbol->name, name) || hpa_same(symbol->shown, name)
-           || (hpa_ends(hpa_text_of(symbol->bare), name)
-               && (length == wanted || strchr(":.", symbol->bare[length - wanted - 1])));
-}
-
-/* A name is taken as a regular expression only if no function has it. */
 static functions asked_functions(const annotate_view *self, functions all, const char *name)
 {
+    hpa_symbol_list symbols = {0};
+    HPA_EACH (each, all)
+        HPA_PUSH(self->pool, symbols, each->symbol);
+    hpa_ids indexes = hpa_asked_functions(&self->measures[HPA_NEWER], symbols, name);
     functions asked = {0};
-    HPA_EACH (each, all)
-        if (is_named(each->symbol, name))
-            HPA_PUSH(self->pool, asked, *each);
-    if (asked.count)
-        return asked;
-    const hpa_patterns *pattern = hpa_patterns_new(self->pool, &name, 1, "the function");
-    HPA_EACH (each, all)
-        if (hpa_patterns_match(pattern, each->symbol->bare))
-            HPA_PUSH(self->pool, asked, *each);
-    if (!asked.count)
-        hpa_fail(self->pool, HPA_UNSUPPORTED, "no function that matches '%s' has any memory %s",
-                 name, hpa_measure_phrase(&self->measures[HPA_NEWER]));
+    HPA_EACH (index, indexes)
+        HPA_PUSH(self->pool, asked, all.items[*index]);
     return asked;
 }
 

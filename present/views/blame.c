@@ -1,6 +1,8 @@
 #include "views/blame.h"
 
 #include "render/data.h"
+#include "views/asked_function.h"
+#include "views/blame_function.h"
 #include "views/blame_rows.h"
 
 enum { USUAL_FUNCTIONS = 20, USUAL_THRESHOLD = 1, USUAL_NEIGHBOURS = 8 };
@@ -231,30 +233,82 @@ static const hpa_table *make_data(const void *context)
     return blame_table(context, false);
 }
 
-hpa_document *hpa_blame_view(const hpa_input *input, const hpa_blame_result *result,
-                             hpa_row_limits limits)
+static blame_view *new_view(const hpa_input *input, const hpa_blame_result *result, bool names_any,
+                            size_t most_neighbours)
 {
-    bool is_a_screen = hpa_wants_screenful(limits);
     blame_view *self = HPA_NEW(input->pool, blame_view, 1);
     *self = (blame_view){.selection = input->selection,
                          .result = result,
                          .measure = hpa_blame_measure(result),
                          .is_estimate = hpa_blame_at(result, 0)->measured->is_estimate,
                          .is_shown = HPA_NEW(input->pool, bool, input->selection->symbols.count),
-                         .most_neighbours = is_a_screen ? USUAL_NEIGHBOURS : SIZE_MAX};
-    choose_functions(self, hpa_cutoff_of(limits, USUAL_THRESHOLD, USUAL_FUNCTIONS), is_a_screen);
-    self->rows = HPA_NEW(input->pool, hpa_blame_table, 1);
+                         .most_neighbours = most_neighbours,
+                         .rows = HPA_NEW(input->pool, hpa_blame_table, 1)};
     *self->rows = (hpa_blame_table){.pool = input->pool,
                                     .columns = &self->result,
                                     .column_count = 1,
                                     .has_entry = self->is_shown,
-                                    .names_any = is_a_screen};
-    self->rest = hpa_blame_remainder(self->rows);
+                                    .names_any = names_any};
+    return self;
+}
 
+static hpa_document *start_document(const hpa_input *input, const blame_view *self)
+{
     hpa_document *document = hpa_start_measured(input, "blame for", self->measure);
     document->write_json = write_json;
     document->context = self;
-    document->add_blocks = add_blocks;
     document->make_data = make_data;
+    return document;
+}
+
+hpa_document *hpa_blame_view(const hpa_input *input, const hpa_blame_result *result,
+                             hpa_row_limits limits)
+{
+    bool is_a_screen = hpa_wants_screenful(limits);
+    blame_view *self =
+        new_view(input, result, is_a_screen, is_a_screen ? USUAL_NEIGHBOURS : SIZE_MAX);
+    choose_functions(self, hpa_cutoff_of(limits, USUAL_THRESHOLD, USUAL_FUNCTIONS), is_a_screen);
+    self->rest = hpa_blame_remainder(self->rows);
+    hpa_document *document = start_document(input, self);
+    document->add_blocks = add_blocks;
+    return document;
+}
+
+/* The functions that go by `name`, the largest first. */
+static hpa_ranking functions_named(const blame_view *self, const char *name)
+{
+    hpa_pool *pool = self->rows->pool;
+    hpa_symbol_list symbols = {0};
+    const hpa_blame_entry *entry;
+    for (size_t i = 0; (entry = hpa_blame_at(self->result, i)); i++)
+        HPA_PUSH(pool, symbols, &self->selection->symbols.items[entry->function->id]);
+    hpa_ids indexes = hpa_asked_functions(self->measure, symbols, name);
+    hpa_ranking named = {0};
+    HPA_EACH (index, indexes) {
+        entry = hpa_blame_at(self->result, *index);
+        HPA_PUSH(pool, named, (hpa_ranked){entry->total, entry->function->id});
+    }
+    HPA_SORT(named, hpa_by_rank);
+    return named;
+}
+
+hpa_document *hpa_blame_view_of(const hpa_input *input, const hpa_blame_result *result,
+                                const char *name, hpa_row_limits limits)
+{
+    enum { OTHERS_NAMED = 5 };
+    hpa_cutoff cutoff = hpa_cutoff_of(limits, 0, USUAL_NEIGHBOURS);
+    blame_view *self = new_view(input, result, true, cutoff.top ? cutoff.top : SIZE_MAX);
+    hpa_ranking named = functions_named(self, name);
+    HPA_EACH (function, named)
+        self->is_shown[function->id] = true;
+    hpa_document *document = start_document(input, self);
+    hpa_add_table(document, hpa_calls_table(input->pool, result, NULL, named.items->id, cutoff));
+    if (named.count > 1) {
+        hpa_add_block(document,
+                      (hpa_block){.kind = HPA_BLOCK_HEADING, .text = "Other functions that match"});
+        hpa_add_table(document, hpa_totals_table(input->pool, result, NULL,
+                                                 (hpa_ranking){named.items + 1, named.count - 1, 0},
+                                                 OTHERS_NAMED));
+    }
     return document;
 }

@@ -258,3 +258,20 @@ hpa_document *hpa_tree_view(const hpa_input *input, const hpa_tree_result *tree)
     document->make_data = node_table;
     return document;
 }
+
+double hpa_fitting_tree_threshold(const hpa_input *input, const hpa_measure *measure, bool top_down)
+{
+    enum { MOST_ROWS = 80 }; /* two screens have 90 lines, and the title and notes need some */
+    static const double THRESHOLDS[] = {1, 2, 5, 10, 20, 30, 50, 75, 100};
+    size_t tried = 0;
+    for (size_t rows = SIZE_MAX; rows > MOST_ROWS && tried < HPA_COUNT(THRESHOLDS); tried++) {
+        hpa_pool *scratch = hpa_pool_new(input->pool);
+        hpa_tree_options options = {
+            .top_down = top_down, .threshold = THRESHOLDS[tried], .with_metrics = true};
+        rows = drawing(&(tree_view){scratch, input->selection, measure,
+                                    hpa_list_tree(scratch, measure, options)})
+                   ->row_count;
+        hpa_pool_free(scratch);
+    }
+    return THRESHOLDS[tried - 1];
+}

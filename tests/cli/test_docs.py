@@ -4,9 +4,11 @@ import os
 import re
 import shutil
 import subprocess
+from contextlib import closing
 from fnmatch import fnmatch
 
 from support import PROGRAM, ROOT, TESTDATA, Case, commands, text
+from terminal import Terminal
 from walkthrough import Walkthrough
 
 DOCS = ROOT / "docs"
@@ -53,6 +55,10 @@ class Examples(InShell):
         self.assertGreater(len(lines), 10)
         for line in lines:
             with self.subTest(line):
+                if re.match(r"hpanalyze (run --)?browse ", line):
+                    with closing(Terminal(self.folder, line)) as terminal:
+                        terminal.wait_for("q quit")
+                    continue
                 result = self.shell(line)
                 self.assertEqual(
                     result.returncode,

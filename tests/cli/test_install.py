@@ -64,14 +64,14 @@ class Installed(Case):
         )
         for prefix in [self.prefix, self.home / "unpacked/usr"]:
             program = f"{prefix}/bin/hpanalyze"
-            self.assertNotRegex(shell(f"ldd {program}"), "cairo|X11|libxml2")
+            self.assertNotRegex(shell(f"ldd {program}"), "cairo|X11|libxml2|ncurses")
             shell(f"{program} flame {PROFILE} -o flame.png", cwd=self.folder)
             self.assertEqual((self.folder / "flame.png").read_bytes()[:4], b"\x89PNG")
             self.assertIn("app.c:4", shell(f"{program} jeprof.*.heap", cwd=self.folder))
 
     def test_the_package_depends_on_what_it_links(self):
         depends = shell("dpkg-deb --field package/*.deb Depends", cwd=self.home)
-        for library in ["libxml2", "libzstd1", "libcmark", "libyajl2", "libcairo2"]:
+        for library in ["libxml2", "libzstd1", "libcmark", "libyajl2", "libcairo2", "ncursesw6"]:
             self.assertIn(library, depends)
         shell("apt-get install --simulate ./package/*.deb", cwd=self.home)
 

@@ -172,7 +172,7 @@ class PrivateByDefault(PublishingCase):
             "bins": [sizes],
         }
         seen = set()
-        for command in sorted(set(commands()) - {"run", "convert", "merge"}):
+        for command in sorted(set(commands()) - {"run", "browse", "convert", "merge"}):
             for form in sorted(self.PASSED_ON | {"text", "json", "csv"}):
                 options = [] if form in self.PASSED_ON else ["--redact"]
                 with self.subTest(command=command, format=form):

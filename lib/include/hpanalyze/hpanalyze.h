@@ -112,6 +112,12 @@ HPA_API hpa_profile *hpa_profile_read_path(const char *path, const hpa_options *
 HPA_API hpa_profile *hpa_profile_read_descriptor(int descriptor, const char *name,
                                                  const hpa_options *options, hpa_error *error);
 
+/* The span of a run that the option "between" names, without reading the file again. It is exact
+ * for a trace that was read with "keep-events". Free it before `profile`, whose stacks it shares.
+ */
+HPA_API hpa_profile *hpa_profile_span(const hpa_profile *profile, const hpa_options *options,
+                                      hpa_error *error);
+
 HPA_API void hpa_profile_free(hpa_profile *profile);
 
 /* One of "format", "command", "unit" and "time-unit". NULL if the profile does not record it. */
