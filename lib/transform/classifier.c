@@ -84,7 +84,9 @@ static hpa_rulebook *rulebook_for(hpa_classifier *self, const hpa_frame *frame)
     hpa_rulebook *book = &self->rulebooks[frame->language];
     if (book->is_ready)
         return book;
-    book->languages = frame->language ? HPA_BIT(frame->language) : self->inferred_languages;
+    /* An earlier call may have run out of memory halfway, so the book starts empty. */
+    *book = (hpa_rulebook){.languages = frame->language ? HPA_BIT(frame->language)
+                                                        : self->inferred_languages};
     if (hpa_is_managed(frame))
         book->managed = hpa_language_tables[frame->language];
     else
@@ -219,14 +221,15 @@ static uint32_t placed_name_index(hpa_classifier *self, hpa_rulebook *book, cons
         return HPA_NONE;
     uint32_t line = hpa_same(frame->function, HPA_ANONYMOUS) ? frame->line : 0;
     uint64_t parts[] = {(uintptr_t)frame->function, (uintptr_t)frame->file, line};
-    uint32_t index = hpa_map_put(self->pool, &book->index_of_placed_name,
-                                 hpa_hash(parts, sizeof parts), (uint32_t)self->functions.count);
-    if (index < self->functions.count)
+    uint64_t key = hpa_hash(parts, sizeof parts);
+    uint32_t index = hpa_map_get(&book->index_of_placed_name, key);
+    if (index != HPA_NONE)
         return index;
     const char *bare = hpa_format(self->pool, line ? "%s %s:%" PRIu32 : "%s %s", frame->function,
                                   hpa_short_file(self->pool, frame->file), line);
     HPA_PUSH(self->pool, self->functions, (hpa_name_class){.names = {frame->function, bare, true}});
-    return index;
+    return hpa_map_put(self->pool, &book->index_of_placed_name, key,
+                       (uint32_t)self->functions.count - 1);
 }
 
 /* ---- Frames ---- */
