@@ -310,9 +310,8 @@ static void write_changes(hpa_json *json, hpa_pool *pool, const hpa_trend *trend
         hpa_json_row(json, table, i);
         write_labels(json, hpa_trend_build_at(trend, change->shift.first));
         hpa_json_array(json, "other-sites");
-        for (const uint32_t *site = change->other_sites;
-             site < change->other_sites + change->other_site_count; site++)
-            hpa_json_string(json, NULL, hpa_trend_site_at(trend, *site)->name);
+        for (size_t other = 0; other < change->other_site_count; other++)
+            hpa_json_string(json, NULL, hpa_trend_site_at(trend, change->other_sites[other])->name);
         hpa_json_end_array(json);
         hpa_json_end_object(json);
     }
