@@ -6,6 +6,14 @@ set_tests_properties(build_unit_tests PROPERTIES FIXTURES_SETUP unit_tests)
 set_tests_properties(quick PROPERTIES FIXTURES_REQUIRED unit_tests
                      ENVIRONMENT HPANALYZE=${PROJECT_BINARY_DIR}/hpanalyze)
 
+# What the unit tests share with the fuzzers: the exercises, and the collector of `run`.
+set(collector code_names.c collector.c family.c ledger.c lineage.c process.c resident_pages.c rings.c)
+list(TRANSFORM collector PREPEND ${PROJECT_SOURCE_DIR}/apps/record/)
+add_library(exercises STATIC EXCLUDE_FROM_ALL fuzz/exercise.c ${collector})
+target_include_directories(exercises PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/apps)
+target_compile_definitions(exercises PUBLIC HPA_TESTDATA="${PROJECT_SOURCE_DIR}/testdata")
+target_link_libraries(exercises PUBLIC hpanalyze_present)
+
 pkg_check_modules(HPA_CRITERION IMPORTED_TARGET criterion)
 if(NOT HPA_CRITERION_FOUND)
     if(HPA_BUILD_TESTS)
@@ -15,9 +23,8 @@ if(NOT HPA_CRITERION_FOUND)
 endif()
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.c)
-add_executable(unit_tests ${unit_sources} fuzz/exercise.c)
-target_link_libraries(unit_tests PRIVATE hpanalyze_present PkgConfig::HPA_CRITERION)
-target_compile_definitions(unit_tests PRIVATE HPA_TESTDATA="${PROJECT_SOURCE_DIR}/testdata")
+add_executable(unit_tests ${unit_sources})
+target_link_libraries(unit_tests PRIVATE exercises PkgConfig::HPA_CRITERION)
 # So that a test can make any one of the library's allocations fail.
 target_link_options(unit_tests PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 if(NOT HPA_BUILD_TESTS)

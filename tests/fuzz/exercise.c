@@ -201,6 +201,16 @@ static void write_blame(const mix *self)
                           self->options.limits));
 }
 
+static void write_function(const mix *self)
+{
+    const hpa_input *input = &self->input;
+    const hpa_measure *measure =
+        hpa_kept_measure(input->pool, input->selection, &self->options.choice);
+    render(self, HPA_DOCUMENT_PAGE,
+           hpa_blame_view_of(input, hpa_list_blame(measure, false),
+                             self->options.top_down ? "main" : ".", self->options.limits));
+}
+
 static void write_tree(const mix *self)
 {
     const hpa_report_options *options = &self->options;
@@ -413,15 +423,21 @@ static void draw_flame(const mix *self)
 }
 
 static const struct {
+    const char *name;
     void (*run)(const mix *self);
     bool may_refuse; /* under the default options, since it needs more than stacks with a figure */
 } ACTIONS[] = {
-    {write_summary, false}, {write_blame, false},  {write_tree, false},  {write_timeline, true},
-    {write_bins, true},     {write_sites, true},   {write_leaks, true},  {write_graph, false},
-    {write_dot, false},     {check_sums, false},   {write_diff, false},  {write_check, true},
-    {write_report, false},  {draw_timeline, true}, {draw_flame, false},  {write_growth, true},
-    {write_source, true},   {write_trend, true},   {write_merged, true}, {write_series, true},
-    {write_rss, true},
+    {"summary", write_summary, false}, {"blame", write_blame, false},
+    {"tree", write_tree, false},       {"timeline", write_timeline, true},
+    {"bins", write_bins, true},        {"sites", write_sites, true},
+    {"leaks", write_leaks, true},      {"graph", write_graph, false},
+    {"dot", write_dot, false},         {"sums", check_sums, false},
+    {"diff", write_diff, false},       {"check", write_check, true},
+    {"report", write_report, false},   {"timeline-picture", draw_timeline, true},
+    {"flame", draw_flame, false},      {"growth", write_growth, true},
+    {"source", write_source, true},    {"trend", write_trend, true},
+    {"merged", write_merged, true},    {"series", write_series, true},
+    {"rss", write_rss, true},          {"function", write_function, true},
 };
 
 typedef struct {
@@ -467,6 +483,12 @@ size_t exercise_count(void)
     for (const hpa_writable *const *format = hpa_writables; *format; format++)
         count++;
     return count;
+}
+
+const char *exercise_name(size_t which)
+{
+    return which < HPA_COUNT(ACTIONS) ? ACTIONS[which].name
+                                      : hpa_writables[which - HPA_COUNT(ACTIONS)]->name;
 }
 
 void exercise(hpa_pool *pool, const hpa_profile *profile, size_t which, uint64_t variant)

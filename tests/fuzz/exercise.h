@@ -6,6 +6,7 @@
 
 /* How many views and writers there are. */
 size_t exercise_count(void);
+const char *exercise_name(size_t which); /* a view's, or that of a format that is written */
 
 /* `variant` picks the options and the output format; 0 is every default. A view or writer that
  * declines the profile is no failure, except that every profile has a summary, blame, tree, graph,

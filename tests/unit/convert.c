@@ -140,13 +140,7 @@ POOL_TEST(convert, survives_each_allocation_failing)
     attempt what = {.profile = generate_profile(pool, 3, SHAPE_TRACE, true)};
     for (const hpa_writable *const *format = hpa_writables; *format; format++) {
         what.format = (*format)->name;
-        for (uint64_t number = 1, reached = true; reached; number++) {
-            hpa_error error;
-            fail_allocation(number);
-            hpa_run(write_once, &what, &error);
-            reached = fail_allocation(0);
-            cr_assert_eq(error.status, reached ? HPA_NO_MEMORY : HPA_OK, "%s", (*format)->name);
-        }
+        fail_each_allocation(what.format, write_once, &what);
     }
 }
 

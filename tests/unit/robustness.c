@@ -1,19 +1,15 @@
-/* Cut files, deep stacks, failing allocations, and what the fuzzers once found. */
+/* Cut files, deep stacks, and what the fuzzers once found. */
 #include "support.h"
 
 #include "../fuzz/exercise.h"
 #include "base/text_file.h"
-#include "debuginfo/resolve.h"
 
-#include <dlfcn.h>
 #include <glob.h>
-#include <link.h>
 
 typedef struct {
     hpa_text content;
     const char *format;
     const hpa_profile *profile;
-    size_t which;
 } attempt;
 
 static void read_attempt(hpa_pool *pool, void *argument)
@@ -209,109 +205,6 @@ POOL_TEST(deep_stacks, overflow_no_view_and_no_writer)
     }
 }
 
-/* ---- Memory ---- */
-
-static void exercise_attempt(hpa_pool *pool, void *argument)
-{
-    const attempt *self = argument;
-    exercise(pool, self->profile, self->which, 0);
-}
-
-/* The sanitizers see what a failure leaks or frees twice. */
-static void fail_each_allocation(hpa_task *task, attempt *argument)
-{
-    for (uint64_t number = 1;; number++) {
-        hpa_error error;
-        fail_allocation(number);
-        bool succeeded = hpa_run(task, argument, &error), was_reached = fail_allocation(0);
-        cr_assert(was_reached ? error.status == HPA_NO_MEMORY : succeeded,
-                  "allocation %" PRIu64 " of exercise %zu: %s", number, argument->which,
-                  error.message);
-        if (!was_reached)
-            return;
-    }
-}
-
-POOL_TEST(running_out_of_memory, is_an_error_in_every_reader)
-{
-    static const char *const SAMPLES[] = {
-        "massif/no-peak.massif",     "dhat/heap.json",
-        "memcheck/indexer.xml",      "languages/realloc.heaptrack.zst",
-        "mpatrol/forest.out",        "mpatrol-trace/forest.trace",
-        "folded/parser.folded",      "lsan/gcc-twice.log",
-        "lsan/clang-suppressed.log", "memcheck-text/fork.log",
-        "memcheck/summaries.xml",    "mtrace/leaks.mtrace",
-        "heaptrack/leaks.raw",       "jemalloc/accum.heap",
-        "jemalloc/symbolised.heap",  "gperftools/sampled.heap",
-        "gperftools/go.txt",         "pprof/go.pb.gz"};
-    for (size_t i = 0; i < HPA_COUNT(SAMPLES); i++)
-        fail_each_allocation(read_attempt, &(attempt){.content = sample_bytes(pool, SAMPLES[i])});
-    fail_each_allocation(
-        read_attempt,
-        &(attempt){.content = hpa_text_of("0x10 16 f; main\n0x20 <T> (8)\ng[a +0x1]\n\n")});
-}
-
-POOL_TEST(running_out_of_memory, is_an_error_in_every_view_and_writer)
-{
-    static const char *const RUN_AND_DUMP[] = {
-        "v 10400 3\ns 4 main\ns c lsan/leaks.c\ni 1 0 1 2 20\nt 1 0\na 10 1\n+ 0\nc 1\n+ 0\n"
-        "# strings: 2\n",
-        "heap_v2/524288\n  t*: 1: 64 [0: 0]\n@ 0x10\n  t*: 1: 64 [0: 0]\n\nMAPPED_LIBRARIES:\n"};
-    for (size_t i = 0; i < HPA_COUNT(RUN_AND_DUMP); i++)
-        for (attempt self = {.profile = profile_from(pool, RUN_AND_DUMP[i])};
-             self.which < exercise_count(); self.which++)
-            fail_each_allocation(exercise_attempt, &self);
-}
-
-static void exercise_span_attempt(hpa_pool *pool, void *argument)
-{
-    const attempt *self = argument;
-    hpa_read_options options = {.keeps_events = true};
-    exercise_span(pool, hpa_read_text(pool, "input", self->content, &options), self->which);
-}
-
-POOL_TEST(running_out_of_memory, is_an_error_in_a_span)
-{
-    enum { FROM_A_TENTH = 10 };
-    static const char *const SAMPLES[] = {"growth/later-maximum.massif", "mtrace/leaks.mtrace"};
-    for (size_t i = 0; i < HPA_COUNT(SAMPLES); i++)
-        fail_each_allocation(
-            exercise_span_attempt,
-            &(attempt){.content = sample_bytes(pool, SAMPLES[i]), .which = FROM_A_TENTH});
-}
-
-__attribute__((noinline)) static uintptr_t own_address_of_call(void)
-{
-    Dl_info unused;
-    struct link_map *program;
-    void *call = (char *)__builtin_return_address(0) - 1;
-    cr_assert(dladdr1(call, &unused, (void **)&program, RTLD_DL_LINKMAP));
-    return (uintptr_t)call - program->l_addr;
-}
-
-static void name_a_call(hpa_pool *pool, void *argument)
-{
-    read_attempt(pool, argument);
-    hpa_profile *profile = (hpa_profile *)((attempt *)argument)->profile;
-    hpa_resolve_addresses(pool, profile, &(hpa_debuginfo_options){0});
-    cr_assert(hpa_same(profile->frames.items[0].function, "log_of_own_call"));
-}
-
-__attribute__((noinline)) static const char *log_of_own_call(hpa_pool *pool)
-{
-    return hpa_format(pool,
-                      "==1==ERROR: LeakSanitizer: detected memory leaks\n"
-                      "Direct leak of 8 byte(s) in 1 object(s) allocated from:\n"
-                      "    #0 0x1  (/proc/self/exe+0x%" PRIxPTR ")\n"
-                      "SUMMARY: AddressSanitizer: 8 byte(s) leaked in 1 allocation(s).\n",
-                      own_address_of_call());
-}
-
-POOL_TEST(running_out_of_memory, is_an_error_in_the_symboliser)
-{
-    fail_each_allocation(name_a_call, &(attempt){.content = hpa_text_of(log_of_own_call(pool))});
-}
-
 /* ---- Properties ---- */
 
 static void exercise_variously(hpa_pool *pool, const hpa_profile *profile, uint64_t seed,
@@ -343,7 +236,10 @@ POOL_TEST(invariants, hold_in_every_format_under_random_options)
                                           "memcheck-text/fork.log",
                                           "memcheck/summaries.xml",
                                           "mtrace/leaks.mtrace",
-                                          "heaptrack/leaks.raw"};
+                                          "heaptrack/leaks.raw",
+                                          "memray/v13.bin",
+                                          "v8/node20.heapprofile",
+                                          "surveys/pinned.hpz"};
     for (size_t i = 0; i < HPA_COUNT(SAMPLES); i++)
         exercise_variously(pool, sample_profile(pool, SAMPLES[i]), i << 32, 6);
 }

@@ -83,6 +83,19 @@ bool fail_allocation(uint64_t number)
     return was_reached;
 }
 
+void fail_each_allocation(const char *name, hpa_task *task, void *argument)
+{
+    for (uint64_t number = 1;; number++) {
+        hpa_error error;
+        fail_allocation(number);
+        bool succeeded = hpa_run(task, argument, &error), was_reached = fail_allocation(0);
+        cr_assert(was_reached ? error.status == HPA_NO_MEMORY : succeeded,
+                  "allocation %" PRIu64 " of %s: %s", number, name, error.message);
+        if (!was_reached)
+            return;
+    }
+}
+
 static bool must_fail(void)
 {
     return allocations_until_failure && --allocations_until_failure == 0;

@@ -36,3 +36,7 @@ double random_normal(uint64_t *state); /* with mean 0 and deviation 1 */
 /* The library's allocation with this number, counted from now, fails; 0 for none. Returns whether
  * the one named before was reached. */
 bool fail_allocation(uint64_t number);
+
+/* Runs `task` with each of its allocations failing in turn, and then with none. `name` is for the
+ * message. */
+void fail_each_allocation(const char *name, hpa_task *task, void *argument);
