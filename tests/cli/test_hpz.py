@@ -61,6 +61,28 @@ def figures_of(path, views):
     return figures
 
 
+def figures_of_version_2(path, views):
+    """Figures from the sections that version 2 added, and from what it says about the run."""
+    summary = data("summary", path)
+    figures = {key: summary[key] for key in ("format", "pid", "sequence", "sampling-period")
+               if key in summary}
+    figures["warnings"] = [warning["code"] for warning in summary["warnings"]]
+    figures["labels-of-file"] = data("trend", path, path)["builds"][0].get("labels", {})
+    if "labels" in views:
+        rows = data("blame", path, "--by", "label")["functions"]
+        figures["labels"] = {row["name"]: row["self"] for row in rows}
+    if "mappings" in views:
+        rows = data("blame", path, "--by", "function", "--keep-allocators")["functions"]
+        figures["largest-in-mapping"] = max([row["self"], row["name"]] for row in rows)
+    if "rss" in views:
+        rows = data("timeline", path)["snapshots"]
+        figures["sum-of-rss"] = sum(row.get("rss-bytes", 0) for row in rows)
+    if "allocations" in views:
+        rows = data("timeline", path, "--metric", "total-bytes")["intervals"]
+        figures["allocated-by-interval"] = [row["total-bytes"] for row in rows[:4]]
+    return figures
+
+
 class Hpz(Case):
     def assert_same_views(self, path, views, declined=()):
         content = path.read_bytes()
@@ -137,3 +159,21 @@ class Version1(Case):
     def test_a_clock_that_steps_back(self):
         snapshots = data("timeline", KEPT / "setback-v1.hpz")["snapshots"]
         self.assertEqual([snapshot["time"] for snapshot in snapshots], [100, 85, 120])
+
+
+class Release11(Case):
+    """Release 1.1 wrote version 2, but had no section for the coverage."""
+
+    EXPECTED = json.loads((KEPT / "expected-1.1.json").read_text())
+
+    def test_each_has_the_figures_that_the_release_gave_also_once_rewritten(self):
+        self.assertEqual(set(self.EXPECTED),
+                         {str(path.relative_to(KEPT)) for path in KEPT.glob("*-1.1/*.hpz")})
+        rewritten = self.folder / "rewritten.hpz"
+        for name, expected in self.EXPECTED.items():
+            run("convert", KEPT / name, "-o", rewritten)
+            for path in [KEPT / name, rewritten]:
+                with self.subTest(name=name, path=path.name):
+                    views = expected["views"]
+                    self.assertEqual(figures_of(path, views) | figures_of_version_2(path, views),
+                                     expected["figures"])
