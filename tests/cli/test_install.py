@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from support import ROOT, TESTDATA, Case, data
+from terminal import Terminal
 
 PROFILE = TESTDATA / "massif/default.massif"
 EXAMPLE = ROOT / "examples/top-stack"
@@ -54,6 +55,28 @@ class Installed(Case):
             self.assertRegex(
                 (self.folder / "report.html").read_text(), r"(?s)<style.*grow.*</html>"
             )
+
+    def test_it_records_browses_and_reports_without_another_profiler(self):
+        self.write("app.c", "#include <stdlib.h>\nvoid *load_rows(void) { return malloc(3 << 20); }\n"
+                            "int main(void) { return !load_rows(); }\n")
+        # The PATH has only what the terminal's own script needs, so no Valgrind and no heaptrack.
+        shell("gcc -g app.c -o app; mkdir tools; ln -s $(which sh stty cat) tools", cwd=self.folder)
+        for prefix in [self.prefix, self.home / "unpacked/usr"]:
+            (self.folder / "app.html").unlink(missing_ok=True)
+            terminal = Terminal(
+                self.folder,
+                "hpanalyze run -o app.hpz -- ./app >summary.txt && hpanalyze browse app.hpz && "
+                "hpanalyze report app.hpz -o app.html",
+                PATH=f"{prefix}/bin:{self.folder}/tools",
+            )
+            self.addCleanup(terminal.close)
+            terminal.wait_for(r"3\.00 MiB.*load_rows")
+            terminal.press("Enter")
+            terminal.wait_for(r"return malloc\(3 << 20\)")
+            terminal.press("q")
+            terminal.wait_for("exit 0, modes restored")
+            self.assertIn("3,145,728 B", (self.folder / "summary.txt").read_text())
+            self.assertRegex((self.folder / "app.html").read_text(), r"(?s)load_rows.*</html>")
 
     def test_it_loads_large_libraries_only_when_it_needs_them(self):
         self.write("app.c", "#include <stdlib.h>\nint main(void)\n{\nreturn !malloc(1 << 20);\n}\n")
