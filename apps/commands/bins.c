@@ -1,6 +1,7 @@
 #include "views/bins.h"
 #include "job/command.h"
 #include "job/present.h"
+#include "job/series.h"
 
 #define AT(member) offsetof(hpa_bins_options, member)
 
@@ -17,7 +18,7 @@ static void run_bins(job *self, const void *settings)
 {
     hpa_bins_options options = *(const hpa_bins_options *)settings;
     options.usage = usage_options(self, options.usage.by_counts);
-    hpa_input input = read_input(self, self->inputs.items[0]);
+    hpa_input input = read_timeline(self);
     present(self, &input, hpa_bins_view(&input, &options),
             (presentation){.page.kind = HPA_BINS_PAGE});
 }
@@ -29,8 +30,8 @@ const command_info bins_command = {
     .gloss = "blocks of each size",
     .examples = "bins heaptrack.app.123.zst\n"
                 "bins mpatrol.out --sizes powers --open-bin 512",
-    .operands = "FILE",
-    .most_inputs = 1,
+    .operands = "FILE...",
+    .most_inputs = SIZE_MAX,
     .formats = DOCUMENT_FORMATS,
     .ignores = HPA_SETS_MOMENT,
     .options = OPTIONS,

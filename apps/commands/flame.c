@@ -1,5 +1,6 @@
 #include "job/command.h"
 #include "job/present.h"
+#include "job/series.h"
 
 #define AT(member) offsetof(hpa_picture_options, member)
 
@@ -16,7 +17,7 @@ static void run_flame(job *self, const void *settings)
     hpa_picture_options options = *(const hpa_picture_options *)settings;
     options.choice = self->options->choices[0];
     options.limits = row_limits(self);
-    hpa_input input = read_input(self, self->inputs.items[0]);
+    hpa_input input = read_timeline(self);
     if (self->format == AS_HTML) {
         hpa_report_options page = page_options(self);
         page.title = options.title;
@@ -34,8 +35,8 @@ const command_info flame_command = {
     .gloss = "draw a flame graph",
     .examples = "flame massif.out.123 -o flame.svg\n"
                 "flame dhat.out.123 --metric total-blocks -o blocks.svg",
-    .operands = "FILE",
-    .most_inputs = 1,
+    .operands = "FILE...",
+    .most_inputs = SIZE_MAX,
     .formats = PICTURE_FORMATS | HPA_BIT(AS_HTML),
     .usual_format = AS_SVG,
     .ignores = HPA_SETS_WIDTH | HPA_SETS_COLOR,

@@ -1,6 +1,7 @@
 #include "views/leaks.h"
 #include "job/command.h"
 #include "job/present.h"
+#include "job/series.h"
 
 #define AT(member) offsetof(hpa_leaks_options, member)
 
@@ -18,7 +19,7 @@ static void run_leaks(job *self, const void *settings)
     options.usage = usage_options(self, options.usage.by_counts);
     options.is_by_stack = hpa_option_is_given(self->options, "depth");
     options.lists_frames = !options.usage.limits.is_complete;
-    hpa_input input = read_input(self, self->inputs.items[0]);
+    hpa_input input = read_timeline(self);
     present(self, &input, hpa_leaks_view(&input, &options),
             (presentation){.page.kind = HPA_LEAKS_PAGE});
 }
@@ -30,8 +31,8 @@ const command_info leaks_command = {
     .gloss = "memory that was never freed",
     .examples = "leaks dhat.out.123 --depth 3\n"
                 "leaks heaptrack.app.123.zst --suppressions lsan.supp",
-    .operands = "FILE",
-    .most_inputs = 1,
+    .operands = "FILE...",
+    .most_inputs = SIZE_MAX,
     .formats = DOCUMENT_FORMATS,
     .ignores = HPA_SETS_MOMENT,
     .options = OPTIONS,

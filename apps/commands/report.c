@@ -68,9 +68,18 @@ typedef struct {
 
 static void try_series(hpa_pool *pool, void *argument)
 {
-    (void)pool;
     page_task *task = argument;
-    task->is_series = read_if_series(task->folder->job, task->profile, &task->series);
+    job *work = task->folder->job;
+    task->is_series = read_if_series(
+        work, task->profile ? task->profile : read_without_span(work, pool, work->inputs.items[0]),
+        &task->series);
+}
+
+/* With a bad dump in a series the others get a page each, and the index tells of that one. */
+static void look_for_series(hpa_pool *pool, page_task *task)
+{
+    if (!hpa_attempt(pool, try_series, task) && hpa_failure(pool)->status != HPA_BAD_INPUT)
+        hpa_fail_again(pool);
 }
 
 static void add_input(hpa_pool *pool, void *argument)
@@ -79,12 +88,15 @@ static void add_input(hpa_pool *pool, void *argument)
     report_run *self = task->folder;
     const hpa_strings *paths = &self->job->inputs;
     const char *path = paths->items[task->input];
-    task->profile = self->comparison ? read_included(self->comparison, pool, path)
-                                     : read_silently(self->job, pool, path);
-    /* With a bad dump in a series the others get a page each, and the index tells of that one. */
-    if (!task->input && !hpa_attempt(pool, try_series, task)
-        && hpa_failure(pool)->status != HPA_BAD_INPUT)
-        hpa_fail_again(pool);
+    /* A single dump has no span, so it cannot be read with the one that is meant for its series. */
+    bool looks_first = self->job->options->has_span && paths->count > 1 && !is_pipe(path);
+    if (!task->input && looks_first)
+        look_for_series(pool, task);
+    if (!task->is_series)
+        task->profile = self->comparison ? read_included(self->comparison, pool, path)
+                                         : read_silently(self->job, pool, path);
+    if (!task->input && !looks_first)
+        look_for_series(pool, task);
     if (task->is_series) {
         self->pages.index = NULL;
         self->options.is_one_of_many = false;

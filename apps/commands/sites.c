@@ -1,6 +1,7 @@
 #include "views/sites.h"
 #include "job/command.h"
 #include "job/present.h"
+#include "job/series.h"
 
 #define AT(member) offsetof(hpa_usage_options, member)
 
@@ -15,7 +16,7 @@ static void run_sites(job *self, const void *settings)
 {
     hpa_usage_options options =
         usage_options(self, ((const hpa_usage_options *)settings)->by_counts);
-    hpa_input input = read_input(self, self->inputs.items[0]);
+    hpa_input input = read_timeline(self);
     present(self, &input, hpa_sites_view(&input, &options),
             (presentation){.page.kind = HPA_SITES_PAGE});
 }
@@ -27,8 +28,8 @@ const command_info sites_command = {
     .gloss = "block sizes by function",
     .examples = "sites heaptrack.app.123.zst\n"
                 "sites mpatrol.out --counts",
-    .operands = "FILE",
-    .most_inputs = 1,
+    .operands = "FILE...",
+    .most_inputs = SIZE_MAX,
     .formats = DOCUMENT_FORMATS,
     .ignores = HPA_SETS_MOMENT,
     .options = OPTIONS,

@@ -4,6 +4,7 @@
 #include "job/comparison.h"
 #include "job/present.h"
 #include "job/results.h"
+#include "job/series.h"
 #include "render/terminal.h"
 #include "views/input_list.h"
 
@@ -14,6 +15,8 @@ static const hpa_option_info OPTIONS[] = {
     OPTION_CHART_COLUMNS(AT(chart.columns)),
     OPTION_CHART_ROWS(AT(chart.rows)),
     OPTION_HEAP_ADMIN(AT(heap_admin)),
+    {"files-are", 0, "dumps", 0, NULL, 0,
+     "Read the files as one timeline, since they are heap dumps of one process"},
     {0},
 };
 // clang-format on
@@ -78,10 +81,10 @@ static void run_summary(job *self, const void *settings)
 {
     hpa_summary_options options = *(const hpa_summary_options *)settings;
     options.shows_all_findings = self->options->top.is_given;
-    bool has_many = self->inputs.count > 1;
+    bool has_many = self->inputs.count > 1 && self->options->files_are != HPA_DUMPS;
     options.reserved_lines = has_many ? HPA_INPUT_LIST_LINES + 1 : 0;
     processes all = has_many ? read_processes(self) : (processes){0};
-    hpa_input input = has_many ? all.largest : read_input(self, self->inputs.items[0]);
+    hpa_input input = has_many ? all.largest : read_timeline(self);
     if (has_many && (self->format == AS_HTML || self->format == AS_CSV))
         remark(self,
                hpa_format(self->pool, "this shows the largest, %s", hpa_input_name(input.path)));

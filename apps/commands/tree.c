@@ -2,6 +2,7 @@
 #include "job/command.h"
 #include "job/present.h"
 #include "job/results.h"
+#include "job/series.h"
 
 // clang-format off
 static const hpa_option_info OPTIONS[] = {
@@ -15,7 +16,7 @@ static const hpa_option_info OPTIONS[] = {
 static void run_tree(job *self, const void *settings)
 {
     (void)settings;
-    hpa_input input = read_input(self, self->inputs.items[0]);
+    hpa_input input = read_timeline(self);
     if (self->format == AS_HTML) {
         hpa_report_options page = page_options(self);
         page.top_down = self->options->top_down;
@@ -34,8 +35,8 @@ const command_info tree_command = {
     .examples = "tree massif.out.123 --top-down --threshold 5\n"
                 "tree dhat.out.123 --only short-lived\n"
                 "tree massif.out.123 --keep-allocators --by address",
-    .operands = "FILE",
-    .most_inputs = 1,
+    .operands = "FILE...",
+    .most_inputs = SIZE_MAX,
     .formats = DOCUMENT_FORMATS,
     .options = OPTIONS,
     .skips_rates = true,

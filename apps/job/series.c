@@ -58,28 +58,32 @@ typedef struct {
     const hpa_profile *result;
 } series_task;
 
+const hpa_profile *read_without_span(const job *self, hpa_pool *pool, const char *path)
+{
+    hpa_options whole = *self->options;
+    whole.has_span = false;
+    job reading = *self;
+    reading.options = &whole;
+    return read_silently(&reading, pool, path);
+}
+
 /* Each dump is freed once it is added, so that many take little more memory than one. */
 static void join_dumps(hpa_pool *pool, void *argument)
 {
     series_task *task = argument;
-    /* A span is of the series, not of each dump. */
-    hpa_options whole = *task->job->options;
-    whole.has_span = false;
-    job reading = *task->job;
-    reading.options = &whole;
-    hpa_dump_series *series = hpa_dump_series_new(pool, &whole.reading.limits);
+    const hpa_options *options = task->job->options;
+    hpa_dump_series *series = hpa_dump_series_new(pool, &options->reading.limits);
     for (size_t i = 0; i < task->paths->count; i++) {
         hpa_pool *scratch = hpa_pool_new(pool);
         const char *path = task->paths->items[i];
         hpa_dump_series_add(
-            series, !i && task->first ? task->first : read_silently(&reading, scratch, path),
+            series, !i && task->first ? task->first : read_without_span(task->job, scratch, path),
             hpa_input_name(path));
         hpa_pool_free(scratch);
     }
-    hpa_profile *joined =
-        hpa_dump_series_finish(series, task->job->options->files_are == HPA_DUMPS);
-    if (task->job->options->has_span)
-        hpa_narrow_to_span(pool, joined, whole.span);
+    hpa_profile *joined = hpa_dump_series_finish(series, options->files_are == HPA_DUMPS);
+    if (options->has_span)
+        hpa_narrow_to_span(pool, joined, options->span);
     task->result = joined;
 }
 

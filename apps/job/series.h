@@ -3,6 +3,9 @@
 
 #include "job/job.h"
 
+/* Reads one dump of a series, since a span is of the series and not of each dump. */
+const hpa_profile *read_without_span(const job *self, hpa_pool *pool, const char *path);
+
 /* The job's one input, or its several as a series. */
 hpa_input read_timeline(job *self);
 

@@ -11,6 +11,13 @@
 
 typedef enum { HPA_KEPT, HPA_UNDECIDED, HPA_EXCEEDED } hpa_result;
 
+/* What it takes to measure the other sites that exceed a budget for each site. */
+typedef struct {
+    const hpa_part *part;  /* all sites of the judged run */
+    const uint32_t *sites; /* by symbol */
+    hpa_ids exceeding;     /* those that exceed it in this run, the worst first */
+} hpa_further_sites;
+
 typedef struct {
     hpa_budget budget;
     hpa_result result;
@@ -38,6 +45,7 @@ typedef struct {
     /* Of a budget for each site: the worst, NULL if that has no name, and the others over it. */
     const char *site;
     hpa_strings other_sites;
+    hpa_further_sites further;
 } hpa_verdict;
 
 /* A budget, and the figures that it is about. */

@@ -204,7 +204,7 @@ static void find_unused(hpa_finder *finder)
     if (unread.site)
         hpa_add_finding(finder,
                         hpa_finding_about(finder, "never-read", unread.site->site, unread.gain,
-                                          unread.metric, "Never read", unread.rows),
+                                          unread.metric, "Filled, never read", unread.rows),
                         "%s fills %s that this run never reads. Building it only when it is "
                         "needed would save %s.",
                         hpa_group_text(finder, unread.site, unread.metric),

@@ -123,14 +123,14 @@ hpa_leaks hpa_leaks_of(hpa_pool *pool, const hpa_selection *selection, uint32_t 
     hpa_ranking ranking = rank_groups(scratch, &groups, order);
 
     hpa_usage suppressed = suppressed_usage(pool, selection), rest = {0};
-    hpa_leaks leaks = {
-        .total = hpa_add(pool, selection->totals[order], hpa_usage_value(suppressed, order))};
+    hpa_leaks leaks = {.total = selection->totals[order]};
     hpa_functions functions = hpa_functions_of(pool, selection);
     double rest_variance = 0;
     uint64_t rest_direct = 0, rest_indirect = 0;
     HPA_EACH (ranked, ranking) {
         const leak_group *group = &groups.items[ranked->id];
-        if (hpa_makes_the_cut(cutoff, leaks.entries.count, ranked->value, leaks.total)) {
+        if (hpa_makes_the_cut(cutoff, leaks.entries.count, ranked->value, leaks.total)
+            || hpa_is_lone_remainder(cutoff, leaks.entries.count, ranking.count)) {
             HPA_PUSH(pool, leaks.entries, describe(&functions, group));
             continue;
         }

@@ -5,7 +5,7 @@
 
 typedef struct {
     HPA_VEC(hpa_leak_entry) entries;
-    uint64_t total; /* of the metric that orders them, with what is suppressed */
+    uint64_t total; /* of the metric that orders them, without what is suppressed */
 } hpa_leaks;
 
 /* Tells stacks apart by `depth` frames, or by all for 0. `order` is end-bytes or end-blocks. */

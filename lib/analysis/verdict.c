@@ -126,6 +126,36 @@ static bool is_worse(const hpa_verdict *a, const hpa_verdict *b)
     return a->values[HPA_NEWER] - a->limit > b->values[HPA_NEWER] - b->limit;
 }
 
+typedef struct {
+    uint32_t site;
+    size_t run;
+    double excess;
+} exceeding_site;
+typedef HPA_VEC(exceeding_site) exceeding_sites;
+
+static int by_excess(const void *left, const void *right)
+{
+    const exceeding_site *a = left, *b = right;
+    return a->excess != b->excess ? HPA_ORDER(b->excess, a->excess) : HPA_ORDER(a->site, b->site);
+}
+
+static void list_other_sites(const trial *self, const site_table *table, exceeding_sites exceeded,
+                             uint32_t worst_site, hpa_verdict *worst)
+{
+    size_t run =
+        worst->judged_runs[HPA_NEWER] == HPA_MEDIAN_RUN ? 0 : worst->judged_runs[HPA_NEWER];
+    worst->further = (hpa_further_sites){.part = &self->parts[HPA_NEWER][run],
+                                         .sites = table->sites[HPA_NEWER][run]};
+    HPA_SORT(exceeded, by_excess);
+    HPA_EACH (other, exceeded) {
+        if (other->site == worst_site)
+            continue;
+        HPA_PUSH(self->rule.pool, worst->other_sites, table->names.items[other->site]);
+        if (other->run == worst->judged_runs[HPA_NEWER])
+            HPA_PUSH(self->rule.pool, worst->further.exceeding, other->site);
+    }
+}
+
 /* Leaves the worst site's stacks in the trial's figures. */
 static hpa_verdict judge_each_site(trial *self)
 {
@@ -134,20 +164,20 @@ static hpa_verdict judge_each_site(trial *self)
         self->rule.tests += table.figures[HPA_NEWER][0][site].value > 0;
     uint32_t worst_site = HPA_SYMBOL_ROOT;
     hpa_verdict worst = decide_site(self, &table, worst_site);
-    hpa_ids exceeded = {0};
+    exceeding_sites exceeded = {0};
     for (uint32_t site = worst_site + 1; site < table.names.count; site++) {
         hpa_verdict verdict = decide_site(self, &table, site);
         if (verdict.result == HPA_EXCEEDED)
-            HPA_PUSH(self->rule.pool, exceeded, site);
+            HPA_PUSH(self->rule.pool, exceeded,
+                     (exceeding_site){site, verdict.judged_runs[HPA_NEWER],
+                                      verdict.values[HPA_NEWER] - verdict.limit});
         if (is_worse(&verdict, &worst)) {
             worst = verdict;
             worst_site = site;
         }
     }
     worst.site = table.names.items[worst_site];
-    HPA_EACH (site, exceeded)
-        if (*site != worst_site)
-            HPA_PUSH(self->rule.pool, worst.other_sites, table.names.items[*site]);
+    list_other_sites(self, &table, exceeded, worst_site, &worst);
     for (int side = 0; side < HPA_SIDES; side++) {
         for (size_t run = 0; run < self->rule.builds[side].runs.count; run++) {
             hpa_part part = hpa_site_part(self->rule.pool, &self->parts[side][run],

@@ -2,6 +2,7 @@
 
 #include "api/entries.h"
 #include "measure/usage.h"
+#include "model/sizes.h"
 
 hpa_bins_result *hpa_list_bins(hpa_pool *pool, const hpa_selection *selection,
                                hpa_bin_widths widths)
@@ -10,6 +11,12 @@ hpa_bins_result *hpa_list_bins(hpa_pool *pool, const hpa_selection *selection,
     self->pool = pool;
     hpa_bins bins = hpa_bins_of(pool, selection);
     self->is_by_mean = bins.is_by_mean;
+    HPA_EACH (size, widths.further)
+        HPA_PUSH(pool, bins.rows, (hpa_size_row){size->min, size->max, {0}, HPA_NONE});
+    hpa_combine_sizes(pool, &bins.rows);
+    HPA_EACH (bin, bins.rows)
+        if (bin->max == HPA_OPEN_ENDED)
+            widths.open_from = HPA_MIN(widths.open_from, bin->min);
     self->is_grouped = widths.most_exact && bins.rows.count > widths.most_exact;
     if (self->is_grouped)
         hpa_group_bins(pool, &bins, widths.open_from);

@@ -77,6 +77,30 @@ bool hpa_is_inexplicably_empty(const hpa_profile *profile)
 
 /* ---- The cause of a verdict ---- */
 
+/* The worst site's entry, and then those of the other sites over a budget for each site. Their
+ * shares are of what all sites have. */
+static void blame_each_site(hpa_pool *pool, hpa_check_entry *entry, const hpa_verdict *verdict,
+                            size_t top)
+{
+    const hpa_further_sites *further = &verdict->further;
+    hpa_measure whole = hpa_budget_figure(pool, &verdict->budget, further->part).measure;
+    HPA_VEC(hpa_site_entry) entries = {0};
+    HPA_PUSH(pool, entries, entry->sites[0]);
+    for (size_t i = 0; i < further->exceeding.count && (!top || entries.count < top); i++) {
+        hpa_part part =
+            hpa_site_part(pool, further->part, further->sites, further->exceeding.items[i]);
+        hpa_measure own = hpa_budget_figure(pool, &verdict->budget, &part).measure;
+        hpa_ranking sites = own.values ? hpa_rank_sites(&own) : (hpa_ranking){0};
+        if (sites.count)
+            HPA_PUSH(pool, entries, *hpa_site_entries(&own, sites, 1));
+    }
+    const hpa_measured *measured = hpa_measured_by(&whole);
+    HPA_EACH (site, entries)
+        site->measured = measured;
+    entry->sites = entries.items;
+    entry->site_count = entries.count;
+}
+
 static void blame_sites(hpa_checked_budget *self, const hpa_verdict *verdict,
                         const hpa_options *options)
 {
@@ -92,6 +116,8 @@ static void blame_sites(hpa_checked_budget *self, const hpa_verdict *verdict,
     self->entry.site_count = count;
     self->entry.function = entries->function;
     self->entry.cause = entries->cause;
+    if (verdict->budget.is_per_site)
+        blame_each_site(measure->pool, &self->entry, verdict, top);
 }
 
 /* A failed budget names the site that grew most, even if no site grew by more than its noise. */

@@ -368,9 +368,10 @@ bool hpa_option_is_given(const hpa_options *options, const char *name)
 
 hpa_named_options hpa_repeated_options(hpa_pool *pool, const hpa_options *options)
 {
-    static const char *const NAMES[] = {
-        "from",     "input-metric", "between", "limit",  "symbols", "sysroot", "debuginfod",
-        "alloc-fn", "keep-fn",      "hide",    "ignore", "focus",   "where",   "suppressions"};
+    static const char *const NAMES[] = {"from",    "input-metric", "between",    "limit",
+                                        "symbols", "sysroot",      "debuginfod", "alloc-fn",
+                                        "keep-fn", "hide",         "ignore",     "focus",
+                                        "where",   "suppressions", "by",         "keep-allocators"};
     hpa_named_options repeated = {0};
     for (size_t i = 0; i < HPA_COUNT(NAMES); i++)
         HPA_EACH (option, options->given)

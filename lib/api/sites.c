@@ -23,6 +23,8 @@ hpa_sites_result *hpa_list_sites(const hpa_measure *measure, hpa_ranking all, hp
         else
             HPA_PUSH(pool, small, *site);
     }
+    if (hpa_is_lone_remainder(cutoff, 0, small.count))
+        HPA_PUSH(pool, ordered, small.items[--small.count]);
     size_t named = ordered.count;
     HPA_EACH (site, all)
         if (symbols[site->id].kind != HPA_SYMBOL_CODE)

@@ -40,7 +40,8 @@ hpa_sizes_result *hpa_list_sizes(hpa_pool *pool, const hpa_selection *selection,
     HPA_EACH (site, ranking) {
         hpa_size_entry *entry = &sums[site->id];
         double variance = variances ? variances[site->id] : 0;
-        if (hpa_makes_the_cut(cutoff, self->entries.count, site->value, selection->totals[order])) {
+        if (hpa_makes_the_cut(cutoff, self->entries.count, site->value, selection->totals[order])
+            || hpa_is_lone_remainder(cutoff, self->entries.count, ranking.count)) {
             entry->function = hpa_function_of(&functions, site->id);
             entry->margin = hpa_margin(variance);
             HPA_PUSH(pool, self->entries, *entry);

@@ -89,16 +89,35 @@ const char *hpa_time_text(hpa_pool *pool, const hpa_profile *profile, double tic
         return hpa_format(pool, "%s ms", hpa_decimal(pool, seconds * 1e3));
     if (hpa_same(profile->properties[HPA_PROPERTY_TIME_UNIT], "B"))
         return hpa_format(pool, "%s allocated and freed", hpa_size(pool, time));
+    const char *unit = hpa_time_unit_name(profile);
+    if (time == 1 && hpa_matches_any("ticks|instructions|events|dumps", unit))
+        return hpa_format(pool, "1 %.*s", (int)strlen(unit) - 1, unit);
     return hpa_format(pool, "%s %s",
-                      time < 1000 ? hpa_decimal(pool, time) : hpa_rounded(pool, time),
-                      hpa_time_unit_name(profile));
+                      time < 1000 ? hpa_decimal(pool, time) : hpa_rounded(pool, time), unit);
+}
+
+bool hpa_counts_dumps(const hpa_profile *profile, uint64_t *first)
+{
+    if (!hpa_same(profile->properties[HPA_PROPERTY_TIME_UNIT], HPA_UNIT_DUMPS)
+        || !profile->snapshots.count)
+        return false;
+    const hpa_snapshot *dump = profile->snapshots.items;
+    *first = dump->number - HPA_MIN(dump->number, dump->time);
+    return true;
+}
+
+const char *hpa_moment_text(hpa_pool *pool, const hpa_profile *profile, uint64_t ticks)
+{
+    uint64_t first;
+    return hpa_counts_dumps(profile, &first) ? hpa_format(pool, "dump %" PRIu64, first + ticks)
+                                             : hpa_time_text(pool, profile, (double)ticks);
 }
 
 const char *hpa_span_text(hpa_pool *pool, const hpa_profile *profile)
 {
     return hpa_format(pool, "from %s to %s",
-                      hpa_time_text(pool, profile, (double)hpa_start_time(profile)),
-                      hpa_time_text(pool, profile, (double)hpa_end_time(profile)));
+                      hpa_moment_text(pool, profile, hpa_start_time(profile)),
+                      hpa_moment_text(pool, profile, hpa_end_time(profile)));
 }
 
 static const char *blocks_word(const hpa_profile *profile, bool is_one)

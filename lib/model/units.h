@@ -3,6 +3,9 @@
 
 #include "model/profile.h"
 
+/* The time unit of a series whose dumps carry no clock. Time then counts from the first dump. */
+#define HPA_UNIT_DUMPS "dumps"
+
 const char *hpa_grouped(hpa_pool *pool, uint64_t number); /* 1,521,880 */
 const char *hpa_rounded(hpa_pool *pool, double number);   /* 46.1 M */
 const char *hpa_decimal(hpa_pool *pool, double number);   /* 1,417.57: at most two decimals */
@@ -20,6 +23,12 @@ const char *hpa_exact_text(hpa_pool *pool, const hpa_profile *profile, hpa_dimen
 
 /* "46.1 M instructions", "2.5 s". Takes ticks. */
 const char *hpa_time_text(hpa_pool *pool, const hpa_profile *profile, double ticks);
+
+/* Whether time is counted in dumps. If so, `first` becomes the number of the dump at time 0. */
+bool hpa_counts_dumps(const hpa_profile *profile, uint64_t *first);
+
+/* A point in time, and not a duration: "2.5 s", or "dump 9" by that dump's own number. */
+const char *hpa_moment_text(hpa_pool *pool, const hpa_profile *profile, uint64_t ticks);
 
 /* "from 1.72 s to 3.1 s": the part of the run that a span covers. */
 const char *hpa_span_text(hpa_pool *pool, const hpa_profile *profile);

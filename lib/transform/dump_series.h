@@ -1,10 +1,7 @@
 /* Several profiles of one instant each, such as a service's heap dumps, as one timeline. */
 #pragma once
 
-#include "model/profile.h"
-
-/* The time unit of a series whose dumps carry no clock. */
-#define HPA_UNIT_DUMPS "dumps"
+#include "model/units.h"
 
 typedef struct hpa_dump_series hpa_dump_series;
 

@@ -54,12 +54,17 @@ hpa_axis hpa_time_axis(const hpa_profile *profile, double end, size_t steps)
         return axis_in(SECONDS, HPA_COUNT(SECONDS), seconds_per_tick, end, steps);
     bool counts_bytes = hpa_same(profile->properties[HPA_PROPERTY_TIME_UNIT], "B");
     hpa_axis axis = counts_bytes ? hpa_memory_axis(end, steps) : hpa_count_axis(end, steps);
-    axis.title = counts_bytes ? "allocated and freed" : hpa_time_unit_name(profile);
+    axis.numbers_dumps = hpa_counts_dumps(profile, &axis.first_dump);
+    axis.title = counts_bytes         ? "allocated and freed"
+                 : axis.numbers_dumps ? "dump"
+                                      : hpa_time_unit_name(profile);
     return axis;
 }
 
 const char *hpa_axis_label(hpa_pool *pool, const hpa_axis *axis, size_t tick)
 {
+    if (axis->numbers_dumps)
+        return hpa_format(pool, "%.0f", (double)axis->first_dump + (double)tick * axis->step);
     if (!tick)
         return "0";
     double number = (double)tick * axis->step / axis->per_label;

@@ -9,6 +9,8 @@ typedef struct {
     double per_label;   /* what 1 in a label stands for */
     const char *suffix; /* of each label: "MiB", "M", "ms" or "" */
     const char *title;  /* the unit, if the suffix does not tell it; else "" */
+    bool numbers_dumps; /* each label is then a dump's own number, counted from `first_dump` */
+    uint64_t first_dump;
 } hpa_axis;
 
 /* The smallest round step of which `steps` cover `top`. */

@@ -14,11 +14,18 @@ static const bool *shared_functions(hpa_pool *pool, const hpa_diff_result *diff)
     return is_shared;
 }
 
+bool hpa_is_wall_clock(const hpa_measure *measure)
+{
+    return (measure->dimension == HPA_IN_TIME || measure->dimension == HPA_IN_BYTE_TIME)
+           && hpa_seconds_per_unit(measure->selection->profile) > 0;
+}
+
 void hpa_fill_breakdown(const hpa_analyses *analyses, hpa_breakdown *breakdown, hpa_measure measure)
 {
     *breakdown = (hpa_breakdown){.measure = measure};
     breakdown->sites = hpa_rank_sites(&breakdown->measure);
-    if (!analyses->baseline || measure.snapshot
+    bool is_chosen = breakdown == analyses->breakdowns;
+    if (!analyses->baseline || measure.snapshot || (hpa_is_wall_clock(&measure) && !is_chosen)
         || hpa_why_not_comparable(analyses->pool, analyses->baseline->profile,
                                   analyses->input->profile, measure.metric))
         return;

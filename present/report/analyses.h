@@ -44,7 +44,12 @@ hpa_analyses *hpa_analyses_of(const hpa_input *input, const hpa_input *baseline,
 /* Adds a breakdown for each of the usual metrics under which some stack holds anything. */
 void hpa_add_usual_breakdowns(hpa_analyses *analyses);
 
-/* Fills a breakdown in place, because its diff points to its measure. */
+/* Such a figure changes with the load on the machine, and one pair of runs cannot tell by how much.
+ */
+bool hpa_is_wall_clock(const hpa_measure *measure);
+
+/* Fills a breakdown in place, because its diff points to its measure. A figure that depends on the
+ * wall clock is compared only if the user chose it. */
 void hpa_fill_breakdown(const hpa_analyses *analyses, hpa_breakdown *breakdown,
                         hpa_measure measure);
 

@@ -35,17 +35,9 @@ static bool is_rounding(const hpa_diff_result *diff, hpa_change change)
     return diff->unit.scale != 1 && fabs(change.newer - change.old) < 1e-9 * change.newer;
 }
 
-/* Such a figure changes with the load on the machine, and one pair of runs cannot tell by how much.
- */
-static bool is_wall_clock(const hpa_measure *measure)
-{
-    return (measure->dimension == HPA_IN_TIME || measure->dimension == HPA_IN_BYTE_TIME)
-           && hpa_seconds_per_unit(measure->selection->profile) > 0;
-}
-
 bool hpa_is_real_change(const hpa_diff_result *diff, hpa_change change)
 {
-    return !is_wall_clock(&diff->unit)
+    return !hpa_is_wall_clock(&diff->unit)
            && fabs(change.newer - change.old)
                   > hpa_insignificant_change(diff, change.old, change.newer)
            && !is_rounding(diff, change);

@@ -357,7 +357,9 @@ static void draw_time_axis(const canvas *self)
         hpa_draw(self->drawing,
                  label_at(foot.x, foot.y + 19, hpa_axis_label(plot->pool, &axis, tick)));
     }
-    const char *title = *axis.title ? hpa_format(plot->pool, "Time (%s)", axis.title) : "Time";
+    const char *title = axis.numbers_dumps ? "Dump"
+                        : *axis.title      ? hpa_format(plot->pool, "Time (%s)", axis.title)
+                                           : "Time";
     hpa_draw(self->drawing, label_at(corner.x - self->area.width / 2, corner.y + 38,
                                      hpa_abridged(plot->pool, title, LONGEST_TITLE)));
 }

@@ -13,10 +13,10 @@ enum { CHART_WIDTH = 200, CHART_HEIGHT = 40, STRIP_HEIGHT = 14, LONGEST_TEXT = 2
 static const hpa_metric FIGURES[] = {HPA_PEAK_BYTES, HPA_TOTAL_BYTES, HPA_END_BYTES};
 
 typedef struct {
-    const char *name, *link, *command, *subtitle, *site, *site_share;
+    const char *name, *link, *command, *subtitle, *scope, *site, *site_share;
     hpa_cell figures[HPA_COUNT(FIGURES)], changes[HPA_COUNT(FIGURES)];
     const char *failure;
-    bool is_dump, is_sampled;
+    bool is_dump, is_sampled, is_filtered, is_span;
     hpa_text chart; /* markup, since its shapes point into the profile */
 } entry;
 
@@ -121,6 +121,9 @@ void hpa_add_to_index(hpa_index_page *index, const hpa_input *input, const hpa_i
                  .link = page_name ? hpa_url_path(index->pool, page_name) : NULL,
                  .command = kept(index, input->profile->properties[HPA_PROPERTY_COMMAND]),
                  .subtitle = kept(index, hpa_input_subtitle(input)),
+                 .scope = kept(index, hpa_scope_text(input)),
+                 .is_filtered = input->selection->is_filtered,
+                 .is_span = hpa_is_span(input->profile),
                  .is_dump = hpa_is_dump(input->profile),
                  .is_sampled = hpa_is_sampled(input->profile),
                  .chart = small_chart(index, analyses)};
@@ -149,12 +152,15 @@ void hpa_add_failure_to_index(hpa_index_page *index, const char *path, const cha
     index->failures++;
 }
 
-/* What a dump has in use is not called unfreed. */
+/* What a dump has in use is not called unfreed, and what some stacks hold at the whole heap's peak
+ * is not called their peak. */
 static const char *figure_title(const entry *row, size_t figure)
 {
-    return FIGURES[figure] == HPA_END_BYTES && row->is_dump
-               ? "In use"
-               : hpa_metric_table[FIGURES[figure]].title;
+    if (FIGURES[figure] == HPA_END_BYTES && row->is_dump)
+        return "In use";
+    if (FIGURES[figure] == HPA_PEAK_BYTES && (row->is_filtered || row->is_span))
+        return row->is_filtered ? "At the peak" : "Peak of the span";
+    return hpa_metric_table[FIGURES[figure]].title;
 }
 
 /* NULL if no profile has that figure. */
@@ -165,7 +171,7 @@ static const char *column_title(const hpa_index_page *index, size_t figure)
         if (!row->figures[figure].kind)
             continue;
         if (title && !hpa_same(title, figure_title(row, figure)))
-            return "Unfreed, or in use";
+            return FIGURES[figure] == HPA_END_BYTES ? "Unfreed, or in use" : "At the peak";
         title = figure_title(row, figure);
     }
     return title;
@@ -178,6 +184,7 @@ static void write_entry(const hpa_page *page, const hpa_index_page *index, const
     hpa_html_link(page, row->link, "strong", row->name);
     hpa_html_element(page, "small", NULL, row->command);
     hpa_html_element(page, "small", NULL, row->subtitle);
+    hpa_html_element(page, "small", "strong", row->scope);
     hpa_html_element(page, "small", NULL, row->is_sampled ? HPA_ESTIMATED : NULL);
     hpa_html_element(page, "small", "bad", row->failure);
     hpa_html_close(page);

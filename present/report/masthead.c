@@ -2,6 +2,8 @@
 
 #include "base/stream.h"
 #include "base/text_file.h"
+#include "transform/filter_text.h"
+#include "views/selection_notes.h"
 
 static void write_header(const hpa_page *page, const hpa_masthead *masthead)
 {
@@ -33,6 +35,18 @@ static void write_navigation(const hpa_page *page, const hpa_section_links *sect
     hpa_html_close(page);
     hpa_html_close(page);
     hpa_html_close(page);
+}
+
+const char *hpa_scope_text(const hpa_input *input)
+{
+    hpa_pool *pool = input->pool;
+    hpa_buffer text = {0};
+    const char *filter = hpa_filter_text(pool, input->selection);
+    if (hpa_is_span(input->profile))
+        hpa_append_format(pool, &text, "only the span %s", hpa_span_text(pool, input->profile));
+    if (filter)
+        hpa_append_item(pool, &text, "; ", hpa_format(pool, HPA_SELECTED_ONLY " (%s)", filter));
+    return text.count ? hpa_buffer_string(pool, &text) : NULL;
 }
 
 void hpa_name_baseline(hpa_pool *pool, hpa_masthead *masthead, const char *path)

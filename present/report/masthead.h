@@ -17,6 +17,10 @@ typedef struct {
     bool links_to_index;
 } hpa_masthead;
 
+/* What keeps an input's figures from being those of the whole run, such as "from 1 s to 2 s" and
+ * "selected stacks only (focus Cache)". NULL if nothing does. */
+const char *hpa_scope_text(const hpa_input *input);
+
 /* Does nothing for a NULL path. */
 void hpa_name_baseline(hpa_pool *pool, hpa_masthead *masthead, const char *path);
 

@@ -1,5 +1,6 @@
 #include "report/overview.h"
 
+#include "api/sites.h"
 #include "report/baseline.h"
 #include "report/owners_section.h"
 #include "report/tables.h"
@@ -39,6 +40,35 @@ static void write_figures(const hpa_page *page)
         hpa_html_element(page, "dd", NULL, hpa_cell_at(table, row, 2)->text);
         hpa_html_close(page);
     }
+    hpa_html_close(page);
+}
+
+/* The line to look at first. Memory that has no function to blame does not count. */
+static void write_largest_site(const hpa_page *page)
+{
+    const hpa_breakdown *breakdown = page->analyses->breakdowns;
+    const hpa_measure *measure = &breakdown->measure;
+    const hpa_site_entry *site =
+        hpa_sites_at(hpa_list_sites(measure, breakdown->sites,
+                                    (hpa_row_limits){.top = {.is_given = true, .value = 1}}),
+                     0);
+    if (!site || !site->function || site->function->kind)
+        return;
+    const hpa_site_cause *cause = site->cause;
+    hpa_html_open(page, "p", "largest-site");
+    hpa_link_with_metric(page, measure->name);
+    hpa_html_element(page, "span", "faint", "Largest site");
+    hpa_write_function(page, site->function->id);
+    hpa_write_place(page, hpa_cause_place(page->pool, cause), cause->file, cause->line);
+    hpa_html_text(
+        page, hpa_format(page->pool, " has %s %s (%s)", hpa_rounded_cell(measure, site->value).text,
+                         hpa_measure_phrase(measure),
+                         hpa_percent(page->pool, hpa_ratio(site->value, measure->total))));
+    if (cause->caller)
+        hpa_html_text(page, hpa_format(page->pool, ", called from %s%s",
+                                       hpa_short_text(page, cause->caller),
+                                       hpa_others_text(page->pool, cause->callers, "other")));
+    hpa_html_text(page, ".");
     hpa_html_close(page);
 }
 
@@ -99,6 +129,7 @@ void hpa_write_overview(const hpa_page *page, const hpa_findings *findings,
                         const hpa_section_links *sections)
 {
     write_figures(page);
+    write_largest_site(page);
     hpa_write_owners(page);
     if (!findings->count)
         return;

@@ -139,9 +139,9 @@ bool hpa_cuts_name(const hpa_page *page, const char *name)
     return !page->has_full_names && strlen(name) > LONGEST_NAME;
 }
 
-static const char *wrapping(const hpa_page *page, const char *class, const char *text)
+const char *hpa_wrapping_class(const hpa_page *page, const char *class, const char *text)
 {
-    return strlen(hpa_printable(page->pool, text)) > LONGEST_UNBROKEN
+    return text && strlen(hpa_printable(page->pool, text)) > LONGEST_UNBROKEN
                ? hpa_format(page->pool, "%s wraps", class)
                : class;
 }
@@ -152,9 +152,10 @@ void hpa_write_function_as(const hpa_page *page, hpa_symbol_id id, const char *n
     const char *link = page->links ? page->links[id] : NULL;
     name = hpa_trim(hpa_text_of(name)).length ? name : "(blank name)";
     /* A name may be cut short where its link leads to the whole of it. */
-    hpa_html_link(page, link,
-                  wrapping(page, symbol->kind == HPA_SYMBOL_CODE ? "fn" : "fn faint", name),
-                  link && hpa_cuts_name(page, name) ? within(page, name, LONGEST_NAME) : name);
+    hpa_html_link(
+        page, link,
+        hpa_wrapping_class(page, symbol->kind == HPA_SYMBOL_CODE ? "fn" : "fn faint", name),
+        link && hpa_cuts_name(page, name) ? within(page, name, LONGEST_NAME) : name);
 }
 
 void hpa_write_function(const hpa_page *page, hpa_symbol_id id)
@@ -169,7 +170,7 @@ void hpa_write_place(const hpa_page *page, const char *text, const char *file, u
 {
     if (text)
         hpa_html_link(page, hpa_place_link(page->sources, file, line),
-                      wrapping(page, "place", text), within(page, text, LONGEST_NAME));
+                      hpa_wrapping_class(page, "place", text), within(page, text, LONGEST_NAME));
 }
 
 static hpa_text target_key(const hpa_page *page, const char *part, uint64_t subject)

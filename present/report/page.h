@@ -61,6 +61,9 @@ const char *hpa_tone_class(hpa_tone tone);
 /* Whether a link to a function of this name shows only part of it. */
 bool hpa_cuts_name(const hpa_page *page, const char *name);
 
+/* `class`, and "wraps" after it if the text is so long that it may have to be broken. */
+const char *hpa_wrapping_class(const hpa_page *page, const char *class, const char *text);
+
 /* A function's name, with its colour and its link if it has them. */
 void hpa_write_function(const hpa_page *page, hpa_symbol_id id);
 

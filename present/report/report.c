@@ -22,11 +22,9 @@
 #include "report/timeline_section.h"
 #include "report/top_sites.h"
 #include "report/tree_section.h"
-#include "transform/filter_text.h"
 #include "views/diff.h"
 #include "views/leaks.h"
 #include "views/rss.h"
-#include "views/selection_notes.h"
 #include "views/sites.h"
 #include "views/tree.h"
 
@@ -265,8 +263,9 @@ static report report_on(const hpa_page_content *content)
         HPA_PUSH(pool, self.masthead.details, HPA_ESTIMATED);
     if (title != file)
         HPA_PUSH(pool, self.masthead.details, file);
-    if (hpa_filter_text(pool, input->selection))
-        HPA_PUSH(pool, self.masthead.details, HPA_SELECTED_ONLY);
+    const char *scope = hpa_scope_text(input);
+    if (scope)
+        HPA_PUSH(pool, self.masthead.details, scope);
     return self;
 }
 

@@ -40,6 +40,10 @@ void hpa_write_spacetime(const hpa_page *page)
     add_spacetime_row(table, page, "Overhead", now.extra, &now, compares ? &old.extra : NULL);
     add_spacetime_row(table, page, "Stacks", now.stacks, &now, compares ? &old.stacks : NULL);
     hpa_write_table(page, table);
+    if (page->analyses->baseline && hpa_seconds_per_unit(page->input->profile) > 0)
+        hpa_write_remark(page, "Spacetime depends on the wall clock here, so %s.",
+                         compares ? "a change may be due to the load on the machine"
+                                  : "it is not compared with the baseline");
     if (!breakdown || !page->links)
         return;
     hpa_html_open(page, "p", "remark");

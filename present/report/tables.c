@@ -83,6 +83,8 @@ static const char *column_class(const hpa_table *table, size_t index)
         return "curve";
     if (column_has(table, index, HPA_IS_CALLERS))
         return "aside called-from";
+    if (hpa_same(table->columns.items[index].key, "through"))
+        return "aside through";
     return flags & HPA_NAMES ? "name" : flags & HPA_CLIPPABLE ? "aside" : NULL;
 }
 
@@ -103,7 +105,7 @@ static void write_name(const hpa_page *page, const hpa_cell *cell, const char *n
 {
     hpa_paint paint;
     if (!cell->link) {
-        hpa_html_element(page, "span", "fn wraps", name);
+        hpa_html_element(page, "span", hpa_wrapping_class(page, "fn", name), name);
         return;
     }
     if (hpa_paint_of(page->analyses, cell->link, &paint))
@@ -327,10 +329,32 @@ static void write_block(const hpa_page *page, const hpa_block *block, hpa_table_
     }
 }
 
+/* The table of a check's verdicts, or of the owners of a change. A terminal has it further down,
+ * where its reader ends up; a page is read from the top. */
+static const hpa_block *leading_table(const hpa_document *document)
+{
+    HPA_EACH (block, document->blocks)
+        if (block->kind == HPA_BLOCK_TABLE && block->table->row_count
+            && (hpa_keyed_cell(block->table, 0, "passed")->kind
+                || (hpa_keyed_cell(block->table, 0, "level")->kind
+                    && hpa_keyed_cell(block->table, 0, "change")->kind)))
+            return block;
+    return NULL;
+}
+
 void hpa_write_document(const hpa_page *page, const hpa_document *document,
                         hpa_table_options options)
 {
+    const hpa_block *leading = leading_table(document);
+    bool awaits_leading = leading != NULL;
     HPA_EACH (block, document->blocks) {
+        if (awaits_leading
+            && (block->kind == HPA_BLOCK_TABLE || block->kind == HPA_BLOCK_FINDING)) {
+            write_block(page, leading, (hpa_table_options){0});
+            awaits_leading = false;
+        }
+        if (block == leading)
+            continue;
         write_block(page, block, options);
         /* Rows are numbered within a table, so only the first one's can be targets. */
         options.part = block->kind == HPA_BLOCK_TABLE ? NULL : options.part;

@@ -317,6 +317,10 @@ static bool write_evidence_tree(const hpa_page *page, const hpa_finding *finding
     hpa_open_pane(page, (hpa_pane){"tree", finding->code, "tree", evidence->title,
                                    breakdown->measure.name, false});
     write_tree(page, breakdown, HPA_ONLY_ANY, evidence->rows, finding->code);
+    hpa_write_remark(page, "This tree has only the stacks that the finding counts.%s",
+                     hpa_starts(hpa_text_of(finding->code), "never-")
+                         ? " “Zero access” has all that are never read or never written."
+                         : "");
     hpa_close_pane(page);
     return true;
 }

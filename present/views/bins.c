@@ -15,31 +15,50 @@ static const char *size_range(hpa_pool *pool, const hpa_bin_entry *bin)
                                              hpa_grouped(pool, bin->max));
 }
 
-/* The change since the baseline in the blocks of each bin. NULL if the two do not compare. */
-static const hpa_cell *change_cells(const hpa_input *input, const hpa_selection *baseline,
-                                    const hpa_bins_result *bins)
+/* What the column of changes compares with. */
+typedef struct {
+    bool compares;
+    hpa_size_rows sizes;
+    const char *why_not; /* NULL if that needs no explanation */
+} old_sizes;
+
+static old_sizes old_sizes_of(const hpa_input *input, const hpa_selection *baseline)
 {
-    hpa_metric metric = hpa_leading_usage(input->profile, true);
     if (!baseline || !hpa_has_sizes(baseline->profile)
-        || hpa_why_not_comparable(input->pool, baseline->profile, input->profile, metric))
-        return NULL;
-    hpa_measure unit = {.selection = input->selection, .dimension = HPA_IN_BLOCKS};
-    hpa_size_rows sizes = hpa_bins_of(input->pool, baseline).rows;
-    hpa_cell *cells = HPA_NEW(input->pool, hpa_cell, bins->entries.count);
-    size_t next = 0;
-    HPA_EACH (bin, bins->entries) {
-        double old = 0, newer = (double)hpa_usage_value(hpa_usage_of(bin->volume), metric);
-        for (; next < sizes.count && sizes.items[next].min <= bin->max; next++)
-            if (sizes.items[next].min >= bin->min)
-                old += (double)hpa_usage_value(sizes.items[next].usage, metric);
-        cells[bin - bins->entries.items] = hpa_toned_change_cell(&unit, old, newer, old != newer);
-    }
-    return cells;
+        || hpa_why_not_comparable(input->pool, baseline->profile, input->profile,
+                                  hpa_leading_usage(input->profile, true)))
+        return (old_sizes){0};
+    hpa_bins old = hpa_bins_of(input->pool, baseline);
+    if (old.is_by_mean != hpa_bins_of(input->pool, input->selection).is_by_mean)
+        return (old_sizes){.why_not =
+                               "Sizes are not compared with the baseline, since one of the two "
+                               "profiles has only the mean size of each stack's blocks."};
+    return (old_sizes){.compares = true, .sizes = old.rows};
 }
 
-/* `change` is NULL if the table has no such column. */
+/* The baseline's blocks in each bin. Every old size has a bin. */
+static const uint64_t *old_blocks_by_bin(const hpa_input *input, hpa_size_rows sizes,
+                                         const hpa_bins_result *bins)
+{
+    hpa_metric metric = hpa_leading_usage(input->profile, true);
+    uint64_t *blocks = HPA_NEW(input->pool, uint64_t, bins->entries.count);
+    size_t next = 0;
+    HPA_EACH (bin, bins->entries)
+        for (; next < sizes.count && sizes.items[next].min <= bin->max; next++)
+            blocks[bin - bins->entries.items] += hpa_usage_value(sizes.items[next].usage, metric);
+    return blocks;
+}
+
+static hpa_cell change_cell(const hpa_selection *selection, uint64_t old, hpa_usage usage)
+{
+    hpa_measure unit = {.selection = selection, .dimension = HPA_IN_BLOCKS};
+    uint64_t newer = hpa_usage_value(usage, hpa_leading_usage(selection->profile, true));
+    return hpa_toned_change_cell(&unit, (double)old, (double)newer, old != newer);
+}
+
+/* `old` is what the baseline has in the bin, or NULL if the table has no column of changes. */
 static void add_row(hpa_table *table, const hpa_selection *selection, const hpa_bin_entry *bin,
-                    size_t folded, double bar, const hpa_cell *change)
+                    size_t folded, double bar, const uint64_t *old)
 {
     bool is_dump = hpa_is_dump(selection->profile);
     const struct {
@@ -65,8 +84,9 @@ static void add_row(hpa_table *table, const hpa_selection *selection, const hpa_
         hpa_add_usage_share(table, selection, hpa_usage_of(bin->volume),
                             hpa_selection_usage(selection), COLUMNS[i].metric);
     }
-    if (change)
-        hpa_add_cell(table, NULL, "Change", HPA_RIGHT, *change);
+    if (old)
+        hpa_add_cell(table, NULL, "Change", HPA_RIGHT,
+                     change_cell(selection, *old, hpa_usage_of(bin->volume)));
     hpa_add_cell(table, NULL, "", HPA_CLIPPABLE, hpa_bar_cell(bar));
     hpa_add_cell(table, "kind", NULL, 0, hpa_text_cell(folded ? "remainder" : NULL));
     hpa_add_cell(table, "count", NULL, 0, hpa_cell_if(folded, hpa_integer_cell(pool, folded)));
@@ -81,9 +101,11 @@ hpa_document *hpa_bins_view(const hpa_input *input, const hpa_bins_options *opti
     hpa_cutoff cutoff = hpa_cutoff_of(options->usage.limits, 0, 0);
     bool may_group = options->binning == HPA_BINS_FITTING && !input->profile->bins.count
                      && hpa_wants_screenful(options->usage.limits);
+    old_sizes old = old_sizes_of(input, options->baseline);
     const hpa_bins_result *bins = hpa_list_bins(
         input->pool, selection,
         (hpa_bin_widths){.is_by_powers = options->binning == HPA_BINS_POWERS,
+                         .further = old.sizes,
                          .most_exact = may_group ? MOST_EXACT_ROWS : 0,
                          .open_from = options->open_bin.is_given ? (uint64_t)options->open_bin.value
                                                                  : HPA_OPEN_ENDED});
@@ -101,20 +123,23 @@ hpa_document *hpa_bins_view(const hpa_input *input, const hpa_bins_options *opti
             hpa_makes_the_cut(cutoff, rank, ranking.items[rank].value, selection->totals[order]);
 
     hpa_table *table = hpa_table_new(input->pool);
-    const hpa_cell *changes = change_cells(input, options->baseline, bins);
+    const uint64_t *old_blocks = old_blocks_by_bin(input, old.sizes, bins);
+    uint64_t old_left_out = 0;
     hpa_usage left_out = {0};
     for (size_t i = 0; i < bins->entries.count; i++) {
         const hpa_bin_entry *bin = hpa_bins_at(bins, i);
-        if (is_shown[i])
+        if (is_shown[i]) {
             add_row(table, selection, bin, 0,
                     hpa_ratio(hpa_usage_value(hpa_usage_of(bin->volume), order), longest_bar),
-                    changes ? &changes[i] : NULL);
-        else
+                    old.compares ? &old_blocks[i] : NULL);
+        } else {
             hpa_add_usage(input->pool, &left_out, hpa_usage_of(bin->volume));
+            old_left_out += old_blocks[i];
+        }
     }
     if (table->row_count < bins->entries.count || !bins->entries.count)
         add_row(table, selection, &(hpa_bin_entry){.volume = hpa_volume_of(left_out)},
-                bins->entries.count - table->row_count, 0, changes ? &(hpa_cell){0} : NULL);
+                bins->entries.count - table->row_count, 0, old.compares ? &old_left_out : NULL);
     if (!bins->entries.count)
         hpa_drop_rows(table);
 
@@ -134,6 +159,8 @@ hpa_document *hpa_bins_view(const hpa_input *input, const hpa_bins_options *opti
                               " Rare sizes are grouped by powers of two; %s exact lists each.",
                               hpa_option_name(input->pool, "sizes"))
                                            : "");
+    if (old.why_not)
+        hpa_add_paragraph(document, HPA_FAINT, "%s", old.why_not);
     document->data = table;
     document->data_key = "bins";
     return document;

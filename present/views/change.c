@@ -183,8 +183,12 @@ static void add_site(hpa_table *table, const hpa_diff_result *diff, const hpa_di
     hpa_cell name = hpa_symbol_cell(diff->measures[hpa_named_side(site)]->selection,
                                     hpa_named_function(site)->id);
     name.link = site->new_function && site->new_total ? name.link : 0;
+    /* The number of a line that only the old build has would lead to another line of the new one.
+     */
+    bool is_line_gone = site->new_self < site->old_self && !cause->old_line;
     add_line(table, diff, (uint64_t[]){site->old_self, site->new_self},
-             hpa_site_cell(table->pool, name, hpa_cause_frame(table->pool, cause),
+             hpa_site_cell(table->pool, name,
+                           is_line_gone ? NULL : hpa_cause_frame(table->pool, cause),
                            place_text(table->pool, cause), remark_text(table->pool, site)));
     add_note(table, diff, relation_text(table->pool, site));
     if (cause->through)

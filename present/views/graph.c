@@ -208,8 +208,8 @@ static hpa_table *function_table(const graph_view *self)
 static void add_blocks(hpa_document *document, const void *context)
 {
     const graph_view *self = context;
-    hpa_add_table(document, function_table(self));
     hpa_add_class_legend(document, self->selection, "that edge");
+    hpa_add_table(document, function_table(self));
     hpa_add_paragraph(document, HPA_FAINT,
                       "(*) marks an edge in a cycle; a block counts once for each function.%s",
                       self->folded ? hpa_format(self->pool, " %s 0 shows every function.",

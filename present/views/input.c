@@ -54,17 +54,29 @@ static void append_option(hpa_pool *pool, hpa_buffer *line, hpa_named_option opt
         hpa_append_item(pool, line, " ", hpa_shell_word(pool, option.value));
 }
 
+/* Most options add to an earlier one of their name. These have one value, except that several
+ * patterns to focus on would widen the selection, where the new one is to narrow it. */
+static bool replaces(hpa_named_option option, hpa_named_option earlier)
+{
+    return hpa_same(option.name, earlier.name)
+           && hpa_matches_any("focus|between|by|keep-allocators", option.name);
+}
+
 const char *hpa_command_line(const hpa_input *input, const char *command, hpa_named_option option)
 {
     if (input->is_transient)
         return NULL;
+    /* The pair of files in a trend's `diff` has no profile. */
+    bool is_series = input->operands && input->profile && hpa_is_dump_series(input->profile);
+    /* `blame` reads one file. The summary has the same sites, and reads a series. */
+    command = is_series && hpa_same(command, "blame") ? "summary" : command;
     hpa_buffer line = {0};
     hpa_append_format(input->pool, &line, "hpanalyze %s %s", command,
                       input->operands ? input->operands : hpa_shell_path(input->pool, input->path));
-    /* Several patterns to focus on would widen the selection, where the new one is to narrow it. */
-    bool replaces_focus = hpa_same(option.name, "focus");
+    if (is_series && hpa_same(command, "summary"))
+        append_option(input->pool, &line, (hpa_named_option){"files-are", "dumps"});
     HPA_EACH (earlier, input->repeated)
-        if (!replaces_focus || !hpa_same(earlier->name, "focus"))
+        if (!replaces(option, *earlier))
             append_option(input->pool, &line, *earlier);
     if (option.name)
         append_option(input->pool, &line, option);

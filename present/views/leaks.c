@@ -9,12 +9,12 @@ typedef struct {
     const hpa_selection *selection;
     hpa_table *table;
     hpa_metric order;
-    uint64_t total; /* with what is suppressed */
+    uint64_t total; /* without what is suppressed, as in every other table */
     bool *is_used;
     bool lists_frames;
 } leaks_view;
 
-static void add_figures(const leaks_view *self, hpa_usage usage, double margin)
+static void add_figures(const leaks_view *self, hpa_usage usage, double margin, bool has_share)
 {
     const hpa_selection *selection = self->selection;
     hpa_table *table = self->table;
@@ -23,7 +23,8 @@ static void add_figures(const leaks_view *self, hpa_usage usage, double margin)
     hpa_begin_row(table);
     double part = hpa_ratio(hpa_usage_value(usage, self->order), self->total);
     hpa_add_cell(table, NULL, "Share", HPA_RIGHT,
-                 hpa_ratio_cell(part, hpa_format(table->pool, "%.2f%%", 100 * part)));
+                 hpa_cell_if(has_share,
+                             hpa_ratio_cell(part, hpa_format(table->pool, "%.2f%%", 100 * part))));
     for (int in_blocks = 0; in_blocks < 2; in_blocks++) {
         hpa_metric unfreed = in_blocks ? HPA_END_BLOCKS : HPA_END_BYTES,
                    allocated = in_blocks ? HPA_TOTAL_BLOCKS : HPA_TOTAL_BYTES;
@@ -76,7 +77,11 @@ static void add_stack(const leaks_view *self, stack_cells cells)
     hpa_add_cell(table, "count", NULL, 0,
                  hpa_cell_if(cells.folded, hpa_integer_cell(table->pool, cells.folded)));
     hpa_add_line_cells(table, &cells.cause);
+    /* The line is that of the direct leak, so "Mostly indirect leak" beside it would mislead. */
+    size_t main_type = table->cells.count;
     hpa_add_type_cells(table, &cells.cause);
+    if (cells.direct_bytes && cells.indirect_bytes)
+        table->cells.items[main_type].text = NULL;
     hpa_add_cell(table, "called-from", "Mostly called from",
                  HPA_CLIPPABLE | HPA_ASIDE | HPA_JSON_ONLY,
                  hpa_called_from_cell(table->pool, &cells.cause));
@@ -103,12 +108,12 @@ static void add_leak(const leaks_view *self, const hpa_leak_entry *leak)
                                        .line = leak->places[level]->line}};
         if (level) {
             size_t first = self->table->cells.count;
-            add_figures(self, (hpa_usage){0}, 0);
+            add_figures(self, (hpa_usage){0}, 0, false);
             memset(self->table->cells.items + first, 0,
                    (self->table->cells.count - first) * sizeof(hpa_cell));
             cells.name.guide = "  < ";
         } else {
-            add_figures(self, hpa_usage_of(leak->volume), leak->margin);
+            add_figures(self, hpa_usage_of(leak->volume), leak->margin, true);
             cells.name.data = hpa_buffer_string(pool, &names);
             cells.frames = hpa_list_cell(pool, ids.items, ids.count);
             cells.kind = leak->frames[0]->kind;
@@ -133,7 +138,7 @@ static void add_sum(const leaks_view *self, const hpa_leak_entry *sum)
     hpa_cell name = sum->count ? hpa_remainder_cell(self->table->pool, sum->count, "stack")
                                : hpa_toned(HPA_FAINT, hpa_text_cell("(suppressed)"));
     name.role = HPA_IS_REMAINDER;
-    add_figures(self, hpa_usage_of(sum->volume), sum->margin);
+    add_figures(self, hpa_usage_of(sum->volume), sum->margin, sum->count > 0);
     add_stack(self, (stack_cells){.name = name,
                                   .kind = sum->kind,
                                   .folded = sum->count,

@@ -76,8 +76,8 @@ hpa_document *hpa_sites_view(const hpa_input *input, const hpa_usage_options *op
     hpa_add_field(document->fields, "metric", hpa_text_cell(hpa_metric_table[order].name));
     hpa_add_usage_fields(document, selection);
     hpa_add_class_fields(document, input->profile);
-    hpa_add_table(document, table);
     hpa_add_class_legend(document, selection, by_counts ? "all blocks" : "all bytes");
+    hpa_add_table(document, table);
     document->data = table;
     document->data_key = "sites";
     return document;

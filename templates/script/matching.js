@@ -2,7 +2,7 @@
 import { all } from "./dom.js";
 
 /** Ranks, the best first. */
-const [EXACT, OTHER_CASE, LAST_PARTS, WHOLE_PART, START_OF_PART, IN_NAME, IN_PLACE, IN_SIGNATURE] =
+const [EXACT, OTHER_CASE, EXACT_FILE, LAST_PARTS, WHOLE_PART, START_OF_PART, IN_NAME, IN_PLACE] =
   Array(8).keys();
 export const NO_MATCH = Infinity;
 
@@ -23,21 +23,27 @@ export function rankName(name, query) {
   return best;
 }
 
-/** A query with a line, such as src/indexer.cpp:57, means that line and not 570.
- * @type {(place: string, query: string) => boolean} */
-export function matchesPlace(place, query) {
+/** A query with a line, such as src/indexer.cpp:57, means that line and not 570. One for index.c
+ * prefers that file to index.cpp.
+ * @type {(place: string, query: string) => number} */
+export function rankPlace(place, query) {
   const [text, wanted] = [place.toLowerCase(), query.toLowerCase().replace(/.*\/(?=.)/, "")];
-  return /:\d+$/.test(wanted) ? `/${text}`.endsWith(`/${wanted}`) : text.includes(wanted);
+  const hasLine = /:\d+$/.test(wanted);
+  const [location] = text.match(hasLine ? /^.*:\d+/ : /^.*(?=:\d+)/) ?? [text];
+  if (`/${location}`.endsWith(`/${wanted}`)) return EXACT_FILE;
+  return !hasLine && text.includes(wanted) ? IN_PLACE : NO_MATCH;
 }
 
 /** @type {(entry: HTMLElement, query: string) => number} */
 function rankEntry(entry, query) {
   const { name = "", places = "" } = entry.dataset;
-  const rank = rankName(name, query);
-  if (rank !== NO_MATCH) return rank;
-  if (places.split("|").some((place) => matchesPlace(place, query))) return IN_PLACE;
+  return Math.min(rankName(name, query), ...places.split("|").map((place) => rankPlace(place, query)));
+}
+
+/** @type {(entry: HTMLElement, query: string) => number} */
+function rankSignature(entry, query) {
   const heading = entry.querySelector(".signature") ?? entry.querySelector(".fn");
-  return rankName(heading?.textContent ?? "", query) === NO_MATCH ? NO_MATCH : IN_SIGNATURE;
+  return rankName(heading?.textContent ?? "", query);
 }
 
 /**
@@ -54,9 +60,11 @@ export function matchesOf(search) {
   const query = search?.trim() ?? "";
   if (query === lastMatches.query) return lastMatches;
   lastMatches = { query, ranks: new Map() };
-  for (const entry of query ? all(".blame tbody") : []) {
-    const rank = rankEntry(entry, query);
-    if (rank !== NO_MATCH) lastMatches.ranks.set(entry.id, rank);
-  }
+  // Signatures count only if no name or file matches: load(Cache&) is no answer to "Cache".
+  for (const rankOf of [rankEntry, rankSignature])
+    for (const entry of query && !lastMatches.ranks.size ? all(".blame tbody") : []) {
+      const rank = rankOf(entry, query);
+      if (rank !== NO_MATCH) lastMatches.ranks.set(entry.id, rank);
+    }
   return lastMatches;
 }

@@ -11,7 +11,10 @@ import {
 import { all, closedFoldsAround, closest, one } from "./dom.js";
 
 /** @typedef {import("./address.js").Address} Address */
-/** An element, and how far below the window's top it stands. @typedef {{id: string, top: number}} Position */
+/** An element, by the nearest id around it and its index among the controls in there.
+ * @typedef {{id: string, index: number}} Control */
+/** An element, how far below the window's top it stands, and what has the keyboard's focus.
+ * @typedef {{id: string, top: number, focus?: Control}} Position */
 
 /** Pixels from the window's top: the first line that no sticky bar covers. */
 const READING_LINE = 150;
@@ -32,9 +35,33 @@ function placeInView() {
   return entries.findLast((entry) => topOf(entry) < READING_LINE) ?? section ?? null;
 }
 
+const controlsIn = (/** @type {string} */ id) =>
+  all("a, button, summary, input, [tabindex]", document.getElementById(id) ?? document);
+
+/** @returns {Control} */
+function focusedControl() {
+  const control = /** @type {HTMLElement} */ (document.activeElement);
+  const id = closest(control, "[id]")?.id ?? "";
+  return { id, index: controlsIn(id).indexOf(control) };
+}
+
+/** @param {HTMLElement | null} element */
+function focusOn(element) {
+  if (element && element.tabIndex < 0) element.tabIndex = -1;
+  element?.focus({ preventScroll: true });
+}
+
 function savePosition() {
   const place = placeInView();
-  history.replaceState({ id: place?.id ?? "", top: place ? topOf(place) : -scrollY }, "");
+  const top = place ? topOf(place) : -scrollY;
+  history.replaceState({ id: place?.id ?? "", top, focus: focusedControl() }, "");
+}
+
+/** A row means little without its headings, so it brings its section along if both fit. Otherwise
+ * it stands in the middle, among its neighbours. @param {HTMLElement} row */
+function scrollToRow(row) {
+  closest(row, "section")?.scrollIntoView();
+  if (row.getBoundingClientRect().bottom > innerHeight) row.scrollIntoView({ block: "center" });
 }
 
 /** @type {(id: string | undefined, top?: number) => void} */
@@ -42,7 +69,8 @@ function scrollToPlace(id, top) {
   const place = document.getElementById(id ?? "");
   if (!place) return scrollTo(0, -(top ?? 0));
   for (const fold of closedFoldsAround(place)) fold.setAttribute("open", "");
-  place.scrollIntoView();
+  if (place.matches("tr, .context")) scrollToRow(place);
+  else place.scrollIntoView();
   if (top !== undefined) scrollBy(0, topOf(place) - top);
 }
 
@@ -62,9 +90,7 @@ function enter(address, replaces) {
 export function follow(changes) {
   enter(revealing({ ...currentAddress(), ...changes }), false);
   scrollToPlace(changes.place);
-  const place = document.getElementById(changes.place ?? "");
-  if (place && !place.hasAttribute("tabindex")) place.tabIndex = -1;
-  place?.focus({ preventScroll: true });
+  focusOn(document.getElementById(changes.place ?? ""));
 }
 
 /**
@@ -124,6 +150,13 @@ function showLocation() {
   else if (address.place || scrollY) scrollToPlace(address.place);
 }
 
+/** After Back, the keyboard goes on from the link that was followed, or else from the place. */
+function restoreFocus() {
+  /** @type {Control} */
+  const { id, index } = history.state?.focus ?? { id: "", index: -1 };
+  focusOn(controlsIn(id)[index] ?? document.getElementById(id || (currentAddress().place ?? "")));
+}
+
 function markCurrentSection() {
   const current = sectionInView()?.id;
   for (const link of all("nav li a"))
@@ -148,6 +181,7 @@ export function startNavigation() {
   addEventListener("pointerdown", completeLink);
   addEventListener("contextmenu", completeLink);
   addEventListener("popstate", showLocation);
+  addEventListener("popstate", restoreFocus);
   showLocation();
   // While it loads, a browser scrolls to a bare anchor once more by itself.
   addEventListener("load", () => history.state && showLocation());

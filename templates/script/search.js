@@ -1,19 +1,21 @@
 // The search field, and what a search does to tables and trees. Blame and the flame graph follow
 // the search themselves.
-import { onAddress, onPlace } from "./address.js";
+import { currentAddress, onAddress, onPlace } from "./address.js";
 import { all, closedFoldsAround, closest, make, one } from "./dom.js";
-import { NO_MATCH, matchesOf, matchesPlace, rankName } from "./matching.js";
+import { NO_MATCH, matchesOf, rankName, rankPlace } from "./matching.js";
 import { change, follow, placeOf } from "./navigation.js";
 
+/** @typedef {import("./address.js").Address} Address */
 /** @typedef {import("./matching.js").Matches} Matches */
 
 /** Whether `element` names a function or a place that matches.
  * @type {(element: HTMLElement, matches: Matches) => boolean} */
 function namesMatch(element, { query, ranks }) {
   return (
-    all(".fn", element).some(
+    all(".fn, .through", element).some(
       (name) => ranks.has(placeOf(name)) || rankName(name.textContent ?? "", query) !== NO_MATCH,
-    ) || all(".place", element).some((place) => matchesPlace(place.textContent ?? "", query))
+    ) ||
+    all(".place", element).some((place) => rankPlace(place.textContent ?? "", query) !== NO_MATCH)
   );
 }
 
@@ -65,6 +67,14 @@ function markContexts(matches) {
   }
 }
 
+/** The id of the best entry of Blame, however that is sorted, or else of the first row that matches.
+ * @param {Matches} matches */
+function bestMatch(matches) {
+  const [best] = [...matches.ranks].sort(([, a], [, b]) => a - b);
+  const rows = all(".searchable tr[id], .context").filter((row) => !closest(row, "[hidden]"));
+  return best?.[0] ?? rows.find((row) => namesMatch(row, matches))?.id;
+}
+
 export function setUpSearch() {
   if (!one(".blame, .searchable, .flame, .tree")) return;
   const field = make("input", "");
@@ -74,10 +84,16 @@ export function setUpSearch() {
   field.type = "search";
   field.placeholder = "Search  /";
   field.ariaLabel = "Search for a function, a file, or file:line";
-  field.addEventListener("input", () => change({ search: field.value }, null, true));
+  // A search is one step of Back, however many keys it takes.
+  /** @type {Address | undefined} */
+  let typed;
+  field.addEventListener("input", () => {
+    change({ search: field.value }, null, typed === currentAddress());
+    typed = currentAddress();
+  });
   field.addEventListener("keydown", ({ key }) => {
-    const best = key === "Enter" && field.value && one(".blame tbody:not([hidden])");
-    if (best) follow({ place: best.id });
+    const place = key === "Enter" && field.value && bestMatch(matchesOf(field.value));
+    if (place) follow({ place });
   });
   one("nav > div")?.append(make("div", "search", count, field));
 

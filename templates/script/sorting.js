@@ -73,6 +73,10 @@ export function addSortButtons(headings, parameter, control, hasOrder = () => tr
         ? heading.ariaSort === "ascending"
         : holdsFigures(heading);
       change({ [parameter]: `${descending ? "-" : ""}${column + 1}` }, control, true);
+      // Blame's headings stay on the screen while it scrolls, but a new order is read from its top.
+      const table = closest(heading, "table");
+      const hidden = (closest(heading, "thead")?.getBoundingClientRect().top ?? 0) - (table?.getBoundingClientRect().top ?? 0);
+      scrollBy(0, -hidden);
     };
     if (heading.textContent && hasOrder(heading, column))
       heading.replaceChildren(button(heading.textContent, toggle, ""));

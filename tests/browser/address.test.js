@@ -70,6 +70,8 @@ test("a pasted address shows the metric, tab, zoom and search; Back undoes each"
   assert.deepEqual(await shown(), wanted);
   const hash = await hashOf(page);
   await page.goBack();
+  assert.deepEqual(await shown(), { ...wanted, search: "" });
+  await page.goBack();
   assert.deepEqual(await shown(), { tabs, zoom: [], search: "" });
   await page.goBack();
   assert.deepEqual(await chosenTabs(page), Array(4).fill("Total"));
@@ -140,8 +142,10 @@ test("typing neither scrolls the page nor leaves folds open", async () => {
   await page.keyboard.type("mi");
   const during = await state();
   await page.keyboard.type("x");
-  assert.equal(during.top, before.top);
-  assert.deepEqual(await state(), before);
+  const after = await state();
+  // A browser scrolls by whole pixels.
+  for (const { top } of [during, after]) assert.ok(Math.abs(top - before.top) <= 1, `it is at ${top}`);
+  assert.equal(after.open, before.open);
 });
 
 test("a search for any caller of a leak keeps its row", async () => {

@@ -2,6 +2,7 @@
 "use strict";
 
 const assert = require("node:assert/strict");
+const { execFileSync } = require("node:child_process");
 const { test } = require("node:test");
 const support = require("./support.js");
 
@@ -119,4 +120,28 @@ test("paper says what it leaves out, keeps names whole, and repeats headings", a
     broken: [],
   });
   assert.match((await visibleTexts(page, "#blame .search-note"))[0], /^Only the \d+ of \d+ that match/);
+});
+
+test("each printed sheet of a long table has its headings, with scripts or without", async (t) => {
+  const stacks = Array.from({ length: 150 }, (_, i) => [`main;leak${i}`, [100 + i, 1]]);
+  const profile = support.trace("long", Object.fromEntries(stacks));
+  for (const javaScriptEnabled of [true, false]) {
+    const { page, load } = await support.newTab(t, { javaScriptEnabled });
+    for (const [view, heading] of [["leaks", "Stack"], ["blame", "Function"]]) {
+      await load(support.output(".html", view, profile, "--threshold", "0"));
+      const text = execFileSync("pdftotext", ["-", "-"], { input: await page.pdf(), encoding: "utf8" });
+      const sheets = text.split("\f").filter((sheet) => /leak\d/.test(sheet));
+      assert.ok(sheets.length > 1);
+      assert.deepEqual(sheets.filter((sheet) => !sheet.includes(heading)), [], view);
+    }
+  }
+});
+
+test("the callers of a zoomed box are legible in the dark", async (t) => {
+  const { page } = await support.open(t, compared, { colorScheme: "dark" });
+  await page.locator('#flame [data-name="search::Cache::insert"]:visible').first().click();
+  const looks = await page.locator("#flame .outer:visible").evaluateAll((boxes) =>
+    boxes.map((box) => ["rect", "text"].map((part) => getComputedStyle(box.querySelector(part)).fill).join(" under ")),
+  );
+  assert.deepEqual([...new Set(looks)], ["rgb(35, 42, 54) under rgb(228, 232, 239)"]);
 });

@@ -242,3 +242,72 @@ test("an axis goes from 800 k to 1 M", async () => {
   const labels = await page.locator(".plot text").allTextContents();
   assert.match(labels.join("|"), /\|800 k\|1 M\|1\.2 M\|/);
 });
+
+test("a direct leak is the place to fix, with what it holds beside it", async () => {
+  const { page, load } = await sharedTab();
+  const leak = (kind, bytes, line) =>
+    `${kind} leak of ${bytes} byte(s) in 1 object(s) allocated from:\n    #0 0x1 in malloc (/libasan.so+0x1)\n` +
+    `    #1 0x${line} in remember /src/a.c:${line}\n    #2 0x9 in main /src/a.c:50\n\n`;
+  const log = `==1==ERROR: LeakSanitizer: detected memory leaks\n\n${leak("Direct", 24, 33)}${leak("Indirect", 900, 34)}`;
+  await load(report(write("held.log", `${log}SUMMARY: AddressSanitizer: 924 byte(s) leaked in 2 allocation(s).\n`)));
+  assert.deepEqual(await visibleTexts(page, ":is(#overview, #top, #leaks) .place"), Array(3).fill("a.c:33"));
+  assert.deepEqual(await visibleTexts(page, '#leaks [data-title^="Lost"]'), ["24", "900"]);
+  assert.ok(!(await visibleTexts(page, "#leaks th")).includes("Mostly"));
+  assert.match(await page.locator("#leaks").textContent(), /24 B leak directly.* 900 B leak indirectly/);
+  assert.deepEqual(await page.locator("#leaks .stack .place").allTextContents(), ["a.c:33", "a.c:50"]);
+});
+
+test("a leak has one share, whatever is suppressed", async () => {
+  const { page, load } = await sharedTab();
+  const stacks = { "main;known": [500, 500], "main;lose": [300, 300], "main;drop": [200, 200] };
+  await load(report(support.trace("shares", stacks, "S leak:known\n"), "--metric", "end-bytes"));
+  assert.deepEqual(await visibleTexts(page, "#top td.share"), ["60.0%", "40.0%"]);
+  assert.deepEqual(await visibleTexts(page, "#leaks td.share"), ["60.00%", "40.00%", ""]);
+});
+
+test("an index and its pages say that their figures are of a selection or a span", async () => {
+  const { page, load } = await sharedTab();
+  const runs = ["old", "new"].map((name) => sample(`regression/${name}.massif`));
+  for (const [options, title, scope] of [
+    [["--focus", "Cache"], "At the peak", /selected stacks only \(focus Cache\)/],
+    [["--between", "0%..50%"], "Peak of the span", /only the span from .* to .* instructions/],
+  ]) {
+    await load(support.reportDirectory(...runs, ...options));
+    assert.equal((await visibleTexts(page, "th.n"))[0], title);
+    assert.deepEqual((await visibleTexts(page, "tbody tr")).map((row) => scope.test(row)), [true, true]);
+    await page.getByRole("link", { name: "new.massif" }).click();
+    assert.match(await page.locator(".details").textContent(), scope);
+  }
+});
+
+test("the tree of a finding does not claim to have all unread blocks", async () => {
+  const { page, load } = await sharedTab();
+  await load(dhat, "#tree-never-read");
+  assert.deepEqual(await visibleTexts(page, '#tree [aria-pressed="true"]'), ["Filled, never read"]);
+  assert.match(await page.locator("#tree-never-read").textContent(), /only the stacks that the finding counts.*Zero access/);
+});
+
+test("a dump has one number, on the axis and in its tooltip", async () => {
+  const { page, load } = await sharedTab();
+  await load(report(...support.dumps()), "#timeline");
+  const plot = page.locator(".plot:visible");
+  assert.match((await plot.locator("text").allTextContents()).join(), /,8,9,10,11,12,Dump/);
+  await plot.hover({ position: { x: (await plot.boundingBox()).width / 4, y: 200 } });
+  assert.match(await page.locator(".tooltip .strong").first().textContent(), /^(Snapshot 9, after 1 dump|Dump 9)$/);
+  assert.doesNotMatch(await page.locator("main").textContent(), /\b1 dumps/);
+});
+
+test("a last site is named, where a remainder of one would take its row", async () => {
+  const { page, load } = await sharedTab();
+  const sites = (count) => Object.fromEntries(Array.from({ length: count }, (_, i) => [`main;f${i}`, [900 - i, 1]]));
+  await load(report(support.trace("eleven", sites(11))));
+  assert.equal((await visibleTexts(page, "#top td.name")).at(-1), "f10");
+  await load(report(support.trace("fifty-one", sites(51))));
+  for (const part of ["#sites", "#leaks"]) assert.equal((await visibleTexts(page, `${part} td.name`)).at(-1), "f50");
+});
+
+test("the letters of the size classes are explained above their table", async () => {
+  const { page, load } = await sharedTab();
+  await load(dhat);
+  assert.match(await page.locator("#sites p:has(+ .scroller)").textContent(), /^s, m, l, x: the percentage/);
+});

@@ -50,3 +50,12 @@ test("a source that was edited after the recording is doubted", async (t) => {
   const { page } = await open(t, withSource("old.massif"));
   assert.match(await page.locator("#source .warning").textContent(), /indexer\.cpp seems not/);
 });
+
+test("a phone shows the whole of each line, and its figures", async (t) => {
+  const { page } = await open(t, dhat, { viewport: PHONE });
+  const listing = page.locator(".annotated[open] .scroller").first();
+  assert.equal(await listing.evaluate((element) => element.scrollWidth - element.clientWidth), 0);
+  const line = await listing.locator("td", { hasText: "recent.push_back" }).boundingBox();
+  assert.ok(line.width > 250, `a line has ${line.width} px`);
+  assert.deepEqual(await visibleTexts(page, ".annotated[open] .listing b"), ["560.6 KiB", "560.6 KiB"]);
+});

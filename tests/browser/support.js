@@ -76,6 +76,26 @@ function output(ending, ...parameters) {
   return ending === "/" ? `${target}index.html` : target;
 }
 
+/** Like `output`, for a command that ends with another exit code than 0. */
+function outputWithStatus(status, ...parameters) {
+  const target = `${folder}/${++outputs}.html`;
+  assert.equal(spawnSync(PROGRAM, [...parameters, "-o", target]).status, status);
+  return target;
+}
+
+/** Five of jemalloc's dumps of one process, numbered from 8, in which `keep` holds ever more. */
+function dumps() {
+  const symbols = "0x0000000000000010 keep\n0x0000000000000020 cache\n0x000000000000002f main\n";
+  const counts = (blocks) => `  t*: ${blocks}: ${blocks * 1e6} [0: 0]\n`;
+  return [8, 9, 10, 11, 12].map((number) =>
+    write(
+      `jeprof.7.${number}.i${number}.heap`,
+      `--- symbol\nbinary=app\n${symbols}---\n--- heap\nheap_v2/1024\n${counts(number * 50 + 9)}` +
+        `@ 0x10 0x30\n${counts(number * 50)}@ 0x20 0x30\n${counts(9)}\nMAPPED_LIBRARIES:\n`,
+    ),
+  );
+}
+
 const data = (...parameters) =>
   JSON.parse(execFileSync(PROGRAM, [...parameters, "--quiet", "--format", "json"]));
 
@@ -247,16 +267,19 @@ function assertValid(files) {
 
 module.exports = {
   PHONE,
+  PROGRAM,
   TARGET,
   assertAccessible,
   assertInSight,
   assertSound,
   assertValid,
   data,
+  dumps,
   entry,
   newTab,
   open,
   output,
+  outputWithStatus,
   profiles,
   report,
   reportDirectory,
