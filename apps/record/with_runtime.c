@@ -3,6 +3,7 @@
 #include "base/file_tree.h"
 #include "base/stream.h"
 #include "base/text_file.h"
+#include "model/labels.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -178,6 +179,32 @@ static void note_unrecorded(hpa_pool *pool, const profiler *tool, const program_
                                   "itself"));
 }
 
+/* A process of Node goes by its script, such as "jest", if its command names one. */
+static const char *script_of(const program_log *started, uint64_t process)
+{
+    uint32_t index = hpa_map_get(&started->latest, process);
+    if (index == HPA_NONE)
+        return "node";
+    hpa_text command = started->programs.items[index].command;
+    const char *word = command.data + strlen(command.data) + 1;
+    while (word < hpa_end(command) && hpa_matches_any("--*", word))
+        word += strlen(word) + 1;
+    bool is_script = word < hpa_end(command) && !strpbrk(word, " (")
+                     && hpa_matches_any("/*|./*|*node_modules/*|*.js|*.mjs|*.cjs|*.ts", word);
+    return is_script ? hpa_base_name(word) : "node";
+}
+
+/* These are the labels that our own recorder gives, so that the summary lists the programs. */
+static void label_node(hpa_pool *pool, const char *script, recorded_process *process)
+{
+    hpa_label labels[] = {{HPA_LABEL_PROCESS, hpa_format(pool, "%" PRIu64, process->id)},
+                          {HPA_LABEL_PROGRAM, script}};
+    hpa_labels_id id = hpa_intern_labels(process->profile, labels, HPA_COUNT(labels));
+    HPA_EACH (record, process->profile->records)
+        record->labels = id;
+    process->name = hpa_format(pool, "%s (%s)", process->name, script);
+}
+
 void read_runtime_profiles(job *task, const profiler *tool, const char *directory, pid_t program,
                            const program_log *started, recording *result)
 {
@@ -212,6 +239,8 @@ void read_runtime_profiles(job *task, const profiler *tool, const char *director
                 hpa_format(pool, "%s, worker %" PRIu64, process.name, coverage->address_space - 1);
             process.id = process.id * WORKERS_PER_PROCESS + coverage->address_space - 1;
         }
+        if (tool->kind == V8)
+            label_node(pool, script_of(started, coverage->pid), &process);
         /* memray follows fork but not exec, so a child's capture is never of a new program. */
         if (tool->kind == V8 ? !is_worker : coverage->pid == (uint64_t)program)
             hpa_map_put(pool, &recorded, coverage->pid, 0);

@@ -30,7 +30,8 @@ const hpa_omission_info hpa_omission_table[HPA_OMISSION_KINDS] = {
                       "from its start"},
     [HPA_DIFFERENCE] = {"difference", HPA_BIT(HPA_SHOWS_START),
                         "The profile has only the changes over a span of time, and lacks what was "
-                        "allocated before it began; take a profile without ?seconds=N"},
+                        "allocated before it began; take a profile of the whole run, as from Go "
+                        "without ?seconds=N"},
     [HPA_SUM_OF_DUMPS] = {"sum-of-dumps", HPA_BIT(HPA_SHOWS_START) | HPA_BIT(HPA_SHOWS_END),
                           "The profile may add up many dumps, so it shows neither how much nor how "
                           "little was in use; check a single dump"},

@@ -6,6 +6,10 @@
 /* JavaScript's functions without a name, and the code of a module outside any function. */
 #define HPA_ANONYMOUS "(anonymous)"
 #define HPA_TOP_LEVEL "(top level)"
+#define HPA_COLLECTED_SCRIPT "(collected script)" /* either, if V8 no longer has its script */
+
+/* What "Through" says for the code that loads modules. */
+#define HPA_IMPORT_ROLE "import"
 
 /* The module of V8's own functions, such as Array's push, and of its states, such as (PARSER). */
 #define HPA_BUILT_IN_MODULE "<built-in>"

@@ -96,14 +96,21 @@ static uint32_t go_library_site(const walk *self)
 }
 
 /* Where a managed runtime allocates for itself, its innermost function with a source file is the
- * site. Returns `level` for a stack of native code. */
+ * site. The code that loads modules says nothing, so its caller is taken, or else its outermost
+ * function. Returns `level` for a stack of native code. */
 static uint32_t managed_runtime_site(const walk *self, uint32_t named, uint32_t level)
 {
-    for (uint32_t at = named; at < level; at++)
-        if (hpa_is_managed(frame_at(self, at)) && !(flags_at(self, at) & HPA_IS_HIDDEN)
-            && (frame_at(self, at)->file || at + 1 == level))
-            return at;
-    return level;
+    uint32_t site = level;
+    for (uint32_t at = named; at < level; at++) {
+        if (!hpa_is_managed(frame_at(self, at)) || (flags_at(self, at) & HPA_IS_HIDDEN)
+            || (!frame_at(self, at)->file && (at + 1 < level || site < level)))
+            continue;
+        site = at;
+        hpa_library_role role = hpa_role_in_library(self->folding->traits, self->stack->frames[at]);
+        if (!hpa_same(role.name, HPA_IMPORT_ROLE))
+            break;
+    }
+    return site;
 }
 
 uint32_t hpa_count_folded(const hpa_folding *folding, const hpa_record *stack,

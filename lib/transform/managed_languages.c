@@ -2,23 +2,12 @@
 
 #include "base/platform.h"
 #include "model/managed.h"
+#include "transform/short_name.h"
 
 enum {
     RUNTIME = HPA_TAG_LIBRARY | HPA_TAG_RUNTIME_LIBRARY,
     LAUNCHER = RUNTIME | HPA_IS_RUNTIME /* it starts the program, a thread or a callback */
 };
-
-/* What follows the last `directory` in a path, without the slash. NULL if it has none. */
-static const char *below(const char *path, const char *directory)
-{
-    const char *last = NULL;
-    for (const char *at = path; at && (at = strstr(at, directory)); at++) {
-        const char *end = at + strlen(directory);
-        if (*end == '/' || *end == '\\')
-            last = end + 1;
-    }
-    return last;
-}
 
 static hpa_library_role package(hpa_pool *pool, const char *name, size_t length)
 {
@@ -29,8 +18,8 @@ static hpa_library_role package(hpa_pool *pool, const char *name, size_t length)
 
 static const char *in_python_package(const char *file)
 {
-    const char *rest = below(file, "site-packages");
-    return rest ? rest : below(file, "dist-packages");
+    const char *rest = hpa_path_below(file, "site-packages");
+    return rest ? rest : hpa_path_below(file, "dist-packages");
 }
 
 /* "json/encoder.py" for ".../lib/python3.12/json/encoder.py". NULL outside the standard library. */
@@ -44,7 +33,7 @@ static const char *in_standard_library(const char *file)
                           &before)
         && hpa_take_field(&rest, "/", &before))
         return rest.data;
-    return below(file, "\\Lib");
+    return hpa_path_below(file, "\\Lib");
 }
 
 static hpa_frame_flags refine_python(const hpa_frame *frame, hpa_names names, hpa_frame_flags flags)
@@ -78,7 +67,7 @@ static hpa_library_role python_role(hpa_pool *pool, const hpa_frame *frame, hpa_
         return (hpa_library_role){names.bare, false};
     /* The package that is being imported says more, if any of its code is running. */
     if (hpa_matches_any("importlib._bootstrap*|zipimport*", path))
-        return (hpa_library_role){"import", false};
+        return (hpa_library_role){HPA_IMPORT_ROLE, false};
     return package(pool, path, strcspn(path, "/\\.>"));
 }
 
@@ -94,7 +83,9 @@ static hpa_frame_flags refine_javascript(const hpa_frame *frame, hpa_names names
         return flags | RUNTIME;
     /* Nothing is known of an anonymous function whose script is gone, so nothing folds into it. */
     if (!file)
-        return hpa_same(names.clean, HPA_ANONYMOUS) ? flags | HPA_TAG_DEPENDENCY : flags;
+        return hpa_matches_any(HPA_ANONYMOUS "|" HPA_COLLECTED_SCRIPT, names.clean)
+                   ? flags | HPA_TAG_DEPENDENCY
+                   : flags;
     if (hpa_matches_any("node:*|internal/*.js", file)) {
         bool launches =
             hpa_matches_any("*internal/main/*", file)
@@ -103,12 +94,12 @@ static hpa_frame_flags refine_javascript(const hpa_frame *frame, hpa_names names
                                names.bare);
         return flags | (launches ? LAUNCHER : RUNTIME);
     }
-    return below(file, "node_modules") ? flags | HPA_TAG_DEPENDENCY : flags;
+    return hpa_path_below(file, "node_modules") ? flags | HPA_TAG_DEPENDENCY : flags;
 }
 
 static hpa_library_role javascript_role(hpa_pool *pool, const hpa_frame *frame, hpa_names names)
 {
-    const char *path = below(frame->file, "node_modules");
+    const char *path = hpa_path_below(frame->file, "node_modules");
     if (path) {
         size_t length = strcspn(path, "/\\");
         if (path[0] == '@' && path[length]) /* a scope, as in @babel/core */
@@ -121,7 +112,7 @@ static hpa_library_role javascript_role(hpa_pool *pool, const hpa_frame *frame, 
     hpa_take(&rest, "node:");
     hpa_take(&rest, "internal/");
     if (hpa_starts(rest, "modules/") || hpa_starts(rest, "bootstrap/"))
-        return (hpa_library_role){"import", false};
+        return (hpa_library_role){HPA_IMPORT_ROLE, false};
     return (hpa_library_role){
         hpa_format(pool, "node:%.*s", (int)strcspn(rest.data, "/."), rest.data), true};
 }

@@ -263,8 +263,23 @@ const char *hpa_last_component(const char *bare_name)
     return last;
 }
 
+const char *hpa_path_below(const char *path, const char *directory)
+{
+    const char *last = NULL;
+    for (const char *at = path; at && (at = strstr(at, directory)); at++) {
+        const char *end = at + strlen(directory);
+        if (*end == '/' || *end == '\\')
+            last = end + 1;
+    }
+    return last;
+}
+
 const char *hpa_file_with_folder(const char *path)
 {
+    static const char *const PACKAGE_FOLDERS[] = {"node_modules", "site-packages", "dist-packages"};
+    for (size_t i = 0; i < HPA_COUNT(PACKAGE_FOLDERS); i++)
+        if (hpa_path_below(path, PACKAGE_FOLDERS[i]))
+            return hpa_path_below(path, PACKAGE_FOLDERS[i]);
     const char *start = hpa_base_name(path);
     if (start > path)
         start--;

@@ -15,7 +15,11 @@ const char *hpa_short_name(hpa_pool *pool, const char *name, hpa_name_detail det
 /* What follows the last "::" of a bare name. */
 const char *hpa_last_component(const char *bare_name);
 
-/* "users/views.py". A project in Python or JavaScript has many files of one name. */
+/* What follows the last `directory` in a path, without the slash. NULL if it has none. */
+const char *hpa_path_below(const char *path, const char *directory);
+
+/* "users/views.py". A project in Python or JavaScript has many files of one name. Many packages
+ * have a lib/index.js, so a package's file has its whole path from the package's name on. */
 const char *hpa_file_with_folder(const char *path);
 
 /* A file's name, with more of its path where the name says nothing, as "json/__init__.py". */

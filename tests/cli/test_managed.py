@@ -259,6 +259,19 @@ class V8(Case):
         first = data("growth", *sorted(TESTDATA.glob("v8/series.*")))["sites"][0]
         self.assertEqual(picked(first, "name", "shape"), ("trackVisit", "growing"))
 
+    def test_what_v8_allocates_for_the_profile_is_not_the_programs(self):
+        listener = node("emit", "node:events", 9, 0, [node("flush", "/app/a.js", 7, 100)])
+        leave = node("exit", "node:internal/process/per_thread", 173, 900, [listener])
+        content = heap_profile(node("main", "/app/a.js", 2, 10, [leave]))
+        self.assertEqual([picked(site, "name", "value") for site in sites("-", input=content)],
+                         [("(V8's profiler)", 900), ("flush", 100), ("main", 10)])
+
+    def test_nodes_own_start_is_told_from_another_collected_script(self):
+        prepare = node("prepare", "node:internal/process/pre_execution", 51, 900)
+        content = heap_profile(node("", "", 0, 0, [prepare]), node("", "", 0, 100, script="6"))
+        self.assertEqual([site["name"] for site in sites("-", input=content)],
+                         ["prepare", "(collected script)"])
+
     def test_anonymous_functions_are_told_apart_and_survive_a_moved_line(self):
         def routes(shift, size):
             return heap_profile(node("", "/app/server.js", 10 + shift, 90 * MIB),
@@ -306,6 +319,18 @@ class Names(Case):
                       f"load ({PACKAGES}/shop/db.py:5)", "sub (/usr/lib/python3.12/re.py:2)",
                       keys=("name", "through")), ("load", "re"))
         self.assertEqual(self.site("JS:~flow node:stream:4:2", "JS:~read node:fs:9:2")[0], "read")
+
+    def test_the_code_that_loads_modules_is_no_site_if_anything_called_it(self):
+        self.assertEqual(
+            self.site("locate (/usr/lib/python3.12/pydoc.py:2)",
+                      "_compile_bytecode (<frozen importlib._bootstrap_external>:7)",
+                      keys=("name", "through")), ("locate", "import"))
+
+    def test_one_file_in_two_packages_is_two_functions(self):
+        stacks = "".join(f"JS:~load /app/node_modules/{package}/lib/index.js:1:1 {size}\n"
+                         for package, size in [("csv", 1), ("yaml", 2)]).encode()
+        self.assertEqual([site["value"] for site in sites("-", input=stacks)], [2, 1])
+        self.assertIn("yaml/lib/index.js", text("-", input=stacks))
 
     def test_the_rules_for_native_code_do_not_apply(self):
         for name in ["opendir", "_Z3foov", "clone", "<lambda>", "f.<locals>.g"]:

@@ -154,6 +154,10 @@ class Pprof(Case):
         content = pprof("alloc-size/bytes", [("f", [1 << 30], {})])
         self.assertEqual([status(content, f"total-bytes={n}") for n in ["1MiB", "9GiB"]], [1, 2])
 
+    def test_a_span_s_allocations_are_not_called_those_of_the_run(self):
+        content = pprof("alloc-size/bytes", [("f", [1 << 30], {})])
+        self.assertIn("B over a span of time", text("-", input=content))
+
     def test_a_span_s_totals_stay_so_when_converted(self):
         content = pprof(GO_TYPES, [("f", [100, 5000], {})], extra=[(10, 10**9)])
         for form in ["hpz", "pprof"]:

@@ -33,6 +33,8 @@ class Runtimes(Case):
                              "require('child_process').execSync('node part.js');\n")
         in_use = self.record("v8", "sh", "-c", "node app.js")["metrics"]["end-bytes"]
         self.assertGreater(in_use, 28_000_000)
+        part = data("out.hpz", "--where", "program=part.js", cwd=self.folder)
+        self.assertAlmostEqual(part["sites"][0]["value"], 16_000_000, delta=3_000_000)
 
     def test_a_program_of_another_language_is_refused(self):
         self.assertIn("only Node", error("run", "--with", "v8", "--", "true", status=3))
@@ -93,7 +95,8 @@ class Runtimes(Case):
                    "    kept.append([bytes(400) for _ in range(2000)])\n"
                    "    time.sleep(0.01)")
         found = self.record("hpanalyze", sys.executable, "-c", program)["findings"]
-        self.assertEqual([each["code"] for each in found if each["urgent"]], ["outside-heap"])
+        codes = {each["code"] for each in found}
+        self.assertEqual(codes & {"outside-heap", "growing-rss", "rss-gap"}, {"outside-heap"})
 
     def test_the_finding_needs_a_tenth_of_the_memory_under_the_runtime(self):
         for in_java, is_found in [(9, False), (10, True)]:

@@ -279,6 +279,11 @@ static void describe(const pprof_reader *self)
     describe_changes(self);
     if (tables->duration_nanos && !hpa_omits(&profile->coverage, HPA_SPAN_TOTALS))
         describe_span(self->reader);
+    if (hpa_omits(&profile->coverage, HPA_DIFFERENCE)
+        || hpa_omits(&profile->coverage, HPA_SPAN_TOTALS))
+        HPA_EACH_COLUMN (metric, profile)
+            if (HPA_BIT(metric) & HPA_TOTAL_METRICS)
+                hpa_word_column(profile, metric, NULL, "over a span of time");
 }
 
 static void read_pprof(hpa_reader *reader)

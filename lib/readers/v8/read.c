@@ -27,10 +27,43 @@ static hpa_metric measured_metric(hpa_reader *reader)
     return metric;
 }
 
+/* Older releases of V8 look a function's place up only when they write the profile. */
+static bool is_collected(const hpa_v8_node *node)
+{
+    return !node->url && !node->is_built_in && node->line < 0;
+}
+
+/* Node's own first script is always collected by then, but its callees show which it is. */
+static void restore_main_script(hpa_profile *profile, const hpa_v8_tree *tree)
+{
+    HPA_EACH (node, tree->nodes) {
+        if (!hpa_matches_any("node:internal/process/pre_execution|node:internal/modules/run_main",
+                             node->url)
+            || node->parent == HPA_NONE)
+            continue;
+        hpa_v8_node *caller = &tree->nodes.items[node->parent];
+        if (!caller->parent && !caller->function && is_collected(caller)) {
+            caller->url = hpa_profile_string(profile, hpa_text_of("node:internal/main"));
+            caller->line = caller->column = 0;
+        }
+    }
+}
+
+/* Under process.exit(), V8 still samples while it prepares the profile, and that can be the largest
+ * site of a small program. What the listeners of the event "exit" allocate lies under `emit`. */
+static bool is_part_of_exit(const hpa_v8_node *node, bool is_caller_part)
+{
+    return is_caller_part ? !hpa_matches_any("emit|*.emit", node->function)
+                          : hpa_same(node->function, "exit")
+                                && hpa_same(node->url, "node:internal/process/per_thread");
+}
+
 static hpa_frame frame_of(hpa_profile *profile, const hpa_v8_node *node)
 {
     bool is_top_level = !node->function && !node->line && !node->column;
-    const char *stand_in = is_top_level ? HPA_TOP_LEVEL : HPA_ANONYMOUS;
+    const char *stand_in = is_top_level         ? HPA_TOP_LEVEL
+                           : is_collected(node) ? HPA_COLLECTED_SCRIPT
+                                                : HPA_ANONYMOUS;
     return (hpa_frame){.function = node->function
                                        ? node->function
                                        : hpa_profile_string(profile, hpa_text_of(stand_in)),
@@ -47,15 +80,22 @@ static void add_records(hpa_reader *reader, const hpa_v8_tree *tree, hpa_metric 
     hpa_profile *profile = reader->profile;
     const hpa_v8_node *nodes = tree->nodes.items;
     hpa_frame_id *frames = HPA_NEW(reader->pool, hpa_frame_id, tree->nodes.count);
+    hpa_frame profiler = {.function = hpa_profile_string(profile, hpa_text_of("(V8's profiler)")),
+                          .language = HPA_LANGUAGE_JAVASCRIPT};
+    bool *is_in_exit = HPA_NEW(reader->pool, bool, tree->nodes.count);
     hpa_ids stack = {0};
     uint64_t walked = 0;
     hpa_enable_metrics(profile, HPA_BIT(metric));
     for (uint32_t id = 0; id < tree->nodes.count; id++) {
-        if (id) /* the root is no function */
+        if (id) { /* the root is no function */
             frames[id] = hpa_intern_frame(profile, frame_of(profile, &nodes[id]));
+            is_in_exit[id] = is_part_of_exit(&nodes[id], is_in_exit[nodes[id].parent]);
+        }
         if (!nodes[id].bytes)
             continue;
         stack.count = 0;
+        if (is_in_exit[id])
+            HPA_PUSH(reader->pool, stack, hpa_intern_frame(profile, profiler));
         for (uint32_t at = id; at; at = nodes[at].parent)
             HPA_PUSH(reader->pool, stack, frames[at]);
         hpa_check_limit(reader->pool, &profile->limits, HPA_LIMIT_FRAMES, walked += stack.count);
@@ -94,12 +134,10 @@ static void read_file_name(hpa_reader *reader)
     coverage->has_sequence = true;
 }
 
-/* Older releases of V8 look a function's place up only when they write the profile. */
 static void warn_of_lost_places(hpa_reader *reader, const hpa_v8_tree *tree)
 {
     HPA_EACH (node, tree->nodes)
-        if (node->parent != HPA_NONE && node->function && !node->url && !node->is_built_in
-            && node->line < 0)
+        if (node->parent != HPA_NONE && node->function && is_collected(node))
             hpa_reader_warn(reader, "collected-script",
                             "some functions, such as %s, have no file or line, because their "
                             "scripts were garbage collected before the profile was written",
@@ -113,6 +151,7 @@ static void read_v8(hpa_reader *reader)
     hpa_stream_skip_title(reader->stream, "{");
     hpa_v8_tree tree = hpa_read_v8_tree(reader);
     reader->stream = NULL; /* the rest is about the whole file */
+    restore_main_script(profile, &tree);
     add_records(reader, &tree, metric);
     hpa_set_sampled(profile, estimated_interval(&tree));
     profile->coverage.whole_below = DEEPEST_STACK;
