@@ -23,15 +23,45 @@ hpa_spread hpa_spread_of(double *values, size_t count)
     return spread;
 }
 
+/* The value that a sort would put at count / 2. Halving the range of values finds it in a few
+ * passes, and needs no copy of them. */
+static double middle_value(const double *values, size_t count)
+{
+    double least = values[0], most = values[0];
+    for (size_t run = 1; run < count; run++) {
+        least = fmin(least, values[run]);
+        most = fmax(most, values[run]);
+    }
+    while (least < most) {
+        double half = least + (most - least) / 2, pivot = half < most ? half : least, under = least,
+               over = most;
+        size_t below = 0;
+        for (size_t run = 0; run < count; run++) {
+            below += values[run] <= pivot;
+            if (values[run] <= pivot)
+                under = fmax(under, values[run]);
+            else
+                over = fmin(over, values[run]);
+        }
+        if (below > count / 2)
+            most = under;
+        else
+            least = over;
+    }
+    return least;
+}
+
 size_t hpa_middle_run(const double *values, size_t count)
 {
-    for (size_t run = 0;; run++) {
-        size_t below = 0;
-        for (size_t other = 0; other < count; other++)
-            below += values[other] < values[run] || (values[other] == values[run] && other < run);
-        if (below == count / 2 || run + 1 == count)
-            return run;
-    }
+    double middle = middle_value(values, count);
+    size_t rank = 0, run = 0;
+    for (size_t other = 0; other < count; other++)
+        rank += values[other] < middle;
+    /* Equal values rank in the order of their runs. */
+    for (; run + 1 < count; run++)
+        if (values[run] == middle && rank++ == count / 2)
+            break;
+    return run;
 }
 
 /* The median of one or two values is their mean. Beyond that its variance is up to pi / 2 times
