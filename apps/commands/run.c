@@ -171,6 +171,7 @@ static void run_run(job *self, const void *settings)
     whole_runs runs = record_runs(self, &tool,
                                   &(run_plan){.repeats = repeats,
                                               .ignores_children = own->profiler == HEAPTRACK,
+                                              .must_finish = update.old.count > 0,
                                               .duration = own->duration,
                                               .interval = own->interval,
                                               .keep_interim = keep_interim,

@@ -122,6 +122,13 @@ void pass_gate(job *self, const gate *checks, hpa_runs runs, new_build build)
 {
     HPA_EACH (run, runs)
         tell_of_run(self, run);
+    /* A program may have been renamed, so this decides nothing. */
+    const char *other =
+        checks->baselines.count
+            ? why_other_program(self->pool, checks->baselines.items, runs.items->profile)
+            : NULL;
+    if (other)
+        remark(self, hpa_format(self->pool, "the baseline %s", other));
     previous_build previous = find_previous_build(self, checks->history, &runs, build);
     hpa_runs builds[BUILDS] = {
         [HPA_OLD] = checks->baselines, [HPA_NEWER] = runs, [PREVIOUS] = previous.runs};

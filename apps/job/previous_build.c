@@ -47,44 +47,65 @@ static build_files list_builds(const search *self)
     return files;
 }
 
-/* An old job may be run again after later builds have joined the history. */
+typedef struct {
+    const search *search;
+    const char *path;
+    bool is_new;
+} identifying;
+
+static void identify(hpa_pool *pool, void *argument)
+{
+    identifying *file = argument;
+    const search *self = file->search;
+    const hpa_profile *profile = read_silently(self->job, pool, file->path);
+    uint64_t id = profile->coverage.recording;
+    file->is_new =
+        (id && id == self->newer->coverage.recording)
+        || (self->build.commit && hpa_same(self->build.commit, hpa_metadata(profile, "commit")));
+}
+
+/* Whether a file is the new build, a copy of it, or another recording of its commit. */
+static bool is_the_new_build(search *self, const char *path)
+{
+    identifying file = {.search = self, .path = path};
+    HPA_EACH (own, self->build.paths)
+        file.is_new = file.is_new || hpa_is_same_output(self->job->pool, *own, path);
+    self->is_in_history = self->is_in_history || file.is_new;
+    /* Only hpz files tell their commit. A damaged one matters only if it is the previous build. */
+    if (!file.is_new && hpa_ends(hpa_text_of(path), ".hpz")) {
+        hpa_pool *scratch = hpa_pool_new(self->job->pool);
+        (void)hpa_attempt(scratch, identify, &file);
+        hpa_pool_free(scratch);
+    }
+    return file.is_new;
+}
+
+/* An old commit may be built again after later ones, which have its growth too, so the search
+ * starts below its first build. */
 static size_t first_earlier_file(search *self, const build_files *files)
 {
     size_t first = 0;
-    HPA_EACH (file, *files) {
-        bool is_new = first && file->number == files->items[first - 1].number;
-        HPA_EACH (path, self->build.paths)
-            is_new = is_new || hpa_is_same_output(self->job->pool, *path, file->path);
-        first = is_new ? (size_t)(file - files->items) + 1 : first;
-    }
-    self->is_in_history = first > 0;
+    HPA_EACH (file, *files)
+        if (is_the_new_build(self, file->path)
+            || (first && file->number == files->items[first - 1].number))
+            first = (size_t)(file - files->items) + 1;
     return first;
 }
 
-static bool is_the_new_build(const search *self, const hpa_profile *profile)
-{
-    uint64_t recording = profile->coverage.recording;
-    return (recording && recording == self->newer->coverage.recording)
-           || (self->build.commit && hpa_same(self->build.commit, hpa_metadata(profile, "commit")));
-}
-
-/* The files of one build that hold whole runs. None if it is the new build under another number. */
+/* The files of one build that hold whole runs. */
 static hpa_strings whole_files(search *self, const build_file *first, const build_file *end)
 {
     hpa_pool *pool = self->job->pool;
     hpa_strings whole = {0};
-    bool is_new = false;
     for (const build_file *file = first; file < end; file++) {
         HPA_PUSH(pool, self->job->other_files, file->path);
         hpa_pool *scratch = hpa_pool_new(pool);
-        const hpa_profile *profile = read_silently(self->job, scratch, file->path);
-        is_new = is_new || is_the_new_build(self, profile);
-        if (hpa_shows(&profile->coverage, HPA_SHOWS_END))
+        if (hpa_shows(&read_silently(self->job, scratch, file->path)->coverage, HPA_SHOWS_END))
             HPA_PUSH(pool, whole, file->path);
         hpa_pool_free(scratch);
     }
-    self->failed += !is_new && !whole.count;
-    return is_new ? (hpa_strings){0} : whole;
+    self->failed += !whole.count;
+    return whole;
 }
 
 static void search_history(hpa_pool *pool, void *argument)
@@ -102,14 +123,6 @@ static void search_history(hpa_pool *pool, void *argument)
             return;
         }
     }
-}
-
-/* "app" for "./build/app --fast". NULL if the profile does not say. */
-static const char *program_of(hpa_pool *pool, const hpa_profile *profile)
-{
-    const char *command = profile->properties[HPA_PROPERTY_COMMAND];
-    return command ? hpa_base_name(hpa_copy(pool, (hpa_text){command, strcspn(command, " ")}))
-                   : NULL;
 }
 
 /* Why the build that was found may be the new one itself, or an earlier try of it. */
@@ -156,15 +169,9 @@ previous_build find_previous_build(job *self, const char *history, const hpa_run
                           : hpa_is_directory(history)
                               ? "the history has no earlier build of another commit"
                               : "the folder of the history does not exist");
-    const hpa_input *previous = found.found.items;
-    const char *before = program_of(pool, previous->profile), *now = program_of(pool, found.newer);
-    if (before && now && !hpa_same(before, now))
-        return none(
-            pool,
-            hpa_format(
-                pool,
-                "%s is a recording of %s, and not of %s; give each program a history of its own",
-                hpa_base_name(previous->path), before, now));
+    const char *other = why_other_program(pool, found.found.items, found.newer);
+    if (other)
+        return none(pool, hpa_format(pool, "%s; give each program a history of its own", other));
     return (previous_build){
         .runs = found.found,
         .note = found.failed

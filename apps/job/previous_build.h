@@ -3,7 +3,7 @@
  * with their build's number: 41.hpz, 42.hpz, and 42.2.hpz for a repeat of build 42.
  *
  * A build must never be compared with itself, or a second try of a failed job would pass. So the
- * search starts below the new build's number, and passes over recordings of the same commit.
+ * search starts below the lowest number that the new build or its commit has there.
  */
 #pragma once
 

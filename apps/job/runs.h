@@ -28,3 +28,6 @@ void read_runs(job *self, const hpa_strings *paths, hpa_runs *runs);
  * warning about a pattern that matches nothing. */
 void select_runs(job *self, hpa_runs *runs, size_t builds,
                  void (*vet)(hpa_pool *pool, const hpa_selections *runs));
+
+/* A clause that says so, if the two are shown to be recordings of different programs; else NULL. */
+const char *why_other_program(hpa_pool *pool, const hpa_input *old, const hpa_profile *newer);

@@ -49,7 +49,10 @@ static hpa_runs read_replaced(job *self, hpa_strings files)
                      "as baseline.hpz",
                      *file);
     old_baseline old = {.job = self, .files = files};
-    if (!hpa_attempt(self->pool, read_old, &old))
+    bool is_read = hpa_attempt(self->pool, read_old, &old);
+    if (!is_read && hpa_failure(self->pool)->status != HPA_BAD_INPUT)
+        hpa_fail_again(self->pool);
+    if (!is_read)
         hpa_fail(self->pool, hpa_failure(self->pool)->status,
                  "%s; remove the old baseline to record a new one in its place",
                  hpa_copy(self->pool, hpa_text_of(hpa_failure(self->pool)->message)));
@@ -123,7 +126,7 @@ baseline_update plan_baseline_update(job *self, const hpa_strings *baselines)
 /* ---- After it ---- */
 
 /* NULL if a later run can be judged against this one. */
-static const char *why_unfit(const hpa_profile *profile, const hpa_runs *old)
+static const char *why_unfit(hpa_pool *pool, const hpa_profile *profile, const hpa_runs *old)
 {
     for (hpa_omission omission = 0; omission < HPA_OMISSION_KINDS; omission++)
         if (hpa_omits(&profile->coverage, omission) && hpa_omission_table[omission].advice)
@@ -132,7 +135,9 @@ static const char *why_unfit(const hpa_profile *profile, const hpa_runs *old)
     if (old->count && old->items->profile->totals[HPA_PEAK_BYTES]
         && !profile->totals[HPA_PEAK_BYTES])
         return "The run allocated nothing; if that is right, remove the old baseline first";
-    return NULL;
+    const char *other = old->count ? why_other_program(pool, old->items, profile) : NULL;
+    return other ? hpa_format(pool, "The old baseline %s; if that is right, remove it first", other)
+                 : NULL;
 }
 
 static void show_changes(job *self, const baseline_update *update, const whole_runs *runs)
@@ -160,9 +165,9 @@ void update_baseline(job *self, const baseline_update *update, keeping *kept, wh
         return;
     }
     HPA_EACH (run, *runs)
-        if (why_unfit(run->sum, &update->old))
+        if (why_unfit(self->pool, run->sum, &update->old))
             hpa_fail(self->pool, HPA_BAD_INPUT, "%s, since this recording cannot be a baseline. %s",
-                     unchanged, why_unfit(run->sum, &update->old));
+                     unchanged, why_unfit(self->pool, run->sum, &update->old));
     keep_runs(self, kept, runs);
     remark(self,
            hpa_format(self->pool, "%s is the new baseline; no budget was judged", update->path));

@@ -138,7 +138,8 @@ whole_runs record_runs(job *self, const profiler *tool, const run_plan *plan)
     uint64_t id = new_recording_id(self->pool);
     /* Whoever interrupts a series of runs wants no more of them. */
     schedule times = {plan->duration, plan->interval, complete_interim,
-                      &(invocation){tool, plan, id}, .may_end_by_interrupt = count <= 1};
+                      &(invocation){tool, plan, id},
+                      .may_end_by_interrupt = count <= 1 && !plan->must_finish};
     repeated_input *input =
         count > 1 ? repeated_input_new(self->pool, temporary_directory()) : NULL;
     whole_runs runs = {0};

@@ -12,6 +12,7 @@ typedef HPA_VEC(whole_run) whole_runs;
 typedef struct {
     size_t repeats;
     bool ignores_children; /* the user chose a profiler that does not follow them */
+    bool must_finish;      /* an interrupt is a failure, even if the program exits with 0 */
     double duration;       /* in seconds, or 0 for as long as the program runs */
     double interval;       /* the seconds between two calls of `keep_interim`, or 0 */
     void (*keep_interim)(job *task, whole_runs *so_far, void *context);

@@ -86,7 +86,8 @@ static judged_growth judge_growth(const hpa_trial *self, hpa_figure old, hpa_fig
 {
     double variance = old.variance + newer.variance;
     hpa_range growth = hpa_growth_bounds(self->pool, &old, &newer), base = hpa_bounds_of(&old);
-    growth.lower -= hpa_sampling_noise(variance, self->tests);
+    /* An old estimate may be too low for want of samples, just as a new one may. */
+    growth.lower -= hpa_sampling_noise(variance + old.period * old.period, self->tests);
     growth.upper += unsampled(self, variance, &newer);
     return (judged_growth){
         growth, result_of(growth, (hpa_range){hpa_allowed_growth(self->budget, base.lower),

@@ -110,6 +110,18 @@ class PreviousBuild(WithProgram):
         self.assertEqual(self.previous("new.hpz", 1), "history/1.hpz")
         self.build(3, 1500, *STEP, commit="b", status=1)
 
+    def test_an_old_commit_is_not_compared_with_a_later_one(self):
+        for number, kib in [(1, 1000), (2, 1500), (3, 1500)]:
+            self.build(number, kib)
+        shutil.copy("history/2.hpz", "copy.hpz")
+        self.assertEqual(self.previous("copy.hpz", 1), "history/1.hpz")
+        self.build(4, 1500, *STEP, commit=2, status=1)
+
+    def test_a_previous_build_without_a_sample_proves_no_growth(self):
+        self.build(1, 10, "--sample", "1GiB")
+        self.build(2, 10)
+        self.assertIn("estimated from samples", self.why_unknown("history/2.hpz"))
+
     def test_repeats_are_one_build(self):
         self.build(1, 1000, "--repeat", 3)
         self.build(2, 1500, "--repeat", 2, *STEP, status=1)
@@ -189,6 +201,16 @@ class UpdateBaseline(WithProgram):
                 self.assertIn(b"stays as it was", self.update(*arguments, status=status).stderr)
                 self.assertEqual(os.listdir("ci"), ["base.hpz"])
                 self.assertEqual(Path("ci/base.hpz").read_bytes(), good)
+
+    def test_an_interrupted_run_or_another_program_replaces_nothing(self):
+        self.configure("base.hpz")
+        script = "trap 'exit 0' TERM; kill -TERM $PPID; sleep 1"
+        run("run", "--update-baseline", "--", "sh", "-c", "exit 0")
+        good = Path("base.hpz").read_bytes()
+        run("run", "--update-baseline", "--", "sh", "-c", script, status=4)
+        self.assertIn(b"recording of sh, and not of app", self.update(1000, status=3).stderr)
+        self.assertEqual(Path("base.hpz").read_bytes(), good)
+        self.assertIn(b"recording of sh", run("run", "--", self.app, 1000, status=1).stderr)
 
     def test_it_replaces_nothing_but_a_recording(self):
         for name, status in [("notes.txt", 2), ("Makefile", 2), ("notes.hpz", 3)]:
