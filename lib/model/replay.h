@@ -24,8 +24,7 @@ void hpa_replay_announce(hpa_replay *replay, hpa_event_kind event_kind, const hp
  * the same instructions: a mask is all ones or all zeros, and `x & mask` stands for `condition ? x
  * : 0`.
  */
-static inline void hpa_replay_blocks(hpa_replay *replay, uint32_t kind_id, uint64_t count,
-                                     bool frees)
+static inline void hpa_sum_blocks(hpa_replay *replay, uint32_t kind_id, uint64_t count, bool frees)
 {
     hpa_block_kind *kind = &replay->kinds.items[kind_id];
     uint64_t freed_mask = 0 - (uint64_t)frees, freed = count & freed_mask;
@@ -36,10 +35,11 @@ static inline void hpa_replay_blocks(hpa_replay *replay, uint32_t kind_id, uint6
         hpa_fail(replay->pool, HPA_BAD_INPUT, "a block is freed that is not live");
 
     /* Copying every kind at each new peak would be quadratic. Instead the first event after the
-     * peak saves its own kind: a ^= (a ^ b) & mask sets a to b where the mask is set. */
-    uint64_t is_from_peak = 0 - (uint64_t)(kind->changed <= replay->peak.event);
-    kind->live_at_peak ^= (kind->live_at_peak ^ kind->live) & is_from_peak;
-    kind->total_at_peak ^= (kind->total_at_peak ^ kind->total) & is_from_peak;
+     * peak saves its own kind. That is rare, or while the heap grows it is the rule. */
+    if (kind->changed <= replay->peak.event) {
+        kind->live_at_peak = kind->live;
+        kind->total_at_peak = kind->total;
+    }
     kind->changed = ++replay->event;
 
     kind->live += step;
@@ -47,17 +47,25 @@ static inline void hpa_replay_blocks(hpa_replay *replay, uint32_t kind_id, uint6
     /* Lifetimes add up to the same sum whichever free is paired with whichever allocation. */
     kind->lifetime -= step * replay->clock;
     /* A block is temporary if the event before its free allocated one of its kind. */
-    kind->temporary += frees & (replay->just_allocated == kind_id);
+    kind->temporary += freed_mask & (replay->just_allocated == kind_id);
     replay->just_allocated = kind_id | (uint32_t)freed_mask; /* HPA_NONE after a free */
 
     replay->live_bytes = hpa_add(replay->pool, replay->live_bytes - freed_bytes, new_bytes);
     replay->allocated_bytes += new_bytes; /* an overflow shows in the total, at the end */
     replay->allocated_blocks += count - freed;
     hpa_note_peak(replay);
+}
+
+/* The same, and the log and the listener are told. */
+static inline void hpa_replay_blocks(hpa_replay *replay, uint32_t kind_id, uint64_t count,
+                                     bool frees)
+{
+    hpa_sum_blocks(replay, kind_id, count, frees);
     if (replay->log)
         hpa_log_event(replay->log, kind_id, frees);
     if (replay->listener.callback)
-        hpa_replay_announce(replay, frees ? HPA_FREED : HPA_ALLOCATED, kind);
+        hpa_replay_announce(replay, frees ? HPA_FREED : HPA_ALLOCATED,
+                            &replay->kinds.items[kind_id]);
 }
 
 static inline void hpa_replay_event(hpa_replay *replay, uint32_t kind_id, bool frees)

@@ -5,9 +5,10 @@
 
 /* The blocks of one size from one stack. An event touches one of these and nothing else. */
 typedef struct {
-    uint64_t size, live, total, temporary;
+    uint64_t size, live, total;
     uint64_t lifetime; /* the times of its frees less those of its allocations, modulo 2^64 */
     uint64_t changed;  /* the last event that touched it */
+    uint64_t temporary;
     uint64_t live_at_peak, total_at_peak; /* filled in by the first event after the peak */
     hpa_stack_id record;
 } hpa_block_kind;

@@ -47,6 +47,18 @@ def heaptrack(dice):
     return lines + ["# strings: 1"], "total-bytes", total
 
 
+def raw_heaptrack(dice):
+    lines, total = ["v 10400 3", "x 3 app", "X ./app", "I 1000 1000"], 0
+    lines += [f"t {0x401000 + site:x} 0" for site in range(STACKS)]
+    for event in range(60000):
+        size, address = dice.randrange(1, 64) * 8, 0x7F0000000000 + 4096 * event
+        total += size
+        lines += [f"+ {size:x} {dice.randrange(STACKS) + 1:x} {address:x}"]
+        lines += [f"- {address:x}"] * (event % 3 > 0)
+        lines += [f"c {event:x}"] * (event % 5000 == 0)
+    return lines + ["R 100"], "total-bytes", total
+
+
 def tracemalloc(dice):
     sizes = [dice.randrange(1, 5000) for _ in range(50000)]
     lines = [
@@ -61,6 +73,7 @@ FAULTS = {
     massif: ("  n0", "  n0: 999999 0xFFFF: main (app.c:1)", "more bytes than their parent"),
     dhat: ('  ,"fs"', '  ,"fs":[0]', "expected a frame index from 1"),
     heaptrack: ("+", "+ fffff", "allocation fffff is not defined yet"),
+    raw_heaptrack: ("+", "+ 8 fffff 10", "trace fffff is not defined yet"),
     tracemalloc: ("0x", "0x1 many", "expected a block"),
 }
 

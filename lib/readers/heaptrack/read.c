@@ -5,6 +5,7 @@
 #include "model/trace.h"
 #include "readers/heaptrack/modules.h"
 #include "readers/heaptrack/plain_events.h"
+#include "readers/heaptrack/raw_events.h"
 #include "readers/heaptrack/traces.h"
 
 #include <math.h>
@@ -72,13 +73,18 @@ static inline uint64_t read_number(heaptrack_reader *self, hpa_text *line)
     return number;
 }
 
-static inline uint32_t read_id(heaptrack_reader *self, hpa_text *line, size_t defined,
-                               const char *what)
+static inline uint32_t defined_id(heaptrack_reader *self, uint64_t id, size_t defined,
+                                  const char *what)
 {
-    uint64_t id = read_number(self, line);
     if (id >= defined)
         hpa_malformed(self->reader, "%s %" PRIx64 " is not defined yet", what, id);
     return (uint32_t)id;
+}
+
+static inline uint32_t read_id(heaptrack_reader *self, hpa_text *line, size_t defined,
+                               const char *what)
+{
+    return defined_id(self, read_number(self, line), defined, what);
 }
 
 static const char *read_string_id(heaptrack_reader *self, hpa_text *line)
@@ -228,15 +234,49 @@ static hpa_text read_path(heaptrack_reader *self, hpa_text *line)
     return path;
 }
 
+/* A block whose free went unseen stays unfreed, as in heaptrack's own figures. */
+static void feed_allocation(heaptrack_reader *self, uint64_t size, hpa_stack_id record,
+                            uint64_t address)
+{
+    self->allocated.bytes = size;
+    self->allocated.stack = record;
+    self->allocated.address = address;
+    hpa_trace_feed(self->raw_events, &self->allocated);
+}
+
+static void feed_free(heaptrack_reader *self, uint64_t address)
+{
+    self->freed.address = address;
+    hpa_trace_feed(self->raw_events, &self->freed);
+}
+
 /* "+ SIZE TRACE ADDRESS" */
 static void read_raw_allocation(heaptrack_reader *self, hpa_text *line)
 {
-    self->allocated.bytes = read_number(self, line);
+    uint64_t size = read_number(self, line);
     uint32_t trace = read_id(self, line, (size_t)self->traces.count + 1, "trace");
-    self->allocated.address = read_number(self, line);
-    self->allocated.stack = record_of(self, trace);
-    /* A block whose free went unseen stays unfreed, as in heaptrack's own figures. */
-    hpa_trace_feed(self->raw_events, &self->allocated);
+    uint64_t address = read_number(self, line);
+    feed_allocation(self, size, record_of(self, trace), address);
+}
+
+static void feed_raw_run(heaptrack_reader *self, const hpa_raw_run *run)
+{
+    hpa_stack_id records[HPA_LONGEST_RAW_RUN];
+    hpa_prepare_raw_run(run, &self->traces, self->replay, hpa_trace_blocks(self->raw_events, 0),
+                        records);
+    for (size_t i = 0; i < run->stretch.lines; i++) {
+        const hpa_raw_event *event = &run->events[i];
+        self->reader->stream->line++;
+        self->last_record = event->frees ? '-' : '+';
+        if (!event->frees && records[i] == HPA_NONE)
+            records[i] = record_of(
+                self, defined_id(self, event->trace, (size_t)self->traces.count + 1, "trace"));
+        if (event->frees)
+            feed_free(self, event->address);
+        else
+            feed_allocation(self, event->size, records[i], event->address);
+    }
+    hpa_stream_skip(self->reader->stream, run->stretch.text.length);
 }
 
 /* Like the two functions below, false for a kind of record that is not its own. */
@@ -245,8 +285,7 @@ static bool read_raw_record(heaptrack_reader *self, char kind, hpa_text *line)
     if (kind == '+') {
         read_raw_allocation(self, line);
     } else if (kind == '-') {
-        self->freed.address = read_number(self, line);
-        hpa_trace_feed(self->raw_events, &self->freed);
+        feed_free(self, read_number(self, line));
     } else if (kind == 'm') {
         hpa_text path = read_path(self, line);
         hpa_load_module(self->reader, &self->modules, path, *line);
@@ -411,10 +450,13 @@ static void read_heaptrack(hpa_reader *reader)
             self.has_trailer = self.has_trailer || hpa_starts(line, "# strings:");
         else if (line.length)
             read_record(&self, line);
-        if (!ahead && !self.is_raw && self.last_record == '+')
-            ahead = hpa_reader_parse_ahead(reader, hpa_parse_plain_events);
-        if (ahead)
+        if (!ahead && self.last_record == '+')
+            ahead = hpa_reader_parse_ahead(reader, self.is_raw ? hpa_parse_raw_events
+                                                               : hpa_parse_plain_events);
+        if (ahead && !self.is_raw)
             hpa_replay_plain_events(ahead, self.replay, &self.last_record);
+        for (const hpa_raw_run *run; ahead && self.is_raw && (run = hpa_stretch_here(ahead));)
+            feed_raw_run(&self, run);
     }
     check_ending(&self);
     hpa_pool_free(self.tables);

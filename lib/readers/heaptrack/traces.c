@@ -2,7 +2,7 @@
 
 #include "base/varint.h"
 
-enum { LONGEST_CHAIN = 64 };
+enum { LONGEST_CHAIN = 64, TRACES_PER_STEP = 16 };
 
 typedef struct hpa_trace_chain chain;
 
@@ -16,24 +16,25 @@ void hpa_add_trace(hpa_pool *pool, hpa_traces *traces, uint32_t pointer, uint32_
         HPA_PUSH(pool, traces->chains,
                  (chain){trace, caller, (uint32_t)traces->pointers.count, HPA_NONE});
     hpa_append_varint(pool, &traces->pointers, pointer);
+    if ((trace - 1) % TRACES_PER_STEP == 0)
+        HPA_PUSH(pool, traces->chain_at_step, (uint32_t)traces->chains.count - 1);
 }
 
-/* The chain that holds a trace, among the first `end`. */
-static size_t chain_of(const hpa_traces *traces, uint32_t trace, size_t end)
+/* The index of the chain that holds a trace. */
+static size_t chain_of(const hpa_traces *traces, uint32_t trace)
 {
-    const chain *all = traces->chains.items;
-    size_t low = trace >= all[end - 1].first ? end - 1 : 0;
-    for (size_t left = end - low; left > 1; left -= left / 2)
-        low += all[low + left / 2].first <= trace ? left / 2 : 0;
-    return low;
+    size_t index = traces->chain_at_step.items[(trace - 1) / TRACES_PER_STEP];
+    while (index + 1 < traces->chains.count && traces->chains.items[index + 1].first <= trace)
+        index++;
+    return index;
 }
 
 void hpa_trace_pointers(hpa_pool *pool, const hpa_traces *traces, uint32_t trace,
                         const hpa_limits *limits, hpa_ids *pointers)
 {
     pointers->count = 0;
-    for (size_t index = traces->chains.count; trace; trace = traces->chains.items[index].caller) {
-        index = chain_of(traces, trace, index);
+    for (size_t index = 0; trace; trace = traces->chains.items[index].caller) {
+        index = chain_of(traces, trace);
         size_t start = pointers->count;
         pointers->count += trace - traces->chains.items[index].first + 1;
         hpa_check_limit(pool, limits, HPA_LIMIT_DEPTH, pointers->count);
@@ -51,7 +52,7 @@ static chain *chain_ending_in(const hpa_traces *traces, uint32_t trace)
 {
     if (!trace)
         return NULL;
-    size_t index = chain_of(traces, trace, traces->chains.count);
+    size_t index = chain_of(traces, trace);
     uint32_t last = index + 1 < traces->chains.count ? traces->chains.items[index + 1].first - 1
                                                      : traces->count;
     return trace == last ? &traces->chains.items[index] : NULL;

@@ -18,6 +18,7 @@ typedef struct {
     uint32_t count;
     hpa_buffer pointers; /* a varint for each trace */
     HPA_VEC(struct hpa_trace_chain) chains;
+    hpa_ids chain_at_step; /* that of every so many traces, for a search to start from */
     hpa_map other_records;
 } hpa_traces;
 
