@@ -21,7 +21,8 @@ typedef struct {
     const char *directory;
     bool is_indexed, has_nested_functions;
     hpa_address_ranges ranges; /* of its functions, which are scopes */
-    HPA_VEC(source_start) starts;
+    HPA_VEC(Dwarf_Die) definitions;
+    HPA_VEC(source_start) starts; /* of the definitions, once they are needed */
     uint64_t discarded_end; /* below it lie line rows of functions that the linker discarded */
 } unit;
 
@@ -164,7 +165,7 @@ static void add_definition(hpa_dwarf_index *self, unit *in, Dwarf_Die *function)
 {
     Dwarf_Addr start, end;
     add_scope(self, &in->ranges, function);
-    HPA_PUSH(self->pool, in->starts, start_of(function));
+    HPA_PUSH(self->pool, in->definitions, *function);
     if (dwarf_lowpc(function, &start) == 0 && start < self->file->first_code_address
         && dwarf_highpc(function, &end) == 0)
         in->discarded_end = HPA_MAX(in->discarded_end, end);
@@ -301,8 +302,10 @@ static uint32_t add_functions(hpa_dwarf_index *self, unit *in, uint32_t id, uint
 /* --gc-sections leaves a discarded function's line rows at the addresses from 0 up, and libdw
  * sorts them in among those of live code. So only the rows in the function's own source count:
  * those from its first line up to the next function's. */
-static Dwarf_Line *row_within(unit *in, Dwarf_Die *function, uint64_t address)
+static Dwarf_Line *row_within(hpa_pool *pool, unit *in, Dwarf_Die *function, uint64_t address)
 {
+    while (in->starts.count < in->definitions.count)
+        HPA_PUSH(pool, in->starts, start_of(&in->definitions.items[in->starts.count]));
     source_start start = start_of(function);
     Dwarf_Word end_line = UINT64_MAX;
     HPA_EACH (other, in->starts)
@@ -346,7 +349,7 @@ hpa_code_places hpa_dwarf_places(hpa_dwarf_index *self, uint64_t address)
     if (id != HPA_NONE)
         id = add_functions(self, in, id, address);
     Dwarf_Line *row = id != HPA_NONE && address < in->discarded_end
-                          ? row_within(in, &self->scopes.items[id].entry, address)
+                          ? row_within(self->pool, in, &self->scopes.items[id].entry, address)
                           : dwarf_getsrc_die(&in->root, address);
     int line;
     if (row && dwarf_lineno(row, &line) == 0)

@@ -1,5 +1,7 @@
 #include "readers/heap_dump/addresses.h"
 
+#include "base/digits.h"
+
 void hpa_read_symbol_table(hpa_reader *reader, hpa_addresses *addresses)
 {
     for (hpa_text line; hpa_stream_line(reader->stream, &line);) {
@@ -83,16 +85,35 @@ static hpa_frame_span frames_at(hpa_reader *reader, hpa_addresses *addresses, ui
     return HPA_LAST(addresses->spans);
 }
 
+static inline uint64_t take_address(hpa_reader *reader, hpa_text *list)
+{
+    uint64_t address;
+    hpa_text word = *list;
+    if (!(hpa_take(list, "0x") || hpa_take(list, "0X")) || !hpa_take_lower_hex(list, &address))
+        hpa_malformed(reader, "expected an address, found '%.*s'", HPA_QUOTE(word));
+    while (list->length && hpa_is_blank(list->data[0]))
+        *list = hpa_after(*list, 1);
+    return address;
+}
+
 void hpa_read_addresses(hpa_reader *reader, hpa_addresses *addresses, hpa_text list, hpa_ids *stack)
 {
+    /* Most lookups miss the cache. In a loop of their own, the processor overlaps them. */
+    enum { BATCH = 32 };
+    uint64_t batch[BATCH];
+    uint32_t known[BATCH];
     stack->count = 0;
-    while ((list = hpa_trim(list)).length) {
-        uint64_t address;
-        hpa_text word = list;
-        if (!(hpa_take(&list, "0x") || hpa_take(&list, "0X")) || !hpa_take_hex(&list, &address))
-            hpa_malformed(reader, "expected an address, found '%.*s'", HPA_QUOTE(word));
-        hpa_frame_span span = frames_at(reader, addresses, address);
-        for (hpa_frame_id frame = span.first; frame < span.end; frame++)
-            hpa_extend_stack(reader->pool, reader->profile, stack, frame);
+    for (list = hpa_trim(list); list.length;) {
+        size_t count = 0;
+        while (count < BATCH && list.length)
+            batch[count++] = take_address(reader, &list);
+        for (size_t i = 0; i < count; i++)
+            known[i] = hpa_map_get(&addresses->span_by_address, batch[i]);
+        for (size_t i = 0; i < count; i++) {
+            hpa_frame_span span = known[i] == HPA_NONE ? frames_at(reader, addresses, batch[i])
+                                                       : addresses->spans.items[known[i]];
+            for (hpa_frame_id frame = span.first; frame < span.end; frame++)
+                hpa_extend_stack(reader->pool, reader->profile, stack, frame);
+        }
     }
 }

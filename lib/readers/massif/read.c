@@ -1,3 +1,4 @@
+#include "base/digits.h"
 #include "model/frame_label.h"
 #include "readers/massif/xtree.h"
 #include "readers/reader.h"
@@ -156,14 +157,25 @@ static void read_description(massif_reader *self, hpa_text text)
 
 /* ---- Trees ---- */
 
+/* Indents are long and vary, so their spaces are counted 8 at a time. */
+static inline hpa_text after_spaces(hpa_text text)
+{
+    for (; text.length >= sizeof(uint64_t); text = hpa_after(text, sizeof(uint64_t))) {
+        uint64_t others = hpa_word_at(text.data) ^ HPA_IN_EACH_BYTE(' ');
+        if (others)
+            return hpa_after(text, (size_t)__builtin_ctzll(others) / 8);
+    }
+    return text;
+}
+
 static inline bool parse_node(hpa_text text, node_line *line)
 {
-    hpa_text rest = hpa_trim(text);
+    hpa_text rest = hpa_trim(after_spaces(text));
     line->indent = (size_t)(rest.data - text.data);
     line->node.found = 0;
     if (!(hpa_take(&rest, "n") || hpa_take(&rest, "N"))
         || !hpa_take_decimal(&rest, &line->node.announced) || !hpa_take(&rest, ": ")
-        || !hpa_take_decimal(&rest, &line->node.own_bytes)
+        || !hpa_take_short_decimal(&rest, &line->node.own_bytes)
         || !(hpa_take(&rest, " ") || !rest.length))
         return false;
     line->label = rest;
