@@ -109,10 +109,10 @@ static void find_savings(hpa_finder *finder)
         || hpa_sampling_period(finder->profile, HPA_TOTAL_BYTES)
         || (options->by != HPA_BY_FUNCTION && options->by != HPA_BY_LINE))
         return;
-    hpa_row_groups lines = hpa_group_by_line(finder, NULL);
+    hpa_row_groups lines = hpa_group_by_line(finder);
     hpa_find_churn(finder, lines);
     hpa_find_split_objects(finder, lines);
-    hpa_find_waste(finder);
+    hpa_find_waste(finder, lines);
 }
 
 static void find_in_code(hpa_finder *finder, const hpa_measure *measure, const hpa_ranking *sites)

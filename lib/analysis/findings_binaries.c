@@ -7,24 +7,50 @@
 
 enum { NOTABLE_PERCENT = 5 };
 
-/* The mapping of the row's first nameless frame that a file could name. A system library counts
- * only at the site: further out it is where threads start. */
-static const hpa_mapping *lacking_mapping(const hpa_selection *selection, const hpa_row *row,
-                                          const bool *is_system)
+/* Where in a stack a frame without a name counts as the lack of a binary. */
+enum {
+    LACKS_NOTHING,
+    LACKS_AS_SITE, /* a system library counts only there: further out it is where threads start */
+    LACKS_ANYWHERE
+};
+
+/* By frame, whether it has no name although a file could give it one. NULL if that holds of none.
+ */
+static uint8_t *lacks_of_frames(const hpa_finder *finder)
 {
-    const hpa_frame *folded = hpa_folded_nameless_frame(selection, row);
-    for (uint32_t level = 0; level < row->depth; level++) {
-        const hpa_frame *frame =
-            !level && folded ? folded : &selection->frames.items[row->frames[level]];
-        const hpa_mapping *mapping = hpa_mapping_of(selection->profile, frame->mapping);
-        if (frame->function || !mapping || mapping->binary == HPA_BINARY_NOT_SOUGHT
-            || mapping->binary == HPA_BINARY_USED)
-            continue;
+    const hpa_profile *profile = finder->profile;
+    uint8_t *of_mapping = HPA_NEW(finder->pool, uint8_t, profile->mappings.count + 1),
+            *of_frame = NULL;
+    for (hpa_mapping_id id = 1; id <= profile->mappings.count; id++) {
+        const hpa_mapping *mapping = hpa_mapping_of(profile, id);
         /* An unwinder's stray address may lie in a region such as [stack], which has no file. */
-        if (hpa_starts(hpa_text_of(mapping->path), "["))
+        if (mapping->binary != HPA_BINARY_NOT_SOUGHT && mapping->binary != HPA_BINARY_USED
+            && !hpa_starts(hpa_text_of(mapping->path), "["))
+            of_mapping[id] =
+                hpa_is_system_library(mapping->path) || mapping->binary == HPA_BINARY_STRIPPED
+                    ? LACKS_AS_SITE
+                    : LACKS_ANYWHERE;
+    }
+    HPA_EACH (frame, profile->frames) {
+        if (frame->function || !of_mapping[frame->mapping])
             continue;
-        if (!level || (!is_system[frame->mapping - 1] && mapping->binary != HPA_BINARY_STRIPPED))
-            return mapping;
+        if (!of_frame)
+            of_frame = HPA_NEW(finder->pool, uint8_t, finder->selection->frames.count);
+        of_frame[frame - profile->frames.items] = of_mapping[frame->mapping];
+    }
+    return of_frame;
+}
+
+/* The mapping of the row's first nameless frame that a file could name. */
+static const hpa_mapping *lacking_mapping(const hpa_selection *selection, const hpa_row *row,
+                                          const uint8_t *lacks)
+{
+    const hpa_frame *frames = selection->frames.items,
+                    *folded = hpa_folded_nameless_frame(selection, row);
+    for (uint32_t level = 0; level < row->depth; level++) {
+        size_t id = !level && folded ? (size_t)(folded - frames) : row->frames[level];
+        if (lacks[id] >= (level ? LACKS_ANYWHERE : LACKS_AS_SITE))
+            return hpa_mapping_of(selection->profile, frames[id].mapping);
     }
     return NULL;
 }
@@ -48,18 +74,13 @@ static bool find_lacking_binary(hpa_finder *finder, const hpa_measure *measure)
 {
     const hpa_profile *profile = finder->profile;
     size_t count = profile->mappings.count;
-    bool lacks_names = false;
-    HPA_EACH (frame, profile->frames)
-        lacks_names = lacks_names || (frame->mapping && !frame->function);
-    if (!lacks_names)
+    const uint8_t *lacks = lacks_of_frames(finder);
+    if (!lacks)
         return false;
-    bool *is_system = HPA_NEW(finder->pool, bool, count);
     uint64_t *hidden = HPA_NEW(finder->pool, uint64_t, count);
-    for (size_t i = 0; i < count; i++)
-        is_system[i] = hpa_is_system_library(profile->mappings.items[i].path);
     for (size_t i = 0; i < finder->selection->rows.count; i++) {
         const hpa_mapping *mapping =
-            lacking_mapping(finder->selection, &finder->selection->rows.items[i], is_system);
+            lacking_mapping(finder->selection, &finder->selection->rows.items[i], lacks);
         if (mapping)
             hidden[mapping - profile->mappings.items] += measure->values[i];
     }
@@ -76,7 +97,7 @@ static bool find_lacking_binary(hpa_finder *finder, const hpa_measure *measure)
     bool *rows = HPA_NEW(finder->pool, bool, finder->selection->rows.count);
     for (size_t i = 0; i < finder->selection->rows.count; i++) {
         const hpa_mapping *mapping =
-            lacking_mapping(finder->selection, &finder->selection->rows.items[i], is_system);
+            lacking_mapping(finder->selection, &finder->selection->rows.items[i], lacks);
         rows[i] = mapping && mapping->path == worst->path;
     }
     hpa_add_finding(

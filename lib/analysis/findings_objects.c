@@ -178,12 +178,18 @@ static void find_equal_counts(hpa_finder *finder, hpa_row_groups lines)
     parts all = {0};
     HPA_EACH (line, lines)
         if (line->is_native && line->sums[HPA_PEAK_BLOCKS] >= FEWEST_OBJECTS)
-            HPA_PUSH(finder->pool, all, part_of(finder->selection, line));
+            HPA_PUSH(finder->pool, all, (part){.line = line});
     HPA_SORT(all, by_counts);
     object best = {0};
     for (size_t start = 0, end = 0; start < all.count; start = end) {
         while (end < all.count && !by_counts(&all.items[start], &all.items[end]))
             end++;
+        /* Finding the callers takes a look at every stack, so it is done only where it may pay. */
+        uint64_t most = (end - start - 1) * all.items[start].line->sums[HPA_TOTAL_BLOCKS];
+        if (hpa_gain_in(finder, HPA_TOTAL_BLOCKS, most).share < LEAST_SHARE)
+            continue;
+        for (size_t i = start; i < end; i++)
+            all.items[i] = part_of(finder->selection, all.items[i].line);
         object own = best_object((parts){all.items + start, end - start, 0});
         best = allocations_saved(&own) > allocations_saved(&best) ? own : best;
     }

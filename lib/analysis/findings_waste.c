@@ -1,6 +1,5 @@
 #include "analysis/findings_waste.h"
 
-#include "model/sizes.h"
 #include "model/units.h"
 
 static uint64_t mean_size_at_peak(const hpa_selection *selection, const hpa_row *row)
@@ -72,25 +71,34 @@ static uint64_t overhead_of_block(uint64_t size)
     return HPA_MAX((size + HEADER + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT, SMALLEST_CHUNK) - size;
 }
 
-/* The row's blocks at the peak are taken to have the same mix of sizes as all of its blocks. */
-static double overhead_of_row(const hpa_selection *selection, const hpa_row *row)
+/* By row. Its blocks at the peak are taken to have the same mix of sizes as all of its blocks. */
+static double *overhead_of_rows(hpa_pool *pool, const hpa_selection *selection)
 {
-    double overhead = 0, blocks = 0;
-    hpa_size_rows sizes = hpa_record_sizes(selection->profile, row->record);
-    HPA_EACH (size, sizes) {
-        overhead += (double)size->usage.total_blocks * (double)overhead_of_block(size->min);
-        blocks += (double)size->usage.total_blocks;
+    double *overheads = HPA_NEW(pool, double, selection->rows.count);
+    const hpa_size_rows *sizes = &selection->profile->sizes;
+    size_t next = 0; /* rows and sizes are both in the order of their records */
+    HPA_EACH (row, selection->rows) {
+        double overhead = 0, blocks = 0;
+        for (; next < sizes->count && sizes->items[next].record <= row->record; next++) {
+            const hpa_size_row *size = &sizes->items[next];
+            if (size->record != row->record)
+                continue;
+            overhead += (double)size->usage.total_blocks * (double)overhead_of_block(size->min);
+            blocks += (double)size->usage.total_blocks;
+        }
+        overheads[row - selection->rows.items] =
+            (double)hpa_row_value(selection, row, HPA_PEAK_BLOCKS)
+            * (blocks > 0 ? overhead / blocks
+                          : (double)overhead_of_block(mean_size_at_peak(selection, row)));
     }
-    return (double)hpa_row_value(selection, row, HPA_PEAK_BLOCKS)
-           * (blocks > 0 ? overhead / blocks
-                         : (double)overhead_of_block(mean_size_at_peak(selection, row)));
+    return overheads;
 }
 
-static uint64_t overhead_of_line(const hpa_selection *selection, const hpa_row_group *line)
+static uint64_t overhead_of_line(const double *overheads, const hpa_row_group *line)
 {
     double overhead = 0;
     HPA_EACH (row, line->rows)
-        overhead += overhead_of_row(selection, &selection->rows.items[*row]);
+        overhead += overheads[*row];
     return line->is_native ? (uint64_t)HPA_MIN(overhead, 0x1p63) : 0;
 }
 
@@ -101,8 +109,9 @@ static void find_small_blocks(hpa_finder *finder, hpa_row_groups lines, const hp
     const hpa_profile *profile = finder->profile;
     const hpa_row_group *best = NULL;
     uint64_t all = 0, most = 0;
+    const double *overheads = overhead_of_rows(finder->pool, finder->selection);
     HPA_EACH (line, lines) {
-        uint64_t own = overhead_of_line(finder->selection, line);
+        uint64_t own = overhead_of_line(overheads, line);
         all += own;
         best = own > most && line != nodes ? line : best;
         most = best == line ? own : most;
@@ -212,11 +221,12 @@ static void find_unused(hpa_finder *finder)
                         hpa_gain_text(finder, unread.gain));
 }
 
-void hpa_find_waste(hpa_finder *finder)
+void hpa_find_waste(hpa_finder *finder, hpa_row_groups lines)
 {
     if (hpa_has(finder->profile, HPA_PEAK_BLOCKS)) {
-        hpa_row_groups lines = hpa_group_by_line(finder, hpa_rows_where(finder, has_small_blocks));
-        find_small_blocks(finder, lines, find_node_container(finder, lines));
+        hpa_row_groups small =
+            hpa_marked_parts(finder, lines, hpa_rows_where(finder, has_small_blocks));
+        find_small_blocks(finder, small, find_node_container(finder, small));
     }
     if (hpa_has(finder->profile, HPA_READ_BYTES) && hpa_has(finder->profile, HPA_WRITE_BYTES))
         find_unused(finder);

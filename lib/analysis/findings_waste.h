@@ -3,4 +3,4 @@
 
 #include "analysis/row_groups.h"
 
-void hpa_find_waste(hpa_finder *finder);
+void hpa_find_waste(hpa_finder *finder, hpa_row_groups lines);

@@ -47,6 +47,8 @@ hpa_wrapper_list hpa_folded_wrappers(hpa_pool *pool, const hpa_selection *select
 
 const hpa_frame *hpa_folded_nameless_frame(const hpa_selection *selection, const hpa_row *row)
 {
+    if (!row->has_nameless_code)
+        return NULL;
     const hpa_frame *found = NULL;
     for (uint32_t level = 0; level < row->folded; level++) {
         const hpa_record *stack = &selection->profile->records.items[row->record];

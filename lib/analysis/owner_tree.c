@@ -3,6 +3,7 @@
 #include "measure/callers.h"
 #include "measure/entry_parts.h"
 #include "measure/uncertainty.h"
+#include "model/prefetch.h"
 
 #include <math.h>
 
@@ -12,18 +13,19 @@ static const double LEAST_SHARE = 0.01;
  */
 static const double USUAL_PATH_SHARE = 0.75;
 
-/* What a frame is as a caller: one of these, or FIRST_FUNCTION plus the id of its function. */
+/* What a frame is as a site or a caller: one of these, or FIRST_FUNCTION plus the id of its
+ * function. */
 enum { UNSEEN, PASSED_OVER, FIRST_FUNCTION };
 
 typedef struct {
     hpa_pool *pool, *scratch;
     hpa_owner_tree tree;
-    uint32_t *frame_states[HPA_SIDES];
+    uint32_t *site_states[HPA_SIDES], *caller_states[HPA_SIDES]; /* by frame */
     hpa_map node_of_call;
-    hpa_ids path;             /* of the current row: its functions, the outermost first */
-    uint32_t *place_plus_one; /* by function: where it is in `path` */
-    uint32_t *usual_node;     /* by function: its node that holds most */
-    double *placed;           /* by function: what all of its nodes hold */
+    hpa_ids path;         /* of the current row: its functions, the outermost first */
+    uint32_t *place;      /* by function: where it last was in `path` */
+    uint32_t *usual_node; /* by function: its node that holds most */
+    double *placed;       /* by function: what all of its nodes hold */
 } builder;
 
 /* Also notes which symbol stands for the function. */
@@ -40,24 +42,28 @@ static uint32_t function_at(const builder *self, int side, const hpa_row *row, u
     return id;
 }
 
-/* HPA_NONE for library code, and for a frame without a name. */
-static uint32_t caller_at(const builder *self, int side, const hpa_row *row, uint32_t level)
+/* A row that is no code is passed over. */
+static uint32_t state_of_site(const builder *self, int side, const hpa_row *row)
 {
-    uint32_t *state = &self->frame_states[side][row->frames[level]];
-    if (*state == UNSEEN) {
-        const hpa_selection *selection = self->tree.input.measures[side]->selection;
-        bool is_telling =
-            hpa_is_telling_caller(selection, row, level)
-            && !hpa_is_nameless(selection->traits, &selection->frames.items[row->frames[level]]);
-        *state = is_telling ? FIRST_FUNCTION + function_at(self, side, row, level) : PASSED_OVER;
-    }
-    return *state == PASSED_OVER ? HPA_NONE : *state - FIRST_FUNCTION;
+    const hpa_selection *selection = self->tree.input.measures[side]->selection;
+    return selection->symbols.items[hpa_symbol_at(selection, row, 0)].kind == HPA_SYMBOL_CODE
+               ? FIRST_FUNCTION + function_at(self, side, row, 0)
+               : PASSED_OVER;
 }
 
-static void shorten_path(builder *self, size_t count)
+/* Library code is passed over, and so is a frame without a name. */
+static uint32_t state_of_caller(const builder *self, int side, const hpa_row *row, uint32_t level)
 {
-    while (self->path.count > count)
-        self->place_plus_one[self->path.items[--self->path.count]] = 0;
+    const hpa_selection *selection = self->tree.input.measures[side]->selection;
+    hpa_frame_id id = row->frames[level];
+    /* The traits of the profile's own frames need no search. */
+    const hpa_frame *frame = id < selection->profile->frames.count
+                                 ? &selection->profile->frames.items[id]
+                                 : &selection->frames.items[id];
+    return hpa_is_telling_caller(selection, row, level)
+                   && !hpa_is_nameless(selection->traits, frame)
+               ? FIRST_FUNCTION + function_at(self, side, row, level)
+               : PASSED_OVER;
 }
 
 /* In a stripped program, the only frames with names are those of libraries that call back into it,
@@ -66,32 +72,50 @@ static bool is_in_stripped_program(const hpa_selection *selection, const hpa_row
 {
     const hpa_frame *site = &selection->frames.items[row->frames[0]],
                     *outermost = &selection->frames.items[row->frames[row->depth - 1]];
-    return !site->function && !outermost->function && hpa_same(site->module, outermost->module);
+    return !outermost->function && !site->function && hpa_same(site->module, outermost->module);
 }
 
-/* A function that recurs takes the path back to its first call: "eval, if, eval, add" becomes
- * "eval, add". */
-static void find_path(builder *self, int side, const hpa_row *row)
+/* Returns the path's new length. A function that recurs takes the path back to its first call:
+ * "eval, if, eval, add" becomes "eval, add". */
+static inline uint32_t extend_path(uint32_t *path, uint32_t *places, uint32_t count, uint32_t id)
 {
+    if (places[id] < count && path[places[id]] == id)
+        return places[id] + 1;
+    places[id] = count;
+    path[count] = id;
+    return count + 1;
+}
+
+/* False if the row is no code. */
+static bool find_path(builder *self, int side, const hpa_row *row)
+{
+    uint32_t *site = &self->site_states[side][row->frames[0]];
+    if (*site == UNSEEN)
+        *site = state_of_site(self, side, row);
+    if (*site == PASSED_OVER)
+        return false;
     const hpa_selection *selection = self->tree.input.measures[side]->selection;
-    shorten_path(self, 0);
-    for (uint32_t level = is_in_stripped_program(selection, row) ? 1 : row->depth; level--;) {
-        uint32_t id = level ? caller_at(self, side, row, level) : function_at(self, side, row, 0);
-        if (id == HPA_NONE)
-            continue;
-        if (self->place_plus_one[id]) {
-            shorten_path(self, self->place_plus_one[id]);
-            continue;
-        }
-        HPA_PUSH(self->scratch, self->path, id);
-        self->place_plus_one[id] = (uint32_t)self->path.count;
+    HPA_RESERVE(self->scratch, self->path, row->depth);
+    uint32_t *path = self->path.items, *places = self->place, *states = self->caller_states[side];
+    const hpa_frame_id *frames = row->frames;
+    uint32_t count = 0;
+    for (uint32_t level = is_in_stripped_program(selection, row) ? 1 : row->depth; --level;) {
+        uint32_t *state = &states[frames[level]];
+        if (*state == UNSEEN)
+            *state = state_of_caller(self, side, row, level);
+        if (*state != PASSED_OVER)
+            count = extend_path(path, places, count, *state - FIRST_FUNCTION);
     }
+    self->path.count = extend_path(path, places, count, *site - FIRST_FUNCTION);
+    return true;
 }
 
 /* Scales are powers of two. */
 static uint64_t rescaled(const hpa_owner_input *input, int side, uint64_t value)
 {
-    int shift = value ? ilogb(input->scale / input->measures[side]->scale) : 0;
+    if (!value || input->scale == input->measures[side]->scale)
+        return value;
+    int shift = ilogb(input->scale / input->measures[side]->scale);
     return shift < 64 ? value >> shift : 0;
 }
 
@@ -213,12 +237,11 @@ static void visit_rows(builder *self, row_visitor *visit, bool is_cut)
         for (size_t index = 0; measure && index < measure->selection->rows.count; index++) {
             const hpa_selection *selection = measure->selection;
             const hpa_row *row = &selection->rows.items[index];
-            if (!measure->values[index] || row->is_cut != is_cut
-                || selection->symbols.items[hpa_symbol_at(selection, row, 0)].kind
-                       != HPA_SYMBOL_CODE)
+            if (!measure->values[index] || row->is_cut != is_cut)
                 continue;
-            find_path(self, side, row);
-            visit(self, side, index);
+            HPA_PREFETCH_STACK(selection->rows, index);
+            if (find_path(self, side, row))
+                visit(self, side, index);
         }
     }
 }
@@ -232,7 +255,7 @@ hpa_owner_tree hpa_owner_tree_of(hpa_pool *pool, hpa_owner_input input)
                     .tree = {.input = input,
                              .functions = HPA_NEW(pool, hpa_owner_function, count),
                              .direction = 1},
-                    .place_plus_one = HPA_NEW(scratch, uint32_t, count),
+                    .place = HPA_NEW(scratch, uint32_t, count),
                     .usual_node = HPA_NEW(scratch, uint32_t, count),
                     .placed = HPA_NEW(scratch, double, count)};
     hpa_owned all = {0};
@@ -241,7 +264,8 @@ hpa_owner_tree hpa_owner_tree_of(hpa_pool *pool, hpa_owner_input input)
         if (!measure)
             continue;
         all.amounts[side].value = rescaled(&input, side, measure->total);
-        self.frame_states[side] = HPA_NEW(scratch, uint32_t, measure->selection->frames.count);
+        self.site_states[side] = HPA_NEW(scratch, uint32_t, measure->selection->frames.count);
+        self.caller_states[side] = HPA_NEW(scratch, uint32_t, measure->selection->frames.count);
     }
     double change = hpa_owned_weight(&self.tree, &all);
     self.tree.direction = change < 0 ? -1 : 1;

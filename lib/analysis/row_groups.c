@@ -2,6 +2,7 @@
 
 #include "analysis/cause.h"
 #include "model/managed.h"
+#include "model/prefetch.h"
 
 bool *hpa_rows_where(const hpa_finder *finder, hpa_row_test *test)
 {
@@ -40,16 +41,12 @@ static hpa_container_kind kind_of(const char *name)
     return hpa_same(name, "std::make_unique") ? HPA_NO_CONTAINER : HPA_OTHER_CONTAINER;
 }
 
-static frame_role role_of_frame(const hpa_selection *selection, frame_role *known,
-                                hpa_frame_id frame)
+static frame_role role_of_frame(const hpa_selection *selection, hpa_frame_id frame)
 {
-    if (known[frame].is_known)
-        return known[frame];
     hpa_library_role role = hpa_role_in_library(selection->traits, frame);
     hpa_container_kind kind = role.is_container ? kind_of(role.name) : HPA_NO_CONTAINER;
-    known[frame] = (frame_role){kind ? role.name : NULL, kind,
-                                hpa_is_regrower(selection->traits, frame), true};
-    return known[frame];
+    return (frame_role){kind ? role.name : NULL, kind, hpa_is_regrower(selection->traits, frame),
+                        true};
 }
 
 /* The innermost container owns the block: a string in a map is a string. A frame further out may
@@ -60,7 +57,10 @@ static frame_role role_of_row(const hpa_selection *selection, frame_role *known,
     frame_role result = {0};
     bool is_settled = false;
     for (uint32_t level = 0; level < row->folded && !is_settled; level++) {
-        frame_role role = role_of_frame(selection, known, stack->frames[level]);
+        hpa_frame_id frame = stack->frames[level];
+        if (!known[frame].is_known)
+            known[frame] = role_of_frame(selection, frame);
+        frame_role role = known[frame];
         bool refines =
             role.container == result.container
             || (result.container == HPA_SHARED_COUNT && role.container == HPA_MADE_SHARED);
@@ -77,55 +77,118 @@ static frame_role role_of_row(const hpa_selection *selection, frame_role *known,
 
 /* ---- Grouping ---- */
 
-static void add_row(const hpa_finder *finder, hpa_row_group *group, const hpa_row *row)
+/* A row that belongs to a group. */
+typedef struct {
+    uint32_t row, group;
+} member;
+
+typedef struct {
+    const hpa_finder *finder;
+    hpa_pool *scratch;
+    frame_role *known;
+    hpa_row_groups groups;
+    HPA_VEC(member) members;
+} grouper;
+
+static grouper start_groups(const hpa_finder *finder)
 {
-    HPA_PUSH(finder->pool, group->rows, (uint32_t)(row - finder->selection->rows.items));
-    HPA_EACH_COLUMN (metric, finder->profile)
-        if (metric < HPA_STORED_METRICS)
-            group->sums[metric] += hpa_row_value(finder->selection, row, metric);
+    grouper self = {.finder = finder, .scratch = hpa_pool_new(finder->pool)};
+    self.known = HPA_NEW(self.scratch, frame_role, finder->profile->frames.count);
+    return self;
 }
 
-static hpa_row_groups group_rows(const hpa_finder *finder, const bool *is_marked, bool by_line)
+static void add_group(grouper *self, const hpa_row *first)
 {
-    const hpa_selection *selection = finder->selection;
-    hpa_pool *scratch = hpa_pool_new(finder->pool);
-    frame_role *known = HPA_NEW(scratch, frame_role, finder->profile->frames.count);
-    hpa_map indexes = {0};
-    hpa_row_groups groups = {0};
-    HPA_EACH (row, selection->rows) {
-        hpa_symbol_id site = hpa_symbol_at(selection, row, 0);
-        if (row->record == HPA_NONE || (is_marked && !is_marked[row - selection->rows.items])
-            || (by_line && !hpa_is_named_code(selection, site)))
-            continue;
-        const hpa_frame *frame = &selection->frames.items[row->frames[0]];
-        frame_role role = role_of_row(selection, known, row);
-        uint32_t place = frame->line << 4 | role.container << 1 | role.is_resizer;
-        uint64_t key = (uint64_t)site << 32 | (by_line ? place : 0);
-        uint32_t index = hpa_map_get(&indexes, key);
-        if (index >= groups.count) {
-            index = (uint32_t)groups.count;
-            hpa_map_put(scratch, &indexes, key, index);
-            HPA_PUSH(finder->pool, groups,
-                     (hpa_row_group){.site = site,
-                                     .container = role.container,
-                                     .container_name = role.container_name,
-                                     .is_resized = role.is_resizer,
-                                     .is_native = !hpa_is_managed(frame)});
-        }
-        add_row(finder, &groups.items[index], row);
+    const hpa_selection *selection = self->finder->selection;
+    frame_role role = role_of_row(selection, self->known, first);
+    HPA_PUSH(
+        self->finder->pool, self->groups,
+        (hpa_row_group){.site = hpa_symbol_at(selection, first, 0),
+                        .container = role.container,
+                        .container_name = role.container_name,
+                        .is_resized = role.is_resizer,
+                        .is_native = !hpa_is_managed(&selection->frames.items[first->frames[0]])});
+}
+
+/* Groups are numbered in the order of their first rows. */
+static void add_member(grouper *self, uint32_t row, uint32_t group)
+{
+    if (group == self->groups.count)
+        add_group(self, &self->finder->selection->rows.items[row]);
+    HPA_PUSH(self->scratch, self->members, (member){row, group});
+}
+
+static hpa_row_groups finish_groups(grouper *self)
+{
+    const hpa_finder *finder = self->finder;
+    const uint64_t *columns[HPA_STORED_METRICS];
+    memcpy(columns, finder->profile->columns, sizeof columns);
+    HPA_EACH (each, self->members) {
+        hpa_row_group *group = &self->groups.items[each->group];
+        const hpa_row row = finder->selection->rows.items[each->row];
+        HPA_PUSH(finder->pool, group->rows, each->row);
+        for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++)
+            if (columns[metric] && !hpa_is_set_aside(&row, metric))
+                group->sums[metric] += columns[metric][row.record];
     }
-    hpa_pool_free(scratch);
-    return groups;
+    hpa_pool_free(self->scratch);
+    return self->groups;
 }
 
 hpa_row_groups hpa_group_by_site(const hpa_finder *finder, const bool *is_marked)
 {
-    return group_rows(finder, is_marked, false);
+    const hpa_selection *selection = finder->selection;
+    grouper self = start_groups(finder);
+    uint32_t *group_plus_one = HPA_NEW(self.scratch, uint32_t, selection->symbols.count);
+    for (uint32_t row = 0; row < selection->rows.count; row++) {
+        if (!is_marked[row])
+            continue;
+        HPA_PREFETCH_STACK(selection->rows, row);
+        uint32_t *known = &group_plus_one[hpa_symbol_at(selection, &selection->rows.items[row], 0)];
+        *known = *known ? *known : (uint32_t)self.groups.count + 1;
+        add_member(&self, row, *known - 1);
+    }
+    return finish_groups(&self);
 }
 
-hpa_row_groups hpa_group_by_line(const hpa_finder *finder, const bool *is_marked)
+hpa_row_groups hpa_group_by_line(const hpa_finder *finder)
 {
-    return group_rows(finder, is_marked, true);
+    const hpa_selection *selection = finder->selection;
+    grouper self = start_groups(finder);
+    hpa_map group_of_line = {0};
+    HPA_EACH (row, selection->rows) {
+        HPA_PREFETCH_STACK(selection->rows, row - selection->rows.items);
+        hpa_symbol_id site = hpa_symbol_at(selection, row, 0);
+        if (row->record == HPA_NONE || !hpa_is_named_code(selection, site))
+            continue;
+        frame_role role = role_of_row(selection, self.known, row);
+        uint32_t place = selection->frames.items[row->frames[0]].line << 4 | role.container << 1
+                         | role.is_resizer;
+        add_member(&self, (uint32_t)(row - selection->rows.items),
+                   hpa_map_put(self.scratch, &group_of_line, hpa_pair(site, place),
+                               (uint32_t)self.groups.count));
+    }
+    return finish_groups(&self);
+}
+
+hpa_row_groups hpa_marked_parts(const hpa_finder *finder, hpa_row_groups groups,
+                                const bool *is_marked)
+{
+    grouper self = start_groups(finder);
+    size_t rows = finder->selection->rows.count;
+    uint32_t *whole_plus_one = HPA_NEW(self.scratch, uint32_t, rows),
+             *part_plus_one = HPA_NEW(self.scratch, uint32_t, groups.count);
+    HPA_EACH (group, groups)
+        HPA_EACH (row, group->rows)
+            whole_plus_one[*row] = (uint32_t)(group - groups.items) + 1;
+    for (uint32_t row = 0; row < rows; row++) {
+        if (!is_marked[row] || !whole_plus_one[row])
+            continue;
+        uint32_t *known = &part_plus_one[whole_plus_one[row] - 1];
+        *known = *known ? *known : (uint32_t)self.groups.count + 1;
+        add_member(&self, row, *known - 1);
+    }
+    return finish_groups(&self);
 }
 
 /* ---- A finding about a group ---- */

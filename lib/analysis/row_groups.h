@@ -31,12 +31,15 @@ typedef bool hpa_row_test(const hpa_selection *selection, const hpa_row *row);
 /* By row, whether it is a recorded stack that passes the test. */
 bool *hpa_rows_where(const hpa_finder *finder, hpa_row_test *test);
 
-/* A group for each function that has marked rows. */
+/* A group for each function that has marked rows. Only recorded stacks may be marked. */
 hpa_row_groups hpa_group_by_site(const hpa_finder *finder, const bool *is_marked);
 
-/* A group for each line and kind of container, of all sites that have a name. With `is_marked`,
- * only of the marked rows. */
-hpa_row_groups hpa_group_by_line(const hpa_finder *finder, const bool *is_marked);
+/* A group for each line and kind of container, of all sites that have a name. */
+hpa_row_groups hpa_group_by_line(const hpa_finder *finder);
+
+/* The same groups with only their marked rows. Those that have none are left out. */
+hpa_row_groups hpa_marked_parts(const hpa_finder *finder, hpa_row_groups groups,
+                                const bool *is_marked);
 
 /* Whether the user can be sent to the site to change it. */
 bool hpa_is_named_code(const hpa_selection *selection, hpa_symbol_id site);

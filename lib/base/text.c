@@ -82,10 +82,12 @@ bool hpa_same(const char *a, const char *b)
 
 const char *hpa_base_name(const char *path)
 {
-    const char *base = path;
-    for (const char *at = path; at && *at; at++)
-        if ((*at == '/' || *at == '\\') && at[1])
-            base = at + 1;
+    if (!path || !*path)
+        return path;
+    /* A separator at the very end belongs to the name. */
+    const char *base = path + strlen(path) - 1;
+    while (base > path && base[-1] != '/' && base[-1] != '\\')
+        base--;
     return base;
 }
 
@@ -119,10 +121,19 @@ bool hpa_wildcard_match(const char *pattern, const char *string)
 
 bool hpa_matches_any(const char *patterns, const char *string)
 {
-    hpa_text rest = hpa_text_of(patterns), pattern;
-    while (string && hpa_take_field(&rest, "|", &pattern))
-        if (wildcard_match(pattern, string))
+    if (!string || !patterns)
+        return false;
+    size_t length = strlen(string);
+    char last = string[length - (length > 0)];
+    for (const char *at = patterns, *end; *at; at = end + (*end == '|')) {
+        end = strchr(at, '|');
+        end = end ? end : at + strlen(at);
+        /* Most patterns already fail at their first or last character. */
+        if (at < end && ((*at != '*' && *at != *string) || (end[-1] != '*' && end[-1] != last)))
+            continue;
+        if (wildcard_match(hpa_between(at, end), string))
             return true;
+    }
     return false;
 }
 

@@ -31,16 +31,31 @@ static int by_record_and_size(const void *left, const void *right)
     return a->min != b->min ? HPA_ORDER(a->min, b->min) : HPA_ORDER(a->max, b->max);
 }
 
+/* Readers add most rows in order. So only the others are sorted, and then merged with those. */
+static void sort_sizes(hpa_pool *pool, hpa_size_rows *rows)
+{
+    hpa_size_rows late = {0};
+    size_t ordered = 1;
+    for (const hpa_size_row *row = rows->items + 1; row < rows->items + rows->count; row++) {
+        if (by_record_and_size(&rows->items[ordered - 1], row) <= 0)
+            rows->items[ordered++] = *row;
+        else
+            HPA_PUSH(pool, late, *row);
+    }
+    HPA_SORT(late, by_record_and_size);
+    for (size_t end = rows->count; late.count;)
+        rows->items[--end] =
+            ordered && by_record_and_size(&rows->items[ordered - 1], &HPA_LAST(late)) > 0
+                ? rows->items[--ordered]
+                : late.items[--late.count];
+    hpa_release(late.items);
+}
+
 void hpa_combine_sizes(hpa_pool *pool, hpa_size_rows *rows)
 {
-    size_t ordered = 1;
-    while (ordered < rows->count
-           && by_record_and_size(&rows->items[ordered - 1], &rows->items[ordered]) < 0)
-        ordered++;
-    if (ordered >= rows->count)
+    if (rows->count < 2)
         return;
-
-    HPA_SORT(*rows, by_record_and_size);
+    sort_sizes(pool, rows);
     hpa_size_row *kept = rows->items;
     for (const hpa_size_row *row = kept + 1; row < rows->items + rows->count; row++) {
         if (by_record_and_size(kept, row) == 0)

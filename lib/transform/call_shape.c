@@ -2,6 +2,7 @@
 
 #include "model/frame_label.h"
 #include "model/mapping.h"
+#include "model/prefetch.h"
 
 /* A chain of wrappers is followed through this many of the program's frames. */
 enum { LONGEST_CHAIN = 8 };
@@ -10,13 +11,20 @@ enum { USUAL_ALIGNMENT = 16, SMALLEST_CHUNK = 1024, FEWEST_VARIED = 3 };
 /* In place of a shape's index: a library's frame, and one that is no part of the program. */
 enum { PLUMBING = INT32_MAX, OUTSIDE = INT32_MAX - 1 };
 
+/* A frame nearly always calls the same function, so most steps along a stack only read this. */
+typedef struct {
+    uint32_t settled_plus_one; /* what classify gave, where that holds in every stack */
+    uint32_t callee;           /* of the last call that was added to the frame's shape */
+    bool has_call, followed_library, has_varied_means;
+} frame_notes;
+
 typedef struct {
     hpa_pool *pool;
     const hpa_folding *folding;
     hpa_call_shapes shapes;
     hpa_map index_of_key;
-    uint32_t *index_plus_one;   /* of each frame's shape */
-    uint32_t *settled_plus_one; /* what classify gave, where that holds in every stack */
+    uint64_t *keys; /* of each frame's function */
+    frame_notes *notes;
 } survey;
 
 /* What one record says about sizes: the mean of its blocks, or where they are not counted, bytes.
@@ -53,16 +61,11 @@ uint64_t hpa_function_key(hpa_traits *traits, const hpa_frame *frame)
 
 static uint32_t shape_index(survey *self, hpa_frame_id id)
 {
-    if (!self->index_plus_one[id]) {
-        uint64_t key =
-            hpa_function_key(self->folding->traits, &self->folding->profile->frames.items[id]);
-        uint32_t index =
-            hpa_map_put(self->pool, &self->index_of_key, key, (uint32_t)self->shapes.count);
-        if (index == self->shapes.count)
-            HPA_PUSH(self->pool, self->shapes, (hpa_call_shape){.key = key, .frame = id});
-        self->index_plus_one[id] = index + 1;
-    }
-    return self->index_plus_one[id] - 1;
+    uint32_t index =
+        hpa_map_put(self->pool, &self->index_of_key, self->keys[id], (uint32_t)self->shapes.count);
+    if (index == self->shapes.count)
+        HPA_PUSH(self->pool, self->shapes, (hpa_call_shape){.key = self->keys[id], .frame = id});
+    return index;
 }
 
 static void add_distinct(uint32_t *values, uint8_t *count, size_t most, uint32_t value)
@@ -105,7 +108,7 @@ static unsigned size_class(uint64_t size)
 
 static void add_size(hpa_call_shape *shape, size_sample sample)
 {
-    if (!sample.bytes)
+    if (!sample.bytes || shape->has_varied_means)
         return;
     uint64_t class = sample.is_mean ? 1ULL << size_class(sample.bytes) : 0;
     if (class & ~shape->size_classes) {
@@ -168,8 +171,24 @@ static uint32_t classify(survey *self, const hpa_record *stack, uint32_t level)
     uint32_t index =
         hpa_is_plumbing(folding->traits, stack, level) ? PLUMBING : shape_index(self, id);
     if (hpa_is_plumbing_settled(folding->traits, id))
-        self->settled_plus_one[id] = index + 1;
+        self->notes[id].settled_plus_one = index + 1;
     return index;
+}
+
+/* Adds a frame to the shape of its function. Adding the same call again would change nothing. */
+static void add_call(const survey *self, hpa_call_shape *shape, hpa_frame_id id, uint32_t callee,
+                     bool follows_library)
+{
+    uint32_t line = line_of(&self->folding->profile->frames.items[id]);
+    if (line)
+        add_distinct(shape->lines, &shape->line_count, HPA_MANY_LINES, line);
+    if (callee != HPA_NONE)
+        add_distinct(shape->callees, &shape->callee_count, HPA_MANY_CALLEES, callee);
+    shape->uses_library = shape->uses_library || follows_library;
+    frame_notes *notes = &self->notes[id];
+    notes->has_call = true;
+    notes->callee = callee;
+    notes->followed_library = follows_library;
 }
 
 static void survey_stack(survey *self, const hpa_record *stack, size_sample size)
@@ -183,8 +202,9 @@ static void survey_stack(survey *self, const hpa_record *stack, size_sample size
     bool follows_library = false;
     for (uint32_t seen = 0; level < stack->depth; level++) {
         hpa_frame_id id = stack->frames[level];
-        uint32_t index = self->settled_plus_one[id] ? self->settled_plus_one[id] - 1
-                                                    : classify(self, stack, level);
+        frame_notes *notes = &self->notes[id];
+        uint32_t index =
+            notes->settled_plus_one ? notes->settled_plus_one - 1 : classify(self, stack, level);
         if (index == OUTSIDE) {
             if (frames[id].kind == HPA_FRAME_THRESHOLD && callee != HPA_NONE)
                 add_unlisted_callers(&self->shapes.items[callee], &frames[id]);
@@ -193,19 +213,20 @@ static void survey_stack(survey *self, const hpa_record *stack, size_sample size
         follows_library = follows_library || index == PLUMBING;
         if (index == PLUMBING || index == callee)
             continue;
-        if (callee != HPA_NONE && self->shapes.items[callee].caller_count < HPA_MANY_CALLERS)
+        bool is_new = !notes->has_call || notes->callee != callee
+                      || notes->followed_library != follows_library;
+        if (is_new && callee != HPA_NONE
+            && self->shapes.items[callee].caller_count < HPA_MANY_CALLERS)
             add_caller(self, &self->shapes.items[callee], index, id);
         if (seen++ == LONGEST_CHAIN)
             return;
         hpa_call_shape *shape = &self->shapes.items[index];
-        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a settled frame has its shape. */
-        if (shape->line_count < HPA_MANY_LINES && line_of(&frames[id]))
-            add_distinct(shape->lines, &shape->line_count, HPA_MANY_LINES, line_of(&frames[id]));
-        if (callee != HPA_NONE)
-            add_distinct(shape->callees, &shape->callee_count, HPA_MANY_CALLEES, callee);
-        shape->uses_library = shape->uses_library || follows_library;
-        if (!shape->has_varied_means)
+        if (is_new)
+            add_call(self, shape, id, callee, follows_library);
+        if (!notes->has_varied_means) {
             add_size(shape, size);
+            notes->has_varied_means = shape->has_varied_means;
+        }
         follows_library = false;
         callee = index;
     }
@@ -216,9 +237,14 @@ hpa_call_shapes hpa_call_shapes_of(hpa_pool *pool, const hpa_folding *folding)
     const hpa_profile *profile = folding->profile;
     survey self = {.pool = pool,
                    .folding = folding,
-                   .index_plus_one = HPA_NEW(pool, uint32_t, profile->frames.count),
-                   .settled_plus_one = HPA_NEW(pool, uint32_t, profile->frames.count)};
-    for (hpa_stack_id record = 0; record < profile->records.count; record++)
+                   .keys = HPA_NEW(pool, uint64_t, profile->frames.count),
+                   .notes = HPA_NEW(pool, frame_notes, profile->frames.count)};
+    /* In the order of their ids, the frames and their names lie next to each other in memory. */
+    for (hpa_frame_id id = 0; id < profile->frames.count; id++)
+        self.keys[id] = hpa_function_key(folding->traits, &profile->frames.items[id]);
+    for (hpa_stack_id record = 0; record < profile->records.count; record++) {
+        HPA_PREFETCH_STACK(profile->records, record);
         survey_stack(&self, &profile->records.items[record], size_sample_of(profile, record));
+    }
     return self.shapes;
 }

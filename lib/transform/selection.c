@@ -2,6 +2,7 @@
 
 #include "base/option_name.h"
 #include "model/labels.h"
+#include "model/prefetch.h"
 #include "transform/frame_pattern.h"
 #include "transform/knowledge.h"
 #include "transform/label_filter.h"
@@ -13,7 +14,8 @@ enum {
     FOCUSED = HPA_FIRST_FREE_FLAG,
     IGNORED = FOCUSED << 1,
     SUPPRESSED = FOCUSED << 2,
-    FOLDS_DIFFERENTLY = FOCUSED << 3 /* the frame's flags differ from those of the kept folding */
+    NAMELESS_CODE = FOCUSED << 3,
+    FOLDS_DIFFERENTLY = FOCUSED << 4 /* the frame's flags differ from those of the kept folding */
 };
 
 typedef struct {
@@ -141,6 +143,9 @@ static void flag_frames(builder *self)
         /* A frame without a name still has a file, a module or an address to be grouped by. */
         if (options->by != HPA_BY_FUNCTION && options->by != HPA_BY_LINE)
             self->flags[id] &= (hpa_frame_flags)~HPA_IS_NAMELESS;
+        if ((self->flags[id] & HPA_IS_NAMELESS)
+            && !(hpa_classifier_of(selection->traits)->frames[id].flags & HPA_TAG_LIBRARY))
+            self->flags[id] |= NAMELESS_CODE;
         if (self->kept && (self->flags[id] & (HPA_FIRST_FREE_FLAG - 1)) != self->kept->flags[id])
             self->flags[id] |= FOLDS_DIFFERENTLY;
     }
@@ -310,7 +315,9 @@ static void add_row(builder *self, hpa_stack_id record)
     if (selection->options.focus.count && !(flags & FOCUSED) && !self->focuses_on_pseudo)
         return;
 
-    hpa_row row = {.record = record, .is_suppressed = flags & SUPPRESSED};
+    hpa_row row = {.record = record,
+                   .is_suppressed = flags & SUPPRESSED,
+                   .has_nameless_code = flags & NAMELESS_CODE};
     if (selection->options.by == HPA_BY_TYPE)
         become_group(self, &row, stack->type);
     else if (self->label_groups)
@@ -408,8 +415,10 @@ hpa_selection *hpa_select(hpa_pool *pool, const hpa_profile *profile,
     flag_frames(&self);
     flag_labels(&self);
     HPA_RESERVE(pool, selection->rows, profile->records.count + 1);
-    for (hpa_stack_id record = 0; record < profile->records.count; record++)
+    for (hpa_stack_id record = 0; record < profile->records.count; record++) {
+        HPA_PREFETCH_STACK(profile->records, record);
         add_row(&self, record);
+    }
     cut_stacks(&self);
     sum_totals(&self);
     hpa_assign_symbols(selection);

@@ -74,10 +74,11 @@ typedef struct {
 typedef struct {
     const hpa_frame_id *frames; /* into the selection's frames; the site first, and at least that */
     uint32_t depth;
-    hpa_stack_id record; /* HPA_NONE for the remainder, which is the last row unless filtered */
-    uint32_t folded;     /* how many of the record's innermost frames were allocators */
-    bool is_cut;         /* its outermost callers are unknown */
-    bool is_suppressed;  /* its unfreed memory is set aside */
+    hpa_stack_id record;    /* HPA_NONE for the remainder, which is the last row unless filtered */
+    uint32_t folded;        /* how many of the record's innermost frames were allocators */
+    bool is_cut;            /* its outermost callers are unknown */
+    bool is_suppressed;     /* its unfreed memory is set aside */
+    bool has_nameless_code; /* its record has a frame without a name that is no library's */
 } hpa_row;
 
 /* A pattern of the options that matches no frame. */

@@ -247,7 +247,7 @@ const char *hpa_short_name(hpa_pool *pool, const char *name, hpa_name_detail det
         } else {
             braces += c == '{' || c == '[';
             braces -= braces && (c == '}' || c == ']');
-            copy_bytes(&self, 1);
+            copy_word(&self);
         }
     }
     *self.end = '\0';

@@ -203,6 +203,7 @@ typedef struct {
     hpa_pool *scratch;
     hpa_digest_map symbol_of_key;
     HPA_VEC(hpa_digest) shown_digests; /* by symbol */
+    hpa_frame_id *frame_plus_one;      /* by function of the classifier: the last that was named */
 } namer;
 
 /* The number that `key` already has in the map, or else `fresh`, which it then gets. */
@@ -250,6 +251,23 @@ static hpa_symbol_id intern_symbol(namer *self, hpa_frame_id id)
     return found;
 }
 
+/* A function has many frames, and those in one file have one symbol. */
+static hpa_symbol_id symbol_of_frame(namer *self, hpa_frame_id id)
+{
+    const hpa_selection *selection = self->selection;
+    const hpa_frame *frame = &selection->frames.items[id];
+    const hpa_frame_class *classes = hpa_classifier_of(selection->traits)->frames;
+    if (selection->options.by != HPA_BY_FUNCTION || id >= selection->profile->frames.count
+        || frame->kind != HPA_FRAME_CODE || hpa_is_managed(frame) || frame->homonym
+        || !frame->function || (classes[id].flags & HPA_IS_NAMELESS))
+        return intern_symbol(self, id);
+    hpa_frame_id *earlier = &self->frame_plus_one[classes[id].function];
+    if (*earlier && selection->frames.items[*earlier - 1].file == frame->file)
+        return selection->symbol_of_frame[*earlier - 1];
+    *earlier = id + 1;
+    return intern_symbol(self, id);
+}
+
 /* Where two symbols would look alike, both get back as much of their names as it takes. */
 static void choose_shown_names(namer *self)
 {
@@ -278,6 +296,22 @@ static void choose_shown_names(namer *self)
     }
 }
 
+/* Each frame once, in the order in which the rows have them. Whether a frame is new is as good as
+ * random, so the loop has no branch on it. */
+static hpa_ids frames_in_rows(hpa_pool *pool, const hpa_selection *selection)
+{
+    bool *is_listed = HPA_NEW(pool, bool, selection->frames.count);
+    hpa_frame_id *list = HPA_NEW(pool, hpa_frame_id, selection->frames.count + 1);
+    size_t count = 0;
+    HPA_EACH (row, selection->rows)
+        for (const hpa_frame_id *at = row->frames, *end = at + row->depth; at < end; at++) {
+            hpa_frame_id frame = list[count] = *at;
+            count += !is_listed[frame];
+            is_listed[frame] = true;
+        }
+    return (hpa_ids){list, count, 0};
+}
+
 void hpa_assign_symbols(hpa_selection *selection)
 {
     hpa_symbol_id *symbols = selection->symbol_of_frame =
@@ -286,6 +320,8 @@ void hpa_assign_symbols(hpa_selection *selection)
     /* Folded stacks that we wrote have rows such as "(library start-up)" as function names. Enter
      * those names first, so that they are read as these rows and not as functions. */
     namer self = {.selection = selection, .scratch = hpa_pool_new(selection->pool)};
+    self.frame_plus_one =
+        HPA_NEW(self.scratch, hpa_frame_id, hpa_classifier_of(selection->traits)->functions.count);
     for (hpa_symbol_kind kind = 0; kind < HPA_SYMBOL_CODE; kind++) {
         symbols[hpa_pseudo_frame(selection, kind)] = kind;
         hpa_digest key =
@@ -293,10 +329,10 @@ void hpa_assign_symbols(hpa_selection *selection)
         hpa_digest_map_add(self.scratch, &self.symbol_of_key, key, kind);
         HPA_PUSH(self.scratch, self.shown_digests, key);
     }
-    HPA_EACH (row, selection->rows)
-        for (const hpa_frame_id *frame = row->frames; frame < row->frames + row->depth; frame++)
-            if (symbols[*frame] == HPA_NONE)
-                symbols[*frame] = intern_symbol(&self, *frame);
+    hpa_ids frames = frames_in_rows(self.scratch, selection);
+    HPA_EACH (frame, frames)
+        if (symbols[*frame] == HPA_NONE)
+            symbols[*frame] = symbol_of_frame(&self, *frame);
     choose_shown_names(&self);
     hpa_pool_free(self.scratch);
 }

@@ -308,6 +308,24 @@ static hpa_ranking weigh_again(hpa_pool *pool, const judge *self, const hpa_rank
     return verdicts;
 }
 
+/* Goes by the order of the frames, in which they and their names lie in memory. */
+static hpa_ranking weigh_all(hpa_pool *pool, const judge *self)
+{
+    size_t frames = self->folding->profile->frames.count;
+    uint32_t *index_plus_one = HPA_NEW(pool, uint32_t, frames);
+    hpa_wrapper_verdict *of_shape = HPA_NEW(pool, hpa_wrapper_verdict, self->shapes.count);
+    for (uint32_t index = 0; index < self->shapes.count; index++)
+        index_plus_one[self->shapes.items[index].frame] = index + 1;
+    for (const uint32_t *at = index_plus_one; at < index_plus_one + frames; at++)
+        if (*at)
+            of_shape[*at - 1] = weigh_function(self, &self->shapes.items[*at - 1], &(scale){0});
+    hpa_ranking verdicts = {0};
+    for (uint32_t index = 0; index < self->shapes.count; index++)
+        if (of_shape[index] != HPA_NO_WRAPPER)
+            HPA_PUSH(pool, verdicts, (hpa_ranked){of_shape[index], index});
+    return verdicts;
+}
+
 const hpa_wrappers *hpa_weigh_wrappers(hpa_pool *pool, const hpa_folding *folding)
 {
     enum { MOST_LAYERS = 4 };
@@ -316,12 +334,7 @@ const hpa_wrappers *hpa_weigh_wrappers(hpa_pool *pool, const hpa_folding *foldin
     hpa_call_shapes shapes = hpa_call_shapes_of(scratch, folding);
     judge self = {folding, hpa_word_reader_new(scratch, folding->traits), shapes,
                   HPA_NEW(scratch, relative, shapes.count)};
-    hpa_ranking verdicts = {0};
-    for (uint32_t index = 0; index < shapes.count; index++) {
-        hpa_wrapper_verdict verdict = weigh_function(&self, &shapes.items[index], &(scale){0});
-        if (verdict != HPA_NO_WRAPPER)
-            HPA_PUSH(scratch, verdicts, (hpa_ranked){verdict, index});
-    }
+    hpa_ranking verdicts = weigh_all(scratch, &self);
     const bool *is_folded = fold_chains(scratch, &shapes, &verdicts);
     for (int layer = 0; layer < MOST_LAYERS && find_relatives(scratch, &self, is_folded); layer++) {
         verdicts = weigh_again(scratch, &self, &verdicts);
