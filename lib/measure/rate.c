@@ -23,7 +23,8 @@ void hpa_require_rates(hpa_pool *pool, const hpa_profile *profile)
 /*
  * The snapshots at which intervals end, by index. The peak ends none, since it lies between two
  * ticks. A short last interval joins the one before: heaptrack's clock stops before the program
- * does, and the last events would look like a burst.
+ * does, and the last events would look like a burst. A first one that is a mere sliver of the run
+ * joins the next, or what the program takes as it starts would set the scale of every chart.
  */
 static hpa_ids interval_ends(hpa_pool *pool, const hpa_profile *profile, bool must_be_detailed)
 {
@@ -42,6 +43,15 @@ static hpa_ids interval_ends(hpa_pool *pool, const hpa_profile *profile, bool mu
         }
         HPA_PUSH(pool, ends, i);
     }
+    enum { SLIVERS_IN_A_MEAN_INTERVAL = 8 };
+    uint64_t sliver =
+        (all[last].time - start) / HPA_MAX(ends.count, 1) / SLIVERS_IN_A_MEAN_INTERVAL;
+    size_t joined = 0;
+    while (joined + 1 < ends.count && all[ends.items[joined]].time - start < sliver)
+        joined++;
+    ends.count -= joined;
+    if (joined)
+        memmove(ends.items, ends.items + joined, ends.count * sizeof *ends.items);
     return ends;
 }
 

@@ -147,17 +147,59 @@ static void write_neighbours(writer *self, hpa_symbol_id symbol, bool callers)
 
 /* ---- Entries ---- */
 
+static void write_frame_place(const hpa_page *page, const hpa_frame *frame)
+{
+    hpa_write_place(page, hpa_frame_place(page->pool, frame), frame->file, frame->line);
+}
+
+/* A line with the metrics under which it holds most. The script shows only that of its metric. */
+static void write_line_of_metrics(const hpa_page *page, const hpa_function_places *lines,
+                                  const hpa_frame *line)
+{
+    hpa_buffer names = {0}, titles = {0};
+    for (size_t i = 0; i < page->analyses->breakdown_count; i++) {
+        const hpa_measure *measure = &page->analyses->breakdowns[i].measure;
+        if (lines->heaviest[i] != line)
+            continue;
+        hpa_append_item(page->pool, &names, " ", measure->name);
+        hpa_append_item(page->pool, &titles, ", ", hpa_measure_title(measure));
+    }
+    hpa_html_open(page, "span", "line");
+    hpa_html_attribute(page, "data-metrics", hpa_buffer_string(page->pool, &names));
+    write_frame_place(page, line);
+    hpa_html_element(page, "i", NULL,
+                     hpa_format(page->pool, "(%s)", hpa_buffer_string(page->pool, &titles)));
+    hpa_html_close(page);
+}
+
+static void write_lines(const writer *self, hpa_symbol_id id)
+{
+    const hpa_page *page = self->page;
+    const hpa_function_places *lines = &self->lines[id];
+    const hpa_frame *distinct[HPA_MOST_BREAKDOWNS];
+    size_t count = 0;
+    for (size_t i = 0; i < page->analyses->breakdown_count; i++) {
+        size_t known = 0;
+        while (known < count && distinct[known] != lines->heaviest[i])
+            known++;
+        if (lines->heaviest[i] && known == count)
+            distinct[count++] = lines->heaviest[i];
+    }
+    hpa_frame own = hpa_symbol_place(&page->input->selection->symbols.items[id]);
+    if (count < 2)
+        write_frame_place(page, count ? distinct[0] : &own);
+    for (size_t i = 0; count > 1 && i < count; i++)
+        write_line_of_metrics(page, lines, distinct[i]);
+}
+
 static void write_name(const writer *self, hpa_symbol_id id)
 {
     const hpa_page *page = self->page;
     const hpa_symbol *symbol = &page->input->selection->symbols.items[id];
-    hpa_frame place = hpa_symbol_place(symbol);
-    if (self->lines[id].heaviest)
-        place = *self->lines[id].heaviest;
     hpa_html_open(page, "th", NULL);
     hpa_html_attribute(page, "scope", "rowgroup");
     hpa_write_function(page, id);
-    hpa_write_place(page, hpa_frame_place(page->pool, &place), place.file, place.line);
+    write_lines(self, id);
     if (self->lines[id].places.count > 1)
         hpa_html_element(
             page, "span", "times",

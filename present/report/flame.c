@@ -109,24 +109,22 @@ static void add_boxes(builder *self, hpa_pool *scratch, size_t most_boxes)
             add_box(self, node, box, change_at(self, node, step->index));
             box.level++;
         }
-        /* A node comes before its children, which then take their own rows from it. */
-        for (uint32_t i = 0; self->flame.box_of_row && i < node->row_count; i++)
-            self->flame.box_of_row[self->tree->rows[node->first_row + i]] =
-                (uint32_t)self->flame.boxes.count - 1;
         next[id] = (hpa_flame_box){.start = box.start, .level = box.level};
     }
 }
 
-static hpa_flame flame_within(const hpa_analyses *analyses, const hpa_breakdown *breakdown,
-                              double threshold, size_t most_boxes, uint32_t *box_of_row)
+hpa_flame hpa_flame_of(const hpa_analyses *analyses, const hpa_breakdown *breakdown,
+                       size_t most_boxes)
 {
-    hpa_tree_options options = {.top_down = true, .threshold = threshold};
+    hpa_setting threshold = analyses->limits.threshold;
+    hpa_tree_options options = {.top_down = true,
+                                .threshold = hpa_setting_or(threshold, USUAL_THRESHOLD)};
     /* One stack, however deep, always fits. */
-    most_boxes = HPA_MAX(most_boxes, 2 * (size_t)MOST_LEVELS);
+    most_boxes = threshold.is_given ? SIZE_MAX : HPA_MAX(most_boxes, 2 * (size_t)MOST_LEVELS);
     builder self = {.analyses = analyses, .breakdown = breakdown};
     while (breakdown->measure.total) {
         hpa_pool *scratch = hpa_pool_new(analyses->pool);
-        self.flame = (hpa_flame){.threshold = options.threshold, .box_of_row = box_of_row};
+        self.flame = (hpa_flame){.threshold = options.threshold};
         self.tree = hpa_list_tree(scratch, &breakdown->measure, options);
         if (breakdown->diff)
             self.old = hpa_old_tree_of(scratch, self.tree, breakdown);
@@ -137,22 +135,6 @@ static hpa_flame flame_within(const hpa_analyses *analyses, const hpa_breakdown 
         options.threshold *= 2.5;
     }
     return self.flame;
-}
-
-hpa_flame hpa_flame_of(const hpa_analyses *analyses, const hpa_breakdown *breakdown,
-                       size_t most_boxes)
-{
-    hpa_setting threshold = analyses->limits.threshold;
-    return flame_within(analyses, breakdown, hpa_setting_or(threshold, USUAL_THRESHOLD),
-                        threshold.is_given ? SIZE_MAX : most_boxes, NULL);
-}
-
-hpa_flame hpa_flame_with_rows(const hpa_analyses *analyses, const hpa_breakdown *breakdown,
-                              size_t most_boxes)
-{
-    /* What is narrow in the whole run can be wide in a span. */
-    return flame_within(analyses, breakdown, USUAL_THRESHOLD / 10, most_boxes,
-                        HPA_NEW(analyses->pool, uint32_t, analyses->input->selection->rows.count));
 }
 
 /* Namespaces give way first: in a narrow box they would be all that shows. */

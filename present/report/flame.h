@@ -14,19 +14,14 @@ typedef struct {
 typedef struct {
     HPA_VEC(hpa_flame_box) boxes; /* each before those that it calls */
     uint32_t levels;
-    double threshold;     /* in percent: narrower stacks are joined */
-    bool has_joined;      /* there are such stacks */
-    bool is_too_deep;     /* some frames have no row */
-    uint32_t *box_of_row; /* the innermost that holds each row; only hpa_flame_with_rows sets it */
+    double threshold; /* in percent: narrower stacks are joined */
+    bool has_joined;  /* there are such stacks */
+    bool is_too_deep; /* some frames have no row */
 } hpa_flame;
 
 /* Raises the threshold until there are `most_boxes` or fewer, unless the user set one. */
 hpa_flame hpa_flame_of(const hpa_analyses *analyses, const hpa_breakdown *breakdown,
                        size_t most_boxes);
-
-/* The same with `box_of_row`, and within `most_boxes` whatever the user's threshold. */
-hpa_flame hpa_flame_with_rows(const hpa_analyses *analyses, const hpa_breakdown *breakdown,
-                              size_t most_boxes);
 
 /* The root's row starts at `root_y`, and each level is `step` further down, or up if negative. */
 void hpa_draw_flame(hpa_drawing *drawing, const hpa_flame *flame, double left, double width,

@@ -4,8 +4,9 @@
 #include "report/analyses.h"
 
 typedef struct {
-    hpa_ids places;            /* a frame for each line */
-    const hpa_frame *heaviest; /* the line that holds most under the first metric; NULL for none */
+    hpa_ids places; /* a frame for each line */
+    /* By breakdown: the line that holds most. NULL if none holds anything. */
+    const hpa_frame *heaviest[HPA_MOST_BREAKDOWNS];
 } hpa_function_places;
 
 /* By symbol, and filled only for those that are `wanted`. */

@@ -8,17 +8,18 @@ void hpa_write_reading(const hpa_page *page, hpa_reading reading)
     hpa_html_attribute(page, "data-sites", reading.sites);
 }
 
-const char *hpa_site_sizes(hpa_pool *pool, const uint64_t *bytes, size_t sites, double scale)
+const char *hpa_site_readings(hpa_pool *pool, const uint64_t *figures, size_t sites, double scale,
+                              hpa_figure_format *format)
 {
     hpa_ranking ranking = {0};
     for (uint32_t site = 0; site <= sites; site++)
-        HPA_PUSH(pool, ranking, (hpa_ranked){bytes[site], site});
+        HPA_PUSH(pool, ranking, (hpa_ranked){figures[site], site});
     hpa_sort(ranking.items, sites, sizeof *ranking.items, hpa_by_rank);
     hpa_buffer text = {0};
     HPA_EACH (site, ranking)
         if (site->value)
             hpa_append_format(pool, &text, "%s%" PRIu32 "=%s", text.count ? ";" : "", site->id,
-                              hpa_size(pool, (double)site->value * scale));
+                              format(pool, (double)site->value * scale));
     hpa_release(ranking.items);
     return hpa_buffer_string(pool, &text);
 }

@@ -17,6 +17,7 @@
 #include "report/rate_chart.h"
 #include "report/source_section.h"
 #include "report/spacetime_section.h"
+#include "report/stack_data.h"
 #include "report/tables.h"
 #include "report/templates.h"
 #include "report/timeline_section.h"
@@ -89,7 +90,7 @@ typedef struct {
     const char *metrics[SECTIONS]; /* under which its links open Blame, or NULL */
     hpa_text notes;
     hpa_findings findings;
-    hpa_rates rates;
+    hpa_rate_charts rates;
     const hpa_table *rising_sites;
     const hpa_rss_result *rss;
     const hpa_blame_plan *blame;
@@ -205,6 +206,8 @@ static void write_body(const hpa_page *page, const void *context)
     for (section which = 0; which < SECTIONS; which++)
         hpa_markup_raw(page->markup, markups[which]);
     hpa_html_close(page);
+    if (self->is_whole)
+        hpa_write_stack_data(page, markups, SECTIONS, LARGEST_PAGE + self->notes.length);
 }
 
 /* The limits on rows suit any real profile. Only absurd names make a second attempt necessary. */

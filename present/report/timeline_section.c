@@ -3,7 +3,6 @@
 #include "report/html_chart.h"
 #include "report/rate_chart.h"
 #include "report/readings.h"
-#include "report/span_markup.h"
 #include "report/tables.h"
 
 /* ---- The snapshots, which the script also reads for its hover values ---- */
@@ -44,8 +43,9 @@ static void write_snapshot(const hpa_page *page, const hpa_plot *plot, const hpa
         .x = hpa_place_in_time(plot, (double)snapshot->time),
         .totals = total_values(pool, snapshot, has_rss)};
     if (snapshot->detailed)
-        reading.sites = hpa_site_sizes(
-            pool, &bands->values[detailed_index * (bands->sites.count + 1)], bands->sites.count, 1);
+        reading.sites =
+            hpa_site_readings(pool, &bands->values[detailed_index * (bands->sites.count + 1)],
+                              bands->sites.count, 1, hpa_size);
     hpa_write_reading(page, reading);
     hpa_write_figure(page, "n", hpa_integer_cell(pool, snapshot->number));
     hpa_write_figure(page, "n", time);
@@ -148,6 +148,16 @@ static void write_site_pane(const hpa_page *page, bool is_first)
     hpa_close_pane(page);
 }
 
+static void write_rate_pane(const hpa_page *page, const char *key, const char *label,
+                            const hpa_rates *rates, const hpa_plot *beside)
+{
+    if (!rates->intervals.count)
+        return;
+    open_chart_pane(page, key, label, false);
+    hpa_write_rate_chart(page, rates, beside);
+    hpa_close_pane(page);
+}
+
 static void write_rss_pane(const hpa_page *page, hpa_snapshots rss, const hpa_plot *beside)
 {
     hpa_plot plot = hpa_plot_rss(page->input, rss);
@@ -161,7 +171,7 @@ static void write_rss_pane(const hpa_page *page, hpa_snapshots rss, const hpa_pl
     hpa_close_pane(page);
 }
 
-void hpa_write_timeline(const hpa_page *page, const hpa_rates *rates)
+void hpa_write_timeline(const hpa_page *page, const hpa_rate_charts *rates)
 {
     enum { FEWEST_FOR_A_SHAPE = 4 };
     const hpa_analyses *analyses = page->analyses;
@@ -183,17 +193,12 @@ void hpa_write_timeline(const hpa_page *page, const hpa_rates *rates)
     hpa_close_pane(page);
     if (has_sites && !sites_lead)
         write_site_pane(page, false);
-    if (rates->intervals.count) {
-        open_chart_pane(page, "rate", "Allocation rate", false);
-        hpa_write_rate_chart(page, rates, &totals);
-        hpa_close_pane(page);
-    }
+    write_rate_pane(page, "rate", "Allocation rate", &rates->bytes, &totals);
+    write_rate_pane(page, "block-rate", "Rate in blocks", &rates->blocks, &totals);
     hpa_snapshots rss = hpa_rss_series(page->pool, page->input->selection);
     if (rss.count > 1)
         write_rss_pane(page, rss, &totals);
     hpa_html_close(page);
     hpa_write_site_names(page, "listed-sites", analyses->bands.sites);
     write_snapshots(page, &totals, rss.count > 0);
-    if (page->links)
-        hpa_write_span_data(page, &totals);
 }

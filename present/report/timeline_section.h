@@ -1,8 +1,7 @@
 /* Memory over time: the charts, and the snapshots behind them. */
 #pragma once
 
-#include "measure/rate.h"
-#include "report/page.h"
+#include "report/rate_chart.h"
 
 /* The series of the page's analyses must have a snapshot. */
-void hpa_write_timeline(const hpa_page *page, const hpa_rates *rates);
+void hpa_write_timeline(const hpa_page *page, const hpa_rate_charts *rates);

@@ -61,3 +61,10 @@ export function drawAddress(address) {
     drawer.drawn = values;
   }
 }
+
+/** Notes what is on the screen already: this is no step of Back, and moves nothing.
+ * @param {Address} changes */
+export function amendAddress(changes) {
+  history.replaceState(history.state, "", formatAddress(Object.assign(shownAddress, changes)));
+  drawAddress(shownAddress);
+}

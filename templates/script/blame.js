@@ -4,13 +4,16 @@ import { all, make, one } from "./dom.js";
 import { matchesOf } from "./matching.js";
 import { change } from "./navigation.js";
 import { tellHidden } from "./search.js";
+import { SELECTING_KEYS } from "./selection.js";
 import { addSortButtons, arrange, cellAt, figureOf } from "./sorting.js";
 import { markOrder, parseOrder, sortedBy } from "./sorting.js";
 import { chosenTab, makeTabs, metricTabs } from "./tabs.js";
 
+const ENTRIES_LAID_OUT_AT_ONCE = 20;
+
 /** A checkbox that is ticked while the address has `parameter`.
  * @type {(parameter: string, label: string) => HTMLElement} */
-function blameOption(parameter, label) {
+export function blameOption(parameter, label) {
   const box = make("input", "");
   box.type = "checkbox";
   box.addEventListener("change", () =>
@@ -29,6 +32,15 @@ function orderNeighbours(sides, heading, column) {
   }
 }
 
+/** Lets the browser skip the layout of an entry that is off the screen, by telling it about how high
+ * that is. Hundreds of entries would otherwise take most of the time of every change.
+ * @param {HTMLElement} entry */
+export function layOutLazily(entry) {
+  const [ROW_HEIGHT, SHARE_HEIGHT] = [21.5, 18];
+  entry.classList.add("lazy");
+  entry.style.containIntrinsicHeight = `auto ${SHARE_HEIGHT + ROW_HEIGHT * entry.childElementCount}px`;
+}
+
 /** @param {HTMLElement} table */
 export function setUpBlame(table) {
   const headings = all("thead th", table);
@@ -36,6 +48,7 @@ export function setUpBlame(table) {
   const sides = entries.flatMap((entry) =>
     [".caller:not(.rest)", ".callee:not(.rest)"].map((side) => all(side, entry)),
   );
+  entries.slice(ENTRIES_LAID_OUT_AT_ONCE).forEach(layOutLazily);
   const tabs = metricTabs();
   const controls = make("div", "blame-controls");
   const tools = make("p", "tools", blameOption("own", "Sort by what each allocates itself"));
@@ -48,8 +61,12 @@ export function setUpBlame(table) {
   addSortButtons(headings, "sort-blame", controls);
 
   let orderedColumn = 1;
-  onAddress(["metric", "all-metrics", "own", "sort-blame", "search"], (address) => {
+  const lines = all(".line[data-metrics]", table);
+  onAddress([...SELECTING_KEYS, "metric", "all-metrics", "own", "sort-blame", "search"], (address) => {
+    if (!table.isConnected) return;
     const key = tabs.length ? chosenTab(tabs, address).key : "";
+    for (const line of lines)
+      line.hidden = !address["all-metrics"] && !line.dataset.metrics?.split(" ").includes(key);
     const column = Math.max(
       1,
       headings.findIndex((heading) => heading.dataset.key === key),

@@ -1,8 +1,12 @@
 // The flame graph: zoom, tooltips, the keyboard, and dimming what a search does not match.
 import { currentAddress, onAddress } from "./address.js";
 import { all, button, closest, make, makeSvg } from "./dom.js";
+import { menuButtonFor } from "./filter_menu.js";
 import { NO_MATCH, matchesOf, rankName } from "./matching.js";
 import { change, placeOf } from "./navigation.js";
+import { hashOf } from "./selected_names.js";
+import { selectionKeys } from "./selected_views.js";
+import { stackData } from "./stack_table.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 
 /**
@@ -18,13 +22,6 @@ import { hideTooltip, showTooltip } from "./tooltip.js";
  * @property {string} key a hash of the names from the root, so the same under every metric
  * @property {Box | undefined} parent
  */
-
-/** FNV-1a. @param {string} text */
-function hashOf(text) {
-  let hash = 0x811c9dc5;
-  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
-  return (hash >>> 0).toString(36);
-}
 
 /** The markup has each box before those that it calls. @param {HTMLElement} flame */
 function readBoxes(flame) {
@@ -120,7 +117,7 @@ function describeBox(box, x, y) {
 export function setUpFlame(flame) {
   /** Read when the graph first shows, and after the script has drawn it anew. @type {Box[]} */
   let boxes = [];
-  const status = make("p", "tools");
+  const status = make("p", "tools flame-status");
   flame.classList.add("zoomable");
   flame.before(status);
 
@@ -134,12 +131,14 @@ export function setUpFlame(flame) {
     const { zoom: wanted, search } = currentAddress();
     const target = boxes.find(({ key, width }) => key === wanted && width) ?? boxes[0];
     zoomTo(boxes, target);
+    status.classList.toggle("is-zoomed", Boolean(target.parent));
     if (target.parent) {
       const href = target.element.getAttribute("href");
       const name = make(href ? "a" : "span", "strong", target.name);
       if (href) name.setAttribute("href", href);
       const zoomOut = button("Zoom out", () => zoom(boxes[0]));
-      status.replaceChildren(zoomOut, name, target.figures);
+      const menu = href && stackData() ? menuButtonFor(target.name, placeOf(target.element)) : "";
+      status.replaceChildren(zoomOut, name, menu, target.figures);
     } else {
       status.replaceChildren(make("span", "faint hint", "Click a box to zoom in."));
     }
@@ -180,5 +179,5 @@ export function setUpFlame(flame) {
     const { left, bottom } = next.frame.getBoundingClientRect();
     describeBox(next, left, bottom);
   });
-  onAddress(["metric", "span", "figure", "zoom", "search"], draw);
+  onAddress([...selectionKeys(), "flip", "zoom", "search"], draw);
 }

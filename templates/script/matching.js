@@ -55,6 +55,11 @@ function rankSignature(entry, query) {
 /** @type {Matches} */
 let lastMatches = { query: "", ranks: new Map() };
 
+/** For when Blame has other entries. */
+export function forgetMatches() {
+  lastMatches = { query: "", ranks: new Map() };
+}
+
 /** @type {(search: string | undefined) => Matches} */
 export function matchesOf(search) {
   const query = search?.trim() ?? "";

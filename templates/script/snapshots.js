@@ -57,9 +57,18 @@ export function setUpSnapshots(section) {
 
   /** @param {Snapshot | undefined} snapshot */
   function pick(snapshot) {
-    change({ snapshot: snapshot?.number }, section);
-    if (snapshot) picked.scrollIntoView({ block: "nearest" });
+    // Nothing may move, since this can be the first half of a double click on a band.
+    change({ snapshot: snapshot?.number, span: undefined }, section);
   }
+
+  /** Who allocated in an interval is a question about a span. @param {Snapshot} interval */
+  function pickInterval({ row }) {
+    change({ span: row.dataset.span, figure: row.dataset.figure, snapshot: undefined }, section);
+  }
+
+  /** @param {Snapshot} snapshot */
+  const heading = (snapshot) =>
+    make("p", "tools", make("b", "", snapshot.heading), button("Close", () => pick(undefined)));
 
   /** The command that shows more, or else the way to a snapshot that has stacks.
    * @param {Snapshot} snapshot */
@@ -73,35 +82,40 @@ export function setUpSnapshots(section) {
     return remark;
   }
 
+  /** What each interval of a rate chart lists when it is picked. @type {Map<string, () => Node[]>} */
+  const intervalLists = new Map();
   const marks = all(".plot", section).map((plot) => {
     const pane = closest(plot, ".pane") ?? section;
     const intervals = all(".intervals tbody tr", pane).map(readSnapshot);
     const isBySite = intervals.length > 0 || pane.dataset.key === "sites";
-    const pickable = isBySite && detailed.length ? detailed : snapshots;
-    const stops = intervals.length ? intervals : pickable;
+    const stops = intervals.length ? intervals : isBySite && detailed.length ? detailed : snapshots;
+    const siteNames = one(".rate-sites", pane) ?? names;
+    for (const interval of intervals)
+      intervalLists.set(`${interval.row.dataset.span} ${interval.row.dataset.figure}`, () => [
+        heading(interval),
+        listValues(interval, siteNames, Infinity),
+      ]);
     if (stops.length)
       setUpPlot(
         plot,
         stops,
-        (stop) => pick(pickable.includes(stop) ? stop : nearestTo(pickable, stop.x)),
+        intervals.length ? pickInterval : pick,
         (stop) => [
           make("div", "strong", stop.heading),
-          listValues(stop, one(".rate-sites", pane) ?? names, isBySite ? SITES_IN_A_TOOLTIP : 0),
+          listValues(stop, siteNames, isBySite ? SITES_IN_A_TOOLTIP : 0),
         ],
       );
     return plot.appendChild(make("div", "picked-mark"));
   });
 
-  onAddress(["snapshot"], (address) => {
+  onAddress(["snapshot", "span", "figure"], (address) => {
     const snapshot = snapshots.find(({ number }) => number === address.snapshot);
-    for (const element of [picked, ...marks]) element.hidden = !snapshot;
+    const listInterval = intervalLists.get(`${address.span} ${address.figure}`);
+    picked.hidden = !snapshot && !listInterval;
+    for (const mark of marks) mark.hidden = !snapshot;
+    if (listInterval) picked.replaceChildren(...listInterval());
     if (!snapshot) return;
     for (const mark of marks) mark.style.left = `${100 * snapshot.x}%`;
-    const close = button("Close", () => pick(undefined));
-    picked.replaceChildren(
-      make("p", "tools", make("b", "", snapshot.heading), close),
-      listValues(snapshot, names, Infinity),
-      nextStep(snapshot),
-    );
+    picked.replaceChildren(heading(snapshot), listValues(snapshot, names, Infinity), nextStep(snapshot));
   });
 }

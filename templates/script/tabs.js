@@ -74,10 +74,10 @@ export function setUpPanes(group) {
   });
 }
 
-export function chooseNextMetric() {
-  const tabs = metricTabs();
+/** @param {Tab[]} tabs of the metrics, or of a span's figures */
+export function chooseNextTab(tabs) {
   if (tabs.length < 2) return;
   const next = tabs[(tabs.indexOf(chosenTab(tabs, currentAddress())) + 1) % tabs.length];
-  const sameParts = all('.panes:has(> [data-parameter="metric"]) > .pane').map(tabOf);
+  const sameParts = all(`.panes:has(> [data-parameter="${next.parameter}"]) > .pane`).map(tabOf);
   change(selecting([...tabs, ...sameParts], next));
 }

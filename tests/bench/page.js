@@ -1,6 +1,6 @@
 // Prints a row of Markdown for a report in Chromium: how long until its first screen is painted,
-// until its script has run, and from a change of span to the next frame. Each is the median of five,
-// with the processor time of the page's main thread after it.
+// until its script has run, and the processor time of the page's main thread for that. Then the
+// processor time from each kind of change to the next frame. Each is the median of five.
 //
 //     node tests/bench/page.js NAME report.html
 "use strict";
@@ -10,9 +10,10 @@ const { pathToFileURL } = require("node:url");
 const { chromium } = require("playwright-core");
 
 const ROUNDS = 5;
+const COLUMNS = ["painted", "ready", "processor", "first", "focus", "hide", "fold", "flip", "span", "clear"];
 
 function median(rounds, key) {
-  const values = rounds.map((round) => round[key]).sort((a, b) => a - b);
+  const values = rounds.flatMap((round) => round[key] ?? []).sort((a, b) => a - b);
   return values.length ? `${values[values.length >> 1].toFixed(0)} ms` : "";
 }
 
@@ -27,14 +28,30 @@ async function loadTimes() {
   return { painted, ready: performance.getEntriesByType("navigation")[0].domContentLoadedEventEnd };
 }
 
+/** Runs in the page. The names are those of its largest sites. */
+function changesToTry() {
+  const { metrics, moments } = JSON.parse(document.querySelector("script.stacks").text);
+  const entries = [...document.querySelectorAll("#top .name > a.fn:not(.faint)")].map((link) => document.getElementById(link.hash.slice(1)));
+  const [site, other] = entries.map((entry) => entry.dataset.name);
+  const stops = moments.map(({ name }) => name).filter(Boolean);
+  const span = `${stops[stops.length >> 2]}..${stops.at(-1)}`;
+  const metric = metrics[1]?.name ?? "";
+  return {
+    first: { hide: other },
+    focus: { focus: site },
+    hide: { hide: site, metric },
+    fold: { "alloc-fn": site, metric },
+    flip: { "alloc-fn": site, metric, flip: 1 },
+    ...(stops.length > 1 && { span: { span } }),
+    clear: {},
+  };
+}
+
 /** Runs in the page. */
-async function changeSpan(round) {
-  const slider = document.querySelector(".span-controls input");
-  const start = performance.now();
-  slider.value = Math.floor((slider.max * (round + 1)) / 7);
-  slider.dispatchEvent(new Event("change"));
+async function show(hash) {
+  history.pushState(null, "", hash);
+  dispatchEvent(new Event("popstate"));
   await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-  return performance.now() - start;
 }
 
 async function main([name, file]) {
@@ -50,19 +67,21 @@ async function main([name, file]) {
   }
 
   await page.goto(pathToFileURL(file).href);
-  const [loads, spans] = [[], []];
-  for (let round = 0; round < ROUNDS; round++) {
+  const changes = await page.evaluate(changesToTry);
+  const rounds = [];
+  while (rounds.length < ROUNDS) {
     await page.reload(); // The thread's time starts again at 0.
-    loads.push({ ...(await page.evaluate(loadTimes)), processor: await threadTime() });
+    const round = { ...(await page.evaluate(loadTimes)), processor: await threadTime() };
+    await page.evaluate(show, "#flame");
+    await page.evaluate(() => new Promise((resolve) => requestIdleCallback(resolve)));
+    for (const [change, parameters] of Object.entries(changes)) {
+      const start = await threadTime();
+      await page.evaluate(show, `#flame?${new URLSearchParams(parameters)}`);
+      round[change] = (await threadTime()) - start;
+    }
+    rounds.push(round);
   }
-  const hasSpans = await page.locator(".span-controls").count();
-  for (let round = 0; hasSpans && round < ROUNDS; round++) {
-    const start = await threadTime();
-    const changed = await page.evaluate(changeSpan, round);
-    spans.push({ changed, processor: (await threadTime()) - start });
-  }
-  const cells = ["painted", "ready", "processor"].map((key) => median(loads, key));
-  cells.push(median(spans, "changed"), median(spans, "processor"));
+  const cells = COLUMNS.map((key) => median(rounds, key));
   console.log(`| ${name} | ${cells.join(" | ")} |`);
   await browser.close();
 }

@@ -188,15 +188,53 @@ test("callers and places are links, and a context says where its links lead", as
   assert.equal(relatives[1], "part of #0");
 });
 
-test("a picked snapshot is in sight, is marked, and leads to one with stacks", async () => {
-  const { page, load } = await sharedTab({ width: 1280, height: 500 });
+test("a picked snapshot is marked, and leads to one with stacks", async () => {
+  const { page, load } = await sharedTab();
   await load(massif, "#timeline?chart=totals");
   await page.locator("#timeline-totals .plot").click({ position: { x: 300, y: 200 } });
-  await assertInSight(page, ".picked .remark");
+  assert.match(await page.locator("#top .selected .remark").textContent(), /no stacks for snapshot \d+, so this is the nearest/);
   assert.equal(await page.locator("#timeline-totals .picked-mark").isVisible(), true);
   await page.getByRole("button", { name: /The nearest with stacks/ }).click();
   const picked = await page.locator(".picked").textContent();
   assert.match(picked, /Cache::insert.*--snapshot \d+$/);
   await load(massif, await hashOf(page));
   assert.equal(await page.locator(".picked").textContent(), picked);
+});
+
+test("the address holds the section that was scrolled to, and the folds that were opened", async () => {
+  const { page, load } = await sharedTab();
+  await load(massif, "#overview");
+  await page.locator("#top").evaluate((section) => section.scrollIntoView());
+  await page.waitForURL(/#top$/);
+  await page.locator("#top .stack summary").nth(1).click();
+  await page.locator("#tree .branches[open] > summary").first().dispatchEvent("click");
+  const openFolds = () => page.locator("details").evaluateAll((folds) => folds.map(({ open }) => open));
+  const [hash, folds] = [await hashOf(page), await openFolds()];
+  await load(massif);
+  assert.equal((await openFolds()).filter((isOpen, i) => isOpen !== folds[i]).length, 2);
+  await load(massif, hash);
+  assert.deepEqual(await openFolds(), folds);
+  await assertInSight(page, "#top h2");
+  await page.locator("#top .stack summary").nth(1).click();
+  assert.doesNotMatch(await hashOf(page), /open=/);
+});
+
+test("Blame has each function's line under the chosen metric", async () => {
+  const { page, load } = await sharedTab();
+  const lines = () => visibleTexts(page, `${support.entry("search::load_index")} th .place`);
+  await load(dhat, "#blame?metric=end-bytes");
+  assert.deepEqual(await lines(), ["indexer.cpp:89"]);
+  await load(dhat, "#blame");
+  assert.deepEqual(await lines(), ["indexer.cpp:88"]);
+  await page.getByLabel("All metrics side by side").check();
+  assert.ok((await visibleTexts(page, ".blame .line")).includes("indexer.cpp:89(Unfreed)"));
+});
+
+test("the way out of a zoom stays on the screen in a deep flame graph", async () => {
+  const { page, load } = await sharedTab();
+  const frames = Array.from({ length: 90 }, (_, i) => `f${i}`);
+  const stacks = frames.map((_, i) => `main;${frames.slice(0, i + 1).join(";")} 10\n`);
+  await load(report(support.write("deep.folded", stacks.join(""))), "#flame");
+  await page.locator('#flame [data-name="f80"]').click();
+  await assertInSight(page, "#flame .flame-status button:text('Zoom out')");
 });

@@ -29,11 +29,22 @@ async function useReport(frame) {
   const slider = page.querySelector(".span-controls input");
   slider.value = 3;
   slider.dispatchEvent(new Event("change"));
-  seen.spanCells = shown("#top .span-view td").map((cell) => cell.textContent);
+  const sites = () => shown("#top .selected tbody tr").map(({ cells }) => [...cells].map((cell) => cell.textContent));
+  seen.spanSite = sites()[0].slice(0, 4);
 
   history.back();
   await new Promise((resolve) => frame.contentWindow.addEventListener("popstate", resolve));
   seen.afterBack = location.hash.replace(/-\w{8}\?/, "?");
+
+  location.hash = "#top?span=start..peak&figure=end-bytes";
+  await new Promise((resolve) => frame.contentWindow.addEventListener("hashchange", resolve));
+  seen.caption = page.querySelector("#top .selected .caption").textContent;
+  page.querySelector("#top .selected .filter-opener").click();
+  page.querySelector('.filter-menu [aria-label^="Hide"]').click();
+  seen.afterHiding = sites()[0].slice(1, 3);
+  page.querySelector("#flame .selection-tools input").click();
+  seen.flipped = [...page.querySelectorAll("#flame .selected .drawing > *")].slice(1, 3).map((box) => box.dataset.name);
+  seen.blame = [...page.querySelectorAll("#f-main .function td")].map((cell) => cell.firstChild.textContent);
   await fetch("/seen", { method: "POST", body: JSON.stringify(seen) });
 }
 
@@ -41,7 +52,7 @@ const HARNESS = `<!DOCTYPE html><iframe src="/report" width="1200" height="700">
   const fail = (error) => fetch("/seen", { method: "POST", body: JSON.stringify({ error: String(error) }) });
   onload = () => (${useReport})(document.querySelector("iframe")).catch(fail);</script>`;
 
-test("Firefox shows tabs, searches, selects a span, and goes back", { timeout: 240000 }, async (t) => {
+test("Firefox shows tabs, searches, selects and filters a span, and goes back", { timeout: 240000 }, async (t) => {
   const page = fs.readFileSync(report(sample("regression/new.massif")));
   const server = http.createServer(async (request, response) => {
     if (request.url === "/seen") server.emit("seen", JSON.parse(await text(request)));
@@ -67,7 +78,11 @@ test("Firefox shows tabs, searches, selects a span, and goes back", { timeout: 2
     tabs: ["By call site", ...Array(4).fill("At peak")],
     found: "search::Cache::insert",
     isInSight: true,
-    spanCells: ["58.0%", "303,503 B", "search::Cache::insert"],
+    spanSite: ["58.0%", "296.4 KiB", "search::Cache::insert", "indexer.cpp:57"],
     afterBack: "#f-search-Cache-insert?search=Cache",
+    caption: "1.45 MiB in use at the end of the span from 7.7 M instructions to the peak (45.5 M instructions)",
+    afterHiding: ["548.5 KiB", "search::load_index"],
+    flipped: ["search::load_index", "main"],
+    blame: ["1,287,445"],
   });
 });

@@ -40,7 +40,7 @@ test("a function named as markup shows as that text", async (t) => {
     if (javaScriptEnabled) {
       await page.locator(".plot").first().click();
       assert.ok((await page.locator(".picked").textContent()).includes(MARKUP));
-      await page.locator(".flame a").first().click();
+      await page.locator(".flame a:visible").first().click();
       assert.equal(await page.locator("#flame .tools a").first().textContent(), MARKUP);
     }
     assert.equal(await page.locator("img").count(), 0);

@@ -3,6 +3,7 @@
 
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
+const { assertAsProgram, select, shownIn } = require("./selections.js");
 const support = require("./support.js");
 
 const { TARGET, assertInSight, assertSound, report, sample, sharedTab, visibleTexts } = support;
@@ -10,61 +11,7 @@ const { TARGET, assertInSight, assertSound, report, sample, sharedTab, visibleTe
 const SERVER = sample("growth/server.heaptrack.zst");
 const server = report(SERVER);
 
-const bytesOf = (text) => Number(text.match(/^[\d,]+(?= B)/)[0].replaceAll(",", ""));
-
-/** What the page shows for its span, and what the command that it offers answers. */
-async function spanFigures(page, profile) {
-  const shown = await page.evaluate(() => {
-    const view = document.querySelector("#top .span-view");
-    return {
-      caption: view.querySelector(".caption").textContent,
-      command: view.querySelector(".command").textContent,
-      sites: [...view.querySelectorAll("tbody tr:has(.fn)")].map(({ cells }) => [
-        cells[2].textContent,
-        cells[1].textContent,
-      ]),
-      main: document.querySelector('#flame .span-view [data-name="main"]')?.dataset.figures,
-    };
-  });
-  const options = shown.command.split(" ").slice(3);
-  const summary = support.data("summary", profile, ...options, "--threshold", "0");
-  const main = support.data("blame", profile, ...options).functions.find((f) => f.name === "main");
-  assert.equal(bytesOf(shown.caption), summary.total, shown.command);
-  const largest = summary.sites.map(({ value }) => value).sort((a, b) => b - a);
-  assert.deepEqual(shown.sites.map(([, text]) => bytesOf(text)), largest.slice(0, 10), shown.command);
-  for (const [name, text] of shown.sites)
-    assert.ok(summary.sites.some((site) => site.value === bytesOf(text) && site.name.includes(name.split("::").at(-1))), name);
-  if (shown.main) assert.equal(bytesOf(shown.main), main.total, shown.command);
-  return summary.total;
-}
-
-test("a span has the figures of the command that the page offers", async (t) => {
-  const { page, load } = await sharedTab();
-  for (const [input, figures] of Object.entries({
-    "regression/new.heaptrack.zst": ["Allocated", "Net rise", "In use at its end"],
-    "regression/new.massif": ["Net rise", "In use at its end"],
-    "regression/new.massif --ignore Cache": ["Net rise", "In use at its end"],
-    "mpatrol-trace/forest.trace": ["Allocated", "In use at its end"],
-  }))
-    await t.test(input, async () => {
-      const [name, ...filter] = input.split(" ");
-      await load(report(sample(name), ...filter));
-      const moments = await page
-        .locator(".span-stops li")
-        .evaluateAll((stops) => stops.map((stop) => stop.dataset.moment));
-      const middle = moments[moments.length >> 1];
-      let sum = 0;
-      for (const span of [`${moments[0]}..${middle}`, `${middle}..${moments.at(-1)}`]) {
-        await page.evaluate((hash) => (location.hash = hash), `#top?span=${span}`);
-        assert.deepEqual(await visibleTexts(page, "#top .tabs button"), figures);
-        for (const figure of figures) {
-          await page.locator("#top").getByRole("button", { name: figure }).dispatchEvent("click");
-          sum += await spanFigures(page, sample(name));
-        }
-      }
-      assert.ok(sum > 0);
-    });
-});
+const spanTotal = async (page) => (await assertAsProgram(page, sample("growth"))).total;
 
 test("a span is selected by dragging or by keyboard, and Back undoes it", async () => {
   const tab = await sharedTab();
@@ -79,17 +26,101 @@ test("a span is selected by dragging or by keyboard, and Back undoes it", async 
   assert.deepEqual([(shade.x - x) / width, shade.width / width].map((part) => Math.round(part * 4)), [1, 1]);
   assert.equal(await page.locator(".picked").isVisible(), false);
   assert.deepEqual(await visibleTexts(page, ":is(#top, #flame) .panes"), []);
-  const dragged = await spanFigures(page, SERVER);
+  const dragged = await spanTotal(page);
   await page.getByRole("slider", { name: "To" }).press("End");
-  assert.ok((await spanFigures(page, SERVER)) > dragged);
-  await page.locator('#flame .span-view [data-name="main"]').dispatchEvent("click");
+  assert.ok((await spanTotal(page)) > dragged);
+  await page.locator('#flame .selected [data-name="main"]').dispatchEvent("click");
   assert.deepEqual(await visibleTexts(page, "#flame .tools a"), ["main"]);
-  await assertSound(tab);
   await support.assertAccessible(tab);
   await page.goBack();
   await page.goBack();
-  assert.deepEqual(await visibleTexts(page, ".span-view, .span-shade"), []);
+  assert.deepEqual(await visibleTexts(page, ".selected, .span-shade"), []);
   assert.equal(await page.locator("#top-peak-bytes").isVisible(), true);
+  await assertSound(tab);
+});
+
+test("a finger scrolls the page over the chart, and selects a span only along it", async (t) => {
+  const { page, load } = await support.newTab(t, { viewport: support.PHONE, hasTouch: true, isMobile: true });
+  const session = await page.context().newCDPSession(page);
+  async function swipe(points) {
+    await load(server, "#timeline");
+    const { x, y } = await page.locator("#timeline-sites .plot").boundingBox();
+    const top = await page.evaluate(() => scrollY);
+    for (const [i, [right, down]] of points.entries())
+      await session.send("Input.dispatchTouchEvent", {
+        type: i ? "touchMove" : "touchStart",
+        touchPoints: [{ x: x + 40 + right, y: y + 250 + down }],
+      });
+    await session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    return top;
+  }
+  // A slanted swipe moves far enough sideways to start a drag before the browser takes it over.
+  const top = await swipe([[0, 0], [9, -11], [25, -35], [60, -90], [100, -160]]);
+  await page.waitForFunction((before) => scrollY > before + 50, top);
+  assert.doesNotMatch(page.url(), /span=/);
+  assert.deepEqual(await visibleTexts(page, ".span-shade, .selection-bar"), []);
+  await swipe([[0, 0], [20, 1], [60, 2], [140, 3]]);
+  await page.waitForURL(/span=/);
+});
+
+test("a span that reaches the end shows who kept memory until the exit", async () => {
+  const { page, load } = await sharedTab();
+  await load(server, "#top?span=50%25..100%25&figure=surviving-bytes");
+  const { sites, caption } = await assertAsProgram(page, sample("growth"));
+  assert.deepEqual(sites.map(({ name, value }) => [name, value]), [["srv::open_session", 204436], ["srv::audit", 7392]]);
+  assert.match(caption, /leaving out the frees at the exit/);
+});
+
+test("a typed span that the page cannot show as typed is explained", async () => {
+  const { page, load } = await sharedTab();
+  await load(server);
+  for (const [span, words, isShown] of [
+    ["1s..3s", /from 1\.01 s to 2\.98 sThe span “1s\.\.3s” is moved to the nearest/, true],
+    ["peak..end", /from the peak \(244 ms\) to 3\.82 s$/, true],
+    ["3000..1000", /is not shown: it ends before it starts/, false],
+    ["1000..1001", /is not shown: this page has stacks at only one moment near it/, false],
+    ["0..9999", /is not shown: give two times within the run, as in 0\.\.3816/, false],
+    ["soon", /is not shown: give two times/, false],
+  ]) {
+    await select(page, { span });
+    assert.match(await page.locator(".selection-bar").textContent(), words);
+    assert.equal(await page.locator("#top .selected").isVisible(), isShown, span);
+  }
+});
+
+test("a click on the chart moves nothing, so a double click opens the band's function", async () => {
+  const { page, load } = await sharedTab({ width: 1280, height: 500 });
+  await load(server, "#timeline");
+  const band = page.locator("#timeline-sites .plot a").first();
+  const href = await band.getAttribute("href");
+  const { x, y, width, height } = await band.locator("polygon").boundingBox();
+  const point = [x + width / 2, y + height - 5];
+  const top = await page.evaluate(() => scrollY);
+  await page.mouse.click(...point);
+  assert.match(page.url(), /snapshot=/);
+  assert.equal(await page.evaluate(() => scrollY), top);
+  await load(server, "#timeline");
+  await page.mouse.dblclick(...point);
+  assert.equal(`#${await page.locator(TARGET).getAttribute("id")}`, href);
+  await assertInSight(page, TARGET);
+});
+
+test("a burst stands out in the rate of blocks, and a click on it lists who allocated", async () => {
+  const { page, load } = await sharedTab();
+  await load(server, "#timeline?chart=block-rate");
+  await page.locator("#timeline-block-rate .plot").press("Enter");
+  assert.match(await page.locator(".picked").textContent(), /^From 1\.91 s to 2 s.*Blocks allocated per second.*?srv::compact/);
+  const { sites, caption } = await shownIn(page);
+  assert.match(caption, /blocks allocated in the span from 1\.91 s to 2 s$/);
+  assert.equal(sites[0].name, "srv::compact");
+});
+
+test("a sliver at the start of a run does not set the scale of rates", async () => {
+  const { page, load } = await sharedTab();
+  const ticks = Array.from({ length: 10 }, (_, i) => `+ 0\nc ${(1000 * (i + 1)).toString(16)}\n`);
+  await load(report(support.trace("sliver", { "main;make": [1000, 1000] }, ticks.join(""))));
+  // The first block comes after 1 ms, and one more each second.
+  assert.match(await page.locator("#timeline-rate .intervals .peak").getAttribute("data-totals"), /=2\.0 KiB$/);
 });
 
 // One :has() on a large element can restyle the whole page, and make a large report slow.
@@ -101,7 +132,7 @@ test("a change of span restyles little but the span's own parts", async () => {
   await slider.press("ArrowRight");
   await browser.startTracing(page, { categories: ["devtools.timeline"] });
   await slider.press("ArrowRight");
-  const own = await page.locator(".span-view *, .span-controls *").count();
+  const own = await page.locator(".selected *, .span-controls *").count();
   const restyled = JSON.parse(await browser.stopTracing())
     .traceEvents.filter(({ name }) => name === "UpdateLayoutTree")
     .reduce((sum, { args }) => sum + args.elementCount, 0);
@@ -111,7 +142,7 @@ test("a change of span restyles little but the span's own parts", async () => {
 test("the chart switches between live bytes, allocation rate and RSS where recorded", async () => {
   const { page, load } = await sharedTab();
   await load(server, "#timeline?chart=rss");
-  const tabs = ["By call site", "Heap", "Allocation rate", "RSS"];
+  const tabs = ["By call site", "Heap", "Allocation rate", "Rate in blocks", "RSS"];
   assert.deepEqual(await visibleTexts(page, "#timeline .tabs button"), tabs);
   const widths = new Set();
   for (const tab of tabs) {
@@ -128,9 +159,9 @@ test("the chart switches between live bytes, allocation rate and RSS where recor
     await page.locator(".tooltip").textContent(),
     /^From .*Allocated per second253\.4 MiBsrv::compact22\d\.\d MiB/,
   );
-  assert.match(await page.locator(".picked").textContent(), /--snapshot \d+$/);
+  assert.match(await page.locator(".picked").textContent(), /Allocated per second253\.4 MiBsrv::compact/);
   const allocated = await page
-    .locator(".intervals td:nth-child(4)")
+    .locator("#timeline-rate .intervals td:nth-child(4)")
     .evaluateAll((cells) => cells.reduce((sum, cell) => sum + Number(cell.dataset.value ?? 0), 0));
   assert.equal(allocated, 188_800_720);
   await load(report(sample("regression/new.massif")));
