@@ -1,9 +1,9 @@
 #include "report/stack_data.h"
 
-#include "api/options.h"
 #include "base/json.h"
 #include "base/shell.h"
 #include "base/unicode.h"
+#include "model/sampling.h"
 #include "report/chart.h"
 #include "report/flame.h"
 #include "report/packed_numbers.h"
@@ -40,16 +40,6 @@ static void write_packed(const writer *self, const char *key, hpa_buffer *packed
 
 /* ---- Commands ---- */
 
-static const char *grouping_name(hpa_pool *pool, const hpa_select_options *options)
-{
-    if (options->label_key)
-        return hpa_format(pool, "label:%s", options->label_key);
-    hpa_text rest = hpa_text_of(HPA_GROUPING_NAMES "|"), name = {0};
-    for (hpa_grouping by = 0; by <= options->by; by++)
-        hpa_take_field(&rest, "|", &name);
-    return hpa_copy(pool, name);
-}
-
 static void write_option(const writer *self, const char *name, const char *value)
 {
     hpa_pool *pool = self->page->pool;
@@ -59,24 +49,26 @@ static void write_option(const writer *self, const char *name, const char *value
     hpa_json_end_object(self->json);
 }
 
-/* The files and the options with which a command sees the same stacks as the page. */
+/* The commands with their files, and the options with which they see the same stacks as the page.
+ */
 static void write_command(const writer *self)
 {
     hpa_pool *pool = self->page->pool;
     const hpa_input *input = self->page->input;
     const hpa_select_options *options = &input->selection->options;
-    if (!input->is_transient)
-        write_text(self, "operands",
-                   input->operands ? input->operands : hpa_shell_path(pool, input->path));
+    static const char *const COMMANDS[] = {"summary", "tree", "blame"};
+    hpa_input without_options = *input;
+    without_options.repeated.count = 0;
+    hpa_json_object(self->json, "commands");
+    for (size_t i = 0; i < HPA_COUNT(COMMANDS); i++)
+        write_text(self, COMMANDS[i],
+                   hpa_command_line(&without_options, COMMANDS[i], (hpa_named_option){0}));
+    hpa_json_end_object(self->json);
     hpa_json_array(self->json, "options");
     HPA_EACH (option, input->repeated)
         write_option(self, option->name, option->value);
-    if (options->by != HPA_BY_FUNCTION)
-        write_option(self, "by", grouping_name(pool, options));
     if (options->depth)
         write_option(self, "depth", hpa_format(pool, "%" PRIu32, options->depth));
-    if (options->keep_allocators)
-        write_option(self, "keep-allocators", NULL);
     if (options->full_names)
         write_option(self, "full-names", NULL);
     hpa_json_end_array(self->json);
@@ -164,6 +156,9 @@ static void write_timeline(const writer *self)
                   self->moments.all.count && hpa_has(profile, HPA_END_BYTES)
                       && !hpa_is_dump(profile)
                       && HPA_LAST(self->moments.all).snapshot == &HPA_LAST(profile->snapshots));
+    hpa_json_integer(self->json, "samplingPeriod",
+                     HPA_MAX(hpa_sampling_period(profile, HPA_END_BYTES),
+                             hpa_sampling_period(profile, HPA_TOTAL_BYTES)));
     write_text(self, "byteUnit", unit_of(self, HPA_IN_BYTES));
     write_text(self, "blockUnit", unit_of(self, HPA_IN_BLOCKS));
 }

@@ -4,7 +4,7 @@ import { counted, grouped, marginText, percentText, roundedText } from "./amount
 import { layOutLazily } from "./blame.js";
 import { button, make } from "./dom.js";
 import { menuButton } from "./filter_menu.js";
-import { NO_MATCH, rankName } from "./matching.js";
+import { NO_MATCH, rankName, rankPlace } from "./matching.js";
 import { anchorOf, figureCell, paintedLink, placeLink, placeText } from "./selected_names.js";
 import { blameOf, functionTotals } from "./stack_blame.js";
 
@@ -82,7 +82,7 @@ function rankedFunctions({ sums, sites }, query, byOwn) {
   const ranks = functions.map(({ name, subject }) => (query ? rankName(subjects[subject] || name, query) : 0));
   for (const frame of query ? frames : [])
     if (frame.place && totals[frame.owner])
-      ranks[frame.owner] = Math.min(ranks[frame.owner], rankName(placeText(sums.table, frame), query));
+      ranks[frame.owner] = Math.min(ranks[frame.owner], rankPlace(placeText(sums.table, frame), query));
   return [...functions.keys()]
     .filter((id) => totals[id] && ranks[id] !== NO_MATCH)
     .sort((a, b) => ranks[a] - ranks[b] || own[b] - own[a] || totals[b] - totals[a]);

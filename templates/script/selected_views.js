@@ -9,7 +9,7 @@ import { drawSelectedBlame } from "./selected_blame.js";
 import { drawSelectedFlame } from "./selected_flame.js";
 import { captionOf, notesOn } from "./selected_notes.js";
 import { drawSelectedSites } from "./selected_sites.js";
-import { FILTER_KEYS, SELECTING_KEYS, commandArguments, filtersOf, measureOf, spanTabs } from "./selection.js";
+import { FILTER_KEYS, SELECTING_KEYS, commandLine, filtersOf, measureOf, spanTabs } from "./selection.js";
 import { change } from "./navigation.js";
 import { sitesOf } from "./stack_sites.js";
 import { sumStacks } from "./stack_sums.js";
@@ -60,17 +60,17 @@ function makeHead(data, isSticky) {
     .map(([kind, tabs]) => ({ kind, bar: makeTabs(tabs, () => {}, isSticky) }));
   const summary = make("div", "selected-summary");
 
-  /** @type {(selected: Selected, command: string) => void} */
-  function describe(selected, command) {
+  /** @type {(selected: Selected, command: string, options?: string) => void} */
+  function describe(selected, command, options = "") {
     const { measure, filters, sums } = selected;
     for (const { kind, bar } of bars) bar.hidden = kind !== measure.kind;
     const caption = make("p", "caption", captionOf(selected));
     caption.dataset.value = String(sums.total.value * measure.scale);
-    const rest = commandArguments(sums.table, measure, filters);
+    const line = commandLine(sums.table, command, measure, filters);
     summary.replaceChildren(
       caption,
       ...notesOn(selected).map((note) => make("p", "remark", note)),
-      rest ? make("p", "", make("code", "command", `hpanalyze ${command} ${rest}`)) : "",
+      line ? make("p", "", make("code", "command", line + options)) : "",
     );
   }
   return { tabs: bars.map(({ bar }) => bar), summary, describe };
@@ -123,7 +123,7 @@ function setUpSelectedFlame(data, usual) {
     for (const part of [flame, below]) part.replaceChildren();
     if (view.hidden) return;
     const selected = selectedBy(data, address);
-    describe(selected, `tree ${address.flip ? "" : "--top-down "}--threshold 5`);
+    describe(selected, "tree", `${address.flip ? "" : " --top-down"} --threshold 5`);
     if (!selected.sums.total.value) return below.append(nothingSelected());
     const { drawing, remarks } = drawSelectedFlame(selected, Boolean(address.flip));
     flame.append(drawing);

@@ -122,16 +122,16 @@ function patternFor(table, option, name) {
   return isLiteral ? name : `^${name.replace(/[$()*+.?[\\^{|]/g, "\\$&")}$`;
 }
 
-/** What follows a command's name. Undefined if no command gives these figures.
- * @type {(table: StackTable, measure: Measure, filters: Filters) => string | undefined} */
-export function commandArguments(table, measure, filters) {
-  const { operands, options: given } = table.data;
-  if (!operands || !measure.options.length) return undefined;
+/** Undefined if no command gives these figures.
+ * @type {(table: StackTable, command: string, measure: Measure, filters: Filters) => string | undefined} */
+export function commandLine(table, command, measure, filters) {
+  const { commands, options: given } = table.data;
+  if (!commands[command] || !measure.options.length) return undefined;
   // A second span would replace the first, and a second focus would widen it.
   const replaced = [measure.kind === "span" && "between", filters.focus.length > 0 && "focus"];
   const options = [...given.filter(({ name }) => !replaced.includes(name)), ...measure.options];
   for (const name of FILTER_KEYS)
     for (const subject of filters[name])
       options.push({ name, word: shellWord(patternFor(table, name, subject)) });
-  return [operands, ...options.map(({ name, word }) => `--${name}${word ? ` ${word}` : ""}`)].join(" ");
+  return [commands[command], ...options.map(({ name, word }) => `--${name}${word ? ` ${word}` : ""}`)].join(" ");
 }

@@ -46,6 +46,21 @@ const byteFigures = (table, values) => ({
   variances: optionalColumn(table, "byteVariances", 0)?.map((each, entry) => each * values[entry]),
 });
 
+/** The variance of each value, as lib/model/sampling.c derives it from the mean size of a block.
+ * @type {(table: StackTable, values: Float64Array, sizeOf: (entry: number) => number, inBlocks?: boolean) => Float64Array | undefined} */
+function variancesOf({ data: { samplingPeriod } }, values, sizeOf, inBlocks = false) {
+  if (!samplingPeriod) return undefined;
+  return values.map((value, entry) => {
+    const size = Math.max(sizeOf(entry), 1);
+    return (value * (inBlocks ? 1 : size)) / Math.expm1(size / samplingPeriod);
+  });
+}
+
+/** A span of dumps has no sizes, and takes the variance of small blocks, which is the largest.
+ * @type {(table: StackTable, values: Float64Array) => Figures} */
+const liveInSpan = (table, values) =>
+  table.data.hasAllocations ? byteFigures(table, values) : { values, variances: variancesOf(table, values, () => 1) };
+
 /** @type {(table: StackTable, index: number) => Figures} */
 export const metricFigures = (table, index) => ({
   values: sumColumns(table, "values", index, index),
@@ -68,7 +83,7 @@ function netRise(table, from, to) {
   const rises = sumColumns(table, "live", from + 1, last).map((rise) => Math.max(rise, 0));
   // Stacks that share a cut entry offset each other there.
   const cutBound = moments.slice(from + 1, last + 1).reduce((sum, each) => sum + each.cutRise, 0);
-  return { ...byteFigures(table, rises), cutBound };
+  return { ...liveInSpan(table, rises), cutBound };
 }
 
 /** Of a span that ends there. @param {import("./stack_table.js").Moment} end */
@@ -82,9 +97,12 @@ export function spanFigures(table, metric, from, to) {
     const isExit = table.data.endsAtExit && to === table.data.moments.length - 1;
     const suppressed = isExit ? ENTRY.SUPPRESSED : ENTRY.SUPPRESSED_BY_OPTION;
     table.entries.forEach(({ flags }, entry) => flags & suppressed && (live[entry] = 0));
-    return byteFigures(table, live);
+    return liveInSpan(table, live);
   }
   const blocks = sumColumns(table, "allocatedBlocks", from + 1, to);
-  if (metric === "total-blocks") return { values: blocks };
-  return { values: sumColumns(table, "allocatedBytes", from + 1, to), blocks };
+  const bytes = sumColumns(table, "allocatedBytes", from + 1, to);
+  const sizeOf = (/** @type {number} */ entry) => (blocks[entry] ? bytes[entry] / blocks[entry] : 1);
+  return metric === "total-blocks"
+    ? { values: blocks, variances: variancesOf(table, blocks, sizeOf, true) }
+    : { values: bytes, blocks, variances: variancesOf(table, bytes, sizeOf) };
 }

@@ -31,7 +31,7 @@ import { one } from "./dom.js";
 /**
  * The table as it stands in the page. Its long strings are packed numbers, or lines.
  * @typedef {object} StackData
- * @property {string} [operands] the files, quoted; absent if no file holds the profile
+ * @property {Record<string, string | undefined>} commands up to their options; none if no file holds the profile
  * @property {CommandOption[]} options with which the report was made
  * @property {string} [caveat]
  * @property {boolean} hasBaseline
@@ -53,6 +53,7 @@ import { one } from "./dom.js";
  * @property {boolean} hasAllocations
  * @property {boolean} hasNetRise
  * @property {boolean} endsAtExit
+ * @property {number} samplingPeriod the mean bytes between two samples; 0 for an exact profile
  * @property {string} byteUnit
  * @property {string} blockUnit
  */

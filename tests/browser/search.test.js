@@ -64,7 +64,7 @@ test("a new order of Blame shows from its top", async () => {
   const { page, load } = await sharedTab();
   await load(report(sample("heaptrack/sqlite3.zst")), "#blame");
   await page.locator(".blame tbody").nth(30).evaluate((entry) => entry.scrollIntoView());
-  await page.locator(".blame").getByRole("button", { name: "Function" }).click();
+  await page.locator(".blame").getByRole("button", { name: "Function", exact: true }).click();
   await assertInSight(page, ".blame tbody >> nth=0");
 });
 

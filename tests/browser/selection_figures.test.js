@@ -91,6 +91,21 @@ test("a span heeds suppressions as its command does", async () => {
   }
 });
 
+test("a cache whose blocks only move between threads does not rise over dumps", async () => {
+  const { page, load } = await sharedTab();
+  const threads = (...sizes) =>
+    [sizes[0] + sizes[1], ...sizes].map((size, i) => `  t${i ? i : "*"}: ${size}: ${size << 20} [0: 0]\n`).join("");
+  const dumps = [[9, 1], [5, 5], [1, 9]].map(([first, second], i) =>
+    write(
+      `jeprof.7.${i}.i${i}.heap`,
+      `heap_v2/1024\n${threads(first + i + 1, second)}@ 0x1000\n${threads(first, second)}@ 0x2000\n${threads(i + 1, 0)}\nMAPPED_LIBRARIES:\n`,
+    ),
+  );
+  await load(report(...dumps), "#top?span=start..end&figure=surviving-bytes");
+  const { sites } = await assertAsProgram(page, path.dirname(dumps[0]));
+  assert.deepEqual(sites.map(({ value }) => value), [2 << 20]);
+});
+
 test("a table that had to be cut says by how much, and no figure is further off", async () => {
   const { page, load } = await sharedTab();
   const stacks = Array.from({ length: 9000 }, (_, i) => `main;part${i % 3};${"long_".repeat(60)}${i};site${i % 5} ${9000 - i}\n`);

@@ -82,8 +82,9 @@ function assertSites(shown, summary, command) {
     const nearest = chain?.replace(/^itself( < )?/, "").split(" < ")[0];
     if (nearest && !callers) assert.ok(site.callers[0]?.includes(nearest), `${about}: ${site.callers} for ${chain}`);
     if (site.blocks !== undefined) assert.equal(site.blocks, blocks, about);
-    if (margin && site.margin) assert.ok(Math.abs(parseFloat(site.margin.slice(1)) - (100 * margin) / value) < 1, about);
-    assert.equal(Boolean(site.margin), Boolean(margin), about);
+    // The page rounds a margin to a percent, and JSON to a whole number.
+    const shownMargin = (parseFloat(site.margin?.slice(1) ?? "0") * value) / 100;
+    assert.ok(Math.abs(shownMargin - (margin ?? 0)) <= 0.5 + value * 0.006, `${about}: ${site.margin} for ${margin}`);
   }
 }
 
@@ -119,7 +120,8 @@ async function assertAsProgram(page, folder) {
   assert.ok(shown.boxes.length > 1 && shown.entries.length > 1, shown.commands[0]);
   assertSites(shown, summary, shown.commands[0]);
   assertFlame(shown, tree, shown.commands[1]);
-  assertBlame(shown, blame, shown.commands[2]);
+  // `blame` reads no series of dumps, so there the page offers the summary again.
+  if (blame.functions) assertBlame(shown, blame, shown.commands[2]);
   return shown;
 }
 
