@@ -131,7 +131,6 @@ export function setUpFlame(flame) {
     const { zoom: wanted, search } = currentAddress();
     const target = boxes.find(({ key, width }) => key === wanted && width) ?? boxes[0];
     zoomTo(boxes, target);
-    status.classList.toggle("is-zoomed", Boolean(target.parent));
     if (target.parent) {
       const href = target.element.getAttribute("href");
       const name = make(href ? "a" : "span", "strong", target.name);

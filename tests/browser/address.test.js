@@ -229,12 +229,3 @@ test("Blame has each function's line under the chosen metric", async () => {
   await page.getByLabel("All metrics side by side").check();
   assert.ok((await visibleTexts(page, ".blame .line")).includes("indexer.cpp:89(Unfreed)"));
 });
-
-test("the way out of a zoom stays on the screen in a deep flame graph", async () => {
-  const { page, load } = await sharedTab();
-  const frames = Array.from({ length: 90 }, (_, i) => `f${i}`);
-  const stacks = frames.map((_, i) => `main;${frames.slice(0, i + 1).join(";")} 10\n`);
-  await load(report(support.write("deep.folded", stacks.join(""))), "#flame");
-  await page.locator('#flame [data-name="f80"]').click();
-  await assertInSight(page, "#flame .flame-status button:text('Zoom out')");
-});
