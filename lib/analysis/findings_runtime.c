@@ -6,20 +6,20 @@ enum { NOTABLE_PERCENT = 10 };
 
 static const struct {
     const char *language;
-    const char *modules; /* the files that hold the runtime's own code */
-    const char *remedy;
+    const char *modules;  /* the files that hold the runtime's own code */
+    const char *profiler; /* with which `run` records it, or NULL */
+    const char *remedy;   /* otherwise */
 } RUNTIMES[HPA_UNSEEN_CAUSES] = {
-    [HPA_UNSEEN_GO] = {"Go", NULL,
+    [HPA_UNSEEN_GO] = {"Go", NULL, NULL,
                        "have the program write a heap profile with runtime/pprof, and give "
                        "hpanalyze that file"},
-    [HPA_UNSEEN_NODE] = {"JavaScript", "node|nodejs|libnode.so*",
-                         "record with `hpanalyze run --with v8`"},
-    [HPA_UNSEEN_JAVA] = {"Java", "libjvm.so",
+    [HPA_UNSEEN_NODE] = {"JavaScript", "node|nodejs|libnode.so*", "v8", NULL},
+    [HPA_UNSEEN_JAVA] = {"Java", "libjvm.so", NULL,
                          "record with async-profiler: `asprof -e alloc --total -o collapsed -f "
                          "alloc.folded PID`"},
     [HPA_UNSEEN_PYTHON] = {"Python",
                            "python|python2*|python3*|pypy*|libpython2*|libpython3*|libpypy*",
-                           "record with `hpanalyze run --with memray`"}};
+                           "memray", NULL}};
 
 /* HPA_UNSEEN_MAPPINGS stands for no runtime, here and below. */
 static hpa_unseen_cause runtime_in_module(const char *module)
@@ -88,6 +88,14 @@ static hpa_unseen_cause runtime_outside_heap(const hpa_finder *finder)
                : HPA_UNSEEN_MAPPINGS;
 }
 
+static const char *remedy_for(hpa_pool *pool, hpa_unseen_cause runtime)
+{
+    if (!RUNTIMES[runtime].profiler)
+        return RUNTIMES[runtime].remedy;
+    return hpa_format(pool, "record with `hpanalyze run %s %s`", hpa_option_name(pool, "with"),
+                      RUNTIMES[runtime].profiler);
+}
+
 bool hpa_find_missing_language(hpa_finder *finder, const hpa_measure *measure)
 {
     hpa_unseen_cause runtime = runtime_on_stacks(finder, measure);
@@ -96,6 +104,6 @@ bool hpa_find_missing_language(hpa_finder *finder, const hpa_measure *measure)
         hpa_add_finding(finder, (hpa_finding){.code = "native-frames-only"},
                         "The program's own %s functions are missing from these stacks, which have "
                         "only native code. To see them, %s.",
-                        RUNTIMES[runtime].language, RUNTIMES[runtime].remedy);
+                        RUNTIMES[runtime].language, remedy_for(finder->pool, runtime));
     return runtime != HPA_UNSEEN_MAPPINGS;
 }

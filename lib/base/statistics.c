@@ -2,29 +2,38 @@
 
 #include <math.h>
 
-/* NOLINTBEGIN(clang-analyzer-core.*): it does not see that the pivot stops both scans. */
+/* Moves the values below `limit`, and also those equal to it if asked, to the front, and returns
+ * how many they are. Each value is swapped in any case: which side it belongs to is as good as
+ * random, and a wrong guess of the processor costs more than the swap. */
+static inline size_t move_to_front(double *values, size_t count, double limit, bool takes_equal)
+{
+    size_t front = 0;
+    for (size_t i = 0; i < count; i++) {
+        double value = values[i];
+        values[i] = values[front];
+        values[front] = value;
+        front += takes_equal ? !(value > limit) : value < limit;
+    }
+    return front;
+}
 
-/* Hoare's selection: puts the value of this rank in its sorted place, with none larger before it
- * and none smaller after it. */
+/* Quickselect: puts the value of this rank in its sorted place, with none larger before it and none
+ * smaller after it. */
 static double select_rank(double *values, size_t count, size_t rank)
 {
-    ptrdiff_t low = 0, high = (ptrdiff_t)count - 1, wanted = (ptrdiff_t)rank;
-    while (low < high) {
-        double pivot = values[wanted];
-        ptrdiff_t left = low, right = high;
-        while (left <= right) {
-            while (values[left] < pivot)
-                left++;
-            while (pivot < values[right])
-                right--;
-            if (left > right)
-                break;
-            double moved = values[left];
-            values[left++] = values[right];
-            values[right--] = moved;
+    while (count > 1) {
+        double pivot = values[rank];
+        size_t below = move_to_front(values, count, pivot, false);
+        if (rank < below) {
+            count = below;
+            continue;
         }
-        low = right < wanted ? left : low;
-        high = wanted < left ? right : high;
+        size_t passed = below + move_to_front(values + below, count - below, pivot, true);
+        if (rank < passed)
+            break;
+        values += passed;
+        count -= passed;
+        rank -= passed;
     }
     return values[rank];
 }
@@ -43,8 +52,6 @@ double hpa_quantile(double *values, size_t count, double share)
         above = HPA_MIN(above, values[i]);
     return below + (above - below) * fraction;
 }
-
-/* NOLINTEND(clang-analyzer-core.*) */
 
 double hpa_median(double *values, size_t count)
 {

@@ -25,10 +25,18 @@ typedef struct {
     uint32_t kind; /* as above; before the lookup, only HPA_RANGED or 0 */
 } lookup;
 
+/* The latest ranges of a stack: one whose `bits` are even, and one whose `bits` are odd. These take
+ * far less of the cache than the replay's index of all ranges. */
+typedef struct {
+    uint32_t ids[2];          /* with HPA_RANGED */
+    uint8_t bits_plus_one[2]; /* 0 where there is none yet */
+} recent_ranges;
+
 struct hpa_plain_calls {
     hpa_pool *pool;
     hpa_replay *replay;
     hpa_address_table blocks;
+    HPA_VEC(recent_ranges) recent; /* by record */
     step steps[HPA_MOST_PLAIN_CALLS + AHEAD];
     lookup lookups[HPA_MOST_PLAIN_CALLS];
     uint32_t freed[HPA_MOST_PLAIN_CALLS + 1]; /* from 1, the kinds of frees, without repeats */
@@ -43,21 +51,18 @@ hpa_plain_calls *hpa_plain_calls_new(hpa_pool *pool, hpa_replay *replay)
     return self;
 }
 
-static inline lookup start_lookup(const hpa_replay *replay, const hpa_plain_call *call)
+static inline lookup start_lookup(const hpa_plain_calls *self, const hpa_plain_call *call)
 {
-    lookup wanted = {call->bytes, call->bytes, call->bytes, call->stack, 0};
-    const hpa_index *index = &replay->kind_index;
-    uint64_t key = call->bytes;
-    if (call->bytes <= LARGEST_RANGED && hpa_goes_into_range(replay, call->stack)) {
-        index = &replay->range_index;
-        key = hpa_bits_of_range(call->bytes);
-        wanted.most = UINT64_C(1) << key;
-        wanted.least = key ? wanted.most / 2 + 1 : 0;
-        wanted.kind = HPA_RANGED;
+    const hpa_index *kinds = &self->replay->kind_index;
+    __builtin_prefetch(&self->replay->live_by_record.items[call->stack], 1);
+    if (call->bytes <= LARGEST_RANGED && hpa_goes_into_range(self->replay, call->stack)) {
+        __builtin_prefetch(&self->recent.items[call->stack]);
+        uint64_t most = UINT64_C(1) << hpa_bits_of_range(call->bytes);
+        return (lookup){call->bytes, most > 1 ? most / 2 + 1 : 0, most, call->stack, HPA_RANGED};
     }
-    if (index->slots)
-        __builtin_prefetch(&index->slots[hpa_hash_of_kind(call->stack, key) & index->mask]);
-    return wanted;
+    if (kinds->slots)
+        __builtin_prefetch(&kinds->slots[hpa_hash_of_kind(call->stack, call->bytes) & kinds->mask]);
+    return (lookup){call->bytes, call->bytes, call->bytes, call->stack, 0};
 }
 
 /* Lists the allocations whose kind or range must be looked up, and returns how many those are. A
@@ -75,37 +80,46 @@ static size_t list_lookups(hpa_plain_calls *self, const hpa_plain_call *calls, s
         if (call->stack == HPA_NONE)
             continue;
         if (call->stack != last.record || call->bytes < last.least || call->bytes > last.most)
-            self->lookups[lookups++] = last = start_lookup(self->replay, call);
+            self->lookups[lookups++] = last = start_lookup(self, call);
         next->kind = (uint32_t)lookups - 1;
         next->size = (uint32_t)call->bytes;
     }
     return lookups;
 }
 
-/* Unless it is inlined early, GCC finds that it has no effect, and drops the calls. */
-__attribute__((always_inline)) static inline void prefetch_sums(const hpa_replay *replay,
-                                                                uint32_t kind)
+static uint32_t range_of(hpa_plain_calls *self, const lookup *wanted)
 {
-    hpa_stack_id record;
-    if (kind & HPA_RANGED) {
-        const hpa_size_range *range = &replay->ranges.items[kind & ~HPA_RANGED];
-        __builtin_prefetch(range, 1);
-        __builtin_prefetch(&range->max, 1);
-        record = range->record;
-    } else {
-        __builtin_prefetch(&replay->kinds.items[kind], 1);
-        record = replay->kinds.items[kind].record;
+    recent_ranges *recent = &self->recent.items[wanted->record];
+    uint32_t bits = hpa_bits_of_range(wanted->size);
+    if (recent->bits_plus_one[bits % 2] != bits + 1) {
+        recent->bits_plus_one[bits % 2] = (uint8_t)(bits + 1);
+        recent->ids[bits % 2] =
+            HPA_RANGED | hpa_intern_range(self->replay, wanted->record, wanted->size);
     }
-    __builtin_prefetch(&replay->live_by_record.items[record], 1);
+    return recent->ids[bits % 2];
+}
+
+/* Asks for the sums of a kind or range, and returns where they name their record. Unless this is
+ * inlined early, GCC finds that it has no effect, and drops the calls. */
+__attribute__((always_inline)) static inline const hpa_stack_id *
+prefetch_sums(const hpa_replay *replay, uint32_t kind)
+{
+    if (!(kind & HPA_RANGED)) {
+        __builtin_prefetch(&replay->kinds.items[kind], 1);
+        return &replay->kinds.items[kind].record;
+    }
+    const hpa_size_range *range = &replay->ranges.items[kind & ~HPA_RANGED];
+    __builtin_prefetch(range, 1);
+    __builtin_prefetch(&range->max, 1);
+    return &range->record;
 }
 
 static void look_up(hpa_plain_calls *self, size_t count)
 {
-    hpa_replay *replay = self->replay;
     for (lookup *each = self->lookups; each < self->lookups + count; each++) {
-        each->kind |= each->kind ? hpa_intern_range(replay, each->record, each->size)
-                                 : hpa_intern_kind(replay, each->record, each->size);
-        prefetch_sums(replay, each->kind);
+        each->kind = each->kind ? range_of(self, each)
+                                : hpa_intern_kind(self->replay, each->record, each->size);
+        prefetch_sums(self->replay, each->kind);
     }
 }
 
@@ -136,7 +150,8 @@ static void pair_frees(hpa_plain_calls *self, const hpa_plain_call *calls, size_
     }
     self->blocks = blocks;
     for (size_t i = 1; i <= freed; i++)
-        prefetch_sums(self->replay, self->freed[i]);
+        __builtin_prefetch(
+            &self->replay->live_by_record.items[*prefetch_sums(self->replay, self->freed[i])], 1);
 }
 
 static void add_up(const hpa_plain_calls *self, const hpa_plain_call *calls, size_t count)
@@ -161,8 +176,10 @@ void hpa_replay_plain_calls(hpa_plain_calls *self, const hpa_plain_call *calls, 
 {
     hpa_replay *replay = self->replay;
     hpa_reserve_addresses(self->pool, &self->blocks, count);
-    while (replay->live_by_record.count < replay->profile->records.count)
+    while (replay->live_by_record.count < replay->profile->records.count) {
         HPA_PUSH(replay->pool, replay->live_by_record, 0);
+        HPA_PUSH(self->pool, self->recent, (recent_ranges){0});
+    }
     look_up(self, list_lookups(self, calls, count));
     pair_frees(self, calls, count);
     add_up(self, calls, count);
