@@ -147,6 +147,9 @@ static void run_run(job *self, const void *settings)
                                  : (baseline_update){0};
     gate checks = has_budgets(self) && !own->updates_baseline ? prepare_gate(self, &own->gate)
                                                               : (gate){.baselines = update.old};
+    if (!has_budgets(self) && !own->updates_baseline
+        && (own->gate.history || own->gate.baselines.count))
+        remark(self, "there is no budget, so the run is not compared with a baseline or a history");
     size_t repeats = own->repeats ? own->repeats : update.repeats;
     keeping kept = plan_keeping(self, &own->labels, repeats);
     if (own->interval > 0)

@@ -137,7 +137,7 @@ void pass_gate(job *self, const gate *checks, hpa_runs runs, new_build build)
     self->exit_status = exit_status_of(&outcomes);
     hpa_review *review = review_of(self, builds, &previous);
     /* Steps are judged last, and one without a previous build has said why. */
-    if (HPA_LAST(outcomes).is_step && !previous.runs.count)
+    if (outcomes.count && HPA_LAST(outcomes).is_step && !previous.runs.count)
         review->previous.note = NULL;
     write_outcomes(self, builds, &outcomes, review);
     if (self->format == AS_JUNIT)

@@ -163,6 +163,7 @@ class PreviousBuild(WithProgram):
 
     def test_a_step_needs_a_history(self):
         self.assertIn("needs --history", error("run", *STEP[2:], "--", self.app, 1, status=2))
+        self.assertIn(b"there is no budget", run("run", *STEP[:2], "--", self.app, 1).stderr)
 
 
 class UpdateBaseline(WithProgram):
