@@ -17,6 +17,16 @@ static void add_tabs(browser *self)
     self->page = self->tabs.items[self->tab];
 }
 
+/* While the user reads the screen, the results for the likely next keys are worked out. */
+static int next_key(const browser *self)
+{
+    enum { PAUSE_MS = 250, FOR_EVER = -1 };
+    int key = wait_for_key(self->screen, PAUSE_MS);
+    while (key == NO_KEY)
+        key = wait_for_key(self->screen, work_ahead(self->step) ? 0 : FOR_EVER);
+    return key;
+}
+
 void browse(const browsed *subject, size_t file)
 {
     const job *work = subject->job;
@@ -29,7 +39,7 @@ void browse(const browsed *subject, size_t file)
     self.screen = open_display(on_screen, &work->console);
     while (!self.is_done) {
         draw_frame(&self);
-        handle_key(&self, wait_for_key(self.screen));
+        handle_key(&self, next_key(&self));
     }
     hpa_pool_free(on_screen);
     hpa_output *output = open_output(work, work->pool, NULL);

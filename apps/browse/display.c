@@ -9,6 +9,8 @@
 #include <errno.h>
 #include <langinfo.h>
 #include <locale.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <utf8proc.h>
@@ -19,6 +21,7 @@ struct display {
     FILE *keyboard;
     SCREEN *screen;
     WINDOW *window;
+    sigset_t usual_signals; /* those that were blocked at the start, and are while we wait */
     /* Only curses sees the user's locale. Patterns must match as in every other command, so the
      * rest of the program stays in this one. */
     locale_t c_locale;
@@ -46,6 +49,7 @@ static void close_display(void *argument)
     if (self->screen) {
         self->curses->endwin();
         self->curses->delscreen(self->screen);
+        sigprocmask(SIG_SETMASK, &self->usual_signals, NULL);
     }
     (void)setlocale(LC_CTYPE, "C");
     if (self->c_locale)
@@ -112,8 +116,8 @@ display *open_display(hpa_pool *pool, const console *settings)
     (void)setlocale(LC_CTYPE, "");
     self->is_unicode = hpa_same(nl_langinfo(CODESET), "UTF-8");
     /* With LINES and COLUMNS, the size would no longer follow the window. */
-    self->curses->use_env(FALSE);
-    self->curses->use_tioctl(TRUE);
+    unsetenv("LINES");
+    unsetenv("COLUMNS");
     self->screen = self->curses->newterm(NULL, stdout, self->keyboard);
     if (!self->screen)
         hpa_fail(pool, HPA_UNSUPPORTED,
@@ -121,6 +125,12 @@ display *open_display(hpa_pool *pool, const console *settings)
                  getenv("TERM"));
     self->window = *self->curses->stdscr;
     note_restoring_codes(self);
+    /* Curses would miss a resize that comes just before it starts to wait, so we do the waiting. */
+    self->curses->nodelay(self->window, TRUE);
+    sigset_t resize;
+    sigemptyset(&resize);
+    sigaddset(&resize, SIGWINCH);
+    sigprocmask(SIG_BLOCK, &resize, &self->usual_signals);
     self->curses->cbreak();
     self->curses->noecho();
     self->curses->nonl();
@@ -238,34 +248,27 @@ void show_display(const display *self, const spot *caret)
 
 /* ---- Keys ---- */
 
-int wait_for_key(const display *self)
+int wait_for_key(const display *self, int patience)
 {
-    static const int KEYS[][2] = {{KEY_UP, PRESSED_UP},
-                                  {KEY_DOWN, PRESSED_DOWN},
-                                  {KEY_LEFT, PRESSED_LEFT},
-                                  {KEY_RIGHT, PRESSED_RIGHT},
-                                  {KEY_PPAGE, PRESSED_PAGE_UP},
-                                  {KEY_NPAGE, PRESSED_PAGE_DOWN},
-                                  {KEY_HOME, PRESSED_HOME},
-                                  {KEY_END, PRESSED_END},
-                                  {KEY_ENTER, PRESSED_ENTER},
-                                  {'\r', PRESSED_ENTER},
-                                  {'\n', PRESSED_ENTER},
-                                  {KEY_BACKSPACE, PRESSED_BACKSPACE},
-                                  {'\b', PRESSED_BACKSPACE},
-                                  {'\177', PRESSED_BACKSPACE},
-                                  {KEY_BTAB, PRESSED_BACK_TAB},
-                                  {KEY_RESIZE, WAS_RESIZED},
-                                  {ERR, WAS_CLOSED}};
+    static const int KEYS[][2] = {{KEY_UP, PRESSED_UP},         {KEY_DOWN, PRESSED_DOWN},
+                                  {KEY_LEFT, PRESSED_LEFT},     {KEY_RIGHT, PRESSED_RIGHT},
+                                  {KEY_PPAGE, PRESSED_PAGE_UP}, {KEY_NPAGE, PRESSED_PAGE_DOWN},
+                                  {KEY_HOME, PRESSED_HOME},     {KEY_END, PRESSED_END},
+                                  {KEY_ENTER, PRESSED_ENTER},   {'\r', PRESSED_ENTER},
+                                  {'\n', PRESSED_ENTER},        {KEY_BACKSPACE, PRESSED_BACKSPACE},
+                                  {'\b', PRESSED_BACKSPACE},    {'\177', PRESSED_BACKSPACE},
+                                  {KEY_BTAB, PRESSED_BACK_TAB}, {KEY_RESIZE, WAS_RESIZED}};
     uselocale(LC_GLOBAL_LOCALE);
-    int key;
-    do {
-        errno = 0;
-        key = self->curses->wgetch(self->window);
-    } while (key == ERR && errno == EINTR);
+    struct pollfd keyboard = {.fd = fileno(self->keyboard), .events = POLLIN};
+    struct timespec limit = {patience / 1000, patience % 1000 * 1000000L};
+    int key, ready = -1; /* it is that again after a signal */
+    while ((key = self->curses->wgetch(self->window)) == ERR && ready < 0)
+        ready = ppoll(&keyboard, 1, patience < 0 ? NULL : &limit, &self->usual_signals);
     if (key == CONTROL('l'))
         self->curses->clearok(*self->curses->curscr, TRUE);
     uselocale(self->c_locale);
+    if (key == ERR)
+        return keyboard.revents & (POLLHUP | POLLERR | POLLNVAL) ? WAS_CLOSED : NO_KEY;
     for (size_t i = 0; i < HPA_COUNT(KEYS); i++)
         if (KEYS[i][0] == key)
             return KEYS[i][1];

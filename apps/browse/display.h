@@ -39,6 +39,7 @@ enum {
     PRESSED_BACKSPACE,
     PRESSED_BACK_TAB,
     PRESSED_OTHER,
+    NO_KEY,
     WAS_RESIZED,
     WAS_CLOSED /* the terminal has gone */
 };
@@ -76,4 +77,5 @@ bool is_blank_at(const display *self, spot at);
 /* Shows what was drawn. `caret` is where typed text goes, or NULL. */
 void show_display(const display *self, const spot *caret);
 
-int wait_for_key(const display *self);
+/* Returns NO_KEY after so many milliseconds, unless that number is negative. */
+int wait_for_key(const display *self, int patience);

@@ -36,7 +36,7 @@ static size_t put_clipped(hpa_pool *pool, const display *screen, spot at, style 
 static void draw_title(hpa_pool *pool, const browser *self)
 {
     const step *shown = self->step;
-    hpa_input whole = shown->subject->files.items[shown->file];
+    hpa_input whole = shown->subject->files.items[shown->file].input;
     whole.pool = pool;
     size_t columns = display_columns(self->screen), files = shown->subject->files.count;
     hpa_buffer detail = {0};

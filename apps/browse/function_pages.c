@@ -56,13 +56,9 @@ static const hpa_table *with_changes(const hpa_table *sites, const hpa_sites_res
 static const hpa_document *build_sites(page *self)
 {
     hpa_document *document = hpa_document_new(self->pool);
-    hpa_measure *measure = HPA_NEW(self->pool, hpa_measure, 1);
-    *measure = *measure_of(self->step);
-    measure->pool = self->pool;
+    const hpa_measure *measure = measure_of(self->step);
     add_warnings(document, self->step);
-    const hpa_sites_result *sites =
-        hpa_list_sites(measure, hpa_rank_sites(measure),
-                       (hpa_row_limits){.top = {true, (double)expanded_rows(self, USUAL_ROWS)}});
+    const hpa_sites_result *sites = sites_of(self->step, expanded_rows(self, USUAL_ROWS));
     const hpa_table *table = hpa_listed_sites_table(self->pool, sites);
     const hpa_diff_result *changes = changes_of(self->step);
     hpa_add_table(document, changes ? with_changes(table, sites, changes) : table);

@@ -10,8 +10,8 @@
 
 /* clang-format off */
 #define CURSES_SYMBOLS(X) \
-    X(stdscr) X(curscr) X(COLORS) X(use_env) X(use_tioctl) X(newterm) X(endwin) X(delscreen) \
-    X(tigetstr) X(cbreak) X(noecho) X(nonl) X(keypad) X(set_escdelay) X(has_colors) X(start_color) \
+    X(stdscr) X(curscr) X(COLORS) X(newterm) X(endwin) X(delscreen) \
+    X(tigetstr) X(cbreak) X(noecho) X(nonl) X(keypad) X(nodelay) X(set_escdelay) X(has_colors) X(start_color) \
     X(use_default_colors) X(init_pair) X(getmaxy) X(getmaxx) X(werase) X(wattr_set) X(wmove) \
     X(waddnwstr) X(mvwchgat) X(mvwinnwstr) X(curs_set) X(wrefresh) X(clearok) X(wgetch)
 /* clang-format on */

@@ -78,12 +78,29 @@ static void settle_metric(step *self)
 
 /* ---- Making a step ---- */
 
-static const hpa_profile *span_of(const step *self, const hpa_profile *whole)
+static const hpa_profile *with_events(const job *work, browsed_file *file)
 {
-    if (!self->job.options->has_span)
-        return whole;
+    if (file->trace_path && !file->with_events) {
+        hpa_options options = *work->options;
+        options.reading.keeps_events = true;
+        options.reading.progress = NULL;
+        job reading = *work;
+        reading.options = &options;
+        file->with_events = read_silently(&reading, work->pool, file->trace_path);
+    }
+    return file->with_events ? file->with_events : file->input.profile;
+}
+
+static hpa_input span_of(const step *self, browsed_file *file)
+{
+    hpa_input input = file->input;
     hpa_error error;
-    return own_profile(self->pool, hpa_profile_span(whole, self->job.options, &error), &error);
+    if (self->job.options->has_span)
+        input.profile = own_profile(
+            self->pool,
+            hpa_profile_span(with_events(self->subject->job, file), self->job.options, &error),
+            &error);
+    return input;
 }
 
 static void select_stacks(step *self)
@@ -124,12 +141,9 @@ static void complete_step(step *self, bool keeps_profiles, bool keeps_stacks)
         self->input = self->previous->input;
         self->baseline = self->previous->baseline;
     } else {
-        self->input = subject->files.items[self->file];
-        self->input.profile = span_of(self, self->input.profile);
-        if (subject->baseline) {
-            self->baseline = *subject->baseline;
-            self->baseline.profile = span_of(self, self->baseline.profile);
-        }
+        self->input = span_of(self, &subject->files.items[self->file]);
+        if (subject->baseline)
+            self->baseline = span_of(self, subject->baseline);
     }
     if (!keeps_stacks)
         select_stacks(self);
@@ -213,6 +227,17 @@ const hpa_measure *measure_of(step *self)
     return self->results.measure;
 }
 
+const hpa_sites_result *sites_of(step *self, size_t most)
+{
+    if (!self->results.sites || self->results.most_sites != most) {
+        /* Unlike hpa_sites_new, this does not go through a trace's events for the own peak. */
+        self->results.sites = hpa_list_sites(measure_of(self), hpa_rank_sites(measure_of(self)),
+                                             (hpa_row_limits){.top = {true, (double)most}});
+        self->results.most_sites = most;
+    }
+    return self->results.sites;
+}
+
 const hpa_blame_result *blame_of(step *self)
 {
     if (!self->results.blame)
@@ -258,9 +283,28 @@ const hpa_annotator *annotator_of(step *self)
     return self->results.annotator;
 }
 
+static void work_out_next(hpa_pool *pool, void *argument)
+{
+    (void)pool;
+    step *self = argument;
+    if (!self->results.blame)
+        blame_of(self);
+    else if (!self->results.annotator)
+        annotator_of(self);
+    else
+        tree_of(self, !self->results.trees[true]);
+}
+
+bool work_ahead(step *self)
+{
+    const step_results *known = &self->results;
+    return !(known->blame && known->annotator && known->trees[true] && known->trees[false])
+           && hpa_attempt(self->pool, work_out_next, self);
+}
+
 const hpa_selection *whole_run_of(step *self)
 {
-    const hpa_input *whole = &self->subject->files.items[self->file];
+    const hpa_input *whole = &self->subject->files.items[self->file].input;
     if (self->input.profile == whole->profile)
         return self->input.selection;
     if (!self->results.whole_run)

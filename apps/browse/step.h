@@ -6,17 +6,29 @@
 #include "job/results.h"
 #include "views/listing.h"
 
-/* What is being browsed. The inputs are whole runs, and need no selection. */
+/* A whole run, or a series of dumps. */
+typedef struct {
+    hpa_input input; /* needs no selection */
+    /* Keeping the events of a trace can make it several times slower to read, and only a span needs
+     * them. So the first span reads this path again; NULL if there is no need. */
+    const char *trace_path;
+    const hpa_profile *with_events;
+} browsed_file;
+typedef HPA_VEC(browsed_file) browsed_files;
+
+/* What is being browsed. */
 typedef struct {
     job *job;
-    hpa_runs files;            /* one is shown at a time */
-    const hpa_input *baseline; /* NULL for none */
-    const char *source_root;   /* NULL for the working directory */
+    browsed_files files;     /* one is shown at a time */
+    browsed_file *baseline;  /* NULL for none */
+    const char *source_root; /* NULL for the working directory */
 } browsed;
 
 /* Each is NULL until it is first asked for. */
 typedef struct {
     const hpa_measure *measure;
+    const hpa_sites_result *sites;
+    size_t most_sites;
     const hpa_blame_result *blame;
     const hpa_tree_result *trees[2]; /* bottom-up, and top-down */
     const hpa_diff_result *changes;
@@ -61,12 +73,17 @@ const char *given_value(const step *self, const char *name);
 hpa_options *options_from(hpa_pool *pool, const browsed *subject, const hpa_named_options *given);
 
 const hpa_measure *measure_of(step *self);
+const hpa_sites_result *sites_of(step *self, size_t most);
 const hpa_blame_result *blame_of(step *self);
 const hpa_tree_result *tree_of(step *self, bool is_top_down);
 const hpa_annotator *annotator_of(step *self);
 
 /* By function. NULL without a baseline, and at a moment, which two runs do not share. */
 const hpa_diff_result *changes_of(step *self);
+
+/* Works out one result that a next key is likely to need. Returns false if all are there, or if it
+ * fails, which that key will then tell. */
+bool work_ahead(step *self);
 
 /* The same stacks, but of the whole run even if a span is selected. */
 const hpa_selection *whole_run_of(step *self);

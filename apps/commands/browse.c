@@ -21,36 +21,52 @@ static const hpa_option_info OPTIONS[] = {
 };
 // clang-format on
 
-static hpa_input whole_input(job *self, const char *path, const hpa_profile *profile)
+/* A pipe cannot be read again for a span, so its events are kept from the start. */
+static const hpa_profile *read_whole_run(const job *self, const char *path)
 {
-    tell_warnings(self, profile);
-    return (hpa_input){.path = published_path(publication_of(self), path),
-                       .profile = profile,
-                       .is_transient = is_pipe(path)};
+    hpa_options options = *self->options;
+    options.reading.keeps_events |= is_pipe(path);
+    job reading = *self;
+    reading.options = &options;
+    return read_silently(&reading, self->pool, path);
 }
 
-/* The dumps of one process become one input, and any other file is an input of its own. */
-static hpa_runs read_files(job *self)
+static browsed_file file_of(job *self, const char *path, const hpa_profile *profile)
+{
+    tell_warnings(self, profile);
+    bool lacks_events = hpa_is_trace(profile) && !profile->event_log && !is_pipe(path);
+    return (browsed_file){.input = {.path = published_path(publication_of(self), path),
+                                    .profile = profile,
+                                    .is_transient = is_pipe(path)},
+                          .trace_path = lacks_events ? path : NULL};
+}
+
+/* The dumps of one process become one timeline, and any other file stands alone. */
+static browsed_files read_files(job *self)
 {
     const char *first_path = self->inputs.items[0];
-    if (self->inputs.count == 1 && hpa_is_directory(first_path))
-        return read_dump_folder(self, first_path, 1);
-    hpa_runs files = {0};
-    hpa_input series;
-    const hpa_profile *first = read_silently(self, self->pool, first_path);
-    if (read_if_series(self, first, &series)) {
-        HPA_PUSH(self->pool, files, series);
+    browsed_files files = {0};
+    if (self->inputs.count == 1 && hpa_is_directory(first_path)) {
+        hpa_runs processes = read_dump_folder(self, first_path, 1);
+        HPA_EACH (process, processes)
+            HPA_PUSH(self->pool, files, (browsed_file){.input = *process});
         return files;
     }
-    HPA_EACH (path, self->inputs) {
-        const hpa_profile *profile = files.count ? read_silently(self, self->pool, *path) : first;
-        HPA_PUSH(self->pool, files, whole_input(self, *path, profile));
+    hpa_input series;
+    const hpa_profile *first = read_whole_run(self, first_path);
+    if (read_if_series(self, first, &series)) {
+        HPA_PUSH(self->pool, files, (browsed_file){.input = series});
+        return files;
     }
+    HPA_EACH (path, self->inputs)
+        HPA_PUSH(self->pool, files,
+                 file_of(self, *path, files.count ? read_whole_run(self, *path) : first));
     return files;
 }
 
-static uint64_t size_of(const hpa_profile *profile)
+static uint64_t size_of(const browsed_file *file)
 {
+    const hpa_profile *profile = file->input.profile;
     return profile->totals[hpa_default_metric(profile, profile->metrics)];
 }
 
@@ -66,21 +82,20 @@ static void run_browse(job *self, const void *argument)
                                 "`hpanalyze %s` prints the largest sites, `hpanalyze blame %s "
                                 "FUNCTION` one function, and `hpanalyze report` writes a page",
                                 file, file));
-    /* The whole run is read, so that the user can pick any span of it. */
-    set_library_option(self, "keep-events", NULL);
     set_library_option(self, "survey-pages", NULL);
+    /* The whole run is read, so that the user can pick any span of it. */
     self->options->has_span = false;
     browsed subject = {
         .job = self, .files = read_files(self), .source_root = settings->source_root};
-    hpa_input baseline;
+    browsed_file baseline;
     if (settings->baseline_path) {
-        baseline = whole_input(self, settings->baseline_path,
-                               read_silently(self, self->pool, settings->baseline_path));
+        baseline =
+            file_of(self, settings->baseline_path, read_whole_run(self, settings->baseline_path));
         subject.baseline = &baseline;
     }
     size_t largest = 0;
     for (size_t i = 1; i < subject.files.count; i++)
-        if (size_of(subject.files.items[i].profile) > size_of(subject.files.items[largest].profile))
+        if (size_of(&subject.files.items[i]) > size_of(&subject.files.items[largest]))
             largest = i;
     browse(&subject, largest);
 }
