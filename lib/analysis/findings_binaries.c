@@ -104,7 +104,7 @@ static bool find_lacking_binary(hpa_finder *finder, const hpa_measure *measure)
         finder,
         (hpa_finding){
             .code = worst->binary == HPA_BINARY_STRIPPED ? "no-symbols" : "missing-binary",
-            .command = "blame",
+            .command = "summary",
             .option = "by",
             .option_value = "module",
             .evidence = {.kind = HPA_SHOWN_IN_TREE, .rows = rows, .title = "Without symbols"}},
@@ -151,7 +151,7 @@ void hpa_find_missing_names(hpa_finder *finder, const hpa_measure *measure)
         finder,
         (hpa_finding){
             .code = "no-symbols",
-            .command = "blame",
+            .command = "summary",
             .option = "by",
             .option_value = "module",
             .evidence = {.kind = HPA_SHOWN_IN_TREE, .rows = rows, .title = "Without symbols"}},

@@ -5,6 +5,7 @@
 #include "report/owners_section.h"
 #include "report/tables.h"
 #include "views/change.h"
+#include "views/findings.h"
 #include "views/headline.h"
 
 static void write_figure_change(const hpa_page *page, const char *metric)
@@ -119,9 +120,7 @@ static void write_evidence(const hpa_page *page, const hpa_finding *finding,
         hpa_html_close(page);
     }
     if (finding->command)
-        hpa_html_element(
-            page, "code", "command",
-            hpa_command_line(page->input, finding->command, hpa_option_of_finding(finding)));
+        hpa_html_element(page, "code", "command", hpa_command_of_finding(page->input, finding));
     hpa_html_close(page);
 }
 

@@ -4,7 +4,7 @@
 #include "views/parts.h"
 
 /* The ways in which a name can fit a function, the closest first. */
-enum { AS_SHOWN, WITHOUT_SCOPES, AS_CLIPPED, AS_EXPRESSION, WAYS };
+enum { AS_NAMED, AS_CLIPPED, AS_EXPRESSION, WAYS };
 
 /* "insert" and "Cache::insert" both name search::Cache::insert. */
 static bool ends_with_name(const hpa_symbol *symbol, const char *name)
@@ -17,10 +17,9 @@ static bool ends_with_name(const hpa_symbol *symbol, const char *name)
 static bool fits(const hpa_symbol *symbol, int way, const char *name, const hpa_patterns *pattern)
 {
     switch (way) {
-    case AS_SHOWN:
-        return hpa_same(symbol->shown, name);
-    case WITHOUT_SCOPES:
-        return hpa_same(symbol->name, name) || ends_with_name(symbol, name);
+    case AS_NAMED:
+        return hpa_same(symbol->shown, name) || hpa_same(symbol->name, name)
+               || ends_with_name(symbol, name);
     case AS_CLIPPED:
         return hpa_is_clipped_name(hpa_text_of(name), symbol->shown)
                || hpa_is_clipped_name(hpa_text_of(name), symbol->bare);

@@ -274,7 +274,7 @@ hpa_document *hpa_blame_view(const hpa_input *input, const hpa_blame_result *res
     return document;
 }
 
-/* The functions that go by `name`, the largest first. */
+/* The functions that go by `name`: first the one that is shown just so, and then by size. */
 static hpa_ranking functions_named(const blame_view *self, const char *name)
 {
     hpa_pool *pool = self->rows->pool;
@@ -286,7 +286,9 @@ static hpa_ranking functions_named(const blame_view *self, const char *name)
     hpa_ranking named = {0};
     HPA_EACH (index, indexes) {
         entry = hpa_blame_at(self->result, *index);
-        HPA_PUSH(pool, named, (hpa_ranked){entry->total, entry->function->id});
+        bool is_exact = hpa_same(symbols.items[*index]->shown, name);
+        HPA_PUSH(pool, named,
+                 (hpa_ranked){is_exact ? UINT64_MAX : entry->total, entry->function->id});
     }
     HPA_SORT(named, hpa_by_rank);
     return named;

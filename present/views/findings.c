@@ -23,14 +23,28 @@ static void add_row(hpa_table *table, const hpa_finding *finding, const char *co
                  hpa_cell_if(gain->metric, hpa_real_cell(pool, gain->share, NULL)));
 }
 
+const char *hpa_command_of_finding(const hpa_input *input, const hpa_finding *finding)
+{
+    const char *line =
+        finding->command ? hpa_command_line(input, finding->command, hpa_option_of_finding(finding))
+                         : NULL;
+    hpa_pool *pool = input->pool;
+    if (line && hpa_same(finding->command, "timeline"))
+        return hpa_format(pool, "%s %s 20", line, hpa_option_name(pool, "top"));
+    /* At 10% a tree has at most ten branches. DHAT's figures take further lines at each node. */
+    if (line && hpa_same(finding->command, "tree"))
+        return hpa_format(pool, "%s %s 4 %s %d", line, hpa_option_name(pool, "depth"),
+                          hpa_option_name(pool, "threshold"),
+                          input->profile->properties[HPA_PROPERTY_MILLION_TICKS] ? 20 : 10);
+    return line;
+}
+
 hpa_table *hpa_add_findings(hpa_document *document, const hpa_input *input, hpa_findings findings,
                             size_t most)
 {
     hpa_table *table = hpa_table_new(input->pool);
     HPA_EACH (finding, findings) {
-        const char *command = finding->command ? hpa_command_line(input, finding->command,
-                                                                  hpa_option_of_finding(finding))
-                                               : NULL;
+        const char *command = hpa_command_of_finding(input, finding);
         /* A saving already names the line and the change, so the screen needs no next step. */
         bool is_complete = is_saving(finding);
         if (table->row_count < most)
