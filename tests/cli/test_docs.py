@@ -159,6 +159,10 @@ class Reference(Case):
                     self.assertTrue(target.exists())
                     self.assertTrue(not anchor or anchor in anchors(target))
 
+    def test_stays_short(self):
+        self.assertLess(words(GUIDE), 3500)
+        self.assertLess(sum(map(words, PAGES)), 20000)
+
     def test_the_readme_links_to_every_page(self):
         for page in PAGES[1:]:
             self.assertIn(f"(docs/{page.name})", README.read_text())

@@ -4,8 +4,10 @@ import os
 import re
 import shutil
 import subprocess
+from contextlib import closing
 
 from support import PROGRAM, ROOT, Case
+from terminal import Terminal
 
 FIGURE = r"<?\d[\d,.]*(?: ?(?:[KM]iB|B|ms|s|%))?"
 SPARKLINE = "[▁-█]+"
@@ -58,7 +60,6 @@ class Walkthrough(Case):
     def setUp(self):
         super().setUp()
         (self.folder / "build").symlink_to(PROGRAM.parent)
-        (self.folder / "testdata").symlink_to(ROOT / "testdata")
         self.examples = self.folder / "examples/guide"
         self.examples.mkdir(parents=True)
         for pattern in ["*.c", "Makefile"]:
@@ -83,8 +84,24 @@ class Walkthrough(Case):
             timeout=120,
         )
 
+    def browse(self, command):
+        """Presses the keys that the guide names, and looks for what it promises after each."""
+        with closing(Terminal(self.folder, f"cd {self.examples}; {command}")) as terminal:
+            terminal.wait_for(r"399.3 KiB +20,000 +read_title")
+            for key, shown in [
+                ("Enter", r"(?s)← load_catalog.*xmalloc\(length \+ 1\)"),
+                ("2", "Stack, from the outermost caller"),
+                ("?", "Move the cursor"),
+                ("q", "exit 0"),
+            ]:
+                terminal.press(key)
+                terminal.wait_for(shown)
+
     def follow_sh(self, block):
         for command in block.splitlines():
+            if command.startswith("hpanalyze browse"):
+                self.browse(command)
+                continue
             result = self.type(command)
             self.assertEqual(result.returncode, 0, f"{command}\n{result.stderr}")
 
