@@ -1,6 +1,7 @@
 #include "analysis/blame.h"
 
 #include "base/platform.h"
+#include "measure/callers.h"
 #include "measure/entry_parts.h"
 #include "measure/uncertainty.h"
 
@@ -8,50 +9,100 @@
 
 typedef struct {
     hpa_symbol_id caller, callee;
-    uint32_t last_row_plus_one;
     hpa_amount amount;
 } edge;
 
 typedef HPA_VEC(edge) edges;
 
-static void add_to_total(hpa_blame_entry *entry, hpa_amount amount)
+typedef struct {
+    hpa_symbol_id caller, callee;
+    uint32_t last_row_plus_one;
+} seen_call;
+
+/* The sums of several measures. Most of the work is finding each frame's call, which they share. */
+typedef struct {
+    hpa_pool *pool;
+    size_t width; /* the number of measures, and so of amounts for each symbol or call */
+    hpa_amount *selves, *totals;
+    uint32_t *last_row_plus_one; /* by symbol */
+    hpa_map call_of_pair;
+    HPA_VEC(seen_call) calls;
+    HPA_VEC(hpa_amount) call_amounts;
+} sums;
+
+static void add_amounts(const sums *self, hpa_amount *all, size_t id, const hpa_amount *amounts)
 {
-    entry->total += amount.value;
-    entry->total_blocks += amount.blocks;
+    for (size_t i = 0; i < self->width; i++)
+        hpa_add_amount(&all[id * self->width + i], amounts[i]);
 }
 
-static edges sum_rows(hpa_pool *scratch, const hpa_blame *blame)
+static uint32_t call_between(sums *self, hpa_symbol_id caller, hpa_symbol_id callee)
 {
-    const hpa_measure *measure = blame->measure;
-    const hpa_selection *selection = measure->selection;
-    uint32_t *last_row_plus_one = HPA_NEW(scratch, uint32_t, selection->symbols.count);
-    hpa_map edge_of_pair = {0};
-    edges found = {0};
-    for (uint32_t index = 0; index < selection->rows.count; index++) {
-        const hpa_row *row = &selection->rows.items[index];
-        hpa_amount amount = {measure->values[index], measure->blocks ? measure->blocks[index] : 0};
-        if (!amount.value && !amount.blocks)
-            continue;
-        hpa_blame_entry *site = &blame->functions[hpa_symbol_at(selection, row, 0)];
-        site->self += amount.value;
-        site->self_blocks += amount.blocks;
-        add_to_total(&blame->functions[HPA_SYMBOL_ROOT], amount);
-        for (uint32_t level = 0; level < row->depth; level++) {
-            hpa_symbol_id callee = hpa_symbol_at(selection, row, level);
-            hpa_symbol_id caller =
-                level + 1 < row->depth ? hpa_symbol_at(selection, row, level + 1) : HPA_SYMBOL_ROOT;
-            if (last_row_plus_one[callee] != index + 1)
-                add_to_total(&blame->functions[callee], amount);
-            last_row_plus_one[callee] = index + 1;
+    uint32_t id = hpa_map_put(self->pool, &self->call_of_pair, hpa_pair(caller, callee),
+                              (uint32_t)self->calls.count);
+    if (id < self->calls.count)
+        return id;
+    HPA_PUSH(self->pool, self->calls, (seen_call){.caller = caller, .callee = callee});
+    for (size_t i = 0; i < self->width; i++)
+        HPA_PUSH(self->pool, self->call_amounts, (hpa_amount){0});
+    return id;
+}
 
-            uint32_t id = hpa_map_put(scratch, &edge_of_pair, hpa_pair(caller, callee),
-                                      (uint32_t)found.count);
-            if (id >= found.count)
-                HPA_PUSH(scratch, found, (edge){.caller = caller, .callee = callee});
-            if (found.items[id].last_row_plus_one != index + 1)
-                hpa_add_amount(&found.items[id].amount, amount);
-            found.items[id].last_row_plus_one = index + 1;
+static void add_row(sums *self, const hpa_selection *selection, uint32_t index, const hpa_amount *amounts)
+{
+    const hpa_row *row = &selection->rows.items[index];
+    hpa_symbol_id callee = hpa_symbol_at(selection, row, 0);
+    add_amounts(self, self->selves, callee, amounts);
+    add_amounts(self, self->totals, HPA_SYMBOL_ROOT, amounts);
+    for (uint32_t level = 1; level <= row->depth; level++) {
+        if (self->last_row_plus_one[callee] != index + 1)
+            add_amounts(self, self->totals, callee, amounts);
+        self->last_row_plus_one[callee] = index + 1;
+
+        hpa_symbol_id caller =
+            level < row->depth ? hpa_symbol_at(selection, row, level) : HPA_SYMBOL_ROOT;
+        uint32_t call = call_between(self, caller, callee);
+        if (self->calls.items[call].last_row_plus_one != index + 1)
+            add_amounts(self, self->call_amounts.items, call, amounts);
+        self->calls.items[call].last_row_plus_one = index + 1;
+        if (caller == callee)
+            level = hpa_end_of_recursion(row, level);
+        callee = caller;
+    }
+}
+
+static sums sum_rows(hpa_pool *scratch, const hpa_measure *const *measures, size_t count)
+{
+    const hpa_selection *selection = measures[0]->selection;
+    size_t symbols = selection->symbols.count;
+    sums self = {.pool = scratch,
+                 .width = count,
+                 .selves = HPA_NEW(scratch, hpa_amount, symbols * count),
+                 .totals = HPA_NEW(scratch, hpa_amount, symbols * count),
+                 .last_row_plus_one = HPA_NEW(scratch, uint32_t, symbols)};
+    hpa_amount *amounts = HPA_NEW(scratch, hpa_amount, count);
+    for (uint32_t index = 0; index < selection->rows.count; index++) {
+        bool holds_any = false;
+        for (size_t i = 0; i < count; i++) {
+            const hpa_measure *measure = measures[i];
+            amounts[i] = (hpa_amount){measure->values[index], measure->blocks ? measure->blocks[index] : 0};
+            holds_any = holds_any || amounts[i].value || amounts[i].blocks;
         }
+        if (holds_any)
+            add_row(&self, selection, index, amounts);
+    }
+    return self;
+}
+
+/* The calls through which one of the measures has anything. */
+static edges edges_of(const sums *self, size_t column)
+{
+    edges found = {0};
+    for (size_t id = 0; id < self->calls.count; id++) {
+        hpa_amount amount = self->call_amounts.items[id * self->width + column];
+        if (amount.value || amount.blocks)
+            HPA_PUSH(self->pool, found,
+                     (edge){self->calls.items[id].caller, self->calls.items[id].callee, amount});
     }
     return found;
 }
@@ -105,16 +156,14 @@ static int by_total(const void *left, const void *right, void *argument)
     return HPA_ORDER(b, a);
 }
 
-hpa_blame hpa_blame_of(const hpa_measure *measure)
+static hpa_blame blame_from(const hpa_measure *measure, const sums *summed, size_t column)
 {
     const hpa_selection *selection = measure->selection;
     hpa_blame blame = {.measure = measure,
                        .functions =
                            HPA_NEW(measure->pool, hpa_blame_entry, selection->symbols.count)};
-    hpa_pool *scratch = hpa_pool_new(measure->pool);
     hpa_functions functions = hpa_functions_of(measure->pool, selection);
-    list_calls(&blame, &functions, sum_rows(scratch, &blame));
-    hpa_pool_free(scratch);
+    list_calls(&blame, &functions, edges_of(summed, column));
     const hpa_measured *measured = hpa_measured_by(measure);
     const double *self_variances = hpa_symbol_variances(measure, false),
                  *total_variances = hpa_symbol_variances(measure, true);
@@ -122,6 +171,11 @@ hpa_blame hpa_blame_of(const hpa_measure *measure)
         hpa_blame_entry *entry = &blame.functions[id];
         if (id != HPA_SYMBOL_ROOT && !entry->caller_count)
             continue;
+        hpa_amount self = summed->selves[id * summed->width + column], total = summed->totals[id * summed->width + column];
+        entry->self = self.value;
+        entry->self_blocks = self.blocks;
+        entry->total = total.value;
+        entry->total_blocks = total.blocks;
         entry->measured = measured;
         entry->function = hpa_function_of(&functions, id);
         entry->self_margin = self_variances ? hpa_margin(self_variances[id]) : 0;
@@ -130,5 +184,21 @@ hpa_blame hpa_blame_of(const hpa_measure *measure)
     }
     hpa_sort_with(blame.order.items + 1, blame.order.count - 1, sizeof(hpa_symbol_id), by_total,
                   &blame);
+    return blame;
+}
+
+void hpa_blame_each(const hpa_measure *const *measures, size_t count, hpa_blame *blames)
+{
+    hpa_pool *scratch = hpa_pool_new(measures[0]->pool);
+    sums summed = sum_rows(scratch, measures, count);
+    for (size_t i = 0; i < count; i++)
+        blames[i] = blame_from(measures[i], &summed, i);
+    hpa_pool_free(scratch);
+}
+
+hpa_blame hpa_blame_of(const hpa_measure *measure)
+{
+    hpa_blame blame;
+    hpa_blame_each(&measure, 1, &blame);
     return blame;
 }

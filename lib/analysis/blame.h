@@ -12,3 +12,6 @@ typedef struct hpa_blame_result {
 } hpa_blame;
 
 hpa_blame hpa_blame_of(const hpa_measure *measure);
+
+/* The same for at least one measure of one selection, in one pass over its stacks. */
+void hpa_blame_each(const hpa_measure *const *measures, size_t count, hpa_blame *blames);

@@ -254,10 +254,13 @@ static tally step_to_callers(hpa_pool *scratch, const hpa_cause_rows *evidence,
     tally callers = {.pool = scratch};
     HPA_EACH (row, evidence->rows) {
         const hpa_selection *selection = evidence->selections[row->side];
-        do
-            row->level =
-                hpa_next_caller(selection, row_of(evidence, row), row->level + 1, HPA_NONE);
-        while (is_named(named, caller_key(evidence, row)));
+        const hpa_row *stack = row_of(evidence, row);
+        for (row->level++; row->level < stack->depth; row->level++) {
+            if (is_named(named, caller_key(evidence, row)))
+                row->level = hpa_end_of_recursion(stack, row->level);
+            else if (hpa_is_telling_caller(selection, stack, row->level))
+                break;
+        }
         count_row(&callers, caller_key(evidence, row), row);
     }
     return callers;

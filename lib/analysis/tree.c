@@ -2,6 +2,7 @@
 #include "analysis/tree.h"
 
 #include "measure/entry_parts.h"
+#include "measure/outer_symbols.h"
 #include "measure/uncertainty.h"
 
 /* ---- Reading a row in either direction ---- */
@@ -29,6 +30,33 @@ prefetch_ahead(const hpa_tree_result *tree, uint32_t position, uint32_t end, uin
     uint32_t level = HPA_MIN(index, row->depth - 1);
     __builtin_prefetch(&rows[tree->rows[position + ROWS_AHEAD]]);
     __builtin_prefetch(&row->frames[tree->options.top_down ? row->depth - 1 - level : level]);
+}
+
+/* Reads the symbols at one index in the rows of a node. */
+typedef struct {
+    const hpa_tree_result *tree;
+    const hpa_symbol_id *by_row; /* NULL if they have to come from the stacks */
+    uint32_t index, end;
+} level_reader;
+
+/* Reads the symbols that follow the node's frames. */
+static level_reader next_level(const hpa_tree_result *tree, const hpa_tree_entry *node)
+{
+    level_reader level = {.tree = tree,
+                          .index = node->first_frame + node->frame_count,
+                          .end = node->first_row + node->row_count};
+    if (tree->options.top_down && tree->options.outer_symbols)
+        level.by_row = hpa_outer_symbols_at(tree->options.outer_symbols, level.index);
+    return level;
+}
+
+__attribute__((always_inline)) static inline hpa_symbol_id read_symbol(const level_reader *level,
+                                                                       uint32_t position)
+{
+    if (level->by_row)
+        return level->by_row[level->tree->rows[position]];
+    prefetch_ahead(level->tree, position, level->end, level->index);
+    return symbol_in_row(level->tree, position, level->index);
 }
 
 /* ---- Growing ---- */
@@ -64,13 +92,11 @@ static bool reaches_threshold(const hpa_tree_result *tree, uint64_t value)
 static bool extend_while_alike(const hpa_tree_result *tree, hpa_tree_entry *node)
 {
     for (; node->row_count; node->frame_count++) {
-        uint32_t index = node->first_frame + node->frame_count;
-        hpa_symbol_id symbol = symbol_in_row(tree, node->first_row, index);
-        for (uint32_t i = 1; i < node->row_count; i++) {
-            prefetch_ahead(tree, node->first_row + i, node->first_row + node->row_count, index);
-            if (symbol_in_row(tree, node->first_row + i, index) != symbol)
+        level_reader level = next_level(tree, node);
+        hpa_symbol_id symbol = read_symbol(&level, node->first_row);
+        for (uint32_t position = node->first_row + 1; position < level.end; position++)
+            if (read_symbol(&level, position) != symbol)
                 return true;
-        }
         if (symbol == HPA_SYMBOL_ROOT)
             break;
     }
@@ -81,11 +107,9 @@ static void find_branches(builder *self, const hpa_tree_entry *node)
 {
     const hpa_tree_result *tree = self->tree;
     self->branches.count = 0;
-    for (uint32_t position = node->first_row; position < node->first_row + node->row_count;
-         position++) {
-        uint32_t index = node->first_frame + node->frame_count;
-        prefetch_ahead(tree, position, node->first_row + node->row_count, index);
-        hpa_symbol_id symbol = symbol_in_row(tree, position, index);
+    level_reader level = next_level(tree, node);
+    for (uint32_t position = node->first_row; position < level.end; position++) {
+        hpa_symbol_id symbol = read_symbol(&level, position);
         uint32_t *id = &self->branch_of_symbol[symbol];
         if (*id >= self->branches.count || self->branches.items[*id].symbol != symbol) {
             *id = (uint32_t)self->branches.count;
@@ -111,6 +135,7 @@ static void split(builder *self, uint32_t parent)
         if (way->draft == self->drafts.count)
             HPA_PUSH(self->pool, self->drafts,
                      (draft){.node = {.parent = parent,
+                                      .level = node.level + 1,
                                       .first_frame = node.first_frame + node.frame_count},
                              .arrival = way->draft});
         hpa_tree_entry *child = &self->drafts.items[way->draft].node;
@@ -327,7 +352,10 @@ hpa_tree_result *hpa_tree_of(hpa_pool *pool, const hpa_measure *measure, hpa_tre
     HPA_PUSH(scratch, self.drafts, (draft){.node = root});
     for (uint32_t id = 0; id < self.drafts.count; id++) {
         hpa_tree_entry *node = &self.drafts.items[id].node;
-        if (!node->count && extend_while_alike(tree, node))
+        /* Whether a node passes a test of sums can depend on any of its descendants. */
+        bool is_deepest =
+            options.most_levels && node->level == options.most_levels && !tests_sums(tree);
+        if (!node->count && extend_while_alike(tree, node) && !is_deepest)
             split(&self, id);
     }
     judge_drafts(&self);

@@ -13,6 +13,14 @@ hpa_blame_result *hpa_list_blame(const hpa_measure *measure, bool by_name)
     return self;
 }
 
+void hpa_list_blames(const hpa_measure *const *measures, size_t count, const hpa_blame_result **blames)
+{
+    hpa_blame *all = HPA_NEW(measures[0]->pool, hpa_blame, count);
+    hpa_blame_each(measures, count, all);
+    for (size_t i = 0; i < count; i++)
+        blames[i] = &all[i];
+}
+
 const hpa_measure *hpa_blame_measure(const hpa_blame_result *blame)
 {
     return blame->measure;

@@ -11,6 +11,21 @@ typedef struct hpa_callers {
     size_t others;
 } hpa_callers;
 
+/* The outermost level of the recursion in which the frame at `level` calls itself; else `level`.
+ * A pass over deep stacks uses it to skip what it has seen. */
+static inline uint32_t hpa_end_of_recursion(const hpa_row *row, uint32_t level)
+{
+    enum { STRIDE = 64 };
+    const hpa_frame_id *frames = row->frames;
+    /* A stretch holds one frame throughout if it equals itself shifted by one. */
+    while (row->depth - level > STRIDE && frames[level] == frames[level + 1]
+           && memcmp(frames + level, frames + level + 1, STRIDE * sizeof *frames) == 0)
+        level += STRIDE;
+    while (level + 1 < row->depth && frames[level] == frames[level + 1])
+        level++;
+    return level;
+}
+
 /* The first level from `level` on that names a caller other than `callee`; else the row's depth. */
 uint32_t hpa_next_caller(const hpa_selection *selection, const hpa_row *row, uint32_t level,
                          hpa_symbol_id callee);

@@ -10,8 +10,10 @@ typedef struct {
     double threshold; /* in percent; 0 keeps all */
     size_t top;       /* children kept of each node; 0 keeps all */
     hpa_tree_filter only;
-    const bool *rows;  /* by row of the selection: those that the tree holds; NULL for all */
-    bool with_metrics; /* sum every metric, not just the measure; implied by `only` */
+    const bool *rows;     /* by row of the selection: those that the tree holds; NULL for all */
+    bool with_metrics;    /* sum every metric, not just the measure; implied by `only` */
+    uint32_t most_levels; /* nodes at this level are not split; 0 is no limit */
+    struct hpa_outer_symbols *outer_symbols; /* speeds up a top-down tree; may be NULL */
 } hpa_tree_options;
 
 struct hpa_tree_result {
@@ -35,17 +37,24 @@ static inline bool hpa_starts_at_unknown_callers(const hpa_selection *selection,
            && selection->frames.items[row->frames[row->depth - 1]].kind != HPA_FRAME_THRESHOLD;
 }
 
+/* A stack's frame at `index` in a top-down tree. HPA_NONE past its end. */
+static inline hpa_frame_id hpa_frame_from_outermost(const hpa_selection *selection,
+                                                    const hpa_row *row, uint32_t index)
+{
+    bool is_rootless = hpa_starts_at_unknown_callers(selection, row);
+    if (is_rootless && !index)
+        return hpa_pseudo_frame(selection, HPA_SYMBOL_CALLERS_UNKNOWN);
+    uint32_t length = row->depth + is_rootless;
+    return index < length ? row->frames[length - 1 - index] : HPA_NONE;
+}
+
 /* A stack's frame at `index`, in the tree's direction. HPA_NONE past its end. */
 static inline hpa_frame_id hpa_frame_in_row(const hpa_tree_result *tree, const hpa_row *row,
                                             uint32_t index)
 {
-    if (!tree->options.top_down)
-        return index < row->depth ? row->frames[index] : HPA_NONE;
-    bool is_rootless = hpa_starts_at_unknown_callers(tree->measure->selection, row);
-    if (is_rootless && !index)
-        return hpa_pseudo_frame(tree->measure->selection, HPA_SYMBOL_CALLERS_UNKNOWN);
-    uint32_t length = row->depth + is_rootless;
-    return index < length ? row->frames[length - 1 - index] : HPA_NONE;
+    if (tree->options.top_down)
+        return hpa_frame_from_outermost(tree->measure->selection, row, index);
+    return index < row->depth ? row->frames[index] : HPA_NONE;
 }
 
 /* A node's frame at `index`, in the first of its stacks. */

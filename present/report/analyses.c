@@ -75,15 +75,17 @@ hpa_analyses *hpa_analyses_of(const hpa_input *input, const hpa_input *baseline,
                               hpa_measure_choice choice, hpa_row_limits limits)
 {
     hpa_analyses *analyses = HPA_NEW(input->pool, hpa_analyses, 1);
-    *analyses = (hpa_analyses){.pool = input->pool,
-                               .input = input,
-                               .baseline = baseline,
-                               .matchings = hpa_matchings_new(input->pool),
-                               .limits = limits,
-                               .breakdown_count = 1,
-                               .own_peak = hpa_selection_peak_of(input->pool, input->selection),
-                               .spacetime = hpa_spacetime_of(input->pool, input->selection),
-                               .series = hpa_series_of(input->pool, input->selection)};
+    *analyses =
+        (hpa_analyses){.pool = input->pool,
+                       .input = input,
+                       .baseline = baseline,
+                       .matchings = hpa_matchings_new(input->pool),
+                       .outer_symbols = hpa_outer_symbols_new(input->pool, input->selection),
+                       .limits = limits,
+                       .breakdown_count = 1,
+                       .own_peak = hpa_selection_peak_of(input->pool, input->selection),
+                       .spacetime = hpa_spacetime_of(input->pool, input->selection),
+                       .series = hpa_series_of(input->pool, input->selection)};
     if (baseline) {
         hpa_metric shared =
             hpa_shared_metric(input->pool, baseline->profile, input->profile, choice.metric);

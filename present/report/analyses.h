@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/diff.h"
+#include "measure/outer_symbols.h"
 #include "measure/selection_peak.h"
 #include "measure/series.h"
 #include "report/drawing.h"
@@ -22,7 +23,8 @@ enum { HPA_MOST_BREAKDOWNS = 8 };
 typedef struct {
     hpa_pool *pool;
     const hpa_input *input, *baseline;
-    struct hpa_matchings *matchings; /* shared by every comparison with the baseline */
+    struct hpa_matchings *matchings;  /* shared by every comparison with the baseline */
+    hpa_outer_symbols *outer_symbols; /* shared by the flame graphs */
     hpa_row_limits limits;
     hpa_breakdown breakdowns[HPA_MOST_BREAKDOWNS]; /* the one that the user chose is first */
     size_t breakdown_count;

@@ -59,13 +59,17 @@ hpa_blame_plan *hpa_plan_blame(const hpa_analyses *analyses)
     plan->shares = HPA_NEW(analyses->pool, double, symbols);
     bool *is_listed = HPA_NEW(analyses->pool, bool, symbols);
     hpa_ids listed = {0};
+    const hpa_measure *measures[HPA_MOST_BREAKDOWNS];
     for (const hpa_breakdown *breakdown = analyses->breakdowns;
          breakdown < analyses->breakdowns + analyses->breakdown_count; breakdown++) {
         if (is_shown_beside(analyses, breakdown))
             continue;
-        size_t column = plan->column_count++;
-        plan->breakdowns[column] = breakdown;
-        plan->blames[column] = hpa_list_blame(&breakdown->measure, false);
+        measures[plan->column_count] = &breakdown->measure;
+        plan->breakdowns[plan->column_count++] = breakdown;
+    }
+    hpa_list_blames(measures, plan->column_count, plan->blames);
+    for (size_t column = 0; column < plan->column_count; column++) {
+        const hpa_breakdown *breakdown = plan->breakdowns[column];
         if (breakdown->diff)
             plan->old_blames[column] = hpa_list_blame(breakdown->diff->measures[HPA_OLD], false);
         const hpa_blame_entry *entry;

@@ -118,7 +118,9 @@ hpa_flame hpa_flame_of(const hpa_analyses *analyses, const hpa_breakdown *breakd
 {
     hpa_setting threshold = analyses->limits.threshold;
     hpa_tree_options options = {.top_down = true,
-                                .threshold = hpa_setting_or(threshold, USUAL_THRESHOLD)};
+                                .threshold = hpa_setting_or(threshold, USUAL_THRESHOLD),
+                                .most_levels = MOST_LEVELS + 1,
+                                .outer_symbols = analyses->outer_symbols};
     /* One stack, however deep, always fits. */
     most_boxes = threshold.is_given ? SIZE_MAX : HPA_MAX(most_boxes, 2 * (size_t)MOST_LEVELS);
     builder self = {.analyses = analyses, .breakdown = breakdown};

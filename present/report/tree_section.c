@@ -270,6 +270,7 @@ static void write_tree(const hpa_page *page, const hpa_breakdown *breakdown, hpa
                                 .top = (size_t)page->options->limits.top.value,
                                 .only = only,
                                 .rows = rows,
+                                .most_levels = DEEPEST_LEVEL + 1,
                                 .with_metrics =
                                     (hpa_has(profile, HPA_LIFETIME) && !hpa_is_trace(profile))
                                     || profile->properties[HPA_PROPERTY_MILLION_TICKS]};
