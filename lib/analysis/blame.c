@@ -48,7 +48,8 @@ static uint32_t call_between(sums *self, hpa_symbol_id caller, hpa_symbol_id cal
     return id;
 }
 
-static void add_row(sums *self, const hpa_selection *selection, uint32_t index, const hpa_amount *amounts)
+static void add_row(sums *self, const hpa_selection *selection, uint32_t index,
+                    const hpa_amount *amounts)
 {
     const hpa_row *row = &selection->rows.items[index];
     hpa_symbol_id callee = hpa_symbol_at(selection, row, 0);
@@ -85,7 +86,8 @@ static sums sum_rows(hpa_pool *scratch, const hpa_measure *const *measures, size
         bool holds_any = false;
         for (size_t i = 0; i < count; i++) {
             const hpa_measure *measure = measures[i];
-            amounts[i] = (hpa_amount){measure->values[index], measure->blocks ? measure->blocks[index] : 0};
+            amounts[i] =
+                (hpa_amount){measure->values[index], measure->blocks ? measure->blocks[index] : 0};
             holds_any = holds_any || amounts[i].value || amounts[i].blocks;
         }
         if (holds_any)
@@ -171,7 +173,8 @@ static hpa_blame blame_from(const hpa_measure *measure, const sums *summed, size
         hpa_blame_entry *entry = &blame.functions[id];
         if (id != HPA_SYMBOL_ROOT && !entry->caller_count)
             continue;
-        hpa_amount self = summed->selves[id * summed->width + column], total = summed->totals[id * summed->width + column];
+        hpa_amount self = summed->selves[id * summed->width + column],
+                   total = summed->totals[id * summed->width + column];
         entry->self = self.value;
         entry->self_blocks = self.blocks;
         entry->total = total.value;

@@ -13,7 +13,8 @@ hpa_blame_result *hpa_list_blame(const hpa_measure *measure, bool by_name)
     return self;
 }
 
-void hpa_list_blames(const hpa_measure *const *measures, size_t count, const hpa_blame_result **blames)
+void hpa_list_blames(const hpa_measure *const *measures, size_t count,
+                     const hpa_blame_result **blames)
 {
     hpa_blame *all = HPA_NEW(measures[0]->pool, hpa_blame, count);
     hpa_blame_each(measures, count, all);

@@ -66,17 +66,21 @@ void hpa_write_callers(const hpa_page *page, const hpa_callers *callers)
     hpa_html_close(page);
 }
 
-const char *const *hpa_leaking_callers(const hpa_page *page)
+const char *const *hpa_leaking_callers(const hpa_page *page, const hpa_table *leaks)
 {
     const hpa_selection *selection = page->input->selection;
     hpa_buffer *lists = HPA_NEW(page->pool, hpa_buffer, selection->symbols.count);
+    bool *has_row = HPA_NEW(page->pool, bool, selection->symbols.count);
+    HPA_EACH (cell, leaks->cells)
+        has_row[cell->link] = true;
     hpa_map listed = {0};
     uint32_t pairs = 0;
     HPA_EACH (row, selection->rows) {
         hpa_symbol_id site = hpa_symbol_at(selection, row, 0);
-        if (!page->links[site] || !hpa_row_value(selection, row, HPA_END_BYTES))
+        if (!has_row[site] || !page->links[site] || !hpa_row_value(selection, row, HPA_END_BYTES))
             continue;
         for (uint32_t level = 1; level < row->depth; level++) {
+            level = hpa_end_of_recursion(row, level);
             hpa_symbol_id caller = hpa_symbol_at(selection, row, level);
             if (!page->links[caller]
                 || hpa_map_put(page->pool, &listed, hpa_pair(site, caller), pairs) != pairs)

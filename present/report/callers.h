@@ -9,4 +9,4 @@ void hpa_write_callers(const hpa_page *page, const hpa_callers *callers);
 
 /* By site: the ids of the functions that have a link and are in any of its stacks with unfreed
  * memory, as "3 17 20". NULL for a site without any. */
-const char *const *hpa_leaking_callers(const hpa_page *page);
+const char *const *hpa_leaking_callers(const hpa_page *page, const hpa_table *leaks);

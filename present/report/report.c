@@ -169,10 +169,11 @@ static void write_section(const hpa_page *page, const report *self, section whic
         hpa_write_changes(page, self->documents[which]);
         break;
     default:
-        hpa_write_document(
-            page, self->documents[which],
-            (hpa_table_options){SECTION_TEXTS[which].id,
-                                which == LEAKS && page->links ? hpa_leaking_callers(page) : NULL});
+        hpa_write_document(page, self->documents[which],
+                           (hpa_table_options){SECTION_TEXTS[which].id,
+                                               which == LEAKS && page->links ? hpa_leaking_callers(
+                                                   page, self->documents[LEAKS]->data)
+                                                                             : NULL});
         break;
     }
 }

@@ -28,10 +28,11 @@ export function rankName(name, query) {
  * @type {(place: string, query: string) => number} */
 export function rankPlace(place, query) {
   const [text, wanted] = [place.toLowerCase(), query.toLowerCase().replace(/.*\/(?=.)/, "")];
+  if (!text.includes(wanted)) return NO_MATCH;
   const hasLine = /:\d+$/.test(wanted);
   const [location] = text.match(hasLine ? /^.*:\d+/ : /^.*(?=:\d+)/) ?? [text];
   if (`/${location}`.endsWith(`/${wanted}`)) return EXACT_FILE;
-  return !hasLine && text.includes(wanted) ? IN_PLACE : NO_MATCH;
+  return hasLine ? NO_MATCH : IN_PLACE;
 }
 
 /** @type {(entry: HTMLElement, query: string) => number} */

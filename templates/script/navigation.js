@@ -121,7 +121,7 @@ function changesOf(link) {
 }
 
 /** The id that a link leads to. @param {Element} link */
-export const placeOf = (link) => parseAddress(link.getAttribute("href") ?? "").place ?? "";
+export const placeOf = (link) => (link.getAttribute("href") ?? "").slice(1).split("?")[0];
 
 /** @param {MouseEvent} event */
 function onLinkClick(event) {

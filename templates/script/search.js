@@ -8,14 +8,34 @@ import { change, follow, placeOf } from "./navigation.js";
 /** @typedef {import("./address.js").Address} Address */
 /** @typedef {import("./matching.js").Matches} Matches */
 
+/** What a row or a context names: the ids that it links to, its names and its places.
+ * @typedef {{ids: string[], names: string[], places: string[]}} Mentions */
+
+/** Reading them anew at each key would take most of a search's time. @type {WeakMap<Element, Mentions>} */
+const knownMentions = new WeakMap();
+
+/** @param {HTMLElement} element */
+function mentionsIn(element) {
+  const textsOf = (/** @type {string} */ selector) => [
+    ...new Set(all(selector, element).map((each) => each.textContent ?? "")),
+  ];
+  const mentions = knownMentions.get(element) ?? {
+    ids: all("a.fn", element).map(placeOf),
+    names: textsOf(".fn, .through"),
+    places: textsOf(".place"),
+  };
+  knownMentions.set(element, mentions);
+  return mentions;
+}
+
 /** Whether `element` names a function or a place that matches.
  * @type {(element: HTMLElement, matches: Matches) => boolean} */
 function namesMatch(element, { query, ranks }) {
+  const { ids, names, places } = mentionsIn(element);
   return (
-    all(".fn, .through", element).some(
-      (name) => ranks.has(placeOf(name)) || rankName(name.textContent ?? "", query) !== NO_MATCH,
-    ) ||
-    all(".place", element).some((place) => rankPlace(place.textContent ?? "", query) !== NO_MATCH)
+    ids.some((id) => ranks.has(id)) ||
+    names.some((name) => rankName(name, query) !== NO_MATCH) ||
+    places.some((place) => rankPlace(place, query) !== NO_MATCH)
   );
 }
 

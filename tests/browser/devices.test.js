@@ -137,6 +137,14 @@ test("each printed sheet of a long table has its headings, with scripts or witho
   }
 });
 
+test("a narrow table of a trend breaks no name", async () => {
+  const { page, load } = await sharedTab({ width: 830, height: 900 });
+  await load(support.output(".html", "trend", ...["old", "old-again", "new"].map((name) => sample(`regression/${name}.massif`))));
+  const name = page.locator("#changes .fn", { hasText: "search::Cache::insert" });
+  assert.equal(await name.evaluate((element) => getComputedStyle(element).overflowWrap), "normal");
+  assert.equal(await name.evaluate((element) => element.getClientRects().length), 1);
+});
+
 test("the callers of a zoomed box are legible in the dark", async (t) => {
   const { page } = await support.open(t, compared, { colorScheme: "dark" });
   await page.locator('#flame [data-name="search::Cache::insert"]:visible').first().click();
