@@ -179,6 +179,8 @@ static void write_content(const writer *self, size_t row, const hpa_column *colu
         write_name(page, cell, cell->text);
     } else if (column->flags & HPA_CLIPPABLE) {
         write_aside(page, cell->text);
+    } else if (column->flags & HPA_NAMES) {
+        hpa_html_element(page, "span", hpa_wrapping_class(page, "label", cell->text), cell->text);
     } else {
         hpa_html_text(page, cell->text);
     }

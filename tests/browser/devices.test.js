@@ -140,7 +140,7 @@ test("each printed sheet of a long table has its headings, with scripts or witho
 test("a narrow table of a trend breaks no name", async () => {
   const { page, load } = await sharedTab({ width: 830, height: 900 });
   await load(support.output(".html", "trend", ...["old", "old-again", "new"].map((name) => sample(`regression/${name}.massif`))));
-  const name = page.locator("#changes .fn", { hasText: "search::Cache::insert" });
+  const name = page.locator("#changes .label", { hasText: "search::Cache::insert" });
   assert.equal(await name.evaluate((element) => getComputedStyle(element).overflowWrap), "normal");
   assert.equal(await name.evaluate((element) => element.getClientRects().length), 1);
 });
