@@ -31,9 +31,28 @@ static int by_record_and_size(const void *left, const void *right)
     return a->min != b->min ? HPA_ORDER(a->min, b->min) : HPA_ORDER(a->max, b->max);
 }
 
+/* How many rows come after all those before them. */
+static size_t count_in_order(const hpa_size_rows *rows)
+{
+    const hpa_size_row *last = rows->items;
+    size_t count = 0;
+    HPA_EACH (row, *rows) {
+        if (by_record_and_size(last, row) > 0)
+            continue;
+        last = row;
+        count++;
+    }
+    return count;
+}
+
 /* Readers add most rows in order. So only the others are sorted, and then merged with those. */
 static void sort_sizes(hpa_pool *pool, hpa_size_rows *rows)
 {
+    /* A copy of most rows would take more memory than sorting them all in place. */
+    if (count_in_order(rows) < rows->count / 2) {
+        HPA_SORT(*rows, by_record_and_size);
+        return;
+    }
     hpa_size_rows late = {0};
     size_t ordered = 1;
     for (const hpa_size_row *row = rows->items + 1; row < rows->items + rows->count; row++) {

@@ -22,7 +22,7 @@ typedef struct {
     hpa_selection *selection;
     hpa_frame_knowledge *knowledge;
     const hpa_kept_folding *kept; /* NULL where allocators are kept */
-    bool focuses_on_pseudo;
+    bool filters_pseudo, focuses_on_pseudo;
     hpa_frame_flags *flags;      /* of each frame of the profile */
     hpa_frame_id *pseudo_stacks; /* one frame long, for each kind of pseudo-symbol */
     hpa_frame_flags pseudo_flags[HPA_SYMBOL_CODE]; /* where a filter names a row such as start-up */
@@ -85,6 +85,7 @@ static bool flag_pseudo(builder *self, const char *pattern, hpa_frame_flags flag
             || !hpa_same(pattern, self->selection->symbols.items[kind].name))
             continue;
         self->pseudo_flags[kind] |= flag;
+        self->filters_pseudo = true;
         self->focuses_on_pseudo = self->focuses_on_pseudo || flag == FOCUSED;
         return true;
     }
@@ -328,7 +329,7 @@ static void add_row(builder *self, hpa_stack_id record)
         shape_rooted_stack(self, &row, stack, flags);
     else
         shape_stack(self, &row, stack, flags);
-    flags |= pseudo_flags_of(self, &row);
+    flags |= self->filters_pseudo ? pseudo_flags_of(self, &row) : 0;
     if ((flags & IGNORED) || (selection->options.focus.count && !(flags & FOCUSED)))
         return;
     selection->row_of_record[record] = (uint32_t)selection->rows.count;

@@ -198,12 +198,19 @@ static const char *longer_name(const hpa_selection *selection, const hpa_symbol 
                : name;
 }
 
+/* The symbol that a function got last. */
+typedef struct {
+    const char *file;
+    hpa_symbol_id symbol_plus_one;
+} named_function;
+
 typedef struct {
     hpa_selection *selection;
+    const hpa_classifier *classifier;
     hpa_pool *scratch;
     hpa_digest_map symbol_of_key;
     HPA_VEC(hpa_digest) shown_digests; /* by symbol */
-    hpa_frame_id *frame_plus_one;      /* by function of the classifier: the last that was named */
+    named_function *named;             /* by function of the classifier */
 } namer;
 
 /* The number that `key` already has in the map, or else `fresh`, which it then gets. */
@@ -256,16 +263,15 @@ static hpa_symbol_id symbol_of_frame(namer *self, hpa_frame_id id)
 {
     const hpa_selection *selection = self->selection;
     const hpa_frame *frame = &selection->frames.items[id];
-    const hpa_frame_class *classes = hpa_classifier_of(selection->traits)->frames;
+    const hpa_frame_class *classes = self->classifier->frames;
     if (selection->options.by != HPA_BY_FUNCTION || id >= selection->profile->frames.count
         || frame->kind != HPA_FRAME_CODE || hpa_is_managed(frame) || frame->homonym
         || !frame->function || (classes[id].flags & HPA_IS_NAMELESS))
         return intern_symbol(self, id);
-    hpa_frame_id *earlier = &self->frame_plus_one[classes[id].function];
-    if (*earlier && selection->frames.items[*earlier - 1].file == frame->file)
-        return selection->symbol_of_frame[*earlier - 1];
-    *earlier = id + 1;
-    return intern_symbol(self, id);
+    named_function *known = &self->named[classes[id].function];
+    if (!known->symbol_plus_one || known->file != frame->file)
+        *known = (named_function){frame->file, intern_symbol(self, id) + 1};
+    return known->symbol_plus_one - 1;
 }
 
 /* Where two symbols would look alike, both get back as much of their names as it takes. */
@@ -312,6 +318,29 @@ static hpa_ids frames_in_rows(hpa_pool *pool, const hpa_selection *selection)
     return (hpa_ids){list, count, 0};
 }
 
+/* Frames come in no order. So a later one is fetched now, and so is the name of a sooner one. */
+static inline __attribute__((always_inline)) void fetch_ahead(const namer *self,
+                                                              const hpa_ids *frames, size_t index)
+{
+    enum { NAMES_AHEAD = 8, FRAMES_AHEAD = 16 };
+    const hpa_selection *selection = self->selection;
+    if (index + FRAMES_AHEAD >= frames->count)
+        return;
+    hpa_frame_id later = frames->items[index + FRAMES_AHEAD],
+                 sooner = frames->items[index + NAMES_AHEAD];
+    if (HPA_MAX(later, sooner) >= selection->profile->frames.count)
+        return;
+    __builtin_prefetch(&selection->frames.items[later]);
+    __builtin_prefetch(&selection->frames.items[later].kind);
+    __builtin_prefetch(&self->classifier->frames[later]);
+    uint32_t function = self->classifier->frames[sooner].function;
+    if (function == HPA_NONE)
+        return;
+    __builtin_prefetch(&self->classifier->functions.items[function]);
+    __builtin_prefetch(&self->classifier->functions.items[function].bare_digest.high);
+    __builtin_prefetch(&self->named[function]);
+}
+
 void hpa_assign_symbols(hpa_selection *selection)
 {
     hpa_symbol_id *symbols = selection->symbol_of_frame =
@@ -319,9 +348,10 @@ void hpa_assign_symbols(hpa_selection *selection)
     memset(symbols, 0xff, selection->frames.count * sizeof *symbols);
     /* Folded stacks that we wrote have rows such as "(library start-up)" as function names. Enter
      * those names first, so that they are read as these rows and not as functions. */
-    namer self = {.selection = selection, .scratch = hpa_pool_new(selection->pool)};
-    self.frame_plus_one =
-        HPA_NEW(self.scratch, hpa_frame_id, hpa_classifier_of(selection->traits)->functions.count);
+    namer self = {.selection = selection,
+                  .classifier = hpa_classifier_of(selection->traits),
+                  .scratch = hpa_pool_new(selection->pool)};
+    self.named = HPA_NEW(self.scratch, named_function, self.classifier->functions.count);
     for (hpa_symbol_kind kind = 0; kind < HPA_SYMBOL_CODE; kind++) {
         symbols[hpa_pseudo_frame(selection, kind)] = kind;
         hpa_digest key =
@@ -330,9 +360,11 @@ void hpa_assign_symbols(hpa_selection *selection)
         HPA_PUSH(self.scratch, self.shown_digests, key);
     }
     hpa_ids frames = frames_in_rows(self.scratch, selection);
-    HPA_EACH (frame, frames)
-        if (symbols[*frame] == HPA_NONE)
-            symbols[*frame] = symbol_of_frame(&self, *frame);
+    for (size_t i = 0; i < frames.count; i++) {
+        fetch_ahead(&self, &frames, i);
+        if (symbols[frames.items[i]] == HPA_NONE)
+            symbols[frames.items[i]] = symbol_of_frame(&self, frames.items[i]);
+    }
     choose_shown_names(&self);
     hpa_pool_free(self.scratch);
 }
