@@ -8,7 +8,12 @@
 
 #include <stdlib.h>
 
-enum { USUAL_ROWS = 200 };
+/* The rows of a list are worked out for little more than a page at first. */
+static size_t listed_rows(const page *self)
+{
+    enum { USUAL_ROWS = 60 };
+    return expanded_rows(self, HPA_MAX(self->place.rows, USUAL_ROWS));
+}
 
 /* Enter on a row such as "(12 more callers)" lists more of them. */
 static page_answer press_on_list(page *self, int key)
@@ -18,6 +23,30 @@ static page_answer press_on_list(page *self, int key)
         return (page_answer){0};
     self->expansions++;
     return (page_answer){.kind = NEEDS_BUILDING};
+}
+
+/* A page that is one long list also grows when the cursor moves down to that row. */
+static page_answer press_on_long_list(page *self, int key)
+{
+    if (key != PRESSED_DOWN && key != PRESSED_PAGE_DOWN)
+        return press_on_list(self, key);
+    size_t line = self->sheet->position.cursor;
+    move_in_sheet(self->sheet, key);
+    while (line < self->sheet->position.cursor && !self->sheet->lines.items[line].is_remainder)
+        line++;
+    if (line >= self->sheet->lines.count || !self->sheet->lines.items[line].is_remainder)
+        return (page_answer){.kind = KEY_USED};
+    move_cursor_to(self->sheet, line);
+    return press_on_list(self, PRESSED_ENTER);
+}
+
+static hpa_cell change_of(const void *changes, hpa_symbol_id function, bool is_own)
+{
+    const hpa_breakdown *breakdown = changes;
+    const hpa_diff_entry *entry = hpa_changed_symbol(breakdown, function);
+    return entry ? hpa_notable_difference(breakdown->diff,
+                                          is_own ? hpa_own_change(entry) : hpa_total_change(entry))
+                 : (hpa_cell){0};
 }
 
 /* ---- Sites ---- */
@@ -33,35 +62,14 @@ static void add_warnings(hpa_document *document, const step *shown)
         hpa_add_paragraph(document, HPA_FAINT, "Note: %s", profile->remark);
 }
 
-/* A copy of the sites' table with the change of each after its value. */
-static const hpa_table *with_changes(const hpa_table *sites, const hpa_sites_result *result,
-                                     const hpa_diff_result *changes)
-{
-    hpa_table *table = hpa_table_new(sites->pool);
-    for (size_t row = 0; row < sites->row_count; row++) {
-        const hpa_function *function = hpa_sites_at(result, row)->function;
-        hpa_begin_row(table);
-        for (size_t i = 0; i < sites->columns.count; i++) {
-            const hpa_column *column = &sites->columns.items[i];
-            hpa_add_cell(table, column->key, column->title, column->flags,
-                         *hpa_cell_at(sites, row, i));
-            if (hpa_same(column->key, "value"))
-                hpa_add_cell(table, NULL, "Change", HPA_RIGHT,
-                             hpa_function_change_cell(changes, function ? function->id : 0, true));
-        }
-    }
-    return table;
-}
-
 static const hpa_document *build_sites(page *self)
 {
     hpa_document *document = hpa_document_new(self->pool);
     const hpa_measure *measure = measure_of(self->step);
     add_warnings(document, self->step);
-    const hpa_sites_result *sites = sites_of(self->step, expanded_rows(self, USUAL_ROWS));
+    const hpa_sites_result *sites = sites_of(self->step, listed_rows(self));
     const hpa_table *table = hpa_listed_sites_table(self->pool, sites);
-    const hpa_diff_result *changes = changes_of(self->step);
-    hpa_add_table(document, changes ? with_changes(table, sites, changes) : table);
+    hpa_add_table(document, hpa_with_site_changes(table, changes_of(self->step), "Change"));
     if (!table->row_count)
         hpa_add_paragraph(document, HPA_PLAIN,
                           "No site has anything %s. Press m for another metric%s.",
@@ -82,7 +90,7 @@ static page_command sites_command(page *self)
 const page_kind sites_page = {.title = "Sites",
                               .keys = "Enter open|f focus|x hide|m metric|c count|/ search",
                               .build = build_sites,
-                              .press = press_on_list,
+                              .press = press_on_long_list,
                               .command = sites_command};
 
 /* ---- One function ---- */
@@ -137,8 +145,9 @@ static const hpa_document *build_function(page *self)
     const hpa_blame_entry *entry = hpa_blame_find(blame, self->symbol);
     size_t rows = entry->function->file ? self->place.rows / 2 : self->place.rows * 2 / 3,
            calls = rows - HPA_MIN(HPA_MIN(entry->caller_count, entry->callee_count), rows / 2);
+    hpa_change_column changes = {change_of, changes_of(self->step)};
     hpa_document *document = hpa_document_new(self->pool);
-    hpa_add_table(document, hpa_calls_table(self->pool, blame, changes_of(self->step), self->symbol,
+    hpa_add_table(document, hpa_calls_table(self->pool, blame, &changes, self->symbol,
                                             (hpa_cutoff){.top = expanded_rows(self, calls)}));
     if (selection->options.by == HPA_BY_FUNCTION
         && selection->symbols.items[self->symbol].kind == HPA_SYMBOL_CODE)
@@ -215,13 +224,14 @@ static const hpa_document *build_search(page *self)
         hpa_fail(self->pool, HPA_UNSUPPORTED,
                  "no function, file or library with '%s' in its name has anything %s", wanted,
                  hpa_measure_phrase(measure_of(self->step)));
+    hpa_change_column changes = {change_of, changes_of(self->step)};
     hpa_document *document = hpa_document_new(self->pool);
-    hpa_add_table(document, hpa_totals_table(self->pool, blame, changes_of(self->step), found,
-                                             expanded_rows(self, USUAL_ROWS)));
+    hpa_add_table(document,
+                  hpa_totals_table(self->pool, blame, &changes, found, listed_rows(self)));
     return document;
 }
 
 const page_kind search_page = {.keys = "Enter open|Backspace back|f focus|x hide|/ search",
                                .build = build_search,
-                               .press = press_on_list,
+                               .press = press_on_long_list,
                                .command = function_command};

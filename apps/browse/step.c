@@ -58,13 +58,15 @@ static void settle_metric(step *self)
     const char *name = given_value(self, "metric");
     if (given_value(self, "snapshot") || given_value(self, "at"))
         return;
-    if (name) {
+    bool is_chosen_now = self->previous && !hpa_same(name, given_value(self->previous, "metric"));
+    if (name && (is_chosen_now || !self->previous || !self->previous->has_usual_metric)) {
         hpa_metric metric = hpa_find_column(profile, hpa_text_of(name));
         /* A span or another file may lack the metric of the step before. */
         if (!self->previous || (metric != HPA_NO_METRIC && hpa_has(profile, metric)))
             return;
     }
     drop_options(self, "metric");
+    self->has_usual_metric = true;
     hpa_pool *scratch = hpa_pool_new(self->pool);
     hpa_metric metric =
         self->baseline.profile
@@ -257,17 +259,19 @@ const hpa_tree_result *tree_of(step *self, bool is_top_down)
     return self->results.trees[is_top_down];
 }
 
-const hpa_diff_result *changes_of(step *self)
+const hpa_breakdown *changes_of(step *self)
 {
-    const hpa_measure *measure = measure_of(self);
-    hpa_pool *pool = self->job.pool;
-    if (self->results.changes || !self->baseline.profile || measure->snapshot
-        || hpa_why_not_comparable(pool, self->baseline.profile, self->input.profile,
-                                  measure->metric))
-        return self->results.changes;
-    self->results.changes = hpa_compare_measures(
-        hpa_kept_measure(pool, self->baseline.selection, self->job.options->choices), measure,
-        hpa_matchings_new(pool));
+    if (!self->results.changes) {
+        hpa_pool *pool = self->job.pool;
+        hpa_analyses *pair = HPA_NEW(pool, hpa_analyses, 1);
+        *pair = (hpa_analyses){.pool = pool,
+                               .input = &self->input,
+                               .baseline = &self->baseline,
+                               .matchings = hpa_matchings_new(pool)};
+        if (self->baseline.profile)
+            hpa_fill_breakdown(pair, pair->breakdowns, *measure_of(self));
+        self->results.changes = pair->breakdowns;
+    }
     return self->results.changes;
 }
 
@@ -276,7 +280,7 @@ const hpa_annotator *annotator_of(step *self)
     if (!self->results.annotator) {
         const char *root = self->subject->source_root;
         hpa_annotator *annotator = HPA_NEW(self->job.pool, hpa_annotator, 1);
-        *annotator = hpa_annotator_of(measure_of(self), changes_of(self),
+        *annotator = hpa_annotator_of(measure_of(self), changes_of(self)->diff,
                                       hpa_source_root_new(self->job.pool, root ? root : "."));
         self->results.annotator = annotator;
     }

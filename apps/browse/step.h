@@ -4,6 +4,7 @@
 #pragma once
 
 #include "job/results.h"
+#include "report/baseline.h"
 #include "views/listing.h"
 
 /* A whole run, or a series of dumps. */
@@ -31,7 +32,7 @@ typedef struct {
     size_t most_sites;
     const hpa_blame_result *blame;
     const hpa_tree_result *trees[2]; /* bottom-up, and top-down */
-    const hpa_diff_result *changes;
+    const hpa_breakdown *changes;
     const hpa_annotator *annotator;
     const hpa_selection *whole_run;
 } step_results;
@@ -42,6 +43,7 @@ typedef struct step {
     size_t file;
     hpa_pool *pool;
     hpa_named_options given;
+    bool has_usual_metric; /* the user has chosen none, so `given` names the profile's default */
     job job; /* with those options. Its pool, which is also the inputs', holds the results */
     hpa_input input, baseline;
     step_results results;
@@ -78,8 +80,8 @@ const hpa_blame_result *blame_of(step *self);
 const hpa_tree_result *tree_of(step *self, bool is_top_down);
 const hpa_annotator *annotator_of(step *self);
 
-/* By function. NULL without a baseline, and at a moment, which two runs do not share. */
-const hpa_diff_result *changes_of(step *self);
+/* Its `diff` is NULL without a baseline, and at a moment, which two runs do not share. */
+const hpa_breakdown *changes_of(step *self);
 
 /* Works out one result that a next key is likely to need. Returns false if all are there, or if it
  * fails, which that key will then tell. */

@@ -18,6 +18,8 @@ typedef struct {
     const uint64_t *paths;
     opening *openings;
     size_t *levels; /* of indentation for a node's children; 0 while they do not show */
+    const hpa_diff_result *diff; /* NULL without a baseline */
+    hpa_old_tree old;
     tree_lines rows;
 } tree_content;
 
@@ -71,6 +73,10 @@ static void add_row(hpa_table *table, const tree_content *content, const tree_li
                  hpa_cell_if(has_figures, hpa_rounded_cell(measure, node->value)));
     hpa_add_cell(table, NULL, "Margin", HPA_RIGHT,
                  hpa_text_cell(has_figures ? hpa_node_margin(pool, content->tree, node) : NULL));
+    hpa_add_cell(table, NULL, "Change", HPA_RIGHT,
+                 content->diff && has_figures ? hpa_notable_difference(
+                     content->diff, hpa_change_at(&content->old, content->tree, node, line->frame))
+                                              : (hpa_cell){0});
     hpa_add_cell(table, NULL, "Blocks", HPA_RIGHT | HPA_OPTIONAL,
                  hpa_cell_if(has_figures && measure->blocks, hpa_integer_cell(pool, node->blocks)));
     hpa_add_cell(table, NULL,
@@ -135,6 +141,9 @@ static const hpa_document *build_tree(page *self)
                               .paths = paths_of_nodes(self->pool, tree),
                               .openings = HPA_NEW(self->pool, opening, tree->entries.count),
                               .levels = HPA_NEW(self->pool, size_t, tree->entries.count)};
+    content->diff = changes_of(self->step)->diff;
+    if (content->diff)
+        content->old = hpa_old_tree_of(self->pool, tree, changes_of(self->step));
     open_largest(self, content);
     hpa_table *table = hpa_table_new(self->pool);
     const hpa_tree_entry *node;

@@ -1,13 +1,13 @@
 #include "views/blame_function.h"
 
 #include "views/blame_rows.h"
-#include "views/change.h"
+#include "views/parts.h"
 
 typedef struct {
     hpa_table *table;
     const hpa_blame_result *blame;
     const hpa_measure *measure;
-    const hpa_diff_result *diff;
+    const hpa_change_column *changes;
     const char *title; /* of the names */
 } writer;
 
@@ -46,17 +46,10 @@ static hpa_cell margin_cell(const writer *self, uint64_t value, double margin)
                        hpa_plus_minus_cell(self->table->pool, value, margin));
 }
 
-hpa_cell hpa_function_change_cell(const hpa_diff_result *diff, hpa_symbol_id function, bool is_own)
+static hpa_cell change_cell(const writer *self, hpa_symbol_id function, bool is_own)
 {
-    if (!diff || function == HPA_SYMBOL_ROOT)
-        return (hpa_cell){0};
-    const hpa_diff_entry *entry = hpa_entry_of_symbol(diff, HPA_NEWER, function);
-    uint64_t old = is_own ? entry->old_self : entry->old_total,
-             newer = is_own ? entry->new_self : entry->new_total;
-    bool is_real = (double)hpa_distance_between(old, newer)
-                   > hpa_insignificant_change(diff, (double)old, (double)newer);
-    return hpa_cell_if(old != newer,
-                       hpa_toned_change_cell(&diff->unit, (double)old, (double)newer, is_real));
+    return self->changes ? self->changes->cell_of(self->changes->context, function, is_own)
+                         : (hpa_cell){0};
 }
 
 static void add_total(const writer *self, hpa_symbol_id function, bool is_subject)
@@ -66,7 +59,7 @@ static void add_total(const writer *self, hpa_symbol_id function, bool is_subjec
     hpa_cell name = hpa_symbol_cell(self->measure->selection, function);
     add_row(self, (row){is_subject ? hpa_toned(HPA_STRONG, name) : name, &total,
                         margin_cell(self, entry->total, entry->total_margin),
-                        hpa_function_change_cell(self->diff, function, false),
+                        change_cell(self, function, false),
                         hpa_cell_if(!is_subject && entry->self,
                                     hpa_rounded_cell(self->measure, entry->self))});
 }
@@ -93,9 +86,10 @@ static void add_calls(const writer *self, hpa_symbol_id function, bool are_calle
 }
 
 hpa_table *hpa_calls_table(hpa_pool *pool, const hpa_blame_result *blame,
-                           const hpa_diff_result *diff, hpa_symbol_id function, hpa_cutoff cutoff)
+                           const hpa_change_column *changes, hpa_symbol_id function,
+                           hpa_cutoff cutoff)
 {
-    writer self = {hpa_table_new(pool), blame, hpa_blame_measure(blame), diff,
+    writer self = {hpa_table_new(pool), blame, hpa_blame_measure(blame), changes,
                    "Function (← called from, → calls)"};
     const hpa_blame_entry *entry = hpa_blamed(blame, function);
     add_total(&self, function, true);
@@ -107,15 +101,15 @@ hpa_table *hpa_calls_table(hpa_pool *pool, const hpa_blame_result *blame,
         add_row(&self, (row){.name = itself,
                              .amount = &own,
                              .margin = margin_cell(&self, entry->self, entry->self_margin),
-                             .change = hpa_function_change_cell(diff, function, true)});
+                             .change = change_cell(&self, function, true)});
     add_calls(&self, function, false, cutoff);
     return self.table;
 }
 
 hpa_table *hpa_totals_table(hpa_pool *pool, const hpa_blame_result *blame,
-                            const hpa_diff_result *diff, hpa_ranking functions, size_t most)
+                            const hpa_change_column *changes, hpa_ranking functions, size_t most)
 {
-    writer self = {hpa_table_new(pool), blame, hpa_blame_measure(blame), diff,
+    writer self = {hpa_table_new(pool), blame, hpa_blame_measure(blame), changes,
                    "Function, with all that it calls"};
     for (size_t i = 0; i < functions.count && i < most; i++)
         add_total(&self, functions.items[i].id, false);

@@ -126,8 +126,9 @@ class Questions(Browsing):
         self.browse("wide.folded")
         self.press("Enter", r"\(288 more callers\)")
         self.press("G k Enter G", r"\(252 more callers\)")
-        self.assert_rows(self.press("1 x G", r"\(100 more sites\)"), "Share Total Site", "f199")
-        self.press("Enter G", "701 B +f299")
+        self.assert_rows(self.press("1 x G", r"\(240 more sites\)"), "Share Total Site", "f59")
+        self.press("Enter G", r"\(60 more sites\)")
+        self.assertIn("─ f241 ─", self.press("k j j", "759 B +f241"))
 
 
 class Steps(Browsing):
@@ -227,7 +228,9 @@ class Tabs(Browsing):
         self.assertIn("Peak grew 50.0% (+19.5 KiB)", text(*self.command(), cwd=self.folder))
         self.assert_rows(self.press("Enter", "← load"), "39.1 KiB +19.5 KiB 40 parse_row",
                          "+19.5 KiB 3 return malloc(size);")
-        self.assert_rows(self.go_to_tab(1), "+19.5 KiB 40 parse_row", "19.5 KiB 4 pack_block")
+        self.assert_rows(self.go_to_tab(1), "40 +19.5 KiB parse_row", "4 0 pack_block")
+        self.assert_rows(self.go_to_tab(2), "+19.5 KiB 44 (all)", "+19.5 KiB 40 parse_row",
+                         "33.3% 19.5 KiB 4 pack_block")
 
 
 class Formats(Browsing):
