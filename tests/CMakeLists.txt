@@ -6,13 +6,17 @@ set_tests_properties(build_unit_tests PROPERTIES FIXTURES_SETUP unit_tests)
 set_tests_properties(quick PROPERTIES FIXTURES_REQUIRED unit_tests
                      ENVIRONMENT HPANALYZE=${PROJECT_BINARY_DIR}/hpanalyze)
 
-# What the unit tests share with the fuzzers: the exercises, and the collector of `run`.
+# What the unit tests share with the fuzzers: the collector of `run`, and the exercises.
 set(collector code_names.c collector.c family.c ledger.c lineage.c process.c resident_pages.c rings.c)
 list(TRANSFORM collector PREPEND ${PROJECT_SOURCE_DIR}/apps/record/)
-add_library(exercises STATIC EXCLUDE_FROM_ALL fuzz/exercise.c ${collector})
-target_include_directories(exercises PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/apps)
+add_library(collector STATIC EXCLUDE_FROM_ALL ${collector})
+target_include_directories(collector PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/apps)
+target_link_libraries(collector PUBLIC hpanalyze_present)
+# These files are also the program's, and clang-tidy would check them twice.
+set_target_properties(collector PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+add_library(exercises STATIC EXCLUDE_FROM_ALL fuzz/exercise.c)
 target_compile_definitions(exercises PUBLIC HPA_TESTDATA="${PROJECT_SOURCE_DIR}/testdata")
-target_link_libraries(exercises PUBLIC hpanalyze_present)
+target_link_libraries(exercises PUBLIC collector)
 
 pkg_check_modules(HPA_CRITERION IMPORTED_TARGET criterion)
 if(NOT HPA_CRITERION_FOUND)
