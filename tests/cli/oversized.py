@@ -200,13 +200,24 @@ def hpz_stacks(count: int, depth: int) -> Pieces:
     return hpz((b"frames", b"\1" + b"\0" * 9), (b"records", varint(count) + first + copies))
 
 
-def bomb(compress: Callable[[bytes], bytes], limit: int) -> Iterator[bytes]:
+def bomb(compress: Callable[[bytes], bytes], head: bytes, unit: bytes, limit: int) -> Pieces:
     """Every one of these kinds of compressed stream may be followed by another."""
-    size = min(limit, 1 << 24) // 1024 * 1024
-    yield compress(HEAPTRACK_HEAD)
-    yield compress((b"#" * 1023 + b"\n") * (size // 1024)) * (limit // size + 1)
+    block = unit * ((1 << 18) // len(unit))
+    return chain([compress(head)], repeated(compress(block), limit // len(block) + 1))
 
 
+def memray_in_lz4(limit: int) -> Pieces:
+    """The frame's blocks are stored as they are, so no compressor is needed."""
+
+    def block(content: bytes) -> bytes:
+        return struct.pack("<I", len(content) | 1 << 31) + content
+
+    head, unit = memray_after(lambda capture: (capture.malloc(16, 8), capture.free(16)))
+    events = repeated(block(unit * 1000), limit // (len(unit) * 1000) + 1)
+    return chain([b"\x04\x22\x4d\x18\x60\x40\x82", block(head)], events)
+
+
+COMPRESSORS = {"gzip": gzip.compress, "bzip2": bz2.compress, "xz": lzma.compress, "zstd": zstd}
 LINE_HEADS = {
     **{name: form.head for name, form in STACK_LISTS.items()},
     "memcheck": STACK_LISTS["memcheck"].head + b"<error><kind>",
@@ -277,6 +288,10 @@ OVERSIZED = [
     Oversized("v8", "frames", "a recursion", lambda n: v8_chain(depth_with_frames(n))),
     Oversized("hpz", "frames", "stacks", lambda n: hpz_stacks(n // 1000 + 1, 1000)),
 
-    *(Oversized("heaptrack", "decompressed", name, partial(bomb, compress)) for name, compress in
-      {"gzip": gzip.compress, "bzip2": bz2.compress, "xz": lzma.compress, "zstd": zstd}.items()),
+    *(Oversized("heaptrack", "decompressed", f"events in {name}",
+                partial(bomb, compress, HEAPTRACK_HEAD + b"t 1 0\na 8 1\n", b"+ 0\n- 0\n"))
+      for name, compress in COMPRESSORS.items()),
+    Oversized("lsan", "decompressed", "blank lines", partial(bomb, zstd, LSAN_HEAD, b"\n")),
+    Oversized("lsan", "decompressed", "JSON lines", partial(bomb, zstd, LSAN_HEAD, b'{"a":"b"}\n')),
+    Oversized("memray", "decompressed", "events in LZ4", memray_in_lz4),
 ]
