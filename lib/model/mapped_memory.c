@@ -49,33 +49,11 @@ static void subtract(hpa_mapped_memory *memory, hpa_mapped_range range)
     memory->live -= range.end - range.start;
 }
 
-/* The index of the first range that ends above `address`, or the count of ranges. */
-static size_t first_ending_above(const hpa_mapped_ranges *ranges, uint64_t address)
-{
-    size_t low = 0, high = ranges->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (ranges->items[middle].end > address)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
-}
-
-static void insert(hpa_pool *pool, hpa_mapped_ranges *ranges, size_t index, hpa_mapped_range range)
-{
-    HPA_RESERVE(pool, *ranges, ranges->count + 1);
-    memmove(ranges->items + index + 1, ranges->items + index,
-            (ranges->count++ - index) * sizeof range);
-    ranges->items[index] = range;
-}
-
 void hpa_map_range(hpa_mapped_memory *memory, hpa_pool *pool, hpa_mapped_ranges *ranges,
                    hpa_mapped_range range)
 {
     uint64_t bytes = range.end - range.start;
-    insert(pool, ranges, first_ending_above(ranges, range.start), range);
+    hpa_insert_range(pool, ranges, range);
     record_sums *sums = sums_to_change(memory, range.record);
     sums->total = hpa_add(pool, sums->total, bytes);
     sums->live += bytes;
@@ -95,7 +73,7 @@ void hpa_restore_range(hpa_mapped_memory *memory, hpa_pool *pool, hpa_mapped_ran
 
 hpa_stack_id hpa_record_mapped_at(const hpa_mapped_ranges *ranges, uint64_t address)
 {
-    size_t index = first_ending_above(ranges, address);
+    size_t index = hpa_first_range_above(ranges, address);
     return index < ranges->count && ranges->items[index].start <= address
                ? ranges->items[index].record
                : HPA_NONE;
@@ -104,7 +82,7 @@ hpa_stack_id hpa_record_mapped_at(const hpa_mapped_ranges *ranges, uint64_t addr
 bool hpa_unmap_part(hpa_mapped_memory *memory, hpa_pool *pool, hpa_mapped_ranges *ranges,
                     uint64_t start, uint64_t end, hpa_mapped_range *part)
 {
-    size_t index = first_ending_above(ranges, start);
+    size_t index = hpa_first_range_above(ranges, start);
     if (start == end || index == ranges->count || ranges->items[index].start >= end)
         return false;
     hpa_mapped_range *range = &ranges->items[index], whole = *range;
@@ -116,9 +94,9 @@ bool hpa_unmap_part(hpa_mapped_memory *memory, hpa_pool *pool, hpa_mapped_ranges
     else if (keeps_back)
         range->start = end;
     else
-        memmove(range, range + 1, (--ranges->count - index) * sizeof *range);
+        hpa_remove_ranges(ranges, index, 1);
     if (keeps_front && keeps_back)
-        insert(pool, ranges, index + 1, (hpa_mapped_range){end, whole.end, whole.record});
+        hpa_insert_range(pool, ranges, (hpa_mapped_range){end, whole.end, whole.record});
     return true;
 }
 

@@ -5,15 +5,7 @@
  */
 #pragma once
 
-#include "model/profile.h"
-
-typedef struct {
-    uint64_t start, end; /* `end` is not included */
-    hpa_stack_id record;
-} hpa_mapped_range;
-
-/* What one process has mapped, by address. The ranges do not overlap. */
-typedef HPA_VEC(hpa_mapped_range) hpa_mapped_ranges;
+#include "model/mapped_ranges.h"
 
 /* The sums over all processes. */
 typedef struct hpa_mapped_memory hpa_mapped_memory;

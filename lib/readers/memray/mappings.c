@@ -20,27 +20,9 @@ static void feed(hpa_memray_mappings *self, hpa_event event, hpa_event_kind kind
         self->arena_bytes += kind == HPA_FREED ? 0 - event.bytes : event.bytes;
 }
 
-/* The index of the first piece that ends after the address. */
-static size_t first_after(const hpa_mapped_ranges *pieces, uint64_t address)
-{
-    size_t low = 0, high = pieces->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (pieces->items[middle].end > address)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
-}
-
 static void add_piece(hpa_memray_mappings *self, const hpa_event *event, hpa_mapped_range piece)
 {
-    size_t at = first_after(&self->pieces, piece.start);
-    HPA_PUSH(self->pool, self->pieces, piece);
-    hpa_mapped_range *slot = &self->pieces.items[at];
-    memmove(slot + 1, slot, (self->pieces.count - 1 - at) * sizeof *slot);
-    *slot = piece;
+    hpa_insert_range(self->pool, &self->pieces, piece);
     feed(self, *event, HPA_ALLOCATED, piece);
 }
 
@@ -57,14 +39,13 @@ static void keep_remainder(hpa_memray_mappings *self, const hpa_event *event,
 void hpa_memray_unmap(hpa_memray_mappings *self, const hpa_event *event)
 {
     uint64_t start = event->address, end = hpa_add(self->pool, start, event->bytes);
-    size_t first = first_after(&self->pieces, start), after = first;
+    size_t first = hpa_first_range_above(&self->pieces, start), after = first;
     while (start < end && after < self->pieces.count && self->pieces.items[after].start < end)
         feed(self, *event, HPA_FREED, self->pieces.items[after++]);
     if (after == first)
         return;
-    hpa_mapped_range *pieces = self->pieces.items, head = pieces[first], tail = pieces[after - 1];
-    memmove(pieces + first, pieces + after, (self->pieces.count - after) * sizeof *pieces);
-    self->pieces.count -= after - first;
+    hpa_mapped_range head = self->pieces.items[first], tail = self->pieces.items[after - 1];
+    hpa_remove_ranges(&self->pieces, first, after - first);
     keep_remainder(self, event, (hpa_mapped_range){head.start, start, head.record});
     keep_remainder(self, event, (hpa_mapped_range){end, tail.end, tail.record});
 }
