@@ -20,8 +20,12 @@ def zigzag(number):
 
 class Capture:
     def __init__(self, command="/venv/bin/memray run -o out.bin app.py", python=0x030D0000):
-        self.parts = [b"memray\0", struct.pack("<II??4Q", 12, python, False, False, 0, 0, 0, 0),
-                      command.encode() + b"\0", struct.pack("<IQQB??", 7, 1, 0, 1, False, False)]
+        self.parts = [
+            b"memray\0",
+            struct.pack("<II??4Q", 12, python, False, False, 0, 0, 0, 0),
+            command.encode() + b"\0",
+            struct.pack("<IQQB??", 7, 1, 0, 1, False, False),
+        ]
         self.codes, self.recent = {}, []
         self.address = self.first_line = 0
         self.thread(1)
@@ -36,8 +40,14 @@ class Capture:
         key = function, file, line, table
         if key not in self.codes:
             self.codes[key] = len(self.codes) + 1
-            self.parts.append(b"\x0e" + varint(self.codes[key]) + f"{function}\0{file}\0".encode()
-                              + zigzag(line - self.first_line) + varint(len(table)) + table)
+            self.parts.append(
+                b"\x0e"
+                + varint(self.codes[key])
+                + f"{function}\0{file}\0".encode()
+                + zigzag(line - self.first_line)
+                + varint(len(table))
+                + table
+            )
             self.first_line = line
         self.parts.append(b"\x40" + varint(self.codes[key]) + zigzag(offset))
 
@@ -45,8 +55,12 @@ class Capture:
         self.parts.append(b"\x10")
 
     def call(self, allocator, address, size=None):
-        self.parts.append(b"\xf8" + zigzag(address // 8 - self.address) + bytes([allocator])
-                          + (b"" if size is None else varint(size)))
+        self.parts.append(
+            b"\xf8"
+            + zigzag(address // 8 - self.address)
+            + bytes([allocator])
+            + (b"" if size is None else varint(size))
+        )
         self.address = address // 8
 
     def compact_call(self, allocator, address, size=None):

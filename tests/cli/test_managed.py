@@ -41,18 +41,27 @@ class Recordings(Case):
                     self.assertIn(expected["says"], error(path, status=3).split(path.name)[-1])
                     continue
                 summary = data(path)
-                self.assertEqual(picked(summary["metrics"], *expected["metrics"]),
-                                 tuple(expected["metrics"].values()))
+                self.assertEqual(
+                    picked(summary["metrics"], *expected["metrics"]),
+                    tuple(expected["metrics"].values()),
+                )
                 self.assertEqual(summary.get("peak-rss-bytes"), expected.get("highest-rss"))
                 if "first" in expected:
-                    self.assertEqual(picked(summary["sites"][0], "name", "file", "line"),
-                                     picked(expected["first"], "function", "file", "line"))
+                    self.assertEqual(
+                        picked(summary["sites"][0], "name", "file", "line"),
+                        picked(expected["first"], "function", "file", "line"),
+                    )
                 if "leak" in expected:
                     leak = expected["leak"]
-                    site, = (site for site in sites(path, "--metric", "end-bytes")
-                             if site.get("name") == leak["function"])
-                    self.assertEqual(picked(site, "line", "value"),
-                                     (leak["line"], leak.get("end-bytes", site["value"])))
+                    (site,) = (
+                        site
+                        for site in sites(path, "--metric", "end-bytes")
+                        if site.get("name") == leak["function"]
+                    )
+                    self.assertEqual(
+                        picked(site, "line", "value"),
+                        (leak["line"], leak.get("end-bytes", site["value"])),
+                    )
 
     def test_a_conversion_keeps_the_languages_rules(self):
         for name in ["memray/v13.bin", "v8/node26.heapprofile.zst", "java/jfrconv-lines.folded"]:
@@ -60,8 +69,10 @@ class Recordings(Case):
             for target in ["hpz", "pprof", "dhat"]:
                 with self.subTest(name, target=target):
                     run("convert", TESTDATA / name, "--to", target, "-o", self.folder / "copy")
-                    self.assertEqual(picked(sites(self.folder / "copy")[0], *keys),
-                                     picked(sites(TESTDATA / name)[0], *keys))
+                    self.assertEqual(
+                        picked(sites(self.folder / "copy")[0], *keys),
+                        picked(sites(TESTDATA / name)[0], *keys),
+                    )
 
     def test_other_files_of_these_runtimes_are_refused_by_name_whatever_from_says(self):
         for content, name, advice in [
@@ -94,8 +105,10 @@ class Memray(Case):
         capture.call(MUNMAP, 0x17000, 0x2000)  # spans both
         capture.call(MUNMAP, 0x90000, 0x1000)  # was mapped before the tracking began
         metrics = data("-", input=capture.finished())["metrics"]
-        self.assertEqual(picked(metrics, "peak-bytes", "total-bytes", "total-blocks", "end-bytes",
-                                "end-blocks"), (0x10000, 0x10000, 2, 0xD000, 3))
+        self.assertEqual(
+            picked(metrics, "peak-bytes", "total-bytes", "total-blocks", "end-bytes", "end-blocks"),
+            (0x10000, 0x10000, 2, 0xD000, 3),
+        )
 
     def test_zeros_after_a_crash_do_not_complete_a_record(self):
         capture = self.started()
@@ -114,8 +127,10 @@ class Memray(Case):
         capture.name_thread("indexer")
         capture.thread(1)
         capture.malloc(0x2000, 100)
-        for by, expected in [("function", [("index", 300), ("load", 100)]),
-                             ("thread", [("indexer", 300), ("MainThread", 100)])]:
+        for by, expected in [
+            ("function", [("index", 300), ("load", 100)]),
+            ("thread", [("indexer", 300), ("MainThread", 100)]),
+        ]:
             rows = sites("-", "--by", by, input=capture.finished())
             self.assertEqual([picked(row, "name", "value") for row in rows], expected)
 
@@ -176,8 +191,10 @@ class Memray(Case):
             if heap > peak:
                 peak, at_peak = heap, list(live.values())
         summary = data("-", input=capture.finished())
-        self.assertEqual(picked(summary["metrics"], "peak-bytes", "total-bytes", "end-bytes"),
-                         (peak, total, heap))
+        self.assertEqual(
+            picked(summary["metrics"], "peak-bytes", "total-bytes", "end-bytes"),
+            (peak, total, heap),
+        )
         for site in summary["sites"]:
             sizes = [size for name, size in at_peak if name == site["name"]]
             self.assertEqual(picked(site, "value", "blocks"), (sum(sizes), len(sizes)))
@@ -205,35 +222,54 @@ class Memray(Case):
         path = self.folder / "capture"
         path.write_bytes(capture.finished())
         for options, expected in [(["--at", "1s"], at_tick), (["--metric", "end-bytes"], held)]:
-            self.assertEqual({site["name"]: site["value"] for site in sites(path, *options)},
-                             expected)
+            self.assertEqual(
+                {site["name"]: site["value"] for site in sites(path, *options)}, expected
+            )
 
 
 def node(name, url, line, size=0, children=(), script="5"):
-    frame = {"functionName": name, "scriptId": script, "url": url, "lineNumber": line - 1,
-             "columnNumber": 4}
+    frame = {
+        "functionName": name,
+        "scriptId": script,
+        "url": url,
+        "lineNumber": line - 1,
+        "columnNumber": 4,
+    }
     return {"children": list(children), "selfSize": size, "callFrame": frame}
 
 
 def heap_profile(*children, samples=(32800,) * 20):
-    return json.dumps({"samples": [{"size": size, "nodeId": 1, "ordinal": 1} for size in samples],
-                       "head": node("(root)", "", 0, 0, children, "0")}, indent=0).encode()
+    return json.dumps(
+        {
+            "samples": [{"size": size, "nodeId": 1, "ordinal": 1} for size in samples],
+            "head": node("(root)", "", 0, 0, children, "0"),
+        },
+        indent=0,
+    ).encode()
 
 
 class V8(Case):
     def test_a_file_as_users_save_it(self):
         plain = heap_profile(node("load", "file:///srv/my%20shop/a.mjs", 3, 5000))
-        for content in [plain, b"\xef\xbb\xbf\r\n" + plain.replace(b"\n", b"\r\n"),
-                        b"after the deployment\n" + plain,
-                        b'{"id": 2, "result": {"profile": %s}}' % plain]:
-            self.assertEqual(picked(sites("-", input=content)[0], "name", "file", "line", "value"),
-                             ("load", "/srv/my shop/a.mjs", 3, 5000))
+        for content in [
+            plain,
+            b"\xef\xbb\xbf\r\n" + plain.replace(b"\n", b"\r\n"),
+            b"after the deployment\n" + plain,
+            b'{"id": 2, "result": {"profile": %s}}' % plain,
+        ]:
+            self.assertEqual(
+                picked(sites("-", input=content)[0], "name", "file", "line", "value"),
+                ("load", "/srv/my shop/a.mjs", 3, 5000),
+            )
 
     def test_bad_input(self):
         plain = heap_profile(node("load", "/a.js", 3, 5000))
-        for content, reason in [(plain[:-1], "cut off"), (plain + plain, "more text"),
-                                (plain.replace(b"5000", b"-5"), '"selfSize" has a value'),
-                                (plain.replace(b'"selfSize": 5000,', b""), "lacks")]:
+        for content, reason in [
+            (plain[:-1], "cut off"),
+            (plain + plain, "more text"),
+            (plain.replace(b"5000", b"-5"), '"selfSize" has a value'),
+            (plain.replace(b'"selfSize": 5000,', b""), "lacks"),
+        ]:
             self.assertIn(reason, error("-", input=content, status=3))
 
     def test_stacks_count_against_the_limit_on_depth_and_not_on_nesting(self):
@@ -251,8 +287,10 @@ class V8(Case):
 
     def test_a_profile_with_collected_objects_is_a_total_if_the_user_says_so(self):
         profile = heap_profile(node("load", "/a.js", 3, 5000))
-        self.assertEqual(data("-", "--input-metric", "total-bytes", input=profile)["metrics"],
-                         {"total-bytes": 5000})
+        self.assertEqual(
+            data("-", "--input-metric", "total-bytes", input=profile)["metrics"],
+            {"total-bytes": 5000},
+        )
         error("-", "--input-metric", "peak-bytes", input=profile, status=2)
 
     def test_a_series_shows_the_leak(self):
@@ -263,19 +301,24 @@ class V8(Case):
         listener = node("emit", "node:events", 9, 0, [node("flush", "/app/a.js", 7, 100)])
         leave = node("exit", "node:internal/process/per_thread", 173, 900, [listener])
         content = heap_profile(node("main", "/app/a.js", 2, 10, [leave]))
-        self.assertEqual([picked(site, "name", "value") for site in sites("-", input=content)],
-                         [("(V8's profiler)", 900), ("flush", 100), ("main", 10)])
+        self.assertEqual(
+            [picked(site, "name", "value") for site in sites("-", input=content)],
+            [("(V8's profiler)", 900), ("flush", 100), ("main", 10)],
+        )
 
     def test_nodes_own_start_is_told_from_another_collected_script(self):
         prepare = node("prepare", "node:internal/process/pre_execution", 51, 900)
         content = heap_profile(node("", "", 0, 0, [prepare]), node("", "", 0, 100, script="6"))
-        self.assertEqual([site["name"] for site in sites("-", input=content)],
-                         ["prepare", "(collected script)"])
+        self.assertEqual(
+            [site["name"] for site in sites("-", input=content)], ["prepare", "(collected script)"]
+        )
 
     def test_anonymous_functions_are_told_apart_and_survive_a_moved_line(self):
         def routes(shift, size):
-            return heap_profile(node("", "/app/server.js", 10 + shift, 90 * MIB),
-                                node("", "/app/server.js", 20 + shift, size))
+            return heap_profile(
+                node("", "/app/server.js", 10 + shift, 90 * MIB),
+                node("", "/app/server.js", 20 + shift, size),
+            )
 
         old, new = self.write("old", routes(0, MIB)), self.write("new", routes(3, 60 * MIB))
         self.assertEqual([site["line"] for site in sites(old)], [10, 20])
@@ -292,43 +335,85 @@ class Names(Case):
 
     def test_the_runtime_and_dependencies_fold_into_the_programs_line(self):
         for frames, expected in [
-            (["<module> (app.py:3)", "load (app.py:9)", f"read ({PACKAGES}/pandas/io.py:5)",
-              "loads (/usr/lib/python3.12/json/__init__.py:7)"], ("load", "app.py", 9, "pandas")),
-            (["<module> (app.py:3)", "_load (<frozen importlib._bootstrap>:9)",
-              f"<module> ({PACKAGES}/numpy/__init__.py:1)"], ("<module>", "app.py", 3, "numpy")),
-            ([r"load (C:\app\a.py:9)", r"sub (C:\Python312\Lib\re\__init__.py:2)"],
-             ("load", r"C:\app\a.py", 9, "re")),
-            (["JS:~load /app/a.js:9:21", "JS:*parse /app/node_modules/@acme/csv/index.js:1:1",
-              "JS:^read node:internal/fs/utils:4:2"], ("load", "/app/a.js", 9, "@acme/csv")),
-            (["py::load:/app/a.py", "py::dumps:/usr/lib/python3.12/json/__init__.py"],
-             ("load", "/app/a.py", None, "json")),
-            (["com/shop/Cart$Line.<init>:7_[j]", "com/fasterxml/Mapper.read_[i]",
-              "java/util/HashMap.put_[0]"],
-             ("com.shop.Cart$Line.<init>", "com/shop/Cart.java", 7, "com.fasterxml.Mapper")),
+            (
+                [
+                    "<module> (app.py:3)",
+                    "load (app.py:9)",
+                    f"read ({PACKAGES}/pandas/io.py:5)",
+                    "loads (/usr/lib/python3.12/json/__init__.py:7)",
+                ],
+                ("load", "app.py", 9, "pandas"),
+            ),
+            (
+                [
+                    "<module> (app.py:3)",
+                    "_load (<frozen importlib._bootstrap>:9)",
+                    f"<module> ({PACKAGES}/numpy/__init__.py:1)",
+                ],
+                ("<module>", "app.py", 3, "numpy"),
+            ),
+            (
+                [r"load (C:\app\a.py:9)", r"sub (C:\Python312\Lib\re\__init__.py:2)"],
+                ("load", r"C:\app\a.py", 9, "re"),
+            ),
+            (
+                [
+                    "JS:~load /app/a.js:9:21",
+                    "JS:*parse /app/node_modules/@acme/csv/index.js:1:1",
+                    "JS:^read node:internal/fs/utils:4:2",
+                ],
+                ("load", "/app/a.js", 9, "@acme/csv"),
+            ),
+            (
+                ["py::load:/app/a.py", "py::dumps:/usr/lib/python3.12/json/__init__.py"],
+                ("load", "/app/a.py", None, "json"),
+            ),
+            (
+                [
+                    "com/shop/Cart$Line.<init>:7_[j]",
+                    "com/fasterxml/Mapper.read_[i]",
+                    "java/util/HashMap.put_[0]",
+                ],
+                ("com.shop.Cart$Line.<init>", "com/shop/Cart.java", 7, "com.fasterxml.Mapper"),
+            ),
         ]:
             with self.subTest(frames[-1]):
                 self.assertEqual(self.site(*frames), expected)
 
     def test_a_callback_under_a_dependency_stays_the_site(self):
-        self.assertEqual(self.site("main (app.py:1)", f"run ({PACKAGES}/flask/app.py:2)",
-                                   "view (app.py:7)")[:3], ("view", "app.py", 7))
+        self.assertEqual(
+            self.site("main (app.py:1)", f"run ({PACKAGES}/flask/app.py:2)", "view (app.py:7)")[:3],
+            ("view", "app.py", 7),
+        )
 
     def test_without_a_caller_of_the_programs_own_the_innermost_package_is_the_site(self):
         self.assertEqual(
-            self.site("<module> (/venv/bin/shop:8)", f"main ({PACKAGES}/shop/cli.py:2)",
-                      f"load ({PACKAGES}/shop/db.py:5)", "sub (/usr/lib/python3.12/re.py:2)",
-                      keys=("name", "through")), ("load", "re"))
+            self.site(
+                "<module> (/venv/bin/shop:8)",
+                f"main ({PACKAGES}/shop/cli.py:2)",
+                f"load ({PACKAGES}/shop/db.py:5)",
+                "sub (/usr/lib/python3.12/re.py:2)",
+                keys=("name", "through"),
+            ),
+            ("load", "re"),
+        )
         self.assertEqual(self.site("JS:~flow node:stream:4:2", "JS:~read node:fs:9:2")[0], "read")
 
     def test_the_code_that_loads_modules_is_no_site_if_anything_called_it(self):
         self.assertEqual(
-            self.site("locate (/usr/lib/python3.12/pydoc.py:2)",
-                      "_compile_bytecode (<frozen importlib._bootstrap_external>:7)",
-                      keys=("name", "through")), ("locate", "import"))
+            self.site(
+                "locate (/usr/lib/python3.12/pydoc.py:2)",
+                "_compile_bytecode (<frozen importlib._bootstrap_external>:7)",
+                keys=("name", "through"),
+            ),
+            ("locate", "import"),
+        )
 
     def test_one_file_in_two_packages_is_two_functions(self):
-        stacks = "".join(f"JS:~load /app/node_modules/{package}/lib/index.js:1:1 {size}\n"
-                         for package, size in [("csv", 1), ("yaml", 2)]).encode()
+        stacks = "".join(
+            f"JS:~load /app/node_modules/{package}/lib/index.js:1:1 {size}\n"
+            for package, size in [("csv", 1), ("yaml", 2)]
+        ).encode()
         self.assertEqual([site["value"] for site in sites("-", input=stacks)], [2, 1])
         self.assertIn("yaml/lib/index.js", text("-", input=stacks))
 
@@ -341,10 +426,13 @@ class Names(Case):
             self.assertEqual(self.site("start", name), (name, None, None, None))
 
     def test_a_method_is_one_function_however_it_was_compiled(self):
-        stacks = b"A.main_[j];A.f([BI)V_[j] 1\nA.main_[0];A.f([BI)V_[i] 2\n" \
-                 b"A.main_[j];A$$Lambda$14/0x0008.run_[j];A.f([BI)V@5_[1] 4\n"
-        self.assertEqual([picked(site, "name", "value") for site in sites("-", input=stacks)],
-                         [("A.f([BI)V", 7)])
+        stacks = (
+            b"A.main_[j];A.f([BI)V_[j] 1\nA.main_[0];A.f([BI)V_[i] 2\n"
+            b"A.main_[j];A$$Lambda$14/0x0008.run_[j];A.f([BI)V@5_[1] 4\n"
+        )
+        self.assertEqual(
+            [picked(site, "name", "value") for site in sites("-", input=stacks)], [("A.f([BI)V", 7)]
+        )
 
     def test_one_name_in_two_folders_is_two_functions(self):
         stacks = b"get (/app/users/views.py:3) 1\nget (/app/orders/views.py:3) 2\n"
@@ -353,9 +441,12 @@ class Names(Case):
     def test_a_class_is_a_type_and_a_thread_is_a_label(self):
         stacks = b"[pool-1 tid=7];A.f_[j];java.lang.String_[i] 3\n[tid=8];A.f_[j];byte[]_[k] 2\n"
         spied = b'process 5:"python a.py";thread (9): MainThread;f (a.py:1) 1\n'
-        for content, by, names in [(stacks, "function", ["A.f"]), (spied, "thread", ["MainThread"]),
-                                   (stacks, "type", ["java.lang.String", "byte[]"]),
-                                   (stacks, "thread", ["pool-1", "8"])]:
+        for content, by, names in [
+            (stacks, "function", ["A.f"]),
+            (spied, "thread", ["MainThread"]),
+            (stacks, "type", ["java.lang.String", "byte[]"]),
+            (stacks, "thread", ["pool-1", "8"]),
+        ]:
             self.assertEqual([row["name"] for row in sites("-", "--by", by, input=content)], names)
 
 
@@ -391,20 +482,34 @@ class FreshRecordings(Case):
     def test_python(self):
         for name, size in [("old", 1000), ("new", 9000)]:
             self.record("app.py", PYTHON_PROGRAM % size, "memray", "run", "-o", name)
-        subprocess.run(["memray", "stats", "--json", "-o", "stats.json", "new"], cwd=self.folder,
-                       check=True, capture_output=True)
+        subprocess.run(
+            ["memray", "stats", "--json", "-o", "stats.json", "new"],
+            cwd=self.folder,
+            check=True,
+            capture_output=True,
+        )
         stats = json.loads((self.folder / "stats.json").read_text())
         metrics = data(self.folder / "new")["metrics"]
         self.assertEqual(
             picked(metrics, "total-bytes", "total-blocks", "peak-bytes"),
-            (stats["total_bytes_allocated"], stats["total_num_allocations"],
-             stats["metadata"]["peak_memory"]))
+            (
+                stats["total_bytes_allocated"],
+                stats["total_num_allocations"],
+                stats["metadata"]["peak_memory"],
+            ),
+        )
         self.assertIn("(app.py:5)", self.verdict("peak-bytes"))
 
     def test_node(self):
         for name, size in [("old", 100), ("new", 2000)]:
-            self.record("app.js", NODE_PROGRAM % size, "node", "--heap-prof",
-                        "--heap-prof-interval=16384", f"--heap-prof-name={name}")
+            self.record(
+                "app.js",
+                NODE_PROGRAM % size,
+                "node",
+                "--heap-prof",
+                "--heap-prof-interval=16384",
+                f"--heap-prof-name={name}",
+            )
         total, nodes = 0, [json.loads((self.folder / "new").read_text())["head"]]
         for each in nodes:
             total += each["selfSize"]

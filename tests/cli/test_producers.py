@@ -46,7 +46,8 @@ class Expectations(Case):
     def test_each_file_gives_what_is_expected(self):
         files = {
             name: (folder / name, expected)
-            for folder in reversed(FOLDERS) if folder.is_dir()
+            for folder in reversed(FOLDERS)
+            if folder.is_dir()
             for name, expected in json.loads((folder / "expected.json").read_text()).items()
         }
         for name, (path, expected) in files.items():
@@ -68,8 +69,9 @@ class Expectations(Case):
         self.assertEqual(found["format"], expected["format"])
         self.assertTrue(found["warnings"] or not expected.get("warning"))
         for metric, value in expected["metrics"].items():
-            self.assertAlmostEqual(found["metrics"][metric], value,
-                                   delta=expected.get("tolerance", 0))
+            self.assertAlmostEqual(
+                found["metrics"][metric], value, delta=expected.get("tolerance", 0)
+            )
         if "first-site" in expected:
             self.assertEqual(found["sites"][0]["name"].partition("(")[0], expected["first-site"])
         blame = data("blame", *arguments, "--keep-allocators")["functions"]
@@ -82,14 +84,17 @@ class Expectations(Case):
 class Logs(Case):
     def test_an_escaped_log_reads_like_the_plain_one(self):
         def docker(log):
-            return "".join(json.dumps({"log": line, "stream": "stderr"}).replace("<", "\\u003c")
-                           + "\n" for line in log.splitlines(True))
+            return "".join(
+                json.dumps({"log": line, "stream": "stderr"}).replace("<", "\\u003c") + "\n"
+                for line in log.splitlines(True)
+            )
 
         forms = {
             "docker": docker,
             "two layers": lambda log: docker(docker(log)),
-            "journal": lambda log: "".join(json.dumps({"_PID": "7", "MESSAGE": line}) + "\n"
-                                           for line in log.splitlines()),
+            "journal": lambda log: "".join(
+                json.dumps({"_PID": "7", "MESSAGE": line}) + "\n" for line in log.splitlines()
+            ),
             "one string": lambda log: "12:00:01 " + json.dumps({"stderr": log}) + "\n",
             "indented": lambda log: json.dumps({"a": log, "b": 1}, indent=1) + "\n",
             "literal": lambda log: repr(log) + "\n",
@@ -104,8 +109,10 @@ class Logs(Case):
                     self.assertEqual(codes(form(log)), [])
 
     def test_a_journal_message_of_bytes(self):
-        log = "".join(json.dumps({"MESSAGE": list(f"\x1b[1m{line}".encode())}) + "\n"
-                      for line in LSAN.splitlines())
+        log = "".join(
+            json.dumps({"MESSAGE": list(f"\x1b[1m{line}".encode())}) + "\n"
+            for line in LSAN.splitlines()
+        )
         self.assertEqual(status(log, "end-bytes=63", "--from", "lsan"), 1)
 
     def test_a_crash_within_json_keeps_a_budget_from_passing(self):
@@ -117,8 +124,9 @@ class Logs(Case):
             self.assertEqual(stacks(LSAN.replace(":5:60", place)), stacks(LSAN))
 
     def test_frames_without_addresses_draw_a_warning(self):
-        self.assertEqual(codes(LSAN.replace("0x10 in ", "").replace("0x20 in ", "")),
-                         ["stacks-not-recorded"])
+        self.assertEqual(
+            codes(LSAN.replace("0x10 in ", "").replace("0x20 in ", "")), ["stacks-not-recorded"]
+        )
 
     def test_a_stray_frame_asks_for_no_binary(self):
         for module, is_asked in [("[stack]", False), ("/no/app", True)]:
@@ -131,10 +139,15 @@ class Logs(Case):
             self.assertEqual(summary(MEMCHECK + other)["total"], 8192)
 
     def test_another_count_of_loss_records_is_another_search(self):
-        log = "".join(f"==1== {size} bytes in 1 blocks are definitely lost in {place}\n"
-                      "==1==    at 0x10: lose (a.c:1)\n==1== \n"
-                      for size, place in [(70, "new loss record 1 of 4"),
-                                          (70, "loss record 3 of 6"), (6000, "loss record 6 of 6")])
+        log = "".join(
+            f"==1== {size} bytes in 1 blocks are definitely lost in {place}\n"
+            "==1==    at 0x10: lose (a.c:1)\n==1== \n"
+            for size, place in [
+                (70, "new loss record 1 of 4"),
+                (70, "loss record 3 of 6"),
+                (6000, "loss record 6 of 6"),
+            ]
+        )
         self.assertEqual(summary(log)["total"], 6070)
 
 
@@ -188,14 +201,21 @@ class Others(Case):
 
     def test_a_sampled_dump_without_a_map_may_differ_by_rounding(self):
         for header, expected in [(1310, 0), (1400, 3)]:
-            dump = (f"heap_v2/4096\n  t*: {header}: {header * 64} [0: 0]\n"
-                    "@ 0x10\n  t*: 1310: 83850 [0: 0]\n  t0: 1310: 83850 [0: 0]\n")
+            dump = (
+                f"heap_v2/4096\n  t*: {header}: {header * 64} [0: 0]\n"
+                "@ 0x10\n  t*: 1310: 83850 [0: 0]\n  t0: 1310: 83850 [0: 0]\n"
+            )
             self.assertEqual(status(dump, "end-bytes=1GiB"), expected)
 
     def test_growth_counts_all_dumps_of_a_long_series(self):
-        dumps = [self.write(f"j.1.{n}.i{n}.heap", f"heap_v2/1\nt*: 1: 1 [0: 0]\n@ 0x10\n"
-                            f"t*: {n}: {n}00000 [0: 0]\nMAPPED_LIBRARIES:\n")
-                 for n in range(1, 201)]
+        dumps = [
+            self.write(
+                f"j.1.{n}.i{n}.heap",
+                f"heap_v2/1\nt*: 1: 1 [0: 0]\n@ 0x10\n"
+                f"t*: {n}: {n}00000 [0: 0]\nMAPPED_LIBRARIES:\n",
+            )
+            for n in range(1, 201)
+        ]
         self.assertEqual(text("growth", *dumps, "--width", 200).count("over 200 dumps"), 2)
 
     def test_a_spoilt_count_of_live_blocks_is_absent(self):
@@ -210,7 +230,12 @@ class Others(Case):
         self.assertIn("expected", error("-", status=3, **given(trace + "010 0x21\n")))
 
     def test_exponents_in_folded_stacks(self):
-        for number, value in [("1.5E3", 1500), ("25e-1", 3), ("4e-2", 0), ("1.8e19", 18 * 10**18)]:
+        for number, value in [
+            ("1.5E3", 1500),
+            ("25e-1", 3),
+            ("4e-2", 0),
+            ("1.8e19", 18 * 10**18),
+        ]:
             self.assertEqual(summary(f"a;b {number}\n")["total"], value)
         for number in ["1.9e19", "1e", "1e999"]:
             error("-", "--from", "folded", status=3, **given(f"a;b {number}\n"))
@@ -220,5 +245,7 @@ class Others(Case):
 
     def test_callgrind_s_events_are_letters_and_digits(self):
         content = pprof("inuse_space/bytes Native_space/bytes", [("f", [2, 3], {})])
-        self.assertIn("events: EndBytes NativeSpace\n",
-                      text("convert", "-", "--to", "callgrind", input=content))
+        self.assertIn(
+            "events: EndBytes NativeSpace\n",
+            text("convert", "-", "--to", "callgrind", input=content),
+        )
