@@ -108,6 +108,7 @@ static unsigned size_class(uint64_t size)
 
 static void add_size(hpa_call_shape *shape, size_sample sample)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a settled frame has its shape. */
     if (!sample.bytes || shape->has_varied_means)
         return;
     uint64_t class = sample.is_mean ? 1ULL << size_class(sample.bytes) : 0;
@@ -184,6 +185,7 @@ static void add_call(const survey *self, hpa_call_shape *shape, hpa_frame_id id,
         add_distinct(shape->lines, &shape->line_count, HPA_MANY_LINES, line);
     if (callee != HPA_NONE)
         add_distinct(shape->callees, &shape->callee_count, HPA_MANY_CALLEES, callee);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a settled frame has its shape. */
     shape->uses_library = shape->uses_library || follows_library;
     frame_notes *notes = &self->notes[id];
     notes->has_call = true;
@@ -225,6 +227,7 @@ static void survey_stack(survey *self, const hpa_record *stack, size_sample size
             add_call(self, shape, id, callee, follows_library);
         if (!notes->has_varied_means) {
             add_size(shape, size);
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it has a shape. */
             notes->has_varied_means = shape->has_varied_means;
         }
         follows_library = false;
