@@ -3,6 +3,8 @@
 
 #include "browse/page.h"
 
+typedef enum { NO_PROMPT, ASKS_FOR_SEARCH, ASKS_FOR_REPORT, ASKS_TO_REPLACE } prompt_kind;
+
 typedef struct {
     hpa_pool *pool;
     const display *screen;
@@ -12,7 +14,7 @@ typedef struct {
     page *page; /* that tab, or the last page that was opened on top of it */
 
     /* The last line shows the first of these that there is: a prompt, a message, or the keys. */
-    enum { NO_PROMPT, ASKS_FOR_SEARCH, ASKS_FOR_REPORT, ASKS_TO_REPLACE } prompt;
+    prompt_kind prompt;
     hpa_buffer typed, message;
     bool is_refusal; /* the message says why a key did nothing */
 

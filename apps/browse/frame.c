@@ -197,8 +197,7 @@ static void draw_details(hpa_pool *pool, const browser *self, size_t row)
             pool, &right, " in %s ",
             hpa_clip(pool, hpa_printable(pool, hpa_base_name(symbol->module)), columns / 4, false));
     if (end < lines->lines.count)
-        hpa_append_format(pool, &right, "%s ↓ %zu more ", right.count ? "─" : "",
-                          lines->lines.count - end);
+        hpa_append_format(pool, &right, "%s ↓ more ", right.count ? "─" : "");
     size_t room = columns - HPA_MIN(hpa_columns(hpa_buffer_text(&right)) + 1, columns);
     put_text(screen, (spot){row, room}, STYLE_FAINT, hpa_buffer_text(&right));
     if (id && room > (size_t)MARGIN * 4)

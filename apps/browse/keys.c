@@ -107,7 +107,7 @@ static void change_file(hpa_pool *pool, browser *self, bool goes_back)
 
 /* ---- Prompts ---- */
 
-static void ask(browser *self, int prompt, const char *answer)
+static void ask(browser *self, prompt_kind prompt, const char *answer)
 {
     self->prompt = prompt;
     self->typed.count = 0;

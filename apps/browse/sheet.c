@@ -214,7 +214,9 @@ void draw_sheet(const sheet *self, const display *screen)
     size_t top = self->position.top;
     for (size_t i = 0; i < self->place.rows && top + i < self->lines.count; i++) {
         const sheet_line *line = &self->lines.items[top + i];
-        if (!i && line->header != SIZE_MAX && line != line_at_cursor(self))
+        /* A table that has scrolled keeps its header, for as long as a row is left under it. */
+        if (!i && line->header != SIZE_MAX && line->row + 1 < line->table->row_count
+            && line != line_at_cursor(self))
             line = &self->lines.items[line->header];
         put_toned_line(screen, self->place.top + i, text_of_line(scratch, self, line));
         if (line == line_at_cursor(self))

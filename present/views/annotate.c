@@ -83,6 +83,7 @@ static functions asked_functions(const annotate_view *self, functions all, const
     hpa_ids indexes = hpa_asked_functions(&self->measures[HPA_NEWER], symbols, name);
     functions asked = {0};
     HPA_EACH (index, indexes)
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an index is that of a function. */
         HPA_PUSH(self->pool, asked, all.items[*index]);
     return asked;
 }

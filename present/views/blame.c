@@ -286,7 +286,7 @@ static hpa_ranking functions_named(const blame_view *self, const char *name)
     hpa_ranking named = {0};
     HPA_EACH (index, indexes) {
         entry = hpa_blame_at(self->result, *index);
-        bool is_exact = hpa_same(symbols.items[*index]->shown, name);
+        bool is_exact = hpa_same(self->selection->symbols.items[entry->function->id].shown, name);
         HPA_PUSH(pool, named,
                  (hpa_ranked){is_exact ? UINT64_MAX : entry->total, entry->function->id});
     }
@@ -304,6 +304,7 @@ hpa_document *hpa_blame_view_of(const hpa_input *input, const hpa_blame_result *
     HPA_EACH (function, named)
         self->is_shown[function->id] = true;
     hpa_document *document = start_document(input, self);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): functions_named fails for none. */
     hpa_add_table(document, hpa_calls_table(input->pool, result, NULL, named.items->id, cutoff));
     if (named.count > 1) {
         hpa_add_block(document,

@@ -14,7 +14,9 @@ PATIENCE = 60  # seconds; a wait ends as soon as the screen is right
 
 
 class Terminal:
-    def __init__(self, folder: Path, script: str, size: tuple[int, int] = (80, 24), **variables: str):
+    def __init__(
+        self, folder: Path, script: str, size: tuple[int, int] = (80, 24), **variables: str
+    ):
         """Runs `script` in `folder`, where `hpanalyze` is the program under test. Afterwards the
         window shows "exit N", and whether the terminal's modes are as they were."""
         self.socket = folder / f"tmux-{time.monotonic_ns()}"
@@ -32,13 +34,27 @@ class Terminal:
             'echo "exit $status, modes $modes"; exec cat'
         )
         command = ["env", "-i", *(f"{k}={v}" for k, v in environment.items()), "sh", "-c", whole]
-        self.tmux("-f", "/dev/null", "new-session", "-d", "-x", str(size[0]), "-y", str(size[1]),
-                  "-c", str(folder), "exec " + shlex.join(command))
+        self.tmux(
+            "-f",
+            "/dev/null",
+            "new-session",
+            "-d",
+            "-x",
+            str(size[0]),
+            "-y",
+            str(size[1]),
+            "-c",
+            str(folder),
+            "exec " + shlex.join(command),
+        )
 
     def tmux(self, *arguments: str) -> str:
         return subprocess.run(
-            ["tmux", "-u", "-S", self.socket, *arguments], check=True, stdout=subprocess.PIPE,
-            stdin=subprocess.DEVNULL, encoding="utf-8"
+            ["tmux", "-u", "-S", self.socket, *arguments],
+            check=True,
+            stdout=subprocess.PIPE,
+            stdin=subprocess.DEVNULL,
+            encoding="utf-8",
         ).stdout
 
     def close(self) -> None:

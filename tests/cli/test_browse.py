@@ -31,14 +31,33 @@ def trace(rows=10, handler="handle"):
     In each of four ticks, `load` gets `rows` blocks of 1,000 B from parse_row and one of 5,000 B
     from libpack: 60,000 B at the peak. The fifth frees the rows. In each of five more, `serve` gets
     three blocks of 100 B from `handle`, two of 10 B from parse_row and one of 50 B from libpack."""
-    strings = ["/opt/app", "/usr/lib/libpack.so.1", "app.c", "pack.c", "main", "load", "serve",
-               "parse_row", handler, "pack_block"]
+    strings = [
+        "/opt/app",
+        "/usr/lib/libpack.so.1",
+        "app.c",
+        "pack.c",
+        "main",
+        "load",
+        "serve",
+        "parse_row",
+        handler,
+        "pack_block",
+    ]
     lines = ["v 10400 3", "X ./app --password=hunter2"]
     lines += [f"s {len(string.encode()):x} {string}" for string in strings]
     # The module, function, file and line of: main twice, load, serve, and the three sites.
-    places = [(1, 5, 3, 8), (1, 5, 3, 9), (1, 6, 3, 6), (1, 7, 3, 7), (1, 8, 3, 3),
-              (1, 9, 3, 5), (2, 10, 4, 7)]
-    lines += [f"i {0x1000 + n:x} {m:x} {f:x} {s:x} {at:x}" for n, (m, f, s, at) in enumerate(places)]
+    places = [
+        (1, 5, 3, 8),
+        (1, 5, 3, 9),
+        (1, 6, 3, 6),
+        (1, 7, 3, 7),
+        (1, 8, 3, 3),
+        (1, 9, 3, 5),
+        (2, 10, 4, 7),
+    ]
+    lines += [
+        f"i {0x1000 + n:x} {m:x} {f:x} {s:x} {at:x}" for n, (m, f, s, at) in enumerate(places)
+    ]
     lines += ["t 1 0", "t 2 0", "t 3 1", "t 4 2", "t 5 3", "t 7 3", "t 6 4", "t 5 4", "t 7 4"]
     lines += [f"a {size:x} {5 + n:x}" for n, size in enumerate([1000, 5000, 100, 10, 50])]
     loading, serving = ["+ 0"] * rows + ["+ 1"], ["+ 2"] * 3 + ["+ 3"] * 2 + ["+ 4"]
@@ -88,29 +107,45 @@ class Browsing(Case):
 
 class Questions(Browsing):
     def test_five_questions_take_one_browse_and_under_twenty_keys(self):
-        self.assert_rows(self.browse("app.trace"), "58.6 KiB at the peak",
-                         "66.7% 39.1 KiB 40 parse_row app.c:3", "33.3% 19.5 KiB 4 pack_block")
+        self.assert_rows(
+            self.browse("app.trace"),
+            "58.6 KiB at the peak",
+            "66.7% 39.1 KiB 40 parse_row app.c:3",
+            "33.3% 19.5 KiB 4 pack_block",
+        )
         with self.subTest("who calls this"):
             self.assert_rows(self.press("Enter", "called from"), "66.7% 39.1 KiB 40 ← load")
         with self.subTest("the source"):
             self.assert_rows(self.press("s", "a row"), "39.1 KiB 3 return malloc(size);")
         with self.subTest("by count after the peak"):
-            self.assert_rows(self.press("4 [ m c 1", "Site +Where"),
-                             "30 blocks allocated in the span · from 40 ms to 101 ms",
-                             "15 blocks handle", "10 blocks parse_row", "5 blocks pack_block")
+            self.assert_rows(
+                self.press("4 [ m c 1", "Site +Where"),
+                "30 blocks allocated in the span · from 40 ms to 101 ms",
+                "15 blocks handle",
+                "10 blocks parse_row",
+                "5 blocks pack_block",
+            )
         with self.subTest("without one library"):
             screen = self.press("G I", "ignore libpack.so.1")
             self.assert_rows(screen, "25 blocks allocated in the span, 83.3% of all")
             self.assertNotIn("pack_block", screen)
         with self.subTest("in a span"):
-            self.assert_rows(self.press("4 G h h ] 1", r"to 90 ms[\s\S]*Total blocks"),
-                             "12 blocks handle", "8 blocks parse_row")
+            self.assert_rows(
+                self.press("4 G h h ] 1", r"to 90 ms[\s\S]*Total blocks"),
+                "12 blocks handle",
+                "8 blocks parse_row",
+            )
         self.assertLess(self.keys, 20)
 
     def test_backspace_goes_back_through_the_functions_that_were_opened(self):
         self.browse("app.trace")
-        self.assert_rows(self.press("Enter Down Enter", "← main"), "100.0% 58.6 KiB 44 load",
-                         "← main", "39.1 KiB 40 → parse_row", "19.5 KiB 4 → pack_block")
+        self.assert_rows(
+            self.press("Enter Down Enter", "← main"),
+            "100.0% 58.6 KiB 44 load",
+            "← main",
+            "39.1 KiB 40 → parse_row",
+            "19.5 KiB 4 → pack_block",
+        )
         self.assertIn("─ load ─", self.press("BSpace", "← load"))
         self.press("BSpace", "Site +Where")
 
@@ -175,8 +210,9 @@ class Steps(Browsing):
         self.press("m", "^58.6 KiB at the peak$")
 
     def test_a_span_from_the_command_line_can_be_widened(self):
-        self.browse("app.trace", "--between", "60ms..80ms", "--metric", "total-blocks",
-                    ready="^12 blocks")
+        self.browse(
+            "app.trace", "--between", "60ms..80ms", "--metric", "total-blocks", ready="^12 blocks"
+        )
         self.press("4 G ]", "^24 blocks allocated in the span · from 60 ms to 101 ms")
 
     def test_under_a_filter_the_peak_is_still_the_heaps(self):
@@ -186,19 +222,29 @@ class Steps(Browsing):
 class Tabs(Browsing):
     def test_the_tree_opens_closes_and_turns_over(self):
         self.browse("app.trace", "--metric", "total-blocks")
-        self.assert_rows(self.go_to_tab(2), "44 blocks ▾ load", "40 blocks │ parse_row",
-                         "30 blocks ▾ serve", "15 blocks │ handle")
+        self.assert_rows(
+            self.go_to_tab(2),
+            "44 blocks ▾ load",
+            "40 blocks │ parse_row",
+            "30 blocks ▾ serve",
+            "15 blocks │ handle",
+        )
         self.assertNotIn("40 blocks", self.press("j Left", "▸ load"))
         self.press("l", "40 blocks")
-        self.assert_rows(self.press("t", "from the allocation site"), "50 blocks ▾ parse_row",
-                         "40 blocks │ ▾ load", "10 blocks │ ▾ serve")
+        self.assert_rows(
+            self.press("t", "from the allocation site"),
+            "50 blocks ▾ parse_row",
+            "40 blocks │ ▾ load",
+            "10 blocks │ ▾ serve",
+        )
 
     def test_a_long_run_of_calls_is_one_line_until_it_is_opened(self):
         self.write("deep.folded", "main;a;b;c;d;e 990\nmain;a;b;side 10\nmain;z 500\n")
         self.browse("deep.folded")
         self.assert_rows(self.go_to_tab(2), "1000 B ▾ a", "(through 3 calls)", "990 B │ e")
-        self.assert_rows(self.press("j j Enter", "side"), "▾ a", "b", "990 B │ ▾ c", "d", "e",
-                         "10 B │ side")
+        self.assert_rows(
+            self.press("j j Enter", "side"), "▾ a", "b", "990 B │ ▾ c", "d", "e", "10 B │ side"
+        )
 
     def test_a_box_of_the_flame_graph_is_as_wide_as_its_share(self):
         self.browse("app.trace", size=(90, 24))
@@ -208,9 +254,11 @@ class Tabs(Browsing):
         self.press("Space t", r"^▏\(all\)\n▏parse_row +▏pack_block\n▏load")
 
     def test_growth_sizes_and_the_rss_show_their_commands_tables(self):
-        for tab, command, path in [(5, "growth", TESTDATA / "growth/server.heaptrack.zst"),
-                                   (6, "bins", self.folder / "app.trace"),
-                                   (7, "rss", TESTDATA / "surveys/pinned.hpz")]:
+        for tab, command, path in [
+            (5, "growth", TESTDATA / "growth/server.heaptrack.zst"),
+            (6, "bins", self.folder / "app.trace"),
+            (7, "rss", TESTDATA / "surveys/pinned.hpz"),
+        ]:
             with self.subTest(command):
                 self.browse(path, size=(200, 90))
                 screen = self.go_to_tab(tab)
@@ -226,11 +274,18 @@ class Tabs(Browsing):
         screen = self.browse("app.trace", "--baseline", "old.trace")
         self.assertIn("Peak grew 50.0% (+19.5 KiB)", screen)
         self.assertIn("Peak grew 50.0% (+19.5 KiB)", text(*self.command(), cwd=self.folder))
-        self.assert_rows(self.press("Enter", "← load"), "39.1 KiB +19.5 KiB 40 parse_row",
-                         "+19.5 KiB 3 return malloc(size);")
+        self.assert_rows(
+            self.press("Enter", "← load"),
+            "39.1 KiB +19.5 KiB 40 parse_row",
+            "+19.5 KiB 3 return malloc(size);",
+        )
         self.assert_rows(self.go_to_tab(1), "40 +19.5 KiB parse_row", "4 0 pack_block")
-        self.assert_rows(self.go_to_tab(2), "+19.5 KiB 44 (all)", "+19.5 KiB 40 parse_row",
-                         "33.3% 19.5 KiB 4 pack_block")
+        self.assert_rows(
+            self.go_to_tab(2),
+            "+19.5 KiB 44 (all)",
+            "+19.5 KiB 40 parse_row",
+            "33.3% 19.5 KiB 4 pack_block",
+        )
 
 
 class Formats(Browsing):
@@ -240,9 +295,16 @@ class Formats(Browsing):
             if path.parent.parent == TESTDATA and any(expected.get("metrics", {}).values()):
                 samples.setdefault(path.parent.name, path)
         self.assertCountEqual(samples, FORMAT_FOLDERS)
-        filled = {"Sites": "Share .* Site", "Tree": r"\(all\)", "Flame": r"▏\(all\)",
-                  "Timeline": "At the cursor", "Growth": "Growth over", "Sizes": "Size +.*[Bb]locks",
-                  "RSS": "RSS .* at|pages", "Summary": "Share"}
+        filled = {
+            "Sites": "Share .* Site",
+            "Tree": r"\(all\)",
+            "Flame": r"▏\(all\)",
+            "Timeline": "At the cursor",
+            "Growth": "Growth over",
+            "Sizes": "Size +.*[Bb]locks",
+            "RSS": "RSS .* at|pages",
+            "Summary": "Share",
+        }
         for name, path in samples.items():
             self.browse(path, "--quiet", size=(150, 60))
             for number, tab in enumerate(TABS, 1):
@@ -255,9 +317,13 @@ class Formats(Browsing):
     def test_dumps_of_one_process_are_one_timeline(self):
         (self.folder / "dumps").mkdir()
         for n in range(1, 5):
-            self.write(f"dumps/app.000{n}.heap", (
-                f"heap profile: {n}: {n}000 [{n}: {n}000] @ heapprofile\n"
-                f"{n}: {n}000 [{n}: {n}000] @ 0x1001 0x2001\n"))
+            self.write(
+                f"dumps/app.000{n}.heap",
+                (
+                    f"heap profile: {n}: {n}000 [{n}: {n}000] @ heapprofile\n"
+                    f"{n}: {n}000 [{n}: {n}000] @ 0x1001 0x2001\n"
+                ),
+            )
         for operand in "dumps/*", "dumps":
             with self.subTest(operand):
                 self.assertIn("4 dumps", self.start(f"hpanalyze browse {operand}"))
@@ -284,9 +350,15 @@ class Formats(Browsing):
 class Sharing(Browsing):
     def test_the_command_line_gives_the_figures_on_the_screen(self):
         self.browse(TESTDATA / "growth/server.heaptrack.zst", size=(140, 50))
-        for keys, selected in [("x", "hide"), ("4 h h h [ m", "allocated in the span"),
-                               ("1 j i", "ignore"), ("c", "blocks allocated"),
-                               ("4 h Enter", "in snapshot"), ("1 a", "allocator"), ("f", "focus")]:
+        for keys, selected in [
+            ("x", "hide"),
+            ("4 h h h [ m", "allocated in the span"),
+            ("1 j i", "ignore"),
+            ("c", "blocks allocated"),
+            ("4 h Enter", "in snapshot"),
+            ("1 a", "allocator"),
+            ("f", "focus"),
+        ]:
             with self.subTest(keys):
                 self.press(keys, rf"\A.*\n.*\n(.*\n)?.*{selected}")
                 rows = re.findall(r"^ *[\d.]+% +[\d.,]+ \w+", self.go_to_tab(1), re.MULTILINE)[:3]
@@ -297,7 +369,7 @@ class Sharing(Browsing):
     def test_the_commands_of_a_function_and_a_tree(self):
         self.browse("app.trace")
         self.press("4 [ m c 1 j Enter", "10 blocks +← serve")
-        function, = data(*self.command(), cwd=self.folder)["functions"]
+        (function,) = data(*self.command(), cwd=self.folder)["functions"]
         self.assertEqual((function["name"], function["total"]), ("parse_row", 10))
         self.press("2 t", "from the allocation site")
         tree = data(*self.command(), cwd=self.folder)
@@ -306,8 +378,10 @@ class Sharing(Browsing):
     def test_the_command_is_printed_after_quitting(self):
         self.browse("app.trace")
         self.press("f p q", "exit 0, modes restored")
-        self.assertIn("hpanalyze summary app.trace --focus '^parse_row$' --metric peak-bytes\n",
-                      self.terminal.history())
+        self.assertIn(
+            "hpanalyze summary app.trace --focus '^parse_row$' --metric peak-bytes\n",
+            self.terminal.history(),
+        )
 
     def test_a_report_has_the_selection_and_no_arguments(self):
         self.browse("app.trace")
@@ -340,7 +414,9 @@ class TheTerminal(Browsing):
                 self.terminal.resize(columns, rows)
                 self.terminal.wait_for(
                     rf"\A(.*\n){{{rows - 3}}}─.{{{columns - 2}}}─\n.*\n.*q quit\n\Z"
-                    if rows > 4 else "Too small")
+                    if rows > 4
+                    else "Too small"
+                )
 
     def test_no_color_leaves_out_colours_but_not_the_cursor(self):
         for variables, is_coloured in ({}, True), ({"NO_COLOR": "1"}, False):
@@ -372,8 +448,13 @@ class TheTerminal(Browsing):
 
     def assert_restored(self, status):
         self.terminal.wait_for(f"exit {status}, modes restored")
-        self.assertEqual([self.terminal.state(name) for name in
-                          ("alternate_on", "cursor_flag", "keypad_cursor_flag")], ["0", "1", "0"])
+        self.assertEqual(
+            [
+                self.terminal.state(name)
+                for name in ("alternate_on", "cursor_flag", "keypad_cursor_flag")
+            ],
+            ["0", "1", "0"],
+        )
 
     def browse_with_pid(self):
         self.start("sh -c 'echo $$ >pid; ulimit -c 0; exec hpanalyze browse app.trace'")
@@ -410,8 +491,10 @@ class TheTerminal(Browsing):
             self.assertEqual(select.select([ended], [], [], PATIENCE)[0], [ended])
 
     def test_without_a_terminal_it_says_which_command_to_use(self):
-        self.assertIn("`hpanalyze blame app.trace FUNCTION`",
-                      error("browse", "app.trace", status=2, cwd=self.folder))
+        self.assertIn(
+            "`hpanalyze blame app.trace FUNCTION`",
+            error("browse", "app.trace", status=2, cwd=self.folder),
+        )
         self.browse("app.trace", TERM="dumb", ready=r"needs a terminal[\s\S]*exit 2")
         self.browse("app.trace", TERM="nonesuch", ready=r"no description[\s\S]*exit 2")
 
@@ -421,8 +504,12 @@ class TheTerminal(Browsing):
 
 class Recording(Browsing):
     def test_run_opens_the_browser_on_the_new_recording(self):
-        program = self.write("app.c", "#include <stdlib.h>\n" + SOURCE.split("void handle")[0]
-                             + "int main(void) { return !parse_row(3 << 20); }\n")
+        program = self.write(
+            "app.c",
+            "#include <stdlib.h>\n"
+            + SOURCE.split("void handle")[0]
+            + "int main(void) { return !parse_row(3 << 20); }\n",
+        )
         subprocess.run(["gcc", "-g", program, "-o", self.folder / "app"], check=True)
         self.start("hpanalyze run --browse -o app.hpz -- ./app")
         self.assert_rows(self.press("Enter", "← main"), "3.00 MiB 4 return malloc(size);")
@@ -430,6 +517,8 @@ class Recording(Browsing):
         self.press("q", "exit 0, modes restored")
 
     def test_without_a_terminal_the_program_is_not_run(self):
-        self.assertIn("needs a terminal",
-                      error("run", "--browse", "--", "touch", self.folder / "ran", status=2))
+        self.assertIn(
+            "needs a terminal",
+            error("run", "--browse", "--", "touch", self.folder / "ran", status=2),
+        )
         self.assertFalse((self.folder / "ran").exists())

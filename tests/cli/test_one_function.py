@@ -28,28 +28,40 @@ class OneFunction(Case):
         self.assertIn("← caller0\n", text("blame", self.path, "Cache::insert", "--top", 0))
 
     def test_programs_get_every_caller(self):
-        function, = data("blame", self.path, "Cache::insert")["functions"]
+        (function,) = data("blame", self.path, "Cache::insert")["functions"]
         self.assertEqual((function["self"], function["total"]), (7, 74857))
         self.assertEqual((len(function["ancestors"]), len(function["descendants"])), (301, 300))
 
     def test_the_exact_name_comes_first_and_other_matches_are_listed(self):
-        self.assertRegex(text("blame", self.path, "insert"),
-                         r"5 B +insert\n(.*\n)+Other functions that match\n.*\n"
-                         r".* Cache::insert\n.* Index::insert\n")
+        self.assertRegex(
+            text("blame", self.path, "insert"),
+            r"5 B +insert\n(.*\n)+Other functions that match\n.*\n"
+            r".* Cache::insert\n.* Index::insert\n",
+        )
         self.assertLessEqual(len(text("blame", self.path, ".").splitlines()), SCREEN_LINES)
 
     def test_an_unknown_function_is_an_error(self):
-        self.assertIn("no function that matches 'absent'",
-                      error("blame", self.path, "absent", status=2))
+        self.assertIn(
+            "no function that matches 'absent'", error("blame", self.path, "absent", status=2)
+        )
 
 
 class ClippedNames(Case):
     def test_a_name_that_a_screen_clipped_works_as_a_pattern(self):
-        overloads = [f"store::Table::find(store::VeryLongKeyOfTheTable const&, {kind} const*)"
-                     for kind in ("FirstKindOfComparator", "OtherKindOfOrdering")]
-        names = [LONG, "one_long_name_of_a_function_in_c_without_any_scope_at_all_in_it", *overloads]
-        path = self.write("long.folded", "main;other 1\n" + "".join(
-            f"main;{name} {900 - 100 * n}\n" for n, name in enumerate(names)))
+        overloads = [
+            f"store::Table::find(store::VeryLongKeyOfTheTable const&, {kind} const*)"
+            for kind in ("FirstKindOfComparator", "OtherKindOfOrdering")
+        ]
+        names = [
+            LONG,
+            "one_long_name_of_a_function_in_c_without_any_scope_at_all_in_it",
+            *overloads,
+        ]
+        path = self.write(
+            "long.folded",
+            "main;other 1\n"
+            + "".join(f"main;{name} {900 - 100 * n}\n" for n, name in enumerate(names)),
+        )
         for width in 50, 64:
             rows = re.findall(r"(\d00) B  (\S.*?)(?:  |$)", text(path, "--width", width), re.M)
             self.assertEqual(len(rows), len(names))
@@ -58,10 +70,14 @@ class ClippedNames(Case):
                     self.assertIn("…", clipped)
                     self.assertEqual(data(path, "--focus", clipped)["total"], int(size))
                     self.assertEqual(data(path, "--ignore", clipped)["total"], 3001 - int(size))
-                    self.assertIn({"main": int(size)}, [
-                        {site["name"]: site["value"]}
-                        for site in data(path, "--alloc-fn", clipped)["sites"]])
-                    function, = data("blame", path, clipped)["functions"]
+                    self.assertIn(
+                        {"main": int(size)},
+                        [
+                            {site["name"]: site["value"]}
+                            for site in data(path, "--alloc-fn", clipped)["sites"]
+                        ],
+                    )
+                    (function,) = data("blame", path, clipped)["functions"]
                     self.assertEqual(function["total"], int(size))
 
     def test_both_ends_must_match(self):
@@ -75,12 +91,30 @@ class SuggestedCommands(Case):
         # Many branches, of which the profiler left a large share below its threshold.
         tree = ["n51: 10000 (heap allocation functions) malloc/new/new[], --alloc-fns, etc."]
         for site in range(50):
-            tree += [f"{' ' * level}n{int(level < 9)}: 140 0x{site + 1}0{level}: f{site}_{level} "
-                     "(a.c:1)" for level in range(1, 10)]
+            tree += [
+                f"{' ' * level}n{int(level < 9)}: 140 0x{site + 1}0{level}: f{site}_{level} "
+                "(a.c:1)"
+                for level in range(1, 10)
+            ]
         tree += [" n0: 3000 in 90 places, all below massif's threshold (1.00%)"]
-        bushy = self.write("bushy.massif", "\n".join([
-            "desc: (none)", "cmd: ./app", "time_unit: i", "snapshot=0", "time=1", "mem_heap_B=10000",
-            "mem_heap_extra_B=0", "mem_stacks_B=0", "heap_tree=peak", *tree, ""]))
+        bushy = self.write(
+            "bushy.massif",
+            "\n".join(
+                [
+                    "desc: (none)",
+                    "cmd: ./app",
+                    "time_unit: i",
+                    "snapshot=0",
+                    "time=1",
+                    "mem_heap_B=10000",
+                    "mem_heap_extra_B=0",
+                    "mem_stacks_B=0",
+                    "heap_tree=peak",
+                    *tree,
+                    "",
+                ]
+            ),
+        )
         seen = set()
         for path in [bushy, *(path for path in profiles() if TESTDATA in path.parents)]:
             for command in {finding.get("command") for finding in data(path)["findings"]} - {None}:

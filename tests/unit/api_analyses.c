@@ -209,3 +209,38 @@ CHECKED_TEST(api, twenty_analyses_leave_the_heap_as_it_was)
     hpa_profile_free(profile);
     hpa_options_free(options);
 }
+
+static uint64_t metric_of(const hpa_profile *profile, const char *metric)
+{
+    uint64_t value = 0;
+    cr_assert(profile && hpa_profile_metric(profile, metric, &value));
+    return value;
+}
+
+CHECKED_TEST(api, takes_spans_of_a_trace_and_leaves_it_whole)
+{
+    const char *path = HPA_TESTDATA "/regression/new.heaptrack.zst";
+    hpa_options *keeping = OPTIONS("keep-events", "true"),
+                *before = OPTIONS("between", "start..peak"),
+                *after = OPTIONS("between", "peak..end");
+    hpa_profile *whole = hpa_profile_read_path(path, keeping, NULL);
+    uint64_t blocks = metric_of(whole, "total-blocks");
+    hpa_profile *first = hpa_profile_span(whole, before, NULL),
+                *second = hpa_profile_span(whole, after, NULL),
+                *read_so = hpa_profile_read_path(path, after, NULL);
+    cr_assert_eq(metric_of(first, "end-bytes"), metric_of(whole, "peak-bytes"));
+    cr_assert_eq(metric_of(first, "total-blocks") + metric_of(second, "total-blocks"), blocks);
+    cr_assert_eq(metric_of(second, "total-bytes"), metric_of(read_so, "total-bytes"));
+    hpa_profile_free(read_so);
+    hpa_profile_free(second);
+    hpa_profile_free(first);
+    cr_assert_eq(metric_of(whole, "total-blocks"), blocks);
+
+    hpa_error error;
+    cr_assert_null(hpa_profile_span(whole, keeping, &error));
+    cr_assert_str_eq(error.message, "a span needs --between");
+    hpa_profile_free(whole);
+    hpa_options_free(after);
+    hpa_options_free(before);
+    hpa_options_free(keeping);
+}
