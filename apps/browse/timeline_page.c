@@ -227,8 +227,7 @@ static page_command timeline_command_line(page *self)
 }
 
 const page_kind timeline_page = {.title = "Timeline",
-                                 .keys =
-                                     "←→ move|Enter this moment|[ span from here|] span to here",
+                                 .keys = "←→ move|Enter moment|[ span from here|] to here",
                                  .build = build_timeline,
                                  .arrange = arrange_timeline,
                                  .draw = draw_timeline,
