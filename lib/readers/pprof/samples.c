@@ -5,25 +5,6 @@
 enum { LOCATION_IDS = 1, VALUES, LABELS };
 enum { LABEL_KEY = 1, LABEL_TEXT, LABEL_NUMBER };
 
-uint32_t hpa_pprof_location_index(hpa_reader *reader, hpa_pprof_tables *tables, uint64_t id)
-{
-    /* Producers number their locations from 1, so an array holds all ids of most files. */
-    enum { SMALL_IDS = 1 << 20 };
-    hpa_ids *small = &tables->location_by_small_id;
-    uint32_t fresh = (uint32_t)tables->locations.count;
-    while (id < SMALL_IDS && small->count <= id)
-        HPA_PUSH(reader->pool, *small, HPA_NONE);
-    if (id < SMALL_IDS && small->items[id] == HPA_NONE)
-        small->items[id] = fresh;
-    uint32_t index = id < SMALL_IDS ? small->items[id]
-                                    : hpa_map_put(reader->pool, &tables->location_by_id, id, fresh);
-    if (index == fresh) {
-        hpa_check_count(reader->profile, tables->locations.count + 1);
-        HPA_PUSH(reader->pool, tables->locations, (hpa_pprof_location){.id = id});
-    }
-    return index;
-}
-
 /* Consumes a whole field. `content` is what follows its header. */
 static inline bool take_field(hpa_text *message, hpa_field_header *field, hpa_text *content)
 {

@@ -19,6 +19,3 @@
 
 /* False if the message is damaged. */
 bool hpa_add_pprof_sample(hpa_reader *reader, hpa_pprof_tables *tables, hpa_text message);
-
-/* A location gets its place in the table when it is first named. */
-uint32_t hpa_pprof_location_index(hpa_reader *reader, hpa_pprof_tables *tables, uint64_t id);
