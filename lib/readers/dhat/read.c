@@ -1,7 +1,7 @@
 #include "base/yajl_memory.h"
 #include "model/frame_label.h"
 #include "readers/dhat/keys.h"
-#include "readers/dhat/plain_points.h"
+#include "readers/dhat/tokens.h"
 #include "readers/reader.h"
 
 #include <yajl/yajl_parse.h>
@@ -70,6 +70,7 @@ typedef struct {
     hpa_reader *reader;
     yajl_handle parser;
     bool feeding;
+    const hpa_dhat_token *token; /* being replayed, or NULL */
     uint64_t tokens;
     expectation want;
     int target;
@@ -163,16 +164,10 @@ static int on_key(void *context, const unsigned char *data, size_t length)
     return 1;
 }
 
-static void add_access_run(hpa_profile *profile, uint32_t length, uint32_t count)
-{
-    hpa_check_count(profile, profile->accesses.count + 1);
-    HPA_PUSH(profile->pool, profile->accesses,
-             (hpa_access_run){(hpa_stack_id)profile->records.count, length, count});
-}
-
 /* Access counts have run lengths: "-3, 7" stands for 7, 7, 7. */
 static void read_access(dhat_reader *self, uint64_t number, bool negative)
 {
+    hpa_profile *profile = self->reader->profile;
     if (negative ? self->repeat || !number : number > HPA_SATURATED_ACCESSES)
         unexpected(self);
     if (negative) {
@@ -185,25 +180,15 @@ static void read_access(dhat_reader *self, uint64_t number, bool negative)
                       HPA_LONGEST_ACCESSED_BLOCK);
     self->accessed_length += length;
     self->repeat = 0;
-    add_access_run(self->reader->profile, (uint32_t)length, (uint32_t)number);
+    hpa_check_count(profile, profile->accesses.count + 1);
+    HPA_PUSH(
+        profile->pool, profile->accesses,
+        (hpa_access_run){(hpa_stack_id)profile->records.count, (uint32_t)length, (uint32_t)number});
 }
 
-static void note_frame_index(dhat_reader *self, uint64_t index)
+static __attribute__((noinline)) int read_number(dhat_reader *self, hpa_text text)
 {
-    if (index <= self->highest_frame_index)
-        return;
-    self->highest_frame_index = index;
-    self->point_with_highest = self->reader->profile->records.count + 1;
-}
-
-static int on_number(void *context, const char *data, size_t length)
-{
-    dhat_reader *self = context;
     hpa_profile *profile = self->reader->profile;
-    self->tokens++;
-    if (self->want == WANT_ANYTHING)
-        return 1;
-    hpa_text text = {data, length};
     bool negative = self->want == WANT_ACCESS && hpa_take(&text, "-");
     uint64_t number;
     if (!hpa_take_decimal(&text, &number) || text.length)
@@ -213,7 +198,10 @@ static int on_number(void *context, const char *data, size_t length)
         /* Entry 0 of the table is "[root]", so frame ids are one less than indexes. */
         if (!number)
             unexpected(self);
-        note_frame_index(self, number);
+        if (number > self->highest_frame_index) {
+            self->highest_frame_index = number;
+            self->point_with_highest = profile->records.count + 1;
+        }
         hpa_extend_stack(self->reader->pool, profile, &self->stack, (hpa_frame_id)(number - 1));
     } else if (self->want == WANT_METRIC) {
         self->values[self->target] = number;
@@ -234,6 +222,38 @@ static int on_number(void *context, const char *data, size_t length)
         unexpected(self);
     }
     return 1;
+}
+
+/* The value of up to four digits. A loop would mispredict its end on most frame indexes. */
+static inline bool parse_short_number(const char *digits, size_t length, uint32_t *number)
+{
+    static const uint32_t PLACES[][4] = {{0}, {1}, {10, 1}, {100, 10, 1}, {1000, 100, 10, 1}};
+    if (length >= HPA_COUNT(PLACES))
+        return false;
+    bool has_other = false;
+    *number = 0;
+    for (size_t i = 0; i < 4; i++) {
+        uint32_t digit = (uint32_t)(uint8_t)digits[HPA_MIN(i, length - 1)] - '0';
+        has_other |= digit > 9;
+        *number += digit * PLACES[length][i];
+    }
+    return !has_other && *number;
+}
+
+static int on_number(void *context, const char *data, size_t length)
+{
+    dhat_reader *self = context;
+    self->tokens++;
+    if (self->want == WANT_ANYTHING)
+        return 1;
+    /* Most of a file is frame indexes: short, and no higher than one seen before. */
+    uint32_t index;
+    if (self->want == WANT_FRAME_INDEX && parse_short_number(data, length, &index)
+        && index - 1 < self->highest_frame_index) {
+        hpa_extend_stack(self->reader->pool, self->reader->profile, &self->stack, index - 1);
+        return 1;
+    }
+    return read_number(self, (hpa_text){data, length});
 }
 
 static int on_string(void *context, const unsigned char *data, size_t length)
@@ -315,26 +335,22 @@ static int on_start_object(void *context)
     return 1;
 }
 
-static void add_point(dhat_reader *self, hpa_record stack, const uint64_t *values, uint32_t metrics)
-{
-    hpa_stack_id record = hpa_append_record(self->reader->profile, stack);
-    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++) {
-        if (metrics & HPA_BIT(metric))
-            hpa_charge(self->reader->profile, record, metric, values[metric]);
-        else if (self->in_every_point & HPA_BIT(metric))
-            self->first_point_without[metric] = record + 1;
-    }
-    self->in_every_point &= metrics;
-}
-
 static int on_end_object(void *context)
 {
     dhat_reader *self = context;
+    hpa_profile *profile = self->reader->profile;
     if (!leave(self) || !self->depth)
         return 1;
     if (!self->has_stack)
         hpa_malformed(self->reader, "a program point lacks \"fs\"");
-    add_point(self, hpa_record_of(&self->stack), self->values, self->in_point);
+    hpa_stack_id record = hpa_append_record(profile, hpa_record_of(&self->stack));
+    for (hpa_metric metric = 0; metric < HPA_STORED_METRICS; metric++) {
+        if (self->in_point & HPA_BIT(metric))
+            hpa_charge(profile, record, metric, self->values[metric]);
+        else if (self->in_every_point & HPA_BIT(metric))
+            self->first_point_without[metric] = record + 1;
+    }
+    self->in_every_point &= self->in_point;
     self->want = WANT_POINT;
     return 1;
 }
@@ -390,45 +406,43 @@ static void feed_parser(dhat_reader *self, hpa_text chunk)
     advance(self->reader->stream, chunk.length);
 }
 
-/* A point that passes a limit is left to yajl, so that the message has the exact line. */
-static bool is_within_limits(const hpa_profile *profile, const hpa_dhat_point *point)
+/* The reader's own parser never sees these points: it goes on with the comma after them. */
+static void replay_points(dhat_reader *self, const hpa_dhat_points *points)
 {
-    return point->depth <= hpa_limit_value(&profile->limits, HPA_LIMIT_DEPTH)
-           && profile->accesses.count + point->access_runs
-                  <= hpa_limit_value(&profile->limits, HPA_LIMIT_COUNT);
-}
-
-/* yajl never sees such a point: it goes on with the comma after it. */
-static void add_plain_point(dhat_reader *self, const hpa_dhat_point *point)
-{
-    hpa_stream *stream = self->reader->stream;
-    const uint32_t *numbers = point->numbers;
-    for (uint32_t run = 0; run < point->access_runs; run++, numbers += 2)
-        add_access_run(self->reader->profile, numbers[0], numbers[1]);
-    note_frame_index(self, point->highest_frame_index);
-    self->tokens++;
-    hpa_pass_stretch(stream, &point->stretch);
-    stream->line--; /* a failure belongs to the line of the closing brace */
-    add_point(self, (hpa_record){.frames = numbers, .depth = point->depth}, point->values,
-              point->metrics);
-    stream->line++;
+    for (const hpa_dhat_token *token = points->tokens; token < points->tokens + points->count;
+         token++) {
+        const char *text = points->stretch.text.data + token->end - token->length;
+        self->token = token;
+        if (token->kind == HPA_DHAT_NUMBER)
+            on_number(self, text, token->length);
+        else if (token->kind == HPA_DHAT_KEY)
+            on_key(self, (const unsigned char *)text, token->length);
+        else if (token->kind == '[')
+            on_start_array(self);
+        else if (token->kind == ']')
+            on_end_array(self);
+        else if (token->kind == '{')
+            on_start_object(self);
+        else
+            on_end_object(self);
+    }
+    self->token = NULL;
+    hpa_pass_stretch(self->reader->stream, &points->stretch);
 }
 
 static void parse_json(hpa_pool *pool, void *argument)
 {
     dhat_reader *self = argument;
     hpa_stream *stream = self->reader->stream;
-    hpa_parse_ahead *ahead = hpa_reader_parse_ahead(self->reader, hpa_parse_plain_points);
+    hpa_parse_ahead *ahead = hpa_reader_parse_ahead(self->reader, hpa_tokenise_points);
     uint64_t bytes_in_token = 0;
     for (hpa_text chunk; (chunk = hpa_stream_peek(stream, 1)).length;) {
         const hpa_stretch *next = hpa_next_stretch(ahead);
         uint64_t tokens_before = self->tokens;
         if (next && next->text.data > chunk.data)
             chunk = hpa_between(chunk.data, next->text.data);
-        const hpa_dhat_point *point = (const hpa_dhat_point *)next;
-        if (next && next->text.data == chunk.data && self->want == WANT_POINT
-            && is_within_limits(self->reader->profile, point))
-            add_plain_point(self, point);
+        if (next && next->text.data == chunk.data && self->want == WANT_POINT)
+            replay_points(self, (const hpa_dhat_points *)next);
         else
             feed_parser(self, chunk);
         /* yajl scans an unfinished token again with each chunk. */
@@ -522,6 +536,8 @@ static void read_dhat(hpa_reader *reader)
         if (self.feeding)
             advance(reader->stream,
                     HPA_MIN(yajl_get_bytes_consumed(self.parser), reader->stream->unread.length));
+        else if (self.token)
+            advance(reader->stream, self.token->end);
         hpa_fail_again(reader->pool);
     }
 

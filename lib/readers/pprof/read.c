@@ -7,7 +7,6 @@
 #include "model/sampling.h"
 #include "model/sizes.h"
 #include "readers/managed_frames.h"
-#include "readers/pprof/fields.h"
 #include "readers/pprof/sample_types.h"
 #include "readers/sampled.h"
 

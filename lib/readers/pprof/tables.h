@@ -55,8 +55,11 @@ typedef struct {
     bool has_period_type;
 } hpa_pprof_tables;
 
-/* A location gets its place in the table when it is first named. */
-uint32_t hpa_pprof_location_index(hpa_reader *reader, hpa_pprof_tables *tables, uint64_t id);
+/* The format has no magic number, so this checks the shape of the fields that `head` holds. */
+bool hpa_is_pprof(hpa_text head);
+
+/* Reads the whole file into the reader's pool. Every string of the result is followed by a NUL. */
+hpa_pprof_tables *hpa_read_pprof_tables(hpa_reader *reader);
 
 /* Fails for an index that the file has no string for. */
 hpa_text hpa_pprof_text(const hpa_reader *reader, const hpa_pprof_tables *tables, uint64_t index);

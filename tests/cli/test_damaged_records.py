@@ -1,4 +1,4 @@
-"""The readers' tuned paths accept and refuse just what their general paths do."""
+"""A damaged point of DHAT's, or sample of pprof's, is refused with its cause."""
 
 from protobuf import message, pprof, varint
 from support import Case, data, run
@@ -19,14 +19,14 @@ DHAT = """{"dhatFileVersion":2,"mode":"heap","verb":"Allocated","bklt":false,"bk
 
 class Dhat(Case):
     def outcome(self, text, *options):
-        """Valgrind's layout takes the tuned path, and the same with CR LF does not."""
+        """The result must not depend on the line ends."""
         results = [
             run("convert", "-", "--to", "hpz", *options, input=saved.encode(), status=None)
             for saved in [text, text.replace("\n", "\r\n")]
         ]
-        tuned, general = [(r.returncode, r.stdout, r.stderr.decode()) for r in results]
-        self.assertEqual(tuned, general)
-        return tuned
+        plain, with_crlf = [(r.returncode, r.stdout, r.stderr.decode()) for r in results]
+        self.assertEqual(plain, with_crlf)
+        return plain
 
     def test_a_plain_point_counts_in_full(self):
         metrics = data("-", input=self.outcome(DHAT)[1])["metrics"]
