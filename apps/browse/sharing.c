@@ -25,7 +25,7 @@ const char *command_line_of(hpa_pool *pool, page *shown)
     page_command command = shown->kind->command(shown);
     /* The other commands read one file at a time. */
     if (input.operands && !command.takes_series)
-        command = (page_command){.name = "report", .options = {{"output", "report.html"}}};
+        command = (page_command){.name = "browse"};
     hpa_named_options all = hpa_repeated_options(pool, now->job.options);
     HPA_EACH (option, now->given)
         if (hpa_matches_any(FURTHER, option->name))

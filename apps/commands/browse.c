@@ -54,7 +54,7 @@ static browsed_files read_files(job *self)
     }
     hpa_input series;
     const hpa_profile *first = read_whole_run(self, first_path);
-    if (read_if_series(self, first, &series)) {
+    if (hpa_is_dump(first) && try_as_series(self, first, &series)) {
         HPA_PUSH(self->pool, files, (browsed_file){.input = series});
         return files;
     }

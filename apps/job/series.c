@@ -106,7 +106,13 @@ hpa_input read_timeline(job *self)
 
 bool read_if_series(job *self, const hpa_profile *first, hpa_input *input)
 {
-    if (self->inputs.count == 1 || !(first->coverage.has_sequence || first->coverage.unix_time))
+    return (first->coverage.has_sequence || first->coverage.unix_time)
+           && try_as_series(self, first, input);
+}
+
+bool try_as_series(job *self, const hpa_profile *first, hpa_input *input)
+{
+    if (self->inputs.count == 1)
         return false;
     series_task task = {.job = self, .paths = &self->inputs, .first = first};
     if (hpa_attempt(self->pool, join_dumps, &task)) {

@@ -13,6 +13,9 @@ hpa_input read_timeline(job *self);
  * `first` is the profile of the first. If so, it reads the others and fills `input`. */
 bool read_if_series(job *self, const hpa_profile *first, hpa_input *input);
 
+/* The same even for dumps that carry no order, which then go by their names. */
+bool try_as_series(job *self, const hpa_profile *first, hpa_input *input);
+
 /* Gives an input that was made of several files their pattern as its path, such as
  * "jeprof.7.*.heap". The commands that we suggest use the pattern too, unless it matches other
  * files as well. */

@@ -331,6 +331,13 @@ class Formats(Browsing):
                 self.assertIn("growing", self.go_to_tab(5))
                 self.assertEqual(self.command(), ["growth", "dumps/app.*.heap"])
 
+    def test_dumps_without_an_order_of_their_own_go_by_their_names(self):
+        self.assertIn("4 dumps", self.browse(*TESTDATA.glob("v8/series.*")))
+        self.assertRegex(self.go_to_tab(5), "growing .* trackVisit")
+        self.press("4 h Enter 1", "Site +Where")
+        command = self.command()
+        self.assertEqual((command[0], command[-2:]), ("browse", ["--snapshot", "2"]))
+
     def test_other_files_are_shown_one_at_a_time_and_the_largest_first(self):
         self.write("small.trace", trace(rows=5))
         self.assertRegex(self.browse("small.trace", "app.trace"), "file 2 of 2.*app.trace")
