@@ -82,8 +82,11 @@ STACK_LISTS = {
     ),
     "memcheck-text": StackList(
         b"==1== HEAP SUMMARY:\n",
-        b"==1== 8 bytes in 1 blocks are definitely lost in loss record " + SERIAL
-        + b" of 9999999999\n==1==    at 0x" + SERIAL + b": f\n",
+        b"==1== 8 bytes in 1 blocks are definitely lost in loss record "
+        + SERIAL
+        + b" of 9999999999\n==1==    at 0x"
+        + SERIAL
+        + b": f\n",
         b"==1==    by 0x1: f\n",
         b"==1== \n",
     ),
@@ -104,8 +107,12 @@ def of_stack_list(name: str, form: StackList) -> list[Oversized]:
         return chain([form.head], repeated(stack, limit // 100 + 1))
 
     return [
-        Oversized(name, "depth", "one stack", around(form.head + form.start.replace(SERIAL, b"1"),
-                                                     form.frame, form.end)),
+        Oversized(
+            name,
+            "depth",
+            "one stack",
+            around(form.head + form.start.replace(SERIAL, b"1"), form.frame, form.end),
+        ),
         Oversized(name, "count", "stacks", around(form.head, form.start + form.end)),
         Oversized(name, "frames", "stacks", many_frames),
     ]
@@ -174,7 +181,7 @@ def memray_after(steps: Callable[[Capture], object]) -> tuple[bytes, bytes]:
     steps(capture)
     head = capture.unfinished()
     steps(capture)
-    return head, capture.unfinished()[len(head):]
+    return head, capture.unfinished()[len(head) :]
 
 
 def memray_allocation(capture: Capture) -> None:
@@ -231,20 +238,23 @@ LINE_HEADS = {
 }
 
 OVERSIZED = [
-    *(Oversized(name, "line", "one line", around(head, b"xx", b'"'))
-      for name, head in LINE_HEADS.items()),
+    *(
+        Oversized(name, "line", "one line", around(head, b"xx", b'"'))
+        for name, head in LINE_HEADS.items()
+    ),
     Oversized("mpatrol", "line", "a name", mpatrol_name),
     Oversized("pprof", "line", "a string", lambda n: [PPROF_HEAD, message((6, b"x" * (n + 1)))]),
-    Oversized("hpz", "line", "a string",
-              lambda n: hpz((b"suppressions", b"\1\1" + varint(n + 1) + b"x" * (n + 1)))),
-
+    Oversized(
+        "hpz",
+        "line",
+        "a string",
+        lambda n: hpz((b"suppressions", b"\1\1" + varint(n + 1) + b"x" * (n + 1))),
+    ),
     Oversized("dhat", "nesting", "arrays", around(DHAT_HEAD + b'"x":', b"[")),
     Oversized("v8", "nesting", "arrays", around(b'{"head":{"selfSize":8,"x":', b"[")),
     Oversized("memcheck", "nesting", "elements", around(STACK_LISTS["memcheck"].head, b"<a>")),
     Oversized("lsan", "line", "nested JSON", around(LSAN_HEAD + b'{"log":', b"[", b"}\n")),
-
     *(case for name, form in STACK_LISTS.items() for case in of_stack_list(name, form)),
-
     # Massif indents each frame further, so a million of them would take 500 GB.
     Oversized("massif", "depth", "10,000 frames", massif_chain, highest=10000),
     Oversized("heaptrack", "depth", "one stack", heaptrack_chain),
@@ -253,21 +263,38 @@ OVERSIZED = [
     Oversized("memray", "depth", "one stack", around(*memray_after(lambda c: c.push("f")))),
     Oversized("v8", "depth", "one stack", v8_chain),
     Oversized("hpz", "depth", "one stack", lambda n: hpz_stacks(1, n + 1)),
-
-    Oversized("massif", "count", "snapshots",
-              around(MASSIF_HEAD, b"snapshot=" + SERIAL + b"\n" + MASSIF_SNAPSHOT + b"empty\n")),
-    Oversized("massif", "count", "frames",
-              around(MASSIF_TREE + b"n2000000000: 8 root\n", b" n0: 0 0x" + SERIAL + b": f\n")),
+    Oversized(
+        "massif",
+        "count",
+        "snapshots",
+        around(MASSIF_HEAD, b"snapshot=" + SERIAL + b"\n" + MASSIF_SNAPSHOT + b"empty\n"),
+    ),
+    Oversized(
+        "massif",
+        "count",
+        "frames",
+        around(MASSIF_TREE + b"n2000000000: 8 root\n", b" n0: 0 0x" + SERIAL + b": f\n"),
+    ),
     Oversized("heaptrack", "count", "strings", around(HEAPTRACK_HEAD, b"s 1 f\n")),
     Oversized("heaptrack", "count", "frames", around(HEAPTRACK_HEAD, b"i 1 0 1\n")),
     Oversized("heaptrack", "count", "sizes", around(HEAPTRACK_HEAD + b"t 1 0\n", b"a 8 1\n")),
-    Oversized("heaptrack", "count", "live blocks",
-              around(RAW_HEAD + b"t 1 0\n", b"+ 8 1 " + SERIAL + b"0\n")),
+    Oversized(
+        "heaptrack",
+        "count",
+        "live blocks",
+        around(RAW_HEAD + b"t 1 0\n", b"+ 8 1 " + SERIAL + b"0\n"),
+    ),
     Oversized("mtrace", "count", "live blocks", around(b"= Start\n", b"+ 0x" + SERIAL + b" 0x8\n")),
     Oversized("lsan", "count", "processes", around(b"", LSAN_HEAD.replace(b"1", SERIAL))),
-    Oversized("jemalloc", "count", "threads",
-              around(STACK_LISTS["jemalloc"].head + b"@ 0x1\n  t*: 1: 8 [0: 0]\n",
-                     b"  t" + SERIAL + b": 0: 0 [0: 0]\n")),
+    Oversized(
+        "jemalloc",
+        "count",
+        "threads",
+        around(
+            STACK_LISTS["jemalloc"].head + b"@ 0x1\n  t*: 1: 8 [0: 0]\n",
+            b"  t" + SERIAL + b": 0: 0 [0: 0]\n",
+        ),
+    ),
     Oversized("mpatrol", "count", "bins", lambda n: [MPATROL_HEAD, struct.pack("<Q", n + 1)]),
     Oversized("mpatrol-trace", "count", "live blocks", mpatrol_blocks),
     Oversized("pprof", "count", "strings", around(PPROF_HEAD, message((6, b"")))),
@@ -275,22 +302,38 @@ OVERSIZED = [
     Oversized("memray", "count", "live blocks", around(*memray_after(memray_allocation))),
     Oversized("v8", "count", "nodes", around(b'{"head":' + V8_NODE, V8_NODE + b"]},")),
     Oversized("hpz", "count", "stacks", lambda n: hpz((b"records", varint(n + 1)))),
-
     Oversized("massif", "frames", "a recursion", massif_recursion),
     Oversized("heaptrack", "frames", "a recursion", heaptrack_recursion),
     Oversized("heaptrack", "frames", "traces", around(HEAPTRACK_HEAD, b"t 1 0\nt 1 1\n")),
-    Oversized("mpatrol", "frames", "a recursion",
-              lambda n: mpatrol_chain(depth_with_frames(n), depth_with_frames(n))),
-    Oversized("pprof", "frames", "samples",
-              lambda n: chain([PPROF_HEAD], repeated(pprof_sample(100), n // 100 + 1))),
-    Oversized("memray", "frames", "a recursion",
-              lambda n: around(*memray_after(memray_level))(depth_with_frames(n))),
+    Oversized(
+        "mpatrol",
+        "frames",
+        "a recursion",
+        lambda n: mpatrol_chain(depth_with_frames(n), depth_with_frames(n)),
+    ),
+    Oversized(
+        "pprof",
+        "frames",
+        "samples",
+        lambda n: chain([PPROF_HEAD], repeated(pprof_sample(100), n // 100 + 1)),
+    ),
+    Oversized(
+        "memray",
+        "frames",
+        "a recursion",
+        lambda n: around(*memray_after(memray_level))(depth_with_frames(n)),
+    ),
     Oversized("v8", "frames", "a recursion", lambda n: v8_chain(depth_with_frames(n))),
     Oversized("hpz", "frames", "stacks", lambda n: hpz_stacks(n // 1000 + 1, 1000)),
-
-    *(Oversized("heaptrack", "decompressed", f"events in {name}",
-                partial(bomb, compress, HEAPTRACK_HEAD + b"t 1 0\na 8 1\n", b"+ 0\n- 0\n"))
-      for name, compress in COMPRESSORS.items()),
+    *(
+        Oversized(
+            "heaptrack",
+            "decompressed",
+            f"events in {name}",
+            partial(bomb, compress, HEAPTRACK_HEAD + b"t 1 0\na 8 1\n", b"+ 0\n- 0\n"),
+        )
+        for name, compress in COMPRESSORS.items()
+    ),
     Oversized("lsan", "decompressed", "blank lines", partial(bomb, zstd, LSAN_HEAD, b"\n")),
     Oversized("lsan", "decompressed", "JSON lines", partial(bomb, zstd, LSAN_HEAD, b'{"a":"b"}\n')),
     Oversized("memray", "decompressed", "events in LZ4", memray_in_lz4),

@@ -57,7 +57,8 @@ class Installed(Case):
             )
 
     def test_it_records_browses_and_reports_without_another_profiler(self):
-        self.write("app.c", "#include <stdlib.h>\nvoid *load_rows(void) { return malloc(3 << 20); }\n"
+        self.write("app.c", "#include <stdlib.h>\n"
+                            "void *load_rows(void) { return malloc(3 << 20); }\n"
                             "int main(void) { return !load_rows(); }\n")
         # The PATH has only what the terminal's own script needs, so no Valgrind and no heaptrack.
         shell("gcc -g app.c -o app; mkdir tools; ln -s $(which sh stty cat) tools", cwd=self.folder)

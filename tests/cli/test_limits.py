@@ -6,8 +6,14 @@ from oversized import OVERSIZED
 from support import FORMAT_FOLDERS, Case, data, error
 
 # Each lies above what the rest of these inputs need, and is reached within a moment.
-LOW = {"line": 300000, "depth": 500, "nesting": 64, "count": 500, "frames": 5000,
-       "decompressed": 1 << 20}
+LOW = {
+    "line": 300000,
+    "depth": 500,
+    "nesting": 64,
+    "count": 500,
+    "frames": 5000,
+    "decompressed": 1 << 20,
+}
 
 
 class Limits(Case):
@@ -15,8 +21,15 @@ class Limits(Case):
         for case in OVERSIZED:
             with self.subTest(format=case.format, limit=case.limit, what=case.what):
                 limit = LOW[case.limit]
-                message = error("-", "--from", case.format, "--limit", f"{case.limit}={limit}",
-                                input=b"".join(case.make(limit)), status=3)
+                message = error(
+                    "-",
+                    "--from",
+                    case.format,
+                    "--limit",
+                    f"{case.limit}={limit}",
+                    input=b"".join(case.make(limit)),
+                    status=3,
+                )
                 self.assertIn(f"past the limit of {limit} ", message)
                 self.assertIn(f"--limit {case.limit}=N", message)
 
