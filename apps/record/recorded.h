@@ -17,6 +17,7 @@ typedef struct {
     HPA_VEC(recorded_process) processes;
     hpa_profile *whole;
     const char *failure;  /* why the run is not whole, or NULL: "./app exited with 3" */
+    bool was_interrupted; /* by Ctrl-C or SIGTERM */
     bool missed_children; /* the program had some, and the profiler does not follow them */
 } recording;
 

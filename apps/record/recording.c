@@ -414,6 +414,7 @@ recording record(job *self, const profiler *tool, const schedule *times, int inp
     recording result = tool->kind == OWN_RECORDER ? record_with_own(&run)
                        : is_of_runtime(tool)      ? record_with_runtime(&run)
                                                   : record_with_other(&run);
+    result.was_interrupted = end_of_family(run.supervisor)->interrupt;
     hpa_pool_free(run.pool);
     return result;
 }

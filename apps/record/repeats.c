@@ -104,6 +104,8 @@ static void complete_runs(const job *self, whole_runs *runs, uint64_t id)
         HPA_EACH (profile, profiles) {
             hpa_coverage *coverage = &(*profile)->coverage;
             coverage->recording = id;
+            coverage->was_interrupted =
+                run->recorded.was_interrupted && !coverage->ends_before_exit;
             coverage->repeat = (uint64_t)(run - runs->items) + 1;
             coverage->repeats = runs->count;
             coverage->evidence |= HPA_BIT(HPA_SHOWS_WHOLE_RUN);

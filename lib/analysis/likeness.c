@@ -56,6 +56,14 @@ static const char *why_ends_differ(hpa_pool *pool, const hpa_profile *old, const
                           "The new profile ends earlier in its run than the %s does; record "
                           "both with the same %s",
                           old_name, hpa_option_name(pool, "duration"));
+    /* A load test that is ended by a signal takes a varying time, but hardly half of the usual. */
+    if (newer->coverage.was_interrupted
+        && (!old->coverage.was_interrupted
+            || newer->facts[HPA_FACT_END_TIME] < old->facts[HPA_FACT_END_TIME] / 2))
+        return hpa_format(pool,
+                          "The new run was ended by Ctrl-C or SIGTERM, and may have done less work "
+                          "than the %s did; record both in the same way",
+                          old_name);
     return NULL;
 }
 

@@ -96,6 +96,7 @@ typedef struct {
     uint64_t repeat;        /* which of its runs this is, from 1 */
     uint64_t repeats;       /* how many runs it made */
     uint64_t run_processes; /* how many files this run has, if each process has its own */
+    bool was_interrupted;   /* the program ended cleanly, but on Ctrl-C or SIGTERM */
     bool lacks_arguments;   /* the command's arguments were left out */
 
     /* The process. */

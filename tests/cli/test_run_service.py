@@ -79,6 +79,16 @@ class Duration(Service):
         run("check", self.profile, "--max", "end-bytes=1MiB")
         run("check", self.profile, "--max", "end-bytes=1000000", status=1)
 
+    def test_no_growth_passes_in_a_run_that_a_signal_cut_short(self):
+        run("run", "-o", self.profile, self.service, 0, "brief")
+        cut = self.folder / "cut.hpz"
+        with self.running("-o", cut, self.service, 0) as process:
+            self.assertEqual(self.end(process, signal.SIGTERM), 0)
+        gate = ["--max-growth", "peak-bytes=1GiB"]
+        said = run("check", cut, "--baseline", self.profile, *gate, status=UNDECIDED).stderr
+        self.assertIn(b"ended by Ctrl-C or SIGTERM", said)
+        run("check", cut, "--baseline", cut, *gate)
+
     def test_no_growth_passes_unless_both_recordings_end_alike(self):
         gate = ["--baseline", self.profile, "--max-growth", "peak-bytes=5%"]
         run("run", "--duration", "1.5s", "-o", self.profile, self.service, 0)
