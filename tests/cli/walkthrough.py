@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 from contextlib import closing
+from pathlib import Path
 
 from support import PROGRAM, ROOT, Case
 from terminal import Terminal
@@ -55,16 +56,17 @@ def screen_pattern(screen, varying):
 
 
 class Walkthrough(Case):
-    """Works in a folder that has the build and the examples where a clone has them."""
+    """Starts in a folder that has the build and the examples where a clone has them. That folder is
+    also the reader's home."""
 
     def setUp(self):
         super().setUp()
         (self.folder / "build").symlink_to(PROGRAM.parent)
-        self.examples = self.folder / "examples/guide"
-        self.examples.mkdir(parents=True)
+        examples = self.folder / "examples/guide"
+        examples.mkdir(parents=True)
         for pattern in ["*.c", "Makefile"]:
             for path in (ROOT / "examples/guide").glob(pattern):
-                shutil.copy(path, self.examples)
+                shutil.copy(path, examples)
         self.session = self.write("session", "")
         self.program = None
 
@@ -77,16 +79,19 @@ class Walkthrough(Case):
         return subprocess.run(
             ["sh", "-c", script],
             cwd=self.folder,
-            env={"PATH": os.environ["PATH"]},
+            env={"PATH": os.environ["PATH"], "HOME": str(self.folder)},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
             timeout=120,
         )
 
+    def directory(self):
+        return Path(self.type("pwd").stdout.strip())
+
     def browse(self, command):
         """Presses the keys that the guide names, and looks for what it promises after each."""
-        with closing(Terminal(self.folder, f"cd {self.examples}; {command}")) as terminal:
+        with closing(Terminal(self.folder, f"cd {self.directory()}; {command}")) as terminal:
             terminal.wait_for(r"399.3 KiB +20,000 +read_title")
             for key, shown in [
                 ("Enter", r"(?s)← load_catalog.*xmalloc\(length \+ 1\)"),
@@ -116,7 +121,7 @@ class Walkthrough(Case):
 
     def follow_diff(self, block):
         header, *lines = block.splitlines(keepends=True)
-        path = self.examples / header.split()[1]
+        path = self.directory() / header.split()[1]
         old = "".join(line[1:] for line in lines if line[0] != "+")
         new = "".join(line[1:] for line in lines if line[0] != "-")
         self.assertEqual(path.read_text().count(old), 1, block)
@@ -124,7 +129,7 @@ class Walkthrough(Case):
 
     def follow_ini(self, block):
         """The first line is a comment with the name of the file."""
-        (self.examples / block.split()[1]).write_text(block)
+        (self.directory() / block.split()[1]).write_text(block)
 
     def follow(self, page, kinds=None):
         """Follows the code blocks of those kinds, or all of them. Returns how many there were."""
