@@ -26,7 +26,7 @@ function blameRow(selected, className, first, { value, blocks }) {
   return row;
 }
 
-/** @type {(selected: Selected, side: "caller" | "callee", shares: import("./stack_blame.js").Share[], total: Amount, most: number) => HTMLElement[]} */
+/** @type {(selected: Selected, side: "caller" | "callee", shares: import("./stack_sums.js").Share[], total: Amount, most: number) => HTMLElement[]} */
 function neighbourRows(selected, side, shares, total, most) {
   const cell = (/** @type {(Node | string)[]} */ ...name) =>
     make("td", "", make("i", "", side === "caller" ? "called by " : "calls "), ...name);

@@ -1,6 +1,6 @@
 // Top sites, the flame graph and Blame for what the address selects. While it selects nothing but a
 // metric, the markup's own show instead.
-import { onAddress, onPlace } from "./address.js";
+import { currentAddress, onAddress, onPlace } from "./address.js";
 import { blameOption } from "./blame.js";
 import { all, make } from "./dom.js";
 import { setUpFlame } from "./flame.js";
@@ -166,6 +166,7 @@ export function setUpSelectedViews(data) {
   for (const usual of all("#top .panes")) setUpSelectedSites(data, usual);
   for (const usual of all("#flame .panes")) setUpSelectedFlame(data, usual);
   for (const usual of all("#blame > div")) setUpSelectedBlame(data, usual);
-  // Unpacking waits for the first screen, and is done before the reader's first change.
-  addEventListener("load", () => setTimeout(() => stackTable(data)));
+  // The reader's first change would otherwise wait for the table to be unpacked, and for the engine
+  // to compile the sums.
+  addEventListener("load", () => setTimeout(() => captionOf(selectedBy(data, currentAddress()))));
 }

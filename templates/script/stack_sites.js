@@ -1,26 +1,23 @@
 // The sites of a selection, each with its line and callers as lib/analysis/cause.c finds them.
-import { addAmount, groupedBy, noAmount } from "./stack_sums.js";
+import { addAmount, groupedBy, largestShares, newTally, shareIn } from "./stack_sums.js";
 import { ENTRY, FRAME } from "./stack_table.js";
 
 /** @typedef {import("./stack_sums.js").Sums} Sums */
-/** @typedef {import("./stack_sums.js").Amount & {id: number, entries: number[]}} Site */
+/** Its members are entries. @typedef {import("./stack_sums.js").Share} Site */
 /** An entry on its way from its site outward. @typedef {{site: number, node: number, weight: number}} Climber */
 
 const CALLERS_IN_A_CHAIN = 3;
 
 /** The largest first. @type {(sums: Sums) => Site[]} */
 export function sitesOf({ table, figures, siteOf }) {
-  /** @type {Map<number, Site>} */
-  const sites = new Map();
-  siteOf.forEach((node, entry) => {
-    if (!node) return;
-    const id = table.functionOf[node];
-    let site = sites.get(id);
-    if (!site) sites.set(id, (site = { ...noAmount(), id, entries: [] }));
+  const sites = newTally(table.functions.length);
+  for (let entry = 0; entry < siteOf.length; entry++) {
+    if (!siteOf[entry]) continue;
+    const site = shareIn(sites, table.functionOf[siteOf[entry]]);
     addAmount(site, figures, entry);
-    site.entries.push(entry);
-  });
-  return [...sites.values()].sort((a, b) => b.value - a.value);
+    site.members.push(entry);
+  }
+  return largestShares(sites);
 }
 
 /**
@@ -43,7 +40,7 @@ function leadingGroup(climbers, keyOf) {
 /** An indirect leak is fixed where the block that holds it is lost, so direct ones take its place.
  * @type {(sums: Sums, site: Site) => Climber[]} */
 function climbersOf({ table, figures, siteOf }, site) {
-  const entries = site.entries.filter((entry) => figures.values[entry]);
+  const entries = site.members.filter((entry) => figures.values[entry]);
   const flagsOf = (/** @type {number} */ entry) => table.entries[entry].flags;
   const [direct, indirect] = [ENTRY.LEAKS_DIRECTLY, ENTRY.LEAKS_INDIRECTLY].map((kind) =>
     entries.reduce((sum, entry) => sum + (flagsOf(entry) & kind ? figures.values[entry] : 0), 0),

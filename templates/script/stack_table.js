@@ -102,15 +102,19 @@ export function unpack(text) {
   return numbers.subarray(0, count);
 }
 
-/** @type {<Item>(text: string, width: number, read: (fields: Float64Array, at: number) => Item) => Item[]} */
+/** Engines compute much faster with numbers that they know to be small integers.
+ * @param {string} text */
+const unpackIds = (text) => new Int32Array(unpack(text));
+
+/** @type {<Item>(text: string, width: number, read: (fields: Int32Array, at: number) => Item) => Item[]} */
 function unpackRecords(text, width, read) {
-  const fields = unpack(text);
+  const fields = unpackIds(text);
   return Array.from({ length: fields.length / width }, (_, index) => read(fields, index * width));
 }
 
 /** The layout is in stack_table.h. A node comes after its parent. @param {string} text */
 function unpackEntries(text) {
-  const numbers = unpack(text);
+  const numbers = unpackIds(text);
   const [parentOf, frameOf] = [0, 0].map(() => new Int32Array(numbers.length + 3));
   /** @type {{node: number, flags: number, firstUnseen: number, unseenEnd: number}[]} */
   const entries = [];
@@ -197,7 +201,7 @@ function unpackTable(data) {
     subjects,
     functions,
     frames,
-    libraries: [...unpack(data.libraries)],
+    libraries: [...unpackIds(data.libraries)],
     functionOf,
     children,
     calls: listNodesBy(functionOf, tree.nodes, functions.length),
