@@ -32,6 +32,9 @@ export function formatAddress({ place = "", ...rest }) {
   return `#${place}${query && "?"}${query}`;
 }
 
+/** Equal for two addresses that agree in `keys`. @type {(address: Address, keys: string[]) => string} */
+export const valuesOf = (address, keys) => JSON.stringify(keys.map((key) => address[key] || ""));
+
 /** Calls `draw` at the start, and whenever one of `keys` has changed.
  * @type {(keys: string[], draw: (address: Address) => void) => void} */
 export function onAddress(keys, draw) {
@@ -56,7 +59,7 @@ export function revealing(address) {
 export function drawAddress(address) {
   shownAddress = address;
   for (const drawer of drawers) {
-    const values = JSON.stringify(drawer.keys.map((key) => address[key] || ""));
+    const values = valuesOf(address, drawer.keys);
     if (values !== drawer.drawn) drawer.draw(address);
     drawer.drawn = values;
   }

@@ -1,13 +1,14 @@
 // The blame table: which metric it shows, the order of its entries, and the order in each entry.
-import { onAddress } from "./address.js";
-import { all, make, one } from "./dom.js";
+import { currentAddress, onAddress } from "./address.js";
+import { all, closest, make, one } from "./dom.js";
 import { matchesOf } from "./matching.js";
 import { change } from "./navigation.js";
 import { tellHidden } from "./search.js";
-import { SELECTING_KEYS } from "./selection.js";
 import { addSortButtons, arrange, cellAt, figureOf } from "./sorting.js";
 import { markOrder, parseOrder, sortedBy } from "./sorting.js";
 import { chosenTab, makeTabs, metricTabs } from "./tabs.js";
+
+/** @typedef {import("./address.js").Address} Address */
 
 const ENTRIES_LAID_OUT_AT_ONCE = 20;
 
@@ -41,6 +42,28 @@ export function layOutLazily(entry) {
   entry.style.containIntrinsicHeight = `auto ${SHARE_HEIGHT + ROW_HEIGHT * entry.childElementCount}px`;
 }
 
+/** What has still to be drawn. @type {Set<(address: Address) => void>} */
+const waitingDraws = new Set();
+
+/** Blame comes last in the page, so while it is off the screen, it can wait until the rest has been
+ * painted. A search and a link to a function need its entries at once.
+ * @type {(section: HTMLElement, draw: (address: Address) => void) => (address: Address) => void} */
+export function whenNeeded(section, draw) {
+  let isInSight = false;
+  new IntersectionObserver((changes) => (isInSight = changes[changes.length - 1].isIntersecting)).observe(section);
+  function catchUp() {
+    for (const waiting of waitingDraws) waiting(currentAddress());
+    waitingDraws.clear();
+    section.ariaBusy = null;
+  }
+  return ({ search, place = "" }) => {
+    waitingDraws.add(draw);
+    section.ariaBusy = "true";
+    if (isInSight || search || place === section.id || place.startsWith("f-")) catchUp();
+    else requestAnimationFrame(() => setTimeout(catchUp));
+  };
+}
+
 /** @param {HTMLElement} table */
 export function setUpBlame(table) {
   const headings = all("thead th", table);
@@ -62,7 +85,9 @@ export function setUpBlame(table) {
 
   let orderedColumn = 1;
   const lines = all(".line[data-metrics]", table);
-  onAddress([...SELECTING_KEYS, "metric", "all-metrics", "own", "sort-blame", "search"], (address) => {
+
+  /** @param {Address} address */
+  function draw(address) {
     if (!table.isConnected) return;
     const key = tabs.length ? chosenTab(tabs, address).key : "";
     for (const line of lines)
@@ -92,5 +117,10 @@ export function setUpBlame(table) {
     markOrder(headings, query && !chosen ? undefined : order);
     arrange(sorted);
     tellHidden(table, query, query ? ranks.size : entries.length, entries.length);
-  });
+  }
+  const section = closest(table, "section");
+  const isSlow = section && entries.length > ENTRIES_LAID_OUT_AT_ONCE;
+  onAddress(["metric", "all-metrics", "own", "sort-blame", "search"], isSlow ? whenNeeded(section, draw) : draw);
+  // Under a selection the table is out of the document, and misses changes of the address.
+  table.parentElement?.addEventListener("shown", () => draw(currentAddress()));
 }

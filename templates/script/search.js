@@ -4,6 +4,7 @@ import { currentAddress, onAddress, onPlace } from "./address.js";
 import { all, closedFoldsAround, closest, make, one } from "./dom.js";
 import { NO_MATCH, matchesOf, rankName, rankPlace } from "./matching.js";
 import { change, follow, placeOf } from "./navigation.js";
+import { selectionKeys } from "./selected_views.js";
 
 /** @typedef {import("./address.js").Address} Address */
 /** @typedef {import("./matching.js").Matches} Matches */
@@ -99,7 +100,6 @@ export function setUpSearch() {
   if (!one(".blame, .searchable, .flame, .tree")) return;
   const field = make("input", "");
   const count = make("output", "");
-  const entries = all(".blame tbody");
   let hasFiltered = false;
   field.type = "search";
   field.placeholder = "Search  /";
@@ -125,7 +125,8 @@ export function setUpSearch() {
     if (entry ? !matches.ranks.has(entry.id) : row && !namesMatch(row, matches))
       address.search = undefined;
   });
-  onAddress(["search", "span", "figure"], ({ search = "" }) => {
+  onAddress(["search", ...selectionKeys(), "sites"], ({ search = "" }) => {
+    const entries = search ? all(".blame tbody") : [];
     const matches = matchesOf(search);
     const found = entries.filter(({ id }) => matches.ranks.has(id));
     const symbols = new Set(found.map((entry) => entry.dataset.symbol));

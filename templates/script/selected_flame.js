@@ -8,7 +8,7 @@ import { flameOf } from "./stack_flame.js";
 
 const BOX_HEIGHT = 22;
 /** A browser needs most of the time of a change to lay these out. */
-const MOST_SELECTED_BOXES = 300;
+export const MOST_SELECTED_BOXES = 300;
 
 /** Returns the drawing, and the remarks on what it leaves out.
  * @type {(selected: import("./selected_views.js").Selected, isFlipped: boolean) => {drawing: SVGElement, remarks: HTMLElement[]}} */

@@ -1,16 +1,18 @@
 // Top sites, the flame graph and Blame for what the address selects. While it selects nothing but a
 // metric, the markup's own show instead.
-import { currentAddress, onAddress, onPlace } from "./address.js";
-import { blameOption } from "./blame.js";
-import { all, make } from "./dom.js";
+import { currentAddress, onAddress, onPlace, valuesOf } from "./address.js";
+import { blameOption, whenNeeded } from "./blame.js";
+import { all, closest, make, one } from "./dom.js";
 import { setUpFlame } from "./flame.js";
 import { forgetMatches } from "./matching.js";
 import { drawSelectedBlame } from "./selected_blame.js";
-import { drawSelectedFlame } from "./selected_flame.js";
+import { MOST_SELECTED_BOXES, drawSelectedFlame } from "./selected_flame.js";
 import { captionOf, notesOn } from "./selected_notes.js";
 import { drawSelectedSites } from "./selected_sites.js";
 import { FILTER_KEYS, SELECTING_KEYS, commandLine, filtersOf, measureOf, spanTabs } from "./selection.js";
 import { change } from "./navigation.js";
+import { functionTotals } from "./stack_blame.js";
+import { flameOf } from "./stack_flame.js";
 import { sitesOf } from "./stack_sites.js";
 import { sumStacks } from "./stack_sums.js";
 import { stackTable } from "./stack_table.js";
@@ -27,7 +29,7 @@ import { makeTabs, metricTabs } from "./tabs.js";
  * @property {import("./stack_sites.js").Site[]} sites
  */
 
-const [USUAL_SITES, USUAL_ENTRIES] = [10, 20];
+const [USUAL_SITES, USUAL_ENTRIES] = [10, 15];
 
 /** All that the figures of a selection depend on. */
 export const selectionKeys = () => [...SELECTING_KEYS, "metric", "figure"];
@@ -37,7 +39,7 @@ let lastSelected;
 
 /** The three views share it. @type {(data: StackData, address: Address) => Selected} */
 export function selectedBy(data, address) {
-  const key = JSON.stringify(selectionKeys().map((name) => address[name] || ""));
+  const key = valuesOf(address, selectionKeys());
   if (lastSelected?.key === key) return lastSelected.selected;
   const [table, measure, filters] = [stackTable(data), measureOf(data, address), filtersOf(address)];
   const sums = sumStacks(table, measure.figuresOf(table), filters);
@@ -121,52 +123,71 @@ function setUpSelectedFlame(data, usual) {
     usual.hidden = Boolean(address.flip) || isSelecting(data, address);
     view.hidden = !usual.hidden;
     for (const part of [flame, below]) part.replaceChildren();
+    flame.style.containIntrinsicHeight = "";
     if (view.hidden) return;
     const selected = selectedBy(data, address);
     describe(selected, "tree", `${address.flip ? "" : " --top-down"} --threshold 5`);
     if (!selected.sums.total.value) return below.append(nothingSelected());
     const { drawing, remarks } = drawSelectedFlame(selected, Boolean(address.flip));
     flame.append(drawing);
+    flame.style.containIntrinsicHeight = `${drawing.getAttribute("height")}px`;
     below.append(...remarks);
   });
   setUpFlame(flame);
 }
 
 /** Its entries have the same anchors as the markup's, so only one of the two is in the document.
- * @type {(data: StackData, usual: HTMLElement) => void} */
-function setUpSelectedBlame(data, usual) {
+ * @type {(data: StackData, section: HTMLElement, usual: HTMLElement) => void} */
+function setUpSelectedBlame(data, section, usual) {
   const { tabs, summary, describe } = makeHead(data, true);
   const tools = make("p", "tools", blameOption("own", "Sort by what each allocates itself"));
   const body = make("div", "");
   const view = make("div", "selected", summary, make("div", "blame-controls", ...tabs, tools), body);
-  /** @type {((anchor: string | undefined) => void) | undefined} */
-  let showPlace;
-  onAddress([...selectionKeys(), "search", "own", "entries"], (address) => {
+  const keys = [...selectionKeys(), "search", "own", "entries"];
+  /** @type {{values: string, showPlace: (anchor: string | undefined) => void} | undefined} */
+  let drawn;
+
+  /** @param {Address} address */
+  function drawEntries(address) {
+    const values = valuesOf(address, keys);
+    if (drawn?.values !== values) {
+      const selected = selectedBy(data, address);
+      const blame = drawSelectedBlame(selected, address, ...rowsWanted("entries", USUAL_ENTRIES, address));
+      describe(selected, "blame");
+      body.replaceChildren(...blame.content);
+      drawn = { values, showPlace: blame.showPlace };
+    }
+    drawn.showPlace(address.place);
+  }
+
+  /** @param {Address} address */
+  function draw(address) {
     const [shown, other] = isSelecting(data, address) ? [view, usual] : [usual, view];
-    if (shown === view || other.isConnected) forgetMatches();
+    if (shown === usual && usual.isConnected) return;
     if (other.isConnected) other.replaceWith(shown);
-    showPlace = undefined;
-    if (shown === usual) return;
-    const selected = selectedBy(data, address);
-    const blame = drawSelectedBlame(selected, address, ...rowsWanted("entries", USUAL_ENTRIES, address));
-    describe(selected, "blame");
-    body.replaceChildren(...blame.content);
-    showPlace = blame.showPlace;
-  });
-  onAddress([...selectionKeys(), "search", "own", "entries", "place"], ({ place }) => {
-    showPlace?.(place);
-    for (const entry of all(".blame .target")) entry.classList.remove("target");
-    const entry = document.getElementById(place ?? "");
-    if (entry?.matches(".blame tbody")) entry.classList.add("target");
-  });
+    forgetMatches();
+    if (shown === view) drawEntries(address);
+    else usual.dispatchEvent(new Event("shown"));
+    one(".target", shown)?.classList.remove("target");
+    closest(document.getElementById(address.place ?? ""), ".blame tbody")?.classList.add("target");
+  }
+
+  onAddress([...keys, "place"], whenNeeded(section, draw));
+}
+
+/** The reader's first change would otherwise wait for the table to be unpacked, and for the engine
+ * to compile the sums. @param {StackData} data */
+function warmUp(data) {
+  const { sums } = selectedBy(data, currentAddress());
+  flameOf(sums, false, MOST_SELECTED_BOXES);
+  functionTotals(sums);
 }
 
 /** @param {StackData} data */
 export function setUpSelectedViews(data) {
   for (const usual of all("#top .panes")) setUpSelectedSites(data, usual);
   for (const usual of all("#flame .panes")) setUpSelectedFlame(data, usual);
-  for (const usual of all("#blame > div")) setUpSelectedBlame(data, usual);
-  // The reader's first change would otherwise wait for the table to be unpacked, and for the engine
-  // to compile the sums.
-  addEventListener("load", () => setTimeout(() => captionOf(selectedBy(data, currentAddress()))));
+  for (const section of all("#blame"))
+    for (const usual of all(":scope > div", section)) setUpSelectedBlame(data, section, usual);
+  addEventListener("load", () => setTimeout(warmUp, 0, data));
 }

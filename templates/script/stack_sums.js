@@ -27,7 +27,7 @@ export function addAmount(sum, { values, blocks, variances }, index) {
  * @param {StackTable} table
  * @param {Filters} filters
  */
-function markNodes({ subjects, functions, frames, nodes, parentOf, frameOf }, filters) {
+function markNodes({ subjects, functions, frames, nodes, parentOf, frameOf, scratch }, filters) {
   const ofSubject = new Int32Array(subjects.length);
   for (const option of /** @type {(keyof Filters)[]} */ (Object.keys(MARK)))
     for (const name of filters[option]) ofSubject[subjects.indexOf(name)] |= MARK[option];
@@ -35,10 +35,7 @@ function markNodes({ subjects, functions, frames, nodes, parentOf, frameOf }, fi
     const marks = ofSubject[functions[owner].subject] | (ofSubject[library] & ~MARK["alloc-fn"]);
     return flags & FRAME.KEPT ? marks & ~MARK["alloc-fn"] : marks;
   });
-  const isHidden = new Uint8Array(nodes);
-  const ofPath = new Int32Array(nodes);
-  const callerOf = new Int32Array(nodes);
-  const allocatorOf = new Int32Array(nodes);
+  const { isHidden, ofPath, callerOf, allocatorOf } = scratch;
   const { hide, "alloc-fn": fold } = MARK;
   for (let node = 1; node < nodes; node++) {
     const parent = parentOf[node];
@@ -105,10 +102,11 @@ function refold(table, isHidden, start) {
   return { site: lastWrapper, isDoubtful: true };
 }
 
-/** @type {(table: StackTable, siteOf: Int32Array, byEntry: Float64Array | undefined) => Float64Array | undefined} */
-function sumByNode({ nodes, parentOf }, siteOf, byEntry) {
+/** @type {(table: StackTable, siteOf: Int32Array, figures: Figures, kind: "values" | "blocks" | "variances") => Float64Array | undefined} */
+function sumByNode({ nodes, parentOf, scratch }, siteOf, figures, kind) {
+  const byEntry = figures[kind];
   if (!byEntry) return undefined;
-  const sums = new Float64Array(nodes);
+  const sums = scratch[kind].fill(0);
   for (let entry = 0; entry < siteOf.length; entry++)
     if (siteOf[entry]) sums[siteOf[entry]] += byEntry[entry];
   for (let node = nodes - 1; node > 0; node--) sums[parentOf[node]] += sums[node];
@@ -139,7 +137,7 @@ function filterEntries({ entries, unseen, frameOf }, { values, blocks = values }
 /**
  * `siteOf` has each entry's innermost node, or 0 if it does not count. `byNode` has what a node
  * holds with all that it calls. `cut` is the most that the cut stacks hold, whatever the filters,
- * and `doubtful` what the program may give to other sites.
+ * and `doubtful` what the program may give to other sites. The next call overwrites what is by node.
  * @param {StackTable} table
  * @param {Figures} figures
  * @param {Filters} filters
@@ -166,9 +164,9 @@ export function sumStacks(table, figures, filters) {
   for (let entry = siteOf.length - 1; table.entries[entry]?.flags & ENTRY.CUT; entry--) cut += figures.values[entry];
   /** @type {Figures} */
   const byNode = {
-    values: sumByNode(table, siteOf, figures.values) ?? figures.values,
-    blocks: sumByNode(table, siteOf, figures.blocks),
-    variances: sumByNode(table, siteOf, figures.variances),
+    values: sumByNode(table, siteOf, figures, "values") ?? figures.values,
+    blocks: sumByNode(table, siteOf, figures, "blocks"),
+    variances: sumByNode(table, siteOf, figures, "variances"),
   };
   const total = noAmount();
   addAmount(total, byNode, 0);

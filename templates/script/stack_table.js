@@ -204,6 +204,16 @@ function unpackTable(data) {
     libraries: [...unpackIds(data.libraries)],
     functionOf,
     children,
+    // Fresh memory for each selection would cost more than the sums themselves.
+    scratch: {
+      isHidden: new Uint8Array(tree.nodes),
+      ofPath: new Int32Array(tree.nodes),
+      callerOf: new Int32Array(tree.nodes),
+      allocatorOf: new Int32Array(tree.nodes),
+      values: new Float64Array(tree.nodes),
+      blocks: new Float64Array(tree.nodes),
+      variances: new Float64Array(tree.nodes),
+    },
     calls: listNodesBy(functionOf, tree.nodes, functions.length),
     outerOf: findRecursion(tree.parentOf, functionOf, children, functions.length),
   };

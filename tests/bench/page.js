@@ -1,6 +1,7 @@
 // Prints a row of Markdown for a report in Chromium: how long until its first screen is painted,
 // until its script has run, and the processor time of the page's main thread for that. Then the
-// processor time from each kind of change to the next frame. Each is the median of five.
+// processor time from each kind of change to the next frame, with the flame graph on the screen, and
+// lastly with Blame. Each is the median of five.
 //
 //     node tests/bench/page.js NAME report.html
 "use strict";
@@ -10,7 +11,7 @@ const { pathToFileURL } = require("node:url");
 const { chromium } = require("playwright-core");
 
 const ROUNDS = 5;
-const COLUMNS = ["painted", "ready", "processor", "first", "focus", "hide", "fold", "flip", "span", "clear"];
+const COLUMNS = ["painted", "ready", "processor", "first", "focus", "hide", "fold", "flip", "span", "clear", "metric", "blame"];
 
 function median(rounds, key) {
   const values = rounds.flatMap((round) => round[key] ?? []).sort((a, b) => a - b);
@@ -44,14 +45,32 @@ function changesToTry() {
     flip: { "alloc-fn": site, metric, flip: 1 },
     ...(stops.length > 1 && { span: { span } }),
     clear: {},
+    metric: { metric },
+    scroll: { place: "blame", metric },
+    blame: { place: "blame", metric, hide: site },
   };
 }
 
-/** Runs in the page. */
-async function show(hash) {
+/** Runs in the page. It marks the change and the end of the next frame, before
+ * what is off the screen catches up. */
+async function show([timer, hash]) {
+  const painted = new Promise((resolve) =>
+    requestAnimationFrame(() => setTimeout(() => resolve(void performance.mark(timer)))),
+  );
+  performance.mark(timer);
   history.pushState(null, "", hash);
   dispatchEvent(new Event("popstate"));
-  await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  await painted;
+  await new Promise((resolve) => requestIdleCallback(resolve));
+}
+
+/** By timer, the milliseconds for which the main thread ran between its two marks. */
+function timersIn(trace) {
+  const events = JSON.parse(trace).traceEvents;
+  const timers = COLUMNS.map((timer) => [timer, events.filter(({ name }) => name === timer)]);
+  return Object.fromEntries(
+    timers.flatMap(([timer, [start, end]]) => (end ? [[timer, Math.abs(end.tts - start.tts) / 1000]] : [])),
+  );
 }
 
 async function main([name, file]) {
@@ -72,14 +91,11 @@ async function main([name, file]) {
   while (rounds.length < ROUNDS) {
     await page.reload(); // The thread's time starts again at 0.
     const round = { ...(await page.evaluate(loadTimes)), processor: await threadTime() };
-    await page.evaluate(show, "#flame");
-    await page.evaluate(() => new Promise((resolve) => requestIdleCallback(resolve)));
-    for (const [change, parameters] of Object.entries(changes)) {
-      const start = await threadTime();
-      await page.evaluate(show, `#flame?${new URLSearchParams(parameters)}`);
-      round[change] = (await threadTime()) - start;
-    }
-    rounds.push(round);
+    await page.evaluate(show, ["start", "#flame"]);
+    await browser.startTracing(page, { categories: ["blink.user_timing"] });
+    for (const [change, { place = "flame", ...parameters }] of Object.entries(changes))
+      await page.evaluate(show, [change, `#${place}?${new URLSearchParams(parameters)}`]);
+    rounds.push({ ...round, ...timersIn(await browser.stopTracing()) });
   }
   const cells = COLUMNS.map((key) => median(rounds, key));
   console.log(`| ${name} | ${cells.join(" | ")} |`);

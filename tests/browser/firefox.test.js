@@ -44,6 +44,7 @@ async function useReport(frame) {
   seen.afterHiding = sites()[0].slice(1, 3);
   page.querySelector("#flame .selection-tools input").click();
   seen.flipped = [...page.querySelectorAll("#flame .selected .drawing > *")].slice(1, 3).map((box) => box.dataset.name);
+  page.querySelector('nav a[href="#blame"]').click();
   seen.blame = [...page.querySelectorAll("#f-main .function td")].map((cell) => cell.firstChild.textContent);
   await fetch("/seen", { method: "POST", body: JSON.stringify(seen) });
 }

@@ -122,12 +122,16 @@ test("under a selection, a link or a search leads to any function's entry", asyn
   assert.match(await page.locator(`${support.entry("outer0")} th`).textContent(), /has nothing in this selection/);
   await page.locator("#top").getByRole("button", { name: "Show more" }).click();
   assert.equal((await siteNames(page)).length, 30);
+  await select(page, { focus: "outer1", search: "site1" });
+  await select(page, { focus: "outer0", search: "site1" });
+  assert.deepEqual(await siteNames(page), ["site10", "site12", "site14", "site16", "site18"]);
 });
 
 test("a selection fits a phone, and is named on paper", async () => {
   const { page, load } = await sharedTab(support.PHONE);
   await load(server, "#top?span=peak..end&hide=srv::accept");
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+  await shownIn(page);
   await page.emulateMedia({ media: "print" });
   const captions = await visibleTexts(page, ".selected .caption");
   const controls = await visibleTexts(page, ".selection-bar, .filter-opener, .selection-tools");

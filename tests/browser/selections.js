@@ -59,7 +59,11 @@ function readSelection() {
   };
 }
 
-const shownIn = (page) => page.evaluate(readSelection);
+async function shownIn(page) {
+  await page.locator("#blame[aria-busy]").waitFor({ state: "detached" });
+  return page.evaluate(readSelection);
+}
+
 const largestFirst = (values) => values.filter(Boolean).sort((a, b) => b - a);
 
 /** Spacetime is a real number. No count in these tests is large enough to be off by one here. */
