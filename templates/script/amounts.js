@@ -6,7 +6,10 @@ const numberFormats = [];
 /** @type {(number: number, decimals?: number) => string} */
 export function grouped(number, decimals = 0) {
   const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
-  numberFormats[decimals] ??= new Intl.NumberFormat("en-US", { ...digits, roundingMode: "halfEven" });
+  numberFormats[decimals] ??= new Intl.NumberFormat("en-US", {
+    ...digits,
+    roundingMode: "halfEven",
+  });
   return numberFormats[decimals].format(number);
 }
 
@@ -14,10 +17,12 @@ export function grouped(number, decimals = 0) {
 const ungrouped = (number, decimals) => grouped(number, decimals).replace(",", "");
 
 /** @type {(count: number, singular: string) => string} */
-export const counted = (count, singular) => `${grouped(count)} ${singular}${count === 1 ? "" : "s"}`;
+export const counted = (count, singular) =>
+  `${grouped(count)} ${singular}${count === 1 ? "" : "s"}`;
 
 /** @param {number} ratio */
-export const percentText = (ratio) => (ratio > 0 && ratio < 0.0005 ? "<0.1%" : `${ungrouped(100 * ratio, 1)}%`);
+export const percentText = (ratio) =>
+  ratio > 0 && ratio < 0.0005 ? "<0.1%" : `${ungrouped(100 * ratio, 1)}%`;
 
 /** @param {number} bytes */
 function sizeText(bytes) {

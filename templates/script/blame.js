@@ -50,7 +50,9 @@ const waitingDraws = new Set();
  * @type {(section: HTMLElement, draw: (address: Address) => void) => (address: Address) => void} */
 export function whenNeeded(section, draw) {
   let isInSight = false;
-  new IntersectionObserver((changes) => (isInSight = changes[changes.length - 1].isIntersecting)).observe(section);
+  new IntersectionObserver(
+    (changes) => (isInSight = changes[changes.length - 1].isIntersecting),
+  ).observe(section);
   function catchUp() {
     for (const waiting of waitingDraws) waiting(currentAddress());
     waitingDraws.clear();
@@ -120,7 +122,10 @@ export function setUpBlame(table) {
   }
   const section = closest(table, "section");
   const isSlow = section && entries.length > ENTRIES_LAID_OUT_AT_ONCE;
-  onAddress(["metric", "all-metrics", "own", "sort-blame", "search"], isSlow ? whenNeeded(section, draw) : draw);
+  onAddress(
+    ["metric", "all-metrics", "own", "sort-blame", "search"],
+    isSlow ? whenNeeded(section, draw) : draw,
+  );
   // Under a selection the table is out of the document, and misses changes of the address.
   table.parentElement?.addEventListener("shown", () => draw(currentAddress()));
 }

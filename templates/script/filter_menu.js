@@ -33,7 +33,12 @@ function openMenu(opener, title, fill) {
       // The change replaces the opener, so the reader's place is its section, or its entry.
       const place = closest(opener, key === "focus" ? ".blame tbody, section" : "section")?.id;
       menu.close();
-      follow({ [key]: [...new Set([...names, name])].join("\n"), zoom: undefined, search: undefined, place });
+      follow({
+        [key]: [...new Set([...names, name])].join("\n"),
+        zoom: undefined,
+        search: undefined,
+        place,
+      });
     });
     element.ariaLabel = `${FILTER_ACTIONS[key][0]}: ${name}`;
     return element;
@@ -54,17 +59,28 @@ function openMenu(opener, title, fill) {
 
 /** @type {(action: (key: FilterKey, name: string) => HTMLElement, name: string, share: string) => HTMLElement} */
 const libraryRow = (action, name, share) =>
-  make("p", "library", make("span", "", name, make("span", "times", share)), action("focus", name), action("ignore", name), action("hide", name));
+  make(
+    "p",
+    "library",
+    make("span", "", name, make("span", "times", share)),
+    action("focus", name),
+    action("ignore", name),
+    action("hide", name),
+  );
 
 /** @type {(opener: HTMLElement, table: StackTable, held: HeldFunction) => void} */
 function openFunctionMenu(opener, table, held) {
   const name = table.subjects[held.subject];
-  const frames = table.frames.filter(({ owner, library }) => library && table.functions[owner] === held);
+  const frames = table.frames.filter(
+    ({ owner, library }) => library && table.functions[owner] === held,
+  );
   const libraries = new Set(frames.map(({ library }) => table.subjects[library]));
   const keys = /** @type {FilterKey[]} */ (Object.keys(FILTER_ACTIONS));
   openMenu(opener, name || held.name, (action) => [
     ...(name
-      ? keys.map((key) => make("p", "action", action(key, name), make("span", "faint", FILTER_ACTIONS[key][1])))
+      ? keys.map((key) =>
+          make("p", "action", action(key, name), make("span", "faint", FILTER_ACTIONS[key][1])),
+        )
       : [make("p", "faint", "This is no function that a filter can name.")]),
     ...[...libraries].map((library) => libraryRow(action, library, "")),
   ]);
@@ -72,11 +88,15 @@ function openFunctionMenu(opener, table, held) {
 
 /** @type {(name: string, find: (table: StackTable) => HeldFunction | undefined) => HTMLElement} */
 export function menuButton(name, find) {
-  const element = button("", () => {
-    const data = stackData();
-    const held = data && find(stackTable(data));
-    if (held) openFunctionMenu(element, stackTable(data), held);
-  }, "filter-opener");
+  const element = button(
+    "",
+    () => {
+      const data = stackData();
+      const held = data && find(stackTable(data));
+      if (held) openFunctionMenu(element, stackTable(data), held);
+    },
+    "filter-opener",
+  );
   element.ariaLabel = `Focus, leave out, hide or fold ${name}`;
   element.ariaHasPopup = "dialog";
   element.title = "Focus, leave out, hide or fold";
@@ -94,7 +114,9 @@ export function librariesButton(data) {
     const libraries = libraryTotals(sums);
     openMenu(element, "Libraries, and the share of the stacks that each is in", (action) =>
       libraries.length
-        ? libraries.map(({ name, value }) => libraryRow(action, name, percentText(value / sums.total.value)))
+        ? libraries.map(({ name, value }) =>
+            libraryRow(action, name, percentText(value / sums.total.value)),
+          )
         : [make("p", "faint", "No stack of this selection is known to pass through a library.")],
     );
   });

@@ -34,7 +34,11 @@ function onShortcut(event) {
     field.focus({ preventScroll: true });
     field.select();
   } else if (event.key === "m" && event.target !== field) {
-    chooseNextTab(stacks && measureOf(stacks, currentAddress()).kind === "span" ? spanTabs(stacks) : metricTabs());
+    chooseNextTab(
+      stacks && measureOf(stacks, currentAddress()).kind === "span"
+        ? spanTabs(stacks)
+        : metricTabs(),
+    );
   }
 }
 

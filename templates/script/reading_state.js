@@ -61,7 +61,9 @@ function noteSection() {
   const boxOf = (/** @type {Element} */ element) => element.getBoundingClientRect();
   const named = closest(document.getElementById(currentAddress().place ?? ""), "section");
   if (named && boxOf(named).bottom > innerHeight / 4 && boxOf(named).top < innerHeight) return;
-  const place = scrollY ? all("section").find((section) => boxOf(section).bottom > innerHeight / 4)?.id : "";
+  const place = scrollY
+    ? all("section").find((section) => boxOf(section).bottom > innerHeight / 4)?.id
+    : "";
   if ((place ?? "") !== (currentAddress().place ?? "")) amendAddress({ place });
 }
 

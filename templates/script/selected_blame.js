@@ -21,7 +21,12 @@ const exactText = ({ measure }, value) =>
 
 /** @type {(selected: Selected, className: string, first: HTMLElement, amount: Amount) => HTMLTableRowElement} */
 function blameRow(selected, className, first, { value, blocks }) {
-  const row = make("tr", className, first, figureCell("m0", value * selected.measure.scale, exactText(selected, value)));
+  const row = make(
+    "tr",
+    className,
+    first,
+    figureCell("m0", value * selected.measure.scale, exactText(selected, value)),
+  );
   if (selected.sums.figures.blocks) row.append(figureCell("m0 b", blocks, grouped(blocks)));
   return row;
 }
@@ -33,11 +38,21 @@ function neighbourRows(selected, side, shares, total, most) {
   const rest = shares.slice(shares.length === most + 1 ? shares.length : most);
   const rows = shares
     .slice(0, shares.length - rest.length)
-    .map((share) => blameRow(selected, side, cell(...paintedLink(selected.sums.table.functions[share.id])), share));
+    .map((share) =>
+      blameRow(
+        selected,
+        side,
+        cell(...paintedLink(selected.sums.table.functions[share.id])),
+        share,
+      ),
+    );
   if (!rest.length) return rows;
   // Under recursion one block passes along several calls, so their sum stops at the total.
   const [value, blocks] = /** @type {const} */ (["value", "blocks"]).map((key) =>
-    Math.min(total[key], rest.reduce((sum, share) => sum + share[key], 0)),
+    Math.min(
+      total[key],
+      rest.reduce((sum, share) => sum + share[key], 0),
+    ),
   );
   const name = make("span", "faint", `(${counted(rest.length, "more function")})`);
   return [...rows, blameRow(selected, `${side} rest`, cell(name), { value, blocks, variance: 0 })];
@@ -52,13 +67,18 @@ function blameEntry(selected, id, most) {
   const heading = make("th", "", ...paintedLink(held));
   heading.scope = "rowgroup";
   if (held.subject) heading.append(menuButton(held.name, () => held));
-  for (const frame of frames.slice(0, LINES_IN_AN_ENTRY)) heading.append(...placeLink(table, frame));
+  for (const frame of frames.slice(0, LINES_IN_AN_ENTRY))
+    heading.append(...placeLink(table, frame));
   if (frames.length > LINES_IN_AN_ENTRY)
-    heading.append(make("span", "times", `and ${counted(frames.length - LINES_IN_AN_ENTRY, "other line")}`));
-  if (!total.value && !total.blocks) heading.append(make("span", "times", "has nothing in this selection"));
+    heading.append(
+      make("span", "times", `and ${counted(frames.length - LINES_IN_AN_ENTRY, "other line")}`),
+    );
+  if (!total.value && !total.blocks)
+    heading.append(make("span", "times", "has nothing in this selection"));
   const row = blameRow(selected, "function", heading, total);
   if (total.variance) row.cells[1].append(make("small", "margin", marginText(total)));
-  if (total.value) row.cells[1].append(make("small", "", percentText(total.value / selected.sums.total.value)));
+  if (total.value)
+    row.cells[1].append(make("small", "", percentText(total.value / selected.sums.total.value)));
 
   const entry = make("tbody", "", row, ...neighbourRows(selected, "caller", callers, total, most));
   const own = selected.sites.find((site) => site.id === id);
@@ -79,10 +99,15 @@ function rankedFunctions({ sums, sites }, query, byOwn) {
   const totals = functionTotals(sums);
   const own = new Float64Array(functions.length);
   if (byOwn) for (const { id, value } of sites) own[id] = value;
-  const ranks = functions.map(({ name, subject }) => (query ? rankName(subjects[subject] || name, query) : 0));
+  const ranks = functions.map(({ name, subject }) =>
+    query ? rankName(subjects[subject] || name, query) : 0,
+  );
   for (const frame of query ? frames : [])
     if (frame.place && totals[frame.owner])
-      ranks[frame.owner] = Math.min(ranks[frame.owner], rankPlace(placeText(sums.table, frame), query));
+      ranks[frame.owner] = Math.min(
+        ranks[frame.owner],
+        rankPlace(placeText(sums.table, frame), query),
+      );
   return [...functions.keys()]
     .filter((id) => totals[id] && ranks[id] !== NO_MATCH)
     .sort((a, b) => ranks[a] - ranks[b] || own[b] - own[a] || totals[b] - totals[a]);
@@ -91,7 +116,10 @@ function rankedFunctions({ sums, sites }, query, byOwn) {
 /** @type {(selected: Selected) => HTMLElement} */
 function blameTable(selected) {
   const { measure, sums } = selected;
-  const headings = [make("th", "", "Function"), make("th", "m0", measure.title + (measure.unit === "bytes" ? " (B)" : ""))];
+  const headings = [
+    make("th", "", "Function"),
+    make("th", "m0", measure.title + (measure.unit === "bytes" ? " (B)" : "")),
+  ];
   if (sums.figures.blocks) headings.push(make("th", "m0 b", sums.table.data.blockUnit));
   for (const heading of headings) heading.scope = "col";
   const table = make("table", "blame one-metric", make("thead", "", make("tr", "", ...headings)));
@@ -113,17 +141,24 @@ export function drawSelectedBlame(selected, address, count, showMore) {
   const query = address.search?.trim() ?? "";
   const ranked = rankedFunctions(selected, query, Boolean(address.own));
   const table = blameTable(selected);
-  const entries = new Map(ranked.slice(0, count).map((id) => [id, blameEntry(selected, id, NAMED_NEIGHBOURS)]));
+  const entries = new Map(
+    ranked.slice(0, count).map((id) => [id, blameEntry(selected, id, NAMED_NEIGHBOURS)]),
+  );
   table.append(...entries.values());
   const footer = make("p", "remark");
   if (ranked.length > count)
-    footer.append(`The first ${count} of ${counted(ranked.length, "function")}; a link or a search leads to any other. `, button("Show more", showMore));
+    footer.append(
+      `The first ${count} of ${counted(ranked.length, "function")}; a link or a search leads to any other. `,
+      button("Show more", showMore),
+    );
   else if (!ranked.length && query) footer.append(`Nothing here matches “${query}”.`);
 
   const shownInFull = new Set();
   /** @param {string | undefined} anchor */
   function showPlace(anchor) {
-    const id = anchor?.startsWith("f-") ? selected.sums.table.functions.findIndex((held) => anchorOf(held) === anchor) : -1;
+    const id = anchor?.startsWith("f-")
+      ? selected.sums.table.functions.findIndex((held) => anchorOf(held) === anchor)
+      : -1;
     if (id < 0 || shownInFull.has(id)) return;
     const entry = blameEntry(selected, id, NAMED_AT_THE_PLACE);
     const rank = ranked.indexOf(id);

@@ -15,13 +15,19 @@ export const MOST_SELECTED_BOXES = 300;
 export function drawSelectedFlame({ sums, measure }, isFlipped) {
   const { functions, data } = sums.table;
   const { root, narrowest, isTooDeep } = flameOf(sums, isFlipped, MOST_SELECTED_BOXES);
-  const drawing = makeSvg("svg", { class: "drawing", width: "100%", "font-size": "12", role: "group" });
+  const drawing = makeSvg("svg", {
+    class: "drawing",
+    width: "100%",
+    "font-size": "12",
+    role: "group",
+  });
   let [levels, hasJoined] = [0, false];
 
   /** @type {(name: string, id: number | undefined, amount: {value: number, variance: number}, start: number, level: number) => void} */
   function addBox(name, id, amount, start, level) {
     const held = id ? functions[id] : undefined;
-    const { fill, ink, role } = held?.paint ?? data.paints[held?.isCode || !level ? "code" : "filler"];
+    const { fill, ink, role } =
+      held?.paint ?? data.paints[held?.isCode || !level ? "code" : "filler"];
     const size = `${amountText(amount.value, measure)} ${marginText(amount)}`.trim();
     const figures = `${size}, ${percentText(amount.value / root.value)}`;
     const [x, width] = [start, amount.value].map((part) => `${(100 * part) / root.value}%`);
@@ -30,9 +36,18 @@ export function drawSelectedFlame({ sums, measure }, isFlipped) {
     drawing.append(
       makeSvg(
         held ? "a" : "g",
-        { ...names, "data-name": name, "data-figures": figures, "data-value": String(amount.value * measure.scale) },
+        {
+          ...names,
+          "data-name": name,
+          "data-figures": figures,
+          "data-value": String(amount.value * measure.scale),
+        },
         makeSvg("title", {}, `${name} · ${figures}`),
-        makeSvg("svg", { x, y, width, height, fill: ink }, makeSvg("rect", { width: "100%", height: "100%", fill })),
+        makeSvg(
+          "svg",
+          { x, y, width, height, fill: ink },
+          makeSvg("rect", { width: "100%", height: "100%", fill }),
+        ),
       ),
     );
     levels = Math.max(levels, level + 1);
@@ -57,14 +72,21 @@ export function drawSelectedFlame({ sums, measure }, isFlipped) {
     }
     hasJoined ||= joined.count > 0;
     if (joined.value >= narrowest)
-      addBox(`(${grouped(joined.count)} insignificant)`, undefined, joined, start, branch.level + branch.steps.length);
+      addBox(
+        `(${grouped(joined.count)} insignificant)`,
+        undefined,
+        joined,
+        start,
+        branch.level + branch.steps.length,
+      );
   }
 
   addBranch(root, 0);
   drawing.setAttribute("height", String(levels * BOX_HEIGHT));
   drawing.ariaLabel = `Flame graph of ${measure.name}`;
   const remarks = [
-    hasJoined && `Stacks under ${percentText(narrowest / root.value)} are joined; a focus on a box draws more of it.`,
+    hasJoined &&
+      `Stacks under ${percentText(narrowest / root.value)} are joined; a focus on a box draws more of it.`,
     isTooDeep && `Frames below row ${levels} are left out.`,
   ];
   return { drawing, remarks: remarks.flatMap((text) => (text ? make("p", "remark", text) : [])) };

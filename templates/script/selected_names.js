@@ -20,14 +20,22 @@ export const anchorOf = (held) =>
 
 /** @type {(className: string, text: string, href: string) => HTMLElement} */
 function wrappingLink(className, text, href) {
-  const link = make(href ? "a" : "span", text.length > LONGEST_UNBROKEN ? `${className} wraps` : className, text);
+  const link = make(
+    href ? "a" : "span",
+    text.length > LONGEST_UNBROKEN ? `${className} wraps` : className,
+    text,
+  );
   if (href) link.setAttribute("href", href);
   return link;
 }
 
 /** @type {(held: HeldFunction, name?: string) => HTMLElement} */
 export const functionLink = (held, name = held.name) =>
-  wrappingLink(held.isCode ? "fn" : "fn faint", name.trim() || "(blank name)", `#${anchorOf(held)}`);
+  wrappingLink(
+    held.isCode ? "fn" : "fn faint",
+    name.trim() || "(blank name)",
+    `#${anchorOf(held)}`,
+  );
 
 /** @type {(className: string, width: number, share: number, paint: import("./stack_table.js").Paint | undefined) => SVGElement} */
 export const strip = (className, width, share, paint) =>
@@ -42,13 +50,20 @@ export const paintedLink = (held) =>
   held.paint ? [strip("swatch", 10, 1, held.paint), functionLink(held)] : [functionLink(held)];
 
 /** @type {(table: StackTable, frame: import("./stack_table.js").HeldFrame) => string} */
-export const placeText = ({ texts }, { place, line }) => (line ? `${texts[place]}:${line}` : texts[place]);
+export const placeText = ({ texts }, { place, line }) =>
+  line ? `${texts[place]}:${line}` : texts[place];
 
 /** "list.c:12", as a link if the page knows where that is. Nothing for a frame without a place.
  * @type {(table: StackTable, frame: import("./stack_table.js").HeldFrame | undefined) => HTMLElement[]} */
 export function placeLink(table, frame) {
   if (!frame?.place) return [];
-  return [wrappingLink("place", placeText(table, frame), table.texts[frame.link].replace(/ $/, String(frame.line)))];
+  return [
+    wrappingLink(
+      "place",
+      placeText(table, frame),
+      table.texts[frame.link].replace(/ $/, String(frame.line)),
+    ),
+  ];
 }
 
 /** @type {(className: string, value: number, ...content: (Node | string)[]) => HTMLElement} */

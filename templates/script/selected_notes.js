@@ -44,17 +44,23 @@ function foldingNote({ sums, measure, filters }) {
 export function notesOn(selected) {
   const { sums, measure, filters } = selected;
   const { data, subjects } = sums.table;
-  const unknown = FILTER_KEYS.flatMap((key) => filters[key]).filter((name) => !subjects.includes(name));
+  const unknown = FILTER_KEYS.flatMap((key) => filters[key]).filter(
+    (name) => !subjects.includes(name),
+  );
   const isRefocused = filters.focus.length > 0 && data.options.some(({ name }) => name === "focus");
   const isFiltered = filters.focus.length + filters.ignore.length > 0;
   const notes = [
     ...unknown.map((name) => `This page has no function or library named “${name}”.`),
     measure.note,
-    !measure.options.length && "This is the moment of the report's own peak, which no command can name.",
+    !measure.options.length &&
+      "This is the moment of the report's own peak, which no command can name.",
     cutNote(selected),
     foldingNote(selected),
-    isFiltered && measure.name === "peak-bytes" && "This is what these stacks held when the whole heap was largest; at another time they may have held more.",
-    isRefocused && "This report holds only the stacks of its own --focus, and the command also counts those outside it.",
+    isFiltered &&
+      measure.name === "peak-bytes" &&
+      "This is what these stacks held when the whole heap was largest; at another time they may have held more.",
+    isRefocused &&
+      "This report holds only the stacks of its own --focus, and the command also counts those outside it.",
     data.hasBaseline && "Changes from the baseline are not shown in this view.",
   ];
   return notes.filter((note) => typeof note === "string");

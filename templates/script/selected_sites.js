@@ -14,7 +14,12 @@ const FRAMES_IN_A_STACK = 32;
  * @type {(table: import("./stack_table.js").StackTable, id: number) => HTMLElement} */
 function plainLink({ functions, subjects }, id) {
   const held = functions[id];
-  return functionLink(held, held.name.startsWith(`${subjects[held.subject]}(`) ? subjects[held.subject] || undefined : undefined);
+  return functionLink(
+    held,
+    held.name.startsWith(`${subjects[held.subject]}(`)
+      ? subjects[held.subject] || undefined
+      : undefined,
+  );
 }
 
 /** Its frames are listed once it is opened. @type {(selected: Selected, stack: number[]) => HTMLElement} */
@@ -37,7 +42,11 @@ function stackFold({ sums: { table } }, stack) {
 function nameCells(selected, site) {
   const { table } = selected.sums;
   const held = table.functions[site.id];
-  const cells = [make("td", "name", ...paintedLink(held)), make("td", "where"), make("td", "aside called-from")];
+  const cells = [
+    make("td", "name", ...paintedLink(held)),
+    make("td", "where"),
+    make("td", "aside called-from"),
+  ];
   if (!held.isCode) return cells;
   const { frame, otherLines, callers, otherCallers, stack } = causeOf(selected.sums, site);
   if (held.subject) cells[0].append(menuButton(held.name, () => held));
@@ -71,28 +80,48 @@ export function drawSelectedSites(selected, count, showMore) {
     ...nameCells(selected, site),
   ];
   const rest = code.slice(code.length === count + 1 ? code.length : count);
-  const rows = code.slice(0, code.length - rest.length).map((site) => make("tr", "", ...cellsOf(site)));
+  const rows = code
+    .slice(0, code.length - rest.length)
+    .map((site) => make("tr", "", ...cellsOf(site)));
   if (rest.length) {
-    const [value, blocks, variance] = /** @type {const} */ (["value", "blocks", "variance"]).map((key) =>
-      rest.reduce((sum, site) => sum + site[key], 0),
+    const [value, blocks, variance] = /** @type {const} */ (["value", "blocks", "variance"]).map(
+      (key) => rest.reduce((sum, site) => sum + site[key], 0),
     );
-    const name = make("td", "name faint", `(${counted(rest.length, "more site")}) `, button("Show more", showMore));
+    const name = make(
+      "td",
+      "name faint",
+      `(${counted(rest.length, "more site")}) `,
+      button("Show more", showMore),
+    );
     const empty = [make("td", "where"), make("td", "aside")];
-    rows.push(make("tr", "rest", ...amountCells(selected, { value, blocks, variance }), name, ...empty));
+    rows.push(
+      make("tr", "rest", ...amountCells(selected, { value, blocks, variance }), name, ...empty),
+    );
   }
-  for (const site of sites) if (!table.functions[site.id].isCode) rows.push(make("tr", "", ...cellsOf(site)));
+  for (const site of sites)
+    if (!table.functions[site.id].isCode) rows.push(make("tr", "", ...cellsOf(site)));
 
-  const titles = ["Share", selected.measure.title, figures.variances && "Margin", figures.blocks && "Blocks"];
+  const titles = [
+    "Share",
+    selected.measure.title,
+    figures.variances && "Margin",
+    figures.blocks && "Blocks",
+  ];
   const headings = [...titles, "Site", "Where", "Called from"]
     .filter((title) => title !== undefined)
     .map((title, i) => make("th", rows[0].children[i].className.replace("faint", ""), title));
   // On a phone the headings give way, and each cell carries its own.
   for (const row of rows)
     [...row.cells].forEach((cell, i) => {
-      if (cell.textContent && !cell.matches(".name, .where")) cell.dataset.title = headings[i].textContent ?? "";
+      if (cell.textContent && !cell.matches(".name, .where"))
+        cell.dataset.title = headings[i].textContent ?? "";
     });
   const head = make("thead", "", make("tr", "", ...headings));
-  const scroller = make("div", "scroller", make("table", "searchable cards", head, make("tbody", "", ...rows)));
+  const scroller = make(
+    "div",
+    "scroller",
+    make("table", "searchable cards", head, make("tbody", "", ...rows)),
+  );
   scroller.tabIndex = 0;
   return scroller;
 }

@@ -9,7 +9,14 @@ import { drawSelectedBlame } from "./selected_blame.js";
 import { MOST_SELECTED_BOXES, drawSelectedFlame } from "./selected_flame.js";
 import { captionOf, notesOn } from "./selected_notes.js";
 import { drawSelectedSites } from "./selected_sites.js";
-import { FILTER_KEYS, SELECTING_KEYS, commandLine, filtersOf, measureOf, spanTabs } from "./selection.js";
+import {
+  FILTER_KEYS,
+  SELECTING_KEYS,
+  commandLine,
+  filtersOf,
+  measureOf,
+  spanTabs,
+} from "./selection.js";
 import { change } from "./navigation.js";
 import { functionTotals } from "./stack_blame.js";
 import { flameOf } from "./stack_flame.js";
@@ -41,7 +48,11 @@ let lastSelected;
 export function selectedBy(data, address) {
   const key = valuesOf(address, selectionKeys());
   if (lastSelected?.key === key) return lastSelected.selected;
-  const [table, measure, filters] = [stackTable(data), measureOf(data, address), filtersOf(address)];
+  const [table, measure, filters] = [
+    stackTable(data),
+    measureOf(data, address),
+    filtersOf(address),
+  ];
   const sums = sumStacks(table, measure.figuresOf(table), filters);
   lastSelected = { key, selected: { measure, filters, sums, sites: sitesOf(sums) } };
   return lastSelected.selected;
@@ -107,7 +118,9 @@ function setUpSelectedSites(data, usual) {
     const selected = selectedBy(data, address);
     describe(selected, "summary");
     content.replaceChildren(
-      selected.sums.total.value ? drawSelectedSites(selected, ...rowsWanted("sites", USUAL_SITES, address)) : nothingSelected(),
+      selected.sums.total.value
+        ? drawSelectedSites(selected, ...rowsWanted("sites", USUAL_SITES, address))
+        : nothingSelected(),
     );
   });
 }
@@ -142,7 +155,13 @@ function setUpSelectedBlame(data, section, usual) {
   const { tabs, summary, describe } = makeHead(data, true);
   const tools = make("p", "tools", blameOption("own", "Sort by what each allocates itself"));
   const body = make("div", "");
-  const view = make("div", "selected", summary, make("div", "blame-controls", ...tabs, tools), body);
+  const view = make(
+    "div",
+    "selected",
+    summary,
+    make("div", "blame-controls", ...tabs, tools),
+    body,
+  );
   const keys = [...selectionKeys(), "search", "own", "entries"];
   /** @type {{values: string, showPlace: (anchor: string | undefined) => void} | undefined} */
   let drawn;
@@ -152,7 +171,11 @@ function setUpSelectedBlame(data, section, usual) {
     const values = valuesOf(address, keys);
     if (drawn?.values !== values) {
       const selected = selectedBy(data, address);
-      const blame = drawSelectedBlame(selected, address, ...rowsWanted("entries", USUAL_ENTRIES, address));
+      const blame = drawSelectedBlame(
+        selected,
+        address,
+        ...rowsWanted("entries", USUAL_ENTRIES, address),
+      );
       describe(selected, "blame");
       body.replaceChildren(...blame.content);
       drawn = { values, showPlace: blame.showPlace };

@@ -20,7 +20,12 @@ import { chosenTab } from "./tabs.js";
  */
 
 /** How each filter reads before its names. @type {Record<keyof Filters, string>} */
-export const FILTER_WORDS = { focus: "only under", ignore: "without", hide: "hiding", "alloc-fn": "folding" };
+export const FILTER_WORDS = {
+  focus: "only under",
+  ignore: "without",
+  hide: "hiding",
+  "alloc-fn": "folding",
+};
 export const FILTER_KEYS = /** @type {(keyof Filters)[]} */ (Object.keys(FILTER_WORDS));
 
 /** Any of these takes Top sites, the flame graph and Blame away from what the markup has. */
@@ -30,7 +35,9 @@ export const SELECTING_KEYS = [...FILTER_KEYS, "span", "snapshot"];
  * @param {Address} address */
 export const filtersOf = (address) =>
   /** @type {Filters} */ (
-    Object.fromEntries(FILTER_KEYS.map((key) => [key, (address[key] ?? "").split("\n").filter(Boolean)]))
+    Object.fromEntries(
+      FILTER_KEYS.map((key) => [key, (address[key] ?? "").split("\n").filter(Boolean)]),
+    )
   );
 
 /** @type {(data: StackData) => import("./tabs.js").Tab[]} */
@@ -41,7 +48,9 @@ export function spanTabs({ hasAllocations, hasNetRise }) {
     "surviving-bytes": hasNetRise && "Net rise",
     "end-bytes": "In use at its end",
   };
-  return Object.entries(labels).flatMap(([key, label]) => (label ? { parameter: "figure", key, label } : []));
+  return Object.entries(labels).flatMap(([key, label]) =>
+    label ? { parameter: "figure", key, label } : [],
+  );
 }
 
 /** @type {(data: StackData, address: Address) => Measure | undefined} */
@@ -52,7 +61,10 @@ function spanMeasure(data, address) {
   const { key, label } = chosenTab(spanTabs(data), address);
   const exit = leavesOutExit(to) ? ", leaving out the frees at the exit," : "";
   /** @type {Record<string, string | undefined>} */
-  const phrases = { "surviving-bytes": `of net rise by stack${exit} in`, "end-bytes": "in use at the end of" };
+  const phrases = {
+    "surviving-bytes": `of net rise by stack${exit} in`,
+    "end-bytes": "in use at the end of",
+  };
   return {
     kind: "span",
     name: key,
@@ -77,7 +89,8 @@ function momentMeasure(data, { snapshot }) {
   const held = data.moments.filter(({ number }) => number);
   const row = snapshot && held.length ? document.getElementById(`snapshot-${snapshot}`) : null;
   const moment =
-    held.find(({ number }) => number === snapshot) ?? (row && nearestTo(held, Number(row.dataset.x) / 1e4));
+    held.find(({ number }) => number === snapshot) ??
+    (row && nearestTo(held, Number(row.dataset.x) / 1e4));
   if (!moment) return undefined;
   const index = data.moments.indexOf(moment);
   return {
@@ -98,7 +111,10 @@ function momentMeasure(data, { snapshot }) {
 
 /** @type {(data: StackData, address: Address) => Measure} */
 export function measureOf(data, address) {
-  const index = Math.max(0, data.metrics.findIndex(({ name }) => name === address.metric));
+  const index = Math.max(
+    0,
+    data.metrics.findIndex(({ name }) => name === address.metric),
+  );
   return (
     spanMeasure(data, address) ??
     momentMeasure(data, address) ?? {
@@ -110,7 +126,8 @@ export function measureOf(data, address) {
 }
 
 /** @param {string} word */
-const shellWord = (word) => (/^[\w./:,+@%=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+const shellWord = (word) =>
+  /^[\w./:,+@%=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 /** The program takes a library, and a frame without a symbol, by the name as it is shown.
  * @type {(table: StackTable, option: string, name: string) => string} */
@@ -133,5 +150,8 @@ export function commandLine(table, command, measure, filters) {
   for (const name of FILTER_KEYS)
     for (const subject of filters[name])
       options.push({ name, word: shellWord(patternFor(table, name, subject)) });
-  return [commands[command], ...options.map(({ name, word }) => `--${name}${word ? ` ${word}` : ""}`)].join(" ");
+  return [
+    commands[command],
+    ...options.map(({ name, word }) => `--${name}${word ? ` ${word}` : ""}`),
+  ].join(" ");
 }

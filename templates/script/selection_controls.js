@@ -35,12 +35,14 @@ function chipsFor(data, address) {
 
 /** @param {StackData} data */
 function setUpSelectionBar(data) {
-  const links = Object.entries({ top: "Top sites", flame: "Flame graph", blame: "Blame" }).map(([id, label]) =>
-    Object.assign(make("a", "", label), { href: `#${id}` }),
+  const links = Object.entries({ top: "Top sites", flame: "Flame graph", blame: "Blame" }).map(
+    ([id, label]) => Object.assign(make("a", "", label), { href: `#${id}` }),
   );
   const lead = make("span", "", links[0], ", ", links[1], " and ", links[2], ":");
   const bar = make("div", "selection-bar");
-  const clear = button("Clear", () => change(Object.fromEntries(SELECTING_KEYS.map((key) => [key, undefined]))));
+  const clear = button("Clear", () =>
+    change(Object.fromEntries(SELECTING_KEYS.map((key) => [key, undefined]))),
+  );
   bar.role = "status";
   one("main")?.append(bar);
   onAddress(SELECTING_KEYS, (address) => {
@@ -56,10 +58,14 @@ function flipOption(section) {
   const usualLead = lead?.textContent ?? "";
   const box = Object.assign(make("input", ""), { type: "checkbox" });
   const label = make("label", "", box, " Sites on top");
-  box.addEventListener("change", () => change({ flip: box.checked ? "1" : undefined, zoom: undefined }, label));
+  box.addEventListener("change", () =>
+    change({ flip: box.checked ? "1" : undefined, zoom: undefined }, label),
+  );
   onAddress(["flip"], ({ flip }) => {
     box.checked = Boolean(flip);
-    lead?.replaceChildren(flip ? "Each box is called by those under it, and is as wide as its share." : usualLead);
+    lead?.replaceChildren(
+      flip ? "Each box is called by those under it, and is as wide as its share." : usualLead,
+    );
   });
   return label;
 }
@@ -74,6 +80,13 @@ export function setUpSelectionControls(data) {
     if (data.libraries) tools.append(librariesButton(data));
     one("header", section)?.append(tools);
   }
-  for (const link of hasSubjects ? all("#top td.name > a.fn:not(.faint), .blame th > a.fn:not(.faint)") : [])
-    link.after(menuButtonFor(closest(link, "[data-name]")?.dataset.name ?? link.textContent ?? "", placeOf(link)));
+  for (const link of hasSubjects
+    ? all("#top td.name > a.fn:not(.faint), .blame th > a.fn:not(.faint)")
+    : [])
+    link.after(
+      menuButtonFor(
+        closest(link, "[data-name]")?.dataset.name ?? link.textContent ?? "",
+        placeOf(link),
+      ),
+    );
 }

@@ -68,7 +68,12 @@ export function setUpSnapshots(section) {
 
   /** @param {Snapshot} snapshot */
   const heading = (snapshot) =>
-    make("p", "tools", make("b", "", snapshot.heading), button("Close", () => pick(undefined)));
+    make(
+      "p",
+      "tools",
+      make("b", "", snapshot.heading),
+      button("Close", () => pick(undefined)),
+    );
 
   /** The command that shows more, or else the way to a snapshot that has stacks.
    * @param {Snapshot} snapshot */
@@ -96,15 +101,10 @@ export function setUpSnapshots(section) {
         listValues(interval, siteNames, Infinity),
       ]);
     if (stops.length)
-      setUpPlot(
-        plot,
-        stops,
-        intervals.length ? pickInterval : pick,
-        (stop) => [
-          make("div", "strong", stop.heading),
-          listValues(stop, siteNames, isBySite ? SITES_IN_A_TOOLTIP : 0),
-        ],
-      );
+      setUpPlot(plot, stops, intervals.length ? pickInterval : pick, (stop) => [
+        make("div", "strong", stop.heading),
+        listValues(stop, siteNames, isBySite ? SITES_IN_A_TOOLTIP : 0),
+      ]);
     return plot.appendChild(make("div", "picked-mark"));
   });
 
@@ -116,6 +116,10 @@ export function setUpSnapshots(section) {
     if (listInterval) picked.replaceChildren(...listInterval());
     if (!snapshot) return;
     for (const mark of marks) mark.style.left = `${100 * snapshot.x}%`;
-    picked.replaceChildren(heading(snapshot), listValues(snapshot, names, Infinity), nextStep(snapshot));
+    picked.replaceChildren(
+      heading(snapshot),
+      listValues(snapshot, names, Infinity),
+      nextStep(snapshot),
+    );
   });
 }

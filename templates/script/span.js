@@ -14,7 +14,11 @@ const SHORTEST_DRAG_PIXELS = 6;
 /** A new span shows the page's metric if it has that. @type {(data: StackData, span: string | undefined) => import("./address.js").Address} */
 function selectingSpan(data, span) {
   const { figure, metric } = currentAddress();
-  return { span, snapshot: undefined, figure: span && (figure ?? spanTabs(data).find(({ key }) => key === metric)?.key) };
+  return {
+    span,
+    snapshot: undefined,
+    figure: span && (figure ?? spanTabs(data).find(({ key }) => key === metric)?.key),
+  };
 }
 
 /** `preview` without a span shows the one of the address again.
@@ -58,7 +62,8 @@ export function setUpSpan(section, data) {
   const indexes = stopsOf(data);
   const stops = indexes.map((index) => data.moments[index]);
   if (stops.length < 2) return;
-  const amongMoments = (/** @type {Span} */ [from, to]) => /** @type {Span} */ ([indexes[from], indexes[to]]);
+  const amongMoments = (/** @type {Span} */ [from, to]) =>
+    /** @type {Span} */ ([indexes[from], indexes[to]]);
   const last = stops.length - 1;
   const plots = all(".plot", section);
   const shades = plots.map((plot) => plot.appendChild(make("div", "span-shade")));
@@ -72,12 +77,17 @@ export function setUpSpan(section, data) {
   );
   const peak = stops.findIndex(({ name }) => name === "peak");
   if (peak > 0 && peak < last)
-    controls.append(button("Up to the peak", () => choose([0, peak])), button("After the peak", () => choose([peak, last])));
+    controls.append(
+      button("Up to the peak", () => choose([0, peak])),
+      button("After the peak", () => choose([peak, last])),
+    );
   controls.append(status);
   one(".panes", section)?.after(controls);
 
   const spanOfAddress = () =>
-    /** @type {Span | undefined} */ (parseSpan(data, currentAddress().span)?.span?.map((index) => indexes.indexOf(index)));
+    /** @type {Span | undefined} */ (
+      parseSpan(data, currentAddress().span)?.span?.map((index) => indexes.indexOf(index))
+    );
 
   /** @param {Span | undefined} span */
   function preview(span = spanOfAddress()) {

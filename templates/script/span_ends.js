@@ -24,7 +24,8 @@ function parseEnd(data, text) {
   const stops = stopsOf(data);
   const named = stops.find((index) => moments[index].name === text);
   if (named !== undefined) return { index: named, isExact: true };
-  const time = text === "start" ? data.startTime : text === "end" ? data.endTime : parseTime(data, text);
+  const time =
+    text === "start" ? data.startTime : text === "end" ? data.endTime : parseTime(data, text);
   if (!(time >= data.startTime && time <= data.endTime)) return undefined;
   const gapOf = (/** @type {number} */ index) => Math.abs(moments[index].time - time);
   // Of several moments at one time, the start is the first, and any other time the last.
@@ -43,11 +44,15 @@ export function spanText({ moments }, span) {
  * @type {(data: StackData, text: string | undefined) => {span?: Span, note?: string} | undefined} */
 export function parseSpan(data, text) {
   if (!text) return undefined;
-  const refuse = (/** @type {string} */ reason) => ({ note: `The span “${text}” is not shown: ${reason}.` });
+  const refuse = (/** @type {string} */ reason) => ({
+    note: `The span “${text}” is not shown: ${reason}.`,
+  });
   if (stopsOf(data).length < 2) return refuse("this profile does not have stacks at two moments");
   const [from, to, ...more] = text.split("..").map((end) => parseEnd(data, end.trim()));
   if (!from || !to || more.length)
-    return refuse(`give two times within the run, as in ${data.startTime}..${data.endTime} or 50%..end`);
+    return refuse(
+      `give two times within the run, as in ${data.startTime}..${data.endTime} or 50%..end`,
+    );
   if (from.index > to.index) return refuse("it ends before it starts");
   if (from.index === to.index) return refuse("this page has stacks at only one moment near it");
   const note = `The span “${text}” is moved to the nearest moments whose stacks this page has.`;

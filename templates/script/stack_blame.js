@@ -1,7 +1,15 @@
 // Each function of a selection with its callers and callees, as lib/analysis/blame.c counts them:
 // a stack counts once for a function, and once for a call, however often that recurs in it.
 import { lineKeyOf } from "./stack_sites.js";
-import { addAmount, eachCallee, groupedBy, largestShares, newTally, noAmount, shareIn } from "./stack_sums.js";
+import {
+  addAmount,
+  eachCallee,
+  groupedBy,
+  largestShares,
+  newTally,
+  noAmount,
+  shareIn,
+} from "./stack_sums.js";
 
 /** @typedef {import("./stack_sums.js").Sums} Sums */
 
@@ -38,7 +46,9 @@ export function blameOf(sums, id) {
   const { table, byNode, callerOf, isHidden } = sums;
   const { calls, frames, frameOf, functionOf } = table;
   const total = id ? noAmount() : sums.total;
-  const [callers, callees, lines] = [table.functions, table.functions, frames].map(({ length }) => newTally(length));
+  const [callers, callees, lines] = [table.functions, table.functions, frames].map(({ length }) =>
+    newTally(length),
+  );
   /** @param {number} callee */
   function addCallee(callee) {
     if (isOutermost(sums, callee, id))
@@ -65,7 +75,9 @@ export function blameOf(sums, id) {
 /** The value of all stacks that each library is in, even in folded frames. The largest is first.
  * @param {Sums} sums */
 export function libraryTotals({ table, figures, siteOf }) {
-  const [totals, lastEntry] = [0, -1].map((start) => new Float64Array(table.subjects.length).fill(start));
+  const [totals, lastEntry] = [0, -1].map((start) =>
+    new Float64Array(table.subjects.length).fill(start),
+  );
   table.entries.forEach(({ node, firstUnseen, unseenEnd }, entry) => {
     const add = (/** @type {number} */ subject) => {
       if (lastEntry[subject] !== entry) totals[subject] += figures.values[entry];

@@ -59,7 +59,9 @@ function variancesOf({ data: { samplingPeriod } }, values, sizeOf, inBlocks = fa
 /** A span of dumps has no sizes, and takes the variance of small blocks, which is the largest.
  * @type {(table: StackTable, values: Float64Array) => Figures} */
 const liveInSpan = (table, values) =>
-  table.data.hasAllocations ? byteFigures(table, values) : { values, variances: variancesOf(table, values, () => 1) };
+  table.data.hasAllocations
+    ? byteFigures(table, values)
+    : { values, variances: variancesOf(table, values, () => 1) };
 
 /** @type {(table: StackTable, index: number) => Figures} */
 export const metricFigures = (table, index) => ({
@@ -101,7 +103,8 @@ export function spanFigures(table, metric, from, to) {
   }
   const blocks = sumColumns(table, "allocatedBlocks", from + 1, to);
   const bytes = sumColumns(table, "allocatedBytes", from + 1, to);
-  const sizeOf = (/** @type {number} */ entry) => (blocks[entry] ? bytes[entry] / blocks[entry] : 1);
+  const sizeOf = (/** @type {number} */ entry) =>
+    blocks[entry] ? bytes[entry] / blocks[entry] : 1;
   return metric === "total-blocks"
     ? { values: blocks, variances: variancesOf(table, blocks, sizeOf, true) }
     : { values: bytes, blocks, variances: variancesOf(table, bytes, sizeOf) };

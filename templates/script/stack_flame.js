@@ -28,7 +28,8 @@ function branchesFrom(groups, { values, variances }) {
       value += values[member];
       if (variances) variance += variances[member];
     }
-    if (id && value) branches.push({ id, value, variance, members, level: 0, steps: [], branches: [] });
+    if (id && value)
+      branches.push({ id, value, variance, members, level: 0, steps: [], branches: [] });
   }
   return branches.sort((a, b) => b.value - a.value);
 }
@@ -41,7 +42,10 @@ const fromCallers = (sums) => ({
     const callees = [];
     const add = (/** @type {number} */ callee) => callees.push(callee);
     for (const node of nodes) eachCallee(sums, node, add);
-    return branchesFrom(groupedBy(callees, (node) => sums.table.functionOf[node]), sums.byNode);
+    return branchesFrom(
+      groupedBy(callees, (node) => sums.table.functionOf[node]),
+      sums.byNode,
+    );
   },
 });
 
@@ -61,7 +65,7 @@ function fromSites({ table, figures, siteOf, callerOf }) {
 /** Follows a branch until its stacks part. @type {(branch: Branch, split: (members: number[]) => Branch[]) => void} */
 function extend(branch, split) {
   const { steps } = branch;
-  for (let next = [branch]; next.length === 1 && next[0].value === branch.value; ) {
+  for (let next = [branch]; next.length === 1 && next[0].value === branch.value;) {
     const last = steps.at(-1);
     if (last?.id === next[0].id) last.count++;
     else steps.push({ id: next[0].id, count: 1 });
@@ -83,7 +87,14 @@ function extend(branch, split) {
 export function flameOf(sums, isFlipped, mostBoxes) {
   const { members, split } = (isFlipped ? fromSites : fromCallers)(sums);
   /** @type {Branch} */
-  const root = { ...sums.total, id: 0, members, level: 0, steps: [{ id: 0, count: 1 }], branches: split(members) };
+  const root = {
+    ...sums.total,
+    id: 0,
+    members,
+    level: 0,
+    steps: [{ id: 0, count: 1 }],
+    branches: split(members),
+  };
   /** The widest is last. @type {Branch[]} */
   const waiting = [];
   let [boxes, narrowest, isTooDeep] = [0, root.value * NARROWEST_SHARE, false];
@@ -91,7 +102,8 @@ export function flameOf(sums, isFlipped, mostBoxes) {
     if (branch !== root) extend(branch, split);
     const room = FLAME_LEVELS - branch.level;
     isTooDeep ||= branch.steps.length + Math.sign(branch.branches.length) > room;
-    if (branch.steps.length >= room) [branch.steps, branch.branches] = [branch.steps.slice(0, room), []];
+    if (branch.steps.length >= room)
+      [branch.steps, branch.branches] = [branch.steps.slice(0, room), []];
     boxes += branch.steps.length;
     for (const next of branch.branches.filter(({ value }) => value >= narrowest)) {
       next.level = branch.level + branch.steps.length;

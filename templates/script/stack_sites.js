@@ -50,7 +50,8 @@ function climbersOf({ table, figures, siteOf }, site) {
     .map((entry) => ({
       site: siteOf[entry],
       node: siteOf[entry],
-      weight: figures.values[entry] * (flagsOf(entry) & ENTRY.LEAKS_DIRECTLY ? 1 + indirect / direct : 1),
+      weight:
+        figures.values[entry] * (flagsOf(entry) & ENTRY.LEAKS_DIRECTLY ? 1 + indirect / direct : 1),
     }));
 }
 
@@ -86,5 +87,11 @@ export function causeOf(sums, site) {
   const stack = [];
   const largest = climbers.reduce((best, each) => (each.weight > best.weight ? each : best));
   for (let node = largest.site; node; node = sums.callerOf[node]) stack.push(node);
-  return { frame, otherLines: frame?.line ? (line?.others ?? 0) : 0, callers: named.slice(1), otherCallers, stack };
+  return {
+    frame,
+    otherLines: frame?.line ? (line?.others ?? 0) : 0,
+    callers: named.slice(1),
+    otherCallers,
+    stack,
+  };
 }

@@ -60,7 +60,10 @@ function skipNameless({ frames, functions, frameOf, parentOf }, isHidden, start)
     if (caller.flags & FRAME.KEPT) return { site: node, isDoubtful: false };
     if (isHidden[node] || caller.flags & (FRAME.NAMELESS | FRAME.PLUMBING)) continue;
     // The page knows a frame's module only if that is a library.
-    return { site: caller.library === library ? node : start, isDoubtful: !library && !caller.library };
+    return {
+      site: caller.library === library ? node : start,
+      isDoubtful: !library && !caller.library,
+    };
   }
   return { site: start, isDoubtful: false };
 }
@@ -68,7 +71,11 @@ function skipNameless({ frames, functions, frameOf, parentOf }, isHidden, start)
 /** @type {(table: StackTable, start: number) => boolean} */
 function mayBeHelper({ frames, frameOf, parentOf }, start) {
   const DEEPEST_HELPER = 4;
-  for (let node = parentOf[start], helpers = 1; node && helpers <= DEEPEST_HELPER; node = parentOf[node]) {
+  for (
+    let node = parentOf[start], helpers = 1;
+    node && helpers <= DEEPEST_HELPER;
+    node = parentOf[node]
+  ) {
     const { flags } = frames[frameOf[node]];
     if (flags & FRAME.WRAPPER_WITH_HELPERS) return true;
     if (!(flags & FRAME.PLUMBING)) helpers++;
@@ -84,7 +91,7 @@ function mayBeHelper({ frames, frameOf, parentOf }, start) {
 function refold(table, isHidden, start) {
   const { frames, functions, frameOf, parentOf } = table;
   let [lastWrapper, isDoubtful] = [0, false];
-  for (let node = start; node && frameOf[node] !== PSEUDO.CALLERS_UNKNOWN; ) {
+  for (let node = start; node && frameOf[node] !== PSEUDO.CALLERS_UNKNOWN;) {
     const { flags, owner } = frames[frameOf[node]];
     if (flags & FRAME.KEPT && !isHidden[node]) return { site: node, isDoubtful };
     if (isHidden[node] || flags & (FRAME.WRAPPER | FRAME.PLUMBING)) {
@@ -93,8 +100,10 @@ function refold(table, isHidden, start) {
       continue;
     }
     // Code without a subject is the name of an input, in a merged profile.
-    isDoubtful ||= mayBeHelper(table, node) || (functions[owner].isCode && !functions[owner].subject);
-    const named = flags & FRAME.NAMELESS ? skipNameless(table, isHidden, node) : { site: node, isDoubtful };
+    isDoubtful ||=
+      mayBeHelper(table, node) || (functions[owner].isCode && !functions[owner].subject);
+    const named =
+      flags & FRAME.NAMELESS ? skipNameless(table, isHidden, node) : { site: node, isDoubtful };
     isDoubtful ||= named.isDoubtful;
     if (named.site === node) return { site: node, isDoubtful };
     node = named.site;
@@ -116,7 +125,12 @@ function sumByNode({ nodes, parentOf, scratch }, siteOf, figures, kind) {
 /** Gives each entry that counts its own node as its site. `moved` has pairs: an entry whose site may
  * change, and its marks.
  * @type {(table: StackTable, figures: Figures, filters: Filters, marks: ReturnType<typeof markNodes>) => {siteOf: Int32Array, moved: number[]}} */
-function filterEntries({ entries, unseen, frameOf }, { values, blocks = values }, filters, { ofSubject, ofPath }) {
+function filterEntries(
+  { entries, unseen, frameOf },
+  { values, blocks = values },
+  filters,
+  { ofSubject, ofPath },
+) {
   const siteOf = new Int32Array(entries.length);
   const wanted = filters.focus.length ? MARK.focus : 0;
   const isFiltered = filters.focus.length + filters.ignore.length > 0;
@@ -153,15 +167,22 @@ export function sumStacks(table, figures, filters) {
     const { node, flags } = table.entries[entry];
     if (hasHidden && table.frameOf[node] === PSEUDO.ALLOCATORS) siteOf[entry] = table.allHiddenNode;
     if (!allocatorOf[node] && !isHidden[node]) continue;
-    const { site, isDoubtful } = refold(table, isHidden, allocatorOf[node] ? table.parentOf[allocatorOf[node]] : node);
+    const { site, isDoubtful } = refold(
+      table,
+      isHidden,
+      allocatorOf[node] ? table.parentOf[allocatorOf[node]] : node,
+    );
     siteOf[entry] = site || (hasHidden ? table.allHiddenNode : table.allFoldedNode);
     // Frames without a name stay folded if they are hidden along with their library.
-    const mayUnfold = flags & ENTRY.FOLDS_NAMELESS && !(ofSubject[table.frames[table.frameOf[node]].library] & MARK.hide);
+    const mayUnfold =
+      flags & ENTRY.FOLDS_NAMELESS &&
+      !(ofSubject[table.frames[table.frameOf[node]].library] & MARK.hide);
     if (isDoubtful || mayUnfold) doubtful += figures.values[entry];
   }
   // The cut entries come last.
   let cut = 0;
-  for (let entry = siteOf.length - 1; table.entries[entry]?.flags & ENTRY.CUT; entry--) cut += figures.values[entry];
+  for (let entry = siteOf.length - 1; table.entries[entry]?.flags & ENTRY.CUT; entry--)
+    cut += figures.values[entry];
   /** @type {Figures} */
   const byNode = {
     values: sumByNode(table, siteOf, figures, "values") ?? figures.values,
@@ -170,12 +191,25 @@ export function sumStacks(table, figures, filters) {
   };
   const total = noAmount();
   addAmount(total, byNode, 0);
-  return { table, figures, siteOf, callerOf, isHidden, byNode, total, cut: figures.cutBound ?? cut, doubtful };
+  return {
+    table,
+    figures,
+    siteOf,
+    callerOf,
+    isHidden,
+    byNode,
+    total,
+    cut: figures.cutBound ?? cut,
+    doubtful,
+  };
 }
 
 /** Sums by a small whole number, such as a function. A Map would take several times as long.
  * @param {number} keys one more than the largest */
-export const newTally = (keys) => ({ indexOf: new Int32Array(keys), shares: /** @type {Share[]} */ ([]) });
+export const newTally = (keys) => ({
+  indexOf: new Int32Array(keys),
+  shares: /** @type {Share[]} */ ([]),
+});
 
 /** @type {(tally: ReturnType<typeof newTally>, id: number) => Share} */
 export function shareIn({ indexOf, shares }, id) {
@@ -191,7 +225,11 @@ export const largestShares = ({ shares }) => shares.sort((a, b) => b.value - a.v
 export function eachCallee({ table: { children }, byNode, isHidden }, node, visit) {
   /** @type {number[] | undefined} */
   let waiting;
-  for (let next = /** @type {number | undefined} */ (node); next !== undefined; next = waiting?.pop())
+  for (
+    let next = /** @type {number | undefined} */ (node);
+    next !== undefined;
+    next = waiting?.pop()
+  )
     for (let child = children.first[next]; child; child = children.next[child]) {
       if (!byNode.values[child] && !byNode.blocks?.[child]) continue;
       if (isHidden[child]) (waiting ??= []).push(child);

@@ -119,7 +119,7 @@ function unpackEntries(text) {
   /** @type {{node: number, flags: number, firstUnseen: number, unseenEnd: number}[]} */
   const entries = [];
   let nodes = 1;
-  for (let at = 0; at < numbers.length; ) {
+  for (let at = 0; at < numbers.length;) {
     const flags = numbers[at++];
     let node = numbers[at++];
     for (let fresh = numbers[at++]; fresh; fresh--) {
@@ -153,7 +153,7 @@ function listNodesBy(keyOf, nodes, keys) {
  * @type {(parentOf: Int32Array, functionOf: Int32Array, children: ReturnType<typeof listNodesBy>, functions: number) => Int32Array} */
 function findRecursion(parentOf, functionOf, children, functions) {
   const [outerOf, innermost] = [new Int32Array(functionOf.length), new Int32Array(functions)];
-  for (let node = children.first[0]; node; ) {
+  for (let node = children.first[0]; node;) {
     outerOf[node] = innermost[functionOf[node]];
     innermost[functionOf[node]] = node;
     let next = children.first[node];

@@ -11,7 +11,20 @@ const { pathToFileURL } = require("node:url");
 const { chromium } = require("playwright-core");
 
 const ROUNDS = 5;
-const COLUMNS = ["painted", "ready", "processor", "first", "focus", "hide", "fold", "flip", "span", "clear", "metric", "blame"];
+const COLUMNS = [
+  "painted",
+  "ready",
+  "processor",
+  "first",
+  "focus",
+  "hide",
+  "fold",
+  "flip",
+  "span",
+  "clear",
+  "metric",
+  "blame",
+];
 
 function median(rounds, key) {
   const values = rounds.flatMap((round) => round[key] ?? []).sort((a, b) => a - b);
@@ -32,7 +45,9 @@ async function loadTimes() {
 /** Runs in the page. The names are those of its largest sites. */
 function changesToTry() {
   const { metrics, moments } = JSON.parse(document.querySelector("script.stacks").text);
-  const entries = [...document.querySelectorAll("#top .name > a.fn:not(.faint)")].map((link) => document.getElementById(link.hash.slice(1)));
+  const entries = [...document.querySelectorAll("#top .name > a.fn:not(.faint)")].map((link) =>
+    document.getElementById(link.hash.slice(1)),
+  );
   const [site, other] = entries.map((entry) => entry.dataset.name);
   const stops = moments.map(({ name }) => name).filter(Boolean);
   const span = `${stops[stops.length >> 2]}..${stops.at(-1)}`;
@@ -69,7 +84,9 @@ function timersIn(trace) {
   const events = JSON.parse(trace).traceEvents;
   const timers = COLUMNS.map((timer) => [timer, events.filter(({ name }) => name === timer)]);
   return Object.fromEntries(
-    timers.flatMap(([timer, [start, end]]) => (end ? [[timer, Math.abs(end.tts - start.tts) / 1000]] : [])),
+    timers.flatMap(([timer, [start, end]]) =>
+      end ? [[timer, Math.abs(end.tts - start.tts) / 1000]] : [],
+    ),
   );
 }
 

@@ -12,7 +12,10 @@ const server = report(sample("growth/server.heaptrack.zst"), "--source-root", sa
 const massif = report(sample("regression/new.massif"));
 
 async function apply(page, part, action, name) {
-  await page.locator(part).getByRole("button", { name: `Focus, leave out, hide or fold ${name}`, exact: true }).click();
+  await page
+    .locator(part)
+    .getByRole("button", { name: `Focus, leave out, hide or fold ${name}`, exact: true })
+    .click();
   await page.getByRole("button", { name: `${action}: ${name}` }).click();
 }
 
@@ -51,7 +54,10 @@ test("five follow-up questions are answered in one page", async () => {
   await page.mouse.move(x + width * 0.545, y + 200, { steps: 2 });
   await page.mouse.up();
   const [burst] = (await figures()).sites;
-  assert.deepEqual([burst.name, burst.value, burst.place], ["srv::compact", 120000, "server.cpp:53"]);
+  assert.deepEqual(
+    [burst.name, burst.value, burst.place],
+    ["srv::compact", 120000, "server.cpp:53"],
+  );
 
   // What does that line say?
   await page.locator("#top .selected .where a").first().click();
@@ -70,10 +76,19 @@ test("each filter is one step of Back, is in the address, and turns all three pa
   await apply(page, "#top", "Fold", "search::Index::add");
   await page.getByLabel("Sites on top").check();
   const shown = await assertAsProgram(page, sample("regression"));
-  assert.equal(shown.caption, "1001.3 KiB at the peak, only under search::load_index, hiding search::Cache::insert, folding search::Index::add");
-  assert.deepEqual(shown.sites.map(({ name }) => name), ["search::load_index"]);
+  assert.equal(
+    shown.caption,
+    "1001.3 KiB at the peak, only under search::load_index, hiding search::Cache::insert, folding search::Index::add",
+  );
+  assert.deepEqual(
+    shown.sites.map(({ name }) => name),
+    ["search::load_index"],
+  );
   assert.deepEqual(shown.boxes.at(-1).path, ["all", "search::load_index", "main"]);
-  assert.deepEqual(shown.entries.map(({ name }) => name), ["(root)", "main", "search::load_index"]);
+  assert.deepEqual(
+    shown.entries.map(({ name }) => name),
+    ["(root)", "main", "search::load_index"],
+  );
   await support.assertAccessible(tab);
 
   const hash = await page.evaluate(() => location.hash);
@@ -119,7 +134,10 @@ test("under a selection, a link or a search leads to any function's entry", asyn
   await assertInSight(page, `${support.entry("outer1")}${TARGET}`);
   assert.equal(await page.locator(`${TARGET} .callee`).count(), 41);
   await select(page, { focus: "outer1" }, "f-outer0");
-  assert.match(await page.locator(`${support.entry("outer0")} th`).textContent(), /has nothing in this selection/);
+  assert.match(
+    await page.locator(`${support.entry("outer0")} th`).textContent(),
+    /has nothing in this selection/,
+  );
   await page.locator("#top").getByRole("button", { name: "Show more" }).click();
   assert.equal((await siteNames(page)).length, 30);
   await select(page, { focus: "outer1", search: "site1" });
@@ -136,5 +154,8 @@ test("a selection fits a phone, and is named on paper", async () => {
   const captions = await visibleTexts(page, ".selected .caption");
   const controls = await visibleTexts(page, ".selection-bar, .filter-opener, .selection-tools");
   await page.emulateMedia({ media: null });
-  assert.deepEqual([captions.filter((text) => text.endsWith("hiding srv::accept")).length, controls], [3, []]);
+  assert.deepEqual(
+    [captions.filter((text) => text.endsWith("hiding srv::accept")).length, controls],
+    [3, []],
+  );
 });

@@ -5,12 +5,16 @@ const assert = require("node:assert/strict");
 const { execFileSync } = require("node:child_process");
 const path = require("node:path");
 
-const PROGRAM = path.resolve(process.env.HPANALYZE ?? path.join(__dirname, "../../build/hpanalyze"));
+const PROGRAM = path.resolve(
+  process.env.HPANALYZE ?? path.join(__dirname, "../../build/hpanalyze"),
+);
 
 /** Runs a command as a reader would paste it, in the folder of the profile. */
 function runOffered(command, folder) {
   const line = `${command.replace(/^hpanalyze/, '"$0"')} --quiet --format json --threshold 0`;
-  return JSON.parse(execFileSync("sh", ["-c", line, PROGRAM], { cwd: folder, maxBuffer: Infinity }));
+  return JSON.parse(
+    execFileSync("sh", ["-c", line, PROGRAM], { cwd: folder, maxBuffer: Infinity }),
+  );
 }
 
 const select = (page, parameters, place = "top") =>
@@ -38,7 +42,9 @@ function readSelection() {
     sites: all("#top .selected tbody tr").map((row) => ({
       name: text(".name .fn", row),
       value: valueOf(row.cells[1]),
-      blocks: row.querySelector("[data-title=Blocks]") ? valueOf(row.querySelector("[data-title=Blocks]")) : undefined,
+      blocks: row.querySelector("[data-title=Blocks]")
+        ? valueOf(row.querySelector("[data-title=Blocks]"))
+        : undefined,
       margin: text("[data-title=Margin]", row),
       place: text(".where .place", row),
       callers: all(".called-from > .fn", row).map((caller) => caller.textContent),
@@ -73,7 +79,13 @@ const areNear = (some, others) => some.every((value, i) => isNear(value, others[
 function assertSites(shown, summary, command) {
   const named = shown.sites.filter(({ name }) => name);
   const values = largestFirst(summary.sites.map(({ value }) => value));
-  assert.ok(isNear(shown.sites.reduce((sum, { value }) => sum + value, 0), summary.total), command);
+  assert.ok(
+    isNear(
+      shown.sites.reduce((sum, { value }) => sum + value, 0),
+      summary.total,
+    ),
+    command,
+  );
   assert.ok(named.length >= Math.min(values.length, 10), command);
   for (const site of named) {
     const same = summary.sites.filter(({ value }) => isNear(value, site.value));
@@ -84,11 +96,15 @@ function assertSites(shown, summary, command) {
     // Where nothing dominates, two lines or callers may tie.
     if (line && !lines) assert.match(site.place, RegExp(`:${line}$`), about);
     const nearest = chain?.replace(/^itself( < )?/, "").split(" < ")[0];
-    if (nearest && !callers) assert.ok(site.callers[0]?.includes(nearest), `${about}: ${site.callers} for ${chain}`);
+    if (nearest && !callers)
+      assert.ok(site.callers[0]?.includes(nearest), `${about}: ${site.callers} for ${chain}`);
     if (site.blocks !== undefined) assert.equal(site.blocks, blocks, about);
     // The page rounds a margin to a percent, and JSON to a whole number.
     const shownMargin = (parseFloat(site.margin?.slice(1) ?? "0") * value) / 100;
-    assert.ok(Math.abs(shownMargin - (margin ?? 0)) <= 0.5 + value * 0.006, `${about}: ${site.margin} for ${margin}`);
+    assert.ok(
+      Math.abs(shownMargin - (margin ?? 0)) <= 0.5 + value * 0.006,
+      `${about}: ${site.margin} for ${margin}`,
+    );
   }
 }
 
@@ -110,7 +126,8 @@ function assertFlame(shown, tree, command) {
   const names = new Map(tree.frames.map(({ id, name }) => [id, name]));
   for (const box of shown.boxes.slice(1)) {
     const word = box.path.at(-1).match(/^(?:\w+::)*(\w*)/)[1];
-    const isSame = ({ value, frames }) => isNear(value, box.value) && frames.some((id) => names.get(id).includes(word));
+    const isSame = ({ value, frames }) =>
+      isNear(value, box.value) && frames.some((id) => names.get(id).includes(word));
     if (word) assert.ok(tree.nodes.some(isSame), `${command}: ${JSON.stringify(box)}`);
   }
 }
@@ -119,7 +136,10 @@ function assertFlame(shown, tree, command) {
 async function assertAsProgram(page, folder) {
   const shown = await shownIn(page);
   const [summary, tree, blame] = shown.commands.map((command) => runOffered(command, folder));
-  assert.ok(isNear(shown.total, summary.total), `${shown.commands[0]}: ${shown.total} for ${summary.total}`);
+  assert.ok(
+    isNear(shown.total, summary.total),
+    `${shown.commands[0]}: ${shown.total} for ${summary.total}`,
+  );
   if (!shown.total) return shown;
   assert.ok(shown.boxes.length > 1 && shown.entries.length > 1, shown.commands[0]);
   assertSites(shown, summary, shown.commands[0]);
@@ -130,6 +150,7 @@ async function assertAsProgram(page, folder) {
 }
 
 /** The table as it stands in the page. */
-const stackData = (page) => page.locator("script.stacks").evaluate((script) => JSON.parse(script.text));
+const stackData = (page) =>
+  page.locator("script.stacks").evaluate((script) => JSON.parse(script.text));
 
 module.exports = { assertAsProgram, runOffered, select, shownIn, stackData };
