@@ -112,7 +112,7 @@ function subfolders(parent) {
 function profiles() {
   const byContent = new Map();
   // testdata/programs has the figures of programs to record, and no profiles.
-  const own = subfolders(TESTDATA).filter((folder) => path.basename(folder) !== "programs");
+  const own = subfolders(TESTDATA).filter((each) => path.basename(each) !== "programs");
   for (const parent of [...subfolders(CORPUS).flatMap(subfolders), ...own]) {
     const list = path.join(parent, "expected.json");
     const expected = fs.existsSync(list) ? JSON.parse(fs.readFileSync(list, "utf8")) : null;
