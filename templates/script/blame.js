@@ -49,7 +49,7 @@ const waitingDraws = new Set();
  * painted. A search and a link to a function need its entries at once.
  * @type {(section: HTMLElement, draw: (address: Address) => void) => (address: Address) => void} */
 export function whenNeeded(section, draw) {
-  let isInSight = false;
+  let isInSight = true; // until the observer has looked
   new IntersectionObserver(
     (changes) => (isInSight = changes[changes.length - 1].isIntersecting),
   ).observe(section);

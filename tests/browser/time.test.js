@@ -34,6 +34,7 @@ test("a span is selected by dragging or by keyboard, and Back undoes it", async 
   await support.assertAccessible(tab);
   await page.goBack();
   await page.goBack();
+  await page.locator("#blame .selected").waitFor({ state: "detached" });
   assert.deepEqual(await visibleTexts(page, ".selected, .span-shade"), []);
   assert.equal(await page.locator("#top-peak-bytes").isVisible(), true);
   await assertSound(tab);
