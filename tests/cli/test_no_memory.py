@@ -61,7 +61,8 @@ class NoMemory(Case):
             env=environment,
         ) as process:
             os.close(its_end)
-            shown, keys = b"", b"\r\x7f2356784[1fuq"
+            # A key whose work runs out of memory only shows that, and so `q` comes twice.
+            shown, keys = b"", b"\r\x7f2356784[1fuqq"
             with contextlib.suppress(OSError):  # The terminal gives an error in place of its end.
                 while select.select([terminal], [], [], PATIENCE)[0]:
                     shown += os.read(terminal, 1 << 16)
