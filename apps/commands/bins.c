@@ -18,7 +18,7 @@ static void run_bins(job *self, const void *settings)
 {
     hpa_bins_options options = *(const hpa_bins_options *)settings;
     options.usage = usage_options(self, options.usage.by_counts);
-    hpa_input input = read_timeline(self);
+    hpa_input input = read_profile_or_series(self);
     present(self, &input, hpa_bins_view(&input, &options),
             (presentation){.page.kind = HPA_BINS_PAGE});
 }

@@ -17,7 +17,7 @@ static void run_flame(job *self, const void *settings)
     hpa_picture_options options = *(const hpa_picture_options *)settings;
     options.choice = self->options->choices[0];
     options.limits = row_limits(self);
-    hpa_input input = read_timeline(self);
+    hpa_input input = read_profile_or_series(self);
     if (self->format == AS_HTML) {
         hpa_report_options page = page_options(self);
         page.title = options.title;

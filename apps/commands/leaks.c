@@ -19,7 +19,7 @@ static void run_leaks(job *self, const void *settings)
     options.usage = usage_options(self, options.usage.by_counts);
     options.is_by_stack = hpa_option_is_given(self->options, "depth");
     options.lists_frames = !options.usage.limits.is_complete;
-    hpa_input input = read_timeline(self);
+    hpa_input input = read_profile_or_series(self);
     present(self, &input, hpa_leaks_view(&input, &options),
             (presentation){.page.kind = HPA_LEAKS_PAGE});
 }

@@ -16,7 +16,7 @@ static void run_sites(job *self, const void *settings)
 {
     hpa_usage_options options =
         usage_options(self, ((const hpa_usage_options *)settings)->by_counts);
-    hpa_input input = read_timeline(self);
+    hpa_input input = read_profile_or_series(self);
     present(self, &input, hpa_sites_view(&input, &options),
             (presentation){.page.kind = HPA_SITES_PAGE});
 }

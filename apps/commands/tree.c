@@ -16,7 +16,7 @@ static const hpa_option_info OPTIONS[] = {
 static void run_tree(job *self, const void *settings)
 {
     (void)settings;
-    hpa_input input = read_timeline(self);
+    hpa_input input = read_profile_or_series(self);
     if (self->format == AS_HTML) {
         hpa_report_options page = page_options(self);
         page.top_down = self->options->top_down;

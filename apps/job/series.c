@@ -104,6 +104,17 @@ hpa_input read_timeline(job *self)
     return select_series(self, task.result);
 }
 
+hpa_input read_profile_or_series(job *self)
+{
+    hpa_input input = read_timeline(self);
+    if (self->inputs.count > 1)
+        remark(self, hpa_format(self->pool,
+                                "the %zu files are read as dumps of one process, and not added up; "
+                                "`merge` adds them up",
+                                self->inputs.count));
+    return input;
+}
+
 bool read_if_series(job *self, const hpa_profile *first, hpa_input *input)
 {
     return (first->coverage.has_sequence || first->coverage.unix_time)

@@ -9,6 +9,9 @@ const hpa_profile *read_without_span(const job *self, hpa_pool *pool, const char
 /* The job's one input, or its several as a series. */
 hpa_input read_timeline(job *self);
 
+/* The same for a command that shows one instant, whose reader might expect the sum of the files. */
+hpa_input read_profile_or_series(job *self);
+
 /* Whether the job's inputs are a series of one process's dumps that carry their own order.
  * `first` is the profile of the first. If so, it reads the others and fills `input`. */
 bool read_if_series(job *self, const hpa_profile *first, hpa_input *input);

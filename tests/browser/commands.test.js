@@ -112,3 +112,9 @@ test("so do those of a series, a selection, a comparison and an index", async (t
   for (const file of [reportDirectory(OLD, NEW), output(".html", "trend", OLD, NEW), output(".html", "diff", OLD, NEW)])
     await runCommandsOf(file, NEW);
 });
+
+test("a command that shows one instant of a series says that it adds nothing up", () => {
+  const { stdout, stderr } = run("hpanalyze leaks jeprof.7.*.heap", DUMPS[0]);
+  assert.match(stdout, /609,000,000 B in 609 blocks in use/);
+  assert.match(stderr, /the 5 files are read as dumps of one process, and not added up/);
+});
