@@ -286,10 +286,8 @@ static void add_unmapped_run(sorter *self, const region *in, hpa_page_run run, u
              last = end / huge_bytes * huge_bytes;
     if (in->huge && first < last && run.use != HPA_PAGES_OF_HOLDER && !self->unknown_blocks) {
         add_run(self, run, start, first);
-        add_run(self,
-                held_by(self, HPA_PAGES_UNTOLD, HPA_RSS_OTHER,
-                        "unused bytes in huge pages, which are resident as a whole"),
-                first, last);
+        add_run(self, held_by(self, HPA_PAGES_UNTOLD, HPA_RSS_OTHER, HPA_HUGE_PAGES_HOLDER), first,
+                last);
         start = last;
     }
     add_run(self, run, start, end);

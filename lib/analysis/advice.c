@@ -29,7 +29,7 @@ static const char *const GAP_ADVICE[HPA_GAPS] = {
     [HPA_GAP_NO_TREE] = "Massif recorded no stacks for some snapshots, and their memory may count "
                         "towards the budget; record with Massif's --detailed-freq=1",
     [HPA_GAP_NO_TIMELINE] = "The profile knows what each stack held only at the whole heap's peak; "
-                            "record with heaptrack or Massif",
+                            "record with `hpanalyze run`, heaptrack or Massif",
     [HPA_GAP_SHARE_ONLY] = "The profile knows what each stack held only at this metric's overall "
                            "peak; limit the whole figure, or the total that the stacks took",
     [HPA_GAP_ENDED_EARLY] =

@@ -35,6 +35,8 @@ static bool has_large_gap(const hpa_survey *survey)
 {
     enum { LEAST_BYTES = 16 << 20 };
     uint64_t gap = hpa_survey_gap(survey) - survey->parts[HPA_RSS_FILES] - survey->untold;
+    HPA_EACH (holder, survey->holders)
+        gap += hpa_same(holder->name, HPA_HUGE_PAGES_HOLDER) ? holder->bytes : 0;
     return !survey->is_lower_bound && !survey->is_partial && gap >= LEAST_BYTES
            && gap >= hpa_survey_total(survey) / 2;
 }

@@ -133,6 +133,12 @@ static void advise_on_holders(adviser *self, hpa_rss_part part)
                         "touched, so move large local arrays to the heap%s.",
                         hpa_counted(self->finder.pool, threads, "thread"), size_of(self, bytes),
                         threads > 1 ? ", or run fewer threads" : " and limit recursion");
+    else if (hpa_same(largest->name, HPA_HUGE_PAGES_HOLDER))
+        hpa_add_finding(&self->finder, about("untold-pages", NULL),
+                        "%s is unused space in transparent huge pages, which are resident as a "
+                        "whole. Turn them off with prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0) and "
+                        "record again, to see how much that returns and who keeps the rest.",
+                        size_of(self, largest->bytes));
     else if (part == HPA_RSS_OTHER)
         hpa_add_finding(&self->finder, about("untold-pages", NULL),
                         "%s could not be explained. Of that, %s is %s.", size_of(self, bytes),

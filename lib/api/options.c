@@ -228,7 +228,7 @@ const hpa_option_info hpa_analysis_options[] = {
      "Download missing debug files from the servers in DEBUGINFOD_URLS"},
     /* A profile may have metrics of its own, so the name is checked when one has been read. */
     {"metric", 0, "METRIC", HPA_SETS_METRIC, hpa_set_string, AT(choices[0].metric),
-     "What to measure. The usual ones are peak-bytes (in use at the highest point, and the default where it is recorded), end-bytes (never freed, or in use in a heap dump) and total-bytes (allocated in all). The full list"},
+     "What to measure. The usual ones are peak-bytes (in use at the highest point, and the default where it is recorded), end-bytes (never freed, or in use in a heap dump) and total-bytes (allocated in all). A profile may have more of its own, such as the peak-mapped-bytes of `run`. The standard ones"},
     {"snapshot", 0, "N", HPA_OPTION_NOT_IN_CONFIG | HPA_SETS_MOMENT, add_snapshot, WHOLE,
      "Show the memory in use in snapshot N; `timeline` lists the snapshots"},
     {"at", 0, "TIME", HPA_OPTION_NOT_IN_CONFIG | HPA_SETS_MOMENT, add_moment, WHOLE,

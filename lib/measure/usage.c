@@ -41,7 +41,8 @@ void hpa_require_sizes(hpa_pool *pool, const hpa_profile *profile, const char *c
 {
     if (!hpa_has_sizes(profile))
         hpa_fail(pool, HPA_UNSUPPORTED,
-                 "this %s profile does not record block sizes; record with heaptrack, mpatrol or "
+                 "this %s profile does not record block sizes; record with `hpanalyze run`, "
+                 "heaptrack, mpatrol or "
                  "DHAT to use `%s`",
                  profile->properties[HPA_PROPERTY_PROFILER], command);
 }

@@ -47,6 +47,9 @@ typedef struct {
 } hpa_survey_holder;
 typedef HPA_VEC(hpa_survey_holder) hpa_survey_holders;
 
+/* The name of the one holder of untold pages that is known to have no live block. */
+#define HPA_HUGE_PAGES_HOLDER "unused bytes in huge pages, which are resident as a whole"
+
 enum { HPA_MOST_MAP_CELLS = 1024, HPA_FULL_CELL = 255 };
 
 typedef struct {

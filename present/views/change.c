@@ -18,6 +18,9 @@ const char *hpa_change_text(const hpa_measure *measure, double old, double newer
 
 const char *hpa_change_percent(hpa_pool *pool, double old, double newer)
 {
+    /* -100% would say that nothing is left. */
+    if (newer > 0 && newer < old / 1000)
+        return "-99.9%";
     return old == 0 || old == newer
                ? NULL
                : hpa_format(pool, "%+.*f%%", fabs(newer - old) < old / 1000 ? 3 : 1,

@@ -26,6 +26,11 @@ class Diff(Case):
         result = data("diff", self.write("old", old), self.write("new", new))
         return {f["name"]: (f["status"], f["change"]) for f in result["functions"]}
 
+    def test_a_fall_to_nearly_nothing_is_not_called_a_hundred_per_cent(self):
+        said = text("diff", self.write("old", "a 200002\n"), self.write("new", "a 2\n"))
+        self.assertIn("99.9%", said)
+        self.assertNotIn("100.0%", said)
+
     def test_names_the_planted_cause_first_across_profilers(self):
         for old, new in itertools.product(RUNS.glob("old*"), RUNS.glob("new.*")):
             with self.subTest(old=old.name, new=new.name):

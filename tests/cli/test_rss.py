@@ -63,6 +63,13 @@ class FiveCases(Recorded):
         with ThreadPoolExecutor(len(kinds)) as pool:
             cls.runs = dict(zip(kinds, pool.map(lambda kind: cls.record(kind), kinds)))
 
+    def test_the_summary_leads_with_a_large_gap_in_huge_pages(self):
+        tunables = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=33554432"
+        path, _ = self.record("pinned", GLIBC_TUNABLES=tunables)
+        if data("rss", path)["parts"][0]["kind"] != "other":
+            self.skipTest("the kernel had no huge page to give")
+        self.assertIn("PR_SET_THP_DISABLE", data("summary", path)["findings"][0]["message"])
+
     def explained(self, kind, largest):
         path, printed = self.runs[kind]
         found = data("rss", path)

@@ -50,9 +50,9 @@ POOL_TEST(formats, traits_last_through_hpz_and_a_sum_of_one_format)
 
 POOL_TEST(formats, advice_names_each_profiler_that_records_a_metric)
 {
-    cr_assert_str_eq(
-        hpa_profilers_recording(pool, HPA_TOTAL_BYTES),
-        "DHAT, Go, gperftools, heaptrack, jemalloc's prof_accum, memray, mpatrol or mtrace");
+    cr_assert_str_eq(hpa_profilers_recording(pool, HPA_TOTAL_BYTES),
+                     "`hpanalyze run`, DHAT, Go, gperftools, heaptrack, jemalloc's prof_accum, "
+                     "memray, mpatrol or mtrace");
     for (hpa_metric metric = 0; metric < HPA_METRICS; metric++)
         cr_assert_str_not_empty(hpa_profilers_recording(pool, metric));
 }

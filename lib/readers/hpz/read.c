@@ -114,5 +114,8 @@ static void read_hpz(hpa_reader *reader)
     require(&self, !self.stream->cut, "it is cut off");
 }
 
-const hpa_readable hpa_hpz_readable = {
-    .name = "hpz", .title = "hpz", .detect = detect, .read = read_hpz};
+const hpa_readable hpa_hpz_readable = {.name = "hpz",
+                                       .title = "hpz",
+                                       .detect = detect,
+                                       .read = read_hpz,
+                                       .sources = {{"`hpanalyze run`", HPA_TRACE_METRICS}}};
