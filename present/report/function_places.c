@@ -1,5 +1,7 @@
 #include "report/function_places.h"
 
+#include "measure/callers.h"
+
 /* `line_of` has, for each frame, the first frame on the same line. This only ranks lines, so
  * one that recurs may count twice. */
 static void find_heaviest(hpa_pool *pool, const hpa_analyses *analyses, size_t breakdown,
@@ -10,8 +12,10 @@ static void find_heaviest(hpa_pool *pool, const hpa_analyses *analyses, size_t b
     double *weights = HPA_NEW(pool, double, selection->frames.count);
     for (size_t id = 0; id < selection->rows.count; id++) {
         const hpa_row *row = &selection->rows.items[id];
-        for (uint32_t level = 0; measure->values[id] && level < row->depth; level++)
+        for (uint32_t level = 0; measure->values[id] && level < row->depth; level++) {
+            level = hpa_end_of_recursion(row, level);
             weights[line_of[row->frames[level]]] += (double)measure->values[id];
+        }
     }
     for (size_t symbol = 0; symbol < selection->symbols.count; symbol++) {
         double most = 0;

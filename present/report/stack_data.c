@@ -119,7 +119,7 @@ static void write_moment(const writer *self, const hpa_plot *plot, size_t index)
     write_text(self, "name", moment->name);
     if (moment->snapshot != &hpa_empty_start)
         write_text(self, "number", hpa_format(pool, "%" PRIu64, moment->snapshot->number));
-    write_text(self, "text", hpa_time_text(pool, plot->profile, time));
+    write_text(self, "text", hpa_moment_text(pool, plot->profile, moment->snapshot->time));
     hpa_json_real(self->json, "time", hpa_time_in_units(plot->profile, time));
     hpa_json_number(self->json, "x",
                     hpa_format(pool, "%.0fe-4", 1e4 * hpa_place_in_time(plot, time)));

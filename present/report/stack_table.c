@@ -218,9 +218,15 @@ hpa_stack_table hpa_stack_table_of(const hpa_page *page, const hpa_held_moments 
     hpa_visit_stack_columns(page->pool, page->analyses, moments, weigh_column, &self);
     hpa_ranking stacks = heaviest_first(page->pool, self.claims, rows);
     self.table.stacks = stacks.count;
+    /* The stacks of a deep recursion share their frames, and so take much time but little room. */
+    enum { MOST_FRAMES = 10000000 };
     size_t whole = 0;
-    while (whole < stacks.count && bytes_used(&self) < room / 100 * (100 - PERCENT_FOR_CUT_SITES))
-        add_whole_stack(&self, stacks.items[whole++].id);
+    for (size_t frames = 0; whole < stacks.count && frames < MOST_FRAMES
+                            && bytes_used(&self) < room / 100 * (100 - PERCENT_FOR_CUT_SITES);
+         whole++) {
+        add_whole_stack(&self, stacks.items[whole].id);
+        frames += self.frames.count;
+    }
     self.table.first_cut_entry = self.table.entry_count;
     if (whole < stacks.count)
         add_cut_stacks(&self, stacks.items + whole, stacks.count - whole, room);
