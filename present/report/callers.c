@@ -53,7 +53,7 @@ void hpa_write_callers(const hpa_page *page, const hpa_callers *callers)
         hpa_html_text(page, hpa_format(page->pool, " and %s",
                                        hpa_counted(page->pool, callers->others, "other")));
     hpa_html_text(page, " ");
-    hpa_open_fold(page, "stack", callers->first ? "largest stack" : "whole stack");
+    hpa_open_fold(page, "stack", callers->first ? "most important stack" : "whole stack");
     hpa_html_open(page, "ol", NULL);
     write_folded_frames(page, row);
     size_t shown = HPA_MIN(row->depth, hpa_page_limit(page, USUAL_FRAMES));

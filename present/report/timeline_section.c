@@ -93,11 +93,11 @@ static void write_snapshots(const hpa_page *page, const hpa_plot *plot, bool has
         hpa_knows(plot->profile, HPA_FACT_HAS_OVERHEAD) && !page->input->selection->is_filtered;
     hpa_open_fold(page, "more", hpa_counted(page->pool, series.count, "snapshot"));
     hpa_open_table(page, "snapshots sortable");
-    hpa_html_attribute(
-        page, "data-command",
-        hpa_abridged(page->pool,
-                     hpa_command_line(page->input, "tree", (hpa_named_option){.name = "snapshot"}),
-                     1024));
+    hpa_html_attribute(page, "data-command",
+                       hpa_abridged(page->pool,
+                                    hpa_command_line(page->input, "summary",
+                                                     (hpa_named_option){.name = "snapshot"}),
+                                    1024));
     hpa_html_open(page, "thead", NULL);
     hpa_html_open(page, "tr", NULL);
     hpa_html_element(page, "th", "n", "Snapshot");

@@ -32,7 +32,7 @@ void hpa_write_wrappers(const hpa_page *page)
             hpa_remainder_cell(page->pool, wrappers->entries.count - shown, "wrapper").text);
     hpa_html_close(page);
     hpa_html_open(page, "p", "remark");
-    hpa_html_text(page, "A site’s largest stack has those that it allocates through. To make one "
+    hpa_html_text(page, "A site’s stack lists those that it allocates through. To make one "
                         "a site again: ");
     hpa_html_element(
         page, "code", "command",

@@ -25,7 +25,7 @@ function plainLink({ functions, subjects }, id) {
 /** Its frames are listed once it is opened. @type {(selected: Selected, stack: number[]) => HTMLElement} */
 function stackFold({ sums: { table } }, stack) {
   const list = make("ol", "");
-  const fold = make("details", "stack", make("summary", "", "largest stack"), list);
+  const fold = make("details", "stack", make("summary", "", "most important stack"), list);
   const fill = () => {
     for (const node of stack.slice(0, FRAMES_IN_A_STACK)) {
       const place = placeLink(table, table.frames[table.frameOf[node]]);

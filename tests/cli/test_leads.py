@@ -39,7 +39,7 @@ class DirectLeaks(Case):
     def test_the_largest_stack_of_the_report_is_the_largest(self):
         stacks = self.write("a.folded", "main;small;a;b;c;d;site 1\nmain;large;a;b;c;d;site 900\n")
         page = text("report", stacks, "-o", "-")
-        stack = page[page.index(">largest stack<"):].split("</details>")[0]
+        stack = page[page.index(">most important stack<"):].split("</details>")[0]
         self.assertEqual(re.findall(r">(small|large)<", stack), ["large"])
 
 
@@ -75,10 +75,8 @@ class Spans(Case):
 MAPPED_LIBRARIES:
 """)
         dumps = [dump(0, 9000, 1000), dump(1, 5000, 5000), dump(2, 1000, 9500)]
-        page = text("report", *dumps, "-o", "-")
-        tracks = re.search(r'data-metric="surviving-bytes"[^>]*data-tracks="([^"]*)"', page)[1]
-        site_tracks = [track.split() for track in tracks.split(";") if track.startswith("0 ")]
-        self.assertEqual([sum(map(int, track[3::2])) for track in site_tracks], [500])
+        span = ["--between", "start..end", "--metric", "surviving-bytes"]
+        self.assertEqual(data(*dumps, "--files-are", "dumps", *span)["total"], 500)
 
 
 class Comparisons(Case):
