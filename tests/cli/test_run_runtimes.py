@@ -1,6 +1,7 @@
 """`run` with the profilers of Node and Python, and with our own recorder in such a runtime."""
 
 import shutil
+import subprocess
 import sys
 import unittest
 from pathlib import Path
@@ -11,6 +12,11 @@ KEEP = """function keep() { return Array.from({length: %d}, () => new Array(1000
 globalThis.kept = [keep, keep()];
 """
 MEMRAY = shutil.which("memray")
+ALLOWS_FLAG = "process.allowedNodeEnvironmentFlags.has('--heap-prof')"
+needs_recent_node = unittest.skipUnless(
+    subprocess.check_output(["node", "--print", ALLOWS_FLAG]).strip() == b"true",
+    "this Node, like Debian 12's, does not allow --heap-prof in NODE_OPTIONS",
+)
 
 
 class Runtimes(Case):
@@ -18,6 +24,7 @@ class Runtimes(Case):
         run("run", "--with", profiler, "-o", "out.hpz", "--", *command, cwd=self.folder)
         return data("out.hpz", cwd=self.folder)
 
+    @needs_recent_node
     def test_node_is_recorded_as_its_baseline_was(self):
         self.write("app.js", KEEP % 1000)
         self.assertEqual(
@@ -39,6 +46,7 @@ class Runtimes(Case):
         )
         self.assertIn("app.js:1", verdict)
 
+    @needs_recent_node
     def test_nodes_children_and_workers_are_added_up(self):
         self.write("part.js", KEEP % 2000)
         self.write(
@@ -84,6 +92,7 @@ class Runtimes(Case):
             status=status,
         ).stderr.decode()
 
+    @needs_recent_node
     def test_a_node_that_leaves_no_profile_keeps_a_budget_from_passing(self):
         self.write("part.js", "setTimeout(() => {}, 300);")
         self.write("killed.js", "require('child_process').execSync('sleep 0.3; kill -9 $PPID');")
@@ -96,6 +105,7 @@ class Runtimes(Case):
                 said = self.gate("v8", "sh", "-c", f"{child}; node -e 1", status=2)
                 self.assertRegex(said, r"process \d+ \(node\) left no profile")
 
+    @needs_recent_node
     def test_children_of_node_that_have_no_such_heap_do_not(self):
         self.write(
             "app.js",
