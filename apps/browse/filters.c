@@ -154,9 +154,9 @@ const char *metric_note(hpa_pool *pool, step *shown)
     metric_ring ring = ring_of(pool, shown);
     size_t count = ring.metrics.count;
     hpa_buffer note = {0};
-    hpa_append_format(pool, &note, "This is %s", measure_of(shown)->name);
+    hpa_append_format(pool, &note, "The metric is %s", measure_of(shown)->name);
     for (size_t i = 1; i < count && i <= 2; i++)
-        hpa_append_format(pool, &note, i == 1 ? "; m gives %s" : ", then %s",
+        hpa_append_format(pool, &note, i == 1 ? "; m switches to %s" : ", then %s",
                           name_in_ring(shown, &ring, (ring.present + i) % count));
     return hpa_format(pool, "%s.", hpa_buffer_string(pool, &note));
 }

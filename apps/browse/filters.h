@@ -19,5 +19,5 @@ step_change other_metric(hpa_pool *pool, step *shown, bool goes_back);
 /* From bytes to the number of their blocks, or back. */
 step_change other_unit(hpa_pool *pool, step *shown);
 
-/* "This is peak-bytes; m gives total-bytes, then end-bytes." */
+/* "The metric is peak-bytes; m switches to total-bytes, then end-bytes." */
 const char *metric_note(hpa_pool *pool, step *shown);

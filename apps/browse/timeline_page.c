@@ -183,7 +183,7 @@ static page_answer pick_span(const page *self, bool is_start)
         hpa_format(self->pool, "%s..%s", is_start ? here : other, is_start ? other : here);
     return (page_answer){NEEDS_STEP,
                          {"between|snapshot|at", {"between", span}, self->step->file},
-                         "Every tab now shows this span."};
+                         "Every tab now shows this span. Press m for what it allocated."};
 }
 
 static page_answer press_on_timeline(page *self, int key)

@@ -169,8 +169,9 @@ void update_baseline(job *self, const baseline_update *update, keeping *kept, wh
             hpa_fail(self->pool, HPA_BAD_INPUT, "%s, since this recording cannot be a baseline. %s",
                      unchanged, why_unfit(self->pool, run->sum, &update->old));
     keep_runs(self, kept, runs);
-    remark(self,
-           hpa_format(self->pool, "%s is the new baseline; no budget was judged", update->path));
+    remark(self, hpa_format(
+                     self->pool, "%s is the new baseline; no budget was judged%s", update->path,
+                     update->old.count ? ", and the changes below are from the old baseline" : ""));
     if (update->old.count)
         show_changes(self, update, runs);
     else

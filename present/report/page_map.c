@@ -12,7 +12,7 @@ static const struct {
     hpa_paint paint;
     const char *name;
 } LEVELS[] = {
-    {0, {0x7fc4a8, NULL}, "Mostly free pages"},
+    {0, {0x7fc4a8, NULL}, "Mostly pages with no live block"},
     {HPA_FULL_CELL / 10, {0xd9622b, NULL}, "Under 10% full"},
     {HPA_FULL_CELL / 2, {0xf0b48a, NULL}, "10% to 50% full"},
     {HPA_FULL_CELL * 9 / 10, {0xb9c9e6, NULL}, "50% to 90% full"},

@@ -1,5 +1,6 @@
 #include "views/asked_function.h"
 
+#include "base/option_name.h"
 #include "base/pattern.h"
 #include "views/parts.h"
 
@@ -41,7 +42,9 @@ hpa_ids hpa_asked_functions(const hpa_measure *measure, hpa_symbol_list candidat
                 HPA_PUSH(pool, asked, i);
     }
     if (!asked.count)
-        hpa_fail(pool, HPA_UNSUPPORTED, "no function that matches '%s' has any memory %s", name,
-                 hpa_measure_phrase(measure));
+        hpa_fail(pool, HPA_UNSUPPORTED,
+                 "no function that matches '%s' has any memory %s; an allocator's memory counts "
+                 "for its callers, unless you give %s",
+                 name, hpa_measure_phrase(measure), hpa_option_name(pool, "keep-allocators"));
     return asked;
 }

@@ -145,7 +145,7 @@ static const char *sentence_of(hpa_pool *pool, const hpa_outcome *outcome)
                           hpa_rounded_cell(outcome->measure, entry->sites->value).text,
                           hpa_cause_phrase(pool, entry->function->short_name, entry->cause));
     if (entry->is_growth)
-        hpa_append_format(pool, &message, " It may grow by %s.", limit_text(pool, outcome));
+        hpa_append_format(pool, &message, " The budget allows %s.", limit_text(pool, outcome));
     hpa_append_string(pool, &message, program_text(pool, outcome));
     hpa_append_string(pool, &message, other_sites_text(pool, entry));
     return hpa_buffer_string(pool, &message);

@@ -203,6 +203,19 @@ static void add_in_use(const headline *self)
     add_metric(self, HPA_END_BYTES, NULL, &remark);
 }
 
+static void add_rss(const headline *self)
+{
+    const hpa_profile *profile = self->profile;
+    uint64_t rss = profile->facts[HPA_FACT_PEAK_RSS];
+    /* Only our own recorder surveys the resident pages, and it leaves out its own. */
+    bool has_profiler = !profile->surveys.count || profile->surveys.items->is_lower_bound;
+    add_line(self, "RSS", size_of(self, rss),
+             hpa_format(self->pool, "physical memory of the process at its largest%s",
+                        rss < self->totals[HPA_PEAK_BYTES] ? "; untouched blocks take none"
+                        : has_profiler                     ? ", with its code and the profiler"
+                                                           : ", with its code"));
+}
+
 static void add_sampling(const headline *self)
 {
     /* A site of three periods goes unsampled with the chance exp(-3), which is 5%. */
@@ -248,7 +261,6 @@ hpa_table *hpa_headline_table(const hpa_input *input, hpa_setting heap_admin,
                  hpa_format(input->pool, "estimated: %.0f B for each block %s", heap_admin.value,
                             hpa_metric_of(profile, counted)->phrase));
     if (hpa_knows(profile, HPA_FACT_PEAK_RSS) && !input->selection->is_filtered)
-        add_line(&self, "RSS", size_of(&self, profile->facts[HPA_FACT_PEAK_RSS]),
-                 "physical memory of the process at its largest, with its code and the profiler");
+        add_rss(&self);
     return self.table;
 }

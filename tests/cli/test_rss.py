@@ -100,7 +100,7 @@ class FiveCases(Recorded):
 
     def test_the_map_shows_free_pages_as_free(self):
         page = text("rss", self.runs["retained"][0], "--format", "html")
-        self.assertIn("<title>Mostly free pages</title>", page)
+        self.assertIn("<title>Mostly pages with no live block</title>", page)
         self.assertNotIn("<title>Under 10% full</title>", page)
 
     def test_mapped(self):
