@@ -241,8 +241,9 @@ static void add_missed_stage(memory_watch *self, uint32_t process, const hpa_pro
         || (hides_its_heap(self->executables.items[named].cause)
             && !hides_its_heap(self->executables.items[latest->executable].cause)))
         stage_running(self, process, hpa_text_of(path));
-    /* Without a sample, nothing is known that would limit the peak RSS. */
-    if (!latest)
+    /* Without a sample, we do not know how much of the peak RSS was code. The reader has allowed
+     * for that, so the RSS counts only if the reader found memory outside the heap too. */
+    if (!latest && profile->coverage.unseen_bytes)
         HPA_LAST(self->stages).faulted = UINT64_MAX;
 }
 
