@@ -29,8 +29,8 @@ static int64_t usual_shift(hpa_pool *pool, const hpa_function_lines *old,
     hpa_numbers votes = {0};
     int64_t best = 0;
     uint64_t most = 0;
-    for (const hpa_line_entry *a = old->items; a < old->items + old->count; a++) {
-        for (const hpa_line_entry *b = newer->items; b < newer->items + newer->count; b++) {
+    HPA_EACH (a, *old) {
+        HPA_EACH (b, *newer) {
             int64_t shift = shift_of(a, b);
             uint32_t id = hpa_map_put(pool, &ids, (uint64_t)shift, (uint32_t)votes.count);
             if (id == votes.count)

@@ -70,7 +70,7 @@ bool hpa_change_concerns(const hpa_trend_change *change, size_t metric, uint32_t
 {
     bool has_site = site == HPA_NONE || site == change->site;
     for (const uint32_t *other = change->other_sites;
-         other < change->other_sites + change->other_site_count; other++)
+         other && other < change->other_sites + change->other_site_count; other++)
         has_site = has_site || *other == site;
     return has_site && change->metric == metric;
 }

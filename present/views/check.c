@@ -51,7 +51,7 @@ static hpa_table *sites_table(hpa_pool *pool, const hpa_outcome *outcome)
                         : hpa_same(measure->name, "resident-bytes") ? "Resident"
                                                                     : hpa_measure_title(measure);
     hpa_table *table = hpa_table_new(pool);
-    for (const hpa_site_entry *site = entry->sites; site < entry->sites + entry->site_count;
+    for (const hpa_site_entry *site = entry->sites; site && site < entry->sites + entry->site_count;
          site++) {
         hpa_begin_row(table);
         hpa_add_cell(table, NULL, "Share", HPA_RIGHT,
