@@ -28,6 +28,7 @@ typedef struct {
     uint64_t position, end;  /* of the next event, and of this round */
     uint64_t released;       /* the tail that the writers see */
     uint64_t gap, gap_since; /* the latest gap's position plus one, and when it was first met */
+    int64_t rank;            /* the latest result of rank_of */
     bool is_ending, is_dead, is_abandoned;
 } reader;
 
@@ -39,7 +40,7 @@ struct rings {
     char locked_mutex[sizeof(pthread_mutex_t)];
     reader *readers;
     uint32_t used;
-    HPA_VEC(reader *) busy; /* those that have something for this round */
+    HPA_VEC(reader *) busy; /* those with something for this round, as a min-heap by rank */
     reader *current;
     uint32_t last_turn;    /* of this round */
     uint32_t current_turn; /* the last that `current` may hand out before another ring's */
@@ -321,6 +322,51 @@ static bool is_later(uint32_t turn, uint32_t other)
     return (int32_t)(turn - other) > 0;
 }
 
+static bool is_gone(const reader *from)
+{
+    return from->owner && from->is_dead && from->position >= from->end;
+}
+
+/* The turn of a ring's next event, past any gap. False if it has none in this round. */
+static bool next_turn(rings *self, reader *from, uint32_t *turn)
+{
+    if (from->position < from->end && next_published(from) != from->position)
+        judge_gap(self, from, false);
+    uint64_t position = next_published(from);
+    if (position >= from->end
+        || (position != from->position && self->now - from->gap_since >= ORDER_PATIENCE_MS
+            && !has_been_replaced(self, from)))
+        return false;
+    *turn = stamp_turn(stamp_at(from, position));
+    if (is_later(*turn, self->last_turn)
+        && (self->is_last || is_later(*turn, atomic_load(&self->header->turn)))) {
+        self->is_damaged = true;
+        *turn = self->last_turn;
+    }
+    return !is_later(*turn, self->last_turn);
+}
+
+/* The ring with the lowest rank is read next. A ring that has an event ranks by that event's turn,
+ * counted from the round's last turn, so its rank is at most 0. A process that has announced its
+ * exit is reported as gone at once. One that was killed may have lived through the whole round. */
+static const int64_t RANK_EXITED = INT64_MIN, RANK_KILLED = 1, RANK_IDLE = 2;
+
+static int64_t rank_of(rings *self, reader *from)
+{
+    uint32_t turn;
+    if (next_turn(self, from, &turn))
+        return (int32_t)(turn - self->last_turn);
+    if (!is_gone(from))
+        return RANK_IDLE;
+    return from->is_ending ? RANK_EXITED : RANK_KILLED;
+}
+
+static int compare_ranks(const void *left, const void *right)
+{
+    const reader *a = *(reader *const *)left, *b = *(reader *const *)right;
+    return a->rank != b->rank ? HPA_ORDER(a->rank, b->rank) : HPA_ORDER(a->index, b->index);
+}
+
 void begin_round(rings *self, uint64_t now, bool is_last)
 {
     /* The turn is read first. Whatever happened before an event of this round is then in it too. */
@@ -351,63 +397,56 @@ void begin_round(rings *self, uint64_t now, bool is_last)
         if (from->position < from->end || from->is_dead)
             HPA_PUSH(self->pool, self->busy, from);
     }
+    /* The events are looked at only now that every end is fixed. An event that is published later
+     * than this cannot have caused one of this round. A sorted array is a valid heap. */
+    HPA_EACH (from, self->busy)
+        (*from)->rank = rank_of(self, *from);
+    HPA_SORT(self->busy, compare_ranks);
 }
 
-static bool is_gone(const reader *from)
+/* The position in the heap of the child that is read sooner, or 0 if there is no child. */
+static size_t earlier_child(const rings *self, size_t parent)
 {
-    return from->owner && from->is_dead && from->position >= from->end;
+    reader **heap = self->busy.items;
+    size_t left = 2 * parent + 1, right = left + 1;
+    if (right < self->busy.count && compare_ranks(&heap[right], &heap[left]) < 0)
+        return right;
+    return left < self->busy.count ? left : 0;
 }
 
-/* The turn of a ring's next event, past any gap. False if it has none in this round. */
-static bool next_turn(rings *self, reader *from, uint32_t *turn)
+/* Reading a ring changes its rank. This ranks the top of the heap anew and moves it down to its
+ * place, until the top's rank is up to date. */
+static reader *update_top(rings *self)
 {
-    if (from->position < from->end && next_published(from) != from->position)
-        judge_gap(self, from, false);
-    uint64_t position = next_published(from);
-    if (position >= from->end
-        || (position != from->position && self->now - from->gap_since >= ORDER_PATIENCE_MS
-            && !has_been_replaced(self, from)))
-        return false;
-    *turn = stamp_turn(stamp_at(from, position));
-    if (is_later(*turn, self->last_turn)
-        && (self->is_last || is_later(*turn, atomic_load(&self->header->turn)))) {
-        self->is_damaged = true;
-        *turn = self->last_turn;
+    reader **heap = self->busy.items;
+    for (int64_t rank; (rank = rank_of(self, heap[0])) != heap[0]->rank;) {
+        reader *moving = heap[0];
+        moving->rank = rank;
+        size_t at = 0;
+        for (size_t child;
+             (child = earlier_child(self, at)) && compare_ranks(&heap[child], &moving) < 0;
+             at = child)
+            heap[at] = heap[child];
+        heap[at] = moving;
     }
-    return !is_later(*turn, self->last_turn);
+    return heap[0];
 }
 
 /* The ring whose event is next, or NULL. One that is gone has no event, but its end to report. */
 static reader *choose_ring(rings *self)
 {
-    reader *first = NULL;
-    uint32_t first_turn = 0;
+    reader *first = self->busy.count ? update_top(self) : NULL;
+    if (!first || first->rank == RANK_IDLE)
+        return NULL;
+    size_t second = earlier_child(self, 0);
     self->current_turn = self->last_turn;
-    HPA_EACH (from, self->busy) {
-        uint32_t turn;
-        bool has_event = next_turn(self, *from, &turn);
-        if ((*from)->is_ending && is_gone(*from))
-            return *from;
-        if (!has_event)
-            continue;
-        uint32_t runner_up = turn;
-        if (!first || is_later(first_turn, turn)) {
-            runner_up = first ? first_turn : self->last_turn;
-            first = *from;
-            first_turn = turn;
-        }
-        if (is_later(self->current_turn, runner_up))
-            self->current_turn = runner_up;
-    }
-    if (first && next_published(first) != first->position) {
-        judge_gap(self, first, true);
-        self->is_blocked = next_published(first) != first->position;
-        return self->is_blocked ? NULL : first;
-    }
-    /* A process that was killed may have lived through this whole round. */
-    for (size_t i = 0; !first && i < self->busy.count; i++)
-        first = is_gone(self->busy.items[i]) ? self->busy.items[i] : NULL;
-    return first;
+    if (second && !is_gone(first) && self->busy.items[second]->rank < 0)
+        self->current_turn += (uint32_t)self->busy.items[second]->rank;
+    if (next_published(first) == first->position)
+        return first;
+    judge_gap(self, first, true);
+    self->is_blocked = next_published(first) != first->position;
+    return self->is_blocked ? NULL : first;
 }
 
 bool next_event(rings *self, ring_event *event)
