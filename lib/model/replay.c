@@ -53,6 +53,19 @@ void hpa_replay_announce(hpa_replay *replay, hpa_event_kind event_kind, const hp
         hpa_fail(replay->pool, HPA_STOPPED, "stopped by the event callback");
 }
 
+void hpa_update_running_sums(hpa_replay *replay, uint32_t kind_id, uint64_t live_change,
+                             uint64_t total_change)
+{
+    const hpa_block_kind *kind = &replay->kinds.items[kind_id];
+    while (replay->running_sums.count <= kind->record)
+        HPA_PUSH(replay->pool, replay->running_sums, (hpa_record_sums){0});
+    hpa_record_sums *sums = &replay->running_sums.items[kind->record];
+    sums->live.blocks += live_change;
+    sums->live.bytes += live_change * kind->size;
+    sums->total.blocks += total_change;
+    sums->total.bytes += total_change * kind->size;
+}
+
 void hpa_replay_see_live(hpa_replay *replay, uint32_t kind_id)
 {
     hpa_block_kind *kind = &replay->kinds.items[kind_id];
@@ -75,6 +88,8 @@ void hpa_replay_discount(hpa_replay *replay)
 {
     hpa_block_kind *kind = &replay->kinds.items[replay->just_allocated];
     kind->total--;
+    if (replay->running_sums.count)
+        hpa_update_running_sums(replay, replay->just_allocated, 0, UINT64_MAX);
     replay->allocated_blocks--;
     replay->allocated_bytes -= kind->size;
     replay->just_allocated = HPA_NONE; /* so that it does not count as temporary */
@@ -98,6 +113,7 @@ hpa_replay *hpa_replay_copy(hpa_pool *pool, const hpa_replay *replay, hpa_profil
     copy->profile = profile;
     copy->listener = (hpa_listener){0};
     copy->log = NULL;
+    copy->running_sums = (hpa_sums_by_record){0};
     copy->kinds.items = NULL;
     copy->kinds.count = copy->kinds.capacity = 0;
     HPA_EACH (kind, replay->kinds)

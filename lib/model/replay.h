@@ -56,13 +56,19 @@ static inline void hpa_sum_blocks(hpa_replay *replay, uint32_t kind_id, uint64_t
     hpa_note_peak(replay);
 }
 
-/* The same, and the log and the listener are told. */
+/* Adds to the running sums of a kind's record. A change of -1 is given modulo 2^64. */
+void hpa_update_running_sums(hpa_replay *replay, uint32_t kind_id, uint64_t live_change,
+                             uint64_t total_change);
+
+/* The same as hpa_sum_blocks, and the log and the listener are told. */
 static inline void hpa_replay_blocks(hpa_replay *replay, uint32_t kind_id, uint64_t count,
                                      bool frees)
 {
     hpa_sum_blocks(replay, kind_id, count, frees);
     if (replay->log)
         hpa_log_event(replay->log, kind_id, frees);
+    if (replay->running_sums.count)
+        hpa_update_running_sums(replay, kind_id, frees ? 0 - count : count, frees ? 0 : count);
     if (replay->listener.callback)
         hpa_replay_announce(replay, frees ? HPA_FREED : HPA_ALLOCATED,
                             &replay->kinds.items[kind_id]);

@@ -35,6 +35,12 @@ typedef struct {
     hpa_allocated live_at_peak, total_at_peak;
 } hpa_size_range;
 
+/* What all the kinds and ranges of one record add up to. */
+typedef struct {
+    hpa_allocated live, total;
+} hpa_record_sums;
+typedef HPA_VEC(hpa_record_sums) hpa_sums_by_record;
+
 typedef struct {
     hpa_event_callback *callback;
     void *context;
@@ -59,6 +65,9 @@ typedef struct {
     HPA_VEC(bool) has_many_sizes; /* by record, if so */
     bool feeds_only_ranges;       /* those of all stacks do */
     hpa_numbers live_by_record; /* in bytes, with feeds_ranges; it spares snapshots the adding up */
+    /* Where this is not empty, every event updates it. The timeline fills it once the kinds are so
+     * many that adding them up for each snapshot would cost more. */
+    hpa_sums_by_record running_sums;
     uint64_t last_ranged_size;
     uint64_t event, live_bytes, allocated_bytes, allocated_blocks, clock;
     uint32_t just_allocated; /* the last event's kind, or HPA_NONE if it was a free */

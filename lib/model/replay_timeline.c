@@ -9,13 +9,9 @@ enum {
     MOST_SNAPSHOTS = 1000,
     MOST_DETAILED = 64,
     FEWEST_DETAILED = 12,
-    SHARES_BUDGET_BYTES = 2 << 20
+    SHARES_BUDGET_BYTES = 2 << 20,
+    MANY_KINDS_PER_RECORD = 8
 };
-
-typedef struct {
-    uint64_t live_blocks, bytes, blocks;
-} record_sums;
-typedef HPA_VEC(record_sums) sums_by_record;
 
 /* Both strides are powers of two, so thinning leaves what the doubled stride would have taken. */
 typedef struct hpa_replay_timeline {
@@ -32,7 +28,7 @@ typedef struct hpa_replay_timeline {
     /* A detailed snapshot lists what was allocated since the one before, up to which `listed` has
      * the sums. When one loses its detail, its list is added to the next one's; `unlisted` holds it
      * if there is no next one yet. */
-    sums_by_record now, listed;
+    hpa_sums_by_record now, listed;
     hpa_text unlisted;
 } timeline;
 
@@ -67,7 +63,7 @@ void hpa_copy_timeline(hpa_replay *copy, const hpa_replay *original)
     *self = *old;
     self->snapshots = (hpa_snapshots){0};
     self->moments = self->live_bytes = (hpa_numbers){0};
-    self->now = self->listed = (sums_by_record){0};
+    self->now = self->listed = (hpa_sums_by_record){0};
     self->unlisted = copied(copy->pool, old->unlisted);
     HPA_EACH (sums, old->listed)
         HPA_PUSH(copy->pool, self->listed, *sums);
@@ -78,7 +74,7 @@ void hpa_copy_timeline(hpa_replay *copy, const hpa_replay *original)
     }
 }
 
-static void cover_records(const hpa_replay *replay, sums_by_record *sums)
+static void cover_records(const hpa_replay *replay, hpa_sums_by_record *sums)
 {
     size_t records = replay->profile->records.count;
     HPA_RESERVE(replay->pool, *sums, records + 1);
@@ -86,25 +82,43 @@ static void cover_records(const hpa_replay *replay, sums_by_record *sums)
     sums->count = records;
 }
 
+static void add_allocated(hpa_allocated *sum, hpa_allocated more)
+{
+    sum->bytes += more.bytes;
+    sum->blocks += more.blocks;
+}
+
 static void sum_by_record(const hpa_replay *replay, bool at_peak)
 {
-    sums_by_record *now = &replay->timeline->now;
-    now->count = 0;
-    cover_records(replay, now);
+    hpa_sums_by_record *sums = &replay->timeline->now;
+    sums->count = 0;
+    cover_records(replay, sums);
+    if (replay->running_sums.count && !at_peak) {
+        memcpy(sums->items, replay->running_sums.items,
+               replay->running_sums.count * sizeof *sums->items);
+        return;
+    }
     HPA_EACH (kind, replay->kinds) {
         uint64_t live = at_peak ? hpa_live_at_peak(replay, kind) : kind->live,
                  total = at_peak ? hpa_total_at_peak(replay, kind) : kind->total;
-        record_sums *sums = &now->items[kind->record];
-        sums->live_blocks += live;
-        sums->bytes += total * kind->size;
-        sums->blocks += total;
+        add_allocated(&sums->items[kind->record].live, (hpa_allocated){live * kind->size, live});
+        add_allocated(&sums->items[kind->record].total, (hpa_allocated){total * kind->size, total});
     }
     HPA_EACH (range, replay->ranges) {
-        hpa_allocated total = hpa_range_total(replay, range, at_peak);
-        now->items[range->record].live_blocks += hpa_range_live(replay, range, at_peak).blocks;
-        now->items[range->record].bytes += total.bytes;
-        now->items[range->record].blocks += total.blocks;
+        add_allocated(&sums->items[range->record].live, hpa_range_live(replay, range, at_peak));
+        add_allocated(&sums->items[range->record].total, hpa_range_total(replay, range, at_peak));
     }
+}
+
+/* A replay that keeps its events cannot pool its sizes, so a stack may have thousands of kinds. */
+static void start_running_sums(hpa_replay *replay)
+{
+    if (!replay->log || replay->running_sums.count
+        || replay->kinds.count <= MANY_KINDS_PER_RECORD * replay->profile->records.count)
+        return;
+    sum_by_record(replay, false);
+    replay->running_sums = replay->timeline->now;
+    replay->timeline->now = (hpa_sums_by_record){0};
 }
 
 /* The result can be released. */
@@ -128,6 +142,11 @@ static const hpa_numbers *live_bytes_by_record(const hpa_replay *replay, bool at
     live->count = replay->profile->records.count;
     HPA_RESERVE(replay->pool, *live, live->count + 1);
     memset(live->items, 0, live->count * sizeof *live->items);
+    if (replay->running_sums.count && !at_peak) {
+        for (size_t record = 0; record < replay->running_sums.count; record++)
+            live->items[record] = replay->running_sums.items[record].live.bytes;
+        return live;
+    }
     HPA_EACH (kind, replay->kinds)
         live->items[kind->record] +=
             (at_peak ? hpa_live_at_peak(replay, kind) : kind->live) * kind->size;
@@ -153,13 +172,15 @@ static hpa_text pack_allocations(const hpa_replay *replay, bool at_peak)
     sum_by_record(replay, at_peak);
     cover_records(replay, &self->listed);
     for (hpa_stack_id record = 0; record < self->now.count; record++) {
-        const record_sums *now = &self->now.items[record], *listed = &self->listed.items[record];
-        if (now->blocks > listed->blocks || now->live_blocks)
+        const hpa_record_sums *now = &self->now.items[record],
+                              *listed = &self->listed.items[record];
+        if (now->total.blocks > listed->total.blocks || now->live.blocks)
             hpa_write_allocation(replay->pool, &writer,
-                                 (hpa_allocation){record, now->bytes - listed->bytes,
-                                                  now->blocks - listed->blocks, now->live_blocks});
+                                 (hpa_allocation){record, now->total.bytes - listed->total.bytes,
+                                                  now->total.blocks - listed->total.blocks,
+                                                  now->live.blocks});
     }
-    sums_by_record spare = self->listed;
+    hpa_sums_by_record spare = self->listed;
     self->listed = self->now;
     self->now = spare;
     return packed(replay->pool, &writer);
@@ -255,6 +276,7 @@ static void take_snapshot(hpa_replay *replay, uint64_t tick, bool is_detailed)
                             .has_allocated = true});
     if (!is_detailed)
         return;
+    start_running_sums(replay);
     add_detail(replay, &HPA_LAST(self->snapshots));
     self->detailed++;
     self->shares_bytes += HPA_LAST(self->snapshots).shares.length;
@@ -339,8 +361,8 @@ static void list_peak_allocations(const hpa_replay *replay)
     for (; snapshot->number < self->peak.number || !snapshot->detailed; snapshot++) {
         hpa_text rest = snapshot->allocations;
         for (hpa_allocation one = {0}; hpa_next_allocation(&rest, &one);) {
-            self->listed.items[one.record].bytes += one.bytes;
-            self->listed.items[one.record].blocks += one.blocks;
+            self->listed.items[one.record].total.bytes += one.bytes;
+            self->listed.items[one.record].total.blocks += one.blocks;
         }
     }
     self->peak.allocations = pack_allocations(replay, true);

@@ -348,13 +348,26 @@ static void advance_clock(const hpa_trace *trace, double time)
         trace->replay->clock = (uint64_t)ticks;
 }
 
+/* Unless this is inlined early, GCC finds that it has no effect, and drops the calls. */
+__attribute__((always_inline)) static inline void prefetch_for_call(const hpa_trace *trace,
+                                                                    const hpa_plain_call *call)
+{
+    const hpa_index *kinds = &trace->replay->kind_index;
+    hpa_prefetch_block(&trace->processes.items[0].blocks, call->address);
+    if (kinds->slots && call->stack != HPA_NONE)
+        __builtin_prefetch(&kinds->slots[hpa_hash_of_kind(call->stack, call->bytes) & kinds->mask]);
+}
+
 void hpa_trace_feed_calls(hpa_trace *trace, const hpa_plain_call *calls, size_t count)
 {
     /* A block in a range of sizes has no kind of its own, which a survey needs. */
     trace->replay->surveys_pages = trace->notes_holes = false;
     trace->surveys.surveys.count = trace->surveys.pools.count = 0;
     if (trace->listener.callback || trace->replay->log) {
+        enum { AHEAD = 12 };
         for (size_t i = 0; i < count; i++) {
+            if (i + AHEAD < count)
+                prefetch_for_call(trace, &calls[i + AHEAD]);
             hpa_event event = hpa_event_of_call(calls[i]);
             hpa_trace_feed(trace, &event);
         }

@@ -3,6 +3,7 @@
 import struct
 from xml.etree import ElementTree
 
+from memray_capture import Capture
 from support import TESTDATA, Case, data, error, run, text
 
 SERVER = TESTDATA / "growth/server.heaptrack.zst"
@@ -70,6 +71,27 @@ class Rates(Traces):
         rows = data("timeline", stored, "--metric", "total-blocks", "--focus", "burst")["intervals"]
         self.assertEqual([(row["end"], row["total-blocks"]) for row in rows if row["rate"]],
                          [(210, 50)])
+
+    def test_a_span_of_a_stack_with_hundreds_of_sizes_has_exact_rates_and_snapshots(self):
+        """Block n has n bytes. Each tick allocates 20 blocks, and frees 10 of them."""
+        capture = Capture()
+        for tick in range(1, 41):
+            capture.push("early" if tick <= 20 else "late")
+            for size in range(20 * tick, 20 * tick + 20):
+                capture.malloc(1024 * size, size)
+                if size % 2:
+                    capture.free(1024 * size)
+            capture.pop()
+            capture.tick(10 * tick)
+        span = [self.write("app.bin", capture.finished()), "--between", "100ms..400ms"]
+        result = data("timeline", *span, "--metric", "total-bytes", "--detailed")
+        self.assertEqual([sum(row["site-bytes"]) for row in result["intervals"]],
+                         [sum(range(20 * tick, 20 * tick + 20)) for tick in range(11, 41)])
+        stored = self.folder / "span.hpz"
+        run("convert", *span, "-o", stored)
+        sites = data(stored, "--at", "300ms")["sites"]
+        self.assertEqual({site["name"]: site["value"] for site in sites},
+                         {"early": sum(range(20, 420, 2)), "late": sum(range(420, 620, 2))})
 
     def test_massif_has_none(self):
         self.assertIn("heaptrack", error("timeline", MASSIF, "--metric", "total-bytes", status=2))
