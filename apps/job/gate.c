@@ -122,7 +122,7 @@ void pass_gate(job *self, const gate *checks, hpa_runs runs, new_build build)
 {
     HPA_EACH (run, runs)
         tell_of_run(self, run);
-    /* A program may have been renamed, so this decides nothing. */
+    /* A program may have been renamed, so the name alone is only worth a note. */
     const char *other =
         checks->baselines.count
             ? why_other_program(self->pool, checks->baselines.items, runs.items->profile)

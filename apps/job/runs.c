@@ -152,17 +152,9 @@ void select_runs(job *self, hpa_runs *runs, size_t builds,
     finish_comparison(all);
 }
 
-/* "app" for "./build/app --fast". NULL if the profile does not say. */
-static const char *program_of(hpa_pool *pool, const hpa_profile *profile)
-{
-    const char *command = profile->properties[HPA_PROPERTY_COMMAND];
-    return command ? hpa_base_name(hpa_copy(pool, (hpa_text){command, strcspn(command, " ")}))
-                   : NULL;
-}
-
 const char *why_other_program(hpa_pool *pool, const hpa_input *old, const hpa_profile *newer)
 {
-    const char *before = program_of(pool, old->profile), *now = program_of(pool, newer);
+    const char *before = hpa_program_name(pool, old->profile), *now = hpa_program_name(pool, newer);
     return before && now && !hpa_same(before, now)
                ? hpa_format(pool, "%s is a recording of %s, and not of %s",
                             hpa_base_name(old->path), before, now)

@@ -44,9 +44,10 @@ static void mark_shortfalls(const job *self, const recording *run, const profile
     hpa_profile *profile = run->processes.items[0].profile;
     const char *message =
         hpa_format(self->pool,
-                   "%s started other processes, which %s does not follow; --with hpanalyze "
-                   "records them, and --with heaptrack does without them",
-                   self->inputs.items[0], tool->title);
+                   "%s started other processes, which %s does not follow, so their memory is not "
+                   "counted; --with hpanalyze records them%s",
+                   self->inputs.items[0], tool->title,
+                   ignores_children ? "" : ", and --with heaptrack says that they do not matter");
     if (ignores_children)
         hpa_warn(profile, "children-not-recorded", message);
     else

@@ -405,7 +405,10 @@ static uint32_t site_group(const hpa_part *part, hpa_stack_id record)
         hpa_symbol_at(selection, &selection->rows.items[selection->row_of_record[record]], 0);
     if (selection->symbols.items[site].kind == HPA_SYMBOL_CODE)
         return site;
-    return part->gaps[record] == HPA_NO_GAP ? HPA_NONE : HPA_SYMBOL_ROOT;
+    if (part->gaps[record] != HPA_NO_GAP)
+        return HPA_SYMBOL_ROOT;
+    /* The stack is whole, and all of it was folded or hidden. Such stacks count as one site. */
+    return site == HPA_SYMBOL_STARTUP ? HPA_NONE : site;
 }
 
 /* What the nameless sites have together. They could all be one function, or any of the others. */

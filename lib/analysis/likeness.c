@@ -67,6 +67,53 @@ static const char *why_ends_differ(hpa_pool *pool, const hpa_profile *old, const
     return NULL;
 }
 
+/* The hash of the name of a row's site, or 0 if that name could be any program's. */
+static uint64_t telling_site(const hpa_selection *selection, const hpa_row *row)
+{
+    const hpa_symbol *site = &selection->symbols.items[selection->symbol_of_frame[row->frames[0]]];
+    if (site->kind != HPA_SYMBOL_CODE || site->is_unnamed || hpa_same(site->bare, "main"))
+        return 0;
+    return hpa_hash(site->bare, strlen(site->bare));
+}
+
+/* Whether both have sites with telling names, and none of those is in both. */
+static bool have_different_sites(hpa_pool *pool, const hpa_selection *old,
+                                 const hpa_selection *newer)
+{
+    hpa_map old_sites = {0};
+    HPA_EACH (row, old->rows) {
+        uint64_t site = telling_site(old, row);
+        if (site)
+            hpa_map_put(pool, &old_sites, site, 0);
+    }
+    bool has_new_site = false;
+    HPA_EACH (row, newer->rows) {
+        uint64_t site = telling_site(newer, row);
+        if (site && hpa_map_get(&old_sites, site) != HPA_NONE)
+            return false;
+        has_new_site = has_new_site || site;
+    }
+    return old_sites.count && has_new_site;
+}
+
+/* A program may have been renamed, so its name alone decides nothing. */
+static const char *why_programs_differ(hpa_pool *pool, const hpa_selection *old,
+                                       const hpa_selection *newer, const char *old_name)
+{
+    const char *before = hpa_program_name(pool, old->profile),
+               *now = hpa_program_name(pool, newer->profile);
+    if (!before || !now || hpa_same(before, now) || newer->options.by != HPA_BY_FUNCTION)
+        return NULL;
+    hpa_pool *scratch = hpa_pool_new(pool);
+    bool differ = have_different_sites(scratch, old, newer);
+    hpa_pool_free(scratch);
+    return differ ? hpa_format(pool,
+                               "The %s is a recording of %s and the new profile one of %s, and no "
+                               "function allocates in both; compare recordings of the same program",
+                               old_name, before, now)
+                  : NULL;
+}
+
 const char *hpa_why_unlike(hpa_pool *pool, const hpa_selection *old, const hpa_selection *newer,
                            hpa_metric metric, const char *old_name)
 {
@@ -96,7 +143,7 @@ const char *hpa_why_unlike(hpa_pool *pool, const hpa_selection *old, const hpa_s
         && hpa_shows(before, HPA_SHOWS_REACHABLE) != hpa_shows(now, HPA_SHOWS_REACHABLE))
         return "Only one of the two profiles counts blocks that are still reachable; record both "
                "with Memcheck's --show-leak-kinds=all";
-    return NULL;
+    return why_programs_differ(pool, old, newer, old_name);
 }
 
 double hpa_peak_disagreement(hpa_pool *pool, const hpa_selection *old, const hpa_selection *newer)

@@ -1,12 +1,16 @@
 #include "model/inheritance.h"
 
+#include "model/inherited_mappings.h"
+
 void hpa_start_inheriting(hpa_trace *trace, process_state *child, uint32_t parent)
 {
     fork_point point = {parent, trace->serial};
     child->inherits = (inheritance){.start = ++trace->starts, .forked = point, .ancestor = point};
     process_state *owner = parent ? find_process(trace, parent) : NULL;
-    if (owner)
-        owner->inherits.last_shared = trace->serial;
+    if (!owner)
+        return;
+    owner->inherits.last_shared = trace->serial;
+    hpa_inherit_mappings(trace, child, owner);
 }
 
 static bool has_copy(const process_state *child, uint32_t owner, const hpa_live_block *block)

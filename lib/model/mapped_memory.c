@@ -43,10 +43,13 @@ static record_sums *sums_to_change(hpa_mapped_memory *memory, hpa_stack_id recor
     return sums;
 }
 
-static void subtract(hpa_mapped_memory *memory, hpa_mapped_range range)
+void hpa_count_unmapped(hpa_mapped_memory *memory, hpa_mapped_range range, bool is_left_at_exit)
 {
-    sums_to_change(memory, range.record)->live -= range.end - range.start;
-    memory->live -= range.end - range.start;
+    uint64_t bytes = range.end - range.start;
+    record_sums *sums = sums_to_change(memory, range.record);
+    sums->live -= bytes;
+    sums->left_at_exit += is_left_at_exit ? bytes : 0;
+    memory->live -= bytes;
 }
 
 void hpa_map_range(hpa_mapped_memory *memory, hpa_pool *pool, hpa_mapped_ranges *ranges,
@@ -77,35 +80,6 @@ hpa_stack_id hpa_record_mapped_at(const hpa_mapped_ranges *ranges, uint64_t addr
     return index < ranges->count && ranges->items[index].start <= address
                ? ranges->items[index].record
                : HPA_NONE;
-}
-
-bool hpa_unmap_part(hpa_mapped_memory *memory, hpa_pool *pool, hpa_mapped_ranges *ranges,
-                    uint64_t start, uint64_t end, hpa_mapped_range *part)
-{
-    size_t index = hpa_first_range_above(ranges, start);
-    if (start == end || index == ranges->count || ranges->items[index].start >= end)
-        return false;
-    hpa_mapped_range *range = &ranges->items[index], whole = *range;
-    *part = (hpa_mapped_range){HPA_MAX(whole.start, start), HPA_MIN(whole.end, end), whole.record};
-    subtract(memory, *part);
-    bool keeps_front = whole.start<start, keeps_back = whole.end> end;
-    if (keeps_front)
-        range->end = start;
-    else if (keeps_back)
-        range->start = end;
-    else
-        hpa_remove_ranges(ranges, index, 1);
-    if (keeps_front && keeps_back)
-        hpa_insert_range(pool, ranges, (hpa_mapped_range){end, whole.end, whole.record});
-    return true;
-}
-
-void hpa_leave_mapped_at_exit(hpa_mapped_memory *memory, const hpa_mapped_ranges *ranges)
-{
-    HPA_EACH (range, *ranges) {
-        subtract(memory, *range);
-        memory->records.items[range->record].left_at_exit += range->end - range->start;
-    }
 }
 
 static hpa_metric add_column(hpa_profile *profile, hpa_metric_info info)

@@ -23,13 +23,8 @@ void hpa_restore_range(hpa_mapped_memory *memory, hpa_pool *pool, hpa_mapped_ran
 /* The record of the range that holds the address, or HPA_NONE. */
 hpa_stack_id hpa_record_mapped_at(const hpa_mapped_ranges *ranges, uint64_t address);
 
-/* Unmaps what the lowest range that overlaps `start` to `end` has in common with it, and copies
- * that to `part`. Returns false if nothing is mapped there any more. */
-bool hpa_unmap_part(hpa_mapped_memory *memory, hpa_pool *pool, hpa_mapped_ranges *ranges,
-                    uint64_t start, uint64_t end, hpa_mapped_range *part);
-
-/* The ranges of a process that has ended stop being live, but count as mapped at the end. */
-void hpa_leave_mapped_at_exit(hpa_mapped_memory *memory, const hpa_mapped_ranges *ranges);
+/* The range stops being live. One that its process left at its exit counts as mapped at the end. */
+void hpa_count_unmapped(hpa_mapped_memory *memory, hpa_mapped_range range, bool is_left_at_exit);
 
 /* Adds the three columns, unless nothing was ever mapped. */
 void hpa_charge_mapped_memory(const hpa_mapped_memory *memory, hpa_profile *profile);

@@ -56,3 +56,26 @@ void hpa_remove_ranges(hpa_mapped_ranges *ranges, size_t first, size_t count)
     }
     ranges->count -= count;
 }
+
+bool hpa_cut_range(hpa_pool *pool, hpa_mapped_ranges *ranges, uint64_t start, uint64_t end,
+                   hpa_mapped_range *part)
+{
+    size_t index = hpa_first_range_above(ranges, start);
+    if (start == end || index == ranges->count || ranges->items[index].start >= end)
+        return false;
+    hpa_mapped_range *range = &ranges->items[index], back = *range;
+    *part = *range;
+    part->start = HPA_MAX(range->start, start);
+    part->end = HPA_MIN(range->end, end);
+    back.start = part->end;
+    if (range->start < start) {
+        range->end = start;
+        if (back.start < back.end)
+            hpa_insert_range(pool, ranges, back);
+    } else if (back.start < back.end) {
+        *range = back;
+    } else {
+        hpa_remove_ranges(ranges, index, 1);
+    }
+    return true;
+}

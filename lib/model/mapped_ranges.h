@@ -6,6 +6,9 @@
 typedef struct {
     uint64_t start, end; /* `end` is not included */
     hpa_stack_id record;
+    /* A fork numbers the parent's ranges, from 1, and the child's copies have the same numbers. */
+    uint32_t shared_as;
+    bool is_copy; /* another process mapped it, and it is for that one to unmap it */
 } hpa_mapped_range;
 
 /* A zeroed one is empty. Linux hands out falling addresses, so most new ranges go to the front. The
@@ -22,3 +25,8 @@ size_t hpa_first_range_above(const hpa_mapped_ranges *ranges, uint64_t address);
 void hpa_insert_range(hpa_pool *pool, hpa_mapped_ranges *ranges, hpa_mapped_range range);
 
 void hpa_remove_ranges(hpa_mapped_ranges *ranges, size_t first, size_t count);
+
+/* Removes what the lowest range that overlaps `start` to `end` has in common with it, and copies
+ * that to `part`. Returns false if nothing is mapped there any more. */
+bool hpa_cut_range(hpa_pool *pool, hpa_mapped_ranges *ranges, uint64_t start, uint64_t end,
+                   hpa_mapped_range *part);

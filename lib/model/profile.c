@@ -249,3 +249,10 @@ void hpa_charge(hpa_profile *profile, hpa_stack_id record, hpa_metric metric, ui
         profile->columns[metric][record] =
             hpa_add(profile->pool, profile->columns[metric][record], amount);
 }
+
+const char *hpa_program_name(hpa_pool *pool, const hpa_profile *profile)
+{
+    const char *command = profile->properties[HPA_PROPERTY_COMMAND];
+    return command ? hpa_base_name(hpa_copy(pool, (hpa_text){command, strcspn(command, " ")}))
+                   : NULL;
+}

@@ -344,3 +344,6 @@ void hpa_drop_metrics(hpa_profile *profile, uint32_t set);
 
 /* Adds to a record and to the total. With HPA_NONE for a record, to the total alone. */
 void hpa_charge(hpa_profile *profile, hpa_stack_id record, hpa_metric metric, uint64_t amount);
+
+/* "app" for "./build/app --fast". NULL if the profile does not say. */
+const char *hpa_program_name(hpa_pool *pool, const hpa_profile *profile);

@@ -2,6 +2,7 @@
 
 #include "model/copy.h"
 #include "model/inheritance.h"
+#include "model/inherited_mappings.h"
 #include "model/labels.h"
 #include "model/replay_ranges.h"
 
@@ -52,7 +53,9 @@ void hpa_trace_start_process(hpa_trace *trace, uint32_t process, uint32_t parent
 
 void hpa_trace_drop_copies(hpa_trace *trace, uint32_t process)
 {
-    hpa_drop_copies(trace, living_process(trace, process));
+    process_state *leaving = living_process(trace, process);
+    hpa_drop_copies(trace, leaving);
+    hpa_drop_copied_mappings(trace, leaving);
 }
 
 void hpa_trace_end_process(hpa_trace *trace, uint32_t process)
@@ -61,7 +64,7 @@ void hpa_trace_end_process(hpa_trace *trace, uint32_t process)
         hpa_fail(trace->pool, HPA_BAD_INPUT, "process 0 ends only with the trace");
     process_state *ending = living_process(trace, process);
     hpa_hand_down_blocks(trace, ending);
-    hpa_leave_mapped_at_exit(trace->mapped, &ending->ranges);
+    hpa_hand_down_mappings(trace, ending);
     hpa_pool_free(ending->pool);
 
     /* The last process of the list moves into the gap. */
@@ -235,10 +238,12 @@ void hpa_trace_rename_block(hpa_trace *trace, uint32_t process, uint64_t key, ui
 /* A new mapping first replaces what lay in its range, as with MAP_FIXED. */
 static void change_mappings(hpa_trace *trace, process_state *process, const hpa_event *event)
 {
-    hpa_mapped_range range = {event->address, hpa_add(trace->pool, event->address, event->bytes),
-                              event->stack};
-    for (hpa_mapped_range part; hpa_unmap_part(trace->mapped, process->pool, &process->ranges,
-                                               range.start, range.end, &part);) {
+    hpa_mapped_range range = {.start = event->address,
+                              .end = hpa_add(trace->pool, event->address, event->bytes),
+                              .record = event->stack};
+    for (hpa_mapped_range part;
+         hpa_cut_range(process->pool, &process->ranges, range.start, range.end, &part);) {
+        hpa_give_up_range(trace, process, part);
         hpa_event unmapped = *event;
         unmapped.kind = HPA_UNMAPPED;
         unmapped.stack = part.record;
@@ -271,9 +276,10 @@ void hpa_trace_restore_mapping(hpa_trace *trace, const hpa_event *event)
     change_mappings(trace, process, &clearing);
     process->mapped_bytes += event->bytes;
     if (event->bytes)
-        hpa_restore_range(
-            trace->mapped, process->pool, &process->ranges,
-            (hpa_mapped_range){event->address, event->address + event->bytes, event->stack});
+        hpa_restore_range(trace->mapped, process->pool, &process->ranges,
+                          (hpa_mapped_range){.start = event->address,
+                                             .end = event->address + event->bytes,
+                                             .record = event->stack});
 }
 
 /* ---- Surveys ---- */

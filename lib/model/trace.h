@@ -85,12 +85,12 @@ void hpa_trace_restore_mapping(hpa_trace *trace, const hpa_event *event);
 void hpa_trace_start_process(hpa_trace *trace, uint32_t process, uint32_t parent,
                              const char *program);
 
-/* The process has exited or called exec. So it no longer has copies of the blocks that its parent
- * has freed, although its own blocks stay live until hpa_trace_end_process. */
+/* The process has exited or called exec. So it no longer has copies of its parent's blocks and
+ * mappings, although its own stay live until hpa_trace_end_process. */
 void hpa_trace_drop_copies(hpa_trace *trace, uint32_t process);
 
-/* A block that a living child has inherited and not freed passes to that child, as when a daemon
- * detaches. The other blocks and all mappings stop being live, and count as unfreed at the end.
+/* A block or mapping that a living child has inherited and still has passes to that child, as when
+ * a daemon detaches. The others stop being live, and count as unfreed at the end.
  * Do not call this for the last process, or the timeline ends with an empty heap. */
 void hpa_trace_end_process(hpa_trace *trace, uint32_t process);
 

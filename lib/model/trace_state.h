@@ -1,4 +1,4 @@
-/* What the files of a trace share: trace.c, and inheritance.c for the blocks of forked children. */
+/* What the files of a trace share: trace.c, and those for what forked children inherit. */
 #pragma once
 
 #include "model/holes.h"
@@ -62,6 +62,8 @@ struct hpa_trace {
     hpa_map process_by_number;
     size_t latest_process; /* probably the index of that of the next event */
     hpa_mapped_memory *mapped;
+    uint32_t shared_ranges;   /* how many ranges forks have numbered */
+    hpa_mapped_ranges unheld; /* scratch space for inherited_mappings.c */
     hpa_plain_calls *plain_calls;
     uint64_t starts;                 /* of processes besides 0 */
     hpa_peak_tracker *process_peaks; /* once a second one has started */

@@ -3,6 +3,7 @@
 #include "model/managed.h"
 #include "model/mapping.h"
 #include "transform/go_name.h"
+#include "transform/rules.h"
 
 /* One stack while its frames are being folded. No frame from `limit` on may be. */
 typedef struct {
@@ -113,6 +114,27 @@ static uint32_t managed_runtime_site(const walk *self, uint32_t named, uint32_t 
     return site;
 }
 
+/* Without debug information, the body of a thread may be known only by the library template that it
+ * was inlined into, such as std::thread::_State_impl::_M_run. That is the outermost function which
+ * lies in the program's own module. Returns `level` if there is none. */
+static uint32_t inlined_thread_site(const walk *self, uint32_t named, uint32_t level)
+{
+    uint32_t entry = named;
+    while (!ends_at(self, entry))
+        entry++;
+    if (entry == self->stack->depth
+        || !hpa_matches_any(HPA_THREAD_ENTRY_NAMES, frame_at(self, entry)->function))
+        return level;
+    for (uint32_t at = entry; at-- > named;) {
+        const hpa_frame *frame = frame_at(self, at);
+        if (frame->function && frame->module && !frame->file
+            && !(flags_at(self, at) & (HPA_IS_HIDDEN | HPA_IS_ALLOCATOR | HPA_IS_NAMELESS))
+            && !hpa_is_in_runtime_library(self->folding->traits, frame))
+            return at;
+    }
+    return level;
+}
+
 uint32_t hpa_count_folded(const hpa_folding *folding, const hpa_record *stack,
                           hpa_frame_flags flags)
 {
@@ -150,7 +172,8 @@ uint32_t hpa_count_folded(const hpa_folding *folding, const hpa_record *stack,
         return last_wrapper;
     if (level == stack->depth && (flags & HPA_IS_GO_LIBRARY))
         return HPA_MAX(go_library_site(&self), named);
-    return managed_runtime_site(&self, named, level);
+    uint32_t site = managed_runtime_site(&self, named, level);
+    return site == level ? inlined_thread_site(&self, named, level) : site;
 }
 
 /* ---- "Through" ---- */

@@ -150,13 +150,18 @@ const char HPA_LIBRARY_MODULES[] =
     "libapr-1*";
 
 const char HPA_MAIN_NAMES[] = "main|wmain|WinMain|MAIN__|main.main";
+#define THREAD_ENTRY_NAMES "start_thread|thread_start|_pthread_start"
+const char HPA_THREAD_ENTRY_NAMES[] = THREAD_ENTRY_NAMES;
 const char HPA_RUNTIME_NAMES[] =
-    "(below main)|_start|__libc_start_*|start_thread|clone3|__clone*|__GI___clone*|thread_start|"
-    "_pthread_start|*__rust_begin_short_backtrace*|runtime.main|runtime.goexit|runtime.doInit*";
+    "(below main)|_start|__libc_start_*|clone3|__clone*|__GI___clone*|" THREAD_ENTRY_NAMES "|"
+    "*__rust_begin_short_backtrace*|runtime.main|runtime.goexit|runtime.doInit*";
 
 const char HPA_LOADER_NAMES[] = "_dl_init|_dl_start*";
+const char HPA_LOADER_START_NAMES[] = "_dl_start*";
 const char HPA_LOADER_FILES[] = "dl-init.c";
 const char HPA_LOADER_MODULES[] = "ld-*|ld.so*|ld64.so*";
+
+const char HPA_SYSTEM_LIBRARY_PATHS[] = "/lib/*|/lib64/*|/usr/lib/*|/usr/lib64/*";
 
 const char HPA_PLACEHOLDER_NAMES[] = "UnknownInlinedFun|UNKNOWN|[unknown]|??|??? (0x*)|*.so*+0x*";
 

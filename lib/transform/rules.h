@@ -28,10 +28,15 @@ extern const char HPA_PROFILER_MODULES[];
 extern const char HPA_LIBRARY_MODULES[];
 
 extern const char HPA_MAIN_NAMES[];
+extern const char HPA_THREAD_ENTRY_NAMES[];
 extern const char HPA_RUNTIME_NAMES[]; /* these call main, or a thread's function */
 extern const char HPA_LOADER_NAMES[];
+extern const char HPA_LOADER_START_NAMES[]; /* what these call is the loader's own code */
 extern const char HPA_LOADER_FILES[];
 extern const char HPA_LOADER_MODULES[];
+
+/* Where a distribution installs its libraries. */
+extern const char HPA_SYSTEM_LIBRARY_PATHS[];
 
 extern const char HPA_PLACEHOLDER_NAMES[]; /* what profilers write for a frame without a name */
 extern const char HPA_PLAIN_ALLOCATORS[];  /* too ordinary to mention under "Through" */

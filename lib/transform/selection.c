@@ -6,6 +6,7 @@
 #include "transform/frame_pattern.h"
 #include "transform/knowledge.h"
 #include "transform/label_filter.h"
+#include "transform/rules.h"
 #include "transform/suppressions.h"
 #include "transform/symbols.h"
 
@@ -196,6 +197,30 @@ static uint32_t count_own_frames(const builder *self, const hpa_record *stack, u
     return end;
 }
 
+/* Valgrind gives the source file of a frame that has one, and the module only otherwise. The
+ * system's libraries seldom come with their source files. */
+static bool is_own_library_code(const builder *self, const hpa_frame *frame)
+{
+    if (hpa_is_in_runtime_library(self->selection->traits, frame))
+        return false;
+    return frame->module && frame->module[0] == '/'
+               ? !hpa_matches_any(HPA_SYSTEM_LIBRARY_PATHS, frame->module)
+               : frame->function && frame->file;
+}
+
+/* The constructors of the program's own libraries are sites like any other. */
+static bool has_own_library_code(const builder *self, const hpa_record *stack, uint32_t site)
+{
+    bool has_own = false;
+    for (uint32_t level = site; level < stack->depth; level++) {
+        const hpa_frame *frame = &self->selection->frames.items[stack->frames[level]];
+        if (self->flags[stack->frames[level]] & (HPA_IS_LOADER | HPA_IS_IN_LOADER_MODULE))
+            return has_own && !hpa_matches_any(HPA_LOADER_START_NAMES, frame->function);
+        has_own = has_own || is_own_library_code(self, frame);
+    }
+    return false;
+}
+
 static bool is_start_up(const builder *self, const hpa_record *stack, hpa_frame_flags flags)
 {
     if (flags & (HPA_IS_MAIN | HPA_IS_RUNTIME))
@@ -254,7 +279,8 @@ static void shape_stack(builder *self, hpa_row *row, const hpa_record *stack, hp
     else
         row->folded = hpa_kept_depth(self->kept, row->record, &selection->folding, stack, flags);
     bool is_whole = flags & HPA_ENTRY_POINTS;
-    if (!options->keep_allocators && is_start_up(self, stack, flags)) {
+    if (!options->keep_allocators && is_start_up(self, stack, flags)
+        && !has_own_library_code(self, stack, row->folded)) {
         become_pseudo(self, row, HPA_SYMBOL_STARTUP);
         return;
     }

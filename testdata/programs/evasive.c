@@ -52,6 +52,11 @@ int main(int argc, char **argv)
     }
     if (IS("mappings"))
         map_queue(), map_table();
+    if (IS("daemon")) {
+        void *table = map(8 * MIB);
+        if (daemon(1, 1) == 0)
+            usleep(50000), mremap(table, 8 * MIB, 24 * MIB, MREMAP_MAYMOVE), map(4 * MIB);
+    }
     if (IS("rise")) {
         void *sessions[200];
         for (int i = 0; i < 200; i++)

@@ -1,5 +1,6 @@
 """No budget passes on our own recording of a program that holds memory in an unusual way."""
 
+import shutil
 import subprocess
 
 from support import data, run
@@ -31,6 +32,26 @@ class Evasion(Recorded):
         said = self.check("peak-mapped-bytes:map_queue=4MiB", status=UNDECIDED)
         self.assertIn("only at this metric's overall peak", said)
         self.check("peak-mapped-bytes:map_queue=8MiB", status=0)
+
+    def test_a_daemon_keeps_and_enlarges_the_mapping_of_its_parent(self):
+        self.record(self.app, "daemon")
+        self.assertEqual(data(self.profile)["metrics"]["peak-mapped-bytes"], 28 * MIB)
+
+    def test_a_baseline_of_another_program_is_no_evidence(self):
+        baseline, renamed = self.folder / "baseline.hpz", self.folder / "renamed"
+        shutil.copy(self.app, renamed)
+        run("run", "-o", baseline, "--", self.app, "libc")
+        growth = ("--baseline", baseline, "--max-growth", "peak-bytes=5%")
+        self.record(*growth, renamed, "libc")
+        said = self.record(*growth, renamed, "rise", status=UNDECIDED)
+        self.assertIn("no function allocates in both", " ".join(said.split()))
+        self.record(*growth, self.app, "rise")
+
+    def test_a_budget_for_each_function_covers_stacks_without_a_function_of_their_own(self):
+        self.record(self.app, "workers")
+        for option in (["--alloc-fn", "main"], ["--hide", "main|read_request"]):
+            self.check("peak-bytes:*=5MiB", *option, status=BROKEN)
+            self.check("peak-bytes:*=11MiB", *option, status=0)
 
     def test_a_run_without_mappings_has_a_figure_for_them(self):
         self.record("--max", "peak-mapped-bytes=0", self.app, "nothing")

@@ -86,6 +86,25 @@ POOL_TEST(folding, names_what_has_no_site)
         "caller not recorded"));
 }
 
+POOL_TEST(folding, a_constructor_in_the_program_s_own_library_is_a_site)
+{
+#define LOADER "\n0x2: call_init (dl-init.c:74)\n0x3: _dl_init (dl-init.c:121)"
+    EXPECT_STACK("0x1: load_table (table.c:3)" LOADER, "load_table < call_init < _dl_init");
+    EXPECT_STACK("0x1: load_table (in /opt/app/libt.so)" LOADER,
+                 "load_table < call_init < _dl_init");
+    EXPECT_STACK("0x1: load_table (in /usr/lib/libt.so)" LOADER, "(library start-up)");
+    EXPECT_STACK("0x1: dl_main (rtld.c:1)\n0x2: _dl_start (rtld.c:2)", "(library start-up)");
+#undef LOADER
+}
+
+POOL_TEST(folding, a_thread_s_body_that_was_inlined_into_the_library_is_a_site)
+{
+    EXPECT_STACK("0x1: operator new(unsigned long) (in /lib/libstdc++.so.6)\n"
+                 "0x2: std::thread::_State_impl<F>::_M_run() (in /opt/app)\n"
+                 "0x3: ??? (in /lib/libstdc++.so.6)\n0x4: start_thread (in /lib/libc.so.6)",
+                 "std::thread::_State_impl::_M_run");
+}
+
 POOL_TEST(folding, drops_what_lies_outside_main)
 {
     EXPECT_STACK("0x1: f (a.c:1)\n0x2: main (a.c:2)\n0x3: __libc_start_main (l.c:3)\n0x4: _start",

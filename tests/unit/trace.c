@@ -233,6 +233,73 @@ POOL_TEST(trace, a_server_and_its_forked_workers_hold_each_block_once)
     }
 }
 
+/* Here an address is a page, and the pages of one mapping are named by the step that mapped them.
+ */
+static uint64_t pages_held_by_anyone(address_spaces held)
+{
+    bool is_counted[STEPS + 1][ADDRESSES] = {{0}};
+    uint64_t pages = 0;
+    for (size_t process = 0; process < PROCESSES; process++)
+        for (size_t page = 0; page < ADDRESSES; page++) {
+            uint64_t mapping = held[process][page];
+            pages += mapping && !is_counted[mapping][page];
+            is_counted[mapping][page] = true;
+        }
+    return pages;
+}
+
+POOL_TEST(trace, a_family_of_processes_holds_each_mapped_page_once)
+{
+    for (uint64_t round = 1, seed = 1; round <= 500; seed = ++round) {
+        recording *self = start(pool);
+        address_spaces held = {{0}};
+        bool is_running[PROCESSES] = {false, true};
+        uint32_t started = 1;
+        uint64_t peak = 0;
+        hpa_trace_start_process(self->trace, 1, 0, "server");
+        for (uint64_t step = 1; step <= HPA_MIN(round, (uint64_t)STEPS); step++) {
+            uint32_t process = 1 + (uint32_t)random_below(&seed, started);
+            uint64_t first = random_below(&seed, ADDRESSES), choice = random_below(&seed, 8),
+                     pages = 1 + random_below(&seed, ADDRESSES - first);
+            if (!is_running[process])
+                continue;
+            if (choice < 2 && started + 1 < PROCESSES) {
+                hpa_trace_start_process(self->trace, ++started, process, "server");
+                memcpy(held[started], held[process], sizeof held[process]);
+                is_running[started] = true;
+            } else if (choice == 2) {
+                hpa_trace_drop_copies(self->trace, process);
+                hpa_trace_end_process(self->trace, process);
+                memset(held[process], 0, sizeof held[process]);
+                is_running[process] = false;
+            } else {
+                feed(self, process, choice % 2 ? HPA_MAPPED : HPA_UNMAPPED, first, pages, A);
+                for (uint64_t page = first; page < first + pages; page++)
+                    held[process][page] = choice % 2 ? step : 0;
+            }
+            peak = HPA_MAX(peak, pages_held_by_anyone(held));
+        }
+        hpa_trace_watch_mappings(self->trace);
+        cr_assert_str_eq(column(pool, finish(self), "peak-mapped-bytes"),
+                         hpa_format(pool, "%" PRIu64 " 0 0", peak), "round %" PRIu64, round);
+    }
+}
+
+POOL_TEST(trace, a_mapping_is_left_at_the_end_unless_its_owner_unmaps_it)
+{
+    recording *self = start(pool);
+    hpa_trace_start_process(self->trace, 1, 0, "server");
+    feed(self, 1, HPA_MAPPED, 1000, 100, A);
+    feed(self, 1, HPA_MAPPED, 2000, 30, B);
+    feed(self, 1, HPA_MAPPED, 3000, 7, C);
+    hpa_trace_start_process(self->trace, 2, 1, "server");
+    feed(self, 1, HPA_UNMAPPED, 1000, 100, 0);
+    hpa_trace_end_process(self->trace, 1);
+    feed(self, 2, HPA_UNMAPPED, 2000, 10, 0); /* the daemon owns what its parent left */
+    hpa_trace_drop_copies(self->trace, 2);
+    cr_assert_str_eq(column(pool, finish(self), "end-mapped-bytes"), "0 20 7");
+}
+
 POOL_TEST(trace, a_daemon_that_forks_twice_keeps_what_it_inherited)
 {
     recording *self = start(pool);

@@ -46,8 +46,10 @@ void hpa_memray_unmap(hpa_memray_mappings *self, const hpa_event *event)
         return;
     hpa_mapped_range head = self->pieces.items[first], tail = self->pieces.items[after - 1];
     hpa_remove_ranges(&self->pieces, first, after - first);
-    keep_remainder(self, event, (hpa_mapped_range){head.start, start, head.record});
-    keep_remainder(self, event, (hpa_mapped_range){end, tail.end, tail.record});
+    keep_remainder(self, event,
+                   (hpa_mapped_range){.start = head.start, .end = start, .record = head.record});
+    keep_remainder(self, event,
+                   (hpa_mapped_range){.start = end, .end = tail.end, .record = tail.record});
 }
 
 void hpa_memray_map(hpa_memray_mappings *self, const hpa_event *event)
@@ -55,5 +57,7 @@ void hpa_memray_map(hpa_memray_mappings *self, const hpa_event *event)
     hpa_memray_unmap(self, event);
     if (event->bytes)
         add_piece(self, event,
-                  (hpa_mapped_range){event->address, event->address + event->bytes, event->stack});
+                  (hpa_mapped_range){.start = event->address,
+                                     .end = event->address + event->bytes,
+                                     .record = event->stack});
 }
