@@ -331,6 +331,7 @@ static const char *basis_of(const survey *self)
     if (when == HPA_WHEN_PEAK && profile->coverage.span && !profile->coverage.is_trace)
         return "The peak of a span is that of its snapshots; the heap is not known between them.";
     if (self->part->is_whole || !profile->snapshots.count || hpa_is_event_trace(profile)
+        || profile->coverage.has_converted_snapshots
         || !(self->is_own_peak || self->metric == HPA_SPACETIME))
         return NULL;
     return "The matching stacks are judged on the detailed snapshots; what they held "

@@ -89,6 +89,8 @@ void hpa_take_command_suffix(hpa_profile *profile, const char *name)
     if (!hpa_take(&words, HPA_SUFFIX_OPENING) || !hpa_ends(words, "]"))
         return;
     words.length--;
+    if (hpa_starts(words, FROM) && profile->snapshots.count)
+        profile->coverage.has_converted_snapshots = true;
     for (hpa_text word; hpa_take_field(&words, ", ", &word);)
         take_word(profile, name, word);
     profile->properties[HPA_PROPERTY_COMMAND] =

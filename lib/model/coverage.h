@@ -106,6 +106,8 @@ typedef struct {
 
     /* The sums of a trace were worked out from single events, and not by the profiler. */
     bool is_trace;
+    /* The snapshots were made up or picked by a conversion, and are not all that was recorded. */
+    bool has_converted_snapshots;
 
     /* A dump is taken while the program runs on, so what is live in it is in use, and no leak. */
     bool is_dump, has_sequence;

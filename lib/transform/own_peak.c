@@ -115,9 +115,11 @@ static uint64_t ceiling_of(const hpa_profile *profile)
 static void find_upper_bounds(const search *self)
 {
     const hpa_profile *profile = self->profile;
-    bool is_trace = hpa_is_event_trace(profile);
+    bool is_trace = hpa_is_event_trace(profile),
+         has_all_snapshots =
+             profile->snapshots.count && !is_trace && !profile->coverage.has_converted_snapshots;
     for (hpa_own_peak *peak = self->peaks; peak < self->peaks + self->count; peak++) {
-        peak->upper = profile->snapshots.count && !is_trace ? peak->lower : ceiling_of(profile);
+        peak->upper = has_all_snapshots ? peak->lower : ceiling_of(profile);
         peak->gap = is_trace                   ? HPA_GAP_THINNED
                     : profile->coverage.merged ? HPA_GAP_MERGED
                                                : HPA_GAP_NO_TIMELINE;

@@ -25,3 +25,18 @@ class ConvertedOmissions(Case):
                     checked = run("check", copy, "--max", "end-bytes=1k", status=status)
                     self.assertEqual(b"Leaks may be missing" in checked.stdout + checked.stderr,
                                      status == 2)
+
+    def test_the_snapshots_that_a_conversion_makes_up_do_not_bound_a_function_s_peak(self):
+        """`early` holds 5,016 bytes, and frees 5,000 before the peak, which `late` makes."""
+        trace = self.write("trace", "\n".join([
+            "v 10400 3", "X ./app", "s 3 app", "s 5 early", "s 4 late", "s 4 main",
+            "i 1 1 4", "i 2 1 2", "i 3 1 3", "t 1 0", "t 2 1", "t 3 1", "a 1388 2", "a 2710 3",
+            "a 10 2", "+ 2", "+ 0", "- 0", "+ 1", "c 1", "", "# strings: 4", "# ips: 3", "",
+        ]))
+        massif, stored = self.folder / "copy.massif", self.folder / "copy.hpz"
+        run("convert", trace, "-o", massif)
+        run("convert", massif, "-o", stored)
+        for copy in (massif, stored):
+            run("check", copy, "--max", "peak-bytes:late=9000", status=1)
+            run("check", copy, "--max", "peak-bytes:late=10016", status=0)
+            run("check", copy, "--max", "peak-bytes:early=1000", status=2)
