@@ -4,6 +4,7 @@
 #include "base/stream.h"
 #include "base/text_file.h"
 #include "model/labels.h"
+#include "record/memray_launcher.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,8 +13,6 @@
 
 /* Node's default interval of 512 KiB would leave most budgets undecided. */
 #define NODE_FLAGS "--heap-prof --heap-prof-interval=32768"
-/* Without the last flag, small objects would be charged by whole arenas of 1 MiB. */
-#define MEMRAY_FLAGS "--follow-fork --trace-python-allocators"
 #define CAPTURE "capture"
 
 /* A worker goes by its process's id with its own number appended, as in 812001. */
@@ -21,7 +20,7 @@ enum { WORKERS_PER_PROCESS = 1000 };
 
 const char *runtime_prefix(const profiler *tool)
 {
-    return tool->kind == V8 ? "NODE_OPTIONS='" NODE_FLAGS "'" : "memray (" MEMRAY_FLAGS ") on";
+    return tool->kind == V8 ? "NODE_OPTIONS='" NODE_FLAGS "'" : "memray on";
 }
 
 /* ---- Starting ---- */
@@ -65,12 +64,6 @@ static const char *interpreter_of(hpa_pool *pool, const char *script)
     return NULL;
 }
 
-static void add_words(hpa_pool *pool, hpa_strings *arguments, const char *words)
-{
-    for (hpa_text rest = hpa_text_of(words), word; hpa_take_field(&rest, " ", &word);)
-        HPA_PUSH(pool, *arguments, hpa_copy(pool, word));
-}
-
 /* memray runs inside the program's own Python, so that it is the one with the program's packages.
  */
 static launch memray_launch(hpa_pool *pool, const hpa_strings *command, const char *program,
@@ -92,7 +85,13 @@ static launch memray_launch(hpa_pool *pool, const hpa_strings *command, const ch
             HPA_PUSH(pool, python.arguments, *word++);
         HPA_PUSH(pool, python.arguments, *word++);
     }
-    add_words(pool, &python.arguments, "-m memray run -q " MEMRAY_FLAGS " -o");
+    if (!is_script
+        && (word == end || hpa_same(*word, "-")
+            || (word + 1 == end && hpa_matches_any("-m|-c", *word))))
+        hpa_fail(pool, HPA_UNSUPPORTED,
+                 "memray needs a script, -m MODULE or -c CODE to run, as in `python3 app.py`");
+    HPA_PUSH(pool, python.arguments, "-c");
+    HPA_PUSH(pool, python.arguments, MEMRAY_LAUNCHER);
     HPA_PUSH(pool, python.arguments, hpa_format(pool, "%s/" CAPTURE, directory));
     if (is_script)
         HPA_PUSH(pool, python.arguments, program);

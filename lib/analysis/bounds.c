@@ -320,6 +320,8 @@ static const char *basis_of(const survey *self)
 {
     const hpa_profile *profile = self->profile;
     hpa_when when = hpa_metric_of(profile, self->metric)->when;
+    if (profile->format_traits.uncounted)
+        return profile->format_traits.uncounted;
     if (when == HPA_WHEN_END && !hpa_shows(&profile->coverage, HPA_SHOWS_REACHABLE))
         return "Only lost blocks are judged, since reachable ones were not recorded.";
     if (when == HPA_WHEN_PEAK && profile->coverage.merged > 1)

@@ -12,6 +12,7 @@ typedef struct {
     const char *run_with;              /* the profiler's name in the `with` option of `run` */
     const char *deeper_stacks_advice;  /* how to record more callers */
     const char *more_snapshots_advice; /* how to record more detailed snapshots */
+    const char *uncounted;             /* a sentence on memory that the profiler leaves out */
     uint64_t usual_sampling_period;    /* in bytes, for a file that does not state its own */
     bool starts_in_interceptor;        /* the innermost frame is the profiler's own malloc */
     bool loads_libstdcxx;              /* the profiler loads libstdc++ into any program */

@@ -297,6 +297,10 @@ class V8(Case):
         first = data("growth", *sorted(TESTDATA.glob("v8/series.*")))["sites"][0]
         self.assertEqual(picked(first, "name", "shape"), ("trackVisit", "growing"))
 
+    def test_a_verdict_says_that_buffers_are_not_counted(self):
+        said = text("check", TESTDATA / "v8/node26.heapprofile.zst", "--max", "end-bytes=1GiB")
+        self.assertIn("does not count the contents of Buffers", said)
+
     def test_what_v8_allocates_for_the_profile_is_not_the_programs(self):
         listener = node("emit", "node:events", 9, 0, [node("flush", "/app/a.js", 7, 100)])
         leave = node("exit", "node:internal/process/per_thread", 173, 900, [listener])

@@ -62,6 +62,7 @@ class Runtimes(Case):
     def test_a_program_of_another_language_is_refused(self):
         self.assertIn("only Node", error("run", "--with", "v8", "--", "true", status=3))
         self.assertIn("only Python", error("run", "--with", "memray", "--", "true", status=2))
+        self.assertIn("needs a script", error("run", "--with", "memray", "--", "python3", status=2))
 
     @unittest.skipUnless(MEMRAY, "needs memray")
     def test_python_as_a_script_a_module_and_a_command(self):
@@ -78,6 +79,37 @@ class Runtimes(Case):
             with self.subTest(command):
                 summary = self.record("memray", *command)
                 self.assertEqual((summary["sites"][0]["line"], summary["warnings"]), (3, []))
+                stacks = text("convert", self.folder / "out.hpz", "--to", "folded", "-o", "-")
+                self.assertNotRegex(stacks, r"(?m)^[^;]*<string>")
+
+    @unittest.skipUnless(MEMRAY, "needs memray")
+    def test_python_is_recorded_after_its_script_has_returned(self):
+        python = Path(MEMRAY).with_name("python3")
+        start = ("import atexit, multiprocessing, threading, time\n"
+                 "def late(): time.sleep(0.2); return len(bytearray(40 << 20))\n")
+        for ending in [
+            "threading.Thread(target=late).start()",
+            "atexit.register(late)",
+            "multiprocessing.get_context('fork').Process(target=late).start()",
+        ]:
+            with self.subTest(ending):
+                self.record("memray", python, self.write("app.py", start + ending))
+                for limit, status in [("30MiB", 1), ("60MiB", 0)]:
+                    run("check", self.folder / "out.hpz", "--max", f"peak-bytes:late={limit}",
+                        status=status)
+
+    @unittest.skipUnless(MEMRAY, "needs memray")
+    def test_python_gets_its_arguments_and_path_and_fails_as_it_does_alone(self):
+        python = Path(MEMRAY).with_name("python3")
+        code = "import sys; print(sys.argv, repr(sys.path[0]), __name__); raise KeyError(5)"
+        self.write("app.py", code)
+        for words in (["app.py"], ["-m", "app"], ["-mapp"], ["-c", code], ["-I", "app.py"]):
+            with self.subTest(words):
+                command = [python, *words, "-m", "a b"]
+                alone = subprocess.run(command, cwd=self.folder, capture_output=True)
+                ours = run("run", "--with", "memray", "--", *command, cwd=self.folder, status=4)
+                self.assertEqual(ours.stdout.splitlines()[0], alone.stdout.strip())
+                self.assertIn(b"KeyError: 5", ours.stderr)
 
     def gate(self, profiler, *command, status):
         return run(

@@ -172,4 +172,8 @@ const hpa_readable hpa_v8_readable = {
     .read = read_v8,
     .shows = HPA_SHOWS_HEAP | HPA_BIT(HPA_SHOWS_UNWINDING),
     .sources = {{"V8", HPA_BIT(HPA_END_BYTES)}},
-    .traits = {.run_with = "v8", .usual_sampling_period = NODE_INTERVAL}};
+    .traits = {
+        .run_with = "v8",
+        .uncounted =
+            "V8 does not count the contents of Buffers and typed arrays, so they are not judged.",
+        .usual_sampling_period = NODE_INTERVAL}};
