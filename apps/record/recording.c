@@ -309,13 +309,18 @@ static recording record_with_own(session *self)
     return result;
 }
 
-/* NULL unless a child crashed. Only its parent learns that, but Valgrind notes it in the log. */
+/* NULL unless a child crashed, or Valgrind ended one for which it could not make a log, as after a
+ * change of user. Only the child's parent learns of either, but Valgrind notes them in the logs. */
 static const char *crash_under_valgrind(const session *self, const recorded_process *process)
 {
     hpa_pool *scratch = hpa_pool_new(self->pool), *pool = self->job->pool;
-    int number =
-        fatal_signal_in(valgrind_log(scratch, self->tool, self->directory, (uint32_t)process->id));
+    hpa_text log = valgrind_log(scratch, self->tool, self->directory, (uint32_t)process->id);
+    int number = fatal_signal_in(log);
+    bool has_lost_child = hpa_find(log, "\nvalgrind: Cannot create log file");
     hpa_pool_free(scratch);
+    if (has_lost_child)
+        return hpa_format(pool, "Valgrind ended a child of %s, since it could not write its log",
+                          process->name);
     return is_crash_signal(number)
                ? hpa_format(pool, "%s %s", process->name, failure_text(pool, W_EXITCODE(0, number)))
                : NULL;

@@ -128,3 +128,12 @@ class AnyProfiler(Elusive):
                 self.said(profiler, *gate, "-o", "app.hpz", "./app", "runtime", status=0)
                 run("check", self.folder / "app.hpz", *gate)
                 self.said(profiler, *gate, "./app", "stream", status=OVER)
+
+
+class ChangeOfUser(Elusive):
+    @unittest.skipUnless(os.geteuid() == 0, "only root can change its user")
+    def test_a_child_that_valgrind_ends_for_want_of_a_log_fails_the_run(self):
+        self.write("drop.c", "int main() { setuid(65534); if (fork()) wait(0); else malloc(9); }")
+        self.build("drop.c", "-o", "drop")
+        said = self.said("memcheck", "--max", "end-bytes=0", "./drop", status=FAILED)
+        self.assertIn("Valgrind ended a child", said)
