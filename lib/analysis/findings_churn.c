@@ -143,7 +143,52 @@ static regrowth regrowth_at(const hpa_finder *finder, const hpa_row_group *line)
     return self;
 }
 
-/* Returns the line of the finding, or NULL. */
+/* Many callers may append to one buffer through a wrapper that enlarges it. Each of them then has
+ * only some rungs of the ladder. But a wrapper may also be the program's allocator for everything,
+ * so it must show more than a line. */
+static const struct {
+    double least_lead;  /* its gain is this many times that of the best single line */
+    double least_churn; /* it allocates this many times the peak of the whole heap */
+    double least_even;  /* the share of its steps that are as large as the one before */
+} SHARED = {
+    .least_lead = 1.5,
+    .least_churn = 10,
+    .least_even = 0.25,
+};
+
+static regrowth best_regrowth_in_wrapper(const hpa_finder *finder)
+{
+    regrowth best = {0};
+    double least_bytes = SHARED.least_churn * (double)finder->profile->totals[HPA_PEAK_BYTES];
+    if ((double)finder->selection->totals[HPA_TOTAL_BYTES] < least_bytes)
+        return best;
+    hpa_row_groups wrappers = hpa_group_by_wrapper(finder);
+    HPA_EACH (wrapper, wrappers) {
+        if ((double)wrapper->sums[HPA_TOTAL_BYTES] < least_bytes)
+            continue;
+        /* Most profilers leave realloc out of their stacks. The even steps stand in for it. */
+        wrapper->is_resized = true;
+        regrowth own = regrowth_at(finder, wrapper);
+        if (own.needs_doubling && own.gain.share > best.gain.share
+            && hpa_ratio(own.sizes.even_steps, own.sizes.steps) >= SHARED.least_even)
+            best = own;
+    }
+    return best;
+}
+
+/* "buffer_grow (buffer.c:82)". */
+static const char *wrapper_text(const hpa_finder *finder, const hpa_row_group *wrapper)
+{
+    const hpa_selection *selection = finder->selection;
+    const hpa_frame *frame =
+        hpa_innermost_wrapper(selection, &selection->rows.items[*wrapper->rows.items]);
+    const char *name = hpa_frame_names(selection->traits, frame).bare;
+    return frame->line
+               ? hpa_format(finder->pool, "%s (%s)", name, hpa_frame_place(finder->pool, frame))
+               : name;
+}
+
+/* Returns the rows of the finding, or NULL. */
 static const hpa_row_group *find_regrowth(hpa_finder *finder, hpa_row_groups lines)
 {
     regrowth best = {0};
@@ -156,6 +201,9 @@ static const hpa_row_group *find_regrowth(hpa_finder *finder, hpa_row_groups lin
         regrowth own = regrowth_at(finder, line);
         best = own.gain.share > best.gain.share ? own : best;
     }
+    regrowth shared = best_regrowth_in_wrapper(finder);
+    bool is_shared = shared.gain.share > SHARED.least_lead * best.gain.share;
+    best = is_shared ? shared : best;
     if (!best.line)
         return NULL;
     hpa_pool *pool = finder->pool;
@@ -166,7 +214,8 @@ static const hpa_row_group *find_regrowth(hpa_finder *finder, hpa_row_groups lin
     finding.command = "bins";
     hpa_add_finding(finder, finding,
                     "%s allocates %s by growing %s %s %s from %s to at most %s. %s would save %s.",
-                    hpa_group_text(finder, best.line, HPA_TOTAL_BYTES),
+                    is_shared ? wrapper_text(finder, best.line)
+                              : hpa_group_text(finder, best.line, HPA_TOTAL_BYTES),
                     hpa_bytes_text(finder, best.line->sums[HPA_TOTAL_BYTES]),
                     best.sizes.chains > 1 ? "each" : "one", noun,
                     best.needs_doubling ? "in small steps" : "step by step",
@@ -222,11 +271,12 @@ static bool *short_lived_rows(const hpa_finder *finder, hpa_row_groups lines,
         HPA_EACH (row, line->rows)
             if (rows[*row])
                 brief += hpa_row_value(selection, &selection->rows.items[*row], HPA_TOTAL_BLOCKS);
-        if (line == regrown
-            || !hpa_reaches(brief, line->sums[HPA_TOTAL_BLOCKS], BRIEF.least_of_line))
+        if (!hpa_reaches(brief, line->sums[HPA_TOTAL_BLOCKS], BRIEF.least_of_line))
             HPA_EACH (row, line->rows)
                 rows[*row] = false;
     }
+    for (size_t i = 0; regrown && i < regrown->rows.count; i++)
+        rows[regrown->rows.items[i]] = false;
     return rows;
 }
 

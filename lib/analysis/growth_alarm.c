@@ -64,6 +64,20 @@ double hpa_rising_share_of_run(const hpa_heap_growth *growth, const hpa_site_gro
     return share_of_run(growth, HPA_MAX(site->since, site->appears), site->until);
 }
 
+static bool is_level(uint64_t after_warm_up, uint64_t last)
+{
+    return last <= after_warm_up + after_warm_up / SETTLED.level_part;
+}
+
+/* What a snapshot's heap has beyond the listed sites: above all, what a filter has left out. */
+static uint64_t unlisted_bytes(const hpa_heap_growth *growth, size_t snapshot)
+{
+    uint64_t rest = growth->snapshots.items[snapshot].heap;
+    HPA_EACH (site, growth->sites)
+        rest -= HPA_MIN(rest, (site->whole ? site->whole : site->values)[snapshot]);
+    return rest;
+}
+
 /* A service reaches a working size, and then a few sites rise beside it. In a batch program the
  * heap as a whole is still being built. */
 static bool rest_has_settled(const hpa_heap_growth *growth, const hpa_site_growth *site)
@@ -75,12 +89,17 @@ static bool rest_has_settled(const hpa_heap_growth *growth, const hpa_site_growt
     double unsettled = 0, heap = (double)(last_heap(growth) - growth->start_up);
     HPA_EACH (other, growth->sites) {
         const uint64_t *whole = other->whole ? other->whole : other->values;
-        bool is_level = whole[last] <= whole[third] + whole[third] / SETTLED.level_part;
-        if (is_level && !reaches(growth, other->rise, RISE.notable))
+        bool has_settled = is_level(whole[third], whole[last]);
+        if (has_settled && !reaches(growth, other->rise, RISE.notable))
             continue;
-        uint64_t rising = is_level ? other->values[last] : whole[last];
+        uint64_t rising = has_settled ? other->values[last] : whole[last];
         unsettled += (double)rising;
         large_risers += hpa_is_notable_share(growth, rising);
+    }
+    uint64_t left_out = growth->selection->is_filtered ? unlisted_bytes(growth, last) : 0;
+    if (left_out && !is_level(unlisted_bytes(growth, third), left_out)) {
+        unsettled += (double)left_out;
+        large_risers += hpa_is_notable_share(growth, left_out);
     }
     if (unsettled < heap * SETTLED.most_unsettled)
         return true;
@@ -94,18 +113,31 @@ static bool rest_has_settled(const hpa_heap_growth *growth, const hpa_site_growt
            && site->until - site->since >= LARGE_LEAK.fewest_snapshots;
 }
 
-/* The program frees most of its heap at the exit, but not what this site has gathered. */
-static bool outlives_exit(const hpa_heap_growth *growth, const hpa_site_growth *site)
+static bool shows_frees_at_exit(const hpa_heap_growth *growth)
+{
+    return growth->skips_exit && hpa_has(growth->selection->profile, HPA_END_BYTES);
+}
+
+static uint64_t unfreed_bytes(const hpa_heap_growth *growth, const hpa_site_growth *site)
 {
     const hpa_selection *selection = growth->selection;
-    if (!growth->skips_exit || !hpa_has(selection->profile, HPA_END_BYTES))
-        return false;
     uint64_t unfreed = 0;
     HPA_EACH (row, selection->rows)
         if (hpa_symbol_at(selection, row, 0) == site->symbol
             && hpa_growth_includes(growth, site, row->record))
             unfreed += hpa_row_value(selection, row, HPA_END_BYTES);
-    return unfreed >= site->last;
+    return unfreed;
+}
+
+/* The program frees most of its heap at the exit, but not what this site has gathered. */
+static bool outlives_exit(const hpa_heap_growth *growth, const hpa_site_growth *site)
+{
+    return shows_frees_at_exit(growth) && unfreed_bytes(growth, site) >= site->last;
+}
+
+bool hpa_is_freed_at_exit(const hpa_heap_growth *growth, const hpa_site_growth *site)
+{
+    return shows_frees_at_exit(growth) && !unfreed_bytes(growth, site);
 }
 
 /* Whether the program would have gone on: the timeline is of dumps, or the program was stopped or

@@ -15,3 +15,7 @@ double hpa_rising_share_of_run(const hpa_heap_growth *growth, const hpa_site_gro
 /* A rise is worth a finding if it has the least notable size or is a notable share of the heap. */
 bool hpa_is_notable_rise(const hpa_heap_growth *growth, uint64_t rise);
 uint64_t hpa_least_notable_rise(void);
+
+/* Whether the program frees all that the site has gathered as it ends, so that no free is missing.
+ */
+bool hpa_is_freed_at_exit(const hpa_heap_growth *growth, const hpa_site_growth *site);

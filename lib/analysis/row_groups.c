@@ -171,6 +171,52 @@ hpa_row_groups hpa_group_by_line(const hpa_finder *finder)
     return finish_groups(&self);
 }
 
+const hpa_frame *hpa_innermost_wrapper(const hpa_selection *selection, const hpa_row *row)
+{
+    const hpa_record *stack = &selection->profile->records.items[row->record];
+    uint32_t level = 0;
+    while (level < row->folded && hpa_is_plumbing(selection->traits, stack, level))
+        level++;
+    if (level == row->folded)
+        return NULL;
+    const hpa_frame *frame = &selection->frames.items[stack->frames[level]];
+    return frame->function ? frame : NULL;
+}
+
+static hpa_symbol_id busiest_site(const hpa_selection *selection, const hpa_row_group *group)
+{
+    const hpa_row *rows = selection->rows.items, *busiest = &rows[*group->rows.items];
+    HPA_EACH (row, group->rows)
+        if (hpa_row_value(selection, &rows[*row], HPA_TOTAL_BYTES)
+            > hpa_row_value(selection, busiest, HPA_TOTAL_BYTES))
+            busiest = &rows[*row];
+    return hpa_symbol_at(selection, busiest, 0);
+}
+
+hpa_row_groups hpa_group_by_wrapper(const hpa_finder *finder)
+{
+    const hpa_selection *selection = finder->selection;
+    grouper self = start_groups(finder);
+    hpa_map function_numbers = {0}, group_of_line = {0};
+    HPA_EACH (row, selection->rows) {
+        HPA_PREFETCH_STACK(selection->rows, row - selection->rows.items);
+        const hpa_frame *wrapper =
+            row->record == HPA_NONE ? NULL : hpa_innermost_wrapper(selection, row);
+        if (!wrapper || !hpa_is_named_code(selection, hpa_symbol_at(selection, row, 0)))
+            continue;
+        /* Equal names are one pointer. */
+        uint32_t function = hpa_map_put(self.scratch, &function_numbers,
+                                        (uintptr_t)wrapper->function, (uint32_t)self.groups.count);
+        add_member(&self, (uint32_t)(row - selection->rows.items),
+                   hpa_map_put(self.scratch, &group_of_line, hpa_pair(function, wrapper->line),
+                               (uint32_t)self.groups.count));
+    }
+    hpa_row_groups groups = finish_groups(&self);
+    HPA_EACH (group, groups)
+        group->site = busiest_site(selection, group);
+    return groups;
+}
+
 hpa_row_groups hpa_marked_parts(const hpa_finder *finder, hpa_row_groups groups,
                                 const bool *is_marked)
 {

@@ -37,6 +37,13 @@ hpa_row_groups hpa_group_by_site(const hpa_finder *finder, const bool *is_marked
 /* A group for each line and kind of container, of all sites that have a name. */
 hpa_row_groups hpa_group_by_line(const hpa_finder *finder);
 
+/* The frame of the innermost of the program's own wrappers that a row has folded, or NULL. */
+const hpa_frame *hpa_innermost_wrapper(const hpa_selection *selection, const hpa_row *row);
+
+/* A group for each line on which such a wrapper allocates, whoever called the wrapper. Its site is
+ * that of the stack that allocated most. */
+hpa_row_groups hpa_group_by_wrapper(const hpa_finder *finder);
+
 /* The same groups with only their marked rows. Those that have none are left out. */
 hpa_row_groups hpa_marked_parts(const hpa_finder *finder, hpa_row_groups groups,
                                 const bool *is_marked);

@@ -116,11 +116,28 @@ static void fit(layout *self)
     narrow(self, HPA_NAMES | HPA_CLIPPABLE, NARROWEST_OF_ALL);
 }
 
+#define NO_ARGUMENTS "<…>"
+
+/* "Map<…>::find(int)" for "Map<int, std::less<int> >::find(int)". */
+static const char *without_class_arguments(hpa_pool *pool, const char *name)
+{
+    const char *open = strpbrk(name, "<("), *close = open;
+    if (!open || *open != '<')
+        return name;
+    for (size_t depth = 1; depth && *++close;)
+        depth += (size_t)(*close == '<') - (*close == '>');
+    return hpa_starts(hpa_text_of(close), ">::")
+               ? hpa_format(pool, "%.*s" NO_ARGUMENTS "%s", (int)(open - name), name, close + 1)
+               : name;
+}
+
 /* The "::" after the scope that starts at `scope`, or NULL if no plain name of one does. */
 static const char *end_of_scope(const char *scope)
 {
     while (isalnum((unsigned char)*scope) || *scope == '_')
         scope++;
+    if (hpa_starts(hpa_text_of(scope), NO_ARGUMENTS))
+        scope += strlen(NO_ARGUMENTS);
     return strncmp(scope, "::", strlen("::")) == 0 ? scope : NULL;
 }
 
@@ -139,8 +156,12 @@ static const char *without_outer_scopes(hpa_pool *pool, const char *name, size_t
 
 const char *hpa_clipped_name(hpa_pool *pool, const char *name, size_t columns)
 {
+    if (hpa_columns(hpa_text_of(name)) > columns)
+        name = without_class_arguments(pool, name);
     const char *shorter = without_outer_scopes(pool, name, columns),
-               *arguments = end_of_scope(name) ? strchr(shorter, '(') : NULL;
+               *member = strstr(shorter, NO_ARGUMENTS "::");
+    member = member ? member + strlen(NO_ARGUMENTS) : shorter;
+    const char *arguments = end_of_scope(name) ? strpbrk(member, "<(") : NULL;
     if (hpa_columns(hpa_text_of(shorter)) <= columns)
         return shorter;
     hpa_text function = hpa_between(shorter, arguments ? arguments : shorter);

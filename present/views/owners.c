@@ -23,15 +23,28 @@ static const char *remark_text(const hpa_owner_entry *owner)
                                                                                     : NULL;
 }
 
+/* Whether another of the owners is a different function with the same short name. */
+static bool has_namesake(const hpa_owner_entry *owner, const hpa_owner_entry *all, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (all[i].function->id != owner->function->id && all[i].is_gone == owner->is_gone
+            && hpa_same(all[i].function->short_name, owner->function->short_name))
+            return true;
+    return false;
+}
+
 /* `chain_selection` has every function of the chain; it is NULL for a diff. */
 static void add_owner_cells(hpa_table *table, const hpa_selection *selection,
                             const hpa_selection *chain_selection, const hpa_owner_entry *owner,
-                            const hpa_owner_entry *next)
+                            const hpa_owner_entry *all, size_t count)
 {
     hpa_pool *pool = table->pool;
+    const hpa_owner_entry *next = owner + 1 < all + count ? owner + 1 : NULL;
     hpa_cell name = hpa_symbol_cell(selection, owner->function->id);
     hpa_add_cell(table, "name", NULL, 0, hpa_text_cell(owner->function->name));
-    name.text = hpa_plain_name(selection, owner->function->id);
+    name.text = has_namesake(owner, all, count)
+                    ? selection->symbols.items[owner->function->id].shown
+                    : hpa_plain_name(selection, owner->function->id);
     name.link = owner->is_gone ? 0 : name.link;
     name = hpa_site_cell(pool, name, NULL, NULL, remark_text(owner));
     name.guide = !owner->level ? NULL : next && next->level ? "├─ " : "└─ ";
@@ -49,8 +62,12 @@ hpa_owners_block hpa_owners_block_of(hpa_pool *pool, const hpa_measure *measure)
     const hpa_selection *selection = measure->selection;
     const hpa_owners_result *owners = hpa_list_owners(measure);
     hpa_table *table = hpa_table_new(pool);
-    const hpa_owner_entry *owner;
-    for (size_t i = 0; (owner = hpa_owners_at(owners, i)); i++) {
+    const hpa_owner_entry *all = hpa_owners_at(owners, 0);
+    size_t count = 0;
+    while (hpa_owners_at(owners, count))
+        count++;
+    for (size_t i = 0; i < count; i++) {
+        const hpa_owner_entry *owner = &all[i];
         hpa_begin_row(table);
         hpa_add_cell(table, NULL, "Share", HPA_RIGHT,
                      hpa_share_cell(pool, owner->value, measure->total));
@@ -62,16 +79,20 @@ hpa_owners_block hpa_owners_block_of(hpa_pool *pool, const hpa_measure *measure)
                      hpa_cell_if(measure->blocks, hpa_integer_cell(pool, owner->blocks)));
         hpa_add_cell(table, "inferred", NULL, 0,
                      hpa_cell_if(owner->inferred, hpa_rounded_cell(measure, owner->inferred)));
-        add_owner_cells(table, selection, selection, owner, hpa_owners_at(owners, i + 1));
+        add_owner_cells(table, selection, selection, owner, all, count);
     }
-    return (hpa_owners_block){table, hpa_owners_at(owners, 0)};
+    return (hpa_owners_block){table, all};
 }
 
 hpa_owners_block hpa_change_owners_block_of(hpa_pool *pool, const hpa_diff_result *diff)
 {
     hpa_table *table = hpa_table_new(pool);
-    const hpa_owner_entry *owner;
-    for (size_t i = 0; (owner = hpa_diff_owner_at(diff, i)); i++) {
+    const hpa_owner_entry *all = hpa_diff_owner_at(diff, 0);
+    size_t count = 0;
+    while (hpa_diff_owner_at(diff, count))
+        count++;
+    for (size_t i = 0; i < count; i++) {
+        const hpa_owner_entry *owner = &all[i];
         hpa_begin_row(table);
         hpa_add_cell(table, "change", "Change", HPA_RIGHT,
                      hpa_signed_cell(&diff->unit, owner->old_value, owner->value));
@@ -80,9 +101,9 @@ hpa_owners_block hpa_change_owners_block_of(hpa_pool *pool, const hpa_diff_resul
         hpa_add_cell(table, "new", "New", HPA_RIGHT | HPA_OPTIONAL,
                      hpa_rounded_cell(&diff->unit, owner->value));
         add_owner_cells(table, diff->measures[owner->is_gone ? HPA_OLD : HPA_NEWER]->selection,
-                        NULL, owner, hpa_diff_owner_at(diff, i + 1));
+                        NULL, owner, all, count);
     }
-    return (hpa_owners_block){table, hpa_diff_owner_at(diff, 0)};
+    return (hpa_owners_block){table, all};
 }
 
 void hpa_json_owners(hpa_json *json, hpa_owners_block owners)

@@ -92,6 +92,27 @@ class Reallocation(Case):
         self.assertIn("repeated-reallocation", gains(Trace().grow("main;add:3;realloc", sizes)))
         self.assertNotIn("repeated-reallocation", gains(Trace().grow("main;add:3", sizes)))
 
+    def appended_by_turns(self, sizes):
+        """Five callers enlarge one block through a wrapper, in an irregular order."""
+        trace, before = Trace(), None
+        for step, size in enumerate(sizes):
+            stack = f"main;write_{step * step % 11 % 5}:3;buffer_grow:82"
+            if before:
+                trace.free(*before)
+            trace.allocate(stack, size)
+            before = stack, size
+        found = data("-", "--alloc-fn", "buffer_grow", input=trace.free(*before).bytes())["findings"]
+        return [each for each in found if each["code"] == "repeated-reallocation"]
+
+    def test_a_wrapper_that_enlarges_one_buffer_for_many_callers(self):
+        sizes = [64 * n for n in range(1, 3001) if n % 7]
+        [finding] = self.appended_by_turns(sizes)
+        self.assertRegex(finding["message"], r"^buffer_grow \(app.cpp:82\) allocates .* Doubling")
+        self.assertEqual(finding["gain"], sum(sizes) - 3 * sizes[-1])
+
+    def test_a_wrapper_whose_sizes_show_no_even_steps_may_be_a_plain_allocator(self):
+        self.assertEqual(self.appended_by_turns([n * 4000 + n**3 % 3989 for n in range(2000)]), [])
+
     def test_a_container_doubles_already(self):
         sizes = [n * 40 + n * n % 37 for n in range(1, 2001)]
         stack = "main;add:3;std::string::_M_mutate(unsigned long)"
@@ -227,6 +248,20 @@ class Growth(Case):
         (alarm,) = self.alarms(self.service(stacks, times).bytes())
         self.assertRegex(alarm, r"Other sites under login grow with it \(\w+ and \w+\), to 1.1")
         self.assertEqual(len(self.alarms(self.service(["main;a", "main;b"], times).bytes())), 2)
+
+    def test_a_focus_does_not_make_an_alarm_of_a_program_that_builds_its_data(self):
+        stacks = ["main;first", "main;second", "main;third", "main;fourth"]
+        for base in (False, True):
+            content = self.service(stacks, range(100, 4100, 100), base).bytes()
+            found = data("-", "--focus", "first", input=content)["findings"]
+            self.assertEqual(any(f["urgent"] for f in found), base)
+
+    def test_no_free_is_said_to_be_missing_if_the_program_frees_the_blocks_at_its_end(self):
+        for freed, advice in [(400, "frees these blocks only as it ends"), (0, "a missing free")]:
+            trace = self.service(["main;keep"], range(100, 4100, 100))
+            trace.free("main;keep", 1000, freed).free("main;load", 10**7).tick(4100)
+            (alarm,) = self.alarms(trace.bytes())
+            self.assertIn(advice, alarm)
 
     def test_a_leak_is_judged_along_allocations_if_the_clock_stalls(self):
         times = [100 * n + 9000 * (n > 20) for n in range(1, 41)]

@@ -80,6 +80,19 @@ class ClippedNames(Case):
                     (function,) = data("blame", path, clipped)["functions"]
                     self.assertEqual(function["total"], int(size))
 
+    def test_a_template_keeps_the_name_of_its_function(self):
+        of_class = "store::Table<store::VeryLongKeyOfTheTable, %s>::find()"
+        of_function = "store::Table::make_node<store::VeryLongKeyOfTheTable, %s>()"
+        for name, function in (of_class, "::find"), (of_function, "::make_node"):
+            path = self.write("long.folded", "".join(
+                f"main;{name % kind} {size}\n" for kind, size in [("int", 900), ("char", 800)]))
+            rows = re.findall(r"(\d00) B  (\S.*?)(?:  |$)", text(path, "--width", 60), re.M)
+            self.assertEqual(len(rows), 2)
+            for size, clipped in rows:
+                self.assertIn("…", clipped)
+                self.assertIn(function, clipped)
+                self.assertGreaterEqual(data(path, "--focus", clipped)["total"], int(size))
+
     def test_both_ends_must_match(self):
         path = self.write("long.folded", f"main;{LONG} 5\n")
         for pattern in "detail…Flush", "storage…Checksum", "stor(…Flush":

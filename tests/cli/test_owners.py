@@ -27,6 +27,10 @@ class Splitting(Stacks):
         self.assertEqual([(o["chain"], o["value"]) for o in owners["owners"]],
                          [(["main", "serve", "parse"], 600), (["main", "serve", "render"], 400)])
 
+    def test_two_owners_of_one_name_are_told_apart(self):
+        screen = text(self.profile("main;visit(List);cell 600", "main;visit(Loop);cell 400"))
+        self.assertRegex(screen, r"600 B  visit\(List\) .*\n.*400 B  visit\(Loop\)")
+
     def test_passes_over_recursion(self):
         self.assertEqual(self.owners("main;eval;split;obj 300", "main;eval;cond;eval;split;obj 300",
                                      "main;eval;each;eval;cond;eval;join;obj 400"),
