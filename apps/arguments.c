@@ -46,6 +46,21 @@ static bool has_reached_program(const hpa_strings *operands)
     return command && command->takes_program;
 }
 
+/* Every other command takes options after its operands too. So without a "--", a budget among the
+ * program's arguments is surely meant for us, and the gate would pass without judging it. */
+static void refuse_budget_after_program(hpa_pool *pool, char **words)
+{
+    for (; *words; words++) {
+        const char *option = hpa_format(pool, "%s=%s", words[0], words[1] ? words[1] : "");
+        if (hpa_matches_any("--max=*|--max-growth=*|--max-step=*", option)
+            && hpa_matches_any("*-bytes=*|*-bytes:*=*|*-blocks=*|*-blocks:*=*", option))
+            hpa_fail(pool, HPA_UNSUPPORTED,
+                     "%.*s comes after the program, so no budget would be judged; put it before "
+                     "the program, or put -- before a program that has such an option itself",
+                     (int)strcspn(option, "="), option);
+    }
+}
+
 static given_options scan(job *self, int argc, char **argv)
 {
     hpa_pool *pool = self->pool;
@@ -76,6 +91,8 @@ static given_options scan(job *self, int argc, char **argv)
             HPA_PUSH(pool, given,
                      (given_option){spelt_option(pool, &options, argv[at], key), optarg});
     }
+    if (has_reached_program(&self->inputs))
+        refuse_budget_after_program(pool, argv + optind);
     for (int at = optind; at < argc; at++)
         HPA_PUSH(pool, self->inputs, argv[at]);
     return given;

@@ -53,6 +53,12 @@ class Evasion(Recorded):
             self.check("peak-bytes:*=5MiB", *option, status=BROKEN)
             self.check("peak-bytes:*=11MiB", *option, status=0)
 
+    def test_a_budget_after_the_program_is_not_handed_to_it(self):
+        for words in (["--max", "peak-bytes=1"], ["--max-growth=total-blocks:load=5%"]):
+            self.assertIn(b"comes after the program", run("run", "true", *words, status=2).stderr)
+            run("run", "--", "true", *words)
+        run("run", "true", "--max", "5", "peak-bytes=1")
+
     def test_a_run_without_mappings_has_a_figure_for_them(self):
         self.record("--max", "peak-mapped-bytes=0", self.app, "nothing")
         self.record("--max", "peak-mapped-bytes=1MiB", self.app, "mappings", status=BROKEN)
