@@ -319,7 +319,9 @@ static const char *crash_under_valgrind(const session *self, const recorded_proc
     bool has_lost_child = hpa_find(log, "\nvalgrind: Cannot create log file");
     hpa_pool_free(scratch);
     if (has_lost_child)
-        return hpa_format(pool, "Valgrind ended a child of %s, since it could not write its log",
+        return hpa_format(pool,
+                          "Valgrind killed a child of %s whose log it could not create, as after a "
+                          "change of user",
                           process->name);
     return is_crash_signal(number)
                ? hpa_format(pool, "%s %s", process->name, failure_text(pool, W_EXITCODE(0, number)))

@@ -33,8 +33,8 @@ static const char *verdict_text(hpa_pool *pool, const hpa_heap_growth *growth,
     }
     return hpa_is_freed_at_exit(growth, site)
                ? "The program frees these blocks only as it ends; unless it needs them until then, "
-                 "limit the container that keeps them."
-               : "Look for a missing free, or limit the container that keeps these blocks.";
+                 "limit the list or cache that keeps them."
+               : "Look for a missing free, or limit the list or cache that keeps these blocks.";
 }
 
 /* "in 3.4 s", or "over 9 dumps" where there is no clock. */

@@ -110,6 +110,14 @@ hpa_document *hpa_document_new(hpa_pool *pool)
     return document;
 }
 
+bool hpa_document_says(const hpa_document *document, const char *text)
+{
+    HPA_EACH (block, document->blocks)
+        if (block->text && strstr(block->text, text))
+            return true;
+    return false;
+}
+
 hpa_document *hpa_with_blocks(hpa_document *document)
 {
     if (document->add_blocks)

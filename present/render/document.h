@@ -193,6 +193,9 @@ struct hpa_document {
     const void *context;
 };
 
+/* Whether a block that was added so far contains this text. */
+bool hpa_document_says(const hpa_document *document, const char *text);
+
 /* Each completes a document: the first its blocks, the second its data. */
 hpa_document *hpa_with_blocks(hpa_document *document);
 hpa_document *hpa_with_data(hpa_document *document);

@@ -240,6 +240,9 @@ static void add_budget_row(hpa_table *table, const hpa_outcome *outcome, bool ha
     hpa_add_cell(table, "metric", NULL, 0, hpa_text_cell(entry->metric));
     hpa_add_cell(table, "pattern", NULL, 0,
                  hpa_text_cell(entry->is_per_site ? "*" : entry->pattern));
+    hpa_add_cell(table, NULL, "Against", HPA_OPTIONAL,
+                 hpa_cell_if(has_steps && entry->is_growth,
+                             hpa_text_cell(outcome->is_step ? "previous build" : "baseline")));
     hpa_add_cell(table, "baseline", has_steps ? "Before" : "Baseline", HPA_RIGHT,
                  hpa_cell_if(entry->has_baseline, hpa_quantity_cell(pool, unit, entry->baseline)));
     hpa_add_spread_cells(table, unit, "baseline", entry->baseline_values);

@@ -149,7 +149,7 @@ static void add_reference(hpa_document *document, const hpa_reference *reference
     } else if (changes->figures.count) {
         hpa_add_paragraph(document, HPA_PLAIN, "No figure has changed since %s.", name);
     }
-    if (changes->unlike)
+    if (changes->unlike && !hpa_document_says(document, changes->unlike))
         hpa_add_paragraph(document, HPA_PLAIN, "%s compared with %s. %s.",
                           changes->figures.count ? "Some figures were not" : "Nothing was", name,
                           changes->unlike);

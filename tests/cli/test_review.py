@@ -83,11 +83,24 @@ class Changes(WithProgram):
         result = data("check", "new.hpz", "--baseline", old, "--max", "peak-bytes=1GiB")
         self.assertEqual(result["since-baseline"]["figures"], [])
         self.assertIn("comes from Massif", result["since-baseline"]["unlike"])
+        for option, status in ("--max", 0), ("--max-growth", 2):
+            budget = [option, "peak-bytes=1GiB"]
+            said = text("check", "new.hpz", "--baseline", old, *budget, status=status)
+            self.assertEqual(" ".join(said.split()).count("comes from Massif"), 1)
 
 
 class PreviousBuild(WithProgram):
     def previous(self, path, status):
         return data("check", path, *STEP, status=status)["since-previous"].get("run")
+
+    def test_each_budget_says_which_recording_it_is_judged_against(self):
+        self.record("base.hpz", 1000)
+        self.build(1, 900)
+        self.build(2, 900)
+        growth = ["--baseline", "base.hpz", "--max-growth", "peak-bytes=5%"]
+        said = text("check", "history/2.hpz", *STEP, *growth)
+        self.assertRegex(said, r"max-growth peak-bytes=5% +baseline +1,?000")
+        self.assertRegex(said, r"max-step peak-bytes=5% +previous build +900")
 
     def why_unknown(self, path):
         (budget,) = data("check", path, *STEP, status=2)["budgets"]

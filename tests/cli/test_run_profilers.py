@@ -136,4 +136,4 @@ class ChangeOfUser(Elusive):
         self.write("drop.c", "int main() { setuid(65534); if (fork()) wait(0); else malloc(9); }")
         self.build("drop.c", "-o", "drop")
         said = self.said("memcheck", "--max", "end-bytes=0", "./drop", status=FAILED)
-        self.assertIn("Valgrind ended a child", said)
+        self.assertIn("Valgrind killed a child", said)
