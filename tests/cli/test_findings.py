@@ -101,7 +101,8 @@ class Reallocation(Case):
                 trace.free(*before)
             trace.allocate(stack, size)
             before = stack, size
-        found = data("-", "--alloc-fn", "buffer_grow", input=trace.free(*before).bytes())["findings"]
+        content = trace.free(*before).bytes()
+        found = data("-", "--alloc-fn", "buffer_grow", input=content)["findings"]
         return [each for each in found if each["code"] == "repeated-reallocation"]
 
     def test_a_wrapper_that_enlarges_one_buffer_for_many_callers(self):
