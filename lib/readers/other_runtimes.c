@@ -34,6 +34,9 @@ static const char *advice_for(hpa_text head)
                "stacks with async-profiler's `jfrconv --alloc --total --lines -o collapsed "
                "FILE.jfr "
                "alloc.folded`";
+    /* The files below are binary. Folded stacks may begin with the same words, as a name. */
+    if (!memchr(head.data, '\0', HPA_MIN(head.length, OPENING_BYTES)))
+        return NULL;
     if (hpa_starts(head, "JAVA PROFILE 1.0."))
         return "this is a Java heap dump (.hprof), which has objects but not where they were "
                "allocated; record with async-profiler: " RECORD_JAVA;

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { PAGE = 4096, DIGITS = 14 };
@@ -96,12 +97,23 @@ static void grow_slowly(long surveys)
     }
 }
 
+/* A longer run has more snapshots, which multiply the cost of its stacks. So that only one thing
+ * grows at a time, a run with less work waits at its end. */
+static void last_equally_long(const struct timespec *start)
+{
+    enum { SECONDS = 4 };
+    struct timespec end = {.tv_sec = start->tv_sec + SECONDS, .tv_nsec = start->tv_nsec};
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &end, NULL);
+}
+
 int main(int count, char **arguments)
 {
     if (count != 3)
         return 2;
     const char *kind = arguments[1];
     long amount = strtol(arguments[2], NULL, 10);
+    struct timespec start;
+    clock_gettime(CLOCK_MONOTONIC, &start);
     if (!strcmp(kind, "stacks"))
         pin_pages(amount, amount);
     else if (!strcmp(kind, "blocks"))
@@ -114,5 +126,7 @@ int main(int count, char **arguments)
         map_pages(amount);
     else
         grow_slowly(amount);
+    if (strcmp(kind, "surveys") != 0)
+        last_equally_long(&start);
     return 0;
 }

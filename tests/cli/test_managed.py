@@ -91,6 +91,12 @@ class Recordings(Case):
                     self.assertIn(advice, message)
 
 
+class Lookalikes(Case):
+    def test_a_function_may_be_named_like_the_signature_of_a_binary_format(self):
+        for name in ("NettraceReader.Main", "JAVA PROFILE 1.0.2"):
+            self.assertEqual(data("-", input=f"{name};load 7\n".encode())["total"], 7)
+
+
 class Memray(Case):
     def started(self, *arguments, **options):
         capture = Capture(*arguments, **options)
